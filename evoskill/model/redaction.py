@@ -1,0 +1,121 @@
+"""Keeping secrets out of everything that is stored, logged or shown to a model."""
+
+import base64
+import re
+from collections.abc import Mapping
+from html.entities import codepoint2name
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from evoskill.model.text import whole
+
+T = TypeVar("T")
+MARKER = re.compile(r"⟦([^⟦⟧]+)⟧")
+_SHORT = 6  # a shorter secret is redacted only where it stands alone, or pages would be shredded
+# Fields that hold our own identifiers and enumerations, never text from a page or a user.
+_STRUCTURE = frozenset(
+    {"id", "ref", "row", "role", "kind", "input", "source", "status", "outcome", "method", "mode",
+     "judge", "button", "modifiers", "skill", "skills", "hinted", "served_by",
+     "risk", "cause", "secret_names", "origin", "subject"}
+)  # fmt: skip
+_ENUMERATED = (("dialog", "accept"), ("dialog", "dismiss"))
+
+
+def marker(name: str) -> str:
+    return f"⟦{name}⟧"
+
+
+def restore(text: str, secrets: Mapping[str, str]) -> str:
+    return MARKER.sub(lambda found: secrets.get(found[1], found[0]), text)
+
+
+def _any_encoding(char: str) -> str:
+    """One character, as itself or escaped for a URL, HTML or JSON, in either case."""
+    forms = {re.escape(char)}
+    for variant in {char, char.lower(), char.upper()}:
+        if len(variant) != 1:
+            forms.add(re.escape(variant))
+            continue
+        code, units = ord(variant), variant.encode("utf-16-be", "surrogatepass")
+        forms |= {
+            "".join(f"%(?:25)?{byte:02x}" for byte in variant.encode(errors="surrogatepass")),
+            f"&#0*{code};|&#x0*{code:x};",
+            "".join(rf"\\u{units[i : i + 2].hex()}" for i in range(0, len(units), 2)),
+        }
+        if code in codepoint2name:
+            forms.add(f"&{codepoint2name[code]};")
+    if not char.isalnum():
+        forms |= {r"\\" + re.escape(char), *{" ": [r"\+", r"\s+"], "'": ["&apos;"]}.get(char, [])}
+    return "(?:" + "|".join(sorted(forms)) + ")"
+
+
+def _packed(secret: str) -> set[str]:
+    """Hexadecimal, and Base64 at each of the three offsets that it can have in a longer text."""
+    raw = secret.encode(errors="surrogatepass")
+    forms = {raw.hex()}
+    for offset in range(3):
+        text = base64.b64encode(b"\0" * offset + raw).decode()
+        core = text[(0, 2, 3)[offset] : (offset + len(raw)) * 4 // 3]
+        forms |= {core, core.replace("+", "-").replace("/", "_")}
+    return forms
+
+
+class Redactor:
+    """Replaces each known secret by a marker that names it."""
+
+    def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
+        self.secrets: dict[str, str] = {}
+        self._pattern: re.Pattern[str] | None = None
+        self._names: list[str] = []
+        for name, value in (secrets or {}).items():
+            self.add(name, value)
+
+    def add(self, name: str, value: str) -> None:
+        if not value.strip():
+            return
+        self.secrets[name] = value
+        self._names = sorted(self.secrets, key=lambda n: -len(self.secrets[n]))
+        groups = "|".join(f"({self._forms(self.secrets[n])})" for n in self._names)
+        self._pattern = re.compile(f"⟦[^⟦⟧]+⟧|{groups}", re.I)
+
+    @staticmethod
+    def _forms(secret: str) -> str:
+        escaped = "".join(map(_any_encoding, secret))
+        if len(secret) < _SHORT:
+            encoded = rf"(?<![^\W_]){escaped}(?![^\W_])"
+            return f"{whole(secret)}|{encoded}"
+        return "|".join([escaped, *map(re.escape, sorted(_packed(secret), key=len, reverse=True))])
+
+    def knows(self, value: str) -> bool:
+        return value in self.secrets.values()
+
+    def text(self, text: str) -> str:
+        if self._pattern is None:
+            return text
+        return self._pattern.sub(
+            lambda hit: marker(self._names[hit.lastindex - 1]) if hit.lastindex else hit[0], text
+        )
+
+    def finds(self, text: str) -> bool:
+        return self.text(text) != text
+
+    def __call__(self, value: T) -> T:
+        """A copy of any record, list or mapping, with its text redacted."""
+        return value if self._pattern is None else self._clean(value)  # type: ignore[no-any-return]
+
+    def _clean(self, value: Any) -> Any:
+        if type(value) is str:
+            return self.text(value)
+        if isinstance(value, BaseModel):
+            changes = {
+                name: self._clean(item)
+                for name, item in value.__dict__.items()
+                if item and name not in _STRUCTURE and (name, item) not in _ENUMERATED
+            }
+            return value.model_copy(update=changes)
+        if isinstance(value, dict):
+            return {self._clean(key): self._clean(item) for key, item in value.items()}
+        if type(value) in (list, tuple):
+            return type(value)(map(self._clean, value))
+        return value

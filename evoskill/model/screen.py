@@ -1,0 +1,187 @@
+"""What a surface shows at one moment."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Literal, NamedTuple
+
+from evoskill.model import wording
+from evoskill.model.base import Data
+from evoskill.model.text import plain, quote, timeless
+
+PROSE_ROLES = frozenset({"text", "heading", "status", "alert", "error"})
+MESSAGE_ROLES = frozenset({"status", "alert", "error"})
+TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
+
+
+class Box(NamedTuple):
+    x: float = 0
+    y: float = 0
+    width: float = 0
+    height: float = 0
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+
+def enclosing(boxes: Iterable[Box]) -> Box | None:
+    boxes = [box for box in boxes if box.width and box.height]
+    if not boxes:
+        return None
+    left, top = min(b.x for b in boxes), min(b.y for b in boxes)
+    right, bottom = max(b.x + b.width for b in boxes), max(b.y + b.height for b in boxes)
+    return Box(left, top, right - left, bottom - top)
+
+
+class Cell(Data):
+    column: str
+    text: str
+
+
+class Element(Data):
+    """A control, or a piece of text."""
+
+    ref: str = ""
+    """Names the element for as long as its document lives."""
+    role: str
+    name: str = ""
+    label: str = ""
+    """The caption beside it, where that is not its name."""
+    box: Box = Box()
+    frame: str = ""
+    dialog: str = ""
+    landmark: str = ""
+    section: str = ""
+    row: str = ""
+    """The key in `Screen.rows` of the row or card that holds it."""
+    column: str = ""
+    test_id: str = ""
+    dom_id: str = ""
+    field: str = ""
+    href: str = ""
+    look: str = ""
+    """What its icon is drawn from."""
+    input: str = ""
+    """How it takes a value: "text", "password", "date", "rich", "select", "file" and so on."""
+    value: str = ""
+    options: list[str] = []
+    checked: bool | None = None
+    expanded: bool | None = None
+    current: bool = False
+    focused: bool = False
+    disabled: bool = False
+    readonly: bool = False
+    required: bool = False
+    submits: bool = False
+    hidden: bool = False
+    offscreen: bool = False
+    covered: bool = False
+    scrolls: bool = False
+    """It lies in a scroller of its own, not just in the page's."""
+
+    @property
+    def is_control(self) -> bool:
+        return self.role not in PROSE_ROLES and self.role not in ("frame", "canvas", "blank")
+
+    @property
+    def takes_text(self) -> bool:
+        return self.input not in ("", "select", "file")
+
+    @property
+    def is_error(self) -> bool:
+        worded = self.role in MESSAGE_ROLES and wording.ERROR.search(self.name)
+        return self.role == "error" or bool(worded)
+
+    @property
+    def title(self) -> str:
+        return self.name or self.label
+
+    def __str__(self) -> str:
+        if self.role == "blank":
+            return "a spot with no control"
+        return f"{self.role} {quote(self.title)}" if self.title else f"an unnamed {self.role}"
+
+
+class Screen(Data):
+    url: str = ""
+    title: str = ""
+    width: int = 0
+    height: int = 0
+    tab: int = 0
+    elements: list[Element] = []
+    rows: dict[str, list[Cell]] = {}
+    busy: bool = False
+    truncated: bool = False
+    """There were more elements than are kept, so a match cannot be proved unique."""
+
+    @property
+    def shown(self) -> list[Element]:
+        return [e for e in self.elements if not e.hidden]
+
+    @property
+    def controls(self) -> list[Element]:
+        return [e for e in self.elements if e.is_control and not e.hidden]
+
+    @property
+    def headings(self) -> list[str]:
+        return [e.name for e in self.shown if e.role == "heading" and e.landmark != "navigation"]
+
+    @property
+    def errors(self) -> list[str]:
+        return [e.name for e in self.shown if e.is_error]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(e.name for e in self.shown if e.name)
+
+    @property
+    def focus(self) -> Element | None:
+        return next((e for e in reversed(self.elements) if e.focused), None)
+
+    @property
+    def is_login(self) -> bool:
+        passwords = [e for e in self.controls if e.input == "password"]
+        return len(passwords) == 1 and any(
+            e.role == "button" and wording.LOG_IN.search(e.name) for e in self.controls
+        )
+
+    @property
+    def shape(self) -> set[str]:
+        """The controls that make this kind of screen, without the records that it lists."""
+        return {
+            f"{e.role}:{plain(e.name)}"
+            for e in self.controls
+            if e.name and not e.column and not any(c.isdigit() for c in e.name)
+        }
+
+    @property
+    def state(self) -> str:
+        """Equal for two screens that say the same, whatever the clock, focus and scrolling."""
+        said = [
+            (e.role, timeless(e.name), e.value, e.checked, e.expanded, e.current, e.disabled)
+            for e in self.shown
+        ]
+        return blake2b(repr((self.url, self.tab, said)).encode(), digest_size=8).hexdigest()
+
+    def element(self, ref: str) -> Element | None:
+        return next((e for e in self.elements if e.ref == ref), None)
+
+    def cells(self, element: Element) -> list[Cell]:
+        return self.rows.get(element.row, [])
+
+    def record(self, element: Element | None) -> str:
+        """Which record an action on `element` concerns, in words."""
+        cells = [c.text for c in self.cells(element) if "/" not in c.column] if element else []
+        return " | ".join(cells[:4] or self.headings[:2])
+
+    def __str__(self) -> str:
+        return quote(" / ".join(self.headings[:2]) or self.title or self.url)
+
+
+class Dialog(Data):
+    """A native alert, confirm or prompt, and the answer that it got."""
+
+    kind: Literal["alert", "confirm", "prompt", "beforeunload"]
+    message: str
+    accepted: bool = False
+    answer: str = ""

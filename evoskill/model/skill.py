@@ -1,0 +1,203 @@
+"""Skills are data: nothing in one is ever executed as code."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal
+
+from evoskill.model import template
+from evoskill.model.base import Data
+from evoskill.model.risk import Risk, highest
+from evoskill.model.screen import Dialog
+from evoskill.model.target import Scene, Target
+from evoskill.model.template import Values
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Cause
+from evoskill.model.write import WriteSpec
+
+State = Literal["active", "pending", "trial", "suspect", "rejected", "retired"]
+Seek = Literal["page", "scroll"]
+
+
+class Parameter(Data):
+    name: str
+    example: str = ""
+    secret: bool = False
+    pinned: bool = False
+    """No step uses it, so the skill is only known to work for the example."""
+
+
+class SkillStep(Data):
+    """One goal. `value` is a template: the text, option, key, address or file."""
+
+    kind: Literal[
+        "click", "hover", "fill", "select", "check", "press", "upload", "navigate", "back",
+        "reload", "read", "wait",
+    ]  # fmt: skip
+    target: Target | None = None
+    value: str = ""
+    checked: bool = True
+    button: Literal["left", "right", "middle"] = "left"
+    count: int = 1
+    modifiers: list[Literal["Alt", "Control", "Meta", "Shift"]] = []
+    masked: bool = False
+    """The field rewrites what is typed."""
+    tab: int = 0
+    scene: Scene = Scene()
+    """The screen that must be there first."""
+    hover: Target | None = None
+    seek: list[Seek] = []
+    optional: bool = False
+    login: bool = False
+    """Part of logging in, and skipped when that is not asked for."""
+    changes: bool = False
+    """The screen must change afterwards."""
+    dialogs: list[Dialog] = []
+    writes: list[WriteSpec] = []
+    downloads: bool = False
+    risk: Risk = Risk.READ_ONLY
+    output: str = ""
+    pattern: str | None = None
+    choices: list[str] = []
+
+    def uses(self) -> Iterator[str]:
+        """The templates through which a value steers this step."""
+        yield self.value
+        yield from self.target.templates() if self.target else ()
+        yield from (dialog.answer for dialog in self.dialogs)
+
+    def checks(self) -> Iterator[str]:
+        yield from self.scene.templates()
+        yield from (dialog.message for dialog in self.dialogs)
+        for write in self.writes:
+            yield from (write.path, *write.fields.values())
+
+    def describe(self, values: Values | None = None) -> str:
+        target = self.target.describe(values) if self.target else ""
+        value = quote(template.show(self.value, values))
+        text = {
+            "fill": f"fill {target} with {value}",
+            "select": f"choose {value} in {target}",
+            "check": f"{'tick' if self.checked else 'untick'} {target}",
+            "press": f"press {value}" + (target and f" in {target}"),
+            "upload": f"give the file {value} to {target}",
+            "navigate": f"open {value}",
+            "back": "go back",
+            "read": f"read {self.output} from {target}",
+            "wait": "wait until the screen has changed",
+        }.get(self.kind, f"{self.kind} {target}".strip())
+        if self.seek:
+            ways = " or ".join({"page": "paging", "scroll": "scrolling"}[s] for s in self.seek)
+            text += f", {ways} on until it is there"
+        return text + (", if it is there" if self.optional else "")
+
+
+class Trigger(Data):
+    """The moment in an agent's run at which an atomic skill applies."""
+
+    scene: Scene
+    action: str = ""
+    """The kind of action; empty for any."""
+    intent: str = ""
+    """A template for what the action is meant to do."""
+    hit: Target | None = None
+    """What the action is about to land on, for agents that state no intent."""
+    placement: Literal["before", "instead", "after"]
+
+
+class Skill(Data):
+    kind: Literal["atomic", "composite"]
+    origin: str
+    task: str
+    """A template for the text of the task that it was learned on."""
+    directions: list[str] = []
+    """Templates for that task's steps."""
+    parameters: list[Parameter] = []
+    trigger: Trigger | None = None
+    steps: list[SkillStep]
+    postcondition: Scene = Scene()
+    background: list[str] = []
+    """Signatures of requests that the application makes by itself."""
+    pitfalls: list[str] = []
+    cause: Cause | None = None
+    fingerprint: str = ""
+    proposer: str = ""
+    source_run: str = ""
+
+    @property
+    def risk(self) -> Risk:
+        return highest(step.risk for step in self.steps)
+
+    @property
+    def writes(self) -> list[WriteSpec]:
+        return [write for step in self.steps for write in step.writes]
+
+    @property
+    def needs(self) -> set[str]:
+        """The names of the values without which it cannot start."""
+        texts = [text for step in self.steps for text in (*step.uses(), *step.checks())]
+        return {name for text in texts for name in template.names(text)}
+
+    def describe(self, values: Values | None = None) -> str:
+        """The skill in one sentence."""
+        steps = "; ".join(step.describe(values) for step in self.steps)
+        if self.trigger is None:
+            return f"To {quote(template.show(self.task, values), 200)}: {steps}."
+        trigger = self.trigger
+        moment = "first"
+        if trigger.intent or trigger.hit:
+            meant = quote(template.show(trigger.intent, values))
+            action = trigger.hit.describe(values) if trigger.hit and not trigger.intent else meant
+            moment = f"{'for' if trigger.placement == 'instead' else trigger.placement} {action}"
+        return f"On {trigger.scene.describe(values)}, {moment}: {steps}."
+
+
+class Trial(Data):
+    """One task, replayed with the candidate and without it."""
+
+    task: str
+    variation: str = ""
+    passed_without: bool | None = None
+    passed_with: bool
+    fired: bool
+    agent_calls: int = 0
+    detail: str = ""
+    run: str = ""
+
+
+class Evidence(Data):
+    basis: Literal["sandbox", "recording", "person"]
+    trials: list[Trial] = []
+    other_values: bool = False
+
+    @property
+    def weak(self) -> bool:
+        return self.basis != "sandbox"
+
+    @property
+    def confidence(self) -> float:
+        start = {"sandbox": 0.8, "recording": 0.55, "person": 0.4}[self.basis]
+        return start if self.other_values else start - 0.1
+
+    def __str__(self) -> str:
+        if not self.trials:
+            return "a person's correction (weaker)"
+        passed = sum(trial.passed_with for trial in self.trials)
+        return f"{passed}/{len(self.trials)} in the {self.basis}" + " (weaker)" * self.weak
+
+
+class StoredSkill(Data):
+    """One immutable version, with what the library has learned about it since."""
+
+    id: str
+    name: str
+    version: int
+    skill: Skill
+    content_hash: str
+    state: State
+    reason: str = ""
+    evidence: Evidence | None = None
+    validated: datetime
+    platform: str = ""
+    confidence: float = 0
+    successes: int = 0
+    failures: int = 0

@@ -1,0 +1,83 @@
+"""The other ways in which a page may spell a task's value."""
+
+import re
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+
+_DATE_SPELLINGS = (
+    "{y}-{mm}-{dd}", "{mm}/{dd}/{y}", "{dd}/{mm}/{y}", "{dd}.{mm}.{y}", "{y}/{mm}/{dd}",
+    "{m}/{d}/{y}", "{d}/{m}/{y}", "{month} {d}, {y}", "{d} {month} {y}", "{mon} {d}, {y}",
+    "{d} {mon} {y}", "{y}年{m}月{d}日",
+)  # fmt: skip
+_DATES = {"date:" + re.sub("[{}]", "", spelling): spelling for spelling in _DATE_SPELLINGS}
+# 01/02/2024 is left out on purpose: nothing says which part is the month.
+_READABLE_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%B %d, %Y", "%d %B %Y", "%b %d, %Y",
+                   "%d %b %Y", "%Y年%m月%d日")  # fmt: skip
+MONTHS = ("January", "February", "March", "April", "May", "June", "July", "August", "September",
+          "October", "November", "December")  # fmt: skip
+SPELLINGS = ("", *_DATES, "money", "lower", "upper", "slug")
+
+
+@lru_cache(maxsize=512)
+def as_date(value: str) -> date | None:
+    if re.search(r"\d{4}", value):
+        for layout in _READABLE_DATES:
+            try:
+                return datetime.strptime(value, layout).date()
+            except ValueError:
+                continue
+    return None
+
+
+def as_number(value: str) -> Decimal | None:
+    number = re.fullmatch(r"[$€£¥]?\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)", value.strip())
+    return Decimal(number[1].replace(",", "")) if number else None
+
+
+def spell(value: str, spelling: str) -> str | None:
+    """`value` in that spelling, or None where it has none."""
+    match spelling:
+        case "":
+            return value
+        case "lower":
+            return value.lower()
+        case "upper":
+            return value.upper()
+        case "slug":
+            return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", value.lower())).strip("-")
+        case "money":
+            number = as_number(value)
+            exact = number is not None and Decimal(f"{number:.2f}") == number
+            return f"{number:.2f}" if exact else None
+    day = as_date(value)
+    if day is None or spelling not in _DATES:
+        return None
+    month = MONTHS[day.month - 1]
+    return _DATES[spelling].format(
+        y=day.year, m=day.month, d=day.day, mm=f"{day.month:02}", dd=f"{day.day:02}",
+        month=month, mon=month[:3],
+    )  # fmt: skip
+
+
+def spellings(value: str) -> dict[str, str]:
+    """Each distinct text that stands for `value`, with the first spelling that gives it."""
+    found: dict[str, str] = {}
+    for spelling in SPELLINGS:
+        if text := spell(value, spelling):
+            found.setdefault(text, spelling)
+    return found
+
+
+def same_entry(held: str, wanted: str, *, masked: bool = False) -> bool:
+    """Whether a field that holds `held` took `wanted`. A mask may add punctuation."""
+    if held.split() == wanted.split():
+        return True
+    if not masked:
+        return False
+    a, b = as_number(held), as_number(wanted)
+    if a is not None and b is not None:
+        return a == b
+    if b is not None and not wanted.isdigit():
+        return False
+    return re.sub(r"[\W_]", "", held).casefold() == re.sub(r"[\W_]", "", wanted).casefold()

@@ -1,0 +1,155 @@
+"""Text with slots: `{name}`, `{name|spelling}`, `{#}` for an id and `{*}` for anything.
+
+`{{` and `}}` are braces. A value is put in once, as text, and never read as a template.
+"""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from evoskill.errors import InputError
+from evoskill.model.spelling import spell, spellings
+from evoskill.model.text import squeeze, whole
+
+Values = Mapping[str, str]
+ANYTHING, ID = "{*}", "{#}"
+_WILDCARDS = {"*": ".*?", "#": r"[\w.,:-]*\d[\w.,:-]*"}
+_TOKEN = re.compile(r"\{\{|\}\}|\{([^{}|]+)(?:\|([^{}]+))?\}")
+
+
+class Slot(NamedTuple):
+    name: str
+    spelling: str = ""
+
+
+def literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def slot(name: str, spelling: str = "") -> str:
+    return f"{{{name}|{spelling}}}" if spelling else f"{{{name}}}"
+
+
+@lru_cache(maxsize=4096)
+def parse(template: str) -> tuple[str | Slot, ...]:
+    parts: list[str | Slot] = []
+    text, end = "", 0
+    for token in _TOKEN.finditer(template):
+        text += template[end : token.start()]
+        end = token.end()
+        if token[1] is None:
+            text += token[0][0]
+        else:
+            parts += [text, Slot(token[1], token[2] or "")]
+            text = ""
+    return tuple(part for part in (*parts, text + template[end:]) if part)
+
+
+def names(template: str) -> set[str]:
+    return {p.name for p in parse(template) if isinstance(p, Slot) and p.name not in _WILDCARDS}
+
+
+def has_slots(template: str) -> bool:
+    return any(isinstance(part, Slot) for part in parse(template))
+
+
+def _fill(part: Slot, values: Values) -> str:
+    if part.name not in values:
+        raise InputError(f"the task has no value for {part.name!r}")
+    text = spell(values[part.name], part.spelling)
+    if text is None:
+        raise InputError(f"the value of {part.name!r} cannot be written as {part.spelling}")
+    return text
+
+
+def render(template: str, values: Values) -> str:
+    return "".join(p if isinstance(p, str) else _fill(p, values) for p in parse(template))
+
+
+def show(template: str, values: Values | None = None) -> str:
+    """For people: known values are filled in, other slots keep their name."""
+
+    def text(part: Slot) -> str:
+        if part.name in _WILDCARDS:
+            return "…"
+        return (values or {}).get(part.name, slot(part.name))
+
+    return "".join(p if isinstance(p, str) else text(p) for p in parse(template))
+
+
+def matches(template: str, text: str, values: Values) -> bool:
+    """Whether `text` is the template with exactly these values."""
+
+    def pattern(part: str | Slot) -> str:
+        if isinstance(part, str):
+            return re.escape(re.sub(r"\s+", " ", part))
+        return _WILDCARDS.get(part.name) or re.escape(squeeze(_fill(part, values)))
+
+    try:
+        whole_text = "".join(map(pattern, parse(template.strip())))
+    except InputError:
+        return False
+    return re.fullmatch(whole_text, squeeze(text)) is not None
+
+
+def extract(template: str, text: str) -> dict[str, str] | None:
+    """The values that make the template read `text`, if exactly one set does."""
+    parts = parse(template)
+    found: list[dict[str, str]] = []
+    budget = 20_000  # a text that repeats the template's words must not take forever
+
+    def walk(index: int, at: int, bound: dict[str, str]) -> None:
+        nonlocal budget
+        budget -= 1
+        if len(found) > 1 or budget < 0:
+            return
+        if index == len(parts):
+            if at == len(text):
+                found.append(bound)
+            return
+        part = parts[index]
+        known = part if isinstance(part, str) else bound.get(part.name)
+        if known is not None:
+            here = text[at : at + len(known)]
+            if here == known or (isinstance(part, str) and here.lower() == known.lower()):
+                walk(index + 1, at + len(known), bound)
+        elif isinstance(part, Slot):
+            last = index == len(parts) - 1
+            for end in range(max(len(text), at + 1) if last else at + 1, len(text) + 1):
+                walk(index + 1, end, {**bound, part.name: text[at:end]})
+
+    walk(0, 0, {})
+    return found[0] if len(found) == 1 and budget >= 0 else None
+
+
+def generalise(text: str, values: Values, *, respelled: bool = True) -> str:
+    """Turn each whole occurrence of a value into its slot, the longest first."""
+    slots = _slots(tuple(values.items()), respelled)
+    present = sorted((form for form in slots if form in text), key=len, reverse=True)
+    if not present:
+        return literal(text)
+    pieces = re.split("(" + "|".join(map(whole, present)) + ")", text)
+    return "".join(slots[piece] if i % 2 else literal(piece) for i, piece in enumerate(pieces))
+
+
+@lru_cache(maxsize=8)
+def _slots(values: tuple[tuple[str, str], ...], respelled: bool) -> dict[str, str]:
+    slots = {value: slot(name) for name, value in reversed(values) if value.strip()}
+    for name, value in values if respelled else ():
+        for form, spelling in spellings(value).items():
+            if len(form.strip()) > 2:
+                slots.setdefault(form, slot(name, spelling))
+    return slots
+
+
+def join(parts: list[str | Slot]) -> str:
+    return "".join(literal(p) if isinstance(p, str) else slot(*p) for p in parts)
+
+
+def loosen_numbers(template: str) -> str:
+    """Let the template's own numbers vary: they are counts, totals or ids."""
+    return "".join(
+        re.sub(r"\d+(?:[.,:-]\d+)*", ID, literal(p)) if isinstance(p, str) else slot(*p)
+        for p in parse(template)
+    )

@@ -1,0 +1,65 @@
+"""Comparing the text of tasks and screens."""
+
+import re
+import unicodedata
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_COUNT = re.compile(r"[(\[（]\s*\d[\d,]*\+?\s*[)\]）]")
+_JOINER = re.compile(r"(?<=[^\W\d])[-'’](?=[^\W\d])")
+_CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\b\d+ ?(?:sec|min|hour)\w* ago")
+QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<!\w)\'([^\']+)\'(?!\w)')
+
+
+def squeeze(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. Each Chinese character is one; a count in brackets is none."""
+    text = unicodedata.normalize("NFKC", _COUNT.sub(" ", text)).casefold()
+    return _WORD.findall(_JOINER.sub("", text))
+
+
+def plain(text: str) -> str:
+    """A label without its case, punctuation and counts. A label of symbols stays as it is."""
+    return " ".join(words(text)) or squeeze(text)
+
+
+def timeless(text: str) -> str:
+    return _CLOCK.sub("", text)
+
+
+def quoted(text: str) -> list[str]:
+    return [next(filter(None, groups)) for groups in QUOTED.findall(text)]
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    text = squeeze(text)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def quote(text: str, limit: int = 80) -> str:
+    """Text from a page, as one short line that cannot leave its quotation marks."""
+    printable = "".join(c for c in shorten(text, limit) if c.isprintable())
+    return '"' + printable.replace('"', "'") + '"'
+
+
+def overlap(a: set[str], b: set[str]) -> float:
+    return len(a & b) / len(a | b) if a or b else 1.0
+
+
+def whole(value: str) -> str:
+    """A pattern for `value` that does not match inside a longer word or number."""
+    edge = rf"[^\W_{CJK}]"
+    before = rf"(?<!{edge})" if re.match(edge, value[0]) else ""
+    after = rf"(?!{edge})" if re.match(edge, value[-1]) else ""
+    if value[0].isdigit():
+        before += r"(?<!\d[.,:/-])"
+    if value[-1].isdigit():
+        after += r"(?![.,:/-]\d)"
+    return before + re.escape(value) + after
+
+
+def mentions(text: str, value: str) -> bool:
+    return bool(value) and re.search(whole(value), text) is not None

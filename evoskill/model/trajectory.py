@@ -1,0 +1,201 @@
+"""The record of one run."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from evoskill.model.action import Action
+from evoskill.model.base import Data, new_id, now
+from evoskill.model.screen import Box, Dialog, Element, Screen
+from evoskill.model.task import Expect, Task
+from evoskill.model.text import quote, timeless
+from evoskill.model.urls import path_of
+from evoskill.model.write import Write
+
+Status = Literal["success", "failed", "unverified", "unknown", "needs_approval"]
+Source = Literal["agent", "page", "skill", "guard"]
+"""Who acted: the agent through `act`, something driving the page itself, a skill or a guard."""
+Cause = Literal[
+    "look-alike", "not ready", "wrong record", "off screen", "overlay", "expired log-in",
+    "missing step", "environment", "agent error", "unknown",
+]  # fmt: skip
+
+
+class Effect(Data):
+    changed: bool = False
+    navigated: str = ""
+    appeared: list[str] = []
+    errors: list[str] = []
+
+    @classmethod
+    def between(cls, before: Screen, after: Screen) -> "Effect":
+        known = {timeless(e.name) for e in before.shown}
+        new = [e for e in after.shown if e.name and timeless(e.name) not in known]
+        new.sort(key=lambda e: (e.role == "text" or e.is_control, e.role == "heading"))
+        return cls(
+            changed=before.state != after.state,
+            navigated=after.url if after.url != before.url else "",
+            appeared=[e.name for e in new if not e.is_error][:3],
+            errors=[e.name for e in new if e.is_error][:5],
+        )
+
+    def __str__(self) -> str:
+        parts = [f"went to {path_of(self.navigated)}"] if self.navigated else []
+        if self.errors:
+            parts.append("error " + ", ".join(map(quote, self.errors[:2])))
+        elif self.appeared:
+            parts.append("showed " + ", ".join(quote(text, 50) for text in self.appeared[:2]))
+        return "; ".join(parts) or ("the screen changed" if self.changed else "no effect")
+
+
+class Step(Data):
+    index: int
+    source: Source
+    action: Action
+    screen: Screen = Screen()
+    """As it was just before the action."""
+    target: Element | None = None
+    hovered: Element | None = None
+    """What the pointer rested on to make the target appear."""
+    value: str | None = None
+    """What the target held afterwards, or what was read."""
+    checked: bool | None = None
+    effect: Effect = Effect()
+    writes: list[Write] = []
+    dialogs: list[Dialog] = []
+    downloads: list[str] = []
+    error: str = ""
+    """Why the action was refused or failed."""
+    skill: str = ""
+    seeking: bool = False
+    """Paging or scrolling on the way to a target."""
+    seconds: float = 0
+
+    @property
+    def sent(self) -> list[Write]:
+        """The writes that left the browser, without background traffic."""
+        return [w for w in self.writes if not w.background and w.outcome != "blocked"]
+
+    def __str__(self) -> str:
+        action = self.action
+        what = action.key or action.url or action.text
+        parts = [action.kind.replace("_", " "), what and quote(what, 50)]
+        if self.target:
+            parts.append(f"in {self.target}" if what else str(self.target))
+        return " ".join(filter(None, parts))
+
+
+class Signal(Data):
+    kind: Literal["task", "step", "screen"]
+    detail: str
+    step: int | None = None
+    region: Box | None = None
+
+
+class Diagnosis(Data):
+    """Which step a failure is blamed on, and why."""
+
+    step: int | None = None
+    cause: Cause = "unknown"
+    signals: list[Signal] = []
+    compared_with: str = ""
+
+    @property
+    def high_confidence(self) -> bool:
+        agreeing = {s.kind for s in self.signals if s.kind == "task" or s.step == self.step}
+        return self.step is not None and len(agreeing) == 3
+
+
+class Correction(Data):
+    """A person's word on a failed run."""
+
+    step: int
+    instead: str | None = None
+    """The name of the control that the step should have used."""
+
+
+class Usage(Data):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+    """In US dollars."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost=self.cost + other.cost,
+        )
+
+
+class Shadow(Data):
+    """What a skill would have done in a run that the agent made alone."""
+
+    skill: str
+    outcome: Literal["same", "different", "stopped"]
+    detail: str = ""
+
+
+class StoredTask(Data):
+    """A task with its secrets taken out."""
+
+    text: str
+    url: str | None = None
+    params: dict[str, Any] = {}
+    secret_names: list[str] = []
+    expect: Expect | None = None
+    steps: list[str] = []
+
+    def to_task(self, secrets: dict[str, str] | None = None) -> Task:
+        return Task(self.text, self.url, self.params, secrets or {}, self.expect, self.steps)
+
+
+class Run(Data):
+    id: str = Field(default_factory=new_id)
+    task: StoredTask
+    origin: str = ""
+    mode: Literal["live", "sandbox", "recording"] = "live"
+    status: Status | Literal["running"] = "running"
+    reason: str = ""
+    judge: Literal["", "check", "expect", "skill", "person"] = ""
+    """Whose word the status rests on."""
+    claim: bool | None = None
+    """What the agent said of its own work."""
+    outputs: dict[str, Any] = {}
+    agent_calls: int = 0
+    skills: list[str] = []
+    """The skills that fired."""
+    hinted: list[str] = []
+    """The skills whose lesson the agent read on their trigger screen."""
+    served_by: str = ""
+    """The composite skill that did the whole task."""
+    skill_stop: str = ""
+    usage: Usage = Usage()
+    started: datetime = Field(default_factory=now)
+    seconds: float = 0
+    platform: str = ""
+    outage: str = ""
+    """The sign that the application or the network was down."""
+    unrecorded: list[str] = []
+    """What happened that the steps do not show."""
+    shadow: Shadow | None = None
+    correction: Correction | None = None
+    proposed_verdict: bool | None = None
+    proposed_reason: str = ""
+    diagnosis: Diagnosis | None = None
+    lesson: str = ""
+    """What `learn` made of it."""
+    steps: list[Step] = []
+    final: Screen = Screen()
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "success"
+
+    @property
+    def writes(self) -> list[Write]:
+        return [write for step in self.steps for write in step.sent]
+
+    def screen_after(self, index: int) -> Screen:
+        return self.steps[index + 1].screen if index + 1 < len(self.steps) else self.final

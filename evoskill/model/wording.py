@@ -1,0 +1,74 @@
+"""What labels and messages mean, in English and Chinese. No application is known here."""
+
+import re
+
+
+def _any(english: str, chinese: str = "") -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z])" + (chinese and f"|{chinese}"), re.I)
+
+
+def _exactly(labels: str) -> re.Pattern[str]:
+    return re.compile(rf"\A\W*(?:{labels})\W*\Z", re.I)
+
+
+IRREVERSIBLE = _any(
+    r"delete|erase|destroy|purge|wipe|pay|send payment|transfer|wire|refund|charge|withdraw"
+    r"|permanently|terminate|(?:close|cancel) (?:my |the |this )?account|empty (?:the )?trash",
+    "删除|刪除|清空|销毁|永久|支付|付款|转账|轉帳|汇款|退款|提现|注销账[户号]",
+)
+COSTLY = _any(
+    r"send|submit|publish|unpublish|approve|reject|order|buy|purchase|checkout|book|cancel|remove"
+    r"|suspend|revoke|disable|deactivate|ship|sign(?! ?(?:in|out))|invite|reply|forward|merge",
+    "发送|發送|提交|发布|批准|审批|通过|驳回|拒绝|下单|购买|订购|取消|移除|停用|禁用|发货|邀请|回复|转发",
+)
+REVERSIBLE = _any(
+    r"save|add|create|new|update|edit|rename|apply|set|change|select|assign|tag|search|filter"
+    r"|log ?in|sign ?in",
+    "保存|儲存|新增|新建|添加|创建|更新|编辑|修改|应用|选择|搜索|查询|筛选|登录",
+)
+AFFIRM = _any(r"yes|ok|okay|confirm|sure|continue|proceed", "确定|确认|是的|继续")
+RETREAT = _exactly(r"close|cancel|back|go back|no|dismiss|never mind|x|[×✕✖]|关闭|取消|返回")
+ERROR = _any(
+    r"errors?|failed|failure|invalid|required|went wrong|not allowed|denied|cannot|can't|could not"
+    r"|couldn't|unable to|must|already exists|please (?:correct|enter|select|choose|fix)",
+    "错误|失败|无效|必填|不能|无法|请输入|请选择|已存在",
+)
+BUSY = _exactly(r"loading|please wait|searching|加载中|正在加载|请稍候")
+LOG_IN = _any(r"log ?(?:in|on)|sign ?in", "登录|登入|登陆")
+CAPTCHA = _any(
+    r"(?:re|h)?captcha|turnstile|not a robot|(?:you are|you're) (?:a )?human",
+    "人机验证|图形验证码|拖动滑块|我不是机器人",
+)
+COOKIES = _any(r"cookies?", "隐私偏好")
+NOTICE = _any(
+    r"newsletter|subscribe|what'?s new|tour|survey|announcement|tips?|feedback|special offer",
+    "订阅|公告|新功能|问卷|引导|优惠",
+)
+TERMS = _any(r"terms|agree|agreement|eula|licen[cs]e", "条款|同意|协议")
+DECLINE = _exactly(
+    r"(?:reject|decline|refuse|deny)(?: all)?(?: (?:optional|non-essential|additional))?"
+    r"(?: cookies)?|(?:use |accept |allow )?(?:only )?(?:strictly )?(?:necessary|essential)"
+    r"(?: cookies)?(?: only)?|continue without accepting|(?:全部)?拒绝(?:全部|所有)?|仅.{0,2}必要.*"
+)
+CLOSE = _exactly(
+    r"close|dismiss|got it|no,? thanks?(?: you)?|not now|(?:maybe |remind me )?later"
+    r"|skip(?: tour)?|x|[×✕✖]|关闭|我?知道了|跳过|稍后再说|不用了"
+)
+CONSENT = _any(r"accept|agree|allow|consent", "同意|接受|允许")
+NEXT_PAGE = re.compile(
+    r"\A(?:\W*(?:(?:go to )?next(?: page)?|older|(?:load|show) more|下一页|加载更多)\W*|[›»>→❯])\Z",
+    re.I,
+)
+DOWNLOAD = _any(r"download|export|save as|print|pdf|csv|backup", "下载|导出|打印|备份")
+MESSAGE = _any(
+    r"send|e-?mail|mail|message|notify|invite|reply|forward|share|sms|tell|remind",
+    "发送|邮件|消息|通知|邀请|回复|转发|分享|短信",
+)
+SYSTEM_SETTINGS = _any(
+    r"settings?|preferences?|configur\w+|permissions?|privileges?", "设置|配置|权限"
+)
+SECRET_NAME = _any(
+    r"pass(?:word|wd|phrase|code)\d?|pwd|secret|api[_ -]?key|token|otp", "密码|口令|密钥"
+)
+# Words that a redesign adds to a label without changing what the control does.
+FILLER = frozenset({"the", "a", "an", "this", "your", "my", "changes", "now", "button", "please"})

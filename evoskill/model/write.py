@@ -1,0 +1,245 @@
+"""Requests that change something, as seen and as a skill declares them."""
+
+import json
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.policy import HTTP
+from hashlib import sha256
+from typing import Any, Literal
+from urllib.parse import parse_qsl
+
+from pydantic import Field
+
+from evoskill.model import template
+from evoskill.model.base import Data, new_id
+from evoskill.model.spelling import same_entry
+from evoskill.model.template import Values
+from evoskill.model.text import quote
+from evoskill.model.urls import origin_of, path_fits, path_of, path_pattern, query_of
+
+MAX_FIELDS, MAX_DEPTH = 2000, 12
+Outcome = Literal["pending", "accepted", "refused", "unknown", "blocked"]
+
+TOKEN_NAME = re.compile(
+    r"csrf|xsrf|token|nonce|authenticity|session_?id|signature|api[_-]?key|secret|authorization"
+    r"|viewstate|eventvalidation|jwt|credential",
+    re.I,
+)
+OPERATION_NAME = re.compile(r"(?:^|\.)[_?]?(?:action|op|operation(?:name)?|method|verb|cmd)$", re.I)
+_TELEMETRY = re.compile(
+    r"/(?:metrics?|analytics|telemetry|logs?|logging|track|tracking|collect|beacon|heartbeat|ping"
+    r"|keep-?alive|rum|vitals|csp-reports?|envelope|poll|presence)(?:/\d+)?/?$",
+    re.I,
+)
+_VERDICT_KEY = re.compile(r"(?:^|\.)(?:ok|success|status|result|code|errcode|saved)$", re.I)
+_ERROR_KEY = re.compile(r"(?:^|\.)(?:err|errors?|error_?message|exception|fault)(?:\.|$)", re.I)
+_NOTHING = ("", "null", "false", "0", "[]", "{}")
+_BAD_VERDICTS = ("false", "error", "fail", "failed", "failure", "invalid", "denied")
+
+
+def flatten(value: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict | list) and value and depth < MAX_DEPTH:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from flatten(item, f"{prefix}.{key}" if prefix else str(key), depth + 1)
+    else:
+        yield prefix, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def json_fields(body: bytes) -> dict[str, str] | None:
+    try:
+        parsed = json.loads(body, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+    return _collect(flatten(parsed))
+
+
+def _collect(pairs: Iterator[tuple[str, str]] | list[tuple[str, str]]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for name, value in pairs:
+        key, repeat = name, 0
+        while key in fields:
+            repeat += 1
+            key = f"{name}.{repeat}"
+        fields[key] = value
+        if len(fields) == MAX_FIELDS:
+            break
+    return fields
+
+
+def request_fields(url: str, content_type: str, body: bytes) -> dict[str, str]:
+    """A request's data by field name. Those of the query string start with `?`."""
+    fields = {f"?{name}": value for name, value in query_of(url).items()}
+    if not body:
+        return fields
+    if "multipart/" in content_type:
+        head = f"Content-Type: {content_type}\r\n\r\n".encode()
+        return fields | _collect(_parts(message_from_bytes(head + body, policy=HTTP)))
+    if (parsed := json_fields(body)) is not None:
+        return fields | parsed
+    text = body.decode(errors="replace")
+    if "urlencoded" in content_type or re.fullmatch(r"[\w.%\[\]-]+=\S*", text):
+        return fields | _collect(parse_qsl(text, keep_blank_values=True))
+    return fields | {"body": text[:20_000]}
+
+
+def _parts(message: Any) -> Iterator[tuple[str, str]]:
+    for part in message.iter_parts():
+        name = part.get_param("name", "", header="content-disposition")
+        content = part.get_filename()
+        if content is None:
+            content = (part.get_payload(decode=True) or b"").decode(errors="replace")
+        yield name, content
+
+
+class Reply(Data):
+    status: int
+    location: str = ""
+    fields: dict[str, str] | None = None
+    """The flattened body, where that was JSON."""
+
+    @property
+    def complaint(self) -> str:
+        """What the body says went wrong, if it does."""
+        fields = {k: v for k, v in (self.fields or {}).items() if k.count(".") <= 2}
+        errors = [v for k, v in fields.items() if _ERROR_KEY.search(k) and v not in _NOTHING]
+        denials = [f"{k}: {v}" for k, v in self.verdicts.items() if v.lower() in _BAD_VERDICTS]
+        return next(iter(errors + denials), "")
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        return {
+            key: value
+            for key, value in (self.fields or {}).items()
+            if "." not in key
+            and _VERDICT_KEY.search(key)
+            and re.fullmatch(r"[A-Za-z_]{1,12}|0|20\d", value)
+        }
+
+    def __str__(self) -> str:
+        detail = self.complaint or (self.location and f"to {path_of(self.location)}")
+        return f"{self.status} {quote(detail)}" if detail else str(self.status)
+
+
+class Write(Data):
+    """A request that may have changed something, and what became of it."""
+
+    id: str = Field(default_factory=new_id)
+    method: str
+    url: str
+    fields: dict[str, str] = {}
+    background: bool = False
+    reply: Reply | None = None
+    outcome: Outcome = "pending"
+
+    @property
+    def signature(self) -> str:
+        return f"{self.method} {path_pattern(self.url)}"
+
+    @property
+    def data(self) -> dict[str, str]:
+        """The fields without the tokens that change from one page load to the next."""
+        return {k: v for k, v in self.fields.items() if not TOKEN_NAME.search(k)}
+
+    @property
+    def digest(self) -> str:
+        """Equal for two requests that would do the same thing."""
+        said = (self.method, origin_of(self.url), path_of(self.url), sorted(self.data.items()))
+        return sha256(repr(said).encode()).hexdigest()[:24]
+
+    @property
+    def wording(self) -> str:
+        """The words of the request that say what it does."""
+        operations = [v for k, v in self.fields.items() if OPERATION_NAME.search(k)]
+        return " ".join([self.method, path_of(self.url), *operations])
+
+    @property
+    def only_reads(self) -> bool:
+        """A GraphQL query travels by POST, and changes nothing."""
+        documents = [v for k, v in self.fields.items() if re.fullmatch(r"(\d+\.)?query", k)]
+        return bool(documents) and all(
+            re.match(r"\s*(query\b[^{]*)?\{", text) and not re.search(r"\bmutation\b", text)
+            for text in documents
+        )
+
+    @property
+    def looks_like_telemetry(self) -> bool:
+        return self.method == "POST" and _TELEMETRY.search(path_of(self.url)) is not None
+
+    def answered(self, reply: Reply | None) -> "Write":
+        """With the outcome that the reply shows by itself. A skill's `ReplyShape` asks more."""
+        outcome: Outcome = "accepted"
+        if reply is None or reply.status >= 500 or reply.status == 408:
+            outcome = "unknown"
+        elif reply.status >= 400 or reply.complaint:
+            outcome = "refused"
+        return self.but(reply=reply, outcome=outcome)
+
+    def __str__(self) -> str:
+        return f"{self.method} {path_of(self.url)}"
+
+
+class ReplyShape(Data):
+    """What an accepted reply looked like."""
+
+    status: int
+    location: str | None = None
+    keys: list[str] = []
+    verdicts: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, reply: Reply, values: Values) -> "ReplyShape":
+        keys = {key.partition(".")[0] for key in reply.fields or {}}
+        return cls(
+            status=reply.status,
+            location=path_pattern(reply.location, values) if reply.location else None,
+            keys=sorted(key for key in keys if key and not key.isdigit()),
+            verdicts=reply.verdicts,
+        )
+
+    @property
+    def is_proof(self) -> bool:
+        """A bare 200 is also what a refused form gets."""
+        return self.status != 200 or bool(self.keys)
+
+    def fits(self, reply: Reply, values: Values) -> bool:
+        seen = ReplyShape.of(reply, values)
+        return (
+            seen.status == self.status
+            and (self.location is None or path_fits(self.location, reply.location, values))
+            and set(self.keys) <= set(seen.keys)
+            and self.verdicts.items() <= seen.verdicts.items()
+        )
+
+
+class WriteSpec(Data):
+    """A write that a step is allowed, and required, to make. Path and fields are templates."""
+
+    method: str
+    path: str
+    fields: dict[str, str] = {}
+    reply: ReplyShape | None = None
+
+    def addresses(self, write: Write, values: Values) -> bool:
+        return write.method == self.method and path_fits(self.path, write.url, values)
+
+    def mismatch(self, write: Write, values: Values) -> str:
+        """The first field that does not carry what it should, in words."""
+        for name, wanted in self.fields.items():
+            sent = write.fields.get(name)
+            if sent is None or not _carries(wanted, sent, values):
+                seen = "nothing" if sent is None else quote(sent)
+                return f"expected {name} = {quote(template.show(wanted, values))}, saw {seen}"
+        return ""
+
+    def __str__(self) -> str:
+        return f"{self.method} {template.show(self.path)}"
+
+
+def _carries(wanted: str, sent: str, values: Values) -> bool:
+    if template.matches(wanted, sent, values):
+        return True
+    parts = template.parse(wanted)
+    lone_value = len(parts) == 1 and bool(template.names(wanted))
+    # An application may send 9.50 as 9.5, or a masked entry with its punctuation.
+    return lone_value and same_entry(sent, template.show(wanted, values), masked=True)

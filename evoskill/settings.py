@@ -1,0 +1,85 @@
+"""Settings: passed to `Library`, or read from `EVOSKILL_*` environment variables."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from evoskill.errors import InputError
+from evoskill.model.base import explain
+from evoskill.model.urls import origin_of
+
+
+class Settings(BaseSettings):
+    """Times are in seconds unless the name says otherwise."""
+
+    model_config = SettingsConfigDict(env_prefix="EVOSKILL_", frozen=True, extra="forbid")
+
+    library: str = Field(".evoskill", description="The library's folder, or a database URL.")
+    files: Path | None = Field(
+        None, description="The folder for screenshots and recordings beside a database URL."
+    )
+    encoder: str = Field(
+        "Xenova/all-MiniLM-L6-v2",
+        description='The ONNX text model: a Hugging Face name, a folder, or "lexical".',
+    )
+
+    browser: str | None = Field(None, description="The Chrome or Chromium to start.")
+    headed: bool = Field(False, description="Show the browsers that evoskill starts.")
+    storage_state: Path | None = Field(
+        None, description="A saved Playwright log-in, for live runs that start their own browser."
+    )
+
+    patience: float = Field(6, gt=0, description="How long a skill waits on an idle screen.")
+    timeout: float = Field(30, gt=0, description="How long anything waits on a busy one.")
+    max_pages: int = Field(50, ge=1, description="How far a skill pages or scrolls for a row.")
+
+    max_steps: int = Field(200, ge=1, description="Actions in one run.")
+    max_seconds: float = Field(1800, gt=0, description="Length of one run.")
+    max_cost: float = Field(5, gt=0, description="US dollars that one run may spend on a model.")
+    max_idle_steps: int = Field(10, ge=2, description="Actions in a row with no change of screen.")
+    allowed_domains: list[str] = Field(
+        [], description="Hosts that live runs may reach, with their subdomains; empty for any."
+    )
+    aliases: list[list[str]] = Field(
+        [], description="Groups of origins that are one system, and share skills and approvals."
+    )
+    irreversible_writes: list[str] = Field(
+        [], description='Requests that always need approval, such as "POST /api/payments/*".'
+    )
+    requests_per_minute: int = Field(600, ge=1, description="Page and API requests to one site.")
+    login_check_steps: int = Field(25, ge=1, description="Actions between calls of `logged_in`.")
+    login_check_minutes: float = Field(5, gt=0, description="Time between calls of `logged_in`.")
+
+    screenshots: bool = Field(True, description="Keep a screenshot of each step of an agent.")
+    recordings: bool = Field(True, description="Keep the pages and replies that live runs saw.")
+    recording_days: float = Field(14, gt=0, description="Age at which a recording is deleted.")
+    recording_megabytes: float = Field(500, gt=0, description="Size of all recordings together.")
+
+    search_runs: int = Field(30, ge=1, description="Sandbox runs spent on repairing one task.")
+    search_seconds: float = Field(600, gt=0, description="Time spent on repairing one task.")
+    gate_tasks: int = Field(3, ge=1, description="Tasks of one kind that the gate replays.")
+    gate_repeats: int = Field(
+        3, ge=1, description="Replays of each task, for an agent that spends model tokens."
+    )
+
+    judge: Literal["claude", "openai"] | None = Field(
+        None, description="The provider whose model proposes verdicts for unjudged runs."
+    )
+
+    def same_system(self, a: str, b: str) -> bool:
+        return b in self.origins_like(a)
+
+    def origins_like(self, origin: str) -> set[str]:
+        groups = [set(map(origin_of, group)) for group in self.aliases]
+        return {origin}.union(*(group for group in groups if origin in group))
+
+
+def load_settings(**given: Any) -> Settings:
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        raise InputError(f"bad setting (or EVOSKILL_* variable) {explain(error)}") from None
+    except SettingsError as error:
+        raise InputError(f'{error}: write lists as JSON, such as ["example.com"]') from None
