@@ -1,8 +1,9 @@
 """The benchmark's browser, which can reach loopback only."""
 
 import shutil
+from contextlib import suppress
 
-from playwright.sync_api import Browser, Playwright, ViewportSize
+from playwright.sync_api import Browser, Error, Page, Playwright, ViewportSize
 
 VIEWPORT: ViewportSize = {"width": 1440, "height": 900}
 ARGUMENTS = [
@@ -19,3 +20,17 @@ ARGUMENTS = [
 def launch(playwright: Playwright) -> Browser:
     """Start the system's Chromium if there is one, else Playwright's own."""
     return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=ARGUMENTS)
+
+
+def leave(page: Page) -> None:
+    """Take a page off the application, so that it can neither write nor navigate any more.
+
+    Call this before a reset, and before `page.close()`, which can hang for good on a page that is
+    in the middle of navigating.
+    """
+    for _ in range(5):
+        with suppress(Error):  # a late redirect of the page's own may cut in
+            page.goto("about:blank")
+            return
+        page.wait_for_timeout(500)  # trying again at once would collide with the last try
+    page.goto("about:blank")

@@ -98,7 +98,6 @@ PRODUCTS: list[Record] = [
 ]
 ORDERS: list[Record] = [
     {
-        # Five orders share each prefix, which gives the search by number something to narrow.
         "number": f"{4100 + i % 12}{i // 12}7",
         "customer": PEOPLE[i]["username"],
         "product": PRODUCTS[i * 7 % 60]["title"],

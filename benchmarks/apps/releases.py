@@ -56,6 +56,7 @@ def _superset(name: str, schema: Schema) -> Release:
         migrate=((*cli, "db", "upgrade"), (*cli, "init")),
         serve=(
             *("-m", "gunicorn", "--bind=127.0.0.1:{port}", "--threads=4", "--timeout=180"),
+            "--no-control-socket",  # it would be made in the home folder
             "superset.app:create_app()",
         ),
         variables={"FLASK_APP": "superset"},
