@@ -50,6 +50,8 @@ class Element(Data):
     box: Box = Box()
     frame: str = ""
     dialog: str = ""
+    layer: str = ""
+    """Shared by the elements of one dialog, banner or other thing that floats over the page."""
     landmark: str = ""
     section: str = ""
     row: str = ""
@@ -81,7 +83,7 @@ class Element(Data):
 
     @property
     def is_control(self) -> bool:
-        return self.role not in PROSE_ROLES and self.role not in ("frame", "canvas", "blank")
+        return self.role not in PROSE_ROLES and self.role not in ("frame", "canvas", "image", "blank")
 
     @property
     def takes_text(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from hashlib import sha256
 from typing import Literal
 
 from evoskill.model import template
@@ -41,7 +42,11 @@ class SkillStep(Data):
     modifiers: list[Literal["Alt", "Control", "Meta", "Shift"]] = []
     masked: bool = False
     """The field rewrites what is typed."""
+    read_back: bool = False
+    """The entry must still be there at the next write."""
     tab: int = 0
+    origin: str = ""
+    """Given only where the step is not on the skill's own origin."""
     scene: Scene = Scene()
     """The screen that must be there first."""
     hover: Target | None = None
@@ -70,6 +75,10 @@ class SkillStep(Data):
         yield from (dialog.message for dialog in self.dialogs)
         for write in self.writes:
             yield from (write.path, *write.fields.values())
+
+    @property
+    def needs(self) -> set[str]:
+        return {name for text in (*self.uses(), *self.checks()) for name in template.names(text)}
 
     def describe(self, values: Values | None = None) -> str:
         target = self.target.describe(values) if self.target else ""
@@ -117,6 +126,8 @@ class Skill(Data):
     postcondition: Scene = Scene()
     background: list[str] = []
     """Signatures of requests that the application makes by itself."""
+    incidental: list[str] = []
+    """Signatures of writes that may come at any step or never, such as an autosave."""
     pitfalls: list[str] = []
     cause: Cause | None = None
     fingerprint: str = ""
@@ -134,8 +145,15 @@ class Skill(Data):
     @property
     def needs(self) -> set[str]:
         """The names of the values without which it cannot start."""
-        texts = [text for step in self.steps for text in (*step.uses(), *step.checks())]
-        return {name for text in texts for name in template.names(text)}
+        return {name for step in self.steps for name in step.needs}
+
+    @property
+    def key(self) -> str:
+        """Equal for two versions of one skill."""
+        pinned = sorted((p.name, p.example) for p in self.parameters if p.pinned)
+        job = (self.task, self.directions, pinned, self.steps[0].scene.path)
+        said = (self.origin, self.describe() if self.trigger else job)
+        return sha256(repr(said).encode()).hexdigest()
 
     def describe(self, values: Values | None = None) -> str:
         """The skill in one sentence."""

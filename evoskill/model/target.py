@@ -1,12 +1,18 @@
 """How a skill describes an element and a screen, so that it can know them again."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from evoskill.model import template
 from evoskill.model.base import Data
 from evoskill.model.screen import Cell
 from evoskill.model.template import Values
 from evoskill.model.text import quote
+
+Attribute = Literal[
+    "test_id", "field", "href", "section", "column", "landmark", "dialog", "dom_id", "role",
+    "look", "neighbours",
+]  # fmt: skip
 
 
 class Target(Data):
@@ -22,8 +28,8 @@ class Target(Data):
     dialog: str = ""
     landmark: str = ""
     section: str = ""
-    section_decides: bool = False
-    """It had a twin that only the section told apart."""
+    must: list[Attribute] = []
+    """Attributes that told it from a twin, and so have to match rather than merely count."""
     test_id: str = ""
     dom_id: str = ""
     field: str = ""
@@ -37,7 +43,7 @@ class Target(Data):
 
     def templates(self) -> Iterator[str]:
         yield from (self.name, self.label, *(cell.text for cell in self.row))
-        if self.section_decides:
+        if "section" in self.must:
             yield self.section
 
     @property
@@ -50,7 +56,7 @@ class Target(Data):
         if self.row:
             cells = ", ".join(quote(template.show(cell.text, values)) for cell in self.row)
             return f"{text} in the row of {cells}"
-        if self.section_decides:
+        if "section" in self.must:
             return f"{text} under {quote(template.show(self.section, values))}"
         return text
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from evoskill.errors import InputError
 from evoskill.model.spelling import spell, spellings
-from evoskill.model.text import squeeze, whole
+from evoskill.model.text import squeeze, whole, words
 
 Values = Mapping[str, str]
 ANYTHING, ID = "{*}", "{#}"
 _WILDCARDS = {"*": ".*?", "#": r"[\w.,:-]*\d[\w.,:-]*"}
+_COURTESIES = frozenset({"please", "kindly", "the", "请"})
 _TOKEN = re.compile(r"\{\{|\}\}|\{([^{}|]+)(?:\|([^{}]+))?\}")
 
 
@@ -48,6 +49,12 @@ def parse(template: str) -> tuple[str | Slot, ...]:
 
 def names(template: str) -> set[str]:
     return {p.name for p in parse(template) if isinstance(p, Slot) and p.name not in _WILDCARDS}
+
+
+def gist(template: str) -> str:
+    """A task's wording without its values, case, punctuation and courtesies."""
+    text = " ".join(p if isinstance(p, str) else "xslotx" for p in parse(template))
+    return " ".join(word for word in words(text) if word not in _COURTESIES)
 
 
 def has_slots(template: str) -> bool:

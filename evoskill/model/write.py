@@ -134,7 +134,11 @@ class Write(Data):
 
     @property
     def signature(self) -> str:
-        return f"{self.method} {path_pattern(self.url)}"
+        """Equal for requests of one kind, even where an application has a single endpoint."""
+        operations = [v for k, v in self.fields.items() if OPERATION_NAME.search(k)]
+        names = {re.sub(r"\d+", "", name.partition(".")[0]) for name in self.data}
+        kind = sha256(repr((sorted(set(operations)), sorted(names))).encode()).hexdigest()[:8]
+        return f"{self.method} {path_pattern(self.url)} {kind}"
 
     @property
     def data(self) -> dict[str, str]:

@@ -1,0 +1,61 @@
+"""Taking cookies and tokens out of recorded traffic."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from urllib.parse import quote, unquote
+
+from evoskill.model.recording import Exchange
+from evoskill.model.redaction import Redactor
+from evoskill.model.write import TOKEN_NAME
+
+_SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
+_NAME = rf"[\w.-]{{0,30}}?(?:{TOKEN_NAME.pattern}|password)[\w.-]{{0,30}}"
+_VALUE = rf"([\w.~+/=%:|!*-]{{{_SHORTEST},}})"
+_QUOTE = r"""(?:\\?["']|&#3[49];|&quot;|&#x2[27];)"""
+_ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_VALUE}{_QUOTE}", re.I)
+_IN_URL = re.compile(rf"[?&;]{_NAME}={_VALUE}", re.I)
+_BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
+_TAG = re.compile(r"<(?:input|meta)\b[^>]*>", re.I)
+_TAG_NAME = re.compile(rf"""\b(?:name|id|type)\s*=\s*["']?{_NAME}""", re.I)
+_TAG_VALUE = re.compile(r"""\b(?:value|content)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""", re.I)
+
+
+def tokens_in(text: str) -> set[str]:
+    found = {value for pair in _BARE.findall(text) for value in pair}
+    if TOKEN_NAME.search(text) or "password" in text.lower():
+        # Identifiers such as `csrf: "csrfmiddlewaretoken"` name a token, and are not one.
+        found |= {v for v in _ASSIGNED.findall(text) if re.search(r"\d", v) or len(v) >= 24}
+        found |= set(_IN_URL.findall(text))
+        for tag in filter(_TAG_NAME.search, _TAG.findall(text)):
+            found |= {value for groups in _TAG_VALUE.findall(tag) for value in groups}
+    return {token for token in found if len(token) >= _SHORTEST}
+
+
+def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -> list[Exchange]:
+    """Each token becomes one stand-in everywhere, so that the recorded pages still work."""
+    texts = [e.body.decode(errors="replace") if e.is_text else "" for e in exchanges]
+    tokens = {t for t in known if len(t) >= 16 or (len(t) >= _SHORTEST and not t.isalpha())}
+    for exchange, text in zip(exchanges, texts, strict=True):
+        tokens |= tokens_in(f"{exchange.url} {exchange.location} {'' if exchange.asset else text}")
+    stand_ins = {
+        form: f"removed-token-{number}"
+        for number, token in enumerate(sorted(tokens))
+        for form in (token, unquote(token), quote(token, safe=""), token.replace("/", "\\/"))
+    }
+
+    def clean(text: str) -> str:
+        for form in sorted(stand_ins, key=len, reverse=True):
+            text = text.replace(form, stand_ins[form])
+        return redactor.text(text)
+
+    def body(exchange: Exchange, text: str) -> bytes:
+        if exchange.is_text:
+            return clean(text).encode()
+        # Other replies (PDFs, spreadsheets, archives) cannot be searched for secrets.
+        return exchange.body if exchange.asset else b""
+
+    return [
+        replace(e, url=clean(e.url), location=clean(e.location), body=body(e, text))
+        for e, text in zip(exchanges, texts, strict=True)
+    ]

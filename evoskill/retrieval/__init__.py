@@ -1,0 +1,1 @@
+"""Which skills a task calls for. Private."""

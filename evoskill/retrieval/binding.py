@@ -1,0 +1,117 @@
+"""Whether a task is the one that a skill does, and with which values."""
+
+import re
+from collections.abc import Sequence
+
+from evoskill.model import template
+from evoskill.model.skill import Parameter, Skill
+from evoskill.model.spelling import as_date, as_number
+from evoskill.model.task import Task
+from evoskill.model.text import CJK, squeeze
+
+# Inside a value read from the text, one of these more likely starts a further instruction.
+_CONNECTIVE = re.compile(
+    r"(?<![\w'’-])(?:and|then|but|or|if|unless|except|without|not|also|with|for|to|in|from|on|as"
+    r"|at|by|only|when|after|before|instead|all|every|each)(?![\w'’-])"
+    r"|[;,?!(，；。？、（]|\.\s|并|然后|但|如果|除了|不要|和|以及|所有|全部|吗",
+    re.I,
+)
+_QUOTES = "\"'“”「」"
+
+
+def bind(skill: Skill, task: Task) -> dict[str, str] | None:
+    """The values for the skill's parameters, or None if the task asks for anything else."""
+    return bind_wording(skill.task, skill.directions, skill.parameters, task)
+
+
+def bind_wording(
+    text: str, directions: Sequence[str], parameters: Sequence[Parameter], task: Task
+) -> dict[str, str] | None:
+    known = {parameter.name: parameter for parameter in parameters}
+    values = _given(text, task, known) or _read(text, task, known)
+    if values is None:
+        return None
+    values = dict(task.secrets) | values
+    if any(p.pinned and values.get(p.name) != p.example for p in parameters):
+        return None
+    # Directions may hold values and steps that the text leaves out.
+    if task.steps and not (
+        len(directions) == len(task.steps)
+        and all(_same(a, b, values) for a, b in zip(directions, task.steps, strict=True))
+    ):
+        return None
+    return values
+
+
+def _same(wording: str, text: str, values: dict[str, str]) -> bool:
+    if template.matches(_trim(wording), _trim(text), values):
+        return True
+    general = template.generalise(squeeze(text), values)
+    return (
+        _slots(general) == _slots(wording)
+        and template.gist(general) == template.gist(wording)
+        and _signs(general) == _signs(wording)
+    )
+
+
+def _slots(wording: str) -> list[str]:
+    return [part.name for part in template.parse(wording) if not isinstance(part, str)]
+
+
+def _signs(wording: str) -> list[str]:
+    """What the gist drops and still changes the meaning: a question, a sign, a number, a quote."""
+    text = "".join(part for part in template.parse(wording) if isinstance(part, str))
+    return re.findall(r'[?？<>=+%$€£¥!≠]|-?\d[\d.,]*\d|-?\d|"[^"]+"', text.replace('""', "").rstrip("!"))
+
+
+def _trim(text: str) -> str:
+    return re.sub(r"^(?:please |请)|[.。!！]$", "", squeeze(text), flags=re.I)
+
+
+def _given(text: str, task: Task, known: dict[str, Parameter]) -> dict[str, str] | None:
+    values = task.values
+    if not values or not values.keys() <= known.keys():
+        return None
+    return values if _same(text, task.text, dict(task.secrets) | values) else None
+
+
+def _read(text: str, task: Task, known: dict[str, Parameter]) -> dict[str, str] | None:
+    """Take the values from the task's text. Any parameter that it has must be among them."""
+    wording, given = _trim(text), task.values
+    values = template.extract(wording, _trim(task.text))
+    if values is None or not set(given.values()) <= set(values.values()):
+        return None
+    if any(name in given and given[name] != value for name, value in values.items()):
+        return None
+    for name, value in values.items():
+        in_quotes = re.search(rf"[{_QUOTES}]\{{{re.escape(name)}\}}[{_QUOTES}]", wording)
+        if value in given.values() or (in_quotes and not re.search('["“”「」]', value)):
+            continue
+        if name not in known or not _plausible(value, known[name]):
+            return None
+    return values
+
+
+def _plausible(value: str, parameter: Parameter) -> bool:
+    """Whether unquoted text is one value of this parameter's sort, and nothing more."""
+    example = parameter.example
+    if value != value.strip() or value[0] in _QUOTES:
+        return False
+    if parameter.secret:
+        return " " not in value
+    for sort in (as_number, as_date):
+        if sort(example) is not None:
+            return sort(value) is not None
+    if "@" in example:
+        return re.fullmatch(r"[^\s@,;]+@[^\s@,;]+", value) is not None
+    if set(_CONNECTIVE.findall(value)) - set(_CONNECTIVE.findall(example)):
+        return False
+    if re.search(f"[{CJK}]", value):
+        return len(value) <= len(example) + 2
+    if _is_title(example):
+        return _is_title(value)
+    return len(value.split()) <= len(example.split())
+
+
+def _is_title(text: str) -> bool:
+    return not any(word[0].islower() for word in text.split())

@@ -1,0 +1,50 @@
+"""The skills at hand for one run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from evoskill.model.skill import Skill, StoredSkill
+from evoskill.model.task import Task
+from evoskill.model.write import WriteSpec
+from evoskill.retrieval.binding import bind
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A skill with the values that it would run with."""
+
+    id: str
+    name: str
+    skill: Skill
+    values: dict[str, str]
+    same_task: bool = True
+    on_trial: bool = False
+
+    @classmethod
+    def to(cls, task: Task, skill: Skill, id_: str, name: str = "") -> "Bound":
+        """A skill that was learned on another task takes this one's values by their names."""
+        values = bind(skill, task)
+        by_name = task.values | dict(task.secrets)
+        return cls(id_, name or id_, skill, by_name if values is None else values, values is not None)
+
+
+@dataclass
+class Repertoire:
+    composites: list[Bound] = field(default_factory=list)
+    """Those that do this very task, the most trusted first."""
+    atomics: list[Bound] = field(default_factory=list)
+    related: list[Bound] = field(default_factory=list)
+    """Composites for other tasks: they give hints, and run only if the agent asks for one."""
+    logins: list[Bound] = field(default_factory=list)
+    irreversible: list[WriteSpec] = field(default_factory=list)
+
+    def add(self, bound: Bound) -> None:
+        if bound.skill.kind == "composite":
+            (self.composites if bound.same_task else self.related).append(bound)
+        elif bound.skill.needs <= bound.values.keys():
+            self.atomics.append(bound)
+
+    def add_stored(self, task: Task, skills: Iterable[StoredSkill]) -> None:
+        for stored in skills:
+            bound = Bound.to(task, stored.skill, stored.id, stored.name)
+            self.add(replace(bound, on_trial=stored.state == "trial"))

@@ -1,0 +1,1 @@
+"""Where runs, skills and approvals are kept. Private."""

@@ -1,0 +1,74 @@
+"""The review queue."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlmodel import col, select, update
+
+from evoskill.errors import InputError
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.base import now
+from evoskill.store.database import Database
+from evoskill.store.lookup import by_prefix
+from evoskill.store.tables import ApprovalRow
+
+Decision = Literal["approved", "standing", "rejected"]
+
+
+class Queued(NamedTuple):
+    request: ApprovalRequest
+    state: str
+    at: datetime
+
+
+def _queued(row: ApprovalRow) -> Queued:
+    request = ApprovalRequest.model_validate_json(row.body).but(screenshot=row.screenshot)
+    return Queued(request, row.state, row.at)
+
+
+class Approvals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def queue(self, request: ApprovalRequest) -> str:
+        """The id under which it waits. Asking the same thing twice queues it once."""
+        same = select(ApprovalRow).where(
+            ApprovalRow.binding == request.binding, ApprovalRow.state == "waiting"
+        )
+        with self._database.session(writing=True) as session:
+            row = session.exec(same).first() or ApprovalRow(
+                id=request.id, at=now(), binding=request.binding, scope=request.scope,
+                state="waiting", body=request.model_dump_json(), screenshot=request.screenshot,
+            )  # fmt: skip
+            session.add(row)
+            return row.id
+
+    def use(self, request: ApprovalRequest) -> bool:
+        """Whether it has been approved. A single approval is used up by asking."""
+        standing = select(ApprovalRow.id).where(
+            ApprovalRow.scope == request.scope, ApprovalRow.state == "standing"
+        )
+        single = update(ApprovalRow).where(
+            col(ApprovalRow.binding) == request.binding, col(ApprovalRow.state) == "approved"
+        )
+        with self._database.session(writing=True) as session:
+            if session.exec(standing).first():
+                return True
+            return session.exec(single.values(state="used")).rowcount > 0
+
+    def listing(self, *states: str) -> list[Queued]:
+        query = select(ApprovalRow).where(col(ApprovalRow.state).in_(states))
+        with self._database.session() as session:
+            return [_queued(row) for row in session.exec(query.order_by(col(ApprovalRow.at)))]
+
+    def get(self, request_id: str) -> Queued:
+        with self._database.session() as session:
+            return _queued(by_prefix(session, ApprovalRow, request_id, "request"))
+
+    def decide(self, request_id: str, decision: Decision) -> None:
+        """An approval that has not been used can still be withdrawn."""
+        with self._database.session(writing=True) as session:
+            row = by_prefix(session, ApprovalRow, request_id, "request")
+            if row.state in ("used", "rejected"):
+                raise InputError(f"request {row.id} is already {row.state}")
+            row.state = decision

@@ -1,0 +1,52 @@
+"""Every live write, entered before it is sent."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlmodel import col, select
+
+from evoskill.model.base import now
+from evoskill.model.trajectory import Run, StoredTask
+from evoskill.model.write import Write
+from evoskill.store.database import Database
+from evoskill.store.tables import JournalRow, RunRow
+
+
+class Doubt(NamedTuple):
+    """A write that may or may not have happened."""
+
+    run_id: str
+    task: StoredTask
+    request: str
+    digest: str
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def enter(self, run_id: str, origin: str, write: Write) -> None:
+        row = JournalRow(
+            id=write.id, run_id=run_id, at=now(), origin=origin, request=str(write),
+            digest=write.digest, outcome=write.outcome,
+            in_doubt=write.outcome in ("pending", "unknown"),
+        )  # fmt: skip
+        with self._database.session(writing=True) as session:
+            session.merge(row)
+
+    def doubts(self, origins: Collection[str] | None) -> list[Doubt]:
+        query = select(JournalRow, RunRow.body).join(RunRow, col(RunRow.id) == JournalRow.run_id)
+        query = query.where(col(JournalRow.in_doubt))
+        if origins is not None:
+            query = query.where(col(JournalRow.origin).in_(origins))
+        with self._database.session() as session:
+            return [
+                Doubt(row.run_id, Run.model_validate_json(run).task, row.request, row.digest)
+                for row, run in session.exec(query)
+            ]
+
+    def settle(self, run_id: str) -> None:
+        """A check or a person has said what became of the run's writes."""
+        with self._database.session(writing=True) as session:
+            for row in session.exec(select(JournalRow).where(JournalRow.run_id == run_id)):
+                row.in_doubt = False

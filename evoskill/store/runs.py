@@ -1,0 +1,99 @@
+"""Trajectories and their screenshots. Whatever arrives here has been redacted."""
+
+import gzip
+from pathlib import Path
+from typing import Any
+
+from sqlmodel import col, select
+
+from evoskill.model.base import Data
+from evoskill.model.screen import Screen
+from evoskill.model.trajectory import Run, Step
+from evoskill.store.database import Database
+from evoskill.store.files import write_private
+from evoskill.store.lookup import by_prefix
+from evoskill.store.tables import RunRow, StepRow
+
+FINAL = -1
+"""Stands for a step's index where the screen after the last step is meant."""
+
+
+def _packed(record: Data) -> bytes:
+    return gzip.compress(record.model_dump_json(exclude_defaults=True).encode(), compresslevel=3)
+
+
+def _body(run: Run) -> str:
+    return run.model_dump_json(exclude={"steps", "final"})
+
+
+class Runs:
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database, self._folder = database, folder
+
+    def save(self, run: Run) -> None:
+        """Add or replace the run and the steps that it holds."""
+        row = RunRow(
+            id=run.id, started=run.started, mode=run.mode, status=run.status, body=_body(run),
+            final=_packed(run.final), studied=run.mode != "live",
+        )  # fmt: skip
+        with self._database.session(writing=True) as session:
+            session.merge(row)
+            session.flush()
+            for step in run.steps:
+                session.merge(StepRow(run_id=run.id, position=step.index, body=_packed(step)))
+
+    def save_step(self, run_id: str, step: Step) -> None:
+        with self._database.session(writing=True) as session:
+            session.merge(StepRow(run_id=run_id, position=step.index, body=_packed(step)))
+
+    def amend(self, run_id: str, *, studied: bool | None = None, **changes: Any) -> Run:
+        with self._database.session(writing=True) as session:
+            row = by_prefix(session, RunRow, run_id, "run")
+            run = Run.model_validate_json(row.body).but(**changes)
+            row.body, row.status = _body(run), run.status
+            if studied is not None:
+                row.studied = studied
+        return run
+
+    def get(self, run_id: str) -> Run:
+        with self._database.session() as session:
+            row = by_prefix(session, RunRow, run_id, "run")
+            query = select(StepRow).where(StepRow.run_id == row.id).order_by(col(StepRow.position))
+            steps = [Step.model_validate_json(gzip.decompress(s.body)) for s in session.exec(query)]
+        final = Screen.model_validate_json(gzip.decompress(row.final))
+        return Run.model_validate_json(row.body).but(steps=steps, final=final)
+
+    def summaries(
+        self,
+        *,
+        status: str | None = None,
+        studied: bool | None = None,
+        live_only: bool = True,
+        limit: int | None = None,
+    ) -> list[Run]:
+        """The newest first, without their steps and final screen."""
+        query = select(RunRow.body).order_by(col(RunRow.started).desc()).limit(limit)
+        if status:
+            query = query.where(RunRow.status == status)
+        if studied is not None:
+            query = query.where(RunRow.studied == studied)
+        if live_only:
+            query = query.where(RunRow.mode == "live")
+        with self._database.session() as session:
+            return [Run.model_validate_json(body) for body in session.exec(query)]
+
+    def screenshot_path(self, run_id: str, index: int) -> Path:
+        return self._folder / run_id / ("final.jpg" if index == FINAL else f"{index + 1:03}.jpg")
+
+    def screenshot(self, run_id: str, index: int) -> bytes | None:
+        path = self.screenshot_path(run_id, index)
+        return path.read_bytes() if path.exists() else None
+
+    def save_screenshot(self, run_id: str, index: int, jpeg: bytes) -> None:
+        write_private(self.screenshot_path(run_id, index), jpeg)
+
+    def download_path(self, run_id: str, name: str) -> Path:
+        return self._folder / run_id / "downloads" / (Path(name).name.lstrip(".") or "download")
+
+    def forget_replaced(self) -> None:
+        self._database.forget_deleted()

@@ -1,0 +1,114 @@
+"""The SQL schema. A change here needs a migration in migrations/versions."""
+
+from datetime import datetime
+
+from sqlalchemy import MetaData
+from sqlalchemy.orm import registry
+from sqlmodel import Field, SQLModel
+
+
+# A registry of our own keeps these tables out of a host application's SQLModel.metadata.
+class Table(SQLModel, registry=registry(metadata=MetaData())):
+    pass
+
+
+class RunRow(Table, table=True):
+    __tablename__ = "runs"
+
+    id: str = Field(primary_key=True)
+    started: datetime = Field(index=True)
+    mode: str
+    status: str = Field(index=True)
+    studied: bool = Field(default=False, index=True)
+    body: str
+    final: bytes
+
+
+class StepRow(Table, table=True):
+    __tablename__ = "steps"
+
+    run_id: str = Field(primary_key=True, foreign_key="runs.id")
+    position: int = Field(primary_key=True)
+    body: bytes
+
+
+class SkillRow(Table, table=True):
+    """What changes about a skill. What it does is in its versions."""
+
+    __tablename__ = "skills"
+
+    id: str = Field(primary_key=True)
+    key: str = Field(unique=True)
+    name: str = Field(unique=True)
+    kind: str
+    origin: str = Field(index=True)
+    gist: str = Field(index=True)
+    version: int
+    state: str
+    reason: str = ""
+    confidence: float = 0
+    successes: int = 0
+    failures: int = 0
+
+
+class VersionRow(Table, table=True):
+    """Never updated."""
+
+    __tablename__ = "skill_versions"
+
+    skill_id: str = Field(primary_key=True, foreign_key="skills.id")
+    version: int = Field(primary_key=True)
+    body: str
+    content_hash: str
+    evidence: str
+    rejection: str
+    risk: str
+    logs_in: bool
+    source_run: str
+    validated: datetime
+    platform: str
+    fingerprint: str
+
+
+class VectorRow(Table, table=True):
+    __tablename__ = "skill_vectors"
+
+    revision: int | None = Field(default=None, primary_key=True)
+    skill_id: str = Field(foreign_key="skills.id", index=True)
+    encoder: str
+    vector: bytes
+
+
+class FeedbackRow(Table, table=True):
+    __tablename__ = "skill_feedback"
+
+    skill_id: str = Field(primary_key=True, foreign_key="skills.id")
+    run_id: str = Field(primary_key=True)
+    version: int
+    at: datetime
+    succeeded: bool
+
+
+class JournalRow(Table, table=True):
+    __tablename__ = "journal"
+
+    id: str = Field(primary_key=True)
+    run_id: str = Field(index=True)
+    at: datetime
+    origin: str
+    request: str
+    digest: str
+    outcome: str
+    in_doubt: bool = Field(index=True)
+
+
+class ApprovalRow(Table, table=True):
+    __tablename__ = "approvals"
+
+    id: str = Field(primary_key=True)
+    at: datetime
+    binding: str = Field(index=True)
+    scope: str = Field(index=True)
+    state: str
+    body: str
+    screenshot: bytes | None = None

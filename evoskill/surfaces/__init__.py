@@ -1,0 +1,1 @@
+"""What an agent looks at and acts on. Private."""

@@ -1,0 +1,1 @@
+"""The Surface of a Chromium page, through Playwright. Private."""

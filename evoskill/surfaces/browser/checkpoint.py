@@ -1,0 +1,112 @@
+"""Holding each write in the browser until it has been vetted and journalled.
+
+This speaks CDP rather than using Playwright's routes, which turn the cache off and do not see
+where a redirect leads.
+"""
+
+import base64
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from playwright.sync_api import CDPSession, Error
+
+from evoskill.model.write import Write, request_fields
+from evoskill.surfaces.browser.network import READ_METHODS, Flight, Network, has_data, reply_of
+from evoskill.surfaces.browser.tabs import listen
+from evoskill.surfaces.protocol import Watcher
+
+_KINDS = ("Document", "XHR", "Ping")  # to the Fetch domain, fetch() is XHR
+
+
+class Checkpoint:
+    def __init__(self, network: Network, watcher: Watcher, permits: Callable[[str], bool]) -> None:
+        self._network, self._watcher, self._permits = network, watcher, permits
+        self._sessions: list[CDPSession] = []
+        self._paths: Sequence[str] = ()
+        self._held: dict[str, Flight] = {}
+
+    def attach(self, stack: ExitStack, session: CDPSession) -> None:
+        self._sessions.append(session)
+        listen(stack, session, "Fetch.requestPaused", lambda event: self._paused(session, event))
+        self._apply(session)
+
+    @contextmanager
+    def holding(self, paths: Sequence[str]) -> Iterator[None]:
+        outer = self._paths
+        self._hold(outer if "*" in outer else paths)
+        try:
+            yield
+        finally:
+            self._hold(outer)
+
+    def _hold(self, paths: Sequence[str]) -> None:
+        if paths != self._paths:
+            self._paths = paths
+            for session in self._sessions:
+                self._apply(session)
+
+    def _apply(self, session: CDPSession) -> None:
+        # Disabling the domain would drop requests in mid-air; a pattern that fits nothing doesn't.
+        urls = ["*" if path == "*" else f"*{path}*" for path in self._paths] or ["none:"]
+        patterns = [{"urlPattern": url, "resourceType": kind} for url in urls for kind in _KINDS]
+        with suppress(Error):  # its tab has closed
+            session.send("Fetch.enable", {"patterns": patterns})
+
+    def _paused(self, session: CDPSession, event: dict[str, Any]) -> None:
+        request, handle = event["request"], {"requestId": event["requestId"]}
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            self._replied(session, event)
+            session.send("Fetch.continueRequest", handle)
+            return
+        allowed, flight = self._permits(request["url"]), None
+        if not allowed:
+            self._watcher.on_forbidden(request["url"])
+        if request["method"] not in READ_METHODS:
+            flight = self._network.flight("checkpoint", _write_of(event))
+            try:
+                allowed = allowed and self._watcher.vet(flight.write)
+            except BaseException:
+                self._refuse(session, event, flight)
+                raise
+        if not allowed:
+            self._refuse(session, event, flight)
+            return
+        if flight:
+            self._held[event["requestId"]] = flight
+        session.send("Fetch.continueRequest", handle | {"interceptResponse": flight is not None})
+
+    def _refuse(self, session: CDPSession, event: dict[str, Any], flight: Flight | None) -> None:
+        if flight:
+            self._network.land(flight, None, blocked=True)
+        # An aborted navigation leaves the page as it was; a blocked one shows an error page.
+        reason = "Aborted" if event["resourceType"] == "Document" else "BlockedByClient"
+        session.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": reason})
+
+    def _replied(self, session: CDPSession, event: dict[str, Any]) -> None:
+        """Read the reply here, since a page that moves on at once takes it away."""
+        flight = self._held.pop(event["requestId"], None)
+        if flight is None or "responseStatusCode" not in event:
+            return
+        status, body = event["responseStatusCode"], None
+        headers = {h["name"].lower(): h["value"] for h in event.get("responseHeaders", [])}
+        if has_data(event["resourceType"], status, headers):
+            try:
+                got = session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
+            except Error:
+                self._network.land(flight, None)
+                return
+            body = base64.b64decode(got["body"]) if got["base64Encoded"] else got["body"].encode()
+        self._network.land(flight, reply_of(flight.write.url, status, headers, body))
+
+
+def _write_of(event: dict[str, Any]) -> Write:
+    request = event["request"]
+    headers = {name.lower(): value for name, value in request["headers"].items()}
+    body = b"".join(base64.b64decode(e.get("bytes", "")) for e in request.get("postDataEntries", []))
+    return Write(
+        method=request["method"],
+        url=request["url"],
+        fields=request_fields(request["url"], headers.get("content-type", ""), body),
+        background=event["resourceType"] == "Ping",
+    )

@@ -1,0 +1,111 @@
+"""One screen out of a page's frames, and the way from an element back to its frame."""
+
+from contextlib import suppress
+from typing import Any
+
+from playwright.sync_api import ElementHandle, Error, Frame, Page
+
+from evoskill.model.screen import Element, Screen
+from evoskill.surfaces.browser.scripts import call
+from evoskill.surfaces.protocol import UnreachableError
+
+Point = tuple[float, float]
+_MAX_FRAMES = 20
+_OUTWARD = """(holder, [x, y]) => {
+  const box = holder.getBoundingClientRect(), style = getComputedStyle(holder);
+  x += box.x + holder.clientLeft + parseFloat(style.paddingLeft);
+  y += box.y + holder.clientTop + parseFloat(style.paddingTop);
+  const shown = box.width > 1 && box.height > 1 && holder.checkVisibility({visibilityProperty: true});
+  return {x, y, shown, clear: holder.getRootNode().elementFromPoint(x, y) === holder};
+}"""
+
+
+def merge(snapshots: list[dict[str, Any]], tab: int) -> Screen:
+    top, *others = snapshots
+    for other in others:
+        top["elements"] += other["elements"]
+        top["rows"] |= other["rows"]
+        top["truncated"] |= other["truncated"]
+    return Screen.model_validate(top | {"tab": tab})
+
+
+class Frames:
+    def __init__(self) -> None:
+        self._by_document: dict[str, Frame] = {}
+
+    def read(self, page: Page, tab: int) -> Screen:
+        snapshots = [self._snapshot(page.main_frame)]
+        width, height = snapshots[0]["width"], snapshots[0]["height"]
+        for frame in page.frames[1:_MAX_FRAMES]:
+            # A frame that has not begun to load has no document, and asking it would hang.
+            with suppress(Error):
+                origin = self._outward(frame, (0, 0)) if frame.url else None
+                if origin is None:
+                    continue
+                snapshots.append(self._snapshot(frame))
+                for element in snapshots[-1]["elements"]:
+                    box = element["box"]
+                    box[0], box[1] = box[0] + origin[0], box[1] + origin[1]
+                    if not (0 <= box[0] + box[2] / 2 < width and 0 <= box[1] + box[3] / 2 < height):
+                        element["offscreen"] = True
+        return merge(snapshots, tab)
+
+    def _snapshot(self, frame: Frame) -> dict[str, Any]:
+        snapshot: dict[str, Any] | None = call(frame, "snapshot")
+        if snapshot is None:
+            raise Error("the page navigated while it was read")
+        if snapshot["elements"]:
+            self._by_document[_document(snapshot["elements"][0]["ref"])] = frame
+        return snapshot
+
+    def of(self, element: Element) -> Frame:
+        frame = self._by_document.get(_document(element.ref))
+        if frame is None or frame.is_detached():
+            raise UnreachableError(f"{element} is gone")
+        return frame
+
+    def handle(self, element: Element) -> ElementHandle:
+        found = self.of(element).evaluate_handle(
+            "ref => window.__evoskill?.elementOf(ref)", element.ref
+        )
+        if (handle := found.as_element()) is None:
+            raise UnreachableError(f"{element} is gone")
+        return handle
+
+    def aim(self, element: Element, *, press: bool) -> Point:
+        """A point of the viewport at which an input reaches the element."""
+        frame = self.of(element)
+        aimed = call(frame, "aim", {"ref": element.ref, "press": press})
+        if not aimed or "problem" in aimed:
+            raise UnreachableError(f"{element} {aimed['problem'] if aimed else 'is gone'}")
+        point = self._outward(frame, (aimed["x"], aimed["y"]), must_be_clear=True)
+        if point is None:
+            raise UnreachableError(f"{element} is covered")
+        return point
+
+    def element_at(self, page: Page, screen: Screen, point: Point) -> Element:
+        frame: Frame | None = page.main_frame
+        while frame is not None:
+            left, top = self._outward(frame, (0, 0)) or (0, 0)
+            element = screen.element(call(frame, "subjectAt", [point[0] - left, point[1] - top]))
+            if element is None:
+                break
+            if element.role != "frame":
+                return element
+            frame = self.handle(element).content_frame()
+        return Element(role="blank")
+
+    @staticmethod
+    def _outward(frame: Frame, point: Point, *, must_be_clear: bool = False) -> Point | None:
+        while (parent := frame.parent_frame) is not None:
+            holder = frame.frame_element()
+            outer = holder.evaluate(_OUTWARD, list(point))
+            holder.dispose()
+            if not outer["shown"] or (must_be_clear and not outer["clear"]):
+                return None
+            frame, point = parent, (outer["x"], outer["y"])
+        return point
+
+
+def _document(ref: str) -> str:
+    return ref.partition("-")[0]

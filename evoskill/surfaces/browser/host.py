@@ -1,0 +1,127 @@
+"""Browsers that evoskill starts itself."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, Protocol, TypeVar
+
+from playwright.async_api import async_playwright
+from playwright.sync_api import Browser, Error, Playwright, sync_playwright
+
+from evoskill.errors import BrowserError
+from evoskill.settings import Settings
+from evoskill.surfaces.browser import bridge
+from evoskill.surfaces.browser.launch import launch
+
+T = TypeVar("T")
+
+
+class Host(Protocol):
+    def run(self, work: Callable[[], T]) -> T:
+        """Do `work` where the browser can be used."""
+
+    def browser(self) -> Browser:
+        """Started at first need, and again after a crash. Call it within `run`."""
+
+    def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
+        """`function`, made to run on the thread that called `run`."""
+
+    def close(self) -> None: ...
+
+
+class _Owner:
+    def __init__(self, settings: Settings, start: Callable[[], Playwright]) -> None:
+        self._settings, self._start = settings, start
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+
+    def browser(self) -> Browser:
+        if self._browser is None or not self._browser.is_connected():
+            self._playwright = self._playwright or self._start()
+            self._browser = launch(self._playwright, self._settings)
+        return self._browser
+
+    def _stop(self) -> None:
+        with suppress(Error):
+            if self._browser:
+                self._browser.close()
+        if self._playwright:
+            self._playwright.stop()
+        self._playwright = self._browser = None
+
+
+class LoopHost(_Owner):
+    """An asynchronous browser on the caller's event loop. Use it under `bridge.run_sync`."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, lambda: bridge.wrap(bridge.resolve(async_playwright().start())))
+
+    def run(self, work: Callable[[], T]) -> T:
+        return work()
+
+    def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
+        return function
+
+    def close(self) -> None:
+        self._stop()
+
+
+class ThreadHost(_Owner):
+    """A browser on a thread of its own, since one thread can hold only one Playwright."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, lambda: sync_playwright().start())
+        self._work: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._turn = threading.Lock()
+        self._abandoned = False
+        self._thread = threading.Thread(target=self._serve, name="evoskill-browser", daemon=True)
+
+    def _serve(self) -> None:
+        while (work := self._work.get()) is not None:
+            work()
+
+    def run(self, work: Callable[[], T]) -> T:
+        if threading.current_thread() is self._thread:
+            return work()
+        with self._turn:
+            if self._abandoned:
+                raise BrowserError("this library's browser was interrupted; open the library again")
+            if self._thread.ident is None:
+                self._thread.start()
+            done: Future[T] = Future()
+            done.add_done_callback(lambda _: self._errands.put(None))
+            self._work.put(partial(_fulfil, done, work))
+            try:
+                while (errand := self._errands.get()) is not None:
+                    errand()
+            except KeyboardInterrupt:
+                self._abandoned = True
+                raise
+            return done.result()
+
+    def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
+        def errand(*arguments: Any) -> T:
+            if threading.current_thread() is not self._thread:
+                return function(*arguments)
+            done: Future[T] = Future()
+            self._errands.put(partial(_fulfil, done, partial(function, *arguments)))
+            return done.result()
+
+        return errand
+
+    def close(self) -> None:
+        if self._thread.is_alive() and not self._abandoned:
+            self.run(self._stop)
+            self._work.put(None)
+            self._thread.join()
+
+
+def _fulfil(future: "Future[T]", work: Callable[[], T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)

@@ -1,0 +1,106 @@
+// The flat tree, text and identity. The files of this folder share one scope; see scripts.py.
+const documentId = Math.random().toString(36).slice(2, 6);
+const refs = new WeakMap(), byRef = new Map();
+const state = {changed: performance.now(), mutedUntil: 0, current: null, missed: false};
+const observer = new MutationObserver(() => { state.changed = performance.now(); });
+const observe = root =>
+  observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
+observe(document);
+
+const set = words => new Set(words.split(' '));
+const UNSEEN = set('script style noscript template head option optgroup datalist');
+const FORMATTING = set('b strong i em u mark small sub sup wbr');
+const FIELDS = set('input select textarea');
+const squeeze = text => (text || '').replace(/\s+/g, ' ').trim();
+const attr = (el, name) => el.getAttribute(name) || '';
+// A form's own properties are shadowed by fields named "id", "children" and so on.
+const property = (type, name) => {
+  const get = Object.getOwnPropertyDescriptor(type.prototype, name).get;
+  return el => get.call(el);
+};
+const tagOf = property(Element, 'localName'), childNodesOf = property(Node, 'childNodes');
+const parentOf = el =>
+  el.assignedSlot || el.parentElement || (el.parentNode instanceof ShadowRoot && el.parentNode.host) || null;
+
+function refOf(el) {
+  if (!refs.has(el)) {
+    refs.set(el, `${documentId}-${byRef.size}`);
+    byRef.set(refs.get(el), new WeakRef(el));
+  }
+  return refs.get(el);
+}
+
+function elementOf(ref) {
+  const el = byRef.get(ref)?.deref();
+  return el?.isConnected ? el : null;
+}
+
+function nodesOf(el) {
+  if (el.shadowRoot) return el.shadowRoot.childNodes;
+  const assigned = tagOf(el) === 'slot' ? el.assignedNodes({flatten: true}) : [];
+  return assigned.length ? assigned : childNodesOf(el);
+}
+
+function closest(el, test) {
+  while (el && !test(el)) el = parentOf(el);
+  return el;
+}
+
+const isRendered = el =>
+  el.checkVisibility({visibilityProperty: true}) || getComputedStyle(el).display === 'contents';
+const isCounter = el => /badge|count/i.test(attr(el, 'class')) && /^\s*\d+\+?\s*$/.test(el.textContent);
+
+// Not innerText: that applies text-transform, and a value must match as it was given.
+function textOf(el, skip = () => false, hiddenToo = false) {
+  let text = '';
+  const add = parent => {
+    for (const node of nodesOf(parent)) {
+      if (text.length > 2000) return;
+      if (node.nodeType === Node.TEXT_NODE) text += node.data;
+      if (node.nodeType !== Node.ELEMENT_NODE) continue;
+      const tag = tagOf(node);
+      if (UNSEEN.has(tag) || FIELDS.has(tag) || tag === 'svg' || skip(node)) continue;
+      if (!hiddenToo && !isRendered(node)) continue;
+      const gap = FORMATTING.has(tag) || (tag !== 'br' && getComputedStyle(node).display === 'inline') ? '' : ' ';
+      text += gap;
+      add(node);
+      text += gap;
+    }
+  };
+  add(el);
+  return squeeze(text);
+}
+
+function hasOwnText(el) {
+  for (const node of nodesOf(el)) {
+    if (node.nodeType === Node.TEXT_NODE && node.data.trim()) return true;
+    if (node.nodeType === Node.ELEMENT_NODE && isPlainFormatting(node) && node.textContent.trim()) return true;
+  }
+  return false;
+}
+
+const isPlainFormatting = el => FORMATTING.has(tagOf(el)) && !el.onclick && !el.hasAttribute('role');
+
+// Frameworks number and hash their ids and classes; those say nothing about an element.
+const isGenerated = word =>
+  /\d{3,}|^:|:$|«|^_r_|[-_]\d+(?:[-_]|$)|^(?:css|sc|jss|ember|mui|rc|radix|react)[-_\d]/i.test(word) ||
+  /(?:^|[-_])(?=[a-z]*\d[a-z]+\d|[a-z]*\d[a-z]{2})[a-z\d]{5,}$/i.test(word);
+const stable = word => (isGenerated(word) ? '' : word);
+const STATEFUL = /active|hover|focus|selected|open|odd|even|disabled|current|first|last|^row\d$/;
+const stableClasses = el => [...el.classList].filter(c => !isGenerated(c) && !STATEFUL.test(c));
+
+function deepElementAt(x, y) {
+  let el = document.elementFromPoint(x, y);
+  while (el?.shadowRoot) {
+    const inner = el.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === el) break;
+    el = inner;
+  }
+  return el;
+}
+
+function focusedElement() {
+  let el = document.activeElement;
+  while (el?.shadowRoot?.activeElement) el = el.shadowRoot.activeElement;
+  return el;
+}

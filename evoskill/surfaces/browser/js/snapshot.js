@@ -1,0 +1,158 @@
+// One frame's controls and text, in the shape of evoskill.model.screen.Screen.
+const MAX_ELEMENTS = 4000, MAX_HIDDEN = 600;
+const LANDMARKS = {nav: 'navigation', main: 'main', aside: 'complementary', header: 'banner', footer: 'contentinfo'};
+const LANDMARK_ROLES = new Set([...Object.values(LANDMARKS), 'search']);
+const identities = new WeakMap();
+const identityOf = (el, row) => `${el.textContent}|${attr(el, 'aria-label')}|${row ? row.textContent : ''}`
+  .replace(/\d?\d:\d\d(?::\d\d)?/g, '');
+
+function frameKey() {
+  if (window === top) return '';
+  const holder = window.frameElement;
+  const given = holder && (attr(holder, 'title') || stable(attr(holder, 'name')) || stable(attr(holder, 'id')));
+  return given || location.pathname.replace(/\d+/g, '#') || 'frame';
+}
+
+function isDialog(el) {
+  return tagOf(el) === 'dialog' || /^(?:alert)?dialog$/.test(attr(el, 'role')) || el.classList.contains('modal');
+}
+
+function contextWithin(el, style, outer) {
+  const tag = tagOf(el), role = attr(el, 'role'), inner = {...outer};
+  inner.landmark = LANDMARK_ROLES.has(role) ? role : LANDMARKS[tag] || outer.landmark;
+  if (!style || style.opacity === '0') inner.hidden = true;
+  if (inner.hidden) return inner;
+  if (isDialog(el) && !outer.dialog) {
+    const heading = el.querySelector('h1,h2,h3,h4,h5,[class*=title]');
+    inner.dialog = squeeze(attr(el, 'aria-label')) || (heading && textOf(heading)) || 'dialog';
+    inner.layer = refOf(el);
+  } else if (style.position === 'fixed' && !outer.layer) inner.layer = refOf(el);
+  if (tag === 'fieldset' || role === 'group' || role === 'radiogroup' || role === 'region') {
+    const legend = el.querySelector(':scope > legend');
+    inner.group = (legend ? textOf(legend) : squeeze(attr(el, 'aria-label'))) || outer.group;
+  }
+  if (/auto|scroll/.test(style.overflowY) && el.scrollHeight > el.clientHeight + 4 && tag !== 'html' && tag !== 'body') {
+    inner.scroller = el.getBoundingClientRect();
+  }
+  inner.message = messageRole(el) || outer.message;
+  return inner;
+}
+
+function roleWithin(el, style, context) {
+  const tag = tagOf(el), control = controlRole(el);
+  if (control) return control;
+  if (context.hidden) return '';
+  if (tag === 'iframe' || tag === 'frame') return 'frame';
+  if (tag === 'canvas') return 'canvas';
+  if (context.inControl) return '';
+  if (isHeading(el)) return context.message || 'heading';
+  if (looksClickable(el, style)) return 'clickable';
+  if (isImage(el)) return 'image';
+  if (context.inHeading || isPlainFormatting(el) || !hasOwnText(el)) return '';
+  return context.message || 'text';
+}
+
+function proseOf(el) {
+  if (isHeading(el)) return textOf(el, node => isCounter(node) || isAction(node));
+  return textOf(el, node => isAction(node) || getComputedStyle(node).display !== 'inline');
+}
+
+function isCovered(el, box) {
+  const hit = deepElementAt(box.x + box.width / 2, box.y + box.height / 2);
+  return !!hit && !reaches(hit, el);
+}
+
+function reaches(hit, el) {
+  if (closest(hit, node => node === el || node.control === el)) return true;
+  // A widget may draw its value or its placeholder over its real input.
+  const wrapper = FIELDS.has(tagOf(el)) && closest(el, node => node.contains(hit));
+  return !!wrapper && wrapper !== hit && !closest(hit, controlRole) &&
+    wrapper.getBoundingClientRect().height <= Math.max(48, el.offsetHeight + 16);
+}
+
+function describeControl(el, item, hidden) {
+  const input = inputKind(el), value = valueOf(el), checked = checkedOf(el);
+  Object.assign(item, {
+    name: nameOf(el, hidden), input, value: input === 'password' ? value && '••••' : value.slice(0, 20000),
+    test_id: stable(attr(el, 'data-testid') || attr(el, 'data-test') || attr(el, 'data-cy') || attr(el, 'data-qa')),
+    dom_id: stable(attr(el, 'id')), field: stable(attr(el, 'name')),
+    href: item.role === 'link' && typeof el.href === 'string' ? el.href.slice(0, 500) : '',
+    disabled: el.matches(':disabled') || !!el.closest('[aria-disabled=true]'),
+    readonly: !!el.readOnly, required: !!el.required || attr(el, 'aria-required') === 'true',
+    submits: el.type === 'submit' && !!el.form, focused: el === focusedElement(),
+    current: attr(el, 'aria-selected') === 'true' || !/^(?:false)?$/.test(attr(el, 'aria-current')),
+  });
+  if (checked !== null) item.checked = checked;
+  if (el.hasAttribute('aria-expanded')) item.expanded = attr(el, 'aria-expanded') === 'true';
+  if (tagOf(el) === 'summary') item.expanded = !!el.parentElement?.open;
+  if (input === 'select') item.options = [...el.options].slice(0, 300).map(o => squeeze(o.label));
+  if (!item.name || item.name.length < 3) item.look = lookOf(el);
+  if (hidden || el.labels?.length) return;
+  if (checked !== null && !item.name) item.label = captionOf(el, 1, 'nextSibling') || captionOf(el, 1);
+  else if (input || isPicker(el)) item.label = captionOf(el, 6);
+}
+
+function snapshot() {
+  const elements = [], rows = {}, finder = rowFinder(), frame = frameKey();
+  let heading = '', hiddenCount = 0, truncated = false, busy = document.readyState === 'loading';
+
+  function add(el, role, context) {
+    const face = faceOf(el), box = face.getBoundingClientRect();
+    const hidden = context.hidden || !isRendered(face) || box.width <= 1 || box.height <= 1 ||
+      (box.right + scrollX <= 0 && !context.scroller);
+    const prose = !controlRole(el) && role !== 'clickable';
+    if (hidden && (prose || ++hiddenCount > MAX_HIDDEN)) return;
+    const x = box.x + box.width / 2, y = box.y + box.height / 2, clip = context.scroller;
+    const offscreen = x < 0 || y < 0 || x >= innerWidth || y >= innerHeight ||
+      (!!clip && (y < clip.top || y > clip.bottom));
+    if (elements.length >= MAX_ELEMENTS && (hidden || offscreen)) return void (truncated = true);
+    const item = {
+      ref: refOf(el), role, frame, hidden, offscreen, scrolls: !!clip,
+      box: [box.x, box.y, box.width, box.height].map(n => Math.round(n * 10) / 10),
+      dialog: context.dialog, layer: context.layer, landmark: context.landmark,
+      section: context.group || heading,
+    };
+    if (role === 'frame') item.name = `${attr(el, 'title')} ${attr(el, 'src').split('?')[0]}`.trim();
+    else if (role === 'image' || role === 'canvas') Object.assign(item, {name: nameOf(el), look: lookOf(el)});
+    else if (prose) item.name = proseOf(el);
+    else describeControl(el, item, hidden);
+    if (!hidden && !offscreen && !prose) item.covered = isCovered(el, box);
+    const row = finder.rowOf(el);
+    if (row) {
+      item.row = refOf(row);
+      item.column = finder.columnOf(row, el);
+      rows[item.row] ??= finder.cellsOf(row);
+    }
+    if (prose && item.name && (!item.column || item.column[0] === '#')) item.label = captionOf(el, 2);
+    if (role === 'heading') heading = item.name.slice(0, 120);
+    identities.set(el, [row, identityOf(el, row)]);
+    for (const key in item) if (!item[key] && key !== 'checked' && key !== 'expanded') delete item[key];
+    elements.push(item);
+  }
+
+  function visit(el, outer) {
+    const tag = tagOf(el);
+    if (UNSEEN.has(tag) || (outer.hidden && hiddenCount > MAX_HIDDEN && !controlRole(el))) return;
+    let style = outer.hidden ? null : getComputedStyle(el);
+    if (style?.display === 'none') style = null;
+    const context = contextWithin(el, style, outer);
+    // A transparent or undisplayed input is the usual core of a styled widget.
+    const role = roleWithin(el, style, context);
+    if (role) add(el, role, tag === 'input' ? {...context, hidden: outer.hidden} : context);
+    if (!context.hidden && attr(el, 'aria-busy') === 'true' && isRendered(el)) busy = true;
+    if (tag === 'svg' && !el.querySelector('text,a')) return;
+    if (FIELDS.has(tag) || isEditor(el)) return;
+    if (controlRole(el) || (role === 'clickable' && !isContainer(el))) context.inControl = true;
+    if (isHeading(el)) context.inHeading = true;
+    if (el.shadowRoot) observe(el.shadowRoot);
+    const before = heading;
+    for (const node of nodesOf(el)) if (node.nodeType === Node.ELEMENT_NODE) visit(node, context);
+    if (context.dialog !== outer.dialog || context.landmark !== outer.landmark) {
+      if (context.landmark !== 'banner') heading = before;
+    }
+  }
+
+  if (document.body) visit(document.body, {});
+  return {url: location.href, title: document.title, width: innerWidth, height: innerHeight,
+          elements, rows, busy, truncated};
+}

@@ -1,0 +1,155 @@
+"""Following a run's requests: which are under way, and what became of each write."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from urllib.parse import urljoin
+
+from playwright.sync_api import Error, Request, Response
+
+from evoskill.model.write import Reply, Write, json_fields, request_fields
+from evoskill.surfaces.browser.tabs import Tabs, listen
+from evoskill.surfaces.protocol import Watcher
+
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
+MAX_REPLY = 2_000_000
+_CONVERSATION = ("document", "xhr", "fetch")
+_BODY_GRACE = 1.5  # Chromium never finishes an uncached reply that the page does not read
+
+
+@dataclass
+class Flight:
+    """A write on its way. Playwright and the checkpoint each see it, in either order."""
+
+    write: Write
+    seen_by: set[str] = field(default_factory=set)
+    head: Reply | None = None
+    since: float = field(default_factory=monotonic)
+
+
+def reply_of(url: str, status: int, headers: dict[str, str], body: bytes | None = None) -> Reply:
+    location = headers.get("location", "") if 300 <= status < 400 else ""
+    return Reply(
+        status=status,
+        location=location and urljoin(url, location),
+        fields=json_fields(body) if body and len(body) <= MAX_REPLY else None,
+    )
+
+
+def has_data(kind: str, status: int, headers: dict[str, str]) -> bool:
+    """Whether a reply's body may say if the write was accepted."""
+    streams = "event-stream" in headers.get("content-type", "")
+    return kind.lower() != "document" and status != 204 and not 300 <= status < 400 and not streams
+
+
+class Network:
+    def __init__(self, tabs: Tabs, watcher: Watcher) -> None:
+        self._tabs, self._watcher = tabs, watcher
+        self._flights: list[Flight] = []
+        self._flight_of: dict[Request, Flight] = {}
+        self._under_way: dict[Request, float] = {}
+        self._last_end = monotonic()
+        self.on_request: Callable[[Request], None] = lambda request: None
+
+    def follow(self, stack: ExitStack) -> None:
+        context = self._tabs.first.context
+        listen(stack, context, "request", self._started)
+        listen(stack, context, "response", self._answered)
+        listen(stack, context, "requestfinished", self._ended)
+        listen(stack, context, "requestfailed", self._failed)
+
+    @property
+    def navigating(self) -> bool:
+        return any(request.is_navigation_request() for request in self._under_way)
+
+    def reading_since(self, moment: float) -> bool:
+        return any(started >= moment for started in self._under_way.values())
+
+    def quiet_for(self, long_poll: float) -> float:
+        return 0 if self.reading_since(monotonic() - long_poll) else monotonic() - self._last_end
+
+    @property
+    def writing(self) -> bool:
+        for flight in list(self._flights):
+            if flight.head and monotonic() - flight.since > _BODY_GRACE:
+                self.land(flight, flight.head)
+        return any(f.write.outcome == "pending" and not f.write.background for f in self._flights)
+
+    def give_up(self) -> None:
+        for flight in list(self._flights):
+            self.land(flight, flight.head)
+        self._under_way.clear()
+
+    def flight(self, seer: str, write: Write) -> Flight:
+        """The flight of this request: a new one, unless the other seer has reported it."""
+        for flight in self._flights:
+            same = (flight.write.method, flight.write.url) == (write.method, write.url)
+            if same and seer not in flight.seen_by:
+                if len(write.fields) > len(flight.write.fields):
+                    flight.write = flight.write.but(fields=write.fields)
+                break
+        else:
+            flight = Flight(write)
+            self._flights.append(flight)
+        flight.seen_by.add(seer)
+        return flight
+
+    def land(self, flight: Flight, reply: Reply | None, *, blocked: bool = False) -> None:
+        if flight.write.outcome == "pending":
+            write = flight.write
+            flight.write = write.but(outcome="blocked") if blocked else write.answered(reply)
+            self._watcher.on_write(flight.write)
+        if "playwright" in flight.seen_by and flight in self._flights:
+            self._flights.remove(flight)
+
+    def _started(self, request: Request) -> None:
+        with suppress(Error):  # the first request of a new tab has no frame yet
+            if not self._tabs.owns(request.frame.page):
+                return
+        self.on_request(request)
+        if request.resource_type in (*_CONVERSATION, "script"):
+            self._under_way[request] = monotonic()
+        if request.method in READ_METHODS or not request.url.startswith("http"):
+            return
+        content_type = request.headers.get("content-type", "")
+        write = Write(
+            method=request.method,
+            url=request.url,
+            fields=request_fields(request.url, content_type, request.post_data_buffer or b""),
+            background=request.resource_type not in _CONVERSATION,
+        )
+        flight = self._flight_of[request] = self.flight("playwright", write)
+        if flight.write.outcome == "pending":
+            self._watcher.on_write(flight.write)
+        else:
+            self._flights.remove(flight)
+
+    def _answered(self, response: Response) -> None:
+        request, status, headers = response.request, response.status, response.headers
+        if request in self._under_way and request.resource_type in _CONVERSATION:
+            is_page = request.is_navigation_request()
+            self._watcher.on_reply(request.url, status, headers.get("retry-after", ""), is_page)
+        flight = self._flight_of.get(request)
+        if flight is None or flight.write.outcome != "pending":
+            return
+        flight.head, flight.since = reply_of(request.url, status, headers), monotonic()
+        body = None
+        if has_data(request.resource_type, status, headers):
+            with suppress(Error):  # gone with the page, if that has moved on
+                body = response.body()
+        self.land(flight, reply_of(request.url, status, headers, body))
+
+    def _ended(self, request: Request) -> None:
+        self._flight_of.pop(request, None)
+        if self._under_way.pop(request, None) is not None:
+            self._last_end = monotonic()
+
+    def _failed(self, request: Request) -> None:
+        failure = request.failure or ""
+        blocked = "BLOCKED_BY_CLIENT" in failure
+        if flight := self._flight_of.get(request):
+            self.land(flight, flight.head, blocked=blocked)
+        if request in self._under_way and not blocked and "ABORTED" not in failure:
+            self._watcher.on_reply(request.url, 0, "", request.is_navigation_request())
+        self._ended(request)

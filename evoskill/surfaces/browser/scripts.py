@@ -1,0 +1,38 @@
+"""The JavaScript that runs in pages, and calls into it."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.sync_api import Frame
+
+_FILES = ("dom", "describe", "rows", "snapshot", "input", "capture")
+_EXPORTS = "snapshot, aim, subjectAt, entry, elementOf, selectAll, assign, scrollOn, calm, capture"
+# One JSON string crosses the wire several times faster than the same data as objects.
+_CALL = """async ([name, argument]) =>
+  window.__evoskill ? JSON.stringify(await window.__evoskill[name](argument) ?? null) : null"""
+
+
+@cache
+def library() -> str:
+    folder = files(__package__) / "js"
+    body = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _FILES)
+    export = f"Object.defineProperty(window, '__evoskill', {{value: {{{_EXPORTS}}}}});"
+    return f"(() => {{ if (window.__evoskill) return;\n{body}\n{export} }})()"
+
+
+def call(frame: Frame, name: str, argument: Any = None) -> Any:
+    answer = frame.evaluate(_CALL, [name, argument])
+    if answer is None:
+        frame.evaluate(library())
+        answer = frame.evaluate(_CALL, [name, argument])
+    return loads(answer or "null")
+
+
+def loads(text: str) -> Any:
+    """Pages can hold halves of surrogate pairs, which no file or database accepts."""
+    data = json.loads(text)
+    if "\\ud" in text:
+        data = json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+    return data

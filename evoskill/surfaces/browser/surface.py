@@ -1,0 +1,293 @@
+"""The Surface of a Playwright page."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from time import monotonic
+from typing import Any
+
+from playwright.sync_api import CDPSession, Download, Error, Page
+from playwright.sync_api import Dialog as NativeDialog
+
+from evoskill.model.action import Action
+from evoskill.model.recording import Exchange
+from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.surfaces.browser import bridge
+from evoskill.surfaces.browser.capture import Capture
+from evoskill.surfaces.browser.checkpoint import Checkpoint
+from evoskill.surfaces.browser.fence import Fence
+from evoskill.surfaces.browser.frames import Frames
+from evoskill.surfaces.browser.inputs import send_input
+from evoskill.surfaces.browser.network import Network
+from evoskill.surfaces.browser.scripts import call
+from evoskill.surfaces.browser.tabs import Tabs, listen
+from evoskill.surfaces.browser.traffic import Traffic
+from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
+
+_TICK = 0.01
+_STILL = 0.04  # no change in the document for this long means that it has reacted
+_RESTLESS = 0.6  # a page with a clock or an animation never is still
+_LONG_POLL = 3  # a read that takes longer is not waited for
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise SurfaceError(error.message.splitlines()[0]) from None
+
+
+class BrowserSurface:
+    def __init__(self, page: Page, timeout: float) -> None:
+        self._tabs, self._frames, self._timeout = Tabs(page), Frames(), timeout
+        self._stack = ExitStack()
+        self._acted = monotonic()
+        self._touched: Element | None = None
+        self._tabs_due = 0
+
+    @property
+    def native(self) -> Any:
+        return bridge.unwrap(self._tabs.first)
+
+    @property
+    def url(self) -> str:
+        return self._tabs.active.url
+
+    @property
+    def tabs(self) -> list[str]:
+        return [page.url for page in self._tabs.open]
+
+    @property
+    def platform(self) -> str:
+        browser = self._tabs.first.context.browser
+        return f"web, Chromium {browser.version if browser else 'unknown'}, {sys.platform}"
+
+    @property
+    def quiet_for(self) -> float:
+        return self._network.quiet_for(long_poll=self._timeout)
+
+    @contextmanager
+    def watch(self, watcher: Watcher, *, allowed: Sequence[str], record: bool) -> Iterator[None]:
+        context = self._tabs.first.context
+        self._watcher, self._fence = watcher, Fence(allowed)
+        self._network, self._capture = Network(self._tabs, watcher), Capture(self._tabs, watcher)
+        self._checkpoint = Checkpoint(self._network, watcher, self._fence.permits)
+        self._traffic = Traffic(context)
+        with self._stack as stack:
+            with _translated():
+                self._tabs.follow(stack, self._attach)
+                self._network.follow(stack)
+                self._fence.enforce(stack, context, watcher.on_forbidden)
+            if record:
+                self._network.on_request = self._traffic.expect
+                self._traffic.follow(stack)
+            yield
+
+    def _attach(self, page: Page, session: CDPSession) -> None:
+        opened: list[Dialog] = []
+
+        def opening(event: dict[str, Any]) -> None:
+            opened.append(Dialog(kind=event["type"], message=event["message"]))
+
+        def closed(event: dict[str, Any]) -> None:
+            if opened:
+                answer = {"accepted": event["result"], "answer": event["userInput"]}
+                self._watcher.on_dialog(opened.pop().but(**answer))
+
+        def downloading(download: Download) -> None:
+            self._watcher.on_download(download.suggested_filename, download.save_as)
+
+        def tab_due(event: dict[str, Any]) -> None:
+            self._tabs_due = len(self._tabs.open) + 1
+
+        self._checkpoint.attach(self._stack, session)
+        self._capture.attach(self._stack, page, session)
+        # Seen over CDP: a Playwright listener would change how the agent's dialogs are answered.
+        listen(self._stack, session, "Page.javascriptDialogOpening", opening)
+        listen(self._stack, session, "Page.javascriptDialogClosed", closed)
+        listen(self._stack, session, "Page.windowOpen", tab_due)
+        listen(self._stack, page, "download", downloading)
+        session.send("Page.enable")
+
+    def watch_inputs(self) -> None:
+        with _translated():
+            self._capture.start(self._stack)
+
+    def vetting(self, paths: Sequence[str] = ("*",)) -> AbstractContextManager[None]:
+        return self._checkpoint.holding(tuple(paths))
+
+    @contextmanager
+    def answering(self, policy: DialogPolicy) -> Iterator[None]:
+        def answer(native: NativeDialog) -> None:
+            dialog = policy(Dialog.model_validate({"kind": native.type, "message": native.message}))
+            if dialog.accepted:
+                native.accept(dialog.answer)
+            else:
+                native.dismiss()
+
+        with ExitStack() as stack:
+            listen(stack, self._tabs.active, "dialog", answer)
+            yield
+
+    def recording(self) -> tuple[list[Exchange], list[str]]:
+        with suppress(SurfaceError):
+            self._wait(lambda: self._traffic.fetching > 0, 1.5)
+        return self._traffic.result()
+
+    def screen(self) -> Screen:
+        for tries_left in reversed(range(20)):
+            self._await_page()
+            page = self._tabs.active
+            try:
+                with _translated():
+                    return self._frames.read(page, self._tabs.index(page))
+            except SurfaceError as error:
+                if not tries_left or not any(w in str(error) for w in ("navigat", "closed")):
+                    raise
+                self.pause(_TICK * 3)
+        raise AssertionError
+
+    def screenshot(self) -> bytes:
+        with _translated():
+            return self._tabs.active.screenshot(
+                type="jpeg", quality=80, scale="css", caret="initial", timeout=10_000
+            )
+
+    def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
+        with _translated():
+            return self._frames.element_at(self._tabs.active, screen, point)
+
+    def entry(self, element: Element) -> Entry | None:
+        self._await_page()
+        with suppress(Error, UnreachableError):
+            if held := call(self._frames.of(element), "entry", element.ref):
+                return Entry(**held)
+        return None
+
+    def perform(self, action: Action, target: Element | None = None) -> None:
+        page = self._tabs.active
+        self._acted, self._touched, self._capture.muted = monotonic(), target, True
+        try:
+            with _translated():
+                if not self._browse(page, action):
+                    send_input(page, self._frames, action, target)
+        except SurfaceError as error:
+            # A pop-up's own button may close it before the click has returned.
+            if not (page.is_closed() and self._tabs.open) or isinstance(error, UnreachableError):
+                self._capture.muted = False
+                raise
+
+    def _browse(self, page: Page, action: Action) -> bool:
+        wait: dict[str, Any] = {"timeout": self._timeout * 1000, "wait_until": "domcontentloaded"}
+        if action.url and not self._fence.permits(action.url):
+            raise SurfaceError(f"{action.url} is outside the allowed domains")
+        match action.kind:
+            case "navigate":
+                page.goto(action.url or "", **wait)
+            case "back":
+                page.go_back(**wait)
+            case "forward":
+                page.go_forward(**wait)
+            case "reload":
+                page.reload(**wait)
+            case "new_tab":
+                opened = page.context.new_page()
+                self._wait(lambda: opened not in self._tabs.sessions, self._timeout)
+                opened.goto(action.url or "about:blank", **wait)
+            case "switch_tab":
+                self._tabs.switch(self._tabs.at(action.tab or 0))
+                self._tabs.active.bring_to_front()
+            case "close_tab":
+                closing = page if action.tab is None else self._tabs.at(action.tab)
+                if closing == self._tabs.first:
+                    raise SurfaceError("the first tab belongs to the caller, and stays open")
+                closing.close()
+            case "wait":
+                self.pause(action.seconds)
+            case "read" | "ask_human":
+                pass
+            case _:
+                return False
+        return True
+
+    def scroll_on(self, *, from_top: bool = False) -> bool:
+        self._acted = monotonic()
+        with _translated():
+            frames = [frame for frame in self._tabs.active.frames if frame.url]
+            return any(call(frame, "scrollOn", from_top) for frame in frames)
+
+    def settle(self, *, briefly: bool = False) -> None:
+        try:
+            self._settle(0 if briefly else _STILL)
+        finally:
+            self._capture.muted = False
+
+    def _settle(self, still: float) -> None:
+        began = calm_since = monotonic()
+        touched, self._touched = self._touched, None
+        while True:
+            if still:
+                self.pause(_TICK)
+            waited = self._await_page()
+            if still and self._network.reading_since(max(self._acted, monotonic() - _LONG_POLL)):
+                waited = True
+            if waited and monotonic() - began < self._timeout and (
+                monotonic() - began < _LONG_POLL or not self._network.reading_since(self._acted)
+            ):
+                calm_since = monotonic()
+                continue
+            frame = self._tabs.active.main_frame
+            if touched and touched.frame:
+                with suppress(UnreachableError):
+                    frame = self._frames.of(touched)
+            state = None
+            with suppress(Error):  # it is navigating
+                state = call(frame, "calm")
+            if state and state["missed"]:
+                raise UnreachableError(f"{touched} moved before the click, which was held back")
+            elapsed = monotonic() - calm_since
+            if state is None or not state["loaded"]:
+                if elapsed > _LONG_POLL:
+                    return
+                self.pause(_TICK)
+            elif min(state["still"], monotonic() - began) >= still or elapsed > _RESTLESS:
+                if not (still and self._network.reading_since(began) and elapsed < _RESTLESS):
+                    return
+
+    def _await_page(self) -> bool:
+        """Wait out a navigation or a new tab, during which a page cannot be asked anything."""
+        waited = self._wait(lambda: len(self._tabs.open) < self._tabs_due, 2)
+        self._tabs_due = 0
+
+        def loading() -> bool:
+            return self._network.navigating or self._tabs.adopting > 0
+
+        waited |= self._wait(loading, self._timeout)
+        if waited and loading():
+            with suppress(Error, KeyError):
+                self._tabs.sessions[self._tabs.active].send("Page.stopLoading")
+            self._network.give_up()
+        return waited
+
+    def await_writes(self) -> None:
+        with suppress(SurfaceError):  # a browser that is gone gives no answers
+            self._wait(lambda: self._network.writing, self._timeout)
+        if self._network.writing:
+            self._network.give_up()
+
+    def _wait(self, busy: Callable[[], bool], seconds: float) -> bool:
+        """Whether there was anything to wait for."""
+        deadline, waited = monotonic() + seconds, False
+        while busy() and monotonic() < deadline:
+            self.pause(_TICK)
+            waited = True
+        return waited
+
+    def pause(self, seconds: float) -> None:
+        page = self._tabs.active
+        try:
+            page.wait_for_timeout(seconds * 1000)
+        except Error as error:
+            if not (page.is_closed() and self._tabs.open):
+                raise SurfaceError(error.message.splitlines()[0]) from None

@@ -1,0 +1,67 @@
+"""Keeping the pages and replies that a run saw, for replay with the network closed."""
+
+from contextlib import ExitStack, suppress
+from urllib.parse import urljoin
+
+from playwright.sync_api import BrowserContext, Error, Request
+
+from evoskill.model.recording import Exchange
+from evoskill.model.write import TOKEN_NAME
+from evoskill.surfaces.browser.tabs import listen
+
+MAX_BODY = 20_000_000
+_ASSETS = ("script", "stylesheet", "font", "image")
+_KEPT = ("document", "xhr", "fetch", *_ASSETS)
+
+
+class Traffic:
+    def __init__(self, context: BrowserContext) -> None:
+        self._context = context
+        self._exchanges: dict[Request, Exchange | None] = {}
+        self._assets: set[str] = set()
+        self._credentials: set[str] = set()
+        self.fetching = 0
+
+    def follow(self, stack: ExitStack) -> None:
+        listen(stack, self._context, "response", lambda response: self._keep(response.request))
+
+    def expect(self, request: Request) -> None:
+        """Reserve the request's place, so that exchanges stay in the order of their requests."""
+        kind = request.resource_type
+        if kind not in _KEPT or request.url in self._assets or not request.url.startswith("http"):
+            return
+        if kind in _ASSETS:
+            self._assets.add(request.url)
+        self._exchanges[request] = None
+        for name, value in request.headers.items():
+            if TOKEN_NAME.search(name):
+                self._credentials.add(value.split(" ")[-1])
+
+    def _keep(self, request: Request) -> None:
+        if request not in self._exchanges:
+            return
+        self.fetching += 1
+        try:
+            if (response := request.response()) is None:
+                return
+            headers, body = response.headers, b""
+            redirect = headers.get("location", "") if 300 <= response.status < 400 else ""
+            if not redirect and int(headers.get("content-length") or 0) <= MAX_BODY:
+                with suppress(Error):  # a download, or gone with its page
+                    body = response.body()
+            self._exchanges[request] = Exchange(
+                method=request.method,
+                url=request.url,
+                status=response.status,
+                content_type=headers.get("content-type", ""),
+                location=redirect and urljoin(request.url, redirect),
+                body=body if len(body) <= MAX_BODY else b"",
+                asset=request.resource_type in _ASSETS,
+            )
+        finally:
+            self.fetching -= 1
+
+    def result(self) -> tuple[list[Exchange], list[str]]:
+        with suppress(Error):
+            self._credentials.update(cookie["value"] for cookie in self._context.cookies())
+        return [e for e in self._exchanges.values() if e], sorted(self._credentials)

@@ -1,0 +1,119 @@
+"""All that the rest of evoskill knows of a user interface."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from evoskill.model.action import Action
+from evoskill.model.recording import Exchange
+from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.write import Write
+
+DialogPolicy = Callable[[Dialog], Dialog]
+"""Gives a dialog back with its answer."""
+
+
+class SurfaceError(Exception):
+    """An input or a look failed."""
+
+
+class UnreachableError(SurfaceError):
+    """The element is covered, moving or gone. No input reached the application."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a field or a toggle holds."""
+
+    value: str = ""
+    checked: bool | None = None
+
+
+class Watcher(Protocol):
+    """Told what happens on a surface, whoever causes it."""
+
+    def on_input(
+        self, action: Action, screen: Screen, target: Element | None, hovered: Element | None
+    ) -> None: ...
+
+    def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
+        """The latest input went on: more was typed, or a click became a drag."""
+
+    def on_write(self, write: Write) -> None:
+        """Called when a write is first seen, and again with its outcome."""
+
+    def vet(self, write: Write) -> bool:
+        """Whether a write that is being held may leave."""
+
+    def on_dialog(self, dialog: Dialog) -> None: ...
+
+    def on_download(self, name: str, save: Callable[[Path], None]) -> None: ...
+
+    def on_reply(self, url: str, status: int, retry_after: str, is_page: bool) -> None:
+        """A page or an API call was answered. Status 0 means that it could not be reached."""
+
+    def on_forbidden(self, url: str) -> None:
+        """A request was stopped by the allow-list."""
+
+
+class Surface(Protocol):
+    @property
+    def native(self) -> Any:
+        """What the agent and the user's hooks get: in a browser, the caller's page."""
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def tabs(self) -> list[str]:
+        """The address of each open tab."""
+
+    @property
+    def platform(self) -> str: ...
+
+    @property
+    def quiet_for(self) -> float:
+        """Seconds since a request was last under way."""
+
+    def watch(
+        self, watcher: Watcher, *, allowed: Sequence[str], record: bool
+    ) -> AbstractContextManager[None]:
+        """Report to `watcher`, keep to the allowed hosts, and perhaps keep the traffic."""
+
+    def watch_inputs(self) -> None:
+        """From now on also report the inputs that do not go through `perform`."""
+
+    def vetting(self, paths: Sequence[str] = ("*",)) -> AbstractContextManager[None]:
+        """Hold each write to one of these paths (`*` is a wildcard) for the watcher's word."""
+
+    def answering(self, policy: DialogPolicy) -> AbstractContextManager[None]: ...
+
+    def recording(self) -> tuple[list[Exchange], list[str]]:
+        """The traffic so far, and the credentials that must be taken out of it."""
+
+    def screen(self) -> Screen: ...
+
+    def screenshot(self) -> bytes:
+        """A JPEG of the viewport, one pixel to a unit of `Screen`."""
+
+    def element_at(self, screen: Screen, point: tuple[float, float]) -> Element: ...
+
+    def entry(self, element: Element) -> Entry | None:
+        """None if the element is gone."""
+
+    def perform(self, action: Action, target: Element | None = None) -> None:
+        """With no point in the action, scroll `target` into view and hit-test it first."""
+
+    def scroll_on(self, *, from_top: bool = False) -> bool:
+        """Scroll the main list by most of its height. False at its end."""
+
+    def settle(self, *, briefly: bool = False) -> None:
+        """Wait for what the last input set off."""
+
+    def await_writes(self) -> None:
+        """Wait for an answer to each write. One that gets none is reported as unknown."""
+
+    def pause(self, seconds: float) -> None:
+        """Let time pass, and events arrive."""
