@@ -1,0 +1,38 @@
+"""A self-improving skill library for GUI agents.
+
+The public surface is the names listed here and in `evoskill.agents`. Every other module is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evoskill.errors import EvoskillError
+    from evoskill.learning.report import LearnReport
+    from evoskill.learning.sandbox import Sandbox
+    from evoskill.library import Library, WrappedAgent
+    from evoskill.model.action import Action, ActResult
+    from evoskill.model.approval import ApprovalRequest, HelpRequest
+    from evoskill.model.task import Expect, Task
+    from evoskill.runtime.episode import AsyncEpisode, Episode, Observation
+    from evoskill.runtime.result import RunResult
+
+__all__ = [
+    "ActResult", "Action", "ApprovalRequest", "AsyncEpisode", "Episode", "EvoskillError", "Expect",
+    "HelpRequest", "LearnReport", "Library", "Observation", "RunResult", "Sandbox", "Task",
+    "WrappedAgent",
+]  # fmt: skip
+
+# Lightest first, and loaded on demand, so that a CLI listing does not pay for Playwright.
+_HOMES = (
+    "errors", "model.task", "model.action", "model.approval", "learning.sandbox",
+    "learning.report", "runtime.result", "runtime.episode", "library",
+)  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            if hasattr(module := import_module(f"evoskill.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'evoskill' has no attribute {name!r}")

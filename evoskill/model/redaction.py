@@ -15,7 +15,7 @@ MARKER = re.compile(r"⟦([^⟦⟧]+)⟧")
 _SHORT = 6  # a shorter secret is redacted only where it stands alone, or pages would be shredded
 # Fields that hold our own identifiers and enumerations, never text from a page or a user.
 _STRUCTURE = frozenset(
-    {"id", "ref", "row", "layer", "role", "kind", "input", "source", "status", "outcome", "method", "mode",
+    {"id", "ref", "row", "layer", "form", "stopped_skill", "role", "kind", "input", "source", "status", "outcome", "method", "mode",
      "judge", "button", "modifiers", "skill", "skills", "hinted", "served_by",
      "risk", "cause", "secret_names", "origin", "subject"}
 )  # fmt: skip

@@ -60,6 +60,7 @@ class Element(Data):
     test_id: str = ""
     dom_id: str = ""
     field: str = ""
+    form: str = ""
     href: str = ""
     look: str = ""
     """What its icon is drawn from."""
@@ -83,7 +84,12 @@ class Element(Data):
 
     @property
     def is_control(self) -> bool:
-        return self.role not in PROSE_ROLES and self.role not in ("frame", "canvas", "image", "blank")
+        return self.role not in PROSE_ROLES and self.role not in (
+            "frame",
+            "canvas",
+            "image",
+            "blank",
+        )
 
     @property
     def takes_text(self) -> bool:
@@ -167,6 +173,9 @@ class Screen(Data):
 
     def element(self, ref: str) -> Element | None:
         return next((e for e in self.elements if e.ref == ref), None)
+
+    def named(self, name: str) -> list[Element]:
+        return [e for e in self.elements if e.is_control and plain(e.title) == plain(name)]
 
     def cells(self, element: Element) -> list[Cell]:
         return self.rows.get(element.row, [])

@@ -124,6 +124,8 @@ class Skill(Data):
     trigger: Trigger | None = None
     steps: list[SkillStep]
     postcondition: Scene = Scene()
+    visible_proof: bool = False
+    """The postcondition shows the outcome by itself, with more than a passing message."""
     background: list[str] = []
     """Signatures of requests that the application makes by itself."""
     incidental: list[str] = []

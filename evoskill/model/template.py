@@ -150,8 +150,12 @@ def _slots(values: tuple[tuple[str, str], ...], respelled: bool) -> dict[str, st
     return slots
 
 
-def join(parts: list[str | Slot]) -> str:
-    return "".join(literal(p) if isinstance(p, str) else slot(*p) for p in parts)
+def forget(template: str) -> str:
+    """The template with a wildcard for each value."""
+    return "".join(
+        literal(p) if isinstance(p, str) else slot(*p) if p.name in _WILDCARDS else ANYTHING
+        for p in parse(template)
+    )
 
 
 def loosen_numbers(template: str) -> str:

@@ -170,6 +170,7 @@ class Run(Data):
     """The skills whose lesson the agent read on their trigger screen."""
     served_by: str = ""
     """The composite skill that did the whole task."""
+    stopped_skill: str = ""
     skill_stop: str = ""
     usage: Usage = Usage()
     started: datetime = Field(default_factory=now)

@@ -39,7 +39,11 @@ CAPTCHA = _any(
     r"(?:re|h)?captcha|turnstile|not a robot|(?:you are|you're) (?:a )?human",
     "人机验证|图形验证码|拖动滑块|我不是机器人",
 )
-COOKIES = _any(r"cookies?", "隐私偏好")
+COOKIES = _any(
+    r"(?:uses?|using|accept|reject|allow|decline|manage|store|necessary|essential)(?: \w+){0,3}"
+    r" cookies|cookies? (?:policy|consent|settings|preferences|notice|banner)",
+    r"使用.{0,6}cookie|cookie\s?(?:政策|设置|偏好)",
+)
 NOTICE = _any(
     r"newsletter|subscribe|what'?s new|tour|survey|announcement|tips?|feedback|special offer",
     "订阅|公告|新功能|问卷|引导|优惠",

@@ -227,6 +227,16 @@ class WriteSpec(Data):
     def addresses(self, write: Write, values: Values) -> bool:
         return write.method == self.method and path_fits(self.path, write.url, values)
 
+    def is_like(self, write: Write) -> bool:
+        """Whether it is this kind of write, with any values."""
+        fixed = {k: v for k, v in self.fields.items() if OPERATION_NAME.search(k)}
+        path = template.forget(self.path)
+        return (
+            write.method == self.method
+            and path_fits(path, write.url, {})
+            and all(write.fields.get(k) == v for k, v in fixed.items() if not template.has_slots(v))
+        )
+
     def mismatch(self, write: Write, values: Values) -> str:
         """The first field that does not carry what it should, in words."""
         for name, wanted in self.fields.items():

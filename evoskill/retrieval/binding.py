@@ -61,7 +61,9 @@ def _slots(wording: str) -> list[str]:
 def _signs(wording: str) -> list[str]:
     """What the gist drops and still changes the meaning: a question, a sign, a number, a quote."""
     text = "".join(part for part in template.parse(wording) if isinstance(part, str))
-    return re.findall(r'[?？<>=+%$€£¥!≠]|-?\d[\d.,]*\d|-?\d|"[^"]+"', text.replace('""', "").rstrip("!"))
+    return re.findall(
+        r'[?？<>=+%$€£¥!≠]|-?\d[\d.,]*\d|-?\d|"[^"]+"', text.replace('""', "").rstrip("!")
+    )
 
 
 def _trim(text: str) -> str:

@@ -25,7 +25,9 @@ class Bound:
         """A skill that was learned on another task takes this one's values by their names."""
         values = bind(skill, task)
         by_name = task.values | dict(task.secrets)
-        return cls(id_, name or id_, skill, by_name if values is None else values, values is not None)
+        return cls(
+            id_, name or id_, skill, by_name if values is None else values, values is not None
+        )
 
 
 @dataclass

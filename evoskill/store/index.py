@@ -49,7 +49,9 @@ class VectorIndex:
 
     def _nearest(self, encoder: TextEncoder, text: str, count: int) -> dict[str, float]:
         self._sync(encoder)
-        found = self._collection.query([encoder.encode(text)], n_results=count, include=["distances"])
+        found = self._collection.query(
+            [encoder.encode(text)], n_results=count, include=["distances"]
+        )
         return {id_: 1 - d for id_, d in zip(found["ids"][0], found["distances"][0], strict=True)}
 
     def sync(self, encoder: TextEncoder) -> None:
@@ -85,7 +87,9 @@ class VectorIndex:
                 skill = Skill.model_validate_json(version.body)
                 text = template.show(skill.task, {p.name: p.example for p in skill.parameters})
                 vector = encoder.encode(text).tobytes()
-                rows.append(VectorRow(skill_id=version.skill_id, encoder=encoder.name, vector=vector))
+                rows.append(
+                    VectorRow(skill_id=version.skill_id, encoder=encoder.name, vector=vector)
+                )
         if rows:
             with self._database.session(writing=True) as session:
                 session.add_all(rows)

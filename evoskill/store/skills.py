@@ -54,7 +54,13 @@ class Skills:
         self._database = database
 
     def add(
-        self, skill: Skill, evidence: Evidence, state: State, *, reason: str = "", platform: str = ""
+        self,
+        skill: Skill,
+        evidence: Evidence,
+        state: State,
+        *,
+        reason: str = "",
+        platform: str = "",
     ) -> StoredSkill:
         """Store a new version. A rejected one never displaces a version that was admitted."""
         body = skill.model_dump_json(exclude_defaults=True)
@@ -173,7 +179,9 @@ def _free_name(session: Session, skill: Skill) -> str:
     text = " ".join(part for part in template.parse(skill.task) if isinstance(part, str))
     if skill.trigger:
         step = skill.steps[0]
-        text = f"{skill.cause or step.kind} {template.show(step.target.name) if step.target else ''}"
+        text = (
+            f"{skill.cause or step.kind} {template.show(step.target.name) if step.target else ''}"
+        )
     kept = [word for word in words(text) if word not in ("the", "a", "an")]
     stem = "-".join(kept[:5]) if text.isascii() else "".join(kept)[:16]
     stem = stem or "skill"

@@ -85,8 +85,11 @@ class Surface(Protocol):
     def watch_inputs(self) -> None:
         """From now on also report the inputs that do not go through `perform`."""
 
-    def vetting(self, paths: Sequence[str] = ("*",)) -> AbstractContextManager[None]:
-        """Hold each write to one of these paths (`*` is a wildcard) for the watcher's word."""
+    def vetting(self, *, paused: bool = False) -> AbstractContextManager[None]:
+        """Hold each write for the watcher's word; or, while `paused`, stop doing so."""
+
+    def vet_from_now(self, paths: Sequence[str] = ("*",)) -> None:
+        """For the rest of the run, hold the writes to these paths. `*` is a wildcard."""
 
     def answering(self, policy: DialogPolicy) -> AbstractContextManager[None]: ...
 

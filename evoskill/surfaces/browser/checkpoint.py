@@ -23,7 +23,9 @@ class Checkpoint:
     def __init__(self, network: Network, watcher: Watcher, permits: Callable[[str], bool]) -> None:
         self._network, self._watcher, self._permits = network, watcher, permits
         self._sessions: list[CDPSession] = []
-        self._paths: Sequence[str] = ()
+        self._paths: list[str] = []
+        self._standing: set[str] = set()
+        self._everything = False
         self._held: dict[str, Flight] = {}
 
     def attach(self, stack: ExitStack, session: CDPSession) -> None:
@@ -32,15 +34,22 @@ class Checkpoint:
         self._apply(session)
 
     @contextmanager
-    def holding(self, paths: Sequence[str]) -> Iterator[None]:
-        outer = self._paths
-        self._hold(outer if "*" in outer else paths)
+    def holding(self, *, everything: bool) -> Iterator[None]:
+        """A held request waits until Python next calls Playwright, so not all are, all the time."""
+        outer, self._everything = self._everything, everything
+        self._update()
         try:
             yield
         finally:
-            self._hold(outer)
+            self._everything = outer
+            self._update()
 
-    def _hold(self, paths: Sequence[str]) -> None:
+    def hold_from_now(self, paths: Sequence[str]) -> None:
+        self._standing.update(paths)
+        self._update()
+
+    def _update(self) -> None:
+        paths = ["*"] if self._everything or "*" in self._standing else sorted(self._standing)
         if paths != self._paths:
             self._paths = paths
             for session in self._sessions:
@@ -103,7 +112,9 @@ class Checkpoint:
 def _write_of(event: dict[str, Any]) -> Write:
     request = event["request"]
     headers = {name.lower(): value for name, value in request["headers"].items()}
-    body = b"".join(base64.b64decode(e.get("bytes", "")) for e in request.get("postDataEntries", []))
+    body = b"".join(
+        base64.b64decode(e.get("bytes", "")) for e in request.get("postDataEntries", [])
+    )
     return Write(
         method=request["method"],
         url=request["url"],

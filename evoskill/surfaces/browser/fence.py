@@ -25,7 +25,9 @@ class Fence:
             return True
         return not self._outside.match(url) and url.startswith(("http", "about:", "data:", "blob:"))
 
-    def enforce(self, stack: ExitStack, context: BrowserContext, tell: Callable[[str], None]) -> None:
+    def enforce(
+        self, stack: ExitStack, context: BrowserContext, tell: Callable[[str], None]
+    ) -> None:
         """Playwright's driver matches the pattern, so allowed requests never wait on Python."""
 
         def refuse(route: Route) -> None:

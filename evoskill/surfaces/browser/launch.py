@@ -2,15 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from playwright.sync_api import Browser, Error, Playwright
+from playwright.sync_api import Browser, BrowserContext, Error, Playwright
 
-from evoskill.errors import BrowserError
+from evoskill.errors import BrowserError, InputError
 from evoskill.settings import Settings
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
+VIEWPORT = {"width": 1280, "height": 800}
 _COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
 _PLACES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -47,3 +49,13 @@ def launch(playwright: Playwright, settings: Settings, args: Sequence[str] = ())
             f"no browser could be started ({cause}). Install Chrome or Chromium, run "
             "`playwright install chromium`, or name one in EVOSKILL_BROWSER."
         ) from None
+
+
+def new_context(browser: Browser, options: Mapping[str, Any]) -> BrowserContext:
+    state = options.get("storage_state")
+    if isinstance(state, str | Path) and not Path(state).is_file():
+        raise InputError(f"there is no saved log-in (storage state) at {state}")
+    try:
+        return browser.new_context(**{"viewport": VIEWPORT, **options})
+    except (TypeError, ValueError, Error) as error:
+        raise InputError(f"the browser context's options cannot be used: {error}") from None

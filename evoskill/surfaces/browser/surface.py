@@ -114,8 +114,11 @@ class BrowserSurface:
         with _translated():
             self._capture.start(self._stack)
 
-    def vetting(self, paths: Sequence[str] = ("*",)) -> AbstractContextManager[None]:
-        return self._checkpoint.holding(tuple(paths))
+    def vetting(self, *, paused: bool = False) -> AbstractContextManager[None]:
+        return self._checkpoint.holding(everything=not paused)
+
+    def vet_from_now(self, paths: Sequence[str] = ("*",)) -> None:
+        self._checkpoint.hold_from_now(paths)
 
     @contextmanager
     def answering(self, policy: DialogPolicy) -> Iterator[None]:
@@ -232,8 +235,12 @@ class BrowserSurface:
             waited = self._await_page()
             if still and self._network.reading_since(max(self._acted, monotonic() - _LONG_POLL)):
                 waited = True
-            if waited and monotonic() - began < self._timeout and (
-                monotonic() - began < _LONG_POLL or not self._network.reading_since(self._acted)
+            if (
+                waited
+                and monotonic() - began < self._timeout
+                and (
+                    monotonic() - began < _LONG_POLL or not self._network.reading_since(self._acted)
+                )
             ):
                 calm_since = monotonic()
                 continue

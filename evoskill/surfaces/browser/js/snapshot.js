@@ -79,7 +79,7 @@ function describeControl(el, item, hidden) {
     href: item.role === 'link' && typeof el.href === 'string' ? el.href.slice(0, 500) : '',
     disabled: el.matches(':disabled') || !!el.closest('[aria-disabled=true]'),
     readonly: !!el.readOnly, required: !!el.required || attr(el, 'aria-required') === 'true',
-    submits: el.type === 'submit' && !!el.form, focused: el === focusedElement(),
+    form: el.form ? refOf(el.form) : '', submits: el.type === 'submit' && !!el.form, focused: el === focusedElement(),
     current: attr(el, 'aria-selected') === 'true' || !/^(?:false)?$/.test(attr(el, 'aria-current')),
   });
   if (checked !== null) item.checked = checked;

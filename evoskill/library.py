@@ -1,0 +1,189 @@
+"""The facade: wrap an agent, run tasks, learn."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from os import PathLike, fspath
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from evoskill.errors import InputError, LibraryError
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+from evoskill.retrieval.retriever import retrieve
+from evoskill.runtime import feedback
+from evoskill.runtime.guards.pace import Pace
+from evoskill.runtime.hooks import Agent, Approve, Check, Help, Hooks, PageHook
+from evoskill.runtime.result import RunResult
+from evoskill.runtime.runner import Plan, Runner
+from evoskill.settings import Settings, load_settings
+from evoskill.store.store import Store
+from evoskill.surfaces.browser import bridge
+from evoskill.surfaces.browser.host import Host, LoopHost, ThreadHost
+from evoskill.surfaces.browser.pages import open_page
+from evoskill.surfaces.browser.surface import BrowserSurface
+
+if TYPE_CHECKING:
+    from evoskill.learning.report import LearnReport, Progress
+    from evoskill.learning.sandbox import Sandbox
+
+T = TypeVar("T")
+
+
+class Library:
+    """A store of runs and skills, in a folder or at a database URL.
+
+    Keyword arguments are settings, such as `Library(".evoskill", max_steps=50)`.
+    """
+
+    def __init__(self, location: str | PathLike[str] | None = None, **settings: Any) -> None:
+        if location is not None:
+            settings["library"] = fspath(location)
+        self._settings = load_settings(**settings)
+        self._open_store: Store | None = Store(self._settings)
+        self._pace = Pace(self._settings.requests_per_minute)
+        self._host = ThreadHost(self._settings)
+
+    @property
+    def _store(self) -> Store:
+        if self._open_store is None:
+            raise LibraryError("this library has been closed")
+        return self._open_store
+
+    def wrap(
+        self,
+        agent: Agent,
+        *,
+        check: Check | None = None,
+        approve: Approve | None = None,
+        login: PageHook | None = None,
+        logged_in: PageHook | None = None,
+        help: Help | None = None,
+        shadow: bool = False,
+    ) -> "WrappedAgent":
+        """`agent(episode)` does a task. In `shadow` mode no skill acts; each reports what it would."""
+        hooks = Hooks(check, approve, login, logged_in, help)
+        for name, given in {"agent": agent, **vars(hooks)}.items():
+            if not callable(given) and (given is not None or name == "agent"):
+                raise InputError(f"{name} must be callable, not {type(given).__name__}")
+        return WrappedAgent(self, agent, hooks, shadow)
+
+    def learn(
+        self,
+        sandbox: "Sandbox | None" = None,
+        *,
+        agent: Agent | None = None,
+        approve: Approve | None = None,
+        progress: "Progress | None" = None,
+    ) -> "LearnReport":
+        """Turn judged runs into skills. Without a sandbox, they are validated on their recordings."""
+        hooks = (agent, approve, *((sandbox.reset, sandbox.check) if sandbox else ()))
+        if any(map(bridge.is_async, hooks)):
+            raise InputError("the agent or a hook is asynchronous: use `await library.alearn(...)`")
+        return self._host.run(partial(self._learn, self._host, sandbox, agent, approve, progress))
+
+    async def alearn(
+        self,
+        sandbox: "Sandbox | None" = None,
+        *,
+        agent: Agent | None = None,
+        approve: Approve | None = None,
+        progress: "Progress | None" = None,
+    ) -> "LearnReport":
+        """`learn` for an asynchronous agent. Any hook may be a coroutine function."""
+        _require_async(agent, "learn")
+        return await _on_loop(
+            self._settings, lambda host: self._learn(host, sandbox, agent, approve, progress)
+        )
+
+    def _learn(
+        self, host: Host, sandbox: "Sandbox | None", agent: Agent | None,
+        approve: Approve | None, progress: "Progress | None",
+    ) -> "LearnReport":  # fmt: skip
+        from evoskill.learning.learner import learn
+
+        return learn(self._store, self._settings, host, sandbox, agent, approve, progress)
+
+    def _mark(self, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
+        if self._open_store is not None:
+            return feedback.mark(self._open_store, run_id, success, step, instead)
+        with Library(**self._settings.model_dump()) as reopened:
+            return reopened._mark(run_id, success, step, instead)
+
+    def close(self) -> None:
+        store, self._open_store = self._open_store, None
+        if store is not None:
+            try:
+                self._host.close()
+            finally:
+                store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self.close()
+
+
+class WrappedAgent:
+    """An agent with a library behind it. Get one from `Library.wrap`."""
+
+    def __init__(self, library: Library, agent: Agent, hooks: Hooks, shadow: bool) -> None:
+        self._library, self._agent, self._hooks, self._shadow = library, agent, hooks, shadow
+
+    def run(self, task: Task | str, *, page: Any = None) -> RunResult:
+        """Open `task.url` and do the task. Without a `page`, a browser is started."""
+        if any(map(bridge.is_async, (self._agent, page, *vars(self._hooks).values()))):
+            raise InputError(
+                "the agent, page or a hook is asynchronous: use `await agent.arun(task)`"
+            )
+        if page is not None:
+            return self._run(task, page, self._hooks)
+        host = self._library._host
+        return host.run(partial(self._run_in_new_page, task, host))
+
+    async def arun(self, task: Task | str, *, page: Any = None) -> RunResult:
+        """`run` for an asynchronous agent and page. Any hook may be a coroutine function."""
+        _require_async(self._agent, "run")
+        if page is None:
+            return await _on_loop(self._library._settings, partial(self._run_in_new_page, task))
+        if not bridge.is_async(page):
+            raise InputError("arun needs a page of playwright.async_api; use `run` with this one")
+        return await bridge.run_sync(self._run, task, bridge.wrap(page), self._hooks)
+
+    def _run_in_new_page(self, task: Task | str, host: Host) -> RunResult:
+        hooks, state = self._hooks, self._library._settings.storage_state
+        approve, help_ = (hook and host.on_caller(hook) for hook in (hooks.approve, hooks.help))
+        with open_page(host, {"storage_state": state} if state else {}, self._agent) as page:
+            return self._run(task, page, replace(hooks, approve=approve, help=help_))
+
+    def _run(self, task: Task | str, page: Any, hooks: Hooks) -> RunResult:
+        library, task = self._library, task if isinstance(task, Task) else Task(task)
+        store, settings = library._store, library._settings
+        if not hasattr(page, "main_frame"):
+            raise InputError(f"page must be a Playwright page, not {type(page).__name__}")
+        if page.is_closed():
+            raise InputError("the page has been closed")
+        plan = Plan(
+            task, self._agent, partial(retrieve, store, settings, task), settings, library._pace,
+            hooks, store, shadow=self._shadow,
+        )  # fmt: skip
+        return RunResult(Runner(plan, BrowserSurface(page, settings.timeout)).run(), library._mark)
+
+
+def _require_async(agent: Agent | None, twin: str) -> None:
+    if agent is not None and not bridge.is_async(agent):
+        raise InputError(f"the agent is not an `async def`: use `{twin}`, not `a{twin}`")
+
+
+async def _on_loop(settings: Settings, work: Callable[[Host], T]) -> T:
+    host = LoopHost(settings)
+    try:
+        return await bridge.run_sync(work, host)
+    finally:
+        await bridge.run_sync(host.close)

@@ -1,0 +1,1 @@
+"""One run: the episode, the executor, targeting and guards. Private."""

@@ -1,0 +1,213 @@
+"""What an agent is handed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from evoskill.errors import RunStoppedError
+from evoskill.model.action import Action, ActResult, as_action
+from evoskill.model.redaction import marker
+from evoskill.model.screen import Element, Screen
+from evoskill.model.task import Task
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Usage
+from evoskill.retrieval.repertoire import Bound
+from evoskill.runtime.acting import Actor
+from evoskill.runtime.executor import Executor
+from evoskill.runtime.guards.anchor import Anchor
+from evoskill.runtime.lessons import Lessons
+from evoskill.runtime.session import Session
+from evoskill.runtime.stops import Halt, Mismatch
+from evoskill.surfaces.browser import bridge
+
+_GRACE = 20  # refusals after a stop, before an agent that ignores them is thrown out
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One look at the screen, with secrets painted out and redacted."""
+
+    screenshot: bytes = field(repr=False)
+    """A JPEG of the viewport, one pixel to a unit of the coordinates that `act` takes."""
+    url: str
+    title: str
+    width: int
+    height: int
+    tabs: list[str]
+    tab: int
+    elements: list[Element] = field(repr=False)
+    """Controls and text, in document order, including what lies beyond the viewport."""
+    _screen: Screen = field(repr=False)
+
+    def row_of(self, element: Element) -> list[str]:
+        """The texts of the row or card that holds an element."""
+        return [cell.text for cell in self._screen.cells(element) if "/" not in cell.column]
+
+
+@dataclass(frozen=True)
+class SkillOffer:
+    """A composite skill that the agent may use as a part of its task."""
+
+    name: str
+    description: str
+    parameters: list[str]
+
+
+class _Shared:
+    def __init__(
+        self, session: Session, actor: Actor, lessons: Lessons, offers: list[Bound], handover: str
+    ) -> None:
+        self._session, self._actor, self._lessons = session, actor, lessons
+        self._offers, self._handover = {bound.name: bound for bound in offers}, handover
+        self._ignored = 0
+
+    @property
+    def task(self) -> Task:
+        return self._session.task
+
+    @property
+    def page(self) -> Any:
+        """The caller's Playwright page. Driving it directly is recorded."""
+        return self._session.surface.native
+
+    @property
+    def hints(self) -> str:
+        """Text for the agent's prompt: lessons, and what a skill has already done."""
+        parts = (self._handover, self._lessons.hints(self._actor.screen))
+        return self._session.redactor.text("\n\n".join(filter(None, parts)))
+
+    @property
+    def prompt(self) -> str:
+        """The task in words for a model. A secret appears as a marker, which `act` fills in."""
+        task, redactor = self.task, self._session.redactor
+        lines = [task.text, *(f"{n}. {step}" for n, step in enumerate(task.steps, 1))]
+        lines += [
+            f"{name}: {value}" for name, value in task.values.items() if value not in task.text
+        ]
+        if redactor.secrets:
+            markers = ", ".join(map(marker, redactor.secrets))
+            lines.append(f"To enter a secret, type its marker exactly as written: {markers}")
+        return redactor.text("\n".join(lines))
+
+    @property
+    def stopped(self) -> str:
+        """Why a guard has ended the run; empty while it goes on."""
+        halted = self._session.halted
+        return self._session.redactor.text(halted.reason) if halted else ""
+
+    @property
+    def skills(self) -> list[SkillOffer]:
+        return [
+            SkillOffer(name, bound.skill.describe(), _open_parameters(bound))
+            for name, bound in self._offers.items()
+        ]
+
+    def finish(
+        self, success: bool, outputs: Mapping[str, Any] | None = None, reason: str = ""
+    ) -> None:
+        """The agent's own claim. `outputs` are values from the screen; prose goes in `reason`."""
+        self._session.trail.note(claim=bool(success), reason=reason)
+        self._session.outputs.update(outputs or {})
+
+    def spend(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0) -> None:
+        """Count a model call. At the cost cap (US dollars) the run stops."""
+        trail = self._session.trail
+        spent = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
+        trail.note(usage=trail.run.usage + spent)
+        if trail.run.usage.cost >= self._session.settings.max_cost:
+            try:
+                self._session.check_running()
+            except Halt as halt:
+                self._session.stop_soon(halt)
+
+    def _observe(self) -> Observation:
+        session = self._session
+        try:
+            screen = session.look()
+        except Halt as halt:
+            session.halt(halt)
+            screen = session.surface.screen()
+        pixels = session.surface.screenshot()
+        self._actor.screen, self._actor.anchor = screen, Anchor(screen, pixels)
+        safe = session.redactor(screen)
+        return Observation(
+            session.picture(pixels, screen), safe.url, safe.title, safe.width, safe.height,
+            session.redactor(session.surface.tabs), safe.tab, safe.shown, safe,
+        )  # fmt: skip
+
+    def _act(self, action: Action | Mapping[str, Any]) -> ActResult:
+        if self._session.halted:
+            self._ignored += 1
+            if self._ignored > _GRACE:
+                raise RunStoppedError(self.stopped)
+        return self._actor.act(as_action(action))
+
+    def _use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
+        session, offered = self._session, self._offers.get(name)
+        if offered is None:
+            return ActResult(status="refused", reason=f"No skill {quote(name)} is on offer.")
+        given = {
+            key: str(value) for key, value in values.items() if key in _open_parameters(offered)
+        }
+        pinned = {p.name: p.example for p in offered.skill.parameters if p.pinned}
+        bound = Bound(offered.id, name, offered.skill, given | pinned | dict(self.task.secrets))
+        session.ledger.values |= set(given.values())
+        executor, self._actor.anchor = Executor(session, bound), None
+        try:
+            session.check_running()
+            self._actor.screen = executor.run(session.look())
+            result = ActResult(status="done", effect=account(executor, bound))
+        except Mismatch as mismatch:
+            result = ActResult(status="refused", reason=account(executor, bound, mismatch))
+        except Halt as halt:
+            session.halt(halt)
+            result = ActResult(status="refused", reason=halt.reason, stop=True)
+        if executor.acted:
+            session.fired(bound.id)
+        return session.redactor(result)
+
+
+class Episode(_Shared):
+    """One task, as a synchronous agent sees it."""
+
+    def observe(self) -> Observation:
+        return self._observe()
+
+    def act(self, action: Action | Mapping[str, Any]) -> ActResult:
+        """Act through the guards. A refusal is a result; only a malformed action raises."""
+        return self._act(action)
+
+    def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
+        """Run one of `skills` from the current screen."""
+        return self._use_skill(name, values)
+
+
+class AsyncEpisode(_Shared):
+    """One task, as an asynchronous agent sees it."""
+
+    async def observe(self) -> Observation:
+        return await bridge.run_sync(self._observe)
+
+    async def act(self, action: Action | Mapping[str, Any]) -> ActResult:
+        """Act through the guards. A refusal is a result; only a malformed action raises."""
+        return await bridge.run_sync(self._act, action)
+
+    async def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
+        """Run one of `skills` from the current screen."""
+        return await bridge.run_sync(self._use_skill, name, values)
+
+
+def _open_parameters(bound: Bound) -> list[str]:
+    return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]
+
+
+def account(executor: Executor, bound: Bound, stop: Mismatch | None = None) -> str:
+    """What a skill has done, and why it stopped, for the agent that carries on."""
+    done = [f"{n}. {step.describe(bound.values)}" for n, step in enumerate(executor.done, 1)]
+    lines = [f"The skill {bound.name} has already done:", *done] if done else []
+    if writes := [str(write) for _, write in executor.receipts.accepted]:
+        lines.append(f"These writes were accepted, and must not be repeated: {', '.join(writes)}.")
+    if stop:
+        subject = "It" if done else f"The skill {bound.name} did nothing. It"
+        lines.append(f"{subject} stopped: {stop}. Carry on from the current screen.")
+    return "\n".join(lines)

@@ -1,0 +1,328 @@
+"""Running a skill: each step is checked before and after, and any doubt is a stop."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from evoskill.errors import InputError
+from evoskill.model import template, wording
+from evoskill.model.action import Action
+from evoskill.model.risk import Risk
+from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.skill import SkillStep
+from evoskill.model.spelling import as_date, same_entry
+from evoskill.model.text import quote
+from evoskill.model.urls import origin_of
+from evoskill.retrieval.repertoire import Bound
+from evoskill.runtime import datepicker, reading, scenes
+from evoskill.runtime.ledger import Allowance
+from evoskill.runtime.locator import Locator, Patience, is_busy
+from evoskill.runtime.receipts import Receipts
+from evoskill.runtime.session import Session
+from evoskill.runtime.stops import Mismatch
+from evoskill.runtime.targeting import find
+from evoskill.surfaces.protocol import SurfaceError, UnreachableError
+
+_ENTRIES = ("fill", "select", "check")
+_MAX_MONTHS = 240
+
+
+class Executor:
+    """`unproven` is for a draft in a sandbox or on trial, whose writes are not yet known."""
+
+    def __init__(
+        self, session: Session, bound: Bound, *,
+        unproven: bool = False, before_step: Callable[[], None] = lambda: None,
+    ) -> None:  # fmt: skip
+        self._before_step = before_step
+        self._session, self._bound, self._values = session, bound, bound.values
+        self._allowance = None if unproven else Allowance(bound.skill, bound.values)
+        self._entered: list[tuple[SkillStep, Element]] = []
+        self._before: Screen | None = None
+        self.receipts = Receipts(session, bound)
+        self.done: list[SkillStep] = []
+        self.acted = False
+        self.current: SkillStep | None = None
+
+    def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
+        """Returns the screen that it ends on. Raises Mismatch or Halt."""
+        session, skill = self._session, self._bound.skill
+        if steps is None:
+            steps = [s for s in skill.steps if not s.login or screen.is_login]
+        self._check_values(steps)
+        outer, session.ledger.allowance = session.ledger.allowance, self._allowance
+        try:
+            with session.surface.vetting():
+                for step, following in zip(steps, [*steps[1:], None], strict=True):
+                    self.current = step
+                    self._before_step()
+                    screen = self._attempt(step, following, screen)
+        except SurfaceError as error:
+            raise Mismatch(self._goal(), str(error), blames_skill=False) from None
+        finally:
+            session.ledger.allowance = outer
+        self.current = None
+        return screen
+
+    def after(self, before: Screen, screen: Screen) -> Screen:
+        """Run a skill that follows an action, which was taken on `before`."""
+        self._before = before
+        return self.run(screen)
+
+    def _goal(self) -> str:
+        return f"to {self.current.describe(self._values)}" if self.current else "to go on"
+
+    def _check_values(self, steps: list[SkillStep]) -> None:
+        for step in steps:
+            if missing := sorted(step.needs - self._values.keys()):
+                secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
+                wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
+                raise Mismatch(wanted, "the task does not give it", blames_skill=False)
+            try:
+                text = template.render(step.value, self._values) if step.kind != "read" else ""
+            except InputError as error:
+                raise Mismatch("usable values", str(error), blames_skill=False) from None
+            if step.kind == "upload" and not all(Path(f).is_file() for f in text.split("\n")):
+                raise Mismatch(f"the file {quote(text)}", "there is none", blames_skill=False)
+
+    def _attempt(self, step: SkillStep, following: SkillStep | None, screen: Screen) -> Screen:
+        session, patience = self._session, Patience(self._session)
+        if step.kind == "wait":
+            return self._wait(step, screen)
+        while True:
+            try:
+                screen, element = Locator(session, self._bound, step).locate(screen)
+            except Mismatch:
+                if step.optional:
+                    return screen
+                raise
+            try:
+                screen = self._take(step, following, screen, element)
+            except UnreachableError as error:
+                screen = session.look()
+                later = self._clear(screen, element) or patience.wait(screen)
+                if later is None:
+                    raise Mismatch(self._goal(), str(error)) from None
+                screen = later
+            else:
+                self.done.append(step)
+                return screen
+
+    def _clear(self, screen: Screen, element: Element | None) -> Screen | None:
+        """Dismiss what covers a target: a known overlay, or one that this skill has met before."""
+        for step in self._bound.skill.steps:
+            if step.optional and step.target and step is not self.current:
+                finding = find(step.target, screen, self._values)
+                if finding.state == "found" and finding.element and not finding.element.covered:
+                    return self._perform(step, screen, finding.element)
+        return self._session.dismiss_overlay(screen, element and screen.element(element.ref))
+
+    def _wait(self, step: SkillStep, screen: Screen) -> Screen:
+        before = (self._before or screen).state
+        self.acted = True
+        self._session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
+        screen, _ = Patience(self._session).until(
+            screen, lambda now: now.state != before and not is_busy(now)
+        )
+        self._session.surface.settle()
+        screen = self._session.look()
+        self._session.trail.end(screen)
+        self.done.append(step)
+        return screen
+
+    def _take(
+        self, step: SkillStep, following: SkillStep | None, screen: Screen, element: Element | None
+    ) -> Screen:
+        if step.kind == "read" and element:
+            return self._read(step, screen)
+        if step.kind in _ENTRIES and element and not self._differs(step, element):
+            self._entered.append((step, element))
+            if step.writes:
+                raise Mismatch(f"{element} to need changing", "it is as wanted", blames_skill=False)
+            return screen
+        if step.writes or step.risk is Risk.IRREVERSIBLE:
+            screen, element = self._before_write(step, screen, element)
+        before, first = screen, len(self._session.trail.steps)
+        if self._allowance:
+            self._allowance.unused = list(step.writes)
+        try:
+            screen = self._perform(step, screen, element)
+            if self._allowance:
+                screen = self.receipts.collect(step, self._allowance, first, screen)
+        finally:
+            if self._allowance:
+                self._allowance.unused = []
+            if step.writes:
+                self._session.ledger.approved = False
+        if step.writes:
+            self._entered.clear()
+        if step.kind in _ENTRIES and element:
+            screen = self._confirm(step, screen, element)
+            self._entered.append((step, element))
+        if step.changes and not step.writes:
+            screen = self._await_change(before, screen, following)
+        return screen
+
+    def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
+        session, text = self._session, template.render(step.value, self._values)
+        if step.kind == "fill" and element and element.readonly and as_date(self._given(step)):
+            return self._pick_date(step, screen, element)
+        if step.kind == "navigate" and text.startswith("/"):
+            text = session.origin + text
+        said = {
+            "press": {"key": text},
+            "navigate": {"url": text},
+            "upload": {"files": text.split("\n")},
+        }
+        action = Action.model_validate(
+            {"kind": step.kind, "ref": element and element.ref, "checked": step.checked}
+            | {"button": step.button, "count": step.count, "modifiers": step.modifiers}
+            | said.get(step.kind, {"text": text} if step.kind in ("fill", "select") else {})
+        )
+        expected = list(step.dialogs)
+
+        def answer(dialog: Dialog) -> Dialog:
+            if expected and self._is_learned(expected[0], dialog):
+                learned = expected.pop(0)
+                reply = template.render(learned.answer, self._values)
+                return dialog.but(accepted=learned.accepted, answer=reply)
+            self.receipts.strange_dialogs.append(dialog)
+            return dialog.but(accepted=dialog.kind == "alert")
+
+        self.acted = True
+        with session.surface.answering(answer):
+            screen = session.perform("skill", action, screen, element, skill=self._bound.id)
+        self.receipts.check_dialogs(step)
+        return screen
+
+    def _is_learned(self, learned: Dialog, dialog: Dialog) -> bool:
+        same = template.matches(learned.message, dialog.message, self._values)
+        return learned.kind == dialog.kind and same
+
+    def _given(self, step: SkillStep) -> str:
+        names = template.names(step.value)
+        return (
+            self._values[names.pop()]
+            if len(names) == 1
+            else template.render(step.value, self._values)
+        )
+
+    def _pick_date(self, step: SkillStep, screen: Screen, field: Element) -> Screen:
+        day, target, is_day = as_date(self._given(step)), field, False
+        assert day is not None
+        for _ in range(_MAX_MONTHS):
+            self.acted = True
+            click = Action(kind="click", ref=target.ref)
+            screen = self._session.perform("skill", click, screen, target, skill=self._bound.id)
+            if is_day:
+                break
+            screen, _ = Patience(self._session).until(
+                screen, lambda s: datepicker.next_click(s, day)
+            )
+            if (found := datepicker.next_click(screen, day)) is None:
+                raise Mismatch(f"a calendar with {day}", f"{field} opened none that can be read")
+            target, is_day = found
+        return screen
+
+    def _differs(self, step: SkillStep, element: Element) -> str:
+        """What the element holds, if that is not the step's goal."""
+        entry = self._session.surface.entry(element)
+        if entry is None:
+            return "it is gone"
+        if step.kind == "check":
+            return "" if entry.checked == step.checked else f"it is {'not ' * step.checked}ticked"
+        wanted = template.render(step.value, self._values)
+        if same_entry(entry.value, wanted, masked=step.masked):
+            return ""
+        return (
+            "it holds something else"
+            if element.input == "password"
+            else f"it holds {quote(entry.value)}"
+        )
+
+    def _confirm(self, step: SkillStep, screen: Screen, element: Element) -> Screen:
+        def settled(now: Screen) -> bool:
+            # An entry that submits by itself takes its field away; the next scene vouches for it.
+            return now.element(element.ref) is None or not self._differs(step, element)
+
+        screen, held = Patience(self._session).until(screen, settled)
+        if not held:
+            raise Mismatch(self._goal(), self._differs(step, element), blames_skill=False)
+        return screen
+
+    def _before_write(
+        self, step: SkillStep, screen: Screen, element: Element | None
+    ) -> tuple[Screen, Element | None]:
+        """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
+        session = self._session
+        if step.risk is Risk.IRREVERSIBLE and not session.ledger.approved and self._allowance:
+            self._read_back(screen)
+            session.approve(step.describe(self._values), screen, element, self._bound.name)
+        session.surface.settle()
+        screen, element = Locator(session, self._bound, step).locate(session.look())
+        self._read_back(screen)
+        if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
+            raise Mismatch(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")
+        return screen, element
+
+    def _read_back(self, screen: Screen) -> None:
+        for step, element in self._entered:
+            if not step.read_back or step.target is None:
+                continue
+            field = screen.element(element.ref) or find(step.target, screen, self._values).element
+            if field is not None and (held := self._differs(step, field)):
+                raise Mismatch(f"{field} still to be as it was set", held)
+
+    def _await_change(self, before: Screen, screen: Screen, following: SkillStep | None) -> Screen:
+        target, state = following.target if following else None, before.state
+
+        def moved_on(now: Screen) -> bool:
+            if now.state != state:
+                return True
+            named = target is not None and bool(target.parameters)
+            return bool(named and target and find(target, now, self._values).state == "found")
+
+        screen, changed = Patience(self._session).until(screen, moved_on)
+        if not changed:
+            raise Mismatch(f"a change after the step {self._goal()}", f"{screen} stayed as it was")
+        known = set(before.errors)
+        errors = [e for e in screen.errors if e not in known and wording.ERROR.search(e)]
+        if errors and screen.url == before.url and following is None:
+            raise Mismatch(self._goal(), f"the page says {quote(errors[0])}", blames_skill=False)
+        return screen
+
+    def _read(self, step: SkillStep, screen: Screen) -> Screen:
+        session, patience, previous = self._session, Patience(self._session), None
+        while True:
+            screen, element = Locator(session, self._bound, step).locate(screen)
+            assert element is not None
+            problem = Mismatch("a value that stays", f"{element} keeps changing")
+            try:
+                text = reading.read(element, step.value, step.pattern, step.choices)
+            except Mismatch as invalid:
+                problem, text = invalid, None
+            if (
+                text is not None
+                and text == previous
+                and session.surface.quiet_for
+                and not is_busy(screen)
+            ):
+                break
+            previous = text
+            if (later := patience.wait(screen)) is None:
+                raise problem
+            screen = later
+        action = Action(kind="read", ref=element.ref, name=step.output, pattern=step.pattern)
+        session.trail.begin(
+            "skill", action, screen, target=element, value=text, skill=self._bound.id
+        )
+        session.trail.end(screen)
+        session.outputs[step.output], self.acted = text, True
+        return screen
+
+    def fits(self, screen: Screen) -> bool:
+        """Whether the skill could start here, without waiting."""
+        with suppress(StopIteration):
+            first = next(s for s in self._bound.skill.steps if not s.login or screen.is_login)
+            return scenes.mismatch(first.scene, screen, self._values) is None
+        return False

@@ -1,0 +1,65 @@
+"""What a verdict means for the skills that took part in the run."""
+
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.skill import StoredSkill
+from evoskill.model.trajectory import Correction, Run
+from evoskill.errors import InputError
+from evoskill.store.store import Store
+
+
+def enabling_request(
+    stored: StoredSkill, why: str, screenshot: bytes | None = None
+) -> ApprovalRequest:
+    skill = stored.skill
+    return ApprovalRequest(
+        kind="enable_skill",
+        subject=f"{stored.version}:{stored.content_hash}",
+        summary=f"Enable {stored.name} ({why}). {skill.describe()}",
+        task=skill.task,
+        origin=skill.origin,
+        values={p.name: p.example for p in skill.parameters if not p.secret},
+        risk=skill.risk,
+        skill=stored.id,
+        screenshot=screenshot,
+    )
+
+
+def count(store: Store, skill_id: str, run: Run, *, succeeded: bool) -> None:
+    if run.outage and not succeeded:
+        return
+    stored = store.skills.record(skill_id, run.id, succeeded=succeeded)
+    if stored.state == "suspect":
+        store.approvals.queue(enabling_request(stored, stored.reason))
+
+
+def count_verdict(store: Store, run: Run) -> None:
+    """For the skills that ran to their end. One that stopped was counted when it did."""
+    if run.status == "success" or (run.status == "failed" and run.judge):
+        for skill_id in run.skills:
+            if skill_id != run.stopped_skill:
+                count(store, skill_id, run, succeeded=run.passed)
+
+
+def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
+    """A person's verdict. `step` counts from 1, as `runs show` does."""
+    run, correction = store.runs.get(run_id), None
+    if success and (step is not None or instead):
+        raise InputError("a step to blame goes with a failure, not with a success")
+    if instead and step is None:
+        raise InputError("say at which step that control should have been used")
+    if step is not None:
+        if not 1 <= step <= len(run.steps):
+            raise InputError(f"run {run.id} has {len(run.steps)} steps, and no step {step}")
+        correction = Correction(step=step - 1, instead=instead)
+        if instead and not run.steps[step - 1].screen.named(instead):
+            names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
+            raise InputError(
+                f"step {step} had no control {instead!r}; it had {', '.join(names[:30])}"
+            )
+    run = store.runs.amend(
+        run.id, studied=False, status="success" if success else "failed", judge="person",
+        reason="Marked by a person.", correction=correction, diagnosis=None, lesson="",
+    )  # fmt: skip
+    store.journal.settle(run.id)
+    count_verdict(store, run)
+    return run

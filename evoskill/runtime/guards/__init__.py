@@ -1,0 +1,1 @@
+"""Checks that stand between a decision and the input that carries it out."""

@@ -1,0 +1,86 @@
+"""Noticing that the log-in has expired, and getting it back."""
+
+from time import monotonic
+
+from evoskill.model.action import Action
+from evoskill.model.screen import Screen
+from evoskill.retrieval.repertoire import Bound
+from evoskill.runtime.executor import Executor
+from evoskill.runtime.session import Session
+from evoskill.runtime.stops import Halt, Mismatch
+from evoskill.surfaces.browser.bridge import resolve
+
+_MAX_ATTEMPTS = 2  # more could lock the account
+
+
+class Login:
+    def __init__(self, session: Session, skills: list[Bound]) -> None:
+        self._session = session
+        self._skills = [
+            bound
+            for bound in skills
+            if all(step.needs <= bound.values.keys() for step in bound.skill.steps if step.login)
+        ]
+        self._attempts = self._checked_step = 0
+        self._checked_at = monotonic()
+
+    @property
+    def possible(self) -> bool:
+        return bool(self._session.hooks.login or self._skills) and self._attempts < _MAX_ATTEMPTS
+
+    def expired(self) -> bool:
+        """Ask the user's `logged_in`, if that is due."""
+        session = self._session
+        steps, settings = len(session.trail.steps), session.settings
+        due = steps - self._checked_step >= settings.login_check_steps or (
+            monotonic() - self._checked_at >= settings.login_check_minutes * 60
+        )
+        if not due or session.hooks.logged_in is None:
+            return False
+        self._checked_step, self._checked_at = steps, monotonic()
+        return not resolve(session.hooks.logged_in(session.surface.native))
+
+    def renew(self, return_to: str | None) -> Screen:
+        session = self._session
+        if not self.possible:
+            raise Halt("failed", "The log-in has expired, and no login hook or skill restored it")
+        self._attempts += 1
+        allowance, session.ledger.allowance = session.ledger.allowance, None
+        try:
+            if session.hooks.login:
+                self._by_hook()
+            else:
+                self._by_skill()
+        finally:
+            session.ledger.allowance = allowance
+        if return_to and session.surface.url != return_to:
+            with session.ledger.excusing():
+                session.surface.perform(Action(kind="navigate", url=return_to))
+                session.surface.settle()
+        screen = session.look()
+        if screen.is_login:
+            raise Halt("failed", f"Logging in did not get past {screen}")
+        return screen
+
+    def _by_hook(self) -> None:
+        session = self._session
+        assert session.hooks.login is not None
+        session.unwatched = True
+        try:
+            with session.ledger.excusing(), session.surface.vetting(paused=True):
+                resolve(session.hooks.login(session.surface.native))
+                session.surface.settle()
+        except Exception as error:
+            raise Halt("failed", f"The login hook raised {error!r}") from error
+        finally:
+            session.unwatched = False
+
+    def _by_skill(self) -> None:
+        session, bound = self._session, self._skills[0]
+        if not session.look().is_login:
+            session.surface.perform(Action(kind="navigate", url=session.surface.url))
+            session.surface.settle()
+        try:
+            Executor(session, bound).run(session.look(), [s for s in bound.skill.steps if s.login])
+        except Mismatch as mismatch:
+            raise Halt("failed", f"Logging in with {bound.name} stopped: {mismatch}") from None

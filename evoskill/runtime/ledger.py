@@ -1,0 +1,183 @@
+"""Every write of a run: whether it may leave, and its entry in the journal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from evoskill.model import template
+from evoskill.model.redaction import Redactor
+from evoskill.model.risk import Risk, risk_of
+from evoskill.model.skill import Skill
+from evoskill.model.template import Values
+from evoskill.model.urls import path_of
+from evoskill.model.write import Write, WriteSpec
+from evoskill.runtime.consent import Consent
+from evoskill.runtime.privacy import without_credentials
+from evoskill.runtime.stops import Halt
+from evoskill.runtime.trail import Trail
+from evoskill.store.journal import Journal
+
+
+@dataclass
+class Allowance:
+    """The writes that a running skill may make at its current step."""
+
+    skill: Skill
+    values: Values
+    unused: list[WriteSpec] = field(default_factory=list)
+    admitted: dict[str, WriteSpec] = field(default_factory=dict)
+    """By write id."""
+
+    def objection(self, write: Write) -> str:
+        addressed = [spec for spec in self.unused if spec.addresses(write, self.values)]
+        fitting = next((s for s in addressed if not s.mismatch(write, self.values)), None)
+        if fitting:
+            self.unused.remove(fitting)
+            self.admitted[write.id] = fitting
+        elif write.signature not in self.skill.incidental:
+            if addressed:
+                return f"{write} {addressed[0].mismatch(write, self.values)}"
+            return f"{write} is not a write that this step declares"
+        return ""
+
+
+class Ledger:
+    def __init__(
+        self,
+        trail: Trail,
+        redactor: Redactor,
+        consent: Consent,
+        journal: Journal | None,
+        halt: Callable[[Halt], None],
+    ) -> None:
+        self._trail, self._redactor, self._consent = trail, redactor, consent
+        self._journal, self._halt = journal, halt
+        self._background: dict[str, bool] = {}
+        self._ambient: set[str] = set()
+        self._excused = 0
+        self.origin = ""
+        self.values: set[str] = set()
+        """The task's values, and all that was typed."""
+        self.allowance: Allowance | None = None
+        self.objections: dict[str, str] = {}
+        """Why each blocked write was blocked, by its id."""
+        self.irreversible: list[WriteSpec] = []
+        self.irreversible_patterns: list[str] = []
+        self.not_again: set[str] = set()
+        """Digests of the writes that a skill has made in this run."""
+        self.doubtful: dict[str, str] = {}
+        """By digest, the earlier run that left such a write unknown."""
+        self.approved = False
+        """A person has approved the action under way."""
+        self.confirm_each = False
+        self.closed = False
+
+    @property
+    def guarded_paths(self) -> list[str]:
+        """What must be held even while an agent drives the page itself."""
+        if self.confirm_each or self.not_again or self.doubtful:
+            return ["*"]
+        paths = [pattern.rpartition(" ")[2] for pattern in self.irreversible_patterns]
+        for spec in self.irreversible:
+            parts = template.parse(spec.path)
+            paths.append("".join(p if isinstance(p, str) and p.isascii() else "*" for p in parts))
+        return sorted(set(paths))
+
+    @contextmanager
+    def excusing(self) -> Iterator[None]:
+        """Loading a page, logging in and declining cookies are not the task's writes."""
+        self._excused += 1
+        try:
+            yield
+        finally:
+            self._excused -= 1
+
+    def carries_value(self, write: Write) -> bool:
+        return any(value in self.values for value in write.fields.values() if len(value) > 1)
+
+    def _classed(self, write: Write) -> Write:
+        if write.id not in self._background:
+            self._background[write.id] = self._is_background(write)
+        return write.but(background=self._background[write.id])
+
+    def _is_background(self, write: Write) -> bool:
+        allowance = self.allowance
+        if self._known_irreversible(write) or (
+            allowance
+            and any(
+                not s.mismatch(write, allowance.values) and s.addresses(write, allowance.values)
+                for s in allowance.unused
+            )
+        ):
+            return write.only_reads
+        if write.background or write.only_reads or self._excused:
+            return True
+        if allowance and write.signature in allowance.skill.background:
+            return True
+        if self.carries_value(write):
+            return False
+        if self._trail.last is None:
+            self._ambient.add(write.signature)
+        return write.looks_like_telemetry or write.signature in self._ambient
+
+    def _known_irreversible(self, write: Write) -> bool:
+        said = f"{write.method} {path_of(write.url)}"
+        return any(
+            fnmatchcase(said, p) or fnmatchcase(said, f"* {p}") for p in self.irreversible_patterns
+        ) or any(spec.is_like(write) for spec in self.irreversible)
+
+    def note(self, write: Write) -> None:
+        write = self._classed(write)
+        if not self._trail.put_write(write) and not write.background:
+            untold = f"{write} was sent before any input"
+            self._trail.note(unrecorded=sorted({*self._trail.run.unrecorded, untold}))
+        self.enter(write)
+
+    def enter(self, write: Write) -> None:
+        if self._journal and not write.background:
+            self._journal.enter(self._trail.run.id, self.origin, self._stored(write))
+
+    def _stored(self, write: Write) -> Write:
+        return without_credentials(self._redactor(write))
+
+    def vet(self, write: Write) -> bool:
+        write = self._classed(write)
+        if write.background:
+            return True
+        try:
+            objection = self._objection(write)
+        except Halt as halt:
+            self._halt(halt)
+            objection = halt.reason
+        if objection:
+            self.objections[write.id] = objection
+            return False
+        self.note(write)
+        return True
+
+    def _objection(self, write: Write) -> str:
+        if self.closed:
+            return "the run has been stopped"
+        if self.allowance and (objection := self.allowance.objection(write)):
+            return objection
+        stored = self._stored(write)
+        if not self.allowance and write.digest in self.not_again:
+            return f"{write} was already made by a skill in this run, and is not sent twice"
+        risk, why = risk_of("", [write.wording]), ""
+        if earlier := self.doubtful.pop(stored.digest, None):
+            why = f", which run {earlier} may already have made"
+        elif self.confirm_each:
+            why = ", with a skill on trial"
+        if why or (
+            not self.approved and (risk is Risk.IRREVERSIBLE or self._known_irreversible(write))
+        ):
+            risk = Risk.IRREVERSIBLE if self._known_irreversible(write) else risk
+            last = self._trail.last
+            self._consent.require(
+                self.origin, write.signature + why, f"Send {write}{why}", risk,
+                values=stored.data, record=last.screen.record(last.target) if last else "",
+            )  # fmt: skip
+            if earlier and self._journal:
+                self._journal.settle(earlier)
+        return ""

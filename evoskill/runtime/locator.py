@@ -1,0 +1,162 @@
+"""Waiting for a step's screen and target, and bringing the target within reach."""
+
+from collections.abc import Callable
+from time import monotonic
+
+from evoskill.model import wording
+from evoskill.model.action import Action
+from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import SkillStep
+from evoskill.model.urls import origin_of
+from evoskill.retrieval.repertoire import Bound
+from evoskill.runtime import paging, scenes
+from evoskill.runtime.session import Session
+from evoskill.runtime.stops import Mismatch
+from evoskill.runtime.targeting import Finding, find
+
+POLL = 0.05
+_SECOND_LOOK = 0.4  # enough to tell a state that stays from one that a redraw passes through
+
+
+class LoggedOut(Mismatch):
+    def __init__(self, screen: Screen) -> None:
+        super().__init__("to be logged in", f"saw the log-in screen {screen}", blames_skill=False)
+
+
+def is_busy(screen: Screen) -> bool:
+    return screen.busy or any(wording.BUSY.search(e.name) for e in screen.shown if not e.is_control)
+
+
+class Patience:
+    """Runs out when the screen has been idle for long enough, or busy for too long."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.renew()
+
+    def renew(self) -> None:
+        self._began = self._active = monotonic()
+        self._state = ""
+
+    def idle(self, screen: Screen) -> float:
+        state = screen.state
+        if state != self._state or is_busy(screen):
+            self._state, self._active = state, monotonic()
+        return min(monotonic() - self._active, self._session.surface.quiet_for)
+
+    def wait(self, screen: Screen, limit: float | None = None) -> Screen | None:
+        """The screen a moment later, or None once it is no use waiting."""
+        settings = self._session.settings
+        self._session.check_running()
+        waited = monotonic() - self._began
+        if self.idle(screen) >= (limit or settings.patience) or waited > settings.timeout:
+            return None
+        self._session.surface.pause(min(POLL * 4, max(POLL, waited / 5)))
+        return self._session.look()
+
+    def until(self, screen: Screen, done: Callable[[Screen], object]) -> tuple[Screen, bool]:
+        while not done(screen):
+            if (later := self.wait(screen)) is None:
+                return screen, False
+            screen = later
+        return screen, True
+
+
+class Locator:
+    """For one step of one skill."""
+
+    def __init__(self, session: Session, bound: Bound, step: SkillStep) -> None:
+        self._session, self._bound, self._step = session, bound, step
+        self._patience = Patience(session)
+        self._hovered = False
+        self._turned = self._scrolled = 0
+
+    def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
+        step = self._step
+        while True:
+            problem, finding = self._problem(screen)
+            if problem is None:
+                return screen, finding.element if finding else None
+            if screen.is_login and not step.login and finding is None:
+                raise LoggedOut(screen)
+            if (moved := self._approach(screen, finding)) is not None:
+                screen = moved
+                self._patience.renew()
+                continue
+            settled = step.optional or (finding and finding.state == "ambiguous")
+            later = self._patience.wait(screen, _SECOND_LOOK if settled else None)
+            if later is None:
+                raise problem
+            screen = later
+
+    def _problem(self, screen: Screen) -> tuple[Mismatch | None, Finding | None]:
+        session, step, values = self._session, self._step, self._bound.values
+        home, here = step.origin or session.origin, origin_of(screen.url)
+        if step.kind != "navigate" and not session.settings.same_system(home, here):
+            return Mismatch(f"a page of {home}", f"this is {here}"), None
+        scene = step.scene.but(path=None) if self._turned else step.scene
+        problem = scenes.mismatch(scene, screen, values)
+        if problem or step.target is None:
+            return problem, None
+        finding = find(step.target, screen, values, strict=bool(step.writes))
+        element = finding.element
+        # These take their value without a pointer, and widgets commonly hide them.
+        if finding.state == "hidden" and element and element.input in ("file", "select"):
+            if element.input == "file" or not step.hover:
+                return None, finding
+        if finding.state == "disabled" and step.kind == "read":
+            return None, finding
+        return finding.problem, finding
+
+    def _approach(self, screen: Screen, finding: Finding | None) -> Screen | None:
+        """Do something that may bring the target out. None if there is nothing left to try."""
+        session, step = self._session, self._step
+        if step.tab != screen.tab and step.tab < len(session.surface.tabs):
+            return self._move(Action(kind="switch_tab", tab=step.tab), screen, None)
+        if finding is None or finding.state not in ("absent", "hidden"):
+            return None
+        if not self._hovered:
+            opener = finding.element
+            if step.hover:
+                opener = find(step.hover, screen, self._bound.values).element or opener
+            if opener is not None:
+                self._hovered = True
+                return self._move(Action(kind="hover", ref=opener.ref), screen, opener)
+        if step.optional:
+            return None
+        if finding.state == "absent" and (cleared := session.dismiss_overlay(screen)):
+            return cleared
+        if not step.seek or is_busy(screen) or not session.surface.quiet_for:
+            return None
+        return self._seek(screen)
+
+    def _seek(self, screen: Screen) -> Screen | None:
+        session, seek = self._session, self._step.seek
+        if "scroll" in seek and self._scrolled < session.settings.max_pages * 10:
+            self._scrolled += 1
+            first = self._scrolled == 1
+            if (first and session.surface.scroll_on(from_top=True)) or session.surface.scroll_on():
+                session.surface.settle()
+                return session.look()
+        pager = paging.next_page(screen, self._turned) if "page" in seek else None
+        if pager is None or self._turned >= session.settings.max_pages:
+            return None
+        if pager.covered and (cleared := session.dismiss_overlay(screen)):
+            return cleared
+        self._turned += 1
+        after = self._move(Action(kind="click", ref=pager.ref), screen, pager)
+
+        def turned(now: Screen) -> bool:
+            return list(now.rows.values()) != list(screen.rows.values()) or now.text != screen.text
+
+        after, moved = Patience(session).until(after, lambda now: turned(now) and not is_busy(now))
+        if not moved:
+            self._turned = session.settings.max_pages
+        elif not paging.same_list(screen, after):
+            raise Mismatch(f"{pager} to turn the page of {screen}", f"it led to {after}")
+        return after
+
+    def _move(self, action: Action, screen: Screen, target: Element | None) -> Screen:
+        return self._session.perform(
+            "skill", action, screen, target, skill=self._bound.id, seeking=True
+        )

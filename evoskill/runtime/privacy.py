@@ -1,0 +1,93 @@
+"""Finding out which values are secrets, and painting them out of screenshots."""
+
+from io import BytesIO
+
+from PIL import Image, ImageDraw
+
+from evoskill.model import wording
+from evoskill.model.redaction import Redactor, marker
+from evoskill.model.screen import Box, Screen
+from evoskill.model.task import Task
+from evoskill.model.text import mentions
+from evoskill.model.trajectory import StoredTask
+from evoskill.model.write import TOKEN_NAME, Write
+
+_SHORTEST_STRAY = 4  # fewer characters are more likely a password in mid-typing
+
+
+def redactor_for(task: Task) -> Redactor:
+    named = {name: v for name, v in task.values.items() if wording.SECRET_NAME.search(name)}
+    return Redactor(named | dict(task.secrets))
+
+
+def learn_password(redactor: Redactor, task: Task, value: str) -> bool:
+    """Note a value that went into a password field. False if that tells nothing new."""
+    if not value.strip() or redactor.knows(value):
+        return False
+    name = next((name for name, given in task.values.items() if given == value), None)
+    if name is None:
+        if len(value) < _SHORTEST_STRAY and not mentions(task.text, value):
+            return False
+        # The start of a password, typed in pieces, gives way to the whole.
+        begun = [
+            n
+            for n, known in redactor.secrets.items()
+            if n not in task.secrets and value.startswith(known)
+        ]
+        free = (f"password{n or ''}" for n in range(len(redactor.secrets) + 1))
+        name = begun[0] if begun else next(n for n in free if n not in redactor.secrets)
+    redactor.add(name, value)
+    return True
+
+
+def stored_task(task: Task, redactor: Redactor) -> StoredTask:
+    def storable(value: object) -> object:
+        if isinstance(value, list | tuple):
+            return [storable(item) for item in value]
+        plain = isinstance(value, int | float | None) and not redactor.finds(str(value))
+        return value if plain else str(value)
+
+    return redactor(
+        StoredTask(
+            text=task.text,
+            url=task.url,
+            params={name: storable(value) for name, value in task.params.items()},
+            secret_names=sorted(task.secrets),
+            expect=task.expectation,
+            steps=list(task.steps),
+        )
+    )
+
+
+def without_credentials(write: Write) -> Write:
+    """Tokens and passwords that the page itself put into a request."""
+
+    def keep(name: str, value: str) -> bool:
+        private = TOKEN_NAME.search(name) or wording.SECRET_NAME.search(name)
+        return not private or not value or value.startswith("⟦")
+
+    fields = {k: v if keep(k, v) else marker("token") for k, v in write.fields.items()}
+    reply = write.reply
+    if reply:
+        said = reply.fields and {k: v if keep(k, v) else "" for k, v in reply.fields.items()}
+        reply = reply.but(fields=said, location=reply.location.partition("?")[0])
+    return write.but(url=write.url.partition("?")[0], fields=fields, reply=reply)
+
+
+def secret_boxes(screen: Screen, redactor: Redactor) -> list[Box]:
+    return [
+        e.box
+        for e in screen.shown
+        if any(redactor.finds(text) for text in (e.name, e.value) if text)
+        or (e.input == "password" and e.value)
+    ]
+
+
+def painted_over(jpeg: bytes, boxes: list[Box]) -> bytes:
+    if not boxes:
+        return jpeg
+    image = Image.open(BytesIO(jpeg)).convert("RGB")
+    for x, y, width, height in boxes:
+        ImageDraw.Draw(image).rectangle((x - 3, y - 3, x + width + 3, y + height + 3), "black")
+    image.save(buffer := BytesIO(), "JPEG", quality=80)
+    return buffer.getvalue()

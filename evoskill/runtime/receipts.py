@@ -1,0 +1,139 @@
+"""What a skill's writes came to, and whether that proves the task done."""
+
+from evoskill.model import template, wording
+from evoskill.model.screen import Dialog, Screen
+from evoskill.model.skill import SkillStep
+from evoskill.model.text import quote
+from evoskill.model.urls import path_of
+from evoskill.model.write import Write, WriteSpec
+from evoskill.retrieval.repertoire import Bound
+from evoskill.runtime import scenes
+from evoskill.runtime.ledger import Allowance
+from evoskill.runtime.locator import LoggedOut, Patience
+from evoskill.runtime.session import Session
+from evoskill.runtime.stops import Halt, Mismatch
+
+
+class Receipts:
+    def __init__(self, session: Session, bound: Bound) -> None:
+        self._session, self._bound = session, bound
+        self.accepted: list[tuple[WriteSpec, Write]] = []
+        self.strange_dialogs: list[Dialog] = []
+        self._reservations: list[str] = []
+        self._errors_before: set[str] = set()
+
+    def check_dialogs(self, step: SkillStep) -> None:
+        dialogs, self.strange_dialogs = self.strange_dialogs, []
+        for dialog in dialogs:
+            wrote = self._session.trail.steps[-1].sent
+            if dialog.kind == "alert" and wrote:
+                self._reservations.append(f"the page said {quote(dialog.message)}")
+                continue
+            learned = [template.show(d.message, self._bound.values) for d in step.dialogs]
+            expected = f"the question {quote(learned[0])}" if learned else "no dialog"
+            raise Mismatch(expected, f"a dialog said {quote(dialog.message)}, and was dismissed")
+
+    def collect(self, step: SkillStep, allowance: Allowance, first: int, screen: Screen) -> Screen:
+        """Wait for the step's writes and judge their replies. `first` is its place in the trail."""
+        session, atomic = self._session, self._bound.skill.kind == "atomic"
+        before = session.trail.steps[first].screen
+
+        def writes() -> list[Write]:
+            return [write for taken in session.trail.steps[first:] for write in taken.writes]
+
+        def blocked() -> list[Write]:
+            return [w for w in writes() if w.id in session.ledger.objections]
+
+        def downloaded() -> bool:
+            return any(taken.downloads for taken in session.trail.steps[first:])
+
+        def arrived(now: Screen) -> bool:
+            complete = not allowance.unused and (downloaded() or not step.downloads)
+            stuck = any(map(session.ledger.carries_value, blocked())) or session.halted
+            return bool(complete or stuck or set(now.errors) - set(before.errors))
+
+        if not atomic and not arrived(screen):
+            screen, _ = Patience(session).until(screen, arrived)
+            session.surface.await_writes()
+            session.surface.settle()
+            screen = session.surface.screen()
+        if step.writes:
+            self._errors_before = set(before.errors)
+        for write in writes():
+            if (spec := allowance.admitted.get(write.id)) and not atomic:
+                self._judge(spec, write, screen, login=step.login)
+        if session.halted:
+            raise session.halted
+        for write in blocked():
+            objection = session.ledger.objections[write.id]
+            if allowance.unused or session.ledger.carries_value(write) or atomic:
+                raise Mismatch(
+                    "only the writes that were validated", f"{objection}; it was not sent"
+                )
+            if step.kind in ("click", "press"):
+                self._reservations.append(f"{objection}, and was not sent")
+        if allowance.unused and not atomic:
+            errors = [error for error in screen.errors if error not in before.errors]
+            seen = f"the page says {quote(errors[0])}" if errors else "it was never sent"
+            raise Mismatch(f"the write {allowance.unused[0]}", seen, blames_skill=not errors)
+        if step.downloads and not downloaded():
+            raise Mismatch("a download", "none began")
+        return screen
+
+    def _judge(self, spec: WriteSpec, write: Write, screen: Screen, *, login: bool) -> None:
+        reply, shape = write.reply, spec.reply
+        if write.outcome == "blocked":
+            raise Mismatch(f"{write} to be sent", "it was blocked", blames_skill=False)
+        if (
+            write.outcome == "accepted"
+            and reply
+            and shape
+            and not shape.fits(reply, self._bound.values)
+        ):
+            sent_to_login = not login and wording.LOG_IN.search(path_of(reply.location))
+            form_again = reply.status == 200 and reply.fields is None and (screen.errors or login)
+            write = write.but(outcome="refused" if sent_to_login or form_again else "unknown")
+            self._session.ledger.note(write)
+        if write.outcome == "refused":
+            if screen.is_login and not login:
+                raise LoggedOut(screen)
+            said = f"{reply}" + "".join(f": {quote(error)}" for error in screen.errors[:1])
+            raise Mismatch(
+                f"{write} to be accepted", f"it was refused with {said}", blames_skill=False
+            )
+        if write.outcome != "accepted":
+            got = (
+                f"the reply {reply}, which does not show that it was accepted"
+                if reply
+                else "no reply"
+            )
+            raise Halt("unknown", f"{write} got {got}. It may or may not have been made.")
+        if not login:
+            self.accepted.append((spec, write))
+            self._session.ledger.not_again.add(write.digest)
+
+    def shortfall(self, screen: Screen) -> tuple[Screen, str]:
+        """Why the finished skill has not proved success, if it has not."""
+        skill, values = self._bound.skill, self._bound.values
+        goal = skill.postcondition
+        screen, _ = Patience(self._session).until(
+            screen, lambda now: not scenes.mismatch(goal, now, values) or self._new_errors(now)
+        )
+        if errors := self._new_errors(screen):
+            return screen, f"the page says {quote(errors[0])}"
+        if problem := scenes.mismatch(goal, screen, values):
+            return screen, str(problem)
+        if self._reservations:
+            return screen, self._reservations[0]
+        if self.accepted:
+            shape = self.accepted[-1][0].reply
+            proved = (shape is not None and shape.is_proof) or skill.visible_proof
+            return screen, "" if proved else "its write got a bare 200, and no screen confirms it"
+        return screen, "" if skill.visible_proof else "nothing on the screen proves the outcome"
+
+    def _new_errors(self, screen: Screen) -> list[str]:
+        fresh = [error for error in screen.errors if error not in self._errors_before]
+        expected = self._bound.skill.postcondition.says
+        values = self._bound.values
+        fresh = [e for e in fresh if not any(scenes.reads_as(text, e, values) for text in expected)]
+        return fresh if self.accepted else []

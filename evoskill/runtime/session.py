@@ -1,0 +1,258 @@
+"""What the parts of one run share, and the one way in which any of them acts."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from evoskill.model.action import Action
+from evoskill.model.approval import HelpRequest
+from evoskill.model.redaction import Redactor
+from evoskill.model.risk import Risk
+from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.task import Task
+from evoskill.model.text import plain
+from evoskill.model.trajectory import Run, Source, Step
+from evoskill.model.urls import origin_of
+from evoskill.model.write import Write
+from evoskill.runtime.consent import Consent
+from evoskill.runtime.guards import overlays
+from evoskill.runtime.guards.limits import Limits
+from evoskill.runtime.guards.pace import Pace
+from evoskill.runtime.hooks import Hooks
+from evoskill.runtime.ledger import Ledger
+from evoskill.runtime.privacy import painted_over, secret_boxes
+from evoskill.runtime.stops import Halt
+from evoskill.runtime.trail import Trail
+from evoskill.settings import Settings
+from evoskill.store.files import private_folder
+from evoskill.store.store import Store
+from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.protocol import Entry, Surface, SurfaceError
+
+log = logging.getLogger("evoskill")
+_ENTERING = ("type", "fill", "select")
+_MAX_RELOADS = 4
+
+
+class Session:
+    """`store` is None for a run in a sandbox or a recording: nothing is kept, and nothing asks."""
+
+    def __init__(
+        self, run: Run, task: Task, redactor: Redactor, surface: Surface, *,
+        settings: Settings, hooks: Hooks, pace: Pace, store: Store | None,
+    ) -> None:  # fmt: skip
+        self.task, self.redactor, self.surface = task, redactor, surface
+        self.settings, self.hooks, self.store, self._pace = settings, hooks, store, pace
+        self.trail = Trail(run, task, redactor, store and store.runs)
+        self.limits = Limits(settings)
+        approvals = store and store.approvals
+        self.consent = Consent(task, redactor, hooks.approve, approvals, self._picture_for_person)
+        self.ledger = Ledger(self.trail, redactor, self.consent, store and store.journal, self.halt)
+        self.ledger.values = set(task.values.values())
+        self.halted: Halt | None = None
+        self.outputs: dict[str, Any] = {}
+        self.unwatched = False
+        """While a hook of the user's drives the page."""
+        self.pending_events = 0
+        self._latest_picture: bytes | None = None
+        self._throttled = False
+        self._in_request = False
+
+    @property
+    def origin(self) -> str:
+        return self.ledger.origin
+
+    def halt(self, halt: Halt) -> None:
+        """From here on no write leaves, even for an agent that has the page in hand."""
+        self.stop_soon(halt)
+        self.surface.vet_from_now()
+
+    def stop_soon(self, halt: Halt) -> None:
+        """The part of halting that needs no browser, and so can be done from anywhere."""
+        self.halted, self.ledger.closed = self.halted or halt, True
+
+    def fired(self, skill_id: str) -> None:
+        if skill_id not in self.trail.run.skills:
+            self.trail.note(skills=[*self.trail.run.skills, skill_id])
+
+    def check_running(self) -> None:
+        if self.halted:
+            raise self.halted
+        self.limits.check(len(self.trail.steps), self.trail.run.usage)
+
+    def look(self) -> Screen:
+        """The screen, once the site will talk to us and wants no proof of being human."""
+        for _ in range(_MAX_RELOADS):
+            if not self._throttled:
+                break
+            self._throttled = False
+            self.keep_pace()
+            self.surface.perform(Action(kind="reload"))
+            self.surface.settle()
+        screen = self.surface.screen()
+        if challenge := overlays.captcha(screen):
+            self.ask_for_help("captcha", f"A CAPTCHA is in the way: {challenge}")
+            screen = self.surface.screen()
+            if overlays.captcha(screen):
+                raise Halt("needs_approval", "The CAPTCHA is still there")
+        return screen
+
+    def keep_pace(self, url: str | None = None) -> None:
+        if delay := self._pace.delay(url or self.surface.url):
+            if delay > self.limits.remaining:
+                raise Halt("failed", f"The site's request budget allows no more for {delay:.0f} s")
+            self.surface.pause(delay)
+
+    def ask_for_help(self, cause: Any, message: str) -> str:
+        request = HelpRequest(
+            cause=cause, message=message, task=self.task.text, url=self.surface.url
+        )
+        request = self.redactor(request).but(screenshot=self._picture_for_person())
+        log.warning("Run %s needs a person. %s", self.trail.run.id, request.message)
+        if self.hooks.help is None:
+            raise Halt("needs_approval", f"Suspended until a person helps. {request.message}")
+        self.surface.watch_inputs()
+        with self.surface.vetting(paused=True):
+            answer = resolve(self.hooks.help(request))
+        self.surface.pause(0.05)  # what the person did arrives now
+        if answer is None or answer is False:
+            raise Halt("needs_approval", f"Nobody helped. {request.message}")
+        self.surface.settle()
+        return "" if answer is True else str(answer)
+
+    def perform(
+        self, source: Source, action: Action, screen: Screen, target: Element | None, **more: Any
+    ) -> Screen:
+        """Carry out and record one action. Returns the screen that it led to."""
+        self.check_running()
+        self.keep_pace(action.url)
+        if action.kind in _ENTERING and action.text:
+            self.ledger.values.add(action.text)
+        self.trail.begin(source, action, screen, target=target, **more)
+        try:
+            with self.surface.vetting():
+                self.surface.perform(action, target)
+                self.surface.settle(briefly=source == "skill" and action.kind == "fill")
+                if self.trail.steps[-1].writes:
+                    self.surface.await_writes()
+                    self.surface.settle()
+        except SurfaceError as error:
+            self.trail.amend(error=str(error))
+            self.trail.end(screen)
+            raise
+        if target and target.input == "password" and (entry := self.surface.entry(target)):
+            self.trail.amend(value=entry.value)
+        after = self.surface.screen()
+        self.trail.end(after)
+        return after
+
+    def dismiss_overlay(self, screen: Screen, spare: Element | None = None) -> Screen | None:
+        control = overlays.way_out(screen, spare)
+        if control is None:
+            return None
+        with self.ledger.excusing():
+            return self.perform("guard", Action(kind="click", ref=control.ref), screen, control)
+
+    def approve(self, what: str, screen: Screen, target: Element | None, skill: str = "") -> None:
+        entered = {e.title: e.value for e in screen.controls if e.input and e.value and e.title}
+        subject = plain(target.title if target and not target.input else what)
+        self.consent.require(
+            self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,
+            record=screen.record(target), values=entered, skill=skill,
+        )  # fmt: skip
+        self.ledger.approved = True
+
+    def picture(self, raw: bytes | None = None, before: Screen | None = None) -> bytes:
+        """A screenshot with no secret on it."""
+        if before is None and self.redactor.secrets:
+            before = self.surface.screen()
+        raw = raw or self.surface.screenshot()
+        boxes = secret_boxes(before, self.redactor) if before else []
+        if self.redactor.secrets:  # the page may have changed while it was pictured
+            boxes += secret_boxes(self.surface.screen(), self.redactor)
+        self._latest_picture = painted_over(raw, boxes)
+        return self._latest_picture
+
+    def _picture_for_person(self) -> bytes | None:
+        if not self._in_request:  # a page that waits on its request cannot be pictured
+            with suppress(SurfaceError):
+                self.picture()
+        return self._latest_picture
+
+    # The surface's watcher.
+
+    def on_input(
+        self, action: Action, screen: Screen, target: Element | None, hovered: Element | None
+    ) -> None:
+        if self.unwatched:
+            return
+        step = self.trail.begin("page", action, screen, target=target, hovered=hovered)
+        self.ledger.approved = self.ledger.approved and not self._just_wrote(step)
+        self.pending_events += 1
+        try:
+            self.limits.check(step.index, self.trail.run.usage)
+            if self.store and self.settings.screenshots and self.pending_events == 1 and target:
+                self.trail.put_screenshot(step.index, self.picture())
+        except Halt as halt:
+            self.halt(halt)
+        except SurfaceError:
+            pass  # the agent has already moved on
+        finally:
+            self.pending_events -= 1
+
+    def _just_wrote(self, step: Step) -> bool:
+        return step.index > 0 and bool(self.trail.steps[step.index - 1].sent)
+
+    def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
+        last = self.trail.last
+        if self.unwatched or last is None or last.source != "page" or last.action.ref != ref:
+            return
+        if last.action.kind == "upload" and entry:
+            action = {"files": entry.value.split("\n")}
+        allowed = {k: v for k, v in action.items() if k in Action.model_fields}
+        held = {"value": entry.value, "checked": entry.checked} if entry else {}
+        self.trail.amend(action=last.action.but(**allowed), **held)
+        if entry and last.action.kind in _ENTERING:
+            self.ledger.values.add(entry.value)
+
+    def on_write(self, write: Write) -> None:
+        self.ledger.note(write)
+
+    def vet(self, write: Write) -> bool:
+        self._in_request = True
+        try:
+            return self.ledger.vet(write)
+        finally:
+            self._in_request = False
+
+    def on_dialog(self, dialog: Dialog) -> None:
+        if last := self.trail.last:
+            self.trail.amend(dialogs=[*last.dialogs, dialog])
+
+    def on_download(self, name: str, save: Callable[[Path], None]) -> None:
+        if last := self.trail.last:
+            self.trail.amend(downloads=[*last.downloads, name])
+        if self.store and last and last.source != "page":  # that agent saves its own
+            path = self.store.runs.download_path(self.trail.run.id, self.redactor.text(name))
+            private_folder(path.parent)
+            self.pending_events += 1
+            try:
+                save(path)
+                self.outputs.setdefault("downloads", []).append(str(path))
+            finally:
+                self.pending_events -= 1
+
+    def on_reply(self, url: str, status: int, retry_after: str, is_page: bool) -> None:
+        self._pace.count(url, status, retry_after)
+        last = self.trail.last
+        if is_page:  # reloading the answer to a form would send the form again
+            self._throttled = status == 429 and not (last and last.writes)
+        ours = is_page or origin_of(url) == self.origin
+        if ours and (status in (502, 503, 504) or (status == 0 and is_page)):
+            self.trail.note(outage=f"{origin_of(url)} answered {status or 'nothing'}")
+
+    def on_forbidden(self, url: str) -> None:
+        if self.trail.last:
+            self.trail.amend(error=f"{origin_of(url)} is outside the allowed domains")

@@ -1,0 +1,222 @@
+"""Finding a recorded target on today's screen, or saying why not.
+
+A candidate must first be the same thing: its role, name, record and whatever once told it from a
+twin. The other attributes only rank those that pass, and a close second means no match.
+"""
+
+from dataclasses import dataclass
+from math import dist
+from typing import Literal
+
+from rapidfuzz import fuzz
+
+from evoskill.model import template, wording
+from evoskill.model.risk import risk_of
+from evoskill.model.screen import PROSE_ROLES, TOGGLE_ROLES, Cell, Element, Screen
+from evoskill.model.target import Attribute, Target
+from evoskill.model.template import Values
+from evoskill.model.text import overlap, plain, quote, words
+from evoskill.model.urls import path_fits, query_of
+from evoskill.runtime.scenes import reads_as
+from evoskill.runtime.stops import Mismatch
+
+THRESHOLD, MARGIN = 0.5, 0.03
+_IDENTITY_SHARE, _POSITION_SHARE = 0.6, 0.02  # position is under the margin: it never decides
+_WEIGHTS: dict[Attribute, float] = {
+    "test_id": 3, "field": 2, "href": 2, "section": 2, "column": 2, "dialog": 2, "look": 2,
+    "landmark": 1.5, "role": 1.5, "dom_id": 1, "neighbours": 1.5,
+}  # fmt: skip
+_KIN = (
+    {"button", "link", "clickable", "menuitem", "tab", "image"},
+    {"option", "menuitem", "treeitem", "clickable", "text"},
+    {"textbox", "combobox"},
+    {"checkbox", "switch"},
+    PROSE_ROLES,
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: Literal["found", "absent", "ambiguous", "hidden", "disabled"]
+    element: Element | None = None
+    problem: Mismatch | None = None
+
+
+def find(target: Target, screen: Screen, values: Values, *, strict: bool = False) -> Finding:
+    """`strict` is for a step that writes: a control that is worded differently will not do."""
+    judge = _Judge(target, screen, values, strict)
+    scored = [(score, e) for e in screen.elements if (score := judge.score(e)) >= THRESHOLD]
+    ranked = sorted([s for s in scored if not s[1].hidden] or scored, key=lambda s: -s[0])
+    wanted, by_value = target.describe(values), bool(target.parameters)
+
+    def stop(state: Literal["absent", "ambiguous", "hidden", "disabled"], seen: str) -> Finding:
+        problem = Mismatch(wanted, seen, blames_skill=not by_value and state != "disabled")
+        return Finding(state, ranked[0][1] if ranked else None, problem)
+
+    if not ranked:
+        return stop("absent", judge.what_is_there())
+    best, element = ranked[0]
+    rivals = [
+        other
+        for score, other in ranked[1:]
+        if not _same_thing(element, other)
+        and (best - score < MARGIN or (by_value and _same_place(element, other)))
+    ]
+    if rivals:
+        return stop("ambiguous", f"{len(rivals) + 1} match equally well")
+    if screen.truncated and by_value:
+        return stop("ambiguous", "the page is too large to be sure that only one matches")
+    if element.hidden:
+        return stop("hidden", "it is hidden")
+    if element.disabled:
+        return stop("disabled", "it is disabled")
+    return Finding("found", element)
+
+
+def neighbours(screen: Screen, element: Element) -> list[str]:
+    named = [e for e in screen.shown if e is element or (e.name and not e.column)]
+    at = next((i for i, e in enumerate(named) if e is element), None)
+    around = [] if at is None else named[max(0, at - 2) : at] + named[at + 1 : at + 3]
+    return [plain(e.name)[:40] for e in around if not any(c.isdigit() for c in e.name)]
+
+
+def are_kin(a: str, b: str) -> bool:
+    return a == b or any(a in family and b in family for family in _KIN)
+
+
+def _same_thing(a: Element, b: Element) -> bool:
+    """Two ways to one end, such as a form's upper and lower Save."""
+    if a.href and not a.href.endswith("#") and a.href.startswith("http"):
+        return a.href == b.href
+    return a.submits and b.submits and a.form == b.form and a.field == b.field and not a.column
+
+
+def _same_place(a: Element, b: Element) -> bool:
+    return (a.role, a.column, a.landmark, a.dialog) == (b.role, b.column, b.landmark, b.dialog)
+
+
+class _Judge:
+    def __init__(self, target: Target, screen: Screen, values: Values, strict: bool) -> None:
+        self.target, self.screen, self.values, self.strict = target, screen, values, strict
+
+    def score(self, e: Element) -> float:
+        target = self.target
+        if not are_kin(target.role, e.role) or e.frame != target.frame:
+            return 0
+        if not e.hidden and bool(e.dialog) != bool(target.dialog):
+            return 0
+        identity = self._identity(e)
+        if not identity or not all(self._has(e, cell) for cell in target.row):
+            return 0
+        if any(
+            self._agreement(e, name) < (0.75 if name == "neighbours" else 1) for name in target.must
+        ):
+            return 0
+        weights = {name: weight for name, weight in _WEIGHTS.items() if self._counts(name)}
+        context = sum(w * self._agreement(e, name) for name, w in weights.items())
+        near = 0.0
+        if target.position and self.screen.width:
+            x, y = e.box.centre
+            near = max(
+                0, 1 - dist(target.position, (x / self.screen.width, y / self.screen.height))
+            )
+        context_share = 1 - _IDENTITY_SHARE - _POSITION_SHARE
+        return (
+            _IDENTITY_SHARE * identity
+            + context_share * context / sum(weights.values())
+            + _POSITION_SHARE * near
+        )
+
+    def _counts(self, name: Attribute) -> bool:
+        if name == "neighbours":  # which rows lie next to a record is chance
+            return bool(self.target.neighbours) and not (self.target.parameters or self.target.row)
+        return name in ("landmark", "role") or bool(getattr(self.target, name))
+
+    def _agreement(self, e: Element, name: Attribute) -> float:
+        target = self.target
+        match name:
+            case "neighbours":
+                return overlap(set(target.neighbours), set(neighbours(self.screen, e)))
+            case "href":
+                path, _, query = target.href.partition("?")
+                wanted = dict(pair.partition("=")[::2] for pair in query.split("&") if pair)
+                seen = query_of(e.href)
+                return (
+                    bool(e.href)
+                    and path_fits(path, e.href, self.values)
+                    and all(
+                        template.matches(v, seen.get(k, ""), self.values) for k, v in wanted.items()
+                    )
+                )
+            case "section" | "dialog":
+                return reads_as(getattr(target, name), getattr(e, name), self.values)
+            case "column":
+                return plain(target.column) == plain(e.column)
+        return bool(getattr(target, name) == getattr(e, name))
+
+    def _has(self, e: Element, wanted: Cell) -> bool:
+        return any(
+            plain(cell.column) == plain(wanted.column)
+            and template.matches(wanted.text, cell.text, self.values)
+            for cell in self.screen.cells(e)
+        )
+
+    def _identity(self, e: Element) -> float:
+        """1 for the same wording, less for a tolerable change, 0 for another thing."""
+        target = self.target
+        wanted = target.name or target.label
+        if not wanted:
+            return self._unnamed_identity(e)
+        seen = [e.name] if target.name and not e.input else [e.name, e.label]
+        if any(text and reads_as(wanted, text, self.values) for text in seen):
+            captioned = target.role in PROSE_ROLES and target.name and target.label
+            return 0 if captioned and not reads_as(target.label, e.label, self.values) else 1
+        if template.has_slots(wanted) or plain(e.title) in target.rivals or not e.title:
+            return 0
+        then, now = (set(words(text)) - wording.FILLER for text in (wanted, e.title))
+        if then and then == now:
+            return 0.85
+        riskier = risk_of(e.title, ["POST"]).rank > risk_of(wanted, ["POST"]).rank
+        if self.strict or (not e.input and riskier and wording.IRREVERSIBLE.search(e.title)):
+            return 0
+        if e.role in TOGGLE_ROLES or _numbers(then) != _numbers(now):
+            return 0
+        if any(
+            self._counts(name) and self._agreement(e, name) for name in ("test_id", "field", "href")
+        ):
+            return 0.65
+        return (
+            0.65 if e.takes_text and then < now and len(now - then) == 1 and not target.field else 0
+        )
+
+    def _unnamed_identity(self, e: Element) -> float:
+        target = self.target
+        if e.name and not e.input and not (target.test_id or target.row):
+            return 0
+        for name in ("test_id", "field", "look", "href", "dom_id"):
+            if self._counts(name):  # the strongest that was recorded decides
+                return 0.9 * self._agreement(e, name)
+        placed = target.row or target.must or e.input or e.role in TOGGLE_ROLES
+        return 0.8 if placed and e.role == target.role and not e.title else 0
+
+    def what_is_there(self) -> str:
+        target = self.target
+        if target.row:
+            column = target.row[0].column
+            wanted = template.show(target.row[0].text, self.values)
+            texts = [c.text for row in self.screen.rows.values() for c in row if c.column == column]
+            if wanted in texts:
+                return "that row has no such control"
+            lead = "no row has that; the closest are"
+        else:
+            wanted = template.show(target.name or target.label, self.values)
+            texts = [e.title for e in self.screen.shown if e.title and are_kin(target.role, e.role)]
+            lead = "saw only"
+        closest = sorted(set(texts), key=lambda text: (-fuzz.ratio(wanted, text), text))[:3]
+        if not closest:
+            return f"there is nothing like it on {self.screen}"
+        return f"{lead} {', '.join(quote(text, 40) for text in closest)}"
+
+
+def _numbers(tokens: set[str]) -> set[str]:
+    return {token for token in tokens if any(c.isdigit() for c in token)}

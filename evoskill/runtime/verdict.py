@@ -1,0 +1,68 @@
+"""A run's status. Success needs evidence, and a write in doubt outranks all but the user's check."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from evoskill.model.trajectory import Status
+from evoskill.model.write import Write
+from evoskill.runtime.stops import Halt
+
+
+class Verdict(NamedTuple):
+    status: Status
+    reason: str
+    judge: Literal["", "check", "expect", "skill"] = ""
+
+
+@dataclass
+class Facts:
+    writes: list[Write]
+    halt: Halt | None = None
+    crash: str = ""
+    check: bool | None = None
+    check_error: str = ""
+    unmet: str | None = None
+    """What of `Task.expect` does not hold: empty if all does, None if there is no expectation."""
+    shortfall: str | None = None
+    """Why a skill that ran to its end has not proved success; None if none did."""
+    skill_stop: str = ""
+    agent_acted: bool = False
+    claim: bool | None = None
+    said: str = ""
+
+
+def decide(facts: Facts) -> Verdict:
+    doubtful = [w for w in facts.writes if w.outcome in ("unknown", "pending")]
+    halt = facts.halt
+    if doubtful and facts.check is None:
+        write = doubtful[0]
+        got = f"was answered {write.reply}" if write.reply else "got no answer"
+        reason = f"{write} {got}. It may or may not have been made."
+        return Verdict("unknown", halt.reason if halt and halt.status == "unknown" else reason)
+    if halt and not (halt.status == "unknown" and facts.check is not None):
+        return Verdict(halt.status, halt.reason)
+    if facts.crash:
+        return Verdict("failed", facts.crash)
+    context = facts.skill_stop or facts.said
+    if facts.check is False:
+        return Verdict("failed", f"The check failed. {context}".strip(), "check")
+    if facts.unmet:
+        return Verdict("failed", f"Not as expected: {facts.unmet}. {context}".strip(), "expect")
+    if facts.check:
+        return Verdict("success", "The check passed.", "check")
+    if facts.check_error:
+        return Verdict("unverified", facts.check_error)
+    if facts.writes and (last := facts.writes[-1]).outcome == "refused":
+        return Verdict("failed", facts.skill_stop or f"{last} was refused with {last.reply}.")
+    if facts.unmet == "":
+        return Verdict("success", "The screen is as expected.", "expect")
+    if facts.shortfall == "":
+        return Verdict("success", "The skill's postconditions hold.", "skill")
+    if facts.shortfall:
+        return Verdict("unverified", f"The skill ran to its end, but {facts.shortfall}.")
+    if facts.claim is False:
+        return Verdict("failed", f"The agent gave up. {facts.said}".strip())
+    if facts.skill_stop and not facts.agent_acted and facts.claim is None:
+        return Verdict("failed", facts.skill_stop)
+    said = f"The agent said: {facts.said} " if facts.said else ""
+    return Verdict("unverified", f"{said}Nothing checked the outcome.")

@@ -1,0 +1,55 @@
+import os
+
+import pytest
+from hypothesis import settings
+from playwright.sync_api import sync_playwright
+
+from evoskill import Library
+from evoskill.settings import Settings
+from evoskill.surfaces.browser.launch import VIEWPORT, launch
+from tests.support.site import Site
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the developer's library or settings."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith("EVOSKILL_") and name != "EVOSKILL_BROWSER":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("EVOSKILL_PATIENCE", "2")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright, Settings())
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport=VIEWPORT) as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library") as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve():
+    """Starts a `Site` with the given pages."""
+    sites = []
+
+    def start(pages=None):
+        sites.append(Site(pages))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
