@@ -1,0 +1,1 @@
+"""The shop's Django project. Only the server's own process imports it."""

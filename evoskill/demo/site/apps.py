@@ -1,0 +1,9 @@
+"""Names the application, and so its tables and addresses."""
+
+from django.apps import AppConfig
+
+
+class ShopConfig(AppConfig):
+    name = "evoskill.demo.site"
+    label = "shop"
+    verbose_name = "Shop"
