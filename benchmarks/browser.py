@@ -30,7 +30,7 @@ def leave(page: Page) -> None:
     """
     for _ in range(5):
         with suppress(Error):  # a late redirect of the page's own may cut in
-            page.goto("about:blank")
+            page.goto("about:blank", timeout=3000)
             return
         page.wait_for_timeout(500)  # trying again at once would collide with the last try
     page.goto("about:blank")

@@ -181,6 +181,7 @@ def filter_users(page: Page, v: Values) -> None:
     page.get_by_role("checkbox", name=v["group"]).check()
     page.wait_for_url(lambda url: "group=" in url)
     _sort(page, "Name")
+    _sort(page, "Name")
 
 
 @solution

@@ -1,7 +1,7 @@
 """Superset tasks that write nothing: filtering, sorting and navigating."""
 
 from benchmarks.apps import records
-from benchmarks.tasks.pools import column, listed
+from benchmarks.tasks.pools import column
 from benchmarks.tasks.screens import At, Lists
 from benchmarks.tasks.template import Kind, Template, pool
 from benchmarks.tasks.writes import Values
@@ -10,14 +10,22 @@ ROWS = "tr.ant-table-row"  # leaves out the row that Ant Design adds to measure 
 
 
 def _dashboards(values: Values) -> list[str]:
+    """The matching titles in Superset's default order, which is newest first."""
     published = values["status"] == "Published"
-    return listed(
-        records.DASHBOARDS,
-        "title",
-        lambda row: values["word"] in row["title"] and row["published"] == published,
-        "title",
-    )
+    rows = [row for row in reversed(records.DASHBOARDS) if row["published"] == published]
+    return [row["title"] for row in rows if values["word"] in row["title"]]
 
+
+# So few rows match that many results are in order already; those would not test the sorting.
+UNSORTED = [
+    choice
+    for choice in (
+        {"word": city, "status": status}
+        for city in records.CITIES
+        for status in ("Published", "Draft")
+    )
+    if _dashboards(choice) != sorted(_dashboards(choice))
+]
 
 TEMPLATES = (
     Template(
@@ -51,8 +59,8 @@ TEMPLATES = (
             'Choose "{status}" in Status',
             "Click the Name heading",
         ),
-        pools=(pool(word=records.CITIES), pool(status=["Published", "Draft"])),
-        screen=Lists("/dashboard/list/", _dashboards, ROWS),
+        pools=(UNSORTED,),
+        screen=Lists("/dashboard/list/", lambda v: sorted(_dashboards(v)), ROWS),
     ),
     Template(
         id="superset.open-dashboard",

@@ -11,7 +11,7 @@ from benchmarks.tasks.writes import Values
 
 def _team(values: Values) -> list[str]:
     members = [row for row in records.PEOPLE if row["team"] == values["group"]]
-    members.sort(key=lambda row: (row["last_name"], row["first_name"]))
+    members.sort(key=lambda row: (row["last_name"], row["first_name"]), reverse=True)
     return column(members, "username")
 
 
@@ -40,13 +40,14 @@ TEMPLATES = (
     Template(
         id="wagtail.filter-users",
         kind=Kind.FILTER,
-        text='List the users in the group "{group}", by last name from A to Z.',
+        text='List the users in the group "{group}", by last name from Z to A.',
         start="/admin/users/",
         steps=(
             "Open the filters",
             "Click Group",
             'Tick "{group}"',
             "Click the Name heading",
+            "Click the Name heading again",
         ),
         pools=(pool(group=records.TEAMS),),
         screen=Lists(
