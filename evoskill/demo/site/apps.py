@@ -1,5 +1,7 @@
 """Names the application, and so its tables and addresses."""
 
+# mypy: allow-subclassing-any
+
 from django.apps import AppConfig
 
 

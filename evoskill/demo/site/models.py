@@ -1,5 +1,7 @@
 """The shop's records."""
 
+# mypy: allow-subclassing-any
+
 from django.db import models
 
 

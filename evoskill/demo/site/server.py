@@ -1,5 +1,7 @@
 """The server's process. It reads its options from standard input, and lives until that closes."""
 
+# mypy: allow-subclassing-any
+
 import json
 import sys
 import threading

@@ -1,0 +1,65 @@
+"""Where to carry on when the hints say that a skill has done part of the task."""
+
+import re
+from dataclasses import dataclass
+
+from evoskill.agents.local.directions import Direction
+from evoskill.agents.local.sight import likeness
+from evoskill.model import wording
+from evoskill.model.text import quoted
+from evoskill.providers.text_encoder import TextEncoder
+
+_ACCOUNT = re.compile(r"^The skill .* has already done:\n((?:\d+\. .*\n?)+)", re.M)
+_WRITES = re.compile(r"^These writes were accepted, and must not be repeated: (.*)", re.M)
+_VERBS = {
+    "click": ("click", "accept", "dismiss"), "fill": ("fill",), "choose": ("select",),
+    "tick": ("tick", "click", "select"), "untick": ("untick", "click"), "hover": ("hover",),
+    "press": ("press",), "open": ("navigate",), "go": ("back",),
+}  # fmt: skip
+_ALIKE = 0.4
+
+
+@dataclass(frozen=True)
+class Handover:
+    done: int
+    """How many of the directions need not be followed."""
+    risky: bool
+    """The next direction might be the one that made a write."""
+
+
+def read_handover(hints: str, directions: list[Direction], encoder: TextEncoder) -> Handover:
+    account, writes = _ACCOUNT.search(hints), _WRITES.search(hints)
+    deeds = [line.partition(". ")[2] for line in account[1].splitlines()] if account else []
+    done, last_deed = _align(deeds, directions, encoder)
+    if not writes or all(map(wording.LOG_IN.search, writes[1].split(", "))):
+        return Handover(done, risky=False)
+    # The step at which a skill stopped is not in its account, and may have written.
+    submits = any(d.verb in ("click", "press", "accept") for d in directions[done : done + 1])
+    return Handover(done, risky=done < len(directions) and (submits or last_deed < len(deeds)))
+
+
+def _align(deeds: list[str], directions: list[Direction], encoder: TextEncoder) -> tuple[int, int]:
+    """The last direction and deed, from 1, of the best pairing that keeps both in order."""
+    # Each cell is (score, -direction, deed): of two equal pairings, the one that skips less wins.
+    above = [(0.0, 0, 0)] * (len(directions) + 1)
+    for i, deed in enumerate(deeds, 1):
+        row = [above[0]]
+        for j, direction in enumerate(directions, 1):
+            options = [row[-1], above[j]]
+            if (fit := _fit(deed, direction, encoder)) >= _ALIKE:
+                options.append((above[j - 1][0] + fit, -j, i))
+            row.append(max(options))
+        above = row
+    _, direction_number, deed_number = above[-1]
+    return -direction_number, deed_number
+
+
+def _fit(deed: str, direction: Direction, encoder: TextEncoder) -> float:
+    if direction.verb not in _VERBS.get(deed.partition(" ")[0], ()):
+        return 0
+    target, named = direction.target, quoted(deed)
+    if direction.verb in ("accept", "dismiss"):
+        answer = wording.AFFIRM if direction.verb == "accept" else wording.RETREAT
+        return float(any(map(answer.search, named)))
+    wanted = [text for text in (target.label, target.row, direction.value) if text]
+    return sum(likeness(encoder, text, named) for text in wanted) / len(wanted) if wanted else 1
