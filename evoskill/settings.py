@@ -7,8 +7,19 @@ from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from evoskill.errors import InputError
-from evoskill.model.base import explain
+from evoskill.model.base import Data, explain
 from evoskill.model.urls import origin_of
+
+
+class Price(Data):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cache_read: float | None = Field(None, ge=0)
+    """A tenth of `input` unless given."""
+    cache_write: float | None = Field(None, ge=0)
+    """A quarter more than `input` unless given."""
 
 
 class Settings(BaseSettings):
@@ -66,6 +77,24 @@ class Settings(BaseSettings):
 
     judge: Literal["claude", "openai"] | None = Field(
         None, description="The provider whose model proposes verdicts for unjudged runs."
+    )
+    claude_model: str = Field(
+        "claude-sonnet-5-6", min_length=1, description="The model of the Claude agent and judge."
+    )
+    claude_base_url: str | None = Field(
+        None, pattern="^https?://", description="Where Claude is served, if not by Anthropic."
+    )
+    openai_model: str = Field(
+        "gpt-6.2-sol", min_length=1, description="The model of the OpenAI agent and judge."
+    )
+    openai_base_url: str | None = Field(
+        None, pattern="^https?://", description="An OpenAI-compatible server, which needs no key."
+    )
+    model_timeout: float = Field(300, gt=0, description="How long one call to a model may take.")
+    model_retries: int = Field(4, ge=0, description="Retries after a rate limit or server error.")
+    prices: dict[str, Price] = Field(
+        {},
+        description='US dollars for a million tokens, as {"MODEL": {"input": 2, "output": 10}}.',
     )
 
     def same_system(self, a: str, b: str) -> bool:
