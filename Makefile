@@ -1,0 +1,35 @@
+# Each target sets up what it needs, so that any of them works in a fresh clone.
+BIN := .venv/bin
+
+.PHONY: demo test lint docs browser
+
+# Options go in ARGS, as in `make demo ARGS=--headed`.
+demo: .venv/.has-demo browser
+	$(BIN)/evoskill demo $(ARGS)
+
+test: .venv/.has-dev browser
+	$(if $(wildcard scripts/setup-browser-use.sh),PYTHON=$(BIN)/python sh scripts/setup-browser-use.sh)
+	@$(MAKE) --no-print-directory lint
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: | $(BIN)/evoskill
+	$(BIN)/python scripts/generate_docs.py
+
+browser: | $(BIN)/evoskill
+	@$(BIN)/python scripts/ensure_browser.py
+
+.venv/.has-%: pyproject.toml
+	@bash scripts/setup-venv.sh $*
+	@touch $@
+
+$(BIN)/evoskill:
+	@bash scripts/setup-venv.sh demo
+
+# Two installs into one environment must not overlap.
+.NOTPARALLEL:

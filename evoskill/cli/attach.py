@@ -1,0 +1,49 @@
+"""A run in a new tab of a browser that is already open. Its other tabs are left alone."""
+
+from contextlib import suppress
+
+from playwright.async_api import async_playwright
+from playwright.sync_api import Error, sync_playwright
+
+from evoskill.errors import BrowserError
+from evoskill.library import WrappedAgent
+from evoskill.model.task import Task
+from evoskill.model.urls import origin_of
+from evoskill.runtime.result import RunResult
+
+
+def run(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.connect_over_cdp(endpoint)
+            page = browser.contexts[0].new_page()
+        except Error as error:
+            raise _unreachable(endpoint) from error
+        try:
+            return agent.run(task, page=page)
+        finally:
+            with suppress(Error):
+                page.close()
+
+
+async def arun(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
+    async with async_playwright() as playwright:
+        try:
+            browser = await playwright.chromium.connect_over_cdp(endpoint)
+            page = await browser.contexts[0].new_page()
+        except Error as error:
+            raise _unreachable(endpoint) from error
+        try:
+            return await agent.arun(task, page=page)
+        finally:
+            with suppress(Error):
+                await page.close()
+
+
+def _unreachable(endpoint: str) -> BrowserError:
+    # Only the origin is named: a hosted browser's address carries its key.
+    where = origin_of(endpoint) if "://" in endpoint else "that address"
+    return BrowserError(
+        f"no browser answers at {where}. Start Chrome with --remote-debugging-port=9222 and "
+        "--user-data-dir=FOLDER, and give --cdp http://127.0.0.1:9222"
+    )

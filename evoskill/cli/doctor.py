@@ -1,0 +1,166 @@
+"""`evoskill doctor`: does this installation work, and if not, what to do."""
+
+import platform
+from collections.abc import Iterator
+from contextlib import closing
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+import typer
+
+from evoskill.cli.options import JsonOption, LibraryOption, settings_for
+from evoskill.cli.output import (
+    coloured,
+    count,
+    fields,
+    joined,
+    lines,
+    print_json,
+    say,
+    styled,
+)
+from evoskill.errors import EvoskillError, NotFoundError
+
+if TYPE_CHECKING:
+    from evoskill.settings import Settings
+
+_EXTRAS = {
+    "demo": ("django", "`evoskill demo`"),
+    "mcp": ("mcp", "`evoskill mcp`"),
+    "openai": ("openai", "the OpenAI agent and judge"),
+}
+
+
+class Finding(NamedTuple):
+    check: str
+    status: Literal["ok", "problem", "absent"]
+    detail: str
+    remedy: str | None = None
+
+
+def doctor(
+    live: Annotated[
+        bool,
+        typer.Option("--live", help="Also make one paid call to each configured model provider."),
+    ] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Check the browser, the text model and the library.
+
+    It changes nothing, but downloads the text model at first use. The exit status is 1 if there
+    is a problem.
+    """
+    findings = []
+    for finding in _examine(settings_for(library), live):
+        findings.append(finding)
+        if not as_json:
+            _print(finding)
+    problems = sum(finding.status == "problem" for finding in findings)
+    if as_json:
+        print_json([finding._asdict() for finding in findings])
+    else:
+        say()
+        say(f"Found {count(problems, 'problem')}." if problems else "No problems.", style="bold")
+    raise typer.Exit(1 if problems else 0)
+
+
+def _print(finding: Finding) -> None:
+    """Each as soon as it is known, since some take seconds."""
+    gap = " " * (9 - len(finding.status))
+    label = joined(coloured(finding.status), f"{finding.check:<12}", between=gap)
+    remedy = styled(finding.remedy or "", "dim" if finding.status == "absent" else "")
+    fields([(label, lines([finding.detail, remedy]))], indent=0)
+
+
+def _examine(settings: "Settings", live: bool) -> Iterator[Finding]:
+    yield Finding("python", "ok", f"{platform.python_version()} on {platform.system()}")
+    yield _browser(settings)
+    yield _text_model(settings)
+    yield _library(settings)
+    for extra, (module, purpose) in _EXTRAS.items():
+        if find_spec(module):
+            yield Finding(f"{extra} extra", "ok", "installed")
+        else:
+            remedy = f'In a checkout: pip install ".[{extra}]"'
+            yield Finding(f"{extra} extra", "absent", f"Needed only for {purpose}.", remedy)
+    if live:
+        yield from _providers(settings)
+
+
+def _browser(settings: "Settings") -> Finding:
+    from playwright.sync_api import Error
+
+    from evoskill.surfaces.browser.host import ThreadHost
+    from evoskill.surfaces.browser.launch import installed_browser
+    from evoskill.surfaces.browser.pages import open_page
+
+    def start() -> str:
+        with open_page(host, {}) as page:
+            page.screenshot()
+            return host.browser().version
+
+    try:
+        with closing(ThreadHost(settings)) as host:
+            version = host.run(start)
+    except (EvoskillError, Error) as error:
+        remedy = (
+            "Install Chrome or Chromium, or run `playwright install --with-deps chromium`. "
+            "EVOSKILL_BROWSER names the one to use."
+        )
+        cause = str(error).partition("\n")[0].partition(" Install Chrome")[0]
+        return Finding("browser", "problem", cause, remedy)
+    where = installed_browser(settings) or "Playwright's own"
+    return Finding("browser", "ok", f"Chromium {version} starts ({where})")
+
+
+def _text_model(settings: "Settings") -> Finding:
+    from evoskill.providers.text_encoder import LexicalEncoder, OnnxEncoder
+
+    if settings.encoder == LexicalEncoder.name:
+        return Finding("text model", "absent", "Turned off: tasks are matched by their words.")
+    try:
+        OnnxEncoder(settings.encoder).encode("Save")
+    except Exception as error:  # the hub, its HTTP client and onnxruntime share no base class
+        cause = str(error).strip().partition("\n")[0]
+        remedy = (
+            "Allow huggingface.co once, or set EVOSKILL_ENCODER to a folder that holds the model. "
+            "Until then, tasks are matched by their words."
+        )
+        return Finding("text model", "problem", f"{settings.encoder} did not load: {cause}", remedy)
+    return Finding("text model", "ok", f"{settings.encoder} loads")
+
+
+def _library(settings: "Settings") -> Finding:
+    from evoskill.store.store import Store
+
+    try:
+        with closing(Store(settings, create=False)) as store:
+            damaged = store.skills.damaged()
+            skills = [] if damaged else store.skills.select()
+    except NotFoundError:
+        detail = f"There is none at {settings.library} yet; the first run creates it."
+        return Finding("library", "absent", detail)
+    except EvoskillError as error:
+        remedy = "Check --library and EVOSKILL_LIBRARY, or put back a copy of the library."
+        return Finding("library", "problem", str(error), remedy)
+    if damaged:
+        detail = f"Edited after validation, and failing the content hash: {', '.join(damaged)}"
+        remedy = "An edited version never runs. Put back a copy of the library from before."
+        return Finding("library", "problem", detail, remedy)
+    held = f"{count(len(skills), 'skill')}, all intact" if skills else "no skills yet"
+    return Finding("library", "ok", f"{store.folder} ({held})")
+
+
+def _providers(settings: "Settings") -> Iterator[Finding]:
+    from evoskill.providers.probe import probe_all
+
+    probes = probe_all(settings)
+    for probe in probes:
+        if not probe.configured:
+            yield Finding(probe.provider, "absent", probe.detail)
+        else:
+            yield Finding(probe.provider, "ok" if probe.ok else "problem", probe.detail)
+    if not any(probe.configured for probe in probes):
+        remedy = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY."
+        yield Finding("providers", "problem", "None is configured, so none was called.", remedy)

@@ -1,0 +1,97 @@
+"""Options that several commands share, and opening the library that they name."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from evoskill.errors import InputError
+
+if TYPE_CHECKING:
+    from evoskill.library import Library
+    from evoskill.settings import Settings
+    from evoskill.store.store import Store
+
+_VARIABLE = "EVOSKILL_LIBRARY"
+
+LibraryOption = Annotated[
+    str | None,
+    typer.Option(
+        "--library",
+        metavar="FOLDER",
+        help="The library's folder or database URL. Default: EVOSKILL_LIBRARY, or .evoskill.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+HeadedOption = Annotated[bool, typer.Option("--headed", help="Show the browser.")]
+
+
+def enter_group(context: typer.Context, library: LibraryOption = None) -> None:
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+    hand_down(context, library)
+
+
+def hand_down(context: typer.Context, library: str | None) -> None:
+    """A `--library` before the subcommand reaches it as the variable, which all settings read."""
+    if library is None:
+        return
+    before = os.environ.get(_VARIABLE)
+    os.environ[_VARIABLE] = library
+
+    @context.call_on_close
+    def restore() -> None:
+        if before is None:
+            del os.environ[_VARIABLE]
+        else:
+            os.environ[_VARIABLE] = before
+
+
+def settings_for(library: str | None, **options: Any) -> "Settings":
+    """An option that was not given leaves its setting to the environment."""
+    from evoskill.settings import load_settings
+
+    given = {"library": library, **options}
+    settings = load_settings(**{k: v for k, v in given.items() if v is not None and v is not False})
+    if not settings.library.strip():
+        raise InputError(f"the library's name is empty: check --library and {_VARIABLE}")
+    return settings
+
+
+def open_library(library: str | None, **options: Any) -> "Library":
+    """For commands that add to a library, and so may create it."""
+    from evoskill.library import Library
+
+    return Library(**settings_for(library, **options).model_dump())
+
+
+@contextmanager
+def open_store(library: str | None) -> Iterator["Store"]:
+    """For commands that need no browser and no text model, and must start fast."""
+    from evoskill.store.store import Store
+
+    with closing(Store(settings_for(library), create=False)) as store:
+        yield store
+
+
+class TakesCommand(TyperCommand):
+    """Only what follows `--` is a program to start, never the stray words of an unquoted task."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args:
+            at = args.index("--")
+            args, ctx.meta[__name__] = args[:at], args[at + 1 :]
+        return super().parse_args(ctx, args)
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- COMMAND ...]"]
+
+
+def trailing_command(context: typer.Context) -> list[str] | None:
+    command: list[str] | None = context.meta.get(__name__)
+    if command == []:
+        raise InputError("name the agent's program after --")
+    return command

@@ -1,0 +1,217 @@
+"""`evoskill skills list` and `skills show`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from evoskill.cli import shapes
+from evoskill.cli.options import JsonOption, LibraryOption, open_store
+from evoskill.cli.output import (
+    Cell,
+    coloured,
+    console,
+    count,
+    fields,
+    heading,
+    joined,
+    lines,
+    moment,
+    print_json,
+    say,
+    styled,
+    table,
+)
+from evoskill.model import template
+from evoskill.model.skill import Evidence, Parameter, SkillStep, StoredSkill, Trial
+from evoskill.model.write import WriteSpec
+
+_ROOMY = 110
+_STATES = {
+    "pending": "It runs once a person approves it in `evoskill review`.",
+    "trial": "It is tried on the next real task, and a person confirms each write.",
+    "suspect": "It does not run until a person approves it again in `evoskill review`.",
+}
+_BASES = {
+    "sandbox": "Replayed in a sandbox",
+    "recording": "Weaker: replayed on a recording, not on the application",
+    "person": "Weaker: it rests on a person's correction",
+}
+
+
+def list_skills(
+    state: Annotated[
+        Literal["active", "pending", "trial", "suspect", "rejected", "retired"] | None,
+        typer.Option(
+            "--state",
+            metavar="STATE",
+            help="Only these: active, pending, trial, suspect, rejected or retired.",
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """List skills, the most trusted first."""
+    with open_store(library) as store:
+        skills = store.skills.select(states=[state] if state else None)
+    if as_json:
+        print_json([shapes.skill_summary(stored) for stored in skills])
+        return
+    if not skills:
+        say(f"No skill is {state}." if state else "No skills yet. `evoskill learn` makes them.")
+        return
+    roomy = console().width >= _ROOMY
+    table(
+        ["Skill", *["Kind"] * roomy, "State", "Risk", "Confidence", *["Uses"] * roomy, "Evidence"],
+        (
+            [
+                styled(stored.name, "cyan"),
+                *[stored.skill.kind] * roomy,
+                coloured(stored.state),
+                coloured(stored.skill.risk),
+                "" if stored.state == "rejected" else f"{stored.confidence:.0%}",
+                *[str(stored.successes + stored.failures)] * roomy,
+                _brief(stored.evidence),
+            ]
+            for stored in skills
+        ),
+        wrap=["Skill"],
+    )
+    if any(stored.evidence and stored.evidence.weak for stored in skills):
+        say("* Weaker evidence: not replayed on the application itself.", style="dim")
+
+
+def _brief(evidence: Evidence | None) -> str:
+    if evidence is None:
+        return ""
+    passed = sum(trial.passed_with for trial in evidence.trials)
+    score = f"{passed}/{len(evidence.trials)} " if evidence.trials else ""
+    return score + evidence.basis + "*" * evidence.weak
+
+
+def show_skill(
+    name: Annotated[
+        str, typer.Argument(metavar="SKILL", help="A skill's name, its id, or the start of its id.")
+    ],
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Show a skill's steps, writes, evidence and versions."""
+    with open_store(library) as store:
+        stored = store.skills.get(name)
+        versions = store.skills.versions(stored.id)
+    if as_json:
+        print_json(shapes.skill_detail(stored, versions))
+        return
+    _print_summary(stored)
+    print_procedure(stored)
+    if stored.skill.pitfalls:
+        heading("Pitfalls")
+        fields(("-", template.show(pitfall)) for pitfall in stored.skill.pitfalls)
+    if stored.evidence:
+        print_evidence(stored.evidence)
+    _print_provenance(stored, versions)
+
+
+def _print_summary(stored: StoredSkill) -> None:
+    skill, rejected = stored.skill, stored.state == "rejected"
+    uses = f"{stored.successes} passed and {stored.failures} failed in use"
+    used = uses if stored.successes or stored.failures else "not used yet"
+    state = lines([stored.reason, _STATES.get(stored.state, "")])
+    say(styled(stored.name, "bold"), coloured(stored.state), styled(skill.kind, "dim"))
+    fields(
+        [
+            ("Rejected" if rejected else "State", state),
+            ("Does", skill.describe() if skill.trigger else ""),
+            ("Learned on" if skill.trigger else "Task", template.show(skill.task)),
+            ("Prevents", skill.cause or ""),
+            ("Parameters", lines(map(_parameter, skill.parameters))),
+            ("Origin", skill.origin),
+            ("Risk", coloured(skill.risk)),
+            ("Confidence", "" if rejected else f"{stored.confidence:.0%} ({used})"),
+        ]
+    )
+
+
+def _parameter(parameter: Parameter) -> str:
+    if parameter.secret:
+        return f"{parameter.name} (secret)"
+    return f'{parameter.name} ({"only" if parameter.pinned else "such as"} "{parameter.example}")'
+
+
+def print_procedure(stored: StoredSkill) -> None:
+    heading("Steps")
+    steps = stored.skill.steps
+    width = len(str(len(steps)))
+    fields((f"{number:>{width}}", _step(step)) for number, step in enumerate(steps, 1))
+    heading("Writes" if stored.skill.writes else "It declares no write.")
+    fields(
+        (f"Step {number}", _write(write))
+        for number, step in enumerate(steps, 1)
+        for write in step.writes
+    )
+
+
+def _step(step: SkillStep) -> Cell:
+    risk = coloured(step.risk) if step.risk.needs_approval else ""
+    return joined(step.describe(), styled("(to log in)" * step.login, "dim"), risk)
+
+
+def _write(write: WriteSpec) -> Cell:
+    carried = ", ".join(f'{name}="{template.show(value)}"' for name, value in write.fields.items())
+    reply = ""
+    if write.reply:
+        onward = f" to {template.show(write.reply.location)}" if write.reply.location else ""
+        reply = f"(expects {write.reply.status}{onward})"
+    return lines([joined(str(write), reply), styled(carried, "dim")])
+
+
+def print_evidence(evidence: Evidence) -> None:
+    heading("Evidence")
+    values = "with other values too" if evidence.other_values else "with the recorded values only"
+    basis = _BASES[evidence.basis] + (f", {values}." if evidence.trials else ".")
+    fields([("", styled(basis, "yellow" * evidence.weak))], indent=0)
+    if evidence.trials:
+        headers = ["Without", "With", "Fired", "Agent calls", "Trial"]
+        table(headers, map(_trial, evidence.trials), wrap=["Trial"], indent=2)
+
+
+def _trial(trial: Trial) -> list[Cell]:
+    def verdict(passed: bool | None) -> Cell:
+        return "not run" if passed is None else coloured("passed" if passed else "failed")
+
+    what = joined(trial.task, styled(trial.variation and f"({trial.variation})", "dim"))
+    return [
+        verdict(trial.passed_without),
+        verdict(trial.passed_with),
+        "yes" if trial.fired else "no",
+        str(trial.agent_calls),
+        lines([what, styled("" if trial.passed_with else trial.detail, "dim")]),
+    ]
+
+
+def _print_provenance(stored: StoredSkill, versions: list[StoredSkill]) -> None:
+    skill = stored.skill
+    heading("Provenance")
+    fields(
+        [
+            ("Id", stored.id),
+            ("From run", skill.source_run),
+            ("Proposer", skill.proposer),
+            ("Platform", stored.platform),
+            ("Hash", stored.content_hash[:16]),
+        ]
+    )
+    heading(count(len(versions), "version"))
+    fields(
+        (
+            str(version.version),
+            joined(
+                moment(version.validated),
+                "current" if version.version == stored.version else coloured(version.state),
+                _brief(version.evidence).rstrip("*"),
+                version.reason if version.version != stored.version else "",
+                between="  ",
+            ),
+        )
+        for version in reversed(versions)
+    )
