@@ -14,6 +14,9 @@ class Exchange:
     asset: bool = False
     """A script, style sheet, font or image: the same for every run."""
 
+    is_write: bool = False
+    """It changed something, so pages after it may differ from those before."""
+
     @property
     def is_text(self) -> bool:
         return any(kind in self.content_type for kind in ("text/", "json", "javascript", "xml"))

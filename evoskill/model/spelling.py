@@ -4,6 +4,7 @@ import re
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
+from urllib.parse import quote
 
 _DATE_SPELLINGS = (
     "{y}-{mm}-{dd}", "{mm}/{dd}/{y}", "{dd}/{mm}/{y}", "{dd}.{mm}.{y}", "{y}/{mm}/{dd}",
@@ -40,6 +41,8 @@ def spell(value: str, spelling: str) -> str | None:
     match spelling:
         case "":
             return value
+        case "url":
+            return quote(value, safe="")
         case "lower":
             return value.lower()
         case "upper":

@@ -144,7 +144,7 @@ def generalise(text: str, values: Values, *, respelled: bool = True) -> str:
 def _slots(values: tuple[tuple[str, str], ...], respelled: bool) -> dict[str, str]:
     slots = {value: slot(name) for name, value in reversed(values) if value.strip()}
     for name, value in values if respelled else ():
-        for form, spelling in spellings(value).items():
+        for form, spelling in spellings(value).items() if "⟦" not in value else ():
             if len(form.strip()) > 2:
                 slots.setdefault(form, slot(name, spelling))
     return slots

@@ -26,6 +26,11 @@ REVERSIBLE = _any(
     r"|log ?in|sign ?in",
     "保存|儲存|新增|新建|添加|创建|更新|编辑|修改|应用|选择|搜索|查询|筛选|登录",
 )
+CHANGE = _any(
+    r"save|add|create|update|edit|rename|set|change|assign|tag|mark|move|upload|enable|register",
+    "保存|新增|新建|添加|创建|更新|编辑|修改|设置|上传",
+)
+LOG_OUT = _any(r"log ?(?:out|off)|sign ?out", "退出|登出")
 AFFIRM = _any(r"yes|ok|okay|confirm|sure|continue|proceed", "确定|确认|是的|继续")
 RETREAT = _exactly(r"close|cancel|back|go back|no|dismiss|never mind|x|[×✕✖]|关闭|取消|返回")
 ERROR = _any(
@@ -67,6 +72,11 @@ DOWNLOAD = _any(r"download|export|save as|print|pdf|csv|backup", "下载|导出|
 MESSAGE = _any(
     r"send|e-?mail|mail|message|notify|invite|reply|forward|share|sms|tell|remind",
     "发送|邮件|消息|通知|邀请|回复|转发|分享|短信",
+)
+MESSAGING = _any(
+    r"send[ _-]?(?:an? )?(?:e-?mail|mail|message|sms|notification|invit\w+|reminder)s?|notify|invite"
+    r"|reply|forward|share|(?:and|by) e-?mail|e-?mail (?:the )?(?:customer|user|client|all)s?",
+    "发送(?:邮件|消息|短信|通知)|通知|邀请|回复|转发|分享",
 )
 SYSTEM_SETTINGS = _any(
     r"settings?|preferences?|configur\w+|permissions?|privileges?", "设置|配置|权限"

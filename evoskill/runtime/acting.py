@@ -1,6 +1,6 @@
 """One action of an agent, through the guards and the atomic skills."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from evoskill.model import wording
 from evoskill.model.action import Action, ActResult
@@ -59,6 +59,14 @@ class Actor:
         except (Refusal, Mismatch, SurfaceError) as refusal:
             result = self._refused(action, str(refusal), first)
         return session.redactor(result)
+
+    def prepare(self) -> None:
+        """Apply the skills that wait for a screen alone, which reaches even an agent without `act`."""
+        for bound in self._lessons.on(self.screen):
+            trigger = bound.skill.trigger
+            if trigger and not trigger.intent and not trigger.hit:
+                with suppress(Mismatch):
+                    self.screen = self._apply(bound, self.screen, [])
 
     def _refused(self, action: Action, reason: str, first: int) -> ActResult:
         session = self._session
@@ -192,7 +200,9 @@ class Actor:
         if action.kind == "read" and target:
             return self._read(action, screen, target)
         if action.kind == "check" and target and target.checked == action.checked:
-            action = action.but(kind="hover")
+            session.trail.begin("agent", action, screen, target=target)
+            session.trail.end(screen)
+            return screen
         self._get_approval(action, screen, target)
         with ExitStack() as stack:
             if action.dialog:
@@ -300,8 +310,13 @@ def _placed(lessons: list[Bound], placement: str) -> list[Bound]:
 
 def _diverts(bound: Bound, screen: Screen, target: Element | None) -> bool:
     """False if the agent has it right by itself, or the skill's control is not on this screen."""
-    wanted = bound.skill.steps[-1].target
-    if wanted is None:
+    last = bound.skill.steps[-1]
+    wanted = last.target
+    if (
+        wanted is None
+        or last.dialogs
+        or (last.kind == "fill" and bound.skill.cause == "missing step")
+    ):
         return True
     finding = find(wanted, screen, bound.values)
     if (

@@ -12,7 +12,7 @@ _FORWARD = re.compile(r"next(?! year)|^[›>→»]$|下个?一?月", re.I)
 _BACKWARD = re.compile(r"prev(?!ious year)|^[‹<←«]$|上个?一?月", re.I)
 
 
-def _month_shown(screen: Screen) -> tuple[int, int] | None:
+def month_shown(screen: Screen) -> tuple[int, int] | None:
     texts = [e.value if e.input == "select" else e.name for e in screen.shown]
     for i, text in enumerate(texts):
         pair = " ".join(texts[i : i + 2])
@@ -25,7 +25,7 @@ def _month_shown(screen: Screen) -> tuple[int, int] | None:
 
 def next_click(screen: Screen, day: date) -> tuple[Element, bool] | None:
     """The control to click, and whether it is the day itself."""
-    shown = _month_shown(screen)
+    shown = month_shown(screen)
     if shown is None:
         return None
     if shown != (day.year, day.month):

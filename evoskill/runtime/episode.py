@@ -7,6 +7,7 @@ from typing import Any
 from evoskill.errors import RunStoppedError
 from evoskill.model.action import Action, ActResult, as_action
 from evoskill.model.redaction import marker
+from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import quote
@@ -135,6 +136,17 @@ class _Shared:
             session.redactor(session.surface.tabs), safe.tab, safe.shown, safe,
         )  # fmt: skip
 
+    def _confirm(self, summary: str) -> bool:
+        session = self._session
+        try:
+            session.check_running()
+            record = self._actor.screen.record(None)
+            session.consent.require(session.origin, summary, summary, Risk.COSTLY, record=record)
+        except Halt as halt:
+            session.halt(halt)
+            return False
+        return True
+
     def _act(self, action: Action | Mapping[str, Any]) -> ActResult:
         if self._session.halted:
             self._ignored += 1
@@ -177,6 +189,10 @@ class Episode(_Shared):
         """Act through the guards. A refusal is a result; only a malformed action raises."""
         return self._act(action)
 
+    def confirm(self, summary: str) -> bool:
+        """Put a question of the agent's own to `approve`. A no ends the run."""
+        return self._confirm(summary)
+
     def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
         """Run one of `skills` from the current screen."""
         return self._use_skill(name, values)
@@ -192,6 +208,10 @@ class AsyncEpisode(_Shared):
         """Act through the guards. A refusal is a result; only a malformed action raises."""
         return await bridge.run_sync(self._act, action)
 
+    async def confirm(self, summary: str) -> bool:
+        """Put a question of the agent's own to `approve`. A no ends the run."""
+        return await bridge.run_sync(self._confirm, summary)
+
     async def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
         """Run one of `skills` from the current screen."""
         return await bridge.run_sync(self._use_skill, name, values)
@@ -203,7 +223,10 @@ def _open_parameters(bound: Bound) -> list[str]:
 
 def account(executor: Executor, bound: Bound, stop: Mismatch | None = None) -> str:
     """What a skill has done, and why it stopped, for the agent that carries on."""
-    done = [f"{n}. {step.describe(bound.values)}" for n, step in enumerate(executor.done, 1)]
+    steps, last = list(executor.done), executor.current
+    if last and any(spec in last.writes for spec, _ in executor.receipts.accepted):
+        steps.append(last)
+    done = [f"{n}. {step.describe(bound.values)}" for n, step in enumerate(steps, 1)]
     lines = [f"The skill {bound.name} has already done:", *done] if done else []
     if writes := [str(write) for _, write in executor.receipts.accepted]:
         lines.append(f"These writes were accepted, and must not be repeated: {', '.join(writes)}.")

@@ -11,6 +11,7 @@ from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_date, same_entry
+from evoskill.model.template import Values
 from evoskill.model.text import quote
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.repertoire import Bound
@@ -25,6 +26,20 @@ from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 _ENTRIES = ("fill", "select", "check")
 _MAX_MONTHS = 240
+
+
+def action_for(step: SkillStep, element: Element | None, values: Values, origin: str) -> Action:
+    text = template.render(step.value, values) if step.kind != "read" else ""
+    given: dict[str, dict[str, object]] = {
+        "fill": {"text": text},
+        "select": {"text": text},
+        "press": {"key": text},
+        "navigate": {"url": origin + text if step.value.startswith("/") else text},
+        "upload": {"files": text.split("\n")},
+        "read": {"name": step.output},
+    }
+    how = step.model_dump(include={"kind", "checked", "button", "count", "modifiers"})
+    return Action.model_validate(how | {"ref": element and element.ref} | given.get(step.kind, {}))
 
 
 class Executor:
@@ -164,21 +179,10 @@ class Executor:
         return screen
 
     def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
-        session, text = self._session, template.render(step.value, self._values)
+        session = self._session
         if step.kind == "fill" and element and element.readonly and as_date(self._given(step)):
             return self._pick_date(step, screen, element)
-        if step.kind == "navigate" and text.startswith("/"):
-            text = session.origin + text
-        said = {
-            "press": {"key": text},
-            "navigate": {"url": text},
-            "upload": {"files": text.split("\n")},
-        }
-        action = Action.model_validate(
-            {"kind": step.kind, "ref": element and element.ref, "checked": step.checked}
-            | {"button": step.button, "count": step.count, "modifiers": step.modifiers}
-            | said.get(step.kind, {"text": text} if step.kind in ("fill", "select") else {})
-        )
+        action = action_for(step, element, self._values, session.origin)
         expected = list(step.dialogs)
 
         def answer(dialog: Dialog) -> Dialog:

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Literal
 
@@ -205,6 +205,7 @@ class Runner:
             else Episode
         )
         episode = kind(session, actor, self._lessons, offers, handover)
+        actor.prepare()
         first = len(session.trail.steps)
         session.trail.note(agent_calls=1)
         self._surface.watch_inputs()
@@ -290,6 +291,8 @@ class Runner:
         store, steps = self._plan.store, self._session.trail.steps
         assert store is not None
         exchanges, tokens = self._surface.recording()
+        writes = {(w.method, w.url) for step in steps for w in step.sent}
+        exchanges = [replace(e, is_write=(e.method, e.url) in writes) for e in exchanges]
         tokens += [
             v for s in steps for w in s.writes for k, v in w.fields.items() if k not in w.data
         ]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -116,11 +117,21 @@ class Session:
         self.surface.watch_inputs()
         with self.surface.vetting(paused=True):
             answer = resolve(self.hooks.help(request))
+            if isinstance(answer, Future):
+                self.wait_for(answer.done)
+                answer = answer.result()
         self.surface.pause(0.05)  # what the person did arrives now
         if answer is None or answer is False:
             raise Halt("needs_approval", f"Nobody helped. {request.message}")
         self.surface.settle()
         return "" if answer is True else str(answer)
+
+    def wait_for(self, done: Callable[[], bool]) -> None:
+        """Someone else has the page: keep recording until `done`. Raises Halt at a cap."""
+        with self.surface.leaving_dialogs():
+            while not done():
+                self.check_running()
+                self.surface.pause(0.02)
 
     def perform(
         self, source: Source, action: Action, screen: Screen, target: Element | None, **more: Any

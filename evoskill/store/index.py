@@ -3,22 +3,24 @@
 import logging
 import shutil
 import threading
+from array import array
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
-import numpy as np
 from filelock import FileLock, Timeout
 from sqlmodel import col, select
 
 from evoskill.model import template
 from evoskill.model.base import new_id
 from evoskill.model.skill import Skill
-from evoskill.providers.text_encoder import TextEncoder
 from evoskill.store.database import Database
 from evoskill.store.files import private_folder
 from evoskill.store.tables import SkillRow, VectorRow, VersionRow
+
+if TYPE_CHECKING:
+    from evoskill.providers.text_encoder import TextEncoder
 
 log = logging.getLogger("evoskill")
 _BATCH = 5000
@@ -34,7 +36,7 @@ class VectorIndex:
         self._client: Any = None
         self._collection: Any = None
 
-    def nearest(self, encoder: TextEncoder, text: str, count: int) -> dict[str, float]:
+    def nearest(self, encoder: "TextEncoder", text: str, count: int) -> dict[str, float]:
         """Ids of the composite skills whose task is closest, with the cosine similarity."""
         with self._turn:
             try:
@@ -47,17 +49,17 @@ class VectorIndex:
                     shutil.rmtree(self._folder, ignore_errors=True)
                 return self._nearest(encoder, text, count)
 
-    def _nearest(self, encoder: TextEncoder, text: str, count: int) -> dict[str, float]:
+    def _nearest(self, encoder: "TextEncoder", text: str, count: int) -> dict[str, float]:
         self._sync(encoder)
         found = self._collection.query(
             [encoder.encode(text)], n_results=count, include=["distances"]
         )
         return {id_: 1 - d for id_, d in zip(found["ids"][0], found["distances"][0], strict=True)}
 
-    def sync(self, encoder: TextEncoder) -> None:
+    def sync(self, encoder: "TextEncoder") -> None:
         self.nearest(encoder, "", 1)
 
-    def _sync(self, encoder: TextEncoder) -> None:
+    def _sync(self, encoder: "TextEncoder") -> None:
         self._encode_new(encoder)
         if self._collection is None:
             self._connect(encoder)
@@ -69,11 +71,11 @@ class VectorIndex:
             rows = session.exec(query.order_by(col(VectorRow.revision))).all()
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
-            vectors = {row.skill_id: np.frombuffer(row.vector, np.float32) for row in batch}
+            vectors = {row.skill_id: array("f", row.vector).tolist() for row in batch}
             self._collection.upsert(list(vectors), list(vectors.values()))
             self._collection.modify(metadata={"revision": batch[-1].revision})
 
-    def _encode_new(self, encoder: TextEncoder) -> None:
+    def _encode_new(self, encoder: "TextEncoder") -> None:
         encoded = select(VectorRow.skill_id).where(VectorRow.encoder == encoder.name)
         query = select(VersionRow).join(SkillRow).where(
             VersionRow.version == SkillRow.version, SkillRow.kind == "composite",
@@ -94,7 +96,7 @@ class VectorIndex:
             with self._database.session(writing=True) as session:
                 session.add_all(rows)
 
-    def _connect(self, encoder: TextEncoder) -> None:
+    def _connect(self, encoder: "TextEncoder") -> None:
         import chromadb
 
         settings = chromadb.Settings(anonymized_telemetry=False)

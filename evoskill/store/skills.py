@@ -135,6 +135,13 @@ class Skills:
                     log.warning("%s", error)
         return found
 
+    def damaged(self) -> list[str]:
+        """The names of the skills of which a version fails its content hash."""
+        query = select(SkillRow.name, VersionRow).join(VersionRow)
+        with self._database.session() as session:
+            rows = session.exec(query)
+            return sorted({name for name, v in rows if _hash(v.body) != v.content_hash})
+
     def has_composites(self) -> bool:
         query = select(SkillRow.id).where(SkillRow.kind == "composite", SkillRow.state == "active")
         with self._database.session() as session:
@@ -162,9 +169,8 @@ class Skills:
             start = Evidence.model_validate_json(version.evidence).confidence
             row.confidence = confidence_after(start, history)
             row.successes, row.failures = history.count(True), history.count(False)
-            if row.state == "trial":
-                row.state = "active" if succeeded else "rejected"
-                row.reason = "" if succeeded else f"its trial failed in run {run_id}"
+            if row.state == "trial" and not succeeded:  # `learn` admits one that succeeded
+                row.state, row.reason = "rejected", f"its trial failed in run {run_id}"
             elif row.state == "active" and not succeeded and is_suspect(history):
                 row.state, row.reason = "suspect", f"it failed twice in a row, last in run {run_id}"
             return _stored(row, version)

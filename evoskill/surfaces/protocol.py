@@ -93,6 +93,9 @@ class Surface(Protocol):
 
     def answering(self, policy: DialogPolicy) -> AbstractContextManager[None]: ...
 
+    def leaving_dialogs(self) -> AbstractContextManager[None]:
+        """Native dialogs stay open, for whoever drives the page to answer."""
+
     def recording(self) -> tuple[list[Exchange], list[str]]:
         """The traffic so far, and the credentials that must be taken out of it."""
 

@@ -19,6 +19,7 @@ from evoskill.surfaces.browser.fence import Fence
 from evoskill.surfaces.browser.frames import Frames
 from evoskill.surfaces.browser.inputs import send_input
 from evoskill.surfaces.browser.network import Network
+from evoskill.surfaces.browser.pages import dialogs_left_open
 from evoskill.surfaces.browser.scripts import call
 from evoskill.surfaces.browser.tabs import Tabs, listen
 from evoskill.surfaces.browser.traffic import Traffic
@@ -132,6 +133,9 @@ class BrowserSurface:
         with ExitStack() as stack:
             listen(stack, self._tabs.active, "dialog", answer)
             yield
+
+    def leaving_dialogs(self) -> AbstractContextManager[None]:
+        return dialogs_left_open(self._tabs.first.context)
 
     def recording(self) -> tuple[list[Exchange], list[str]]:
         with suppress(SurfaceError):

@@ -72,7 +72,8 @@ function nameOf(el, hidden = false) {
   const name =
     squeeze(labelled.map(label => textOf(label, undefined, true)).join(' ')) ||
     squeeze(attr(el, 'aria-label')) ||
-    squeeze([...el.labels || []].map(label => textOf(label, other, hidden || !isRendered(label))).join(' ')) ||
+    squeeze([...el.labels || []].map(label => textOf(label, other, hidden || !isRendered(label)) ||
+      attr(label.querySelector('img[alt]') || label, 'alt')).join(' ')) ||
     (field ? '' : textOf(el, isCounter, hidden)) ||
     (tagOf(el) === 'input' && !field && controlRole(el) === 'button' ? el.value || el.alt || el.type : '') ||
     attr(el, 'title') || attr(el, 'alt') || attr(el, 'placeholder') || attr(el, 'data-original-title') ||

@@ -1,0 +1,74 @@
+"""Replays, in browsers that can reach nothing but what they are given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from evoskill.learning.report import LearnReport
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+from evoskill.retrieval.repertoire import Bound, Repertoire
+from evoskill.runtime.guards.pace import Pace
+from evoskill.runtime.hooks import Agent, Hooks
+from evoskill.runtime.runner import Plan, Runner
+from evoskill.settings import Settings
+from evoskill.surfaces.browser.confine import Confinement
+from evoskill.surfaces.browser.host import Host
+from evoskill.surfaces.browser.pages import open_page
+from evoskill.surfaces.browser.surface import BrowserSurface
+
+_UNLIMITED = 1_000_000
+
+
+def draft_id(skill: Skill) -> str:
+    return f"draft-{skill.key[:8]}"
+
+
+@dataclass
+class Arena:
+    host: Host
+    settings: Settings
+    report: LearnReport
+    agent: Agent | None
+    """The user's own, whose runs are counted."""
+    screenshot: bytes | None = None
+    """The end of the latest replay."""
+    refused: set[str] = field(default_factory=set)
+    """The hosts that a replay tried to reach, and was not allowed to."""
+
+    def replay(
+        self,
+        task: Task,
+        agent: Agent | None,
+        skills: Sequence[Skill],
+        *,
+        mode: Literal["sandbox", "recording"],
+        hooks: Hooks,
+        origins: Iterable[str] = (),
+        options: Mapping[str, Any] | None = None,
+        unproven: Sequence[Skill] = (),
+        patience: float | None = None,
+    ) -> Run:
+        repertoire = Repertoire()
+        for skill in (*skills, *unproven):
+            bound = Bound.to(task, skill, draft_id(skill), "under test")
+            repertoire.add(bound)
+        settings = self.settings
+        if patience:
+            settings = settings.model_copy(update={"patience": min(patience, settings.patience)})
+        plan = Plan(
+            task, agent, lambda origin: repertoire, settings, Pace(_UNLIMITED), hooks, mode=mode,
+            unproven=frozenset(map(draft_id, unproven)),
+        )  # fmt: skip
+        with Confinement(origins) as confinement:
+            confined = {**(options or {}), "proxy": confinement.proxy}
+            with open_page(self.host, confined, agent) as page:
+                runner = Runner(plan, BrowserSurface(page, settings.timeout))
+                run = runner.run()
+        self.screenshot = runner.screenshot
+        self.refused |= confinement.refused
+        self.report.replays += 1
+        self.report.agent_runs += run.agent_calls if agent is self.agent else 0
+        self.report.cost += run.usage.cost
+        return run

@@ -1,0 +1,223 @@
+"""Compiling a passing run into a parameterised composite skill."""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import PurePath
+from urllib.parse import quote as url_quote
+from urllib.parse import quote_plus
+
+from evoskill.learning import declaring, outcomes
+from evoskill.learning.cleaning import Move, clean
+from evoskill.learning.describing import (
+    Unlearnable,
+    describe_scene,
+    describe_target,
+    general,
+    is_lone,
+    public,
+)
+from evoskill.learning.kinds import Kind, is_secret
+from evoskill.model import template
+from evoskill.model.screen import Screen
+from evoskill.model.skill import Parameter, Seek, Skill, SkillStep
+from evoskill.model.spelling import as_number, same_entry
+from evoskill.model.template import Values
+from evoskill.model.text import whole
+from evoskill.model.trajectory import Run
+from evoskill.model.urls import origin_of, rebase
+from evoskill.model.write import Write
+from evoskill.runtime import paging, reading
+
+_ENTRIES = ("fill", "select", "check")
+_LONG_LIST = 10
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A candidate, with the example that it was made from."""
+
+    skill: Skill
+    values: dict[str, str]
+    writes: list[list[Write]]
+    """For each step, the writes that it declares."""
+    doubtful: frozenset[str] = frozenset()
+    """Parameters whose value was entered twice, one time perhaps by coincidence."""
+
+
+def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Draft:
+    moves = outcomes.readings(run, clean(run, values))
+    if not moves:
+        raise Unlearnable("It has no steps: the task needed nothing done, or nothing was seen.")
+    used = [v for v in public(values).values() if v]
+    if twice := next((v for v in used if used.count(v) > 1), None):
+        raise Unlearnable(
+            f"Two of its parameters were both {twice!r}, so their places cannot be told apart.",
+            "Run the task once with values that differ.",
+        )
+    last_write = max((i for i, move in enumerate(moves) if move.writes), default=-1)
+    # What is sent while typing, with the real submit still to come, is an autosave.
+    writes = [[] if m.kind == "fill" and i < last_write else m.writes for i, m in enumerate(moves)]
+    declared = {write.id for step_writes in writes for write in step_writes}
+    incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
+    steps = to_steps(moves, values, run.origin, writes)
+    postcondition, visible_proof = outcomes.postcondition(run, moves, values)
+    background = {w.signature for step in run.steps for w in step.writes if w.background}
+    skill = Skill(
+        kind="composite", origin=origin, task=kind.text, directions=list(kind.directions),
+        steps=steps, postcondition=postcondition, visible_proof=visible_proof,
+        background=sorted(background - {w.signature for w in run.writes}),
+        incidental=sorted(incidental), fingerprint=fingerprint([m.step.screen for m in moves]),
+        proposer="compilation", source_run=run.id,
+    )  # fmt: skip
+    return Draft(with_parameters(skill, values), values, writes, _doubtful(steps, values))
+
+
+def with_parameters(skill: Skill, values: Values) -> Skill:
+    """A value that steers no step and names no record holds the skill to that very value."""
+    steering = {n for step in skill.steps for text in step.uses() for n in template.names(text)}
+    steering |= next((s for s in skill.steps if not s.login), skill.steps[0]).scene.parameters
+    parameters = [
+        Parameter(name=name, secret=True)
+        if is_secret(value)
+        else Parameter(
+            name=name, example=value, pinned=skill.kind == "composite" and name not in steering
+        )
+        for name, value in values.items()
+    ]
+    return skill.but(parameters=parameters)
+
+
+def fingerprint(screens: list[Screen]) -> str:
+    controls = sorted({control for screen in screens for control in screen.shape})
+    return sha256("\n".join(controls).encode()).hexdigest()[:16]
+
+
+def _doubtful(steps: list[SkillStep], values: Values) -> frozenset[str]:
+    entries = [
+        n for s in steps if s.kind in _ENTRIES and is_lone(s.value) for n in template.names(s.value)
+    ]
+    commonplace = {
+        n for n, value in values.items() if len(value) <= 3 or as_number(value) is not None
+    }
+    return frozenset(name for name in commonplace if entries.count(name) > 1)
+
+
+def to_steps(
+    moves: list[Move], values: Values, origin: str, writes: list[list[Write]]
+) -> list[SkillStep]:
+    steps = [to_step(move, values, origin) for move in moves]
+    risks = declaring.risks(moves, writes, values)
+    uses = [{n for text in step.uses() for n in template.names(text)} for step in steps]
+    in_login = True
+    since = 0
+    for i, (move, step) in enumerate(zip(moves, steps, strict=True)):
+        screen = move.paged_from or move.step.screen
+        # A value names the record once it has been used to get here, or if no step enters it.
+        last_click = max((j for j in range(i) if moves[j].kind not in _ENTRIES), default=-1)
+        naming = set().union(*uses[: last_click + 1]) | (set(values) - set().union(*uses))
+        if step.target and step.target.row:
+            naming -= step.target.parameters
+        entered = {m.target.ref for m in moves[:i] if m.target and m.kind in _ENTRIES}
+        scene = describe_scene(
+            screen, values, naming=naming, entered=entered, writes=bool(writes[i])
+        )
+        if move.kept and move.target and move.target.title:
+            scene = scene.but(holds=scene.holds | {move.target.title: general(move.kept, values)})
+        in_login = in_login and (screen.is_login or move.optional)
+        submit = next((m for j, m in enumerate(moves) if j > i and writes[j]), None)
+        steps[i] = step.but(
+            scene=scene if step.kind != "navigate" else type(scene)(),
+            login=in_login and not move.optional and _logs_in(moves),
+            risk=risks[i],
+            writes=[declaring.declare(w, values, moves[since : i + 1]) for w in writes[i]],
+            read_back=step.kind in _ENTRIES and submit is not None and _still_holds(move, submit),
+        )
+        since = i + 1 if writes[i] else since
+    return steps
+
+
+def _logs_in(moves: list[Move]) -> bool:
+    """Whether logging in is a preamble. Where it is the whole task, it is not to be skipped."""
+    return not all(move.step.screen.is_login for move in moves)
+
+
+def _still_holds(entry: Move, submit: Move) -> bool:
+    field = entry.target and submit.step.screen.element(entry.target.ref)
+    if not field:
+        return False
+    if entry.kind == "check":
+        return field.checked == entry.checked
+    return field.input == "password" or same_entry(field.value, entry.text, masked=entry.masked)
+
+
+def to_step(move: Move, values: Values, origin: str) -> SkillStep:
+    step, action, element = move.step, move.step.action, move.target
+    screen, here = step.screen, origin_of(step.screen.url)
+    target = element and describe_target(screen, element, values, reading=move.kind == "read")
+    hover = None
+    if move.hover:
+        try:
+            hover = describe_target(*move.hover, values)
+        except Unlearnable:
+            hover = None  # the pointer merely passed over it
+    seek: list[Seek] = []
+    if element and target and (target.parameters or target.row or move.paged_from):
+        long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or move.scrolled)
+        seek += ["scroll"] * bool(element.scrolls or long_list)
+        seek += ["page"] * bool(
+            move.paged_from or (element.row and target.parameters and paging.next_page(screen, 0))
+        )
+    clicks = move.kind in ("click", "press")
+    return SkillStep(
+        kind=move.kind, target=target, value=_value(move, values, origin), checked=move.checked,
+        button=action.button, count=action.count if clicks else 1,
+        modifiers=action.modifiers if clicks else [], masked=move.masked, tab=screen.tab,
+        origin=here if here != origin and here.startswith("http") and move.kind != "navigate" else "",
+        hover=hover, seek=seek, optional=move.optional,
+        changes=move.kind == "click" and screen.state != move.after.state and bool(move.after.elements)
+        and not move.optional and not (element and element.input),
+        dialogs=[
+            d.but(message=general(d.message, public(values)), answer=general(d.answer, values))
+            for d in step.dialogs
+        ],
+        downloads=bool(step.downloads), output=action.name or "", pattern=action.pattern,
+        choices=action.choices,
+    )  # fmt: skip
+
+
+def _value(move: Move, values: Values, origin: str) -> str:
+    if move.kind == "press":
+        return template.literal(move.text)
+    if move.kind == "read" and move.target and move.step.value:
+        text = move.target.value if move.target.input else move.target.name
+        around = template.generalise(text, {reading.OUTPUT: move.step.value}, respelled=False)
+        return "" if is_lone(around) else around
+    if move.kind == "upload":
+        return "\n".join(_file(name, values) for name in move.text.split("\n"))
+    if move.kind == "navigate":
+        return _address(
+            rebase(move.text, "") if origin_of(move.text) == origin else move.text, values
+        )
+    return general(move.text, values)
+
+
+def _file(name: str, values: Values) -> str:
+    for parameter, value in values.items():
+        if name in (value, PurePath(value).name):
+            return template.slot(parameter)
+    if PurePath(name).is_absolute():
+        return template.literal(name)
+    raise Unlearnable(
+        f"It uploaded {name}, and a browser does not tell where a file came from.",
+        "Give the file's path as a parameter of the task.",
+    )
+
+
+def _address(url: str, values: Values) -> str:
+    text = template.literal(url)
+    for name, value in sorted(values.items(), key=lambda item: -len(item[1])):
+        forms = {url_quote(value, safe=""), quote_plus(value), template.literal(value)} - {""}
+        pattern = rf"(?<=[/=])(?:{'|'.join(map(whole, forms))})(?=[/&?#]|$)" if forms else "(?!)"
+        text = re.sub(pattern, template.slot(name, "url").replace("\\", "\\\\"), text)
+    return text

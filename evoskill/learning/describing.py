@@ -1,0 +1,229 @@
+"""From a recorded element or screen to the description that a skill keeps of it."""
+
+import re
+from collections.abc import Collection
+from typing import get_args
+
+from evoskill.model import template
+from evoskill.model.redaction import MARKER
+from evoskill.model.screen import MESSAGE_ROLES, PROSE_ROLES, Cell, Element, Screen
+from evoskill.model.spelling import as_date, as_number
+from evoskill.model.target import Attribute, Scene, Target
+from evoskill.model.template import Values
+from evoskill.model.text import plain, timeless
+from evoskill.model.urls import path_pattern, query_of
+from evoskill.runtime.targeting import are_kin, find, neighbours
+
+_NUMBERED_RECORD = re.compile(r"\D{2,40}\d+")
+_MAX_RIVALS, _MAX_SHAPE = 40, 40
+
+
+class Unlearnable(Exception):
+    """A run cannot be turned into a faithful skill."""
+
+    def __init__(self, why: str, remedy: str = "", *, again: bool = False) -> None:
+        super().__init__(why)
+        self.why, self.remedy = why, remedy
+        self.again = again
+        """The cause will pass, so the next `learn` should try anew."""
+
+
+def general(text: str, values: Values) -> str:
+    """Another spelling of a value counts where it is the whole text, or a date or an amount."""
+    respelled = template.generalise(text, values)
+    slots = [part for part in template.parse(respelled) if not isinstance(part, str)]
+    if is_lone(respelled) or all(s.spelling not in ("lower", "upper", "slug") for s in slots):
+        return respelled
+    return template.generalise(text, values, respelled=False)
+
+
+def is_lone(text: str) -> bool:
+    return len(template.parse(text)) == 1 and bool(template.names(text))
+
+
+def public(values: Values) -> dict[str, str]:
+    return {name: value for name, value in values.items() if not MARKER.search(value)}
+
+
+def _telling(text: str, values: Values) -> str:
+    """Like `general`, but a short value within a longer text is taken for chance."""
+    found = general(text, values)
+    if is_lone(found):
+        return found
+    return general(text, {name: value for name, value in values.items() if len(value) > 2})
+
+
+def describe_target(
+    screen: Screen, element: Element, values: Values, *, reading: bool = False
+) -> Target:
+    """Just enough to single the element out, here and with other values."""
+    values = public(values)
+    target = _attributes(screen, element, values)
+    if reading and not element.input:
+        target = target.but(name="" if element.label and not element.column else template.ANYTHING)
+        target = target.but(must=["column"] if element.column else [])
+    elif element.column and template.names(target.name):
+        target = target.but(must=["column"])
+    target = target.but(row=_bound_cells(screen, element, values, target, reading))
+
+    def singles_out(candidate: Target) -> bool:
+        """Even if the element were gone, no other would take its place."""
+        others = [e for e in screen.elements if e.ref != element.ref and not _alias(e, element)]
+        found = find(candidate, screen, values)
+        hit = found.element is not None and (
+            found.element.ref == element.ref or _alias(found.element, element)
+        )
+        rest = find(candidate, screen.but(elements=others), values)
+        return hit and found.state != "ambiguous" and rest.state in ("absent", "hidden")
+
+    fixed = [] if target.row else _identifying_cells(screen, element, values)
+    # In a table the row is part of what was meant, even if there happened to be only one.
+    if element.column and fixed and not target.parameters and not element.input:
+        target = target.but(row=fixed[:1])
+    attributes = [a for a in get_args(Attribute) if getattr(target, a) or a == "landmark"]
+    options = [target, *(target.but(row=[cell]) for cell in fixed)]
+    options += [target.but(must=[*target.must, a]) for a in attributes]
+    options += [
+        target.but(must=[*target.must, a, b]) for a in attributes for b in attributes if a < b
+    ]
+    if chosen := next(filter(singles_out, options), None):
+        return chosen
+    raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
+
+
+def _alias(a: Element, b: Element) -> bool:
+    same_link = a.href.startswith("http") and not a.href.endswith("#") and a.href == b.href
+    same_submit = a.submits and b.submits and (a.form, a.field, a.name) == (b.form, b.field, b.name)
+    return same_link or (same_submit and not a.column)
+
+
+def _attributes(screen: Screen, e: Element, values: Values) -> Target:
+    def wording(text: str) -> str:
+        if MARKER.search(text):
+            return ""
+        found = general(text, values)
+        return _telling(text, values) if is_lone(found) or not e.input else template.literal(text)
+
+    href = ""
+    if e.href.startswith("http") and not e.href.endswith("#"):
+        query = "&".join(
+            f"{k}={template.loosen_numbers(general(v, values)) if template.names(general(v, values)) else template.literal(v)}"
+            for k, v in query_of(e.href).items()
+            if not set(k + v) & set("&=⟦")
+        )
+        href = path_pattern(e.href, values) + (query and "?" + query)
+    rivals = {
+        plain(o.title)
+        for o in screen.elements
+        if o.title and are_kin(o.role, e.role) and not o.column
+    }
+    x, y = e.box.centre
+    return Target(
+        role=e.role, name=wording(e.name), label=wording(e.label), column=e.column, frame=e.frame,
+        dialog=wording(e.dialog) or e.dialog and "dialog", landmark=e.landmark, section=wording(e.section),
+        test_id=e.test_id, dom_id=e.dom_id, field=e.field, href=href, look=e.look,
+        neighbours=[text for text in neighbours(screen, e) if not _holds_value(text, values)],
+        rivals=sorted(rivals - {plain(e.title)}, key=lambda r: (not set(r.split()) & set(plain(e.title).split()), r))[:_MAX_RIVALS] if e.is_control else [],
+        position=(round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None,
+    )  # fmt: skip
+
+
+def _holds_value(text: str, values: Values) -> bool:
+    return any(plain(value) in text for value in values.values() if len(value) > 2)
+
+
+def _bound_cells(
+    screen: Screen, element: Element, values: Values, target: Target, reading: bool
+) -> list[Cell]:
+    """For each value that the element's row holds, the one cell that says it most exactly."""
+    bound, named = [], template.names(target.name) | template.names(target.label)
+    cells = [c for c in screen.cells(element) if not MARKER.search(c.text)]
+    if element.input or reading:  # what it holds now is not what names its row
+        cells = [
+            c for c in cells if not element.column or c.column.partition("/")[0] != element.column
+        ]
+    templates = [cell.but(text=_telling(cell.text, values)) for cell in cells]
+    templates.sort(key=lambda cell: (not is_lone(cell.text), len(cell.text)))
+    for cell in templates:
+        names = template.names(cell.text)
+        # A number alone is a weak name for a record, so it is used only if nothing else is.
+        weak = named and all(as_number(values[name]) is not None for name in names)
+        if names - named and not weak and (is_lone(cell.text) or not named):
+            bound.append(cell.but(text=template.loosen_numbers(cell.text)))
+            named |= names
+    return bound
+
+
+def _identifying_cells(screen: Screen, element: Element, values: Values) -> list[Cell]:
+    others = [cell for key, row in screen.rows.items() if key != element.row for cell in row]
+    unique = [
+        cell
+        for cell in screen.cells(element)
+        if cell not in others and cell.text == timeless(cell.text) and not MARKER.search(cell.text)
+        and (cell.column != element.column or not element.column or cell.text == element.name)
+        and not (element.role == "button" and element.name in cell.text)
+    ]  # fmt: skip
+    unique.sort(key=lambda cell: as_date(cell.text) is not None)
+    return [cell.but(text=template.literal(cell.text)) for cell in unique[:3]]
+
+
+def describe_scene(
+    screen: Screen,
+    values: Values,
+    *,
+    naming: Collection[str] = (),
+    entered: Collection[str] = (),
+    writes: bool = False,
+) -> Scene:
+    """`naming` are the parameters that may name the record here; `entered` are our own fields."""
+    values = public(values)
+    if not screen.url.startswith(("http", "file")):
+        return Scene()
+    own = {name: values[name] for name in naming if name in values}
+    path = path_pattern(screen.url, own)
+    headings = [h for h in screen.headings if h and not MARKER.search(h)]
+    shows, left = [], dict(own)
+    for heading in headings or [screen.title]:
+        text = general(heading, left)
+        if names := template.names(text):
+            shows.append(template.loosen_numbers(text))
+            left = {name: value for name, value in left.items() if name not in names}
+    varies = template.has_slots(path) or bool(own)
+    fixed = [h for h in headings if not template.names(general(h, values))][:3]
+    if writes and not varies:
+        shows += [template.literal(h) for h in fixed[:2] if _NUMBERED_RECORD.fullmatch(h)]
+    scene = Scene(
+        path=path,
+        shows=shows,
+        headings=[] if shows else [_loose(h) for h in fixed],
+        shape=[]
+        if headings
+        else sorted(s for s in screen.shape if not _holds_value(s, values))[:_MAX_SHAPE]
+        * (not varies),
+    )
+    return _with_details(scene, screen, left, entered) if writes else scene
+
+
+def _loose(heading: str) -> str:
+    text = template.literal(heading)
+    return template.loosen_numbers(text) if re.search(r"\d", plain(heading)) else text
+
+
+def _with_details(scene: Scene, screen: Screen, left: Values, entered: Collection[str]) -> Scene:
+    """Where no heading names the record, a field or a line of text may."""
+    holds: dict[str, str] = {}
+    says: list[str] = []
+    for name, value in left.items():
+        fields = (e for e in screen.controls if e.title and e.ref not in entered and not e.column)
+        lines = (
+            e.name
+            for e in screen.shown
+            if e.role in PROSE_ROLES - MESSAGE_ROLES and not e.column and e.landmark != "navigation"
+        )
+        if field := next((e for e in fields if e.value == value), None):
+            holds[field.title] = template.slot(name)
+            continue
+        texts = (_telling(line, {name: value}) for line in lines if len(line) < 200)
+        if naming := [text for text in texts if template.names(text) and not MARKER.search(text)]:
+            says.append(template.loosen_numbers(min(naming, key=len)))
+    return scene.but(holds=holds, says=says)

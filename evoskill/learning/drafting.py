@@ -1,0 +1,52 @@
+"""One draft out of all the passing runs of a kind."""
+
+from collections.abc import Sequence
+
+from evoskill.learning.compiler import Draft, compile_run
+from evoskill.learning.describing import Unlearnable
+from evoskill.learning.kinds import Kind
+from evoskill.learning.merging import merge
+from evoskill.model.trajectory import Run
+
+_MAX_RUNS = 6
+
+
+def best_draft(
+    runs: Sequence[Run], kind: Kind, origin: str, witnesses: Sequence[Run] = ()
+) -> tuple[Draft, Run]:
+    """The most general and then the shortest run is the base; the others correct it.
+
+    `witnesses` may correct the base, but not be it.
+    """
+    drafts, problems = [], []
+    for run in [*runs, *witnesses][:_MAX_RUNS]:
+        if (values := kind.values(run)) is None:
+            continue
+        try:
+            drafts.append((compile_run(run, kind, values, origin), run))
+        except Unlearnable as problem:
+            problems.append(problem)
+    if not drafts:
+        raise (
+            problems[0] if problems else Unlearnable("Its values cannot be told from its wording.")
+        )
+
+    def rank(pair: tuple[Draft, Run]) -> tuple[object, ...]:
+        draft, run = pair
+        steps = [step for step in draft.skill.steps if not step.login]
+        pinned = sum(parameter.pinned for parameter in draft.skill.parameters)
+        logs_in = len(steps) < len(draft.skill.steps)
+        return (
+            run in witnesses,
+            not run.passed,
+            pinned,
+            not logs_in,
+            len(steps),
+            len(draft.doubtful),
+        )
+
+    (draft, source), *others = sorted(drafts, key=rank)
+    for other, run in others:
+        if run.passed:
+            draft = merge(draft, other)
+    return draft, source

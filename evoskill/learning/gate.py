@@ -1,0 +1,101 @@
+"""The controlled experiment: the same tasks on the same data, with the candidate and without."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from evoskill.learning.arena import draft_id
+from evoskill.learning.practice import Practice
+from evoskill.learning.search import took_part
+from evoskill.model.skill import Evidence, Skill, Trial
+from evoskill.model.task import Task
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Run
+from evoskill.runtime.hooks import Agent
+
+
+@dataclass
+class Ruling:
+    evidence: Evidence
+    rejection: str = ""
+    runs: list[Run] = field(default_factory=list)
+    """The replays with the candidate."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """A task, and how it goes without the candidate."""
+
+    task: Task
+    runs: list[Run]
+    feasible: bool
+    """It is known that the task can be done in this sandbox."""
+
+    @property
+    def pass_rate(self) -> float:
+        return sum(run.passed for run in self.runs) / len(self.runs)
+
+
+def _trial(control: Control, run: Run, fired: bool) -> Trial:
+    return Trial(
+        task=run.task.text, passed_without=control.pass_rate > 0.5, passed_with=run.passed,
+        fired=fired, agent_calls=run.agent_calls, detail="" if run.passed else run.reason,
+    )  # fmt: skip
+
+
+def _evidence(trials: list[Trial]) -> Evidence:
+    values = {trial.task for trial in trials if trial.passed_with and trial.fired}
+    return Evidence(basis="sandbox", trials=trials, other_values=len(values) > 1)
+
+
+def judge_composite(practice: Practice, skill: Skill, controls: Sequence[Control]) -> Ruling:
+    """It has to do every task alone, except that it may stop on one that nothing has done."""
+    trials, runs, rejection = [], [], ""
+    for control in controls:
+        run = practice.replay(control.task, None, [skill])
+        served = run.served_by == draft_id(skill)
+        trials.append(
+            _trial(control, run, draft_id(skill) in run.skills).but(
+                passed_with=run.passed and served
+            )
+        )
+        runs.append(run)
+        wrote = any(write.outcome != "refused" for write in run.writes)
+        if not (run.passed and served) and (control.feasible or wrote or served):
+            why = run.skill_stop or (run.reason if served else "It did not apply to that task.")
+            lead = "It wrote, and failed" if wrote else "It failed"
+            rejection = f"{lead} on {quote(run.task.text)}. {why}"
+            break
+    if not rejection and not any(trial.passed_with for trial in trials):
+        rejection = f"It completed no task. {runs[0].skill_stop or runs[0].reason}"
+    idle = [c for c in controls if all(run.passed and not run.steps for run in c.runs)]
+    if not rejection and len(idle) == len(controls):
+        rejection = "The check passes when nothing is done, so it proves nothing."
+    return Ruling(_evidence(trials), rejection, runs)
+
+
+def judge_atomics(
+    practice: Practice, skills: Sequence[Skill], known: Sequence[Skill], agent: Agent,
+    controls: Sequence[Control],
+) -> list[Ruling]:  # fmt: skip
+    """One ruling each. They are replayed together, since a task may have several faults."""
+    runs = [
+        [practice.replay(control.task, agent, [*known, *skills]) for _ in control.runs]
+        for control in controls
+    ]
+    rulings = []
+    for skill in skills:
+        trials, helped, harmed = [], False, ""
+        for control, repeats in zip(controls, runs, strict=True):
+            trials += [_trial(control, run, took_part(skill, run)) for run in repeats]
+            rate = sum(run.passed for run in repeats) / len(repeats)
+            fired = any(took_part(skill, run) for run in repeats)
+            helped |= fired and rate > control.pass_rate
+            if fired and rate < control.pass_rate:
+                harmed = f"It broke {quote(repeats[0].task.text)}, which passes without it."
+        rejection = harmed
+        if not any(trial.fired for trial in trials):
+            rejection = "It never fired in the replays."
+        elif not helped and not harmed:
+            rejection = "The agent did no better with it than without."
+        rulings.append(Ruling(_evidence(trials), rejection, [run for r in runs for run in r]))
+    return rulings

@@ -1,0 +1,130 @@
+"""Kinds of task: one wording, with its values taken out."""
+
+import re
+from dataclasses import dataclass
+
+from evoskill.model import template
+from evoskill.model.redaction import MARKER, marker
+from evoskill.model.skill import Parameter
+from evoskill.model.spelling import as_date, spellings
+from evoskill.model.task import Task
+from evoskill.model.text import mentions, quoted, squeeze, words
+from evoskill.model.trajectory import Run, Step
+from evoskill.retrieval.binding import bind_wording
+
+_CHOSEN_ROLES = ("option", "checkbox", "radio", "treeitem")
+_DATE = re.compile(
+    r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\w+ \d\d?, \d{4}|\d\d? \w+ \d{4}|\d\d?\.\d\d?\.\d{4}"
+)
+
+
+@dataclass(frozen=True)
+class Kind:
+    text: str
+    directions: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
+
+    @classmethod
+    def of(cls, task: Task, values: dict[str, str]) -> "Kind":
+        def general(text: str) -> str:
+            return template.generalise(squeeze(text), values, respelled=False)
+
+        parameters = [
+            Parameter(name=name, secret=True)
+            if is_secret(value)
+            else Parameter(name=name, example=value)
+            for name, value in values.items()
+        ]
+        return cls(general(task.text), tuple(map(general, task.steps)), tuple(parameters))
+
+    @classmethod
+    def of_run(cls, run: Run) -> "Kind":
+        return cls.of(run.task.to_task(), values_of(run))
+
+    def bind(self, task: Task) -> dict[str, str] | None:
+        return bind_wording(self.text, self.directions, self.parameters, task)
+
+    def values(self, run: Run) -> dict[str, str] | None:
+        """The run's values under this kind's names, if it is of this kind."""
+        values = self.bind(run.task.to_task())
+        return None if values is None else _secrets(run) | values
+
+
+def is_secret(value: str) -> bool:
+    return MARKER.fullmatch(value) is not None
+
+
+def _secrets(run: Run) -> dict[str, str]:
+    """In a stored run, a secret's marker stands in for its value."""
+    texts = [run.task.text, *run.task.steps, *(step.action.text or "" for step in run.steps)]
+    names = {name for text in texts for name in MARKER.findall(text)}
+    return {name: marker(name) for name in sorted(names)}
+
+
+def values_of(run: Run) -> dict[str, str]:
+    task = run.task.to_task()
+    return _secrets(run) | (task.values or infer(task.text, run.steps))
+
+
+def infer(text: str, steps: list[Step]) -> dict[str, str]:
+    """The parts of a task's text that are in quotes, or that the run typed, chose or looked up."""
+    text, found = squeeze(text), {}
+    dates = [date for date in _DATE.findall(text) if as_date(date)]
+    for step in steps:
+        for value, label in _candidates(step):
+            value = next((date for date in dates if value in spellings(date)), value)
+            # The first word is the verb, even where a button repeats it.
+            if (
+                mentions(text[1:], value)
+                and not text.startswith(value)
+                and not MARKER.search(value)
+            ):
+                found.setdefault(value, label)
+    found |= {value: "date" for value in dates if value not in found}
+    found |= {v: "value" for v in quoted(text) if v not in found and not MARKER.search(v)}
+    values: dict[str, str] = {}
+    longest = [v for v in found if not any(v != other and v in other for other in found)]
+    for value in sorted(longest, key=text.index):
+        stem = "_".join(words(found[value])[:3]) or "value"
+        name = next(n for i in range(1, 999) if (n := stem + (f"_{i}" * (i > 1))) not in values)
+        values[name] = value
+    return values
+
+
+def _candidates(step: Step) -> list[tuple[str, str]]:
+    target = step.target
+    if target is None or step.error or step.seeking:
+        return []
+    if target.input:
+        entered = step.action.kind in ("type", "fill", "select") or step.value != target.value
+        texts = [(step.action.text or "").strip(), step.value or ""] if entered else []
+        return [(text, target.title) for text in texts if text]
+    found = []
+    for cell in step.screen.cells(target):
+        column = cell.column if target.column and not cell.column.startswith("#") else "record"
+        found.append((cell.text, column.partition("/")[0]))
+    if target.row or target.role in _CHOSEN_ROLES:
+        found.append((target.title, "choice"))
+    # An agent that clicked the wrong row still said which one it wanted.
+    if target.row and step.action.intent[:1].isupper():
+        found.append((step.action.intent, "choice"))
+    proper = (
+        target.role == "link" and target.name[:1].isupper() and target.name in step.effect.appeared
+    )
+    found += [(target.name, "record")] * proper
+    nav = target.landmark == "navigation" or (
+        target.href and not target.column and not _has_id(target.href)
+    )
+    return (
+        []
+        if nav and not proper
+        else [
+            (t, label)
+            for t, label in found
+            if len(t) > 1 and (target.column or not t.islower() or target.role in _CHOSEN_ROLES)
+        ]
+    )
+
+
+def _has_id(url: str) -> bool:
+    return re.search(r"[/=]\d+(?:[/&]|$)", url.partition("//")[2].partition("/")[2]) is not None

@@ -1,0 +1,196 @@
+"""`Library.learn`: sort the runs, and study each kind of task."""
+
+from collections.abc import Callable
+from functools import partial
+from time import monotonic
+
+from evoskill.errors import EvoskillError
+from evoskill.learning import lint, topics
+from evoskill.learning.admission import REFUSED_BY_PERSON, Admission
+from evoskill.learning.arena import Arena
+from evoskill.learning.atomics import with_writes
+from evoskill.learning.from_recordings import RecordingStudy
+from evoskill.learning.gate import Ruling
+from evoskill.learning.in_sandbox import SandboxStudy
+from evoskill.learning.kinds import Kind, infer, values_of
+from evoskill.learning.practice import Practice
+from evoskill.learning.report import LearnReport, Progress
+from evoskill.learning.sandbox import Sandbox
+from evoskill.learning.topics import Topic
+from evoskill.model.redaction import marker
+from evoskill.model.skill import Evidence, StoredSkill, Trial
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Diagnosis, Run
+from evoskill.model.urls import origin_of
+from evoskill.providers.text_encoder import load_encoder
+from evoskill.retrieval.binding import bind
+from evoskill.runtime.hooks import Agent, Approve
+from evoskill.runtime.privacy import redactor_for, stored_task
+from evoskill.settings import Settings
+from evoskill.store.runs import FINAL
+from evoskill.store.store import Store
+from evoskill.surfaces.browser.host import Host
+
+_EARLIER_EXAMPLES = 2
+
+
+def learn(
+    store: Store, settings: Settings, host: Host, sandbox: Sandbox | None,
+    agent: Agent | None, approve: Approve | None, progress: Progress | None,
+) -> LearnReport:  # fmt: skip
+    began, report = monotonic(), LearnReport()
+    arena = Arena(host, settings, report, agent)
+    admission = Admission(store, report, approve and host.on_caller(approve))
+    history = store.runs.summaries()
+    practice = sandbox and Practice(sandbox, arena, {run.origin for run in history if run.origin})
+    learner = _Learner(admission, arena, practice, history)
+    tell = host.on_caller(progress) if progress else lambda *_: None
+    found = learner.topics()
+    for done, topic in enumerate(found):
+        learner.study(topic, partial(_announce, tell, done, len(found), topic))
+    tell(len(found), len(found), "done")
+    if any(skill.kind == "composite" for skill in report.admitted):
+        store.index.sync(load_encoder(settings.encoder))
+    store.recordings.prune()
+    report.seconds = monotonic() - began
+    return report
+
+
+def _announce(tell: Progress, done: int, total: int, topic: Topic, doing: str) -> None:
+    tell(done, total, f"{topic.kind.text}: {doing}")
+
+
+class _Learner:
+    def __init__(
+        self, admission: Admission, arena: Arena, practice: Practice | None, history: list[Run]
+    ) -> None:
+        self._admission, self._arena, self._practice = admission, arena, practice
+        self._store, self._settings, self._history = admission.store, arena.settings, history
+
+    def topics(self) -> list[Topic]:
+        fresh = [
+            self._store.runs.get(s.id)
+            for s in self._store.runs.summaries(studied=False)
+            if s.status != "running"
+        ]
+        for run in fresh:
+            self._end_trials(run)
+        found = topics.group([run for run in fresh if self._worth_studying(run)])
+        fresh_ids = {run.id for run in fresh}
+        for topic in found:
+            earlier = [
+                r
+                for r in self._history
+                if r.passed and r.agent_calls and r.id not in fresh_ids and topic.takes(r)
+            ]
+            topic.earlier = [self._store.runs.get(run.id) for run in earlier[:_EARLIER_EXAMPLES]]
+        if self._practice and self._arena.agent:
+            for task in self._practice.tasks:
+                if task.url and not any(topic.kind.bind(task) is not None for topic in found):
+                    found.append(Topic(_kind_of(task), origin_of(task.url)))
+        return found
+
+    def _worth_studying(self, run: Run) -> bool:
+        conclude = partial(self._admission.conclude, run, [])
+        if run.passed and run.served_by:
+            conclude("A skill did it, and has gained confidence.")
+        elif run.status == "failed" and run.outage:
+            self._store.runs.amend(run.id, diagnosis=Diagnosis(cause="environment"))
+            conclude(f"The application was at fault: {run.outage}.", "Run the task again.")
+        elif run.status == "needs_approval":
+            conclude(
+                "It stopped to wait for a person.",
+                "See `evoskill review`, then run the task again.",
+            )
+        elif run.status == "unknown" or (
+            run.status == "unverified" and (run.served_by or not self._practice)
+        ):
+            self._await_verdict(run)
+        else:
+            return True
+        return False
+
+    def _await_verdict(self, run: Run) -> None:
+        why = "Nobody has said whether it worked."
+        if run.status == "unknown":
+            why = "It is not known whether its write was made."
+        if self._settings.judge and not run.proposed_reason:
+            from evoskill.learning.judge import propose_verdict
+
+            try:
+                proposal = propose_verdict(
+                    self._settings, run, self._store.runs.screenshot(run.id, FINAL)
+                )
+            except EvoskillError as error:
+                why += f" The judge failed: {error}"
+            else:
+                self._arena.report.cost += proposal.usage.cost
+                run = self._store.runs.amend(
+                    run.id, proposed_verdict=proposal.success, proposed_reason=proposal.reason
+                )
+        if run.proposed_verdict is not None:
+            why += f" The judge proposes {'success' if run.proposed_verdict else 'failure'}."
+        remedy = "Give a verdict with `evoskill runs mark`, or give such tasks an `expect`."
+        self._admission.conclude(run, [], why, remedy, again=True)
+
+    def _end_trials(self, run: Run) -> None:
+        """A skill on trial that led to a success is admitted, with the writes it was seen to make."""
+        for stored in self._store.skills.select(
+            ids=run.skills if run.passed else [], states=["trial"]
+        ):
+            values = bind(stored.skill, run.task.to_task()) or values_of(run)
+            skill = with_writes(stored.skill, stored.id, run, values)
+            trial = Trial(
+                task=run.task.text,
+                variation="live, each write confirmed",
+                passed_with=True,
+                fired=True,
+                agent_calls=1,
+                run=run.id,
+            )
+            ruling = Ruling(Evidence(basis="person", trials=[trial]), lint.objection(skill))
+            self._admission.enter(skill, ruling, run, self._store.runs.screenshot(run.id, FINAL))
+
+    def study(self, topic: Topic, tell: Callable[[str], object]) -> None:
+        existing = self._existing(topic)
+        refused = next((s for s in existing if s.reason == REFUSED_BY_PERSON), None)
+        in_force = [s for s in existing if s.state in ("active", "pending")]
+        fell_short = any(
+            run.stopped_skill or (run.served_by and not run.passed) for run in topic.runs
+        )
+        topic.is_covered = refused is not None or (bool(in_force) and not fell_short)
+        if not topic.runs and existing:
+            return
+        if topic.is_covered and not topic.failed:
+            why = f"The skill {(refused or in_force[0]).name} " + (
+                "does it, and a person has rejected that." if refused else "already covers it."
+            )
+            for run in topic.runs:
+                self._admission.conclude(run, [], why)
+            return
+        tell("reading the runs")
+        practice = self._practice
+        if practice and (not topic.runs or practice.hosts(topic.runs[0], topic.kind)):
+            SandboxStudy(topic, practice, self._admission, tell).run()
+            return
+        for run in topic.runs:
+            if run.status == "unverified":
+                self._await_verdict(run)
+        RecordingStudy(topic, self._arena, self._admission, tell).run()
+
+    def _existing(self, topic: Topic) -> list[StoredSkill]:
+        """The composites that apply to every task of the topic."""
+        tasks = [run.task.to_task() for run in topic.runs]
+        if not tasks and self._practice:
+            tasks = [task for task in self._practice.tasks if topic.kind.bind(task) is not None]
+        composites = self._store.skills.select(
+            origins=self._settings.origins_like(topic.origin), kind="composite"
+        )
+        return [s for s in composites if all(bind(s.skill, task) is not None for task in tasks)]
+
+
+def _kind_of(task: Task) -> Kind:
+    redactor = redactor_for(task)
+    safe = stored_task(task, redactor).to_task()
+    secrets = {name: marker(name) for name in redactor.secrets}
+    return Kind.of(safe, secrets | (safe.values or infer(safe.text, [])))

@@ -1,0 +1,63 @@
+"""Rules that every candidate must meet, whoever proposed it."""
+
+import re
+
+from evoskill.model import template, wording
+from evoskill.model.redaction import MARKER
+from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.text import words
+
+
+def objection(skill: Skill) -> str:
+    asked = " ".join(
+        template.show(template.forget(text)) for text in (skill.task, *skill.directions)
+    )
+    declared = {parameter.name for parameter in skill.parameters}
+    if unbound := sorted(skill.needs - declared):
+        return f"Nothing gives its parameter {unbound[0]!r} a value."
+    since_write: list[SkillStep] = []
+    for step in skill.steps:
+        since_write.append(step)
+        if MARKER.search(step.value):
+            return f"It would {step.describe()}, a secret that no parameter supplies."
+        if step.downloads and not wording.DOWNLOAD.search(asked):
+            return f"It downloads a file ({step.describe()}), which the task does not ask for."
+        if step.writes and not step.login:
+            if _messages(since_write) and not wording.MESSAGE.search(asked):
+                return f"It messages someone ({step.describe()}), which the task does not ask for."
+            if _changes_settings(step) and not _implied(since_write, asked):
+                return f"It changes settings ({step.describe()}), which the task does not ask for."
+        since_write = [] if step.writes else since_write
+    return ""
+
+
+def _label(step: SkillStep) -> str:
+    return template.show(template.forget(step.target.name)) if step.target else ""
+
+
+def _messages(steps: list[SkillStep]) -> bool:
+    ticked = [_label(step) for step in steps if step.kind == "check" and step.checked]
+    paths = [write.path.rstrip("/").rpartition("/")[2] for write in steps[-1].writes]
+    pressed = _label(steps[-1]) if steps[-1].kind == "click" else ""
+    return any(wording.MESSAGING.search(text) for text in (*ticked, *paths, pressed))
+
+
+def _changes_settings(step: SkillStep) -> bool:
+    texts = [*step.scene.headings[:1], _label(step), *(write.path for write in step.writes)]
+    return any(wording.SYSTEM_SETTINGS.search(text) for text in texts)
+
+
+def _implied(steps: list[SkillStep], asked: str) -> bool:
+    """The task speaks of settings, or gives or names what is being set."""
+    if wording.SYSTEM_SETTINGS.search(asked) or any(
+        template.names(t) for s in steps for t in s.uses()
+    ):
+        return True
+    entries = [step for step in steps if step.kind in ("fill", "select", "check")] or steps[-1:]
+    named = {
+        word
+        for step in entries
+        for word in words(_label(step))
+        if len(word) > 3 or not re.match("[a-z]", word)
+    }
+    return bool(named & set(words(asked)))

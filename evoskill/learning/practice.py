@@ -1,0 +1,103 @@
+"""A user's sandbox: which tasks may be tried in it, and trying them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evoskill.errors import EvoskillError, InputError
+from evoskill.learning.arena import Arena
+from evoskill.learning.kinds import Kind
+from evoskill.learning.sandbox import Sandbox
+from evoskill.model.redaction import MARKER, restore
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+from evoskill.model.urls import is_loopback, origin_of, rebase
+from evoskill.runtime.hooks import Agent, Hooks
+from evoskill.surfaces.browser.bridge import resolve
+
+
+class Practice:
+    def __init__(self, sandbox: Sandbox, arena: Arena, live_origins: set[str]) -> None:
+        self.arena, self._sandbox = arena, sandbox
+        named = [sandbox.base_url] if sandbox.base_url else [task.url for task in sandbox.tasks]
+        self._origins = {origin_of(url) for url in named if url} or live_origins
+        live = {alias for origin in live_origins for alias in arena.settings.origins_like(origin)}
+        reachable = self._origins | set(map(origin_of, sandbox.allow))
+        shared = sorted(o for o in reachable & live if o.startswith("http") and not is_loopback(o))
+        if shared and not sandbox.shares_live_origin:
+            raise InputError(
+                f"the sandbox would reach {shared[0]}, which live runs use. Point `base_url` at a "
+                "copy; or, if that really is no production system, set shares_live_origin=True."
+            )
+        self._reachable = reachable
+        self._secrets = {name: s for task in sandbox.tasks for name, s in task.secrets.items()}
+
+    @property
+    def tasks(self) -> Sequence[Task]:
+        return self._sandbox.tasks
+
+    def hosts(self, run: Run, kind: Kind) -> bool:
+        """Whether this is a sandbox for the application that the run was on."""
+        has_kind = any(kind.bind(task) is not None for task in self.tasks)
+        return bool(self._sandbox.base_url) or run.origin in self._origins or has_kind
+
+    def examples(self, kind: Kind, runs: Sequence[Run]) -> list[Task]:
+        """Tasks of this kind with different values: those that failed live, then the sandbox's."""
+        own = [task for task in self.tasks if kind.bind(task) is not None]
+        by_text = {task.text: task for task in own}
+        live = [by_text.get(run.task.text) or self._task_of(run, own) for run in runs]
+        # A live task is worth replaying only if the sandbox can hold its data and judge it.
+        ordered = [*live[:1], *own, *live[1:]]
+        found: dict[str, Task] = {}
+        for task in filter(None, ordered):
+            if self._sandbox.check or task.expect:
+                found.setdefault(repr((task.text, sorted(task.values.items()))), self._moved(task))
+        return list(found.values())[: self.arena.settings.gate_tasks]
+
+    def is_own(self, task: Task) -> bool:
+        return any(task.text == own.text for own in self.tasks)
+
+    def _task_of(self, run: Run, own: list[Task]) -> Task | None:
+        task = run.task.to_task(self._secrets)
+        params = {
+            k: restore(v, self._secrets) if isinstance(v, str) else v
+            for k, v in task.params.items()
+        }
+        url = task.url or next(
+            (step.screen.url for step in run.steps if step.screen.url.startswith("http")), None
+        )
+        if url and origin_of(url) not in self._origins and own and own[0].url:
+            url = rebase(url, origin_of(own[0].url))
+        task = Task(
+            restore(task.text, self._secrets), url, params,
+            {k: v for k, v in self._secrets.items() if k not in params}, task.expect,
+            [restore(step, self._secrets) for step in task.steps],
+        )  # fmt: skip
+        return None if MARKER.search(f"{task.text} {task.params}") else task
+
+    def _moved(self, task: Task) -> Task:
+        base = self._sandbox.base_url
+        if base is None:
+            return task
+        return replace(task, url=rebase(task.url, origin_of(base)) if task.url else base)
+
+    def replay(
+        self,
+        task: Task,
+        agent: Agent | None,
+        skills: Sequence[Skill] = (),
+        *,
+        unproven: Sequence[Skill] = (),
+        patience: float | None = None,
+    ) -> Run:
+        sandbox = self._sandbox
+        try:
+            resolve(self.arena.host.on_caller(sandbox.reset)())
+        except Exception as error:
+            raise EvoskillError(
+                f"the sandbox's reset raised {error!r}; learning stopped"
+            ) from error
+        return self.arena.replay(
+            task, agent, skills, mode="sandbox", hooks=Hooks(check=sandbox.check, login=sandbox.login),
+            origins=self._reachable, options=sandbox.context, unproven=unproven, patience=patience,
+        )  # fmt: skip

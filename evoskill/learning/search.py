@@ -1,0 +1,111 @@
+"""Repair search: small edits at the blamed step, tried in the sandbox, with no model."""
+
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+from time import monotonic
+from typing import NamedTuple
+
+from evoskill.learning import blame, edits
+from evoskill.learning.arena import draft_id
+from evoskill.learning.atomics import Author
+from evoskill.learning.practice import Practice
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+from evoskill.providers.text_encoder import load_encoder
+from evoskill.runtime.hooks import Agent
+
+_MAX_EDITS = 5
+_PATIENCE = 3  # most edits are wrong, and each wrong one is waited for
+
+
+class Repair(NamedTuple):
+    skills: tuple[Skill, ...]
+    run: Run
+
+
+def took_part(skill: Skill, run: Run) -> bool:
+    """It acted; or, for an agent that drives the page itself, its hint was read on its screen."""
+    by_hint = not any(step.source == "agent" for step in run.steps)
+    return draft_id(skill) in run.skills or (by_hint and draft_id(skill) in run.hinted)
+
+
+class Search:
+    """The budget is shared by all the tasks of one kind."""
+
+    def __init__(
+        self, practice: Practice, known: Sequence[Skill], tell: Callable[[str], object]
+    ) -> None:
+        self._practice, self._known, self._tell = practice, known, tell
+        self._settings = practice.arena.settings
+        self._deadline = monotonic() + self._settings.search_seconds
+        self._cost = 0.0
+        self.runs = 0
+
+    @property
+    def spent(self) -> bool:
+        settings = self._settings
+        return (
+            self.runs >= settings.search_runs
+            or monotonic() > self._deadline
+            or self._cost >= settings.max_cost
+        )
+
+    def attempt(self, task: Task, agent: Agent, skills: Sequence[Skill]) -> Run:
+        self.runs += 1
+        run = self._practice.replay(task, agent, self._known, unproven=skills, patience=_PATIENCE)
+        self._cost += run.usage.cost
+        return run
+
+    def repair(
+        self, task: Task, agent: Agent, failed: Run, author: Author,
+        given: tuple[Skill, ...] = (), limit: int | None = None,
+    ) -> Repair | None:  # fmt: skip
+        """Best first. An edit that gets the run further is built upon, for a second fault."""
+        encoder, order = load_encoder(self._settings.encoder), count()
+        queue: list[tuple[float, int, tuple[Skill, ...], float]] = []
+        seen = {frozenset(skill.key for skill in given)}
+        known = {skill.key for skill in self._known}
+        last = self.runs + (limit or self._settings.search_runs)
+
+        def expand(skills: tuple[Skill, ...], run: Run, weight: float) -> None:
+            values = author.kind.values(run) or author.values
+            reached = _progress(run, values)
+            for edit in edits.propose(run, replace(author, values=values), encoder):
+                tried = (*skills, edit.skill)
+                keys = frozenset(skill.key for skill in tried)
+                if keys not in seen and edit.skill.key not in known:
+                    seen.add(keys)
+                    heapq.heappush(queue, (-edit.promise * weight, next(order), tried, reached))
+
+        expand(given, failed, 1)
+        while queue and not self.spent and self.runs < last:
+            _, _, skills, reached = heapq.heappop(queue)
+            self._tell(f"trying: {skills[-1].describe()}")
+            run = self.attempt(task, agent, skills)
+            if not took_part(skills[-1], run):
+                continue
+            if run.passed:
+                return self._minimal(task, agent, Repair(skills, run), len(given))
+            gain = _progress(run, author.kind.values(run) or author.values) - reached
+            if gain > 0 and len(skills) < _MAX_EDITS:
+                expand(skills, run, 1.3 if gain >= 1 else 0.8)
+        return None
+
+    def _minimal(self, task: Task, agent: Agent, repair: Repair, needed: int) -> Repair:
+        """Drop each edit that the task passes without. The last one was needed by construction."""
+        for skill in repair.skills[needed:-1]:
+            fewer = tuple(other for other in repair.skills if other is not skill)
+            if (run := self.attempt(task, agent, fewer)).passed:
+                repair = Repair(fewer, run)
+        return repair
+
+
+def _progress(run: Run, values: dict[str, str]) -> float:
+    """How many of its own steps the agent took before the first clear symptom, less any doubts."""
+    found = blame.symptoms(run, values)
+    trouble = min((s.step for s in found if s.weight >= blame.STRONG), default=len(run.steps))
+    good = sum(step.index < trouble for step in blame.own_steps(run))
+    return good - 0.1 * sum(symptom.weight for symptom in found)
