@@ -61,7 +61,7 @@ class Library:
         help: Help | None = None,
         shadow: bool = False,
     ) -> "WrappedAgent":
-        """`agent(episode)` does a task. In `shadow` mode no skill acts; each reports what it would."""
+        """`agent(episode)` does a task. In `shadow` mode skills only report what they would do."""
         hooks = Hooks(check, approve, login, logged_in, help)
         for name, given in {"agent": agent, **vars(hooks)}.items():
             if not callable(given) and (given is not None or name == "agent"):
@@ -76,7 +76,7 @@ class Library:
         approve: Approve | None = None,
         progress: "Progress | None" = None,
     ) -> "LearnReport":
-        """Turn judged runs into skills. Without a sandbox, they are validated on their recordings."""
+        """Turn judged runs into skills, validated in the sandbox or else on their recordings."""
         hooks = (agent, approve, *((sandbox.reset, sandbox.check) if sandbox else ()))
         if any(map(bridge.is_async, hooks)):
             raise InputError("the agent or a hook is asynchronous: use `await library.alearn(...)`")

@@ -1,6 +1,7 @@
 """Which step a failure is due to, from three signals: the task, the step and the screen."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -64,28 +65,17 @@ def symptoms(run: Run, values: Values) -> list[Symptom]:
     """The step signal: each step that lacked its expected effect, or met an error."""
     values, steps = public(values), own_steps(run) or run.steps
     found = [s for step in steps for s in _symptoms(step, run.screen_after(step.index), values)]
-    for earlier, later in zip(steps, steps[1:], strict=False):
+    for earlier, later in pairwise(steps):
         wrong_record = any(s.step == later.index and s.cause == "wrong record" for s in found)
-        if (
-            wrong_record
-            and earlier.action.kind in ("click", "press")
-            and not earlier.effect.changed
-        ):
+        unanswered = earlier.action.kind in ("click", "press") and not earlier.effect.changed
+        if wrong_record and unanswered and not (earlier.target and earlier.target.role == "blank"):
             detail = f"the list had not yet changed after {earlier}"
             found.append(Symptom(earlier.index, 0.95, "not ready", detail))
-    if (
-        steps
-        and not found[-1:]
-        == [s for s in found[-1:] if s.step == steps[-1].index and s.weight >= STRONG]
-        or (steps and not found)
-    ):
-        last = steps[-1]
+    for last in steps[-1:]:
         if run.reason.startswith("The agent raised"):
             found.append(Symptom(last.index, 0.5, "agent error", run.reason))
         elif not run.writes:
-            found.append(
-                Symptom(last.index, 0.3, "missing step", f"the agent stopped after {last}")
-            )
+            found.append(Symptom(last.index, 0.3, "missing step", f"the agent ended on {last}"))
     return sorted(found, key=lambda symptom: (symptom.step, -symptom.weight))
 
 
@@ -111,11 +101,10 @@ def _symptoms(step: Step, after: Screen, values: Values) -> Iterator[Symptom]:
     if step.effect.errors or refused:
         said = quote(step.effect.errors[0]) if step.effect.errors else f"{refused[0].reply}"
         yield symptom(0.85, "missing step", f"the application answered {said}")
-    elif action.kind == "click" and target and target.is_control and not step.effect.changed:
-        if not (target.input or step.sent or step.downloads or step.dialogs):
-            yield symptom(
-                0.6, "missing step" if target.submits else "not ready", f"{step} had no effect"
-            )
+    elif action.kind == "click" and target and target.is_control and _was_futile(step, target):
+        yield symptom(
+            0.6, "missing step" if target.submits else "not ready", f"{step} had no effect"
+        )
     if any(d.kind == "confirm" and not d.accepted for d in step.dialogs):
         yield symptom(
             0.8, "missing step", f"the question {quote(step.dialogs[0].message)} was dismissed"
@@ -131,6 +120,10 @@ def _symptoms(step: Step, after: Screen, values: Values) -> Iterator[Symptom]:
         yield symptom(0.7, "look-alike", f"{quote(absent[0])} was predicted, and did not appear")
     if target and action.kind != "type":
         yield from (symptom(*found) for found in _wrong_target(step, target, values))
+
+
+def _was_futile(step: Step, target: Element) -> bool:
+    return not (step.effect.changed or target.input or step.sent or step.downloads or step.dialogs)
 
 
 def _all_text(screen: Screen) -> str:

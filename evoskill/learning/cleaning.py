@@ -191,18 +191,16 @@ def _entries(move: Move, target: Element, previous: Move | None) -> list[Move]:
 
 def _append(moves: list[Move], move: Move) -> None:
     """An entry takes in the clicks and entries on the same field that came just before it."""
-    last = moves[-1] if moves else None
-    entry = move.kind in ("fill", "select")
-    if last and entry and last.on(move.target) and last.kind in ("click", move.kind):
-        if not last.writes or last.kind == "fill":
-            moves.pop()
-            move = replace(
-                move, step=last.step if last.kind == move.kind else move.step, opening=last.first,
-                hover=last.hover, scrolled=last.scrolled, paged_from=last.paged_from,
-                writes=[*last.writes, *move.writes],
-            )  # fmt: skip
-            _append(moves, move)
-            return
+    while move.kind in ("fill", "select") and moves and moves[-1].on(move.target):
+        last = moves[-1]
+        if last.kind not in ("click", move.kind) or (last.writes and last.kind != "fill"):
+            break
+        moves.pop()
+        move = replace(
+            move, step=last.step if last.kind == move.kind else move.step, opening=last.first,
+            hover=last.hover, scrolled=last.scrolled, paged_from=last.paged_from,
+            writes=[*last.writes, *move.writes],
+        )  # fmt: skip
     moves.append(move)
 
 
@@ -322,24 +320,17 @@ def _without_retries(moves: list[Move]) -> list[Move]:
 
 
 def _mark_overlays(moves: list[Move]) -> list[Move]:
-    """Closing something that no move had opened is done only if it is there."""
-    marked = []
-    for before, move in zip([None, *moves], moves, strict=False):
+    """Closing a notice is done only if it is there. Closing a form that was filled in is not."""
+
+    def closes_notice(move: Move) -> bool:
         target = move.target
-        closes = target and target.layer and move.kind == "click" and not move.writes
-        closes = (
-            closes
-            and target
-            and (wording.CLOSE.search(target.name) or wording.DECLINE.search(target.name))
+        if target is None or not target.layer or move.kind != "click" or move.writes:
+            return False
+        worked_in = any(
+            m.kind != "click" and m.target and m.target.layer == target.layer for m in moves
         )
-        marked.append(
-            replace(move, optional=True)
-            if closes
-            and (
-                before is None
-                or before.kind != "fill"
-                or not (before.target and before.target.layer)
-            )
-            else move
+        return not worked_in and any(
+            p.search(target.name) for p in (wording.CLOSE, wording.DECLINE)
         )
-    return marked
+
+    return [replace(move, optional=closes_notice(move)) for move in moves]

@@ -1,6 +1,7 @@
 """Compiling a passing run into a parameterised composite skill."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import PurePath
@@ -22,6 +23,7 @@ from evoskill.model import template
 from evoskill.model.screen import Screen
 from evoskill.model.skill import Parameter, Seek, Skill, SkillStep
 from evoskill.model.spelling import as_number, same_entry
+from evoskill.model.target import Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import whole
 from evoskill.model.trajectory import Run
@@ -127,7 +129,7 @@ def to_steps(
         in_login = in_login and (screen.is_login or move.optional)
         submit = next((m for j, m in enumerate(moves) if j > i and writes[j]), None)
         steps[i] = step.but(
-            scene=scene if step.kind != "navigate" else type(scene)(),
+            scene=scene if step.kind != "navigate" else Scene(),
             login=in_login and not move.optional and _logs_in(moves),
             risk=risks[i],
             writes=[declaring.declare(w, values, moves[since : i + 1]) for w in writes[i]],
@@ -152,38 +154,53 @@ def _still_holds(entry: Move, submit: Move) -> bool:
 
 
 def to_step(move: Move, values: Values, origin: str) -> SkillStep:
+    """What the move does. What must hold around it is added by `to_steps`."""
     step, action, element = move.step, move.step.action, move.target
     screen, here = step.screen, origin_of(step.screen.url)
     target = element and describe_target(screen, element, values, reading=move.kind == "read")
     hover = None
-    if move.hover:
-        try:
-            hover = describe_target(*move.hover, values)
-        except Unlearnable:
-            hover = None  # the pointer merely passed over it
-    seek: list[Seek] = []
-    if element and target and (target.parameters or target.row or move.paged_from):
-        long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or move.scrolled)
-        seek += ["scroll"] * bool(element.scrolls or long_list)
-        seek += ["page"] * bool(
-            move.paged_from or (element.row and target.parameters and paging.next_page(screen, 0))
-        )
-    clicks = move.kind in ("click", "press")
+    with suppress(Unlearnable):  # the pointer may merely have passed over it
+        hover = move.hover and describe_target(*move.hover, values)
+    inputs = move.kind in ("click", "press")
+    elsewhere = here != origin and here.startswith("http") and move.kind != "navigate"
+    dialogs = [
+        d.but(message=general(d.message, public(values)), answer=general(d.answer, values))
+        for d in step.dialogs
+    ]
     return SkillStep(
         kind=move.kind, target=target, value=_value(move, values, origin), checked=move.checked,
-        button=action.button, count=action.count if clicks else 1,
-        modifiers=action.modifiers if clicks else [], masked=move.masked, tab=screen.tab,
-        origin=here if here != origin and here.startswith("http") and move.kind != "navigate" else "",
-        hover=hover, seek=seek, optional=move.optional,
-        changes=move.kind == "click" and screen.state != move.after.state and bool(move.after.elements)
-        and not move.optional and not (element and element.input),
-        dialogs=[
-            d.but(message=general(d.message, public(values)), answer=general(d.answer, values))
-            for d in step.dialogs
-        ],
+        button=action.button, count=action.count if inputs else 1,
+        modifiers=action.modifiers if inputs else [], masked=move.masked, tab=screen.tab,
+        origin=here if elsewhere else "", hover=hover, seek=_seek(move, target),
+        optional=move.optional, changes=_changes(move), dialogs=dialogs,
         downloads=bool(step.downloads), output=action.name or "", pattern=action.pattern,
         choices=action.choices,
     )  # fmt: skip
+
+
+def _changes(move: Move) -> bool:
+    if move.kind not in ("click", "press") or move.optional or not move.after.elements:
+        return False
+    focuses = move.kind == "click" and move.target is not None and bool(move.target.input)
+    return not focuses and move.step.screen.state != move.after.state
+
+
+def _seek(move: Move, target: Target | None) -> list[Seek]:
+    """The next record that is asked for may lie further down, or on a later page."""
+    element, screen = move.target, move.step.screen
+    if (
+        element is None
+        or target is None
+        or not (target.parameters or target.row or move.paged_from)
+    ):
+        return []
+    long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or move.scrolled)
+    in_pages = element.row and element.role != "option" and paging.next_page(screen, 0)
+    ways: dict[Seek, object] = {
+        "scroll": element.scrolls or long_list,
+        "page": move.paged_from or in_pages,
+    }
+    return [way for way, applies in ways.items() if applies]
 
 
 def _value(move: Move, values: Values, origin: str) -> str:

@@ -70,7 +70,7 @@ def _rows(line: Line) -> set[str]:
 
 
 def corrected(failed: Run, author: Author, encoder: TextEncoder) -> Skill:
-    """What a person said the step should have done; or, if they only pointed, the likeliest edit."""
+    """What a person said the step should have done; if they only pointed, the likeliest edit."""
     assert failed.correction is not None
     step, instead = failed.steps[failed.correction.step], failed.correction.instead
     if step.action.kind == "type" and step.index and instead:  # the click before chose the field
@@ -81,7 +81,7 @@ def corrected(failed: Run, author: Author, encoder: TextEncoder) -> Skill:
             return proposed[0].skill
         raise Unlearnable(
             f"Step {step.index + 1} was marked as wrong, but not what would have been right.",
-            "Name the control with `evoskill runs mark`, or do the task once with `evoskill teach`.",
+            "Name the control with `evoskill runs mark`, or show it with `evoskill teach`.",
         )
     targets = []
     for element in sorted(step.screen.named(instead), key=lambda e: e.hidden):

@@ -12,7 +12,7 @@ from evoskill.model.target import Attribute, Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import plain, timeless
 from evoskill.model.urls import path_pattern, query_of
-from evoskill.runtime.targeting import are_kin, find, neighbours
+from evoskill.runtime.targeting import are_kin, find, neighbours, same_thing
 
 _NUMBERED_RECORD = re.compile(r"\D{2,40}\d+")
 _MAX_RIVALS, _MAX_SHAPE = 40, 40
@@ -68,10 +68,10 @@ def describe_target(
 
     def singles_out(candidate: Target) -> bool:
         """Even if the element were gone, no other would take its place."""
-        others = [e for e in screen.elements if e.ref != element.ref and not _alias(e, element)]
+        others = [e for e in screen.elements if e.ref != element.ref and not same_thing(e, element)]
         found = find(candidate, screen, values)
         hit = found.element is not None and (
-            found.element.ref == element.ref or _alias(found.element, element)
+            found.element.ref == element.ref or same_thing(found.element, element)
         )
         rest = find(candidate, screen.but(elements=others), values)
         return hit and found.state != "ambiguous" and rest.state in ("absent", "hidden")
@@ -91,41 +91,40 @@ def describe_target(
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
 
 
-def _alias(a: Element, b: Element) -> bool:
-    same_link = a.href.startswith("http") and not a.href.endswith("#") and a.href == b.href
-    same_submit = a.submits and b.submits and (a.form, a.field, a.name) == (b.form, b.field, b.name)
-    return same_link or (same_submit and not a.column)
-
-
 def _attributes(screen: Screen, e: Element, values: Values) -> Target:
     def wording(text: str) -> str:
         if MARKER.search(text):
             return ""
-        found = general(text, values)
-        return _telling(text, values) if is_lone(found) or not e.input else template.literal(text)
+        found = _telling(text, values)
+        return found if is_lone(found) or not e.input else template.literal(text)
 
-    href = ""
-    if e.href.startswith("http") and not e.href.endswith("#"):
-        query = "&".join(
-            f"{k}={template.loosen_numbers(general(v, values)) if template.names(general(v, values)) else template.literal(v)}"
-            for k, v in query_of(e.href).items()
-            if not set(k + v) & set("&=⟦")
-        )
-        href = path_pattern(e.href, values) + (query and "?" + query)
-    rivals = {
-        plain(o.title)
-        for o in screen.elements
-        if o.title and are_kin(o.role, e.role) and not o.column
-    }
     x, y = e.box.centre
     return Target(
         role=e.role, name=wording(e.name), label=wording(e.label), column=e.column, frame=e.frame,
-        dialog=wording(e.dialog) or e.dialog and "dialog", landmark=e.landmark, section=wording(e.section),
-        test_id=e.test_id, dom_id=e.dom_id, field=e.field, href=href, look=e.look,
+        dialog=wording(e.dialog) or (e.dialog and "dialog"), landmark=e.landmark,
+        section=wording(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
+        href=_address(e.href, values), look=e.look, rivals=_rivals(screen, e),
         neighbours=[text for text in neighbours(screen, e) if not _holds_value(text, values)],
-        rivals=sorted(rivals - {plain(e.title)}, key=lambda r: (not set(r.split()) & set(plain(e.title).split()), r))[:_MAX_RIVALS] if e.is_control else [],
         position=(round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None,
     )  # fmt: skip
+
+
+def _address(href: str, values: Values) -> str:
+    if not href.startswith("http") or href.endswith("#"):
+        return ""
+    pairs = [(k, v) for k, v in query_of(href).items() if not set(k + v) & set("&=⟦")]
+    query = "&".join(f"{name}={general(value, values)}" for name, value in pairs)
+    return path_pattern(href, values) + (query and f"?{query}")
+
+
+def _rivals(screen: Screen, element: Element) -> list[str]:
+    """Those that share a word with it come first, being the likeliest to be taken for it."""
+    if not element.is_control:
+        return []
+    own = plain(element.title)
+    kin = (e for e in screen.elements if e.title and are_kin(e.role, element.role) and not e.column)
+    names = {plain(e.title) for e in kin} - {own}
+    return sorted(names, key=lambda n: (set(n.split()).isdisjoint(own.split()), n))[:_MAX_RIVALS]
 
 
 def _holds_value(text: str, values: Values) -> bool:

@@ -31,7 +31,8 @@ def propose(run: Run, author: Author, encoder: TextEncoder) -> list[Edit]:
     found = blame.symptoms(run, author.values)
     strong = [symptom.step for symptom in found if symptom.weight >= blame.STRONG]
     steps = blame.own_steps(run)
-    editor, edits = _Editor(run, author, encoder), {}
+    editor = _Editor(run, author, encoder)
+    edits: dict[str, Edit] = {}
     for step in steps:
         here = [symptom for symptom in found if symptom.step == step.index]
         suspicion = max([symptom.weight for symptom in here], default=_UNSUSPECTED)
@@ -165,7 +166,7 @@ class _Editor:
                 )
 
     def _records(self, step: Step, causes: set[Cause]) -> Iterator[tuple[float, Skill]]:
-        """The same control, in the row that the task names, wherever and whenever that appears."""
+        """The same control, in the row that the task names, wherever that appears."""
         hit, screen = step.target, step.screen
         if hit is None or "wrong record" not in causes:
             return
@@ -279,17 +280,17 @@ class _Editor:
 
     def _finishing(self, step: Step) -> Iterator[tuple[float, Skill]]:
         """The agent stopped one click short."""
-        final = self._run.final
+        final, last = self._run.final, step.target.ref if step.target else ""
         buttons = [
-            e for e in final.controls
-            if e.role == "button" and e.title and not e.covered and not e.column and self._allowed(e)
-            and not wording.RETREAT.search(e.title) and not (step.target and e.ref == step.target.ref)
-        ]  # fmt: skip
-        scores = self._likeness(
-            step.but(action=step.action.but(intent="save, confirm"), screen=final), buttons
-        )
+            e
+            for e in final.controls
+            if e.role == "button" and e.title and e.ref != last and not (e.covered or e.column)
+            if self._allowed(e) and not wording.RETREAT.search(e.title)
+        ]
+        finish = step.but(action=step.action.but(intent="save, confirm"), screen=final)
+        scores = self._likeness(finish, buttons)
         best = sorted(buttons, key=lambda e: -scores[e.ref] - 0.1 * e.submits)[:3]
-        for rank, (e, new) in enumerate(self._steps_on(final, best if not step.sent else [])):
+        for rank, (e, new) in enumerate(self._steps_on(final, [] if step.sent else best)):
             yield (
                 1.5 * scores[e.ref] * 0.8**rank,
                 self._author.at(step, "after", [new], "missing step"),

@@ -53,7 +53,8 @@ class RecordingStudy:
         exchanges = self._store.recordings.load(run.id)
         if not exchanges or not any("html" in exchange.content_type for exchange in exchanges):
             raise Unlearnable(
-                "There is no recording of its pages: recordings are off, it was pruned, or the run began on a page that was already open.",
+                "There is no recording of its pages: recordings are off, it was pruned, or the run "
+                "began on a page that was already open.",
                 "Run the task again with its `url` and recordings on, or learn with a sandbox.",
             )
         return exchanges
@@ -69,7 +70,8 @@ class RecordingStudy:
         if draft.doubtful:
             name = min(draft.doubtful)
             raise Unlearnable(
-                f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of those may be a constant.",
+                f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of "
+                "those may be a constant.",
                 "Run the task once with another value.",
             )
         self._tell("replaying against the recording")
@@ -94,7 +96,8 @@ class RecordingStudy:
         if failed.correction is None:
             raise Unlearnable(
                 "It failed, and there is no passing run of that task to compare it with.",
-                f"Point at the wrong step with `evoskill runs mark {failed.id}`, do the task once with `evoskill teach`, or learn with a sandbox.",
+                f"Point at the wrong step with `evoskill runs mark {failed.id}`, "
+                "do the task once with `evoskill teach`, or learn with a sandbox.",
             )
         return self._by_correction(failed, replace(author, proposer="a person's correction"))
 

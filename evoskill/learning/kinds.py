@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evoskill.model import template
 from evoskill.model.redaction import MARKER, marker
+from evoskill.model.screen import Element
 from evoskill.model.skill import Parameter
 from evoskill.model.spelling import as_date, spellings
 from evoskill.model.task import Task
@@ -68,7 +69,8 @@ def values_of(run: Run) -> dict[str, str]:
 
 def infer(text: str, steps: list[Step]) -> dict[str, str]:
     """The parts of a task's text that are in quotes, or that the run typed, chose or looked up."""
-    text, found = squeeze(text), {}
+    text = squeeze(text)
+    found: dict[str, str] = {}
     dates = [date for date in _DATE.findall(text) if as_date(date)]
     for step in steps:
         for value, label in _candidates(step):
@@ -92,6 +94,7 @@ def infer(text: str, steps: list[Step]) -> dict[str, str]:
 
 
 def _candidates(step: Step) -> list[tuple[str, str]]:
+    """Texts of a step that may be a value, each with a name for it."""
     target = step.target
     if target is None or step.error or step.seeking:
         return []
@@ -99,31 +102,19 @@ def _candidates(step: Step) -> list[tuple[str, str]]:
         entered = step.action.kind in ("type", "fill", "select") or step.value != target.value
         texts = [(step.action.text or "").strip(), step.value or ""] if entered else []
         return [(text, target.title) for text in texts if text]
-    found = []
-    for cell in step.screen.cells(target):
-        column = cell.column if target.column and not cell.column.startswith("#") else "record"
-        found.append((cell.text, column.partition("/")[0]))
-    if target.row or target.role in _CHOSEN_ROLES:
-        found.append((target.title, "choice"))
+    if target.role in _CHOSEN_ROLES and not target.column:
+        return [(target.title, "choice")]
+    # A link in a menu names a kind of thing, such as "Orders"; one with an id names a record.
+    if not target.row or (target.href and not target.column and not _has_id(target.href)):
+        return []
+    found = [(cell.text, _column_name(cell.column, target)) for cell in step.screen.cells(target)]
     # An agent that clicked the wrong row still said which one it wanted.
-    if target.row and step.action.intent[:1].isupper():
-        found.append((step.action.intent, "choice"))
-    proper = (
-        target.role == "link" and target.name[:1].isupper() and target.name in step.effect.appeared
-    )
-    found += [(target.name, "record")] * proper
-    nav = target.landmark == "navigation" or (
-        target.href and not target.column and not _has_id(target.href)
-    )
-    return (
-        []
-        if nav and not proper
-        else [
-            (t, label)
-            for t, label in found
-            if len(t) > 1 and (target.column or not t.islower() or target.role in _CHOSEN_ROLES)
-        ]
-    )
+    found += [(text, "record") for text in (target.title, step.action.intent) if not text.islower()]
+    return [(text, name) for text, name in found if len(text) > 1]
+
+
+def _column_name(column: str, target: Element) -> str:
+    return column.partition("/")[0] if target.column and not column.startswith("#") else "record"
 
 
 def _has_id(url: str) -> bool:

@@ -42,7 +42,8 @@ def learn(
     arena = Arena(host, settings, report, agent)
     admission = Admission(store, report, approve and host.on_caller(approve))
     history = store.runs.summaries()
-    practice = sandbox and Practice(sandbox, arena, {run.origin for run in history if run.origin})
+    live_origins = {run.origin for run in history if run.origin}
+    practice = Practice(sandbox, arena, live_origins) if sandbox else None
     learner = _Learner(admission, arena, practice, history)
     tell = host.on_caller(progress) if progress else lambda *_: None
     found = learner.topics()
@@ -134,7 +135,7 @@ class _Learner:
         self._admission.conclude(run, [], why, remedy, again=True)
 
     def _end_trials(self, run: Run) -> None:
-        """A skill on trial that led to a success is admitted, with the writes it was seen to make."""
+        """A skill on trial that led to a success is admitted, with the writes that it made."""
         for stored in self._store.skills.select(
             ids=run.skills if run.passed else [], states=["trial"]
         ):

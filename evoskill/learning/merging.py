@@ -3,10 +3,11 @@
 One run cannot show whether a heading belongs to the record, or whether a "2" is the parameter.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
-from os.path import commonprefix
+from itertools import takewhile
 
 from evoskill.learning.compiler import Draft, with_parameters
 from evoskill.model import template
@@ -225,13 +226,12 @@ class _Merger:
         return specs, writes
 
     def _near(self, a: str, b: str) -> bool:
+        """Two paths that differ in a record's name at most, and not in their last word."""
         merged = self._path(a, b)
-        return (
-            merged is not None
-            and merged.count(template.ANYTHING) <= a.count(template.ANYTHING) + 1
-            and not merged.rstrip("/").endswith(template.ANYTHING)
-            or merged == a
-        )
+        if merged is None or merged == a:
+            return merged is not None
+        vague = merged.count(template.ANYTHING) - a.count(template.ANYTHING)
+        return vague <= 1 and not merged.rstrip("/").endswith(template.ANYTHING)
 
     def _spec(self, a: WriteSpec, b: WriteSpec) -> WriteSpec:
         reply = a.reply or b.reply
@@ -267,26 +267,26 @@ def _example(text: str, draft: Draft) -> str:
 
 
 def _frame(a: str, b: str) -> list[str]:
-    """Two texts about one value, with a wildcard where they part. A word stays on either side."""
+    """Two texts about one value, with a wildcard where they part; or nothing."""
     ours, theirs = template.parse(a), template.parse(b)
-    if not template.names(a) or [isinstance(p, str) or p for p in ours] != [
-        isinstance(p, str) or p for p in theirs
-    ]:
+    if not template.names(a) or len(ours) != len(theirs):
         return []
     parts = []
     for index, (x, y) in enumerate(zip(ours, theirs, strict=True)):
+        if x == y:
+            parts.append(template.literal(x) if isinstance(x, str) else template.slot(*x))
+            continue
         if not isinstance(x, str) or not isinstance(y, str):
-            parts.append(template.slot(*x))
-        elif x == y:
-            parts.append(template.literal(x))
-        else:
-            head, tail = commonprefix([x, y]), commonprefix([x[::-1], y[::-1]])[::-1]
-            # Without a mark between them, "York" would be found in "New York".
-            if (index > 0 and not head.strip()) or (index < len(ours) - 1 and not tail.strip()):
-                return []
-            parts.append(
-                template.literal(head.rstrip("abcdefghijklmnopqrstuvwxyz0123456789") or head[:2])
-                + template.ANYTHING
-                + template.literal(tail[-2:])
-            )
+            return []
+        head = _shared_start(x, y) if index else ""
+        tail = _shared_start(x[::-1], y[::-1])[::-1] if index < len(ours) - 1 else ""
+        # With only a space between them, "York" would be found in "New York".
+        if (index and not head.strip()) or (index < len(ours) - 1 and not tail.strip()):
+            return []
+        parts.append(template.literal(head) + template.ANYTHING + template.literal(tail))
     return ["".join(parts)]
+
+
+def _shared_start(a: str, b: str) -> str:
+    pairs = zip(re.findall(r"\w+|\W", a), re.findall(r"\w+|\W", b), strict=False)
+    return "".join(x for x, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))

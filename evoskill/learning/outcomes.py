@@ -103,7 +103,8 @@ def readings(run: Run, moves: list[Move]) -> list[Move]:
                 break
         else:
             raise Unlearnable(
-                f"Its output {name} = {quote(str(value))} is not in one place on any screen, so a skill could not return it.",
+                f"Its output {name} = {quote(str(value))} is not in one place on any screen, "
+                "so a skill could not return it.",
                 "Report outputs as the screen spells them, or read them with the `read` action.",
             )
     return moves

@@ -68,9 +68,10 @@ class Practice:
         )
         if url and origin_of(url) not in self._origins and own and own[0].url:
             url = rebase(url, origin_of(own[0].url))
+        secrets = {name: s for name, s in self._secrets.items() if name not in params}
         task = Task(
             restore(task.text, self._secrets), url, params,
-            {k: v for k, v in self._secrets.items() if k not in params}, task.expect,
+            secrets, task.expect,
             [restore(step, self._secrets) for step in task.steps],
         )  # fmt: skip
         return None if MARKER.search(f"{task.text} {task.params}") else task

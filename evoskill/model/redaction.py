@@ -15,9 +15,9 @@ MARKER = re.compile(r"⟦([^⟦⟧]+)⟧")
 _SHORT = 6  # a shorter secret is redacted only where it stands alone, or pages would be shredded
 # Fields that hold our own identifiers and enumerations, never text from a page or a user.
 _STRUCTURE = frozenset(
-    {"id", "ref", "row", "layer", "form", "stopped_skill", "role", "kind", "input", "source", "status", "outcome", "method", "mode",
-     "judge", "button", "modifiers", "skill", "skills", "hinted", "served_by",
-     "risk", "cause", "secret_names", "origin", "subject"}
+    {"id", "ref", "row", "layer", "form", "role", "kind", "input", "source", "status", "outcome",
+     "method", "mode", "judge", "button", "modifiers", "skill", "skills", "stopped_skill", "hinted",
+     "served_by", "risk", "cause", "secret_names", "origin", "subject"}
 )  # fmt: skip
 _ENUMERATED = (("dialog", "accept"), ("dialog", "dismiss"))
 
@@ -102,7 +102,7 @@ class Redactor:
 
     def __call__(self, value: T) -> T:
         """A copy of any record, list or mapping, with its text redacted."""
-        return value if self._pattern is None else self._clean(value)  # type: ignore[no-any-return]
+        return value if self._pattern is None else self._clean(value)
 
     def _clean(self, value: Any) -> Any:
         if type(value) is str:

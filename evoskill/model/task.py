@@ -71,7 +71,7 @@ class Task:
     @property
     def values(self) -> dict[str, str]:
         """The parameters as text. The items of a list are `name.0`, `name.1` and so on."""
-        flat = {}
+        flat: dict[str, str] = {}
         for name, value in self.params.items():
             if isinstance(value, list | tuple):
                 flat |= {f"{name}.{i}": str(item) for i, item in enumerate(value)}

@@ -44,6 +44,7 @@ CAPTCHA = _any(
     r"(?:re|h)?captcha|turnstile|not a robot|(?:you are|you're) (?:a )?human",
     "人机验证|图形验证码|拖动滑块|我不是机器人",
 )
+CAPTCHA_SETTING = _any(r"enable|use|require|key|secret", "启用|密钥")
 COOKIES = _any(
     r"(?:uses?|using|accept|reject|allow|decline|manage|store|necessary|essential)(?: \w+){0,3}"
     r" cookies|cookies? (?:policy|consent|settings|preferences|notice|banner)",

@@ -61,7 +61,7 @@ class Actor:
         return session.redactor(result)
 
     def prepare(self) -> None:
-        """Apply the skills that wait for a screen alone, which reaches even an agent without `act`."""
+        """Apply the skills that a screen alone sets off. These reach any agent."""
         for bound in self._lessons.on(self.screen):
             trigger = bound.skill.trigger
             if trigger and not trigger.intent and not trigger.hit:
@@ -90,10 +90,12 @@ class Actor:
             )
         action, target = self._resolve(self._with_secrets(action, screen), screen)
         pixels = self._look_closely(action, screen, target)
-        if action.kind in _PRESSING and target and (target.covered or not target.is_control):
-            if cleared := session.dismiss_overlay(screen, target):
-                screen = self.screen = cleared
-                action, target = self._resolve_again(action, screen, target)
+        obstructed = (
+            action.kind in _PRESSING and target and (target.covered or not target.is_control)
+        )
+        if obstructed and (cleared := session.dismiss_overlay(screen, target)):
+            screen = self.screen = cleared
+            action, target = self._resolve_again(action, screen, target)
         lessons = self._lessons.triggered(screen, action, target)
         applied: list[str] = []
         for bound in _placed(lessons, "before"):
@@ -184,7 +186,8 @@ class Actor:
         if session.store and session.settings.screenshots:
             session.trail.put_screenshot(len(session.trail.steps), session.picture(pixels, screen))
         if anchored and anchor and point and target:
-            if objection := anchor.objection(point, target, screen, pixels):
+            objection = anchor.objection(point, target, screen, pixels)
+            if objection:
                 self.anchor = Anchor(screen, pixels)
                 raise Refusal(f"Not clicked: {objection}. Look at the screen again.")
         if anchor and target:

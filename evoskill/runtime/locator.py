@@ -102,8 +102,7 @@ class Locator:
         element = finding.element
         # These take their value without a pointer, and widgets commonly hide them.
         if finding.state == "hidden" and element and element.input in ("file", "select"):
-            if element.input == "file" or not step.hover:
-                return None, finding
+            return None, finding
         if finding.state == "disabled" and step.kind == "read":
             return None, finding
         return finding.problem, finding

@@ -141,7 +141,7 @@ class Runner:
         doubts = store.journal.doubts(origins)
         for doubt in doubts:
             if _same_task(doubt.task, self._task):
-                summary = f"Run this task again, although run {doubt.run_id} may have made {doubt.request}"
+                summary = f"Repeat this task (run {doubt.run_id} may have made {doubt.request})"
                 session.consent.require(
                     self._origin, f"repeat {doubt.run_id}", summary, Risk.IRREVERSIBLE
                 )

@@ -46,11 +46,11 @@ class Session:
     ) -> None:  # fmt: skip
         self.task, self.redactor, self.surface = task, redactor, surface
         self.settings, self.hooks, self.store, self._pace = settings, hooks, store, pace
-        self.trail = Trail(run, task, redactor, store and store.runs)
+        self.trail = Trail(run, task, redactor, store.runs if store else None)
         self.limits = Limits(settings)
-        approvals = store and store.approvals
+        approvals, journal = (store.approvals, store.journal) if store else (None, None)
         self.consent = Consent(task, redactor, hooks.approve, approvals, self._picture_for_person)
-        self.ledger = Ledger(self.trail, redactor, self.consent, store and store.journal, self.halt)
+        self.ledger = Ledger(self.trail, redactor, self.consent, journal, self.halt)
         self.ledger.values = set(task.values.values())
         self.halted: Halt | None = None
         self.outputs: dict[str, Any] = {}

@@ -59,7 +59,7 @@ def find(target: Target, screen: Screen, values: Values, *, strict: bool = False
     rivals = [
         other
         for score, other in ranked[1:]
-        if not _same_thing(element, other)
+        if not same_thing(element, other)
         and (best - score < MARGIN or (by_value and _same_place(element, other)))
     ]
     if rivals:
@@ -84,11 +84,13 @@ def are_kin(a: str, b: str) -> bool:
     return a == b or any(a in family and b in family for family in _KIN)
 
 
-def _same_thing(a: Element, b: Element) -> bool:
+def same_thing(a: Element, b: Element) -> bool:
     """Two ways to one end, such as a form's upper and lower Save."""
-    if a.href and not a.href.endswith("#") and a.href.startswith("http"):
+    if a.href.startswith("http") and "#" not in a.href:
         return a.href == b.href
-    return a.submits and b.submits and a.form == b.form and a.field == b.field and not a.column
+    same_form = (a.form, a.field, a.name) == (b.form, b.field, b.name)
+    # Submit buttons in a list differ by the value that each sends.
+    return a.submits and b.submits and same_form and a.value == b.value and not a.column
 
 
 def _same_place(a: Element, b: Element) -> bool:

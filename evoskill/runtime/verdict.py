@@ -1,4 +1,4 @@
-"""A run's status. Success needs evidence, and a write in doubt outranks all but the user's check."""
+"""A run's status. Success needs evidence, and only the user's check settles a write in doubt."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

@@ -99,7 +99,7 @@ class VectorIndex:
     def _connect(self, encoder: "TextEncoder") -> None:
         import chromadb
 
-        settings = chromadb.Settings(anonymized_telemetry=False)
+        settings = chromadb.config.Settings(anonymized_telemetry=False)
         name = f"skills-{crc32(encoder.name.encode())}"
         try:
             self._ownership.acquire(timeout=0)

@@ -6,7 +6,7 @@ from io import BytesIO
 from PIL import Image, ImageChops
 
 from evoskill.model.screen import Element, Screen
-from evoskill.model.text import plain
+from evoskill.model.text import plain, quote
 
 SIZE, MAX_DRIFT = 40, 6
 _NOISE = 12  # a perceptual hash of a blank area is decided by compression noise
@@ -39,27 +39,23 @@ class Anchor:
     def objection(
         self, point: tuple[float, float], target: Element, screen: Screen, screenshot: bytes
     ) -> str:
-        was = self._control_at(point)
-        same = was is not None and _identity(was, self.screen) == _identity(target, screen)
-        if target.is_control and was and not same and not target.ref in self.touched:
-            # Rows of identical buttons look the same when they shift.
-            known = self.screen.element(target.ref)
-            if not (
-                known
-                and _holds(known, point)
-                and _identity(known, self.screen) == _identity(target, screen)
-            ):
-                return f"expected {was} ({self.screen.record(was)}) there, but saw {target} ({screen.record(target)})"
+        then, now = self._controls_at(point), _identity(target, screen)
+        same = any(_identity(control, self.screen) == now for control in then)
         if target.ref in self.touched and (same or target.input):
             return ""
+        if (
+            target.is_control and then and not same
+        ):  # rows of equal buttons look alike as they shift
+            expected = f"{then[0]} of {quote(self.screen.record(then[0]))}"
+            return f"expected {expected} there, but saw {target} of {quote(screen.record(target))}"
         bits = drift(self.screenshot, screenshot, point)
         if bits > MAX_DRIFT:
             return f"the screen around that point has changed ({bits} bits); {target} is there now"
         return ""
 
-    def _control_at(self, point: tuple[float, float]) -> Element | None:
-        there = [e for e in self.screen.controls if _holds(e, point) and not e.covered]
-        return min(there, key=lambda e: e.box.width * e.box.height, default=None)
+    def _controls_at(self, point: tuple[float, float]) -> list[Element]:
+        there = [e for e in self.screen.controls if _holds(e, point)]
+        return sorted(there, key=lambda e: e.box.width * e.box.height)
 
 
 def _holds(element: Element, point: tuple[float, float]) -> bool:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from evoskill.model import wording
 from evoskill.model.screen import Element, Screen
 
+_BADGE_WIDTH = 290
+
 
 def _layers(screen: Screen) -> list[list[Element]]:
     layers = defaultdict(list)
@@ -53,13 +55,14 @@ def way_out(screen: Screen, spare: Element | None = None) -> Element | None:
 
 def captcha(screen: Screen) -> Element | None:
     """A challenge, as opposed to a page that speaks of one or carries an invisible one's badge."""
-    for e in screen.shown:
+
+    def challenges(e: Element) -> bool:
         if e.role == "frame":
-            if wording.CAPTCHA.search(e.name) and e.box.width >= 290 and not e.offscreen:
-                return e
-        elif (e.checked is not None or e.takes_text) and wording.CAPTCHA.search(e.title):
-            if not e.checked and not e.value and not wording.SYSTEM_SETTINGS.search(screen.title):
-                return e
-        elif e.role == "heading" and wording.CAPTCHA.search(e.name) and len(screen.controls) < 8:
-            return e
-    return None
+            return e.box.width >= _BADGE_WIDTH and not e.offscreen and not e.covered
+        if e.checked is not None or e.takes_text:
+            return not (e.checked or e.value or wording.CAPTCHA_SETTING.search(e.title))
+        return e.role == "heading" and len(screen.controls) < 8
+
+    return next(
+        (e for e in screen.shown if wording.CAPTCHA.search(e.title) and challenges(e)), None
+    )

@@ -15,7 +15,8 @@ _OUTWARD = """(holder, [x, y]) => {
   const box = holder.getBoundingClientRect(), style = getComputedStyle(holder);
   x += box.x + holder.clientLeft + parseFloat(style.paddingLeft);
   y += box.y + holder.clientTop + parseFloat(style.paddingTop);
-  const shown = box.width > 1 && box.height > 1 && holder.checkVisibility({visibilityProperty: true});
+  const shown = Math.min(box.width, box.height) > 1 &&
+    holder.checkVisibility({visibilityProperty: true});
   return {x, y, shown, clear: holder.getRootNode().elementFromPoint(x, y) === holder};
 }"""
 

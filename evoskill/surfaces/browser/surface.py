@@ -231,40 +231,38 @@ class BrowserSurface:
             self._capture.muted = False
 
     def _settle(self, still: float) -> None:
+        """Until the action's requests are over, and the document has been `still` for so long."""
         began = calm_since = monotonic()
         touched, self._touched = self._touched, None
-        while True:
+        while monotonic() - began < self._timeout:
             if still:
                 self.pause(_TICK)
-            waited = self._await_page()
-            if still and self._network.reading_since(max(self._acted, monotonic() - _LONG_POLL)):
-                waited = True
-            if (
-                waited
-                and monotonic() - began < self._timeout
-                and (
-                    monotonic() - began < _LONG_POLL or not self._network.reading_since(self._acted)
-                )
-            ):
+            if self._await_page() or (still and self._fetching()):
                 calm_since = monotonic()
                 continue
-            frame = self._tabs.active.main_frame
-            if touched and touched.frame:
-                with suppress(UnreachableError):
-                    frame = self._frames.of(touched)
-            state = None
-            with suppress(Error):  # it is navigating
-                state = call(frame, "calm")
-            if state and state["missed"]:
-                raise UnreachableError(f"{touched} moved before the click, which was held back")
-            elapsed = monotonic() - calm_since
+            state, calm = self._document_state(touched), monotonic() - calm_since
             if state is None or not state["loaded"]:
-                if elapsed > _LONG_POLL:
+                if calm > _LONG_POLL:
                     return
                 self.pause(_TICK)
-            elif min(state["still"], monotonic() - began) >= still or elapsed > _RESTLESS:
-                if not (still and self._network.reading_since(began) and elapsed < _RESTLESS):
-                    return
+            elif calm > _RESTLESS or min(state["still"], calm) >= still:
+                return
+
+    def _fetching(self) -> bool:
+        recent = monotonic() - self._acted < _LONG_POLL
+        return recent and self._network.reading_since(self._acted)
+
+    def _document_state(self, touched: Element | None) -> Any:
+        """None while it navigates."""
+        frame, state = self._tabs.active.main_frame, None
+        if touched and touched.frame:
+            with suppress(UnreachableError):
+                frame = self._frames.of(touched)
+        with suppress(Error):
+            state = call(frame, "calm")
+        if state and state["missed"]:
+            raise UnreachableError(f"{touched} moved before the click, which was held back")
+        return state
 
     def _await_page(self) -> bool:
         """Wait out a navigation or a new tab, during which a page cannot be asked anything."""

@@ -51,6 +51,7 @@ function valueOf(el) {
   if (kind === 'file') return [...el.files].map(file => file.name).join('\n');
   if (kind === 'rich') return el.innerText.replace(/[\u200b\ufeff]/g, '').replace(/\u00a0/g, ' ').trim();
   if (kind) return el.value;
+  if (el.type === 'submit' && el.name && tagOf(el) === 'button') return el.value;
   return isPicker(el) || el.matches('[aria-label],[aria-labelledby]') ? textOf(el, isCounter) : '';
 }
 
