@@ -1,0 +1,1 @@
+"""What the Claude and OpenAI toolsets share."""
