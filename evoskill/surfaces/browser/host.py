@@ -1,22 +1,31 @@
 """Browsers that evoskill starts itself."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 from playwright.async_api import async_playwright
-from playwright.sync_api import Browser, Error, Playwright, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 
 from evoskill.errors import BrowserError
 from evoskill.settings import Settings
 from evoskill.surfaces.browser import bridge
-from evoskill.surfaces.browser.launch import launch
+from evoskill.surfaces.browser.launch import launch, launch_alone
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class BrowserNeeds:
+    """What an agent asks of its browser, in its attribute `_browser_needs`."""
+
+    debugging_port: bool = False
+    window: bool = False
 
 
 class Host(Protocol):
@@ -25,6 +34,9 @@ class Host(Protocol):
 
     def browser(self) -> Browser:
         """Started at first need, and again after a crash. Call it within `run`."""
+
+    def own_browser(self, options: Mapping[str, Any], needs: BrowserNeeds) -> BrowserContext:
+        """The only context of a new browser, which closes with it. Call it within `run`."""
 
     def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
         """`function`, made to run on the thread that called `run`."""
@@ -44,6 +56,14 @@ class _Owner:
             self._browser = launch(self._playwright, self._settings)
         return self._browser
 
+    def own_browser(self, options: Mapping[str, Any], needs: BrowserNeeds) -> BrowserContext:
+        self._playwright = self._playwright or self._start()
+        headed = self._settings.headed or needs.window
+        settings = self._settings.model_copy(update={"headed": headed})
+        # Chromium picks a free port, and listens on loopback only.
+        args = ["--remote-debugging-port=0"] if needs.debugging_port else []
+        return launch_alone(self._playwright, settings, options, args)
+
     def _stop(self) -> None:
         with suppress(Error):
             if self._browser:
@@ -57,7 +77,11 @@ class LoopHost(_Owner):
     """An asynchronous browser on the caller's event loop. Use it under `bridge.run_sync`."""
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, lambda: bridge.wrap(bridge.resolve(async_playwright().start())))
+        def start() -> Any:
+            started: Any = async_playwright().start()
+            return bridge.wrap(bridge.resolve(started))
+
+        super().__init__(settings, start)
 
     def run(self, work: Callable[[], T]) -> T:
         return work()

@@ -36,26 +36,70 @@ def installed_browser(settings: Settings) -> str | None:
 
 def launch(playwright: Playwright, settings: Settings, args: Sequence[str] = ()) -> Browser:
     try:
-        return playwright.chromium.launch(
-            executable_path=installed_browser(settings),
-            headless=not settings.headed,
-            args=[*QUIET, *args],
-        )
+        return playwright.chromium.launch(**_launch_options(settings, args))
     except Error as error:
-        cause = error.message.splitlines()[0]
-        if settings.headed and "XServer" in error.message.replace(" ", ""):
-            raise BrowserError("a visible browser needs a display, and there is none") from None
-        raise BrowserError(
-            f"no browser could be started ({cause}). Install Chrome or Chromium, run "
-            "`playwright install chromium`, or name one in EVOSKILL_BROWSER."
-        ) from None
+        raise _not_started(error, settings) from None
+
+
+def launch_alone(
+    playwright: Playwright, settings: Settings, options: Mapping[str, Any], args: Sequence[str]
+) -> BrowserContext:
+    """A browser for one run, whose default context has the `options` of `new_context`.
+
+    A CDP client's new tabs land in the default context, and its new contexts inherit the proxy.
+    """
+    rest = {"viewport": VIEWPORT, **options}
+    state = _saved_log_in(rest)
+    rest.pop("storage_state", None)
+    try:
+        # With no folder named, Playwright makes a temporary profile and removes it afterwards.
+        context = playwright.chromium.launch_persistent_context(
+            "", **_launch_options(settings, args), **rest
+        )
+    except TypeError as error:
+        raise _unusable(error) from None
+    except Error as error:
+        raise _not_started(error, settings) from None
+    try:
+        if state:
+            context.set_storage_state(state)
+    except (ValueError, Error) as error:
+        context.close()
+        raise _unusable(error) from None
+    return context
 
 
 def new_context(browser: Browser, options: Mapping[str, Any]) -> BrowserContext:
-    state = options.get("storage_state")
-    if isinstance(state, str | Path) and not Path(state).is_file():
-        raise InputError(f"there is no saved log-in (storage state) at {state}")
+    _saved_log_in(options)
     try:
         return browser.new_context(**{"viewport": VIEWPORT, **options})
     except (TypeError, ValueError, Error) as error:
-        raise InputError(f"the browser context's options cannot be used: {error}") from None
+        raise _unusable(error) from None
+
+
+def _launch_options(settings: Settings, args: Sequence[str]) -> dict[str, Any]:
+    return {
+        "executable_path": installed_browser(settings),
+        "headless": not settings.headed,
+        "args": [*QUIET, *args],
+    }
+
+
+def _saved_log_in(options: Mapping[str, Any]) -> Any:
+    state = options.get("storage_state")
+    if isinstance(state, str | Path) and not Path(state).is_file():
+        raise InputError(f"there is no saved log-in (storage state) at {state}")
+    return state
+
+
+def _unusable(error: Exception) -> InputError:
+    return InputError(f"the browser context's options cannot be used: {error}")
+
+
+def _not_started(error: Error, settings: Settings) -> BrowserError:
+    if settings.headed and "XServer" in error.message.replace(" ", ""):
+        return BrowserError("a visible browser needs a display, and there is none")
+    return BrowserError(
+        f"no browser could be started ({error.message.splitlines()[0]}). Install Chrome or "
+        "Chromium, run `playwright install chromium`, or name one in EVOSKILL_BROWSER."
+    )

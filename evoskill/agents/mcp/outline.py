@@ -1,0 +1,99 @@
+"""A screen as a few lines of text, with a short number for each element."""
+
+from itertools import groupby
+
+from evoskill.errors import InputError
+from evoskill.model.screen import Element
+from evoskill.model.text import quote, shorten
+from evoskill.runtime.episode import Observation
+
+_BUDGET = 6000  # characters of one reply
+_WIDEST = 12  # elements on one line
+_OPTIONS = 15
+_FLAGS = ("required", "disabled", "readonly", "covered", "current", "expanded")
+
+
+class Outline:
+    """A number is never given out twice in a run, so a stale one cannot hit something else."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._place, self._known = "", set[str]()
+
+    def ref(self, number: int) -> str:
+        if not 1 <= number <= len(self._numbers):
+            raise InputError(f"There is no element {number}. Call observe for the current numbers.")
+        return list(self._numbers)[number - 1]
+
+    def whole(self, seen: Observation, *, find: str = "", offset: int = 0) -> str:
+        lines = self._take_in(seen)
+        if find:
+            lines = [line for line in lines if find.casefold() in line.casefold()]
+        body = _within_budget(lines, offset) or "Nothing matches. Is it on another page?"
+        return f"{self._place}\n{body}"
+
+    def changes(self, seen: Observation) -> str:
+        """Only what is new, unless most of it is."""
+        place, known = self._place, self._known
+        lines = self._take_in(seen)
+        new = [line for line in lines if line not in known]
+        gone = len(known - self._known) - len(new)
+        mostly_new = len(new) + max(gone, 0) > len(lines) / 2 or sum(map(len, new)) > _BUDGET
+        if place != self._place or mostly_new:
+            return f"{self._place}\n{_within_budget(lines, 0)}"
+        parts = ["New or changed:", *new] if new else []
+        return "\n".join(parts + [f"Lines that are gone: {gone}"] * (gone > 0))
+
+    def _take_in(self, seen: Observation) -> list[str]:
+        self._place = f"Page {quote(seen.title)} at {shorten(seen.url, 200)}"
+        if len(seen.tabs) > 1:
+            tabs = ", ".join(f"{n} {shorten(url)}" for n, url in enumerate(seen.tabs))
+            self._place += f"\nIn tab {seen.tab} of: {tabs}"
+        worth_telling = (e for e in seen.elements if e.is_control or e.name or e.role == "canvas")
+        # A dialog comes first and menus last, since the end of a long page is cut off.
+        ordered = sorted(worth_telling, key=lambda e: (not e.dialog, e.landmark == "navigation"))
+        lines = []
+        for (label, _), group in groupby(ordered, _line_of):
+            parts = [self._describe(element) for element in group]
+            lines += [
+                label + " ".join(parts[i : i + _WIDEST]) for i in range(0, len(parts), _WIDEST)
+            ]
+        self._known = set(lines)
+        return lines
+
+    def _describe(self, element: Element) -> str:
+        number = self._numbers.setdefault(element.ref, len(self._numbers) + 1)
+        parts = [f"[{number}]"] if element.role == "text" else [f"[{number}]", element.role]
+        if name := element.title or element.field or element.look:
+            parts.append(quote(name, 100 if element.is_control else 300))
+        if element.input not in ("", "text", "textarea", "search"):
+            parts.append(f"({element.input})")
+        if element.input and element.value:
+            parts.append(f"= {quote(element.value, 200)}")
+        if element.options:
+            more = len(element.options) - _OPTIONS
+            listed = ",".join(quote(option) for option in element.options[:_OPTIONS])
+            parts.append(f"of {listed}" + f" and {more} more" * (more > 0))
+        if element.checked is not None:
+            parts.append("checked" if element.checked else "unchecked")
+        return " ".join(parts + [flag for flag in _FLAGS if getattr(element, flag)])
+
+
+def _line_of(element: Element) -> tuple[str, str]:
+    """The label and the key of the line that an element shares with its neighbours."""
+    dialog = "dialog: " if element.dialog else ""
+    if element.landmark == "navigation":
+        return f"{dialog}menu: ", ""
+    return (f"{dialog}row: ", element.row) if element.column else (dialog, element.ref)
+
+
+def _within_budget(lines: list[str], offset: int) -> str:
+    kept, size = list[str](), 0
+    for line in lines[offset:]:
+        size += len(line)
+        if kept and size > _BUDGET:
+            end = offset + len(kept)
+            kept.append(f"{len(lines) - end} more lines: observe with offset={end}, or with find.")
+            break
+        kept.append(line)
+    return "\n".join(kept)

@@ -1,0 +1,29 @@
+"""Show a task once in a visible browser, and watch the skill do it with another value.
+
+Needs the "demo" extra and a display. `evoskill teach URL` does the same for your own application.
+"""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from evoskill import Library, Task
+from evoskill.agents import Person
+from evoskill.demo.shop import Shop
+
+with Shop() as shop, TemporaryDirectory() as folder:
+
+    def add_supplier(name):
+        return Task(f"Add the supplier {name}", f"{shop.url}shop/supplier/", {"name": name})
+
+    def check(task, page):
+        return bool(shop.query("SELECT 1 FROM shop_supplier WHERE name = ?", task.params["name"]))
+
+    log_in = Path(folder, "log-in.json")
+    log_in.write_text(json.dumps(shop.storage_state()))
+    with Library(Path(folder, "library"), storage_state=log_in) as library:
+        agent = library.wrap(Person(), check=check)
+        print(agent.run(add_supplier("Elm Ceramics")))
+        print(library.learn(approve=lambda request: True))
+        again = agent.run(add_supplier("Fjord Glass"))
+        print(f"{again.status} with {again.agent_calls} agent calls")
