@@ -26,7 +26,7 @@ def models(monkeypatch):
     }.items():
         monkeypatch.setenv(name, value)
     # Without a key, the SDK would fall back on the developer's saved profile.
-    monkeypatch.setattr("anthropic._client.default_credentials", lambda **_: None)
+    monkeypatch.setattr("anthropic._client.default_credentials", lambda **_: None, raising=False)
     yield SimpleNamespace(claude=claude, openai=openai)
     claude.stop()
     openai.stop()

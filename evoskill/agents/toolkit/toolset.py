@@ -112,6 +112,7 @@ class Toolset(ABC):
             if function := self._extras.functions.get(name):
                 return function.run(Arguments(given))
             if name in self._own_tools:
+                self._idle_turns = 0
                 return str(self._own_tools[name](dict(Arguments(given).raw)))
             raise ToolFailure(f"There is no tool called {quote(name)}.")
 
