@@ -5,19 +5,19 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import typer
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evoskill.cli.main import build_app
-from evoskill.cli.options import TakesCommand
+from evoskill.cli.options import LibraryOption, TakesCommand
 from evoskill.settings import Settings
 
 HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent / "docs"
-EVERYWHERE = ("--library",)
-"""Described once, above the commands."""
+SHARED_HELP = get_args(LibraryOption)[1].help
+"""Of the option that is described once, above the commands."""
 
 
 def prose(text: str) -> str:
@@ -46,7 +46,7 @@ def commands(command: Any, path: str) -> Iterator[dict[str, Any]]:
         for name, child in command.commands.items():
             yield from commands(child, f"{path} {name}")
         return
-    shown = [p for p in command.params if not p.hidden and p.opts[0] not in EVERYWHERE]
+    shown = [p for p in command.params if not p.hidden and p.help != SHARED_HELP]
     parameters = [parameter(p) for p in shown]
     usage = [path, *(p["name"] for p in parameters if p["in_usage"]), "[OPTIONS]"]
     usage += ["[-- COMMAND ...]"] if isinstance(command, TakesCommand) else []

@@ -16,6 +16,10 @@ def on_terminal() -> bool:
 
 def ask(question: str) -> str | None:
     """The answer, or None at the end of the input."""
+    if sys.platform != "win32" and sys.stdin.isatty():
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys pressed while waiting answer nothing
     console(stderr=True).print(f"{question} ", style="bold", end="", soft_wrap=True)
     answer = sys.stdin.readline()
     if not answer or not sys.stdin.isatty():
@@ -47,11 +51,19 @@ def request_fields(request: ApprovalRequest) -> list[tuple[Cell, Cell]]:
 
 
 def approve(request: ApprovalRequest) -> bool:
+    with presenting(request):
+        if request.kind == "action":
+            return choose("Approve? [y/N]", ("yes", "no"), default="no") == "yes"
+        return choose("Enable it? [y]es, or [n]o to reject it:", ("yes", "no")) == "yes"
+
+
+@contextmanager
+def presenting(request: ApprovalRequest) -> Iterator[None]:
     what = "An action" if request.kind == "action" else "A skill"
     heading(f"{what} needs your approval", stderr=True)
     fields(request_fields(request), stderr=True)
     with _showing(request.screenshot):
-        return choose("Approve? [y/N]", ("yes", "no"), default="no") == "yes"
+        yield
 
 
 def give_help(request: HelpRequest) -> str | bool | None:

@@ -1,7 +1,5 @@
 """`evoskill learn`: judged runs become skills."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Literal
 
 import typer
@@ -17,24 +15,22 @@ from evoskill.cli.options import (
 )
 from evoskill.cli.output import (
     coloured,
-    console,
     count,
     dollars,
     duration,
     fields,
     heading,
-    inert,
     joined,
     lines,
     print_json,
     say,
     styled,
     suggest,
+    title,
 )
-from evoskill.learning.report import LearnReport, Progress, RunNote, SkillOutcome
-from evoskill.model.approval import ApprovalRequest
+from evoskill.cli.progress import ProgressBar
+from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
 from evoskill.model.text import shorten
-from evoskill.runtime.hooks import Approve
 
 _RUNS_NAMED = 5
 
@@ -67,8 +63,8 @@ def learn(
 ) -> None:
     """Turn judged runs into validated skills.
 
-    It never touches the live application. On a terminal it asks before it enables a costly or
-    irreversible skill; otherwise that skill waits in `evoskill review`. A program after -- is the
+    It never touches the live application. A costly or irreversible skill waits in
+    `evoskill review`; on a terminal you are asked about it at the end. A program after -- is the
     agent, as for `run`.
     """
     import asyncio
@@ -81,54 +77,34 @@ def learn(
         with open_store(library):  # with no sandbox, a new library could teach nothing
             pass
     hooks = (actor, *((copy.reset, copy.check) if copy else ()))
-    with open_library(library, headed=headed, judge=judge) as opened, _bar() as (progress, approve):
+    with open_library(library, headed=headed, judge=judge) as opened, ProgressBar() as bar:
         if any(map(is_async, hooks)):
-            report = asyncio.run(
-                opened.alearn(copy, agent=actor, approve=approve, progress=progress)
-            )
+            report = asyncio.run(opened.alearn(copy, agent=actor, progress=bar))
         else:
-            report = opened.learn(copy, agent=actor, approve=approve, progress=progress)
+            report = opened.learn(copy, agent=actor, progress=bar)
     if as_json:
         print_json(shapes.learned(report))
     else:
         print_report(report, library)
+    pending = {skill.id for skill in report.skills if skill.state == "pending"}
+    if pending and asking.on_terminal():
+        _ask_to_enable(pending, library)
 
 
-@contextmanager
-def _bar() -> Iterator[tuple[Progress, Approve | None]]:
-    """The progress callback, and an `approve` that clears the bar while it asks."""
-    from rich import progress
-    from rich.table import Column
+def _ask_to_enable(pending: set[str], library: str | None) -> None:
+    """Asked at the end, so that a long `learn` never stands waiting at a question."""
+    from evoskill.runtime.review import decide
 
-    out = console(stderr=True)
-    doing = Column(no_wrap=True, overflow="ellipsis", ratio=1)
-    bar = progress.Progress(
-        progress.SpinnerColumn(),
-        progress.BarColumn(bar_width=16),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.description}", markup=False, table_column=doing),
-        console=out,
-        expand=True,
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=4,
-        disable=not out.is_terminal,
-    )
-    work = bar.add_task("Reading the runs", total=None)
-
-    def advance(done: int, total: int, what: str) -> None:
-        bar.update(work, completed=done, total=total, description=inert(what))
-
-    def approve(request: ApprovalRequest) -> bool:
-        bar.stop()
-        try:
-            return asking.approve(request)
-        finally:
-            bar.start()
-
-    with bar:
-        yield advance, approve if asking.on_terminal() else None
+    with open_store(library) as store:
+        newest = {q.request.skill: q.request for q in store.approvals.listing("waiting")}
+        for request in (newest[skill] for skill in newest if skill in pending):
+            with asking.presenting(request):
+                question = "Enable it? [y]es, [n]o to reject it, or Enter to decide later:"
+                answer = asking.choose(question, ("yes", "no", "later"), default="later")
+            if answer in ("yes", "no"):
+                decide(store, request.id, "approved" if answer == "yes" else "rejected")
+            stored = store.skills.get(request.skill)
+            say(f"{stored.name} is", coloured(stored.state), stderr=True)
 
 
 def print_report(report: LearnReport, library: str | None = None) -> None:
@@ -157,7 +133,7 @@ def print_report(report: LearnReport, library: str | None = None) -> None:
 
 def _print_skill(skill: SkillOutcome) -> None:
     say()
-    say(styled(skill.name, "bold"), coloured(skill.state), styled(skill.kind, "dim"))
+    title(skill.name, skill.state, skill.kind)
     why = "Why" if skill.state == "rejected" else "Note"
     fields([("Does", skill.description), ("Evidence", skill.evidence), (why, skill.reason)])
 

@@ -29,7 +29,7 @@ def load_agent(name: str | None, command: list[str] | None) -> Agent | None:
         return cast(Agent, getattr(agents, _READY[name])())
     if ":" not in name:
         raise InputError(f"there is no agent {name!r}: use {AGENT_HELP}")
-    agent = _load(name)
+    agent = load(name)
     if isinstance(agent, type):
         raise InputError(f"{name} is a class: name an instance of it, or a function")
     if not callable(agent):
@@ -38,7 +38,7 @@ def load_agent(name: str | None, command: list[str] | None) -> Agent | None:
 
 
 def load_sandbox(reference: str) -> Sandbox:
-    sandbox = _load(reference)
+    sandbox = load(reference)
     if not isinstance(sandbox, Sandbox):
         raise InputError(f"{reference} must be an evoskill.Sandbox, not {_kind(sandbox)}")
     return sandbox
@@ -48,7 +48,8 @@ def _kind(value: object) -> str:
     return type(value).__name__
 
 
-def _load(reference: str) -> Any:
+def load(reference: str) -> Any:
+    """What `module:name` or `file.py:name` refers to."""
     where, _, attribute = reference.rpartition(":")
     if not where or not attribute:
         raise InputError(f"write {reference!r} as module:name or file.py:name")

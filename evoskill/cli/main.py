@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from evoskill.cli import doctor, learn, marking, review, run, runs, shadow, skills
+from evoskill.cli import demo, doctor, learn, marking, mcp, review, run, runs, shadow, skills, teach
 from evoskill.cli.options import LibraryOption, TakesCommand, enter_group
 from evoskill.cli.output import complain
 from evoskill.errors import EvoskillError
@@ -38,7 +38,8 @@ def _root(
 ) -> None:
     """A self-improving skill library for GUI agents.
 
-    Do tasks with `run`, judge them with `runs mark`, and turn them into skills with `learn`.
+    Start with `demo`. Then do tasks with `run`, judge them with `runs mark`, and turn them into
+    skills with `learn`.
     """
     enter_group(context, library)
 
@@ -55,8 +56,11 @@ def _group(
 def build_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_root)
+    app.command(short_help="Watch the whole loop on a real Django admin.")(demo.demo)
     app.command(cls=TakesCommand)(run.run)
+    app.command()(teach.teach)
     app.command(cls=TakesCommand)(learn.learn)
+    app.command()(mcp.mcp)
     app.command()(doctor.doctor)
 
     commands = _group(app, "runs", "List, explain and judge recorded runs.")

@@ -1,6 +1,5 @@
 """Options that several commands share, and opening the library that they name."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
     from evoskill.library import Library
     from evoskill.settings import Settings
     from evoskill.store.store import Store
-
-_VARIABLE = "EVOSKILL_LIBRARY"
 
 LibraryOption = Annotated[
     str | None,
@@ -36,18 +33,9 @@ def enter_group(context: typer.Context, library: LibraryOption = None) -> None:
 
 
 def hand_down(context: typer.Context, library: str | None) -> None:
-    """A `--library` before the subcommand reaches it as the variable, which all settings read."""
-    if library is None:
-        return
-    before = os.environ.get(_VARIABLE)
-    os.environ[_VARIABLE] = library
-
-    @context.call_on_close
-    def restore() -> None:
-        if before is None:
-            del os.environ[_VARIABLE]
-        else:
-            os.environ[_VARIABLE] = before
+    """A `--library` before the subcommand is the default of the subcommand's own."""
+    if library is not None and context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"library": library}}
 
 
 def settings_for(library: str | None, **options: Any) -> "Settings":
@@ -57,7 +45,7 @@ def settings_for(library: str | None, **options: Any) -> "Settings":
     given = {"library": library, **options}
     settings = load_settings(**{k: v for k, v in given.items() if v is not None and v is not False})
     if not settings.library.strip():
-        raise InputError(f"the library's name is empty: check --library and {_VARIABLE}")
+        raise InputError("the library's name is empty: check --library and EVOSKILL_LIBRARY")
     return settings
 
 

@@ -57,7 +57,9 @@ def coloured(word: str) -> Text:
 
 
 def say(*parts: Cell, style: str = "", stderr: bool = False) -> None:
-    console(stderr=stderr).print(joined(*parts), style=style)
+    text = joined(*parts)
+    text.style = style
+    _print_trimmed(text, stderr=stderr)
 
 
 def unbroken(*parts: Cell, stderr: bool = False) -> None:
@@ -73,6 +75,11 @@ def complain(level: str, message: str) -> None:
 def heading(text: str, *, stderr: bool = False) -> None:
     say(stderr=stderr)
     say(text, style="bold", stderr=stderr)
+
+
+def title(name: str, state: str, note: str = "") -> None:
+    named = joined(styled(name, "bold"), coloured(state), between=": ")
+    say(named, styled(note and f"({note})", "dim"))
 
 
 def suggest(purpose: str, command: str, library: str | None = None) -> None:

@@ -19,6 +19,7 @@ from evoskill.cli.output import (
     styled,
     suggest,
     table,
+    title,
     unbroken,
 )
 from evoskill.errors import InputError, NotFoundError
@@ -62,11 +63,11 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
         return
     waiting = any(queued.state == "waiting" for queued in queue)
     say(_SECTIONS["waiting"] if waiting else "Nothing waits for review.", style="bold" * waiting)
-    for state, title in _SECTIONS.items():
+    for state, section in _SECTIONS.items():
         requests = [queued.request for queued in queue if queued.state == state]
         if requests:
             if state != "waiting":
-                heading(title)
+                heading(section)
             rows = (
                 [
                     styled(r.id, "cyan"),
@@ -85,6 +86,10 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
 def _setting(request: ApprovalRequest, state: str) -> str:
     bound = request.kind == "action" and state != "standing"
     return f'for "{shorten(request.task)}" ' * bound + f"on {request.origin}"
+
+
+def _scope(request: ApprovalRequest) -> str:
+    return f"“{request.subject}” on {request.origin}, for any task and values"
 
 
 def show_request(
@@ -112,9 +117,11 @@ def show_request(
     if as_json:
         print_json(shapes.request(queued))
         return
-    say(styled(f"Request {request.id}", "bold"), coloured(queued.state))
-    covers = request.subject if request.kind == "action" else ""
-    fields([*request_fields(request), ("Action", covers), ("Asked", moment(queued.at))])
+    title(f"Request {request.id}", queued.state)
+    fields([*request_fields(request), ("Asked", moment(queued.at))])
+    if request.kind == "action" and queued.state in _SECTIONS:
+        say()
+        say(f"A standing approval covers {_scope(request)}.", style="dim")
     for stored in versions:
         if enabling_request(stored, "").subject == request.subject:
             skills.print_procedure(stored)
@@ -150,7 +157,7 @@ def approve(
         if request.kind == "enable_skill":
             say(f"The skill {store.skills.get(request.skill).name} is enabled.")
         elif standing:
-            say(f"Approved from now on, with any values, on {request.origin}: {request.subject}")
+            say(f"Approved from now on: {_scope(request)}.")
             suggest("To withdraw it", f"review reject {request.id}", library)
         else:
             say(f"Approved once: {request.summary}")

@@ -125,12 +125,15 @@ def _perform(wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None
 
 
 def _suggest_next(record: Run, library: str | None) -> None:
-    say()
     if record.status == "unverified":
-        suggest("Say whether it worked", f"runs mark {record.id}", library)
+        purpose, command = "Say whether it worked", f"runs mark {record.id}"
     elif record.status == "unknown":
-        suggest("Look in the application, then", f"runs mark {record.id}", library)
+        purpose, command = "Look in the application, then", f"runs mark {record.id}"
     elif record.passed and record.agent_calls:
-        suggest("Turn it into a skill", "learn", library)
+        purpose, command = "Turn it into a skill", "learn"
+    elif record.status == "failed" and record.steps:
+        purpose, command = "See what went wrong", f"runs show {record.id}"
     else:
-        suggest("See each step", f"runs show {record.id}", library)
+        return
+    say()
+    suggest(purpose, command, library)

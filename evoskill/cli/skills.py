@@ -10,7 +10,6 @@ from evoskill.cli.output import (
     Cell,
     coloured,
     console,
-    count,
     fields,
     heading,
     joined,
@@ -20,17 +19,13 @@ from evoskill.cli.output import (
     say,
     styled,
     table,
+    title,
 )
 from evoskill.model import template
 from evoskill.model.skill import Evidence, Parameter, SkillStep, StoredSkill, Trial
 from evoskill.model.write import WriteSpec
 
 _ROOMY = 110
-_STATES = {
-    "pending": "It runs once a person approves it in `evoskill review`.",
-    "trial": "It is tried on the next real task, and a person confirms each write.",
-    "suspect": "It does not run until a person approves it again in `evoskill review`.",
-}
 _BASES = {
     "sandbox": "Replayed in a sandbox",
     "recording": "Weaker: replayed on a recording, not on the application",
@@ -116,11 +111,12 @@ def _print_summary(stored: StoredSkill) -> None:
     skill, rejected = stored.skill, stored.state == "rejected"
     uses = f"{stored.successes} passed and {stored.failures} failed in use"
     used = uses if stored.successes or stored.failures else "not used yet"
-    state = lines([stored.reason, _STATES.get(stored.state, "")])
-    say(styled(stored.name, "bold"), coloured(stored.state), styled(skill.kind, "dim"))
+    held = "It does not run until it is approved in `evoskill review`."
+    title(stored.name, stored.state, skill.kind)
     fields(
         [
-            ("Rejected" if rejected else "State", state),
+            ("Rejected" if rejected else "Note", stored.reason),
+            ("Next", held if stored.state == "suspect" else ""),
             ("Does", skill.describe() if skill.trigger else ""),
             ("Learned on" if skill.trigger else "Task", template.show(skill.task)),
             ("Prevents", skill.cause or ""),
@@ -201,7 +197,7 @@ def _print_provenance(stored: StoredSkill, versions: list[StoredSkill]) -> None:
             ("Hash", stored.content_hash[:16]),
         ]
     )
-    heading(count(len(versions), "version"))
+    heading("Versions")
     fields(
         (
             str(version.version),

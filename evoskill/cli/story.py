@@ -18,6 +18,7 @@ from evoskill.cli.output import (
     moment,
     say,
     styled,
+    title,
     unbroken,
 )
 from evoskill.errors import EvoskillError
@@ -71,7 +72,7 @@ def screenshot_of(store: "Store", run: Run, index: int | None) -> Path | None:
 
 
 def print_outcome(store: "Store", run: Run) -> None:
-    say(styled(f"Run {run.id}", "bold"), coloured(run.status))
+    title(f"Run {run.id}", run.status)
     fields([("Reason", run.reason), *_results(store, run), ("Wrote", writes(run.writes))])
 
 
@@ -81,7 +82,7 @@ def print_summary(store: "Store", run: Run) -> None:
     proposal = ""
     if run.proposed_verdict is not None and not run.judge:
         proposal = f"{'success' if run.proposed_verdict else 'failure'}: {run.proposed_reason}"
-    say(styled(f"Run {run.id}", "bold"), coloured(run.status))
+    title(f"Run {run.id}", run.status)
     fields(
         [
             ("Task", run.task.text),
@@ -127,7 +128,7 @@ def _write(write: Write) -> Text:
         filled[_FIELDS_SHOWN:] = [f"and {len(filled) - _FIELDS_SHOWN} more"]
     reply = write.reply or ("not sent" if write.outcome == "blocked" else "no answer")
     head = joined(str(write), coloured(write.outcome), f"({reply})")
-    return lines([head, styled(", ".join(filled), "dim")])
+    return joined(head, styled(", ".join(filled), "dim"))
 
 
 def print_steps(run: Run, blamed: int | None = None) -> None:
@@ -175,11 +176,15 @@ def print_diagnosis(run: Run, diagnosis: Diagnosis) -> None:
     blamed = "No single step."
     if diagnosis.step is not None and diagnosis.step < len(run.steps):
         blamed = f"step {diagnosis.step + 1}, {run.steps[diagnosis.step]}"
-    agree = "high: all three signals agree" if diagnosis.high_confidence else ""
+    confidence = "low: the three signals do not all point at one step"
+    if diagnosis.high_confidence:
+        confidence = "high: all three signals agree"
+    elif run.correction and run.correction.step == diagnosis.step:
+        confidence = "a person pointed at this step"
     rows: list[tuple[Cell, Cell]] = [
         ("Blamed", blamed),
         ("Cause", diagnosis.cause if diagnosis.cause != "unknown" else ""),
-        ("Confidence", agree or "low: the three signals do not all point at one step"),
+        ("Confidence", confidence),
     ]
     for kind in ("task", "step", "screen"):
         signals = [signal for signal in diagnosis.signals if signal.kind == kind]

@@ -1,0 +1,95 @@
+from pathlib import Path
+
+import pytest
+
+from evoskill.cli.learn import print_report
+from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
+from tests.cli.terminal import converse
+
+FORM = """<h1>Suppliers</h1><label>Name <input id=who></label>
+<button onclick="post('save', {name: $('#who').value})">Save</button>"""
+
+SHOP = """
+from evoskill import Sandbox, Task
+
+def agent(episode):
+    episode.page.fill("#who", episode.task.params["name"])
+    episode.page.click("text=Save")
+
+def sandbox_of(copy):
+    tasks = [Task(f"Add the supplier {n}", copy.url, {"name": n}) for n in ("Cy Ray", "Di Fox")]
+    check = lambda task, page: copy.writes == [("save", task.params)]
+    return Sandbox(reset=copy.reset, check=check, tasks=tasks, base_url=copy.url)
+"""
+
+
+@pytest.fixture
+def site(serve):
+    Path("shop.py").write_text(SHOP)
+    return serve({"/": FORM})
+
+
+def add(cli, site, name, *more):
+    given = ["--url", site.url, "--param", f"name={name}", "--agent", "shop.py:agent"]
+    return cli("run", f"Add the supplier {name}", *given, *more, "--json").json
+
+
+def test_a_marked_run_becomes_a_skill_with_no_sandbox(cli, site, documented):
+    first = add(cli, site, "Ada Park")
+    (note,) = documented(cli("learn", "--json").json)["notes"]
+    assert note["run"] == first["id"] and "mark" in note["remedy"]
+
+    cli("runs", "mark", typed="y\n")
+    learned = cli("learn").text
+    assert "Learned 1 skill" in learned and "weaker" in learned
+    assert site.writes == [("save", {"name": "Ada Park"})]
+
+    assert add(cli, site, "Bo Li", "--shadow")["agent_calls"] == 1
+    assert cli("runs", "shadow", "--json").json["total"]["agent_calls"] == 1
+    assert add(cli, site, "Cy Ray")["agent_calls"] == 0
+    assert [data["name"] for _, data in site.writes] == ["Ada Park", "Bo Li", "Cy Ray"]
+
+
+def test_on_a_terminal_a_costly_skill_is_asked_about(cli, site):
+    site.pages["/"] = FORM.replace(">Save<", ">Save and send<")
+    add(cli, site, "Ada Park", "--expect-text", "Saved.")
+    status, _, seen = converse(["learn"], [("Enable it?", "n")])
+    assert status == 0 and "0/1" in seen and "costly" in seen
+    assert [skill["state"] for skill in cli("skills", "list", "--json").json] == ["rejected"]
+
+
+def test_a_sandbox_is_loaded_from_a_file(cli, site, serve, monkeypatch, documented):
+    monkeypatch.setattr(type(site), "copy", serve({"/": FORM}), raising=False)
+    Path("staging").mkdir()
+    Path("staging/box.py").write_text(
+        "from shop import sandbox_of\nfrom tests.support.site import Site\n"
+        "sandbox = sandbox_of(Site.copy)"
+    )
+    add(cli, site, "Ada Park", "--expect-text", "Saved.")
+    args = ["--agent", "shop:agent", "--sandbox", "staging/box.py:sandbox", "--json"]
+    (skill,) = documented(cli("learn", *args).json)["skills"]
+    shown = cli("skills", "show", skill["name"], "--json").json
+    assert (shown["state"], shown["evidence"]["basis"]) == ("active", "sandbox")
+    assert site.writes == [("save", {"name": "Ada Park"})]
+
+
+@pytest.mark.parametrize(
+    ("reference", "said"),
+    [("shop", "module:name"), ("shop:agent", "must be an evoskill.Sandbox"), ("bad.py:x", "oops")],
+)
+def test_a_bad_sandbox_is_named(cli, site, reference, said):
+    Path("bad.py").write_text("raise ValueError('oops\\nand more')")
+    assert said in cli("learn", "--sandbox", reference).error
+
+
+def test_the_report_gives_reasons_and_remedies_once_each(capsys):
+    skills = [
+        SkillOutcome("a", "pay-bill", "composite", "pending", "To pay.", "2/2", "it is costly"),
+        SkillOutcome("b", "wait", "atomic", "rejected", "To wait.", "0/2", "it never fired"),
+    ]
+    notes = [RunNote(f"run{n}", "Pay", "Nobody judged it.", "Mark it.") for n in range(7)]
+    print_report(LearnReport(skills, notes))
+    shown = " ".join(capsys.readouterr().out.split())
+    for said in ("Learned 1 skill", "Why it never fired", "and 2 more", "evoskill review"):
+        assert said in shown
+    assert shown.count("Why Nobody judged it. Remedy Mark it.") == 1
