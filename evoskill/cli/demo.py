@@ -1,7 +1,5 @@
 """`evoskill demo`: fail, learn and reuse, on a real Django admin."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,19 +7,18 @@ import typer
 from evoskill.cli.options import HeadedOption
 from evoskill.cli.output import (
     Cell,
-    console,
     count,
     duration,
     fields,
     heading,
-    inert,
     say,
     styled,
     suggest,
     table,
 )
+from evoskill.cli.progress import ProgressBar
 from evoskill.errors import EvoskillError
-from evoskill.learning.report import LearnReport, Progress
+from evoskill.learning.report import LearnReport
 
 if TYPE_CHECKING:
     from evoskill.demo.shop import Change
@@ -49,15 +46,15 @@ def demo(
     say("Starting a shop in Django's admin, and a copy of it to learn in.")
     with open_tour(library, headed=headed) as tour:
         heading("1. The local agent works alone")
-        with _bar() as progress:
+        with ProgressBar() as progress:
             before = tour.before(progress)
         _print_round(before)
         heading("2. evoskill learns from those runs, in the copy")
-        with _bar() as progress:
+        with ProgressBar() as progress:
             report = tour.learn(progress)
         _print_skills(report)
         heading("3. The same kinds of task, with values never seen before")
-        with _bar() as progress:
+        with ProgressBar() as progress:
             after = tour.after(progress)
         _print_round(after)
     heading("Judged by the shop's database")
@@ -69,27 +66,6 @@ def demo(
         suggest("A failure explained", f"runs show {failure.result.run_id}", library)
     if found := faults(before, after):
         raise EvoskillError(f"the demo failed: {'; '.join(found)}")
-
-
-@contextmanager
-def _bar() -> Iterator[Progress]:
-    from rich import progress
-    from rich.table import Column
-
-    out = console(stderr=True)
-    doing = Column(no_wrap=True, overflow="ellipsis", ratio=1)
-    bar = progress.Progress(
-        progress.BarColumn(bar_width=16),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.description}", markup=False, table_column=doing),
-        console=out, expand=True, transient=True, refresh_per_second=4, disable=not out.is_terminal,
-    )  # fmt: skip
-    work = bar.add_task("", total=None)
-    with bar:
-        yield lambda done, total, what: bar.update(
-            work, completed=done, total=total, description=inert(what)
-        )
 
 
 def _print_round(outcomes: "list[Outcome]") -> None:

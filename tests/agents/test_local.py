@@ -105,6 +105,27 @@ def test_it_answers_a_confirmation(follow, html):
     assert follow(html, "Click Archive", "Dismiss the confirmation")[1] == []
 
 
+def test_it_carries_on_where_a_skill_stopped_and_writes_once(library, serve, page):
+    def form(label):
+        return f"""<button onclick="post('reserve'); rest.hidden = false">Reserve</button>
+        <p id=rest hidden><label>{label} <input id=who></label>
+        <button onclick="post('save', who.value)">Save</button>"""
+
+    def book(name):
+        steps = ("Click Reserve", f'Type "{name}" into Guest name', "Click Save")
+        site.reset()
+        task = Task(f'Book a table for "{name}"', site.url, {"name": name}, steps=steps)
+        return library.wrap(LocalAgent()).run(task, page=page)
+
+    site = serve({"/": form("Guest name")})
+    book("Ada Park").mark(True)
+    assert library.learn(approve=lambda request: True).admitted
+    site.pages["/"] = form("Visitor").replace("id=who", "name=v").replace("who.", "$('input').")
+    result = book("Bo Lund")
+    assert (len(result.skills), result.agent_calls) == (1, 1)
+    assert site.writes == [("reserve", {}), ("save", "Bo Lund")]
+
+
 def test_it_does_nothing_if_any_step_cannot_be_read(follow):
     result, writes = follow(FORM, "Click Save", "Admire the result")
     assert (result.status, writes) == ("failed", [])

@@ -104,8 +104,8 @@ def test_a_step_that_comes_twice_is_skipped_once():
 
 
 def test_it_does_not_go_on_where_that_could_repeat_a_write():
-    assert handover(DEEDS[:3], "POST /suppliers").risky
+    assert handover(DEEDS, "POST /suppliers", [*STEPS, "Click Publish"]) == Handover(4, False)
     assert handover([*DEEDS[:2], 'click button "Go"'], "POST /suppliers").risky
     assert handover([], "POST /suppliers").risky
     assert not handover(DEEDS, "POST /suppliers").risky
-    assert not handover(DEEDS[:1], "POST /login").risky
+    assert not handover(['click button "Go"'], "POST /login").risky

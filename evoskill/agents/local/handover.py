@@ -24,7 +24,7 @@ class Handover:
     done: int
     """How many of the directions need not be followed."""
     risky: bool
-    """The next direction might be the one that made a write."""
+    """A skill wrote, and its last step matches no direction, so going on might repeat the write."""
 
 
 def read_handover(hints: str, directions: list[Direction], encoder: TextEncoder) -> Handover:
@@ -33,9 +33,8 @@ def read_handover(hints: str, directions: list[Direction], encoder: TextEncoder)
     done, last_deed = _align(deeds, directions, encoder)
     if not writes or all(map(wording.LOG_IN.search, writes[1].split(", "))):
         return Handover(done, risky=False)
-    # The step at which a skill stopped is not in its account, and may have written.
-    submits = any(d.verb in ("click", "press", "accept") for d in directions[done : done + 1])
-    return Handover(done, risky=done < len(directions) and (submits or last_deed < len(deeds)))
+    lost = not deeds or last_deed < len(deeds)
+    return Handover(done, risky=lost and done < len(directions))
 
 
 def _align(deeds: list[str], directions: list[Direction], encoder: TextEncoder) -> tuple[int, int]:
