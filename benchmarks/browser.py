@@ -1,9 +1,11 @@
 """The benchmark's browser, which can reach loopback only."""
 
-import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from playwright.sync_api import Browser, Error, Page, Playwright, ViewportSize
+from playwright.sync_api import Browser, Error, Page, Playwright, StorageState, ViewportSize
+
+from benchmarks.backstage import browser_path
 
 VIEWPORT: ViewportSize = {"width": 1440, "height": 900}
 ARGUMENTS = [
@@ -18,8 +20,8 @@ ARGUMENTS = [
 
 
 def launch(playwright: Playwright) -> Browser:
-    """Start the system's Chromium if there is one, else Playwright's own."""
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=ARGUMENTS)
+    """Start the Chromium that evoskill starts for learning."""
+    return playwright.chromium.launch(executable_path=browser_path(), args=ARGUMENTS)
 
 
 def leave(page: Page) -> None:
@@ -34,3 +36,18 @@ def leave(page: Page) -> None:
             return
         page.wait_for_timeout(500)  # trying again at once would collide with the last try
     page.goto("about:blank")
+
+
+@contextmanager
+def fresh_page(browser: Browser, log_in: StorageState | None = None) -> Iterator[Page]:
+    """A page that inherits nothing from an earlier attempt.
+
+    After an error the context is left to close with its browser: an interrupted Playwright may
+    never answer again.
+    """
+    context = browser.new_context(storage_state=log_in, viewport=VIEWPORT)
+    page = context.new_page()
+    yield page
+    for tab in context.pages:
+        leave(tab)
+    context.close()

@@ -1,6 +1,6 @@
 """Prove that every task can be done, and that doing nothing does none of them.
 
-python -m benchmarks.verify [APP ...]
+python -m benchmarks.verify [PART ...]
 """
 
 import argparse
@@ -10,10 +10,13 @@ import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from playwright.sync_api import BrowserContext, Error, Page, Request, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Error, Page, Request, sync_playwright
 
 from benchmarks.apps import RELEASES, Application, SetupError
-from benchmarks.browser import VIEWPORT, launch, leave
+from benchmarks.browser import VIEWPORT, fresh_page, launch, leave
+from benchmarks.miniwob.demonstrations import demonstrate
+from benchmarks.miniwob.pages import Server, reward, utterance
+from benchmarks.plan import DEMONSTRATION_SEEDS, MINIWOB, PARTS, Plan
 from benchmarks.solutions import SOLUTIONS
 from benchmarks.tasks import Template, templates_for
 from benchmarks.tasks.screens import Lists
@@ -84,24 +87,53 @@ def verify(name: str, seeds: Sequence[int], only: Sequence[str]) -> bool:
     return proved == len(templates) > 0 and not leaks
 
 
+def prove_page(browser: Browser, name: str, url: str) -> str | None:
+    with fresh_page(browser) as page:
+        page.goto(url)
+        if reward(page) is not None:
+            return "doing nothing ended the episode"
+        try:
+            demonstrate(name, page, utterance(page))
+        except (Error, ValueError) as error:
+            return f"the demonstration stopped: {str(error)[:600]}"
+        return None if reward(page) == 1 else f"the demonstration's reward was {reward(page)}"
+
+
+def verify_miniwob(only: Sequence[str]) -> bool:
+    names, proved = Plan(only=tuple(only)).pages, 0
+    with Server() as server, sync_playwright() as playwright, launch(playwright) as browser:
+        for name in names:
+            found = {n: prove_page(browser, name, server.url(name, n)) for n in DEMONSTRATION_SEEDS}
+            problems = {seed: problem for seed, problem in found.items() if problem}
+            proved += not problems
+            print(f"{'FAIL' if problems else 'ok':4} {name}", flush=True)
+            for seed, problem in problems.items():
+                print(f"     seed {seed}: {problem}", flush=True)
+    print(f"{MINIWOB}: {proved} of {len(names)} pages proved")
+    return proved == len(names) > 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.verify", description=__doc__.splitlines()[0]
     )
     parser.add_argument(
-        "apps", nargs="*", metavar="APP", help=f"{', '.join(RELEASES)}; default: all"
+        "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all"
     )
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
     parser.add_argument(
-        "--only", nargs="+", default=[], metavar="TEXT", help="parts of template ids"
+        "--only", nargs="+", default=[], metavar="TEXT", help="parts of template ids and page names"
     )
     arguments = parser.parse_args()
-    if unknown := set(arguments.apps) - set(RELEASES):
-        parser.error(f"unknown application {min(unknown)!r}; choose from {', '.join(RELEASES)}")
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     try:
         results = [
-            verify(name, arguments.seeds, arguments.only) for name in arguments.apps or RELEASES
+            verify_miniwob(arguments.only)
+            if name == MINIWOB
+            else verify(name, arguments.seeds, arguments.only)
+            for name in arguments.parts or PARTS
         ]
     except SetupError as error:
         print(error, file=sys.stderr)

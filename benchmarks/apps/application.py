@@ -3,6 +3,7 @@
 import re
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -20,6 +21,7 @@ from benchmarks.apps.install import CACHE, DATABASE, Installation, SetupError, t
 from benchmarks.apps.releases import RELEASES
 
 START_SECONDS = 180
+TETHER = (sys.executable, "-I", Path(__file__).with_name("tether.py"))
 CSRF_FIELD = re.compile(r'name="(csrf\w+)"[^>]*?value="([^"]+)"')
 
 
@@ -32,12 +34,15 @@ class Application:
     url: str  # the origin, with no trailing slash
     database: Database
 
-    def __init__(self, name: str, *, port: int | None = None, cache: Path = CACHE) -> None:
+    def __init__(
+        self, name: str, *, port: int | None = None, log: str = "server.log", cache: Path = CACHE
+    ) -> None:
         """`port` keeps the origin the same between starts; the default is any free one."""
         if name not in RELEASES:
             raise ValueError(f"Unknown application {name!r}; choose from {', '.join(RELEASES)}")
         self.release = RELEASES[name]
         self.installation = Installation(self.release, cache)
+        self.log = self.installation.home / log
         self._port = port
 
     def __enter__(self) -> Self:
@@ -48,24 +53,28 @@ class Application:
             )
             copy_database(self.installation.seeded, data / DATABASE)
             self.database = Database(data / DATABASE, self.release.schema)
-            port = _free_port(self._port)
+            port = free_port(self._port)
             self.url = f"http://127.0.0.1:{port}"
-            self.log = self.installation.home / "server.log"
-            server = subprocess.Popen(
-                [self.installation.python, *(a.format(port=port) for a in self.release.serve)],
+            serve = [argument.format(port=port) for argument in self.release.serve]
+            self._server = server = subprocess.Popen(
+                [*TETHER, self.installation.python, *serve],
                 cwd=data,
                 env=self.installation.environment(data),
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=stack.enter_context(self.log.open("w")),
                 stderr=subprocess.STDOUT,
             )
-            stack.callback(_stop, server)
+            stack.enter_context(server)  # leaving it closes the pipe, and waits
             self._wait_for(server)
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._cleanup.close()
+
+    def require_running(self) -> None:
+        if self._server.poll() is not None:
+            raise SetupError(f"{self.release.name} has stopped; {self.log} ends:\n{tail(self.log)}")
 
     def reset(self) -> None:
         """Put the seeded records back. The server keeps running and log-ins stay valid."""
@@ -119,18 +128,9 @@ def _opener(jar: CookieJar) -> OpenerDirector:
     return build_opener(ProxyHandler({}), HTTPCookieProcessor(jar))
 
 
-def _free_port(wanted: int | None) -> int:
+def free_port(wanted: int | None = None) -> int:
     try:
         with socket.create_server(("127.0.0.1", wanted or 0)) as probe:
             return int(probe.getsockname()[1])
     except OSError as error:
         raise SetupError(f"Port {wanted} is not free: {error}") from error
-
-
-def _stop(server: subprocess.Popen[bytes]) -> None:
-    server.terminate()
-    try:
-        server.wait(40)  # gunicorn gives its worker 30 s; killing it sooner would orphan that
-    except subprocess.TimeoutExpired:
-        server.kill()
-        server.wait()

@@ -1,0 +1,11 @@
+# Included by the Makefile. Options go in ARGS, as in `make bench ARGS="--agent claude"`.
+.PHONY: bench bench-quick bench-verify
+
+bench: .venv/.has-demo browser
+	$(BIN)/python -m benchmarks.run $(ARGS)
+
+bench-quick: .venv/.has-demo browser
+	$(BIN)/python -m benchmarks.run --quick $(ARGS)
+
+bench-verify: .venv/.has-demo browser
+	$(BIN)/python -m benchmarks.verify $(ARGS)

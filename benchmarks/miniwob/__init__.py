@@ -1,0 +1,1 @@
+"""MiniWoB++: learning from three demonstrations, judged by each page's own reward."""

@@ -1,0 +1,120 @@
+"""Run the benchmark. After a kill, the same command goes on where it was.
+
+python -m benchmarks.run [--quick] [PART ...]
+"""
+
+import argparse
+import logging
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from playwright.sync_api import Browser, Error, sync_playwright
+
+from benchmarks.apps import SetupError
+from benchmarks.apps.install import CACHE
+from benchmarks.browser import launch
+from benchmarks.inputs import Inputs, digest, environment
+from benchmarks.journal import Journal
+from benchmarks.miniwob.protocol import measure_page
+from benchmarks.plan import PARTS, QUICK, Plan
+from benchmarks.protocol import Protocol
+from benchmarks.report import figures, page
+from benchmarks.stage import Stage
+from evoskill import EvoskillError, agents
+
+_AGENTS = {"local": "LocalAgent", "claude": "ClaudeAgent"}
+
+
+def measure(plan: Plan, browser: Browser, state: Path) -> dict[str, Any]:
+    system = environment(plan, browser.version)
+    inputs, agent = Inputs(plan, system), getattr(agents, _AGENTS[plan.agent])()
+    measured = {}
+    for name in plan.applications:
+        baselines = Journal(state / inputs.baselines(name))
+        evoskill = Journal(state / inputs.evoskill(name))
+        with closing(Stage(name, browser, agent, evoskill, plan.learning)) as stage:
+            protocol = Protocol(plan, stage, baselines, evoskill)
+            measured[name] = protocol.measure(plan.templates(name))
+    scored = {
+        name: measure_page(name, plan, browser, Journal(state / inputs.page(name)))
+        for name in plan.pages
+    }
+    return {
+        "date": date.today().isoformat(),
+        "whole": plan == Plan(),
+        "plan": asdict(plan),
+        "environment": system,
+        "applications": figures.applications(measured) if measured else None,
+        "miniwob": figures.miniwob(scored) if scored else None,
+    }
+
+
+def destination(plan: Plan, state: Path) -> tuple[Path, Path]:
+    """The results file and the page. Only the whole benchmark replaces the published ones."""
+    if plan == Plan():
+        return page.RESULTS, page.PAGE
+    folder = state / f"results-{digest(asdict(plan))}"
+    return folder / page.RESULTS.name, folder / page.PAGE.name
+
+
+def parse(argv: Sequence[str]) -> tuple[Plan, Path]:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.run", description=__doc__.splitlines()[0]
+    )
+    add, whole = parser.add_argument, Plan()
+    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all")
+    add("--quick", action="store_true", help="a few templates and pages, and two rounds")
+    add("--agent", choices=_AGENTS, help="default: local")
+    add("--only", nargs="+", metavar="TEXT", help="parts of template ids and page names")
+    for name, what in (
+        ("rounds", "rounds with learning"),
+        ("finals", "final instances of a template"),
+        ("unseen", "unseen seeds of a MiniWoB++ page"),
+    ):
+        most = getattr(whole, name)
+        add(f"--{name}", type=int, choices=range(1, most + 1), metavar=f"1..{most}", help=what)
+    add("--state", type=Path, default=CACHE / "runs", help="the folder for journals and libraries")
+    given = vars(parser.parse_args(argv))
+    state, base = given.pop("state"), QUICK if given.pop("quick") else whole
+    if unknown := set(given["parts"]) - set(PARTS):
+        parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
+    given |= {name: tuple(given[name] or ()) for name in ("parts", "only")}
+    plan = replace(base, **{name: value for name, value in given.items() if value})
+    for texts in [(text,) for text in given["only"]] or [plan.only]:
+        chosen = replace(plan, only=texts)
+        if not chosen.applications and not chosen.pages:
+            parser.error(f"no template or page of those parts matches {', '.join(texts)}")
+    return plan, state
+
+
+def main(argv: Sequence[str]) -> int:
+    plan, state = parse(argv)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("benchmarks").setLevel(logging.INFO)
+    state.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(state / "run.lock", timeout=0), sync_playwright() as playwright:
+            results = measure(plan, launch(playwright), state)
+    except Timeout:
+        print(f"Another run is using {state}.", file=sys.stderr)
+        return 2
+    except (SetupError, EvoskillError, Error) as error:
+        print(f"{error}\nThe same command goes on from here.", file=sys.stderr)
+        return 2
+    file, document = destination(plan, state)
+    file.parent.mkdir(exist_ok=True)
+    page.save({"command": shlex.join(["python", "-m", "benchmarks.run", *argv]), **results}, file)
+    page.generate(file, document)
+    print(f"Wrote {file}\n  and {document}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
