@@ -8,6 +8,7 @@ from evoskill import Library
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.launch import VIEWPORT, launch
 from tests.support.site import Site
+from tests.support.teaching import Lesson
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
@@ -53,3 +54,14 @@ def serve():
     yield start
     for site in sites:
         site.stop()
+
+
+@pytest.fixture
+def lesson(library, page, serve):
+    """Makes a `Lesson` out of a task's text and the site's pages, or the HTML of its only page."""
+
+    def make(text, pages, **task_options):
+        site = serve(pages if isinstance(pages, dict) else {"/": pages})
+        return Lesson(library, page, site, text, **task_options)
+
+    return make

@@ -20,7 +20,7 @@ from evoskill.learning.topics import Topic
 from evoskill.model.redaction import marker
 from evoskill.model.skill import Evidence, StoredSkill, Trial
 from evoskill.model.task import Task
-from evoskill.model.trajectory import Diagnosis, Run
+from evoskill.model.trajectory import Diagnosis, Run, Usage
 from evoskill.model.urls import origin_of
 from evoskill.providers.text_encoder import load_encoder
 from evoskill.retrieval.binding import bind
@@ -97,7 +97,10 @@ class _Learner:
             conclude("A skill did it, and has gained confidence.")
         elif run.status == "failed" and run.outage:
             self._store.runs.amend(run.id, diagnosis=Diagnosis(cause="environment"))
-            conclude(f"The application was at fault: {run.outage}.", "Run the task again.")
+            conclude(
+                f"The application or the model was down: {run.outage.rstrip('.')}.",
+                "Run the task again.",
+            )
         elif run.status == "needs_approval":
             conclude(
                 "It stopped to wait for a person.",
@@ -124,6 +127,7 @@ class _Learner:
                 )
             except EvoskillError as error:
                 why += f" The judge failed: {error}"
+                self._arena.report.cost += getattr(error, "usage", Usage()).cost
             else:
                 self._arena.report.cost += proposal.usage.cost
                 run = self._store.runs.amend(

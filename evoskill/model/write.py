@@ -170,6 +170,11 @@ class Write(Data):
     def looks_like_telemetry(self) -> bool:
         return self.method == "POST" and _TELEMETRY.search(path_of(self.url)) is not None
 
+    @property
+    def got_bare_page(self) -> bool:
+        """A 200 with no data: what a confirmation page or a refused form comes as."""
+        return self.reply is not None and self.reply.status == 200 and self.reply.fields is None
+
     def answered(self, reply: Reply | None) -> "Write":
         """With the outcome that the reply shows by itself. A skill's `ReplyShape` asks more."""
         outcome: Outcome = "accepted"

@@ -212,7 +212,6 @@ class Actor:
                 stack.enter_context(session.surface.answering(lambda d: self._answer(action, d)))
             after = session.perform("agent", action, screen, target)
         step = session.trail.steps[-1]
-        session.ledger.approved &= not step.sent
         drawn = pixels is not None and pixels != self._last_pixels
         self._last_pixels = pixels
         try:
@@ -227,6 +226,7 @@ class Actor:
     def _get_approval(self, action: Action, screen: Screen, target: Element | None) -> None:
         """One approval covers a button and the confirmation that it leads to."""
         ledger, control = self._session.ledger, _control_fired(action, screen, target)
+        ledger.move_on(control)
         if control is None:
             return
         said = control.title

@@ -155,6 +155,7 @@ class Executor:
             if step.writes:
                 raise Mismatch(f"{element} to need changing", "it is as wanted", blames_skill=False)
             return screen
+        self._session.ledger.move_on(element)
         if step.writes or step.risk is Risk.IRREVERSIBLE:
             screen, element = self._before_write(step, screen, element)
         before, first = screen, len(self._session.trail.steps)
@@ -167,8 +168,6 @@ class Executor:
         finally:
             if self._allowance:
                 self._allowance.unused = []
-            if step.writes:
-                self._session.ledger.approved = False
         if step.writes:
             self._entered.clear()
         if step.kind in _ENTRIES and element:

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from evoskill.model import template
+from evoskill.model import template, wording
 from evoskill.model.redaction import Redactor
 from evoskill.model.risk import Risk, risk_of
+from evoskill.model.screen import Element
 from evoskill.model.skill import Skill
 from evoskill.model.template import Values
 from evoskill.model.urls import path_of
@@ -70,6 +71,7 @@ class Ledger:
         """By digest, the earlier run that left such a write unknown."""
         self.approved = False
         """A person has approved the action under way."""
+        self._approved_at: int | None = None
         self.confirm_each = False
         self.closed = False
 
@@ -93,6 +95,18 @@ class Ledger:
         finally:
             self._excused -= 1
 
+    def grant(self) -> None:
+        """A person has approved the next action."""
+        self.approved, self._approved_at = True, len(self._trail.steps)
+
+    def move_on(self, control: Element | None) -> None:
+        """An approval ends with its write, unless that only fetched a page which asks again."""
+        since = [] if self._approved_at is None else self._trail.steps[self._approved_at :]
+        if writes := [write for step in since for write in step.sent]:
+            confirms = control is not None and wording.AFFIRM.search(control.title) is not None
+            self.approved = confirms and len(writes) == 1 and writes[0].got_bare_page
+            self._approved_at = self._approved_at if self.approved else None
+
     def carries_value(self, write: Write) -> bool:
         return any(value in self.values for value in write.fields.values() if len(value) > 1)
 
@@ -115,7 +129,7 @@ class Ledger:
             return True
         if allowance and write.signature in allowance.skill.background:
             return True
-        if self.carries_value(write):
+        if self.carries_value(write) or risk_of("", [write.wording]) is Risk.IRREVERSIBLE:
             return False
         if self._trail.last is None:
             self._ambient.add(write.signature)
@@ -178,6 +192,8 @@ class Ledger:
                 self.origin, write.signature + why, f"Send {write}{why}", risk,
                 values=stored.data, record=last.screen.record(last.target) if last else "",
             )  # fmt: skip
+            if not why and last:
+                self._approved_at = last.index
             if earlier and self._journal:
                 self._journal.settle(earlier)
         return ""

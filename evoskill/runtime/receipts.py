@@ -91,7 +91,7 @@ class Receipts:
             and not shape.fits(reply, self._bound.values)
         ):
             sent_to_login = not login and wording.LOG_IN.search(path_of(reply.location))
-            form_again = reply.status == 200 and reply.fields is None and (screen.errors or login)
+            form_again = write.got_bare_page and (screen.errors or login)
             write = write.but(outcome="refused" if sent_to_login or form_again else "unknown")
             self._session.ledger.note(write)
         if write.outcome == "refused":

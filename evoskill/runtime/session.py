@@ -14,7 +14,7 @@ from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import plain
-from evoskill.model.trajectory import Run, Source, Step
+from evoskill.model.trajectory import Run, Source
 from evoskill.model.urls import origin_of
 from evoskill.model.write import Write
 from evoskill.runtime.consent import Consent
@@ -173,7 +173,7 @@ class Session:
             self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,
             record=screen.record(target), values=entered, skill=skill,
         )  # fmt: skip
-        self.ledger.approved = True
+        self.ledger.grant()
 
     def picture(self, raw: bytes | None = None, before: Screen | None = None) -> bytes:
         """A screenshot with no secret on it."""
@@ -200,7 +200,7 @@ class Session:
         if self.unwatched:
             return
         step = self.trail.begin("page", action, screen, target=target, hovered=hovered)
-        self.ledger.approved = self.ledger.approved and not self._just_wrote(step)
+        self.ledger.move_on(target)
         self.pending_events += 1
         try:
             self.limits.check(step.index, self.trail.run.usage)
@@ -212,9 +212,6 @@ class Session:
             pass  # the agent has already moved on
         finally:
             self.pending_events -= 1
-
-    def _just_wrote(self, step: Step) -> bool:
-        return step.index > 0 and bool(self.trail.steps[step.index - 1].sent)
 
     def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
         last = self.trail.last

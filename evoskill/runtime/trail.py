@@ -134,6 +134,8 @@ def _hidden(entry: str | None) -> str | None:
 
 def _sent_back(write: Write) -> Write:
     """A form that comes back as a plain page with errors on it was refused."""
-    reply = write.reply
-    bare = reply is not None and reply.status == 200 and reply.fields is None
-    return write.but(outcome="refused") if bare and write.outcome == "accepted" else write
+    return (
+        write.but(outcome="refused")
+        if write.got_bare_page and write.outcome == "accepted"
+        else write
+    )

@@ -1,0 +1,76 @@
+import pytest
+
+from evoskill import EvoskillError, Task
+from evoskill.model.risk import risk_of
+from evoskill.model.write import Reply, Write, request_fields
+
+
+@pytest.mark.parametrize(
+    ("label", "requests", "risk"),
+    [
+        ("Cancel", [], "read-only"),
+        ("Save", ["POST /orders/4/change"], "reversible"),
+        ("保存", ["POST /x"], "reversible"),
+        ("Save", ["POST /posts/4/publish"], "costly"),
+        ("Go", ["POST /x"], "costly"),
+        ("提交", ["POST /x"], "costly"),
+        ("Pay now", [], "irreversible"),
+        ("确认转账", ["POST /x"], "irreversible"),
+        ("OK", ["DELETE /items/4"], "irreversible"),
+        ("Save", ["POST /graphql deleteItem"], "irreversible"),
+        ("Display name", [], "read-only"),
+    ],
+)
+def test_risk_comes_from_wording_and_requests(label, requests, risk):
+    assert risk_of(label, requests) == risk
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body", "fields"),
+    [
+        ("", '{"a": {"b": [9.50, "名"]}}', {"a.b.0": "9.50", "a.b.1": "名"}),
+        ("application/x-www-form-urlencoded", "a=1&a=2&b=", {"a": "1", "a.1": "2", "b": ""}),
+        (
+            "multipart/form-data; boundary=X",
+            '--X\r\nContent-Disposition: form-data; name="n"\r\n\r\n名\r\n--X--\r\n',
+            {"n": "名"},
+        ),
+    ],
+)
+def test_request_bodies_become_fields(content_type, body, fields):
+    assert request_fields("http://x.test/?q=1", content_type, body.encode()) == {"?q": "1"} | fields
+
+
+def test_a_body_nested_without_end_is_survived():
+    assert request_fields("http://x.test/", "", b"[" * 200_000)
+
+
+def test_a_graphql_query_is_a_read_and_a_mutation_is_not():
+    def write(query):
+        return Write(method="POST", url="http://x.test/graphql", fields={"query": query})
+
+    assert write("query List { items { id } }").only_reads
+    assert not write("mutation { drop }").only_reads
+    refusal = Reply(status=200, fields={"errors.0.message": "Nope"})
+    assert write("mutation { drop }").answered(refusal).outcome == "refused"
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"text": " "}, "needs text"),
+        ({"text": "x" * 20_001}, "20000 characters"),
+        ({"text": "x", "url": "example.com"}, "whole address"),
+        ({"text": "x", "params": {"a": {"b": 1}}}, "nested"),
+        ({"text": "x", "params": {"a|b": 1}}, "cannot name a value"),
+        ({"text": "x", "expect": {"title": "y"}}, "title"),
+        ({"text": "x", "steps": "Click"}, "list of sentences"),
+    ],
+)
+def test_a_bad_task_names_its_fault(given, said):
+    with pytest.raises(EvoskillError, match=said):
+        Task(**given)
+
+
+def test_a_task_does_not_print_its_secrets():
+    assert "hunter" not in repr(Task("x", secrets={"key": "hunter"}))
