@@ -14,6 +14,7 @@ from evoskill.settings import Settings
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 VIEWPORT = {"width": 1280, "height": 800}
 _COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _PLACES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -29,6 +30,9 @@ def installed_browser(settings: Settings) -> str | None:
         if found := shutil.which(settings.browser):
             return found
         raise BrowserError(f"the browser setting names {settings.browser}, which is no program")
+    # The shell has no windows to build, so a new context costs a fraction of the time.
+    if not settings.headed and (shell := next(filter(None, map(shutil.which, _SHELLS)), None)):
+        return shell
     places = [os.path.expandvars(place) for place in _PLACES]
     found_places = (place for place in places if Path(place).is_file())
     return next(filter(None, (*map(shutil.which, _COMMANDS), *found_places)), None)
