@@ -33,3 +33,5 @@ $(BIN)/evoskill:
 
 # Two installs into one environment must not overlap.
 .NOTPARALLEL:
+
+-include benchmarks/bench.mk

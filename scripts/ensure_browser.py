@@ -48,6 +48,8 @@ def install_debians() -> None:
         apt = (*root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq")
         succeeds(*apt, "update")
         succeeds(*apt, "install", "-y", "chromium")
+        # Faster for headless runs. It is asked for apart, since not every release has it.
+        succeeds(*apt, "install", "-y", "chromium-headless-shell")
 
 
 def main() -> str:

@@ -66,15 +66,20 @@ def presenting(request: ApprovalRequest) -> Iterator[None]:
         yield
 
 
-def give_help(request: HelpRequest) -> str | bool | None:
+def give_help(request: HelpRequest) -> object:
+    """`Person` asks on a thread of its own, so that the page works, and is recorded, meanwhile."""
+    from evoskill.agents.person import Person
+
+    return Person(ask=lambda _: _ask_for_help(request))(request)
+
+
+def _ask_for_help(request: HelpRequest) -> str:
     heading("The run needs your help", stderr=True)
     fields([("Why", request.message), ("Task", request.task), ("Page", request.url)], stderr=True)
     say("To act in the page yourself, the run needs --headed or --cdp.", style="dim", stderr=True)
     with _showing(request.screenshot):
-        if request.cause == "captcha":
-            return choose("Is it solved? [y/N]", ("yes", "no"), default="no") == "yes"
-        answer = ask("Type an answer, or Enter once it is dealt with, or q to stop:")
-    return None if answer in (None, "q") else answer or True
+        answer = ask("Use the browser or type an answer, then press Enter (or type cancel):")
+    return "cancel" if answer is None else answer
 
 
 @contextmanager

@@ -92,7 +92,7 @@ def test_without_a_terminal_an_approval_waits_in_the_queue(cli, site):
 @pytest.mark.parametrize(("answer", "status", "writes"), [("y", 3, 1), ("", 5, 0)])
 def test_on_a_terminal_secrets_help_and_approvals_are_asked_for(site, answer, status, writes):
     args = [*task(site, "my_agents:ask_then_delete", "Delete"), "--secret", "pin", "--json"]
-    script = [("secret pin:", "tiger-9041"), ("q to stop", "Bo Li"), ("Approve?", answer)]
+    script = [("secret pin:", "tiger-9041"), ("type cancel", "Bo Li"), ("Approve?", answer)]
     ended, out, seen = converse(args, script)
     assert (ended, site.writes) == (status, [("delete", {"name": "Bo Li"})] * writes)
     assert json.loads(out)["agent_calls"] == 1

@@ -16,7 +16,7 @@ SCRIPTS = Path(__file__).parents[2] / "scripts"
         ("/bin/chrome", "", []),
         (None, "playwright install chromium", ["playwright install chromium"]),
         (None, "install-deps", ["playwright install chromium", "install-deps chromium"]),
-        (None, "install -y", ["playwright install chromium", "update", "install -y chromium"]),
+        (None, "install -y", ["playwright install chromium", "update", "chromium", "shell"]),
     ],
 )
 def test_a_browser_is_sought_in_order(monkeypatch, installed, cured_by, ran):
