@@ -67,39 +67,36 @@ def mcp(
     `evoskill review` and `evoskill runs mark`.
     """
     from evoskill.agents.mcp.desk import Desk
-    from evoskill.agents.mcp.server import build_server
+    from evoskill.agents.mcp.server import build_server, serve_http
 
     with redirect_stdout(sys.stderr):  # standard output is the protocol's
         copy = loading.load_sandbox(sandbox) if sandbox is not None else None
         judge = _load_check(check) if check is not None else None
     if storage_state and not storage_state.is_file():
         raise InputError(f"there is no saved log-in (storage state) at {storage_state}")
-    if port is not None:
-        _require_free(port)
+    listener = None if port is None else _listen(port)
     secrets = read_secrets(secret)
     with open_library(
         library, headed=headed, storage_state=storage_state, allowed_domains=allow_domain or None
     ) as opened:
         desk = Desk(opened, sandbox=copy, check=judge, secrets=secrets, uploads=uploads)
         with closing(desk):
-            if port is None:
+            if listener is None:
                 build_server(desk).run("stdio")
             else:
                 unbroken(f"Serving MCP at http://{_LOOPBACK}:{port}/mcp", stderr=True)
-                build_server(desk).run("streamable-http", host=_LOOPBACK, port=port)
+                serve_http(build_server(desk), listener)
 
 
 def _load_check(reference: str) -> Check:
-    from evoskill.surfaces.browser.bridge import is_async
-
-    check: Check = loading._load(reference)
-    if not callable(check) or is_async(check):
-        raise InputError(f"{reference} must be a plain function check(task, page)")
+    check: Check = loading.load(reference)
+    if not callable(check):
+        raise InputError(f"{reference} must be a function check(task, page)")
     return check
 
 
-def _require_free(port: int) -> None:
+def _listen(port: int) -> socket.socket:
     try:
-        socket.create_server((_LOOPBACK, port)).close()
+        return socket.create_server((_LOOPBACK, port))
     except OSError:
         raise InputError(f"port {port} is taken or not allowed: choose another") from None

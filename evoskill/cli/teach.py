@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evoskill.cli import asking, loading, story
-from evoskill.cli.learn import print_report
+from evoskill.cli.learn import learn
 from evoskill.cli.options import LibraryOption, open_library
 from evoskill.cli.output import say, suggest
 from evoskill.cli.values import parse_params, read_secrets
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def teach(
+    context: typer.Context,
     url: Annotated[str, typer.Argument(metavar="URL", help="Where the task starts.")],
     task: Annotated[
         str | None,
@@ -62,7 +63,8 @@ def teach(
     What you do there is real: it changes the application's data. Exit status 1 means that the
     demonstration was cancelled or did not go through.
     """
-    copy = loading.load_sandbox(sandbox) if sandbox is not None else None
+    if sandbox is not None:  # a wrong name should not cost a demonstration
+        loading.load_sandbox(sandbox)
     wanted = Task(task or "-", url, parse_params(param), read_secrets(secret))
     if task is None:
         wanted = _ask_for_task(wanted)
@@ -80,12 +82,10 @@ def teach(
             else:
                 say("Nothing was done in the browser, so there is nothing to learn.")
             raise typer.Exit(1)
-        if no_learn:
-            suggest("Turn it into a skill", "learn", library)
-            return
-        say("Learning from it…", style="dim", stderr=True)
-        approve = asking.approve if asking.on_terminal() else None
-        print_report(opened.learn(copy, approve=approve), library)
+    if no_learn:
+        suggest("Turn it into a skill", "learn", library)
+    else:
+        learn(context, sandbox=sandbox, library=library)
 
 
 def _ask_for_task(given: Task) -> Task:

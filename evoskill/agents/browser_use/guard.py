@@ -10,6 +10,7 @@ from evoskill.agents.browser_use.translate import translate
 from evoskill.model.action import ActResult
 from evoskill.model.trajectory import Usage
 from evoskill.runtime.episode import AsyncEpisode
+from evoskill.runtime.stops import Halt
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.pages import target_id
 
@@ -32,6 +33,10 @@ class Guard:
             await self._lead()
         await self._follow()
         await self._episode.observe()
+        try:  # a model that only reads never meets the caps in `act`
+            self._episode._session.check_running()
+        except Halt as halt:
+            self._episode._session.stop_soon(halt)
         if self._episode.stopped:
             agent.stop()
         elif hints := self._episode.hints:

@@ -121,6 +121,8 @@ def _add_steps(trail: Trail, item: _Item) -> list[str]:
         if not inputs and name not in _HARMLESS:
             lacks.append(f"the history's action {quote(name)}, which has no counterpart")
         target = node and _element(node, f"imported-{len(trail.steps)}")
+        if inputs and target is None and ("index" in params or name == "click"):
+            lacks.append(f"the element of step {len(trail.steps) + 1}, which the history lacks")
         for fields in inputs:
             if "index" in params:
                 fields["ref"] = target.ref if target else ""

@@ -1,5 +1,6 @@
 """What the tools do. There is one browser, so there is one task at a time."""
 
+import shlex
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
 from pathlib import Path
@@ -21,6 +22,7 @@ from evoskill.model.trajectory import Run
 from evoskill.providers.text_encoder import load_encoder, similarities
 from evoskill.runtime.episode import Episode
 from evoskill.runtime.hooks import Check
+from evoskill.surfaces.browser.bridge import is_async
 
 _LEARNING_PATIENCE = 45  # seconds; clients commonly give up on a call after 60
 _LISTED = 8
@@ -37,6 +39,8 @@ class Desk:
                 "the model chooses where a task starts, so secrets need a list of the hosts that "
                 "may see them: add --allow-domain HOST"
             )
+        if any(map(is_async, (check, *((sandbox.reset, sandbox.check) if sandbox else ())))):
+            raise InputError("the MCP server takes plain functions as check and reset, not async")
         self._library, self._sandbox, self._check = library, sandbox, check
         self._secrets, self._uploads = dict(secrets or {}), uploads
         self._job: Job | None = None
@@ -77,7 +81,18 @@ class Desk:
             _web_address(action["url"])
         if "files" in action:
             action["files"] = [self._uploadable(name) for name in action["files"]]
-        return job.do(lambda episode: _after(job, episode, episode.act(action))) or self._outcome()
+
+        def perform(episode: Episode) -> str:
+            if action["kind"] in ("type", "press") and (meant := action.pop("ref", None)):
+                focus = episode._session.surface.screen().focus
+                if focus is None or focus.ref != meant:
+                    raise InputError(
+                        f"Keys go to the focused field, and [{element}] is not it. "
+                        "Use fill, or click it first."
+                    )
+            return _after(job, episode, episode.act(action))
+
+        return job.do(perform) or self._outcome()
 
     def run_skill(self, name: str, values: Mapping[str, Any]) -> str:
         job = self._open_job()
@@ -104,12 +119,12 @@ class Desk:
             encoder = load_encoder(self._library._settings.encoder)
             scores = similarities(encoder, query, [template.show(s.skill.task) for s in skills])
             skills = [s for _, s in sorted(zip(scores, skills, strict=True), key=lambda p: -p[0])]
-        return replies.listing(skills[:_LISTED], len(skills))
+        return self._for_the_user(replies.listing(skills[:_LISTED], len(skills)))
 
     def diagnose(self, run_id: str) -> str:
         run = self._run(run_id)
         if run.status not in ("failed", "unknown"):
-            return f"Run {run.id} is {run.status}, so there is no failure to explain. {run.reason}"
+            return f"There is no failure to explain: the status of run {run.id} is {run.status}."
         return replies.diagnosis(run, run.diagnosis or diagnose(run, None))
 
     def propose_skill(self) -> str:
@@ -126,7 +141,7 @@ class Desk:
         if not wait([self._learning], _LEARNING_PATIENCE).done:
             return f"Still learning{self._progress}. Call propose_skill again for the result."
         learning, self._learning = self._learning, None
-        return replies.learned(learning.result())
+        return self._for_the_user(replies.learned(learning.result()))
 
     def close(self) -> None:
         if self._job and self._job.is_open:
@@ -136,7 +151,16 @@ class Desk:
 
     def _outcome(self) -> str:
         assert self._job is not None
-        return replies.outcome(self._library._store.runs.get(self._job.result().run_id))
+        run = self._library._store.runs.get(self._job.result().run_id)
+        return self._for_the_user(replies.outcome(run, has_sandbox=self._sandbox is not None))
+
+    def _for_the_user(self, reply: str) -> str:
+        """The user's terminal is elsewhere. A database URL is not told: it may hold a password."""
+        if "`evoskill " not in reply:
+            return reply
+        store, location = self._library._store, self._library._settings.library
+        where = "" if "://" in location else f", with --library {shlex.quote(str(store.folder))}"
+        return f"{reply}\nCommands are for the user to run{where}."
 
     def _open_job(self) -> Job:
         if self._job is None or self._job.broke:

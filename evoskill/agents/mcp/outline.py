@@ -49,7 +49,13 @@ class Outline:
         if len(seen.tabs) > 1:
             tabs = ", ".join(f"{n} {shorten(url)}" for n, url in enumerate(seen.tabs))
             self._place += f"\nIn tab {seen.tab} of: {tabs}"
-        worth_telling = (e for e in seen.elements if e.is_control or e.name or e.role == "canvas")
+        # A label that is told apart from its field gets filled in by mistake.
+        labels = {e.title for e in seen.elements if e.input or e.checked is not None}
+        worth_telling = (
+            e
+            for e in seen.elements
+            if e.is_control or e.role == "canvas" or (e.name and not _is_label(e, labels))
+        )
         # A dialog comes first and menus last, since the end of a long page is cut off.
         ordered = sorted(worth_telling, key=lambda e: (not e.dialog, e.landmark == "navigation"))
         lines = []
@@ -77,6 +83,10 @@ class Outline:
         if element.checked is not None:
             parts.append("checked" if element.checked else "unchecked")
         return " ".join(parts + [flag for flag in _FLAGS if getattr(element, flag)])
+
+
+def _is_label(element: Element, labels: set[str]) -> bool:
+    return element.role == "text" and not element.column and element.name in labels
 
 
 def _line_of(element: Element) -> tuple[str, str]:

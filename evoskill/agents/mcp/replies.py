@@ -45,7 +45,7 @@ def not_on_offer(name: str, offers: list[SkillOffer]) -> str:
     return f"The skill {quote(name)} is not on offer in this task. {way_out}"
 
 
-def outcome(run: Run) -> str:
+def outcome(run: Run, *, has_sandbox: bool) -> str:
     lines = [f"Run {run.id} is over: {run.status}. {run.reason}"]
     if run.served_by:
         lines.append("A skill did the whole task; do not do it again.")
@@ -53,7 +53,9 @@ def outcome(run: Run) -> str:
         lines.append("Writes: " + ", ".join(f"{w} ({w.outcome})" for w in run.writes[-5:]))
     if run.outputs:
         lines.append(f"Outputs: {shorten(json.dumps(run.outputs, ensure_ascii=False), 2000)}")
-    if not (run.served_by and run.passed):
+    if run.status == "unverified" and has_sandbox and not run.served_by:
+        lines.append("Call propose_skill: the sandbox's check can judge a replay of it.")
+    elif not (run.served_by and run.passed):
         lines.append(_NEXT[run.status].format(run=run.id))
     return "\n".join(lines)
 
@@ -65,10 +67,11 @@ def listing(skills: list[StoredSkill], total: int) -> str:
     for stored in skills:
         skill = stored.skill
         names = ", ".join(p.name for p in skill.parameters if not p.secret)
+        # Unlike `quote`, this keeps the quotation marks that the wording must be repeated with.
+        wording = json.dumps(shorten(template.show(skill.task), 300), ensure_ascii=False)
         start = skill.origin + template.show(skill.steps[0].scene.path or "")
         lines.append(
-            f"- {stored.name}({names}), {stored.state}, {skill.risk.value}: "
-            f"{quote(template.show(skill.task), 200)} from {start}"
+            f"- {stored.name}({names}), {stored.state}, {skill.risk.value}: {wording} from {start}"
         )
     if total > len(skills):
         lines.append(f"{total - len(skills)} more are less like the query.")

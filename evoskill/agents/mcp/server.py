@@ -1,5 +1,6 @@
 """The tools as a model sees them. None approves a request or gives a verdict."""
 
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from evoskill.model.text import shorten
 from evoskill.surfaces.protocol import SurfaceError
 
 try:
+    import uvicorn
     from mcp.server import MCPServer
     from mcp.server.mcpserver import Image
     from mcp.server.mcpserver.exceptions import ToolError
@@ -27,6 +29,12 @@ Kind = Literal[
     "click", "fill", "select", "check", "press", "type", "hover", "scroll", "read", "upload",
     "navigate", "back", "reload", "switch_tab", "close_tab", "wait",
 ]  # fmt: skip
+
+
+def serve_http(server: MCPServer, listener: socket.socket) -> None:
+    """For a loopback host, the SDK refuses requests whose Host or Origin is another."""
+    app = server.streamable_http_app(host=listener.getsockname()[0])
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 def build_server(desk: Desk) -> MCPServer:
@@ -77,7 +85,7 @@ def build_server(desk: Desk) -> MCPServer:
 
     @acting
     def act(
-        kind: Kind, element: int | None = None, text: str | None = None, intent: str = "",
+        kind: Kind, element: int | None = None, text: Value | None = None, intent: str = "",
         key: str | None = None, checked: bool = True, url: str | None = None,
         name: str | None = None, dialog: Literal["accept", "dismiss"] | None = None,
         x: float | None = None, y: float | None = None, dy: float = 600, tab: int | None = None,
@@ -94,8 +102,9 @@ def build_server(desk: Desk) -> MCPServer:
         A native confirm is dismissed unless dialog="accept".
         """
         given = {
-            "text": text, "key": key, "url": url, "name": name, "dialog": dialog, "x": x, "y": y,
-            "tab": tab, "files": files, "checked": checked, "intent": intent,
+            "text": None if text is None else str(text), "key": key, "url": url, "name": name,
+            "dialog": dialog, "x": x, "y": y, "tab": tab, "files": files, "checked": checked,
+            "intent": intent,
             "dy": dy if kind == "scroll" else None, "seconds": seconds if kind == "wait" else None,
         }  # fmt: skip
         with turn():
