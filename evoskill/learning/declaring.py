@@ -22,12 +22,12 @@ def declare(write: Write, values: Values, leading: Sequence[Move] = ()) -> Write
     is_form = any(name in touched for name in write.fields)
     fields = {}
     for name, sent in write.data.items():
+        if "⟦" in sent:  # redaction does not tell in which encoding a secret was sent
+            continue
         text = general(sent, values)
         if is_lone(text):
             if name in touched or not is_form or len(sent) >= _TELLING:
                 fields[name] = text
-        elif "⟦" in sent:
-            continue
         elif OPERATION_NAME.search(name) or (sent in typed and (name in touched or not is_form)):
             fields[name] = template.literal(sent)
         elif not name.startswith("?"):

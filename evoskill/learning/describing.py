@@ -81,7 +81,8 @@ def describe_target(
     if element.column and fixed and not target.parameters and not element.input:
         target = target.but(row=fixed[:1])
     attributes = [a for a in get_args(Attribute) if getattr(target, a) or a == "landmark"]
-    options = [target, *(target.but(row=[cell]) for cell in fixed)]
+    # Which record is meant may change with the values, so then no fixed row can stand for it.
+    options = [target, *(target.but(row=[cell]) for cell in fixed if not target.parameters)]
     options += [target.but(must=[*target.must, a]) for a in attributes]
     options += [
         target.but(must=[*target.must, a, b]) for a in attributes for b in attributes if a < b

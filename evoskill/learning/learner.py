@@ -21,7 +21,6 @@ from evoskill.model.redaction import marker
 from evoskill.model.skill import Evidence, StoredSkill, Trial
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
-from evoskill.model.urls import origin_of
 from evoskill.providers.text_encoder import load_encoder
 from evoskill.retrieval.binding import bind
 from evoskill.runtime.hooks import Agent, Approve
@@ -88,7 +87,10 @@ class _Learner:
         if self._practice and self._arena.agent:
             for task in self._practice.tasks:
                 if task.url and not any(topic.kind.bind(task) is not None for topic in found):
-                    found.append(Topic(_kind_of(task), origin_of(task.url)))
+                    kind = _kind_of(task)
+                    # A kind that has run live is studied when it has something new to show.
+                    if all(kind.values(run) is None for run in self._history):
+                        found.append(Topic(kind, self._practice.live_origin(task.url)))
         return found
 
     def _worth_studying(self, run: Run) -> bool:

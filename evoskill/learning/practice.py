@@ -29,12 +29,20 @@ class Practice:
                 f"the sandbox would reach {shared[0]}, which live runs use. Point `base_url` at a "
                 "copy; or, if that really is no production system, set shares_live_origin=True."
             )
-        self._reachable = reachable
+        self._reachable, self._live_origins = reachable, live_origins
         self._secrets = {name: s for task in sandbox.tasks for name, s in task.secrets.items()}
 
     @property
     def tasks(self) -> Sequence[Task]:
         return self._sandbox.tasks
+
+    def live_origin(self, url: str) -> str:
+        """The origin that a skill learned on a sandbox's task is for."""
+        origin = origin_of(url)
+        stands_in = (
+            origin == origin_of(self._sandbox.base_url or "") and len(self._live_origins) == 1
+        )
+        return min(self._live_origins) if stands_in else origin
 
     def hosts(self, run: Run, kind: Kind) -> bool:
         """Whether this is a sandbox for the application that the run was on."""
@@ -53,9 +61,6 @@ class Practice:
             if self._sandbox.check or task.expect:
                 found.setdefault(repr((task.text, sorted(task.values.items()))), self._moved(task))
         return list(found.values())[: self.arena.settings.gate_tasks]
-
-    def is_own(self, task: Task) -> bool:
-        return any(task.text == own.text for own in self.tasks)
 
     def _task_of(self, run: Run, own: list[Task]) -> Task | None:
         task = run.task.to_task(self._secrets)

@@ -13,7 +13,7 @@ from evoskill.learning.gate import Ruling
 from evoskill.learning.kinds import is_secret
 from evoskill.model import template
 from evoskill.model.recording import Exchange
-from evoskill.model.redaction import restore
+from evoskill.model.redaction import MARKER, restore
 from evoskill.model.skill import Evidence, Skill, Trial
 from evoskill.model.task import Task
 from evoskill.model.text import quote
@@ -91,7 +91,12 @@ def difference(
             should = template.render(general, new)
             fresh = _VOLATILE.search(then) and _VOLATILE.search(now) or "removed-token" in now
             markup = len(should) > 60 and should[0] in "{[<" and fuzz.ratio(should, now) > 85
-            if should.split() != now.split() and not fresh and not markup and not is_secret(then):
+            if (
+                should.split() != now.split()
+                and not fresh
+                and not markup
+                and not MARKER.search(then)
+            ):
                 return f"{write} carried {name} = {quote(now)}, where {quote(should)} was expected."
     return ""
 

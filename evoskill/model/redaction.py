@@ -85,7 +85,8 @@ class Redactor:
         if len(secret) < _SHORT:
             encoded = rf"(?<![^\W_]){escaped}(?![^\W_])"
             return f"{whole(secret)}|{encoded}"
-        return "|".join([escaped, *map(re.escape, sorted(_packed(secret), key=len, reverse=True))])
+        packed = "|".join(map(re.escape, sorted(_packed(secret), key=len, reverse=True)))
+        return rf"{escaped}|(?:{packed})(?:[\w+/-]?==?)?"
 
     def knows(self, value: str) -> bool:
         return value in self.secrets.values()

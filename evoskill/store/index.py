@@ -47,6 +47,8 @@ class VectorIndex:
                 self._disconnect()
                 if owned:
                     shutil.rmtree(self._folder, ignore_errors=True)
+                # Chroma remembers a failed start, so the files are rebuilt by the next process.
+                self._connect(encoder, in_memory=True)
                 return self._nearest(encoder, text, count)
 
     def _nearest(self, encoder: "TextEncoder", text: str, count: int) -> dict[str, float]:
@@ -87,7 +89,8 @@ class VectorIndex:
         for version in versions:
             with suppress(ValueError):  # a damaged record is reported where it is loaded
                 skill = Skill.model_validate_json(version.body)
-                text = template.show(skill.task, {p.name: p.example for p in skill.parameters})
+                # Without its values, which would pull it towards tasks that merely share one.
+                text = " ".join(p for p in template.parse(skill.task) if isinstance(p, str))
                 vector = encoder.encode(text).tobytes()
                 rows.append(
                     VectorRow(skill_id=version.skill_id, encoder=encoder.name, vector=vector)
@@ -96,15 +99,17 @@ class VectorIndex:
             with self._database.session(writing=True) as session:
                 session.add_all(rows)
 
-    def _connect(self, encoder: "TextEncoder") -> None:
+    def _connect(self, encoder: "TextEncoder", *, in_memory: bool = False) -> None:
         import chromadb
 
         settings = chromadb.config.Settings(anonymized_telemetry=False)
         name = f"skills-{crc32(encoder.name.encode())}"
-        try:
-            self._ownership.acquire(timeout=0)
+        if not in_memory:
+            with suppress(Timeout):
+                self._ownership.acquire(timeout=0)
+        if self._ownership.is_locked:
             self._client = chromadb.PersistentClient(private_folder(self._folder), settings)
-        except Timeout:
+        else:
             self._client, name = chromadb.EphemeralClient(settings), f"{name}-{new_id()}"
         self._collection = self._client.get_or_create_collection(
             name, embedding_function=None, configuration={"hnsw": {"space": "cosine"}}

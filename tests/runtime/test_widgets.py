@@ -246,8 +246,8 @@ def test_nested_shadow_dom_with_slots(lesson):
 
 def test_new_tab_that_closes_itself(lesson):
     popup = """<h1>Editor</h1><label>Name <input id=n></label>
-    <button onclick="opener.chosen($('#n').value); close()">Use</button>"""
-    html = f"""<button onclick="open('/edit')">Edit</button><p id=o></p>{SAVE % "$('#o').innerText"}
+    <button onclick="opener.chosen($('#n').value); window.close()">Use</button>"""
+    html = f"""<button onclick="window.open('/edit')">Edit</button><p id=o></p>{SAVE % "$('#o').innerText"}
     <script>window.chosen = name => $('#o').innerText = name</script>"""
 
     def script(page, name):

@@ -73,7 +73,8 @@ function reaches(hit, el) {
 function describeControl(el, item, hidden) {
   const input = inputKind(el), value = valueOf(el), checked = checkedOf(el);
   Object.assign(item, {
-    name: nameOf(el, hidden), input, value: input === 'password' ? value && '••••' : value.slice(0, 20000),
+    name: item.role === 'clickable' && isContainer(el) ? attr(el, 'aria-label') : nameOf(el, hidden),
+    input, value: input === 'password' ? value && '••••' : value.slice(0, 20000),
     test_id: stable(attr(el, 'data-testid') || attr(el, 'data-test') || attr(el, 'data-cy') || attr(el, 'data-qa')),
     dom_id: stable(attr(el, 'id')), field: stable(attr(el, 'name')),
     href: item.role === 'link' && typeof el.href === 'string' ? el.href.slice(0, 500) : '',
