@@ -43,6 +43,7 @@ class Library:
         self._open_store: Store | None = Store(self._settings)
         self._pace = Pace(self._settings.requests_per_minute)
         self._host = ThreadHost(self._settings)
+        self._under_way: set[str] = set()
 
     @property
     def _store(self) -> Store:
@@ -115,6 +116,8 @@ class Library:
         if store is not None:
             try:
                 self._host.close()
+                for run_id in list(self._under_way):
+                    feedback.close_abandoned(store, run_id)
             finally:
                 store.close()
 
@@ -173,7 +176,12 @@ class WrappedAgent:
             task, self._agent, partial(retrieve, store, settings, task), settings, library._pace,
             hooks, store, shadow=self._shadow,
         )  # fmt: skip
-        return RunResult(Runner(plan, BrowserSurface(page, settings.timeout)).run(), library._mark)
+        runner = Runner(plan, BrowserSurface(page, settings.timeout))
+        library._under_way.add(runner.run_id)
+        try:
+            return RunResult(runner.run(), library._mark)
+        finally:
+            library._under_way.discard(runner.run_id)
 
 
 def _require_async(agent: Agent | None, twin: str) -> None:

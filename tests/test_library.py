@@ -117,3 +117,36 @@ def test_the_async_example(serve):
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "success, with 0 agent calls" in printed
     assert [data["name"] for _, data in site.writes] == ["Acme Tools", "Birch Paper"]
+
+
+def test_concurrent_runs_in_one_context_keep_to_their_own_pages(library, serve):
+    site = serve({"/": FORM})
+
+    async def agent(episode):
+        await asyncio.sleep(0.5)
+        elements = {e.name: e.ref for e in (await episode.observe()).elements if e.role != "text"}
+        await episode.act(
+            {"kind": "fill", "ref": elements["Name"], "text": episode.task.params["name"]}
+        )
+        await episode.act({"kind": "click", "ref": elements["Save"]})
+
+    async def main():
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(
+                executable_path=installed_browser(Settings()), args=QUIET
+            )
+            context = await browser.new_context()
+
+            async def one(name, delay):
+                await asyncio.sleep(delay)
+                return await library.wrap(agent).arun(
+                    add(site, name), page=await context.new_page()
+                )
+
+            return await asyncio.gather(one("Ada", 0), one("Bo", 0.4))
+
+    results = run_async(main())
+    assert [[write.fields for write in result.writes] for result in results] == [
+        [{"name": "Ada"}],
+        [{"name": "Bo"}],
+    ]

@@ -1,18 +1,21 @@
 """Putting a ruling into the library, and asking a person where the skill's risk calls for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evoskill.learning import blame
 from evoskill.learning.gate import Ruling
 from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
 from evoskill.model.skill import Skill, State, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.runtime.feedback import enabling_request
 from evoskill.runtime.hooks import Approve
+from evoskill.runtime.review import REFUSED_BY_PERSON
 from evoskill.store.runs import FINAL
 from evoskill.store.store import Store
 from evoskill.surfaces.browser.bridge import resolve
 
-REFUSED_BY_PERSON = "a person rejected it"
+_RECENT = 20
 
 
 @dataclass
@@ -63,6 +66,17 @@ class Admission:
             )
         )
         return stored.but(state=state, reason=reason)
+
+    def diagnose(self, failed: Run, passing: Sequence[Run]) -> None:
+        """With no passing run of its kind, any that met the same screens serves for comparison."""
+        runs = self.store.runs
+        twin = min(passing, key=lambda run: run.task.text != failed.task.text, default=None)
+        if twin is None:
+            recent = runs.summaries(status="success", limit=_RECENT)
+            others = [runs.get(run.id) for run in recent if run.origin == failed.origin]
+            shared = [(len(blame.shared_steps(failed, run)), run) for run in others]
+            twin = max((s for s in shared if s[0]), key=lambda s: s[0], default=(0, None))[1]
+        runs.amend(failed.id, diagnosis=blame.diagnose(failed, twin))
 
     def conclude(
         self,

@@ -12,11 +12,12 @@ from evoskill.model import template
 from evoskill.model.screen import Element, Screen, enclosing
 from evoskill.model.spelling import same_entry
 from evoskill.model.template import Values
-from evoskill.model.text import mentions, plain, quote, quoted, timeless, words
+from evoskill.model.text import mentions, overlap, plain, quote, quoted, timeless, words
 from evoskill.model.trajectory import Cause, Diagnosis, Run, Signal, Step
 from evoskill.model.urls import path_of, path_pattern
 
 STRONG = 0.7
+_SIMILAR = 0.7
 
 
 class Symptom(NamedTuple):
@@ -27,7 +28,7 @@ class Symptom(NamedTuple):
 
 
 def diagnose(run: Run, passing: Run | None) -> Diagnosis:
-    """`passing` is a run of the same kind of task. Without one there is no screen signal."""
+    """`passing` did the same kind of task, or met the same screens. It gives the screen signal."""
     signals = [Signal(kind="task", detail=run.reason)] if run.status == "failed" else []
     if run.outage:
         return Diagnosis(cause="environment", signals=signals)
@@ -39,7 +40,12 @@ def diagnose(run: Run, passing: Run | None) -> Diagnosis:
     corrected = [s for s in found if run.correction and s.step == run.correction.step]
     pool = corrected or agreeing or [s for s in strong if s.step == strong[0].step] or found
     chosen = max(pool, key=lambda s: s.weight, default=None)
-    if run.correction and not corrected:
+    if run.correction and run.correction.instead:
+        detail = f"a person says that it should have used {quote(run.correction.instead)}"
+        meant = run.steps[run.correction.step].screen.named(run.correction.instead)
+        beyond = bool(meant) and all(e.offscreen or e.hidden for e in meant)
+        chosen = Symptom(run.correction.step, 1, "off screen" if beyond else "look-alike", detail)
+    elif run.correction and not corrected:
         chosen = Symptom(run.correction.step, 1, "unknown", "a person pointed at it")
     if chosen:
         signals.append(Signal(kind="step", step=chosen.step, detail=chosen.detail))
@@ -167,10 +173,26 @@ def _wrong_target(
         yield 0.65 - 0.3 * likeness, "look-alike", f"it meant {quote(intent)} and hit {target}"
 
 
+def shared_steps(run: Run, other: Run) -> list[tuple[Step, Step]]:
+    """Steps of two different tasks that meant the same thing on a similar screen."""
+
+    def purpose(step: Step) -> object:
+        meant = step.action.intent or (step.target.title if step.target else "")
+        return step.action.kind, plain(meant), path_pattern(step.screen.url)
+
+    theirs = {
+        purpose(step): step for step in reversed(own_steps(other)) if step.action.kind == "click"
+    }
+    pairs = [(step, theirs[purpose(step)]) for step in own_steps(run) if purpose(step) in theirs]
+    return [(a, b) for a, b in pairs if overlap(a.screen.shape, b.screen.shape) >= _SIMILAR]
+
+
 def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
     """The screen signal: the first step after which the two runs no longer look alike."""
-    theirs = Kind.of_run(run).values(passing) or values_of(passing)
-    for ours, twin in zip(own_steps(run), own_steps(passing) or passing.steps, strict=False):
+    same_kind = Kind.of_run(run).values(passing)
+    theirs = same_kind or values_of(passing)
+    in_step = zip(own_steps(run), own_steps(passing) or passing.steps, strict=False)
+    for ours, twin in shared_steps(run, passing) if same_kind is None else in_step:
         index = twin.index
         while index + 1 < len(passing.steps) and passing.steps[index + 1].action.kind == "wait":
             index += 1

@@ -135,8 +135,16 @@ def to_steps(
             writes=[declaring.declare(w, values, moves[since : i + 1]) for w in writes[i]],
             read_back=step.kind in _ENTRIES and submit is not None and _still_holds(move, submit),
         )
+        if steps[i].login:
+            steps[i] = _from_anywhere(steps[i])
         since = i + 1 if writes[i] else since
     return steps
+
+
+def _from_anywhere(step: SkillStep) -> SkillStep:
+    """A log-in screen stands in for any page, and leads back to it."""
+    writes = [w.but(reply=w.reply and w.reply.but(location=None)) for w in step.writes]
+    return step.but(scene=step.scene.but(path=None), writes=writes)
 
 
 def _logs_in(moves: list[Move]) -> bool:
@@ -160,7 +168,7 @@ def to_step(move: Move, values: Values, origin: str) -> SkillStep:
     target = element and describe_target(screen, element, values, reading=move.kind == "read")
     hover = None
     with suppress(Unlearnable):  # the pointer may merely have passed over it
-        hover = move.hover and describe_target(*move.hover, values)
+        hover = describe_target(*move.hover, values) if move.hover else None
     inputs = move.kind in ("click", "press")
     elsewhere = here != origin and here.startswith("http") and move.kind != "navigate"
     dialogs = [

@@ -100,13 +100,14 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         return found if is_lone(found) or not e.input else template.literal(text)
 
     x, y = e.box.centre
+    place = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
     return Target(
         role=e.role, name=wording(e.name), label=wording(e.label), column=e.column, frame=e.frame,
         dialog=wording(e.dialog) or (e.dialog and "dialog"), landmark=e.landmark,
         section=wording(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
         href=_address(e.href, values), look=e.look, rivals=_rivals(screen, e),
         neighbours=[text for text in neighbours(screen, e) if not _holds_value(text, values)],
-        position=(round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None,
+        position=place,
     )  # fmt: skip
 
 

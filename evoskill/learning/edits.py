@@ -18,6 +18,7 @@ from evoskill.providers.text_encoder import TextEncoder, similarities
 from evoskill.runtime import paging
 
 _ALTERNATIVES = 4
+_EXITS = (wording.DECLINE, wording.CLOSE, wording.RETREAT, wording.AFFIRM)
 _UNSUSPECTED = 0.2
 
 
@@ -202,7 +203,7 @@ class _Editor:
         exits = [
             e for e in screen.controls
             if e.layer and not e.covered and self._allowed(e)
-            and any(p.search(e.name) for p in (wording.DECLINE, wording.CLOSE, wording.RETREAT, wording.AFFIRM))
+            and any(pattern.search(e.name) for pattern in _EXITS)
         ]  # fmt: skip
         exits.sort(key=lambda e: bool(wording.AFFIRM.search(e.name)))
         for rank, (e, new) in enumerate(self._steps_on(screen, exits[:2], optional=True)):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from evoskill.learning import blame, contrast, lint, rehearsal
+from evoskill.learning import contrast, lint, rehearsal
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import Arena, draft_id
 from evoskill.learning.atomics import Author, with_writes
@@ -28,8 +28,7 @@ class RecordingStudy:
     def run(self) -> None:
         topic = self._topic
         for failed in topic.failed:
-            diagnosis = blame.diagnose(failed, next(iter(topic.passed), None))
-            self._store.runs.amend(failed.id, diagnosis=diagnosis)
+            self._admission.diagnose(failed, topic.passed)
             # A failure waits for the passing run or the correction that can explain it.
             waits = not topic.passed and not (failed.correction and failed.correction.instead)
             self._study([failed], lambda run=failed: self._from_failure(run), again=waits)  # type: ignore[misc]
@@ -93,6 +92,8 @@ class RecordingStudy:
             except Unlearnable:
                 if failed.correction is None:
                     raise
+        if not failed.steps:
+            raise Unlearnable("It failed before any step.", "Show it once with `evoskill teach`.")
         if failed.correction is None:
             raise Unlearnable(
                 "It failed, and there is no passing run of that task to compare it with.",

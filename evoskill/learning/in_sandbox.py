@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from evoskill.learning import blame, gate, lint, merging
+from evoskill.learning import gate, lint, merging
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import draft_id
 from evoskill.learning.atomics import Author, with_writes
@@ -65,12 +65,7 @@ class SandboxStudy:
             )
         for run in topic.runs:
             if run.status == "failed":
-                twins = sorted(
-                    [*self._passing, *topic.passed], key=lambda p: p.task.text != run.task.text
-                )
-                self._store.runs.amend(
-                    run.id, diagnosis=blame.diagnose(run, next(iter(twins), None))
-                )
+                self._admission.diagnose(run, [*self._passing, *topic.passed])
             self._admission.conclude(run, self._taught, why, remedy.strip(), again=again)
 
     def _tasks(self) -> list[Task]:
@@ -96,8 +91,9 @@ class SandboxStudy:
     def _explore(self) -> None:
         controls = [self._control(task) for task in self._tasks()]
         if all(_unreachable(control.runs[0]) for control in controls):
+            first = controls[0].runs[0]
             raise Unlearnable(
-                f"The sandbox or the model did not answer: {controls[0].runs[0].outage or controls[0].runs[0].reason}",
+                f"The sandbox or the model did not answer: {first.outage or first.reason}",
                 "See to that, and learn again.",
                 again=True,
             )
@@ -203,7 +199,10 @@ class SandboxStudy:
                 break
         draft, ruling = rulings[-1] if not rulings[-1][1].rejection else rulings[0]
         if draft.doubtful and not ruling.evidence.other_values and not ruling.rejection:
-            ruling.rejection = f"The value of {min(draft.doubtful)!r} was entered twice, and only a task with another value can show whether both are the parameter."
+            ruling.rejection = (
+                f"The value of {min(draft.doubtful)!r} was entered twice, and only a task with "
+                "another value can show whether both are the parameter."
+            )
         self._taught.append(
             self._admission.enter(draft.skill, ruling, source, self._practice.arena.screenshot)
         )
@@ -215,7 +214,8 @@ class SandboxStudy:
         tasks = [t for t in self._tasks() if pinned.items() <= (self._kind.bind(t) or {}).items()]
         if not tasks:
             raise Unlearnable(
-                f"No step uses its value for {min(pinned, default='')!r}, and the sandbox has no task with that value."
+                f"No step uses its value for {min(pinned, default='')!r}, "
+                "and the sandbox has no task with that value."
             )
         controls = [self._control(task) for task in tasks]
         calibrated: set[int] = set()

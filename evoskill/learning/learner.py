@@ -6,7 +6,7 @@ from time import monotonic
 
 from evoskill.errors import EvoskillError
 from evoskill.learning import lint, topics
-from evoskill.learning.admission import REFUSED_BY_PERSON, Admission
+from evoskill.learning.admission import Admission
 from evoskill.learning.arena import Arena
 from evoskill.learning.atomics import with_writes
 from evoskill.learning.from_recordings import RecordingStudy
@@ -17,14 +17,17 @@ from evoskill.learning.practice import Practice
 from evoskill.learning.report import LearnReport, Progress
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.topics import Topic
+from evoskill.model.base import now
 from evoskill.model.redaction import marker
 from evoskill.model.skill import Evidence, StoredSkill, Trial
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
 from evoskill.providers.text_encoder import load_encoder
 from evoskill.retrieval.binding import bind
+from evoskill.runtime import feedback
 from evoskill.runtime.hooks import Agent, Approve
 from evoskill.runtime.privacy import redactor_for, stored_task
+from evoskill.runtime.review import REFUSED_BY_PERSON
 from evoskill.settings import Settings
 from evoskill.store.runs import FINAL
 from evoskill.store.store import Store
@@ -40,6 +43,9 @@ def learn(
     began, report = monotonic(), LearnReport()
     arena = Arena(host, settings, report, agent)
     admission = Admission(store, report, approve and host.on_caller(approve))
+    for run in store.runs.summaries(status="running"):
+        if (now() - run.started).total_seconds() > 2 * settings.max_seconds:
+            feedback.close_abandoned(store, run.id)
     history = store.runs.summaries()
     live_origins = {run.origin for run in history if run.origin}
     practice = Practice(sandbox, arena, live_origins) if sandbox else None

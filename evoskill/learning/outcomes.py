@@ -14,7 +14,7 @@ from evoskill.model.target import Scene
 from evoskill.model.template import Values
 from evoskill.model.text import mentions, quote
 from evoskill.model.trajectory import Run, Step
-from evoskill.model.urls import query_of
+from evoskill.model.urls import path_of, query_of
 from evoskill.model.write import TOKEN_NAME
 
 
@@ -22,49 +22,48 @@ def postcondition(run: Run, moves: Sequence[Move], values: Values) -> tuple[Scen
     """The final scene, and whether it proves the outcome without the help of a reply."""
     values, final = public(values), run.final
     work = [move for move in moves if not move.step.screen.is_login]
-    writes = [move for move in work if move.writes]
-    before = (writes[-1] if writes else (work or moves)[0]).step.screen
-    scene = describe_scene(final, values, naming=values).but(shape=[])
-    known = {e.name for e in before.shown}
-    new = [
-        e
-        for e in final.shown
-        if e.name not in known and not MARKER.search(e.name) and len(e.name) < 300
-    ]
-    valued = [e for e in new if template.names(general(e.name, values)) and e.role != "heading"]
-    messages = [e for e in new if e.role in MESSAGE_ROLES]
-    lasting = [e for e in valued if e.role not in MESSAGE_ROLES and not e.layer and not e.input]
-    # A new row may well be on another page next time, so it is the last resort.
-    proved_by_reply = any(
-        w.reply and (w.reply.status != 200 or w.reply.fields) for m in writes[-1:] for w in m.writes
-    )
-    said = max(
-        valued if not proved_by_reply else [e for e in valued if not e.column],
-        key=lambda e: (e in lasting and not proved_by_reply, not e.column, len(e.name)),
-        default=None,
-    )
-    said = said or next(iter(messages), None)
+    writing = [move for move in work if move.writes]
+    before = (writing[-1] if writing else (work or moves)[0]).step.screen
+    answered = any(w.reply and not w.got_bare_page for move in writing[-1:] for w in move.writes)
+    said = _confirmation(before, final, values, rows_too=not answered)
     says = [template.loosen_numbers(general(said.name, values))] if said else []
-    shown = said in lasting or any(
-        template.show(s, values) not in before.headings for s in scene.shows
-    )
-    if writes:
-        return scene.but(says=says), shown
-    query = {
-        name: general(value, values)
-        for name, value in query_of(final.url).items()
-        if query_of(before.url).get(name) != value and not TOKEN_NAME.search(name) and "⟦" not in value
-        and (len(value) < 30 or template.names(general(value, values)))
-    }  # fmt: skip
-    scene = scene.but(says=says, query=query)
-    arrived = (
-        scene.path != describe_scene(before, values, naming=values).path
-        or final.headings != before.headings
-    )
+    scene = describe_scene(final, values, naming=values).but(shape=[], says=says)
+    renamed = any(template.show(shown, values) not in before.headings for shown in scene.shows)
+    lasting = renamed or (said is not None and _lasts(said))
+    if writing:
+        return scene, lasting
+    scene = scene.but(query=_new_query(before, final, values))
+    moved = path_of(final.url) != path_of(before.url) or final.headings != before.headings
     gained = any(move.kind == "read" or move.step.downloads for move in moves)
-    return scene, bool(arrived or query or shown or gained or not work) and not asks_for_change(
-        run.task.text
-    )
+    proved = moved or scene.query or lasting or gained or not work
+    return scene, bool(proved) and not asks_for_change(run.task.text)
+
+
+def _lasts(element: Element) -> bool:
+    return element.role not in MESSAGE_ROLES and not element.layer
+
+
+def _confirmation(
+    before: Screen, final: Screen, values: Values, *, rows_too: bool
+) -> Element | None:
+    """New text that names a value, or else a message. A new row may lie elsewhere next time."""
+    known = {e.name for e in before.shown}
+    new = [e for e in final.shown if e.name not in known and len(e.name) < 300 and not e.input]
+    new = [e for e in new if not MARKER.search(e.name) and e.role != "heading"]
+    telling = {name: value for name, value in values.items() if len(value) > 2}
+    valued = [
+        e for e in new if template.names(general(e.name, telling)) and (rows_too or not e.column)
+    ]
+    valued.sort(key=lambda e: (_lasts(e) == rows_too, not e.column, len(e.name)), reverse=True)
+    return next(iter(valued + [e for e in new if e.role in MESSAGE_ROLES]), None)
+
+
+def _new_query(before: Screen, final: Screen, values: Values) -> dict[str, str]:
+    """What a filter or a sort has put into the address. A long opaque value is a cursor."""
+    old = query_of(before.url)
+    new = {k: v for k, v in query_of(final.url).items() if old.get(k) != v and "⟦" not in v}
+    templates = {k: general(v, values) for k, v in new.items() if not TOKEN_NAME.search(k)}
+    return {k: text for k, text in templates.items() if len(text) < 30 or template.names(text)}
 
 
 def asks_for_change(text: str) -> bool:

@@ -103,7 +103,8 @@ class Practice:
             raise EvoskillError(
                 f"the sandbox's reset raised {error!r}; learning stopped"
             ) from error
+        hooks = Hooks(check=sandbox.check, login=sandbox.login)
         return self.arena.replay(
-            task, agent, skills, mode="sandbox", hooks=Hooks(check=sandbox.check, login=sandbox.login),
+            task, agent, skills, mode="sandbox", hooks=hooks,
             origins=self._reachable, options=sandbox.context, unproven=unproven, patience=patience,
         )  # fmt: skip

@@ -60,13 +60,15 @@ def _start(run: Run) -> str | None:
 
 def rehearse(
     arena: Arena, task: Task, exchanges: Sequence[Exchange], *, agent: Agent | None = None,
-    skills: Sequence[Skill] = (), unproven: Sequence[Skill] = (), options: dict[str, Any] | None = None,
+    skills: Sequence[Skill] = (), unproven: Sequence[Skill] = (),
+    options: dict[str, Any] | None = None,
 ) -> Rehearsed:  # fmt: skip
     playback = Playback(exchanges)
     with playback.serving(arena.host.browser()):
         run = arena.replay(
             task, agent, skills, mode="recording", hooks=Hooks(check=lambda task, page: True),
-            options={"service_workers": "block", **(options or {})}, unproven=unproven, patience=_PATIENCE,
+            options={"service_workers": "block", **(options or {})}, unproven=unproven,
+            patience=_PATIENCE,
         )  # fmt: skip
     return Rehearsed(run, playback.missing)
 
@@ -89,7 +91,7 @@ def difference(
             if template.names(general) and then == now and len(then) < 4:
                 continue  # a short value that turns up by chance
             should = template.render(general, new)
-            fresh = _VOLATILE.search(then) and _VOLATILE.search(now) or "removed-token" in now
+            fresh = (_VOLATILE.search(then) and _VOLATILE.search(now)) or "removed-token" in now
             markup = len(should) > 60 and should[0] in "{[<" and fuzz.ratio(should, now) > 85
             if (
                 should.split() != now.split()

@@ -153,7 +153,8 @@ class Skill(Data):
     def key(self) -> str:
         """Equal for two versions of one skill."""
         pinned = sorted((p.name, p.example) for p in self.parameters if p.pinned)
-        job = (self.task, self.directions, pinned, self.steps[0].scene.path)
+        start = next((step.scene.path for step in self.steps if not step.login), None)
+        job = (self.task, self.directions, pinned, start)
         said = (self.origin, self.describe() if self.trigger else job)
         return sha256(repr(said).encode()).hexdigest()
 

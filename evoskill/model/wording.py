@@ -75,8 +75,8 @@ MESSAGE = _any(
     "发送|邮件|消息|通知|邀请|回复|转发|分享|短信",
 )
 MESSAGING = _any(
-    r"send[ _-]?(?:an? )?(?:e-?mail|mail|message|sms|notification|invit\w+|reminder)s?|notify|invite"
-    r"|reply|forward|share|(?:and|by) e-?mail|e-?mail (?:the )?(?:customer|user|client|all)s?",
+    r"send[ _-]?(?:an? )?(?:e-?mail|mail|message|sms|notification|invit\w+|reminder)s?|notify"
+    r"|invite|reply|forward|share|(?:and|by) e-?mail|e-?mail (?:the )?(?:customer|user|client|all)s?",
     "发送(?:邮件|消息|短信|通知)|通知|邀请|回复|转发|分享",
 )
 SYSTEM_SETTINGS = _any(

@@ -1,7 +1,7 @@
 """Running a skill: each step is checked before and after, and any doubt is a stop."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from evoskill.errors import InputError
@@ -324,8 +324,6 @@ class Executor:
         return screen
 
     def fits(self, screen: Screen) -> bool:
-        """Whether the skill could start here, without waiting."""
-        with suppress(StopIteration):
-            first = next(s for s in self._bound.skill.steps if not s.login or screen.is_login)
-            return scenes.mismatch(first.scene, screen, self._values) is None
-        return False
+        """Whether this is the screen that the skill starts on."""
+        steps = (s for s in self._bound.skill.steps if not s.login or screen.is_login)
+        return any(scenes.mismatch(s.scene, screen, self._values) is None for s in islice(steps, 1))

@@ -1,9 +1,9 @@
 """What a verdict means for the skills that took part in the run."""
 
+from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Correction, Run
-from evoskill.errors import InputError
 from evoskill.store.store import Store
 
 
@@ -40,6 +40,13 @@ def count_verdict(store: Store, run: Run) -> None:
                 count(store, skill_id, run, succeeded=run.passed)
 
 
+def close_abandoned(store: Store, run_id: str) -> None:
+    """For a run whose process was interrupted or killed before it could end the run itself."""
+    in_doubt = any(doubt.run_id == run_id for doubt in store.journal.doubts(None))
+    status = "unknown" if in_doubt else "unverified"
+    store.runs.amend(run_id, status=status, reason="The run was interrupted.")
+
+
 def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
     """A person's verdict. `step` counts from 1, as `runs show` does."""
     run, correction = store.runs.get(run_id), None
@@ -53,12 +60,14 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
         correction = Correction(step=step - 1, instead=instead)
         if instead and not run.steps[step - 1].screen.named(instead):
             names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
-            raise InputError(
-                f"step {step} had no control {instead!r}; it had {', '.join(names[:30])}"
-            )
+            had = ", ".join(names[:30])
+            raise InputError(f"step {step} had no control {instead!r}; it had {had}")
+    before = (
+        f" {run.reason}" if run.status == "failed" and not success and run.judge != "person" else ""
+    )
     run = store.runs.amend(
         run.id, studied=False, status="success" if success else "failed", judge="person",
-        reason="Marked by a person.", correction=correction, diagnosis=None, lesson="",
+        reason=f"Marked by a person.{before}", correction=correction, diagnosis=None, lesson="",
     )  # fmt: skip
     store.journal.settle(run.id)
     count_verdict(store, run)

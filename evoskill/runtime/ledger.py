@@ -29,8 +29,10 @@ class Allowance:
     unused: list[WriteSpec] = field(default_factory=list)
     admitted: dict[str, WriteSpec] = field(default_factory=dict)
     """By write id."""
+    seen: set[str] = field(default_factory=set)
 
     def objection(self, write: Write) -> str:
+        self.seen.add(write.id)
         addressed = [spec for spec in self.unused if spec.addresses(write, self.values)]
         fitting = next((s for s in addressed if not s.mismatch(write, self.values)), None)
         if fitting:

@@ -48,11 +48,12 @@ class Receipts:
             return any(taken.downloads for taken in session.trail.steps[first:])
 
         def arrived(now: Screen) -> bool:
+            self._account_for_unheld(writes(), allowance)
             complete = not allowance.unused and (downloaded() or not step.downloads)
             stuck = any(map(session.ledger.carries_value, blocked())) or session.halted
             return bool(complete or stuck or set(now.errors) - set(before.errors))
 
-        if not atomic and not arrived(screen):
+        if not arrived(screen) and not atomic:
             screen, _ = Patience(session).until(screen, arrived)
             session.surface.await_writes()
             session.surface.settle()
@@ -79,6 +80,17 @@ class Receipts:
         if step.downloads and not downloaded():
             raise Mismatch("a download", "none began")
         return screen
+
+    def _account_for_unheld(self, writes: list[Write], allowance: Allowance) -> None:
+        """A new tab's or a worker's request cannot be held, and is judged once it has left."""
+        for write in writes:
+            left = not write.background and write.outcome not in ("pending", "blocked")
+            if (
+                left
+                and write.id not in allowance.seen
+                and (objection := allowance.objection(write))
+            ):
+                raise Halt("failed", f"A write could not be held back, and was sent: {objection}")
 
     def _judge(self, spec: WriteSpec, write: Write, screen: Screen, *, login: bool) -> None:
         reply, shape = write.reply, spec.reply

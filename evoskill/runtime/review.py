@@ -6,6 +6,8 @@ from evoskill.runtime.feedback import enabling_request
 from evoskill.store.approvals import Decision
 from evoskill.store.store import Store
 
+REFUSED_BY_PERSON = "a person rejected it"
+
 
 def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest:
     request = store.approvals.get(request_id).request
@@ -20,7 +22,7 @@ def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest
         raise InputError(f"{stored.name} has a newer version than the one in this request")
     store.approvals.decide(request.id, decision)
     if current and decision == "rejected":
-        store.skills.set_state(stored.id, "rejected", "a person rejected it")
+        store.skills.set_state(stored.id, "rejected", REFUSED_BY_PERSON)
     elif current:
         store.skills.set_state(stored.id, "active")
     return request

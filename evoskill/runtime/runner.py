@@ -87,6 +87,7 @@ class Runner:
         )
         self._facts = Facts(writes=[])
         self._skill_at_fault = False
+        self.run_id = run.id
         self.screenshot: bytes | None = None
         """Of the final screen."""
 
@@ -166,6 +167,7 @@ class Runner:
         session.ledger.values |= set(bound.values.values())
         unproven = bound.id in self._plan.unproven
         executor = Executor(session, bound, unproven=unproven, before_step=self._check_login)
+        fitted = executor.fits(screen)
         try:
             screen = executor.run(screen)
         except Mismatch as stop:
@@ -174,7 +176,8 @@ class Runner:
                 if not executor.receipts.accepted:
                     return self._serve(bound, screen, again=True)
             self._facts.skill_stop = f"The skill {bound.name} stopped: {stop}."
-            self._skill_at_fault = stop.blames_skill
+            # A task that starts on some other screen was never this skill's to do.
+            self._skill_at_fault = stop.blames_skill and (bool(executor.done) or fitted)
             trail.note(skill_stop=self._facts.skill_stop, stopped_skill=bound.id)
             self._surface.await_writes()
             if any(w.outcome == "unknown" for step in trail.steps for w in step.sent):

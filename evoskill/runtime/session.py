@@ -15,7 +15,7 @@ from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import plain
 from evoskill.model.trajectory import Run, Source
-from evoskill.model.urls import origin_of
+from evoskill.model.urls import origin_of, path_pattern
 from evoskill.model.write import Write
 from evoskill.runtime.consent import Consent
 from evoskill.runtime.guards import overlays
@@ -168,7 +168,8 @@ class Session:
 
     def approve(self, what: str, screen: Screen, target: Element | None, skill: str = "") -> None:
         entered = {e.title: e.value for e in screen.controls if e.input and e.value and e.title}
-        subject = plain(target.title if target and not target.input else what)
+        deed = plain(target.title if target and not target.input else what)
+        subject = f"{deed} on {path_pattern(screen.url, self.task.values)}"
         self.consent.require(
             self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,
             record=screen.record(target), values=entered, skill=skill,

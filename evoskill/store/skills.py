@@ -69,7 +69,8 @@ class Skills:
             if row is None:
                 row = SkillRow(
                     id=new_id(), key=skill.key, name=_free_name(session, skill), kind=skill.kind,
-                    origin=skill.origin, gist=template.gist(skill.task), version=0, state="rejected",
+                    origin=skill.origin, gist=template.gist(skill.task), version=0,
+                    state="rejected",
                 )  # fmt: skip
                 session.add(row)
                 session.flush()

@@ -175,3 +175,14 @@ def test_a_side_effect_needs_a_task_that_implies_it(lesson, extra, implying, sai
     )
     assert said in lint.objection(skill)
     assert lint.objection(skill.but(task=implying)) == ""
+
+
+def test_another_task_on_a_similar_screen_gives_the_screen_signal(lesson):
+    taught = lesson("Add {name}", FORM.replace("post('draft', {name: $('#n').value})", ""))
+    taught.replay(presses("#save"), name="Ada Park").mark(True)
+    taught.text = "Enrol {name} today"
+    failed = taught.replay(presses("#draft"), name="Bo Lind")
+    failed.mark(False)
+    learn(taught)
+    diagnosis = taught.library._store.runs.get(failed.run_id).diagnosis
+    assert (diagnosis.step, diagnosis.high_confidence) == (2, True)

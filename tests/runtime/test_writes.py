@@ -2,12 +2,14 @@
 
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from evoskill import Library, Task
 from evoskill.runtime import review
+from evoskill.settings import Settings
+from evoskill.surfaces.browser.launch import QUIET, installed_browser
 from tests.support.teaching import click, idle, scripted, yes
 
 JSON = {"Content-Type": "application/json"}
@@ -283,3 +285,40 @@ def test_one_approval_also_covers_a_confirmation_page_and_nothing_after_it(lesso
         "POST /delete",
     ]
     assert len(asked) == 2
+
+
+def test_a_form_that_posts_into_a_new_tab_is_still_accounted_for(lesson):
+    html = """<form method=post action=/api/print target=_blank><label>Amount <input name=amount></label>
+    <button>Save</button></form>"""
+    result = (
+        lesson("Set it to {amount}", html).teach(submit, amount="100").replay(never, amount="250")
+    )
+    assert [(write.fields, write.outcome) for write in result.writes] == [
+        ({"amount": "250"}, "accepted")
+    ]
+    assert not result.agent_calls
+
+
+def test_a_write_from_a_frame_of_another_site_is_held_too(lesson, serve):
+    inner = serve({"/": form("Save", "budget")})
+    outer = f"<iframe src='{inner.url.replace('127.0.0.1', 'localhost')}' height=300></iframe>"
+    taught = lesson("Set it to {amount}", outer)
+    with isolated_sites(taught.page) as taught.page:
+        taught.teach(
+            lambda page, amount: submit(page.frame_locator("iframe"), amount), amount="100"
+        )
+        inner.pages["/"] = form("Save", "other")
+        inner.reset()
+        assert (taught.replay(amount="250").status, inner.writes) == ("failed", [])
+
+
+@contextmanager
+def isolated_sites(page):
+    """A headless shell keeps all frames in one process unless it is told otherwise."""
+    chromium = page.context.browser.browser_type
+    options = {
+        "executable_path": installed_browser(Settings()),
+        "args": [*QUIET, "--site-per-process"],
+    }
+    with chromium.launch(**options) as browser:
+        yield browser.new_page()

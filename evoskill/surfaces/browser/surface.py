@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from time import monotonic
 from typing import Any
 
-from playwright.sync_api import CDPSession, Download, Error, Page
+from playwright.sync_api import CDPSession, Download, Error, Frame, Page
 from playwright.sync_api import Dialog as NativeDialog
 
 from evoskill.model.action import Action
@@ -21,7 +21,7 @@ from evoskill.surfaces.browser.inputs import send_input
 from evoskill.surfaces.browser.network import Network
 from evoskill.surfaces.browser.pages import dialogs_left_open
 from evoskill.surfaces.browser.scripts import call
-from evoskill.surfaces.browser.tabs import Tabs, listen
+from evoskill.surfaces.browser.tabs import Tabs, listen, undo
 from evoskill.surfaces.browser.traffic import Traffic
 from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
 
@@ -102,7 +102,20 @@ class BrowserSurface:
         def tab_due(event: dict[str, Any]) -> None:
             self._tabs_due = len(self._tabs.open) + 1
 
+        def guard_frame(frame: Frame) -> None:
+            """A frame of another site has a process of its own, and so needs a session too."""
+            if frame.parent_frame is not None and frame not in guarded:
+                own = page.context.new_cdp_session(frame)
+                guarded.add(frame)
+                undo(self._stack, own.detach)
+                self._checkpoint.attach(self._stack, own)
+
+        guarded: set[Frame] = set()
         self._checkpoint.attach(self._stack, session)
+        listen(self._stack, page, "framenavigated", guard_frame)
+        for frame in page.frames:
+            with suppress(Error):  # it shares the page's session
+                guard_frame(frame)
         self._capture.attach(self._stack, page, session)
         # Seen over CDP: a Playwright listener would change how the agent's dialogs are answered.
         listen(self._stack, session, "Page.javascriptDialogOpening", opening)
@@ -113,6 +126,7 @@ class BrowserSurface:
 
     def watch_inputs(self) -> None:
         with _translated():
+            self._tabs.adopts_strays = True
             self._capture.start(self._stack)
 
     def vetting(self, *, paused: bool = False) -> AbstractContextManager[None]:
@@ -201,6 +215,7 @@ class BrowserSurface:
             case "new_tab":
                 opened = page.context.new_page()
                 self._wait(lambda: opened not in self._tabs.sessions, self._timeout)
+                self._tabs.switch(opened)
                 opened.goto(action.url or "about:blank", **wait)
             case "switch_tab":
                 self._tabs.switch(self._tabs.at(action.tab or 0))

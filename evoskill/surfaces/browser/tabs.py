@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from playwright.sync_api import CDPSession, Error, Page
 
@@ -29,6 +29,9 @@ def undo(stack: ExitStack, step: Callable[[], object]) -> None:
 
 
 class Tabs:
+    _claimed: ClassVar[list[Page]] = []
+    """The first pages of all runs under way: several may share one browser context."""
+
     def __init__(self, first: Page) -> None:
         self.first = first
         self._opened = [first]
@@ -36,14 +39,16 @@ class Tabs:
         self._others = [page for page in first.context.pages if page != first]
         self.sessions: dict[Page, CDPSession] = {}
         self.adopting = 0
+        self.adopts_strays = False
+        """Whether a page that no other opened is ours: so it is while an agent is at work."""
 
     @property
     def open(self) -> list[Page]:
-        return [page for page in self._opened if not page.is_closed()]
+        return [page for page in self._opened if not page.is_closed() and self.owns(page)]
 
     @property
     def active(self) -> Page:
-        if self._active.is_closed():
+        if self._active not in self.open:
             if not self.open:
                 raise SurfaceError("the page was closed")
             self._active = self.open[-1]
@@ -53,7 +58,7 @@ class Tabs:
         return self.open.index(page) if page in self.open else 0
 
     def owns(self, page: Page) -> bool:
-        return page not in self._others
+        return page == self.first or (page not in self._others and page not in self._claimed)
 
     def switch(self, page: Page) -> None:
         self._active = page
@@ -76,14 +81,16 @@ class Tabs:
             self.adopting += 1
             try:
                 opener = page.opener()
-                if opener is not None and not self.owns(opener):
+                if not (self.owns(opener) if opener else self.adopts_strays):
                     self._others.append(page)
                     return
                 self._opened.append(page)
-                self._active = page
+                self._active = page if opener else self._active
                 connect(page)
             finally:
                 self.adopting -= 1
 
+        self._claimed.append(self.first)
+        stack.callback(self._claimed.remove, self.first)
         connect(self.first)
         listen(stack, self.first.context, "page", adopt)
