@@ -27,7 +27,7 @@ from evoskill.model.target import Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import whole
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import origin_of, rebase
+from evoskill.model.urls import origin_of, path_of, rebase
 from evoskill.model.write import Write
 from evoskill.runtime import paging, reading
 
@@ -57,9 +57,10 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
             f"Two of its parameters were both {twice!r}, so their places cannot be told apart.",
             "Run the task once with values that differ.",
         )
-    last_write = max((i for i, move in enumerate(moves) if move.writes), default=-1)
-    # What is sent while typing, with the real submit still to come, is an autosave.
-    writes = [[] if m.kind == "fill" and i < last_write else m.writes for i, m in enumerate(moves)]
+    writes = [
+        [write for write in move.writes if not _is_incidental(write, move, moves[i + 1 :])]
+        for i, move in enumerate(moves)
+    ]
     declared = {write.id for step_writes in writes for write in step_writes}
     incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
     steps = to_steps(moves, values, run.origin, writes)
@@ -73,6 +74,17 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
         proposer="compilation", source_run=run.id,
     )  # fmt: skip
     return Draft(with_parameters(skill, values), values, writes, _doubtful(steps, values))
+
+
+def _is_incidental(write: Write, move: Move, later: list[Move]) -> bool:
+    """An autosave or a look-up: sent while typing, with the real submit still to come."""
+    to_come = [path_of(w.url) for other in later for w in other.writes]
+    if move.kind != "fill" or not to_come:
+        return False
+    echoes = any(
+        text and (move.text.startswith(text) or move.text in text) for text in write.data.values()
+    )
+    return echoes or path_of(write.url) in to_come
 
 
 def with_parameters(skill: Skill, values: Values) -> Skill:

@@ -78,8 +78,12 @@ def describe_target(
 
     fixed = [] if target.row else _identifying_cells(screen, element, values)
     # In a table the row is part of what was meant, even if there happened to be only one.
-    if element.column and fixed and not target.parameters and not element.input:
+    # A form that is laid out as a table has no records; a list of editable rows has.
+    twins = [e for e in screen.controls if e.column == element.column and e.title == element.title]
+    if element.column and fixed and not target.parameters and (not element.input or len(twins) > 2):
         target = target.but(row=fixed[:1])
+    if element.column and element.input and element.field and not target.row:
+        target = target.but(must=["field"])
     attributes = [a for a in get_args(Attribute) if getattr(target, a) or a == "landmark"]
     # Which record is meant may change with the values, so then no fixed row can stand for it.
     options = [target, *(target.but(row=[cell]) for cell in fixed if not target.parameters)]
@@ -156,12 +160,14 @@ def _bound_cells(
 
 
 def _identifying_cells(screen: Screen, element: Element, values: Values) -> list[Cell]:
+    entered = {e.value for e in screen.elements if e.row == element.row and e.value}
     others = [cell for key, row in screen.rows.items() if key != element.row for cell in row]
     unique = [
         cell
         for cell in screen.cells(element)
         if cell not in others and cell.text == timeless(cell.text) and not MARKER.search(cell.text)
         and (cell.column != element.column or not element.column or cell.text == element.name)
+        and cell.text not in entered and (element.column or cell.text != element.name)
         and not (element.role == "button" and element.name in cell.text)
     ]  # fmt: skip
     unique.sort(key=lambda cell: as_date(cell.text) is not None)

@@ -18,6 +18,7 @@ from evoskill.model.skill import Evidence, Skill, Trial
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import path_fits, path_pattern
 from evoskill.model.write import Write
 from evoskill.runtime import scenes
 from evoskill.runtime.hooks import Agent, Hooks
@@ -81,7 +82,9 @@ def difference(
         return f"It sent {len(sent)} writes where the recording has {len(expected)}."
     changed = {name: value for name, value in old.items() if new[name] != value}
     for wanted, write in zip(expected, sent, strict=True):
-        if wanted.method != write.method:
+        if wanted.method != write.method or not path_fits(
+            path_pattern(wanted.url, old), write.url, new
+        ):
             return f"It sent {write} where the recording has {wanted}."
         for name in sorted(wanted.data.keys() | write.data.keys()):
             then, now = wanted.data.get(name, ""), write.data.get(name, "")

@@ -61,7 +61,7 @@ def states(report):
 
 
 def test_a_look_alike_is_blamed_repaired_and_served_without_the_agent(lesson):
-    html = f"<h1>New</h1>{FIELD}<button onclick=\"post('draft')\">Save draft</button>{SAVE}"
+    html = f"<h1>New</h1>{FIELD}<button onclick=\"this.after('Kept as a draft')\">Save draft</button>{SAVE}"
     course = Course(lesson, "Add {name}", html)
     failed = course.run(NAME_AND_SAVE, "Ada Park")
     report = course.learn(NAME_AND_SAVE)

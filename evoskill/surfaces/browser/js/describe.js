@@ -11,6 +11,7 @@ const isEditor = el => el.isContentEditable && !parentOf(el)?.isContentEditable;
 
 function controlRole(el) {
   const tag = tagOf(el), given = attr(el, 'role').split(' ')[0];
+  if (given === 'textbox' && !inputKind(el)) return '';  // a picker's display of its value
   if (CONTROL_ROLES.has(given)) return SAME_ROLE[given] || given;
   if (tag === 'input') return INPUT_ROLES[el.type] ?? 'textbox';
   if (tag === 'select') return 'combobox';

@@ -13,6 +13,9 @@ function frameKey() {
   return given || location.pathname.replace(/\d+/g, '#') || 'frame';
 }
 
+// The index in "lines-0-price" is the server's, and stays.
+const fieldName = el => (stable(attr(el, 'name').replace(/[-_]\d\d?(?=[-_]|$)/g, '')) ? attr(el, 'name') : '');
+
 function isDialog(el) {
   return tagOf(el) === 'dialog' || /^(?:alert)?dialog$/.test(attr(el, 'role')) || el.classList.contains('modal');
 }
@@ -76,7 +79,7 @@ function describeControl(el, item, hidden) {
     name: item.role === 'clickable' && isContainer(el) ? attr(el, 'aria-label') : nameOf(el, hidden),
     input, value: input === 'password' ? value && '••••' : value.slice(0, 20000),
     test_id: stable(attr(el, 'data-testid') || attr(el, 'data-test') || attr(el, 'data-cy') || attr(el, 'data-qa')),
-    dom_id: stable(attr(el, 'id')), field: stable(attr(el, 'name')),
+    dom_id: stable(attr(el, 'id')), field: fieldName(el),
     href: item.role === 'link' && typeof el.href === 'string' ? el.href.slice(0, 500) : '',
     disabled: el.matches(':disabled') || !!el.closest('[aria-disabled=true]'),
     readonly: !!el.readOnly, required: !!el.required || attr(el, 'aria-required') === 'true',
@@ -122,6 +125,7 @@ function snapshot() {
     if (row) {
       item.row = refOf(row);
       item.column = finder.columnOf(row, el);
+      if (item.input && !item.name && /^[^#]/.test(item.column)) item.label = item.column;
       rows[item.row] ??= finder.cellsOf(row);
     }
     if (prose && item.name && (!item.column || item.column[0] === '#')) item.label = captionOf(el, 2);
