@@ -50,6 +50,7 @@ def _confirmation(
     known = {e.name for e in before.shown}
     new = [e for e in final.shown if e.name not in known and len(e.name) < 300 and not e.input]
     new = [e for e in new if not MARKER.search(e.name) and e.role != "heading"]
+    new = [e for e in new if e.landmark != "navigation"]
     telling = {name: value for name, value in values.items() if len(value) > 2}
     valued = [
         e for e in new if template.names(general(e.name, telling)) and (rows_too or not e.column)

@@ -10,8 +10,8 @@ from evoskill.model.template import Values
 from evoskill.model.text import quote
 
 Attribute = Literal[
-    "test_id", "field", "href", "section", "column", "landmark", "dialog", "dom_id", "role",
-    "look", "neighbours",
+    "role", "test_id", "field", "href", "column", "dialog", "landmark", "section", "dom_id", "look",
+    "neighbours",
 ]  # fmt: skip
 
 

@@ -23,11 +23,13 @@ function isDialog(el) {
 function contextWithin(el, style, outer) {
   const tag = tagOf(el), role = attr(el, 'role'), inner = {...outer};
   inner.landmark = LANDMARK_ROLES.has(role) ? role : LANDMARKS[tag] || outer.landmark;
-  if (!style || style.opacity === '0') inner.hidden = true;
-  if (inner.hidden) return inner;
+  // What is transparent may be fading in, and is described as it will be.
+  inner.undisplayed = !style;
+  inner.hidden ||= !style || style.opacity === '0';
+  if (!style) return inner;
   if (isDialog(el) && !outer.dialog) {
     const heading = el.querySelector('h1,h2,h3,h4,h5,[class*=title]');
-    inner.dialog = squeeze(attr(el, 'aria-label')) || (heading && textOf(heading)) || 'dialog';
+    inner.dialog = squeeze(attr(el, 'aria-label')) || (heading && textOf(heading, undefined, true)) || 'dialog';
     inner.layer = refOf(el);
   } else if (style.position === 'fixed' && !outer.layer) inner.layer = refOf(el);
   if (tag === 'fieldset' || role === 'group' || role === 'radiogroup' || role === 'region') {
@@ -138,7 +140,7 @@ function snapshot() {
   function visit(el, outer) {
     const tag = tagOf(el);
     if (UNSEEN.has(tag) || (outer.hidden && hiddenCount > MAX_HIDDEN && !controlRole(el))) return;
-    let style = outer.hidden ? null : getComputedStyle(el);
+    let style = outer.undisplayed ? null : getComputedStyle(el);
     if (style?.display === 'none') style = null;
     const context = contextWithin(el, style, outer);
     // A transparent or undisplayed input is the usual core of a styled widget.
