@@ -99,7 +99,7 @@ def _running(argv: list[str], environment: dict[str, str]) -> Iterator["subproce
     def end() -> None:
         _end(process)
 
-    atexit.register(end)  # after Ctrl-C, the browser's thread never gets to `finally`
+    atexit.register(end)  # the browser's thread may be abandoned before it gets to `finally`
     try:
         yield process
     finally:

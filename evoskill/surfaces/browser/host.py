@@ -1,14 +1,16 @@
 """Browsers that evoskill starts itself."""
 
+import asyncio
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar
 
+from greenlet import getcurrent
 from playwright.async_api import async_playwright
 from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 
@@ -18,6 +20,7 @@ from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.launch import launch, launch_alone
 
 T = TypeVar("T")
+_UNWINDING = 15  # seconds that interrupted work gets to store its run and close its page
 
 
 @dataclass(frozen=True)
@@ -97,12 +100,18 @@ class ThreadHost(_Owner):
     """A browser on a thread of its own, since one thread can hold only one Playwright."""
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, lambda: sync_playwright().start())
+        super().__init__(settings, self._start_playwright)
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._work: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._turn = threading.Lock()
         self._abandoned = False
         self._thread = threading.Thread(target=self._serve, name="evoskill-browser", daemon=True)
+
+    def _start_playwright(self) -> Playwright:
+        playwright = sync_playwright().start()
+        self._loop, self._worker = asyncio.get_running_loop(), getcurrent()
+        return playwright
 
     def _serve(self) -> None:
         while (work := self._work.get()) is not None:
@@ -117,15 +126,28 @@ class ThreadHost(_Owner):
             if self._thread.ident is None:
                 self._thread.start()
             done: Future[T] = Future()
-            done.add_done_callback(lambda _: self._errands.put(None))
+            errands = self._errands = SimpleQueue()
+            done.add_done_callback(lambda _: errands.put(None))
             self._work.put(partial(_fulfil, done, work))
             try:
-                while (errand := self._errands.get()) is not None:
+                while (errand := errands.get()) is not None:
                     errand()
             except KeyboardInterrupt:
                 self._abandoned = True
+                self._interrupt(done)
+                self._abandoned = not wait([done], _UNWINDING).done
                 raise
             return done.result()
+
+    def _interrupt(self, work: "Future[Any]") -> None:
+        """Pass Ctrl-C on to the browser's thread, where it next waits for Playwright."""
+
+        def throw() -> None:
+            if not work.done():
+                self._worker.throw(KeyboardInterrupt)
+
+        if self._loop is not None and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(throw)
 
     def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
         def errand(*arguments: Any) -> T:

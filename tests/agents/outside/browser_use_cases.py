@@ -105,6 +105,7 @@ def test_inputs_tabs_dialogs_secrets_and_files(library, serve, model):
         ("select_dropdown", "id=city", {"text": "Lima"}),
         ("upload_file", "type=file", {"path": private}),
         ("upload_file", "type=file", {"path": contract}),
+        ("send_keys", None, {"keys": "Tab"}),
         click("Save and publish"),
     ]
 
@@ -140,9 +141,9 @@ def test_inputs_tabs_dialogs_secrets_and_files(library, serve, model):
 )
 def test_an_irreversible_action_stops_it(library, serve, model, step):
     site = serve(PAGES)
-    agent = agent_of(model, [("send_keys", None, {"keys": "Tab"}), step, click("Archive")])
+    agent = agent_of(model, [step, click("Archive")])
     result = asyncio.run(library.wrap(agent).arun(Task("Tidy up", site.url)))
-    assert (result.status, site.writes, len(model.prompts)) == ("needs_approval", [], 2)
+    assert (result.status, site.writes, len(model.prompts)) == ("needs_approval", [], 1)
 
 
 def test_the_example(model, monkeypatch):

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -100,6 +101,24 @@ def test_a_cap_ends_a_stubborn_process_and_its_child(tmp_path, serve, monkeypatc
     assert (result.status, "max_seconds" in result.reason) == ("failed", True)
     assert os.read(pipe, 1) == b""  # it would raise while a writer lived
     os.close(pipe)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_ctrl_c_ends_the_process_and_keeps_the_run(serve, send):
+    code = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
+    command = [Path(sys.executable).with_name("evoskill"), "run", "Wait", "--url", serve(PAGES).url]
+    with subprocess.Popen(
+        [*command, "--", sys.executable, "-c", code], stderr=subprocess.PIPE, start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as evoskill:  # fmt: skip
+        child = int(evoskill.stderr.readline())
+        send(evoskill.pid, signal.SIGINT)
+        complaints = evoskill.communicate(timeout=120)[1]
+    assert (evoskill.returncode, complaints) == (130, b"")
+    with pytest.raises(ProcessLookupError):
+        os.kill(child, 0)
+    with Library() as library:
+        assert [run.status for run in library._store.runs.summaries()] == ["failed"]
 
 
 def test_a_native_dialog_waits_for_the_process(library, serve):
