@@ -67,7 +67,7 @@ class Element(Data):
     input: str = ""
     """How it takes a value: "text", "password", "date", "rich", "select", "file" and so on."""
     value: str = ""
-    options: list[str] = []
+    options: tuple[str, ...] = ()
     checked: bool | None = None
     expanded: bool | None = None
     current: bool = False

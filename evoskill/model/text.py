@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
@@ -21,11 +22,13 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_JOINER.sub("", text))
 
 
+@lru_cache(maxsize=8192)
 def plain(text: str) -> str:
     """A label without its case, punctuation and counts. A label of symbols stays as it is."""
     return " ".join(words(text)) or squeeze(text)
 
 
+@lru_cache(maxsize=8192)
 def timeless(text: str) -> str:
     return _CLOCK.sub("", text)
 

@@ -11,7 +11,6 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 from evoskill.model import template, wording
-from evoskill.model.risk import risk_of
 from evoskill.model.screen import PROSE_ROLES, TOGGLE_ROLES, Cell, Element, Screen
 from evoskill.model.target import Attribute, Target
 from evoskill.model.template import Values
@@ -178,8 +177,8 @@ class _Judge:
         then, now = (set(words(text)) - wording.FILLER for text in (wanted, e.title))
         if then and then == now:
             return 0.85
-        riskier = risk_of(e.title, ["POST"]).rank > risk_of(wanted, ["POST"]).rank
-        if self.strict or (not e.input and riskier and wording.IRREVERSIBLE.search(e.title)):
+        graver = wording.IRREVERSIBLE.search(e.title) and not wording.IRREVERSIBLE.search(wanted)
+        if self.strict or (graver and not e.input):
             return 0
         if e.role in TOGGLE_ROLES or _numbers(then) != _numbers(now):
             return 0
