@@ -152,7 +152,9 @@ def _wrong_target(
             e.role == target.role and e.column == target.column and bool(e.row)
             for e in screen.controls
         )
-        listed = target.column or step.sent or sought
+        fields = (e for e in screen.controls if e.takes_text and e.row != target.row)
+        closes_a_form = target.submits and any(e.form == target.form for e in fields)
+        listed = target.column or sought or (step.sent and not closes_a_form)
         if values and listed and (sought or twins > 1 or typed & set(values.values())):
             yield (
                 0.9 if sought or step.sent else 0.55,

@@ -9,7 +9,7 @@ from urllib.parse import quote as url_quote
 from urllib.parse import quote_plus
 
 from evoskill.learning import declaring, outcomes
-from evoskill.learning.cleaning import Move, clean
+from evoskill.learning.cleaning import clean
 from evoskill.learning.describing import (
     Unlearnable,
     describe_scene,
@@ -19,6 +19,7 @@ from evoskill.learning.describing import (
     public,
 )
 from evoskill.learning.kinds import Kind, is_secret
+from evoskill.learning.moves import Move
 from evoskill.model import template
 from evoskill.model.screen import Screen
 from evoskill.model.skill import Parameter, Seek, Skill, SkillStep

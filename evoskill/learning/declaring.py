@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evoskill.learning.cleaning import Move
 from evoskill.learning.describing import general, is_lone
+from evoskill.learning.moves import Move
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.template import Values

@@ -281,6 +281,9 @@ class _Editor:
 
     def _finishing(self, step: Step) -> Iterator[tuple[float, Skill]]:
         """The agent stopped one click short."""
+        meant = step.screen.named(step.action.intent) if step.action.intent else []
+        if meant and step.target not in meant:
+            return  # it missed its target, and that is what needs mending
         final, last = self._run.final, step.target.ref if step.target else ""
         buttons = [
             e
@@ -288,8 +291,6 @@ class _Editor:
             if e.role == "button" and e.title and e.ref != last and not (e.covered or e.column)
             if self._allowed(e) and not wording.RETREAT.search(e.title)
         ]
-        # If that is the button which the step meant, the step is what needs mending.
-        buttons = [e for e in buttons if plain(e.title) != plain(step.action.intent)]
         finish = step.but(action=step.action.but(intent="save, confirm"), screen=final)
         scores = self._likeness(finish, buttons)
         best = sorted(buttons, key=lambda e: -scores[e.ref] - 0.1 * e.submits)[:3]

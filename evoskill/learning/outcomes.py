@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from evoskill.learning.cleaning import Move
 from evoskill.learning.describing import Unlearnable, describe_scene, general, public
+from evoskill.learning.moves import Move
 from evoskill.model import template, wording
 from evoskill.model.action import Action
 from evoskill.model.redaction import MARKER

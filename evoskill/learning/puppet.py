@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from evoskill.learning.cleaning import Move, clean
+from evoskill.learning.cleaning import clean
 from evoskill.learning.compiler import to_step
 from evoskill.learning.describing import Unlearnable, general, public
 from evoskill.learning.kinds import Kind
+from evoskill.learning.moves import Move
 from evoskill.model import template
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen

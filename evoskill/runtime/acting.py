@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack, suppress
 
-from evoskill.model import wording
 from evoskill.model.action import Action, ActResult
 from evoskill.model.redaction import MARKER, restore
 from evoskill.model.screen import Dialog, Element, Screen
@@ -12,6 +11,7 @@ from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import reading
 from evoskill.runtime.executor import Executor
 from evoskill.runtime.guards.anchor import Anchor
+from evoskill.runtime.guards.gravity import Gravity
 from evoskill.runtime.guards.login import Login
 from evoskill.runtime.lessons import Lessons
 from evoskill.runtime.locator import Patience
@@ -42,7 +42,7 @@ class Actor:
         self.screen = Screen()
         self._last_inside: str | None = None
         self._last_pixels: bytes | None = None
-        self._approved_record = ""
+        self._gravity = Gravity(session)
 
     def act(self, action: Action) -> ActResult:
         session, first = self._session, len(self._session.trail.steps)
@@ -206,7 +206,7 @@ class Actor:
             session.trail.begin("agent", action, screen, target=target)
             session.trail.end(screen)
             return screen
-        self._get_approval(action, screen, target)
+        self._gravity.check(action, screen, target)
         with ExitStack() as stack:
             if action.dialog:
                 stack.enter_context(session.surface.answering(lambda d: self._answer(action, d)))
@@ -222,23 +222,6 @@ class Actor:
 
     def _answer(self, action: Action, dialog: Dialog) -> Dialog:
         return dialog.but(accepted=action.dialog == "accept", answer=action.text or "")
-
-    def _get_approval(self, action: Action, screen: Screen, target: Element | None) -> None:
-        """One approval covers a button and the confirmation that it leads to."""
-        ledger, control = self._session.ledger, _control_fired(action, screen, target)
-        ledger.move_on(control)
-        if control is None:
-            return
-        said = control.title
-        if wording.AFFIRM.search(said) and control.dialog:
-            said += " " + " ".join(e.name for e in screen.shown if e.dialog == control.dialog)
-        if not wording.IRREVERSIBLE.search(said) or _only_opens(control):
-            ledger.approved &= bool(wording.AFFIRM.search(control.title))
-            return
-        record = screen.record(control) if control.column else ""
-        if not ledger.approved or record not in ("", self._approved_record):
-            self._session.approve(f"{action.kind} {control}", screen, control)
-            self._approved_record = record
 
     def _read(self, action: Action, screen: Screen, target: Element) -> Screen:
         session, patience = self._session, Patience(self._session)
@@ -330,26 +313,3 @@ def _diverts(bound: Bound, screen: Screen, target: Element | None) -> bool:
     ):
         return False
     return finding.state != "absent" or bool(wanted.parameters) or len(bound.skill.steps) > 1
-
-
-def _control_fired(action: Action, screen: Screen, target: Element | None) -> Element | None:
-    """The button that an action sets off: the one clicked, or the form's, for Enter in a field."""
-    if target is None:
-        return None
-    enter = action.key in ("Enter", "NumpadEnter") or (
-        action.kind == "type" and "\n" in (action.text or "")
-    )
-    if target.input:
-        submits = (e for e in screen.controls if e.submits and e.form == target.form)
-        return next(submits, None) if enter and target.form and target.input != "textarea" else None
-    pressed = action.kind in ("click", "mouse_down") or enter or action.key in ("Space", " ")
-    return (
-        target
-        if pressed and target.role in ("button", "link", "menuitem", "clickable", "image")
-        else None
-    )
-
-
-def _only_opens(control: Element) -> bool:
-    """A link in the navigation names a place, such as "Refund requests", not a deed."""
-    return control.role == "link" and (control.landmark == "navigation" or len(control.title) > 40)

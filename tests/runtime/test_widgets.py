@@ -381,3 +381,12 @@ def test_what_cannot_be_replayed_refuses_the_whole_skill(lesson, agent, why):
 
     with pytest.raises(Unlearnable, match=why):
         lesson("Move the card", html).draft(then_save)
+
+
+def test_a_demonstration_by_keyboard(lesson):
+    def script(page, name):
+        page.get_by_label("Name").press_sequentially(name)
+        page.keyboard.press("Tab")
+        page.keyboard.press("Space")
+
+    assert_saved(lesson("Name it {name}", FORM).teach(script, name="Ada"), "Bo", name="Bo")

@@ -50,6 +50,8 @@ def send_input(page: Page, frames: Frames, action: Action, target: Element | Non
         case "type":
             _type(page, action.text or "")
         case "press":
+            if action.ref and target and not target.focused:
+                frames.handle(target).focus()
             _press(page, action)
         case "fill" | "select" if target is not None:
             _fill(page, frames, target, action.text or "")
