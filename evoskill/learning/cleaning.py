@@ -1,6 +1,7 @@
 """A run's moves, without its detours, idle clicks and retries."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.describing import Unlearnable, general, is_lone
@@ -176,7 +177,21 @@ def _without_retries(moves: list[Move]) -> list[Move]:
             and bool(again[0].writes or again[0].step.effect.changed)
         )
 
-    return [move for i, move in enumerate(moves) if not retried(move, moves[i + 1 :])]
+    dropped = {i for i, move in enumerate(moves) if retried(move, moves[i + 1 :])}
+    for attempt in list(dropped):
+        dropped |= _corrected_entries(moves, attempt)
+    return [move for i, move in enumerate(moves) if i not in dropped]
+
+
+def _corrected_entries(moves: list[Move], attempt: int) -> set[int]:
+    """Entries of a refused attempt that were then made anew. Their values never took effect."""
+
+    def field(move: Move) -> object:
+        return move.target and (move.kind, move.target.title, move.target.field, move.target.frame)
+
+    redone = [field(m) for m in takewhile(lambda m: not m.writes, moves[attempt + 1 :])]
+    earlier = takewhile(lambda i: not moves[i].writes, reversed(range(attempt)))
+    return {i for i in earlier if moves[i].kind in ("fill", "select") and field(moves[i]) in redone}
 
 
 def _mark_overlays(moves: list[Move]) -> list[Move]:

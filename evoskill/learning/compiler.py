@@ -178,7 +178,8 @@ def to_step(move: Move, values: Values, origin: str) -> SkillStep:
     """What the move does. What must hold around it is added by `to_steps`."""
     step, action, element = move.step, move.step.action, move.target
     screen, here = step.screen, origin_of(step.screen.url)
-    target = element and describe_target(screen, element, values, reading=move.kind == "read")
+    reads = move.kind == "read"
+    target = describe_target(screen, element, values, reading=reads) if element else None
     hover = None
     with suppress(Unlearnable):  # the pointer may merely have passed over it
         hover = describe_target(*move.hover, values) if move.hover else None

@@ -56,7 +56,7 @@ class RecordingStudy:
                 "began on a page that was already open.",
                 "Run the task again with its `url` and recordings on, or learn with a sandbox.",
             )
-        return exchanges
+        return rehearsal.without_refusals(exchanges, run)
 
     def _compose(self) -> StoredSkill:
         topic = self._topic

@@ -106,6 +106,15 @@ def difference(
     return ""
 
 
+def without_refusals(exchanges: list[Exchange], source: Run) -> list[Exchange]:
+    """A skill leaves out the attempts that were refused, so their replies must not be given."""
+    replies = [i for i, exchange in enumerate(exchanges) if exchange.is_write]
+    if len(replies) != len(source.writes):
+        return exchanges
+    refused = {i for i, w in zip(replies, source.writes, strict=True) if w.outcome == "refused"}
+    return [exchange for i, exchange in enumerate(exchanges) if i not in refused]
+
+
 def judge_composite(arena: Arena, draft: Draft, source: Run, exchanges: list[Exchange]) -> Ruling:
     skill, old = draft.skill, draft.values
     seen = " ".join(

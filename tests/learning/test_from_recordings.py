@@ -186,3 +186,18 @@ def test_another_task_on_a_similar_screen_gives_the_screen_signal(lesson):
     learn(taught)
     diagnosis = taught.library._store.runs.get(failed.run_id).diagnosis
     assert (diagnosis.step, diagnosis.high_confidence) == (2, True)
+
+
+def test_a_refused_attempt_is_dropped_and_its_value_holds_the_skill_to_it(lesson):
+    def script(page, first, second):
+        for name in (first, second):
+            page.get_by_label("Name").fill(name)
+            with page.expect_response("**/api/save"):
+                page.click("#save")
+
+    taught = lesson("Add {first}, or else {second}", FORM)
+    taught.site.on_post = lambda path, data: (409, {}, "") if data["name"] == "Taken" else None
+    taught.replay(scripted(script), first="Taken", second="Ada Park").mark(True)
+    assert len(learn(taught).admitted) == 1
+    assert taught.replay(first="Taken", second="Bo Lind").status == "success"
+    assert taught.replay(first="Free", second="Bo Lind").skills == []
