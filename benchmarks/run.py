@@ -105,6 +105,9 @@ def main(argv: Sequence[str]) -> int:
     except Timeout:
         print(f"Another run is using {state}.", file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        return 130
     except (SetupError, EvoskillError, Error) as error:
         print(f"{error}\nThe same command goes on from here.", file=sys.stderr)
         return 2

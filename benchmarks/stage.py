@@ -50,14 +50,15 @@ class Stage:
 
     @cached_property
     def _live(self) -> tuple[Application, StorageState]:
-        # Skills are bound to an origin, so a resumed run needs the port that it began with.
-        return self._start("live", self._journal.once("port", free_port))
+        return self._start("live")
 
     @cached_property
     def _sandbox(self) -> tuple[Application, StorageState]:
         return self._start("sandbox")
 
-    def _start(self, role: str, port: int | None = None) -> tuple[Application, StorageState]:
+    def _start(self, role: str) -> tuple[Application, StorageState]:
+        # Skills are bound to an origin, so a resumed run needs the ports that it began with.
+        port = self._journal.once(f"{role} port", free_port)
         logger.info("%s: starting the %s copy", self._name, role)
         app = self._cleanup.enter_context(Application(self._name, port=port, log=f"{role}.log"))
         return app, app.storage_state()
