@@ -8,7 +8,7 @@ from pathlib import PurePath
 from urllib.parse import quote as url_quote
 from urllib.parse import quote_plus
 
-from evoskill.learning import declaring, outcomes
+from evoskill.learning import constants, declaring, outcomes
 from evoskill.learning.cleaning import clean
 from evoskill.learning.describing import (
     Unlearnable,
@@ -46,6 +46,10 @@ class Draft:
     """For each step, the writes that it declares."""
     doubtful: frozenset[str] = frozenset()
     """Parameters whose value was entered twice, one time perhaps by coincidence."""
+    suspicion: str = ""
+    """Why a constant that it enters may really depend on the task."""
+    disproved: bool = False
+    """Another passing run entered something else there."""
 
 
 def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Draft:
@@ -74,7 +78,8 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
         incidental=sorted(incidental), fingerprint=fingerprint([m.step.screen for m in moves]),
         proposer="compilation", source_run=run.id,
     )  # fmt: skip
-    return Draft(with_parameters(skill, values), values, writes, _doubtful(steps, values))
+    doubtful, suspicion = _doubtful(steps, values), constants.suspicion(run, moves, steps)
+    return Draft(with_parameters(skill, values), values, writes, doubtful, suspicion)
 
 
 def _is_incidental(write: Write, move: Move, later: list[Move]) -> bool:
@@ -134,8 +139,17 @@ def to_steps(
         if step.target and step.target.row:
             naming -= step.target.parameters
         entered = {m.target.ref for m in moves[:i] if m.target and m.kind in _ENTRIES}
+        picked = [
+            m for m, s in zip(moves[:i], steps, strict=False) if s.target and s.target.parameters
+        ]
+        of_record = {c.text for m in picked if m.target for c in m.step.screen.cells(m.target)}
         scene = describe_scene(
-            screen, values, naming=naming, entered=entered, writes=bool(writes[i])
+            screen,
+            values,
+            naming=naming,
+            entered=entered,
+            of_record=of_record,
+            writes=bool(writes[i]),
         )
         if move.kept and move.target and move.target.title:
             scene = scene.but(holds=scene.holds | {move.target.title: general(move.kept, values)})

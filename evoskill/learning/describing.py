@@ -10,7 +10,7 @@ from evoskill.model.screen import MESSAGE_ROLES, PROSE_ROLES, Cell, Element, Scr
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Attribute, Scene, Target
 from evoskill.model.template import Values
-from evoskill.model.text import plain, timeless
+from evoskill.model.text import mentions, plain, timeless
 from evoskill.model.urls import path_pattern, query_of
 from evoskill.runtime.targeting import are_kin, find, neighbours, same_thing
 
@@ -180,9 +180,13 @@ def describe_scene(
     *,
     naming: Collection[str] = (),
     entered: Collection[str] = (),
+    of_record: Collection[str] = (),
     writes: bool = False,
 ) -> Scene:
-    """`naming` are the parameters that may name the record here; `entered` are our own fields."""
+    """`naming` are the parameters that may name the record here.
+
+    `entered` are our own fields, and `of_record` the texts of the row that led here.
+    """
     values = public(values)
     if not screen.url.startswith(("http", "file")):
         return Scene()
@@ -196,7 +200,13 @@ def describe_scene(
             shows.append(template.loosen_numbers(text))
             left = {name: value for name, value in left.items() if name not in names}
     varies = template.has_slots(path) or bool(own)
-    fixed = [h for h in headings if not template.names(general(h, values))][:3]
+    own_texts = [*of_record, *(e.value for e in screen.controls if e.takes_text)] if varies else []
+    fixed = [
+        heading
+        for heading in headings
+        if not template.names(general(heading, values))
+        and not any(len(text) > 2 and mentions(heading, text) for text in own_texts)
+    ][:3]
     if writes and not varies:
         shows += [template.literal(h) for h in fixed[:2] if _NUMBERED_RECORD.fullmatch(h)]
     scene = Scene(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from evoskill.learning import contrast, lint, rehearsal
+from evoskill.learning import constants, contrast, lint, rehearsal
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import Arena, draft_id
 from evoskill.learning.atomics import Author, with_writes
@@ -66,6 +66,8 @@ class RecordingStudy:
         others = [run for run in topic.passed if run not in recorded]
         self._recording((recorded or others)[0])
         draft, source = best_draft(recorded, topic.kind, topic.origin, others)
+        if draft.suspicion:
+            raise Unlearnable(draft.suspicion, constants.REMEDY)
         if draft.doubtful:
             name = min(draft.doubtful)
             raise Unlearnable(

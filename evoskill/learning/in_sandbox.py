@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from evoskill.learning import gate, lint, merging
+from evoskill.learning import constants, gate, lint, merging
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import draft_id
 from evoskill.learning.atomics import Author, with_writes
@@ -198,6 +198,8 @@ class SandboxStudy:
             if not rulings[-1][1].rejection:
                 break
         draft, ruling = rulings[-1] if not rulings[-1][1].rejection else rulings[0]
+        if draft.suspicion and not ruling.evidence.other_values:
+            ruling.rejection = ruling.rejection or f"{draft.suspicion} {constants.REMEDY}"
         if draft.doubtful and not ruling.evidence.other_values and not ruling.rejection:
             ruling.rejection = (
                 f"The value of {min(draft.doubtful)!r} was entered twice, and only a task with "

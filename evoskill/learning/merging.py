@@ -45,7 +45,11 @@ def merge(draft: Draft, other: Draft) -> Draft:
         and kept.parameters >= skill.postcondition.parameters
     )
     merged = with_parameters(merged.but(visible_proof=proof), draft.values)
-    return Draft(merged, draft.values, writes, draft.doubtful - settled)
+    # A constant is borne out by a run with other values, and disproved by one that differs in it.
+    cleared = draft.values != other.values and len(matched) == len(steps)
+    suspicion = merger.contradiction or ("" if cleared and not draft.disproved else draft.suspicion)
+    disproved = draft.disproved or bool(merger.contradiction)
+    return Draft(merged, draft.values, writes, draft.doubtful - settled, suspicion, disproved)
 
 
 def aligned(ours: list[SkillStep], theirs: list[SkillStep]) -> Iterator[tuple[int, int]]:
@@ -109,6 +113,7 @@ class _Merger:
     def __init__(self, ours: Draft, theirs: Draft) -> None:
         self._ours, self._theirs = ours, theirs
         self.incidental: set[str] = set()
+        self.contradiction = ""
 
     def agreed(self, a: str, b: str) -> str | None:
         """The template that describes both runs, if either does."""
@@ -181,6 +186,8 @@ class _Merger:
     def step(self, i: int, j: int) -> tuple[SkillStep, list[Write]]:
         a, b = self._ours.skill.steps[i], self._theirs.skill.steps[j]
         value = self.agreed(a.value, b.value)
+        if a.kind in ("fill", "select", "check") and (value is None or a.checked != b.checked):
+            self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
         dialogs = [
             x.but(
                 message=self.agreed(x.message, y.message)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from evoskill.model.recording import Exchange
-from evoskill.model.redaction import Redactor
+from evoskill.model.redaction import Redactor, marker
 from evoskill.model.write import TOKEN_NAME
 
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
@@ -14,7 +14,7 @@ _NAME = rf"[\w.-]{{0,30}}?(?:{TOKEN_NAME.pattern}|password)[\w.-]{{0,30}}"
 _VALUE = rf"([\w.~+/=%:|!*-]{{{_SHORTEST},}})"
 _QUOTE = r"""(?:\\?["']|&#3[49];|&quot;|&#x2[27];)"""
 _ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_VALUE}{_QUOTE}", re.I)
-_IN_URL = re.compile(rf"[?&;]{_NAME}={_VALUE}", re.I)
+_IN_URL = re.compile(rf"[?&;#]{_NAME}={_VALUE}", re.I)
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
 _TAG = re.compile(r"<(?:input|meta)\b[^>]*>", re.I)
 _TAG_NAME = re.compile(rf"""\b(?:name|id|type)\s*=\s*["']?{_NAME}""", re.I)
@@ -30,6 +30,10 @@ def tokens_in(text: str) -> set[str]:
         for tag in filter(_TAG_NAME.search, _TAG.findall(text)):
             found |= {value for groups in _TAG_VALUE.findall(tag) for value in groups}
     return {token for token in found if len(token) >= _SHORTEST}
+
+
+def mask_url(url: str) -> str:
+    return _IN_URL.sub(lambda found: found[0].removesuffix(found[1]) + marker("token"), url)
 
 
 def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -> list[Exchange]:

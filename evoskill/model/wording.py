@@ -82,8 +82,10 @@ MESSAGING = _any(
 SYSTEM_SETTINGS = _any(
     r"settings?|preferences?|configur\w+|permissions?|privileges?", "设置|配置|权限"
 )
-SECRET_NAME = _any(
-    r"pass(?:word|wd|phrase|code)\d?|pwd|secret|api[_ -]?key|token|otp", "密码|口令|密钥"
+SECRET_NAME = re.compile(
+    r"pass(?:word|wd|phrase|code)|pwd|secret(?!ar)|api[_ -]?key|token(?!s)|(?<![a-z])otp(?![a-z])"
+    r"|密码|口令|密钥",
+    re.I,
 )
 # Words that a redesign adds to a label without changing what the control does.
 FILLER = frozenset({"the", "a", "an", "this", "your", "my", "changes", "now", "button", "please"})

@@ -27,13 +27,16 @@ TOKEN_NAME = re.compile(
     re.I,
 )
 OPERATION_NAME = re.compile(r"(?:^|\.)[_?]?(?:action|op|operation(?:name)?|method|verb|cmd)$", re.I)
+# "log", "track" and "collect" are also business verbs, and count only at the top of a site.
 _TELEMETRY = re.compile(
-    r"/(?:metrics?|analytics|telemetry|logs?|logging|track|tracking|collect|beacon|heartbeat|ping"
-    r"|keep-?alive|rum|vitals|csp-reports?|envelope|poll|presence)(?:/\d+)?/?$",
+    r"^(?:/[^/\d]+|/v\d+)*/(?:metrics|analytics|telemetry|beacon|heartbeat|keep-?alive|rum|vitals"
+    r"|csp-reports?)/?$|^(?:/(?!api/)[^/\d]+)?/(?:log|track|collect|ping)/?$|/\d+/envelope/?$",
     re.I,
 )
 _VERDICT_KEY = re.compile(r"(?:^|\.)(?:ok|success|status|result|code|errcode|saved)$", re.I)
-_ERROR_KEY = re.compile(r"(?:^|\.)(?:err|errors?|error_?message|exception|fault)(?:\.|$)", re.I)
+_ERROR_KEY = re.compile(
+    r"(?:(?:^|\.)(?:err|exception|fault)|errors?|error_?message|violations)(?:\.|$)", re.I
+)
 _NOTHING = ("", "null", "false", "0", "[]", "{}")
 _BAD_VERDICTS = ("false", "error", "fail", "failed", "failure", "invalid", "denied")
 
@@ -92,6 +95,11 @@ def _parts(message: Any) -> Iterator[tuple[str, str]]:
         yield name, content
 
 
+def _is_outer(key: str) -> bool:
+    parts = key.rstrip(".").split(".")
+    return len(parts) <= 4 and not any(part.isdigit() for part in parts[1:])
+
+
 class Reply(Data):
     status: int
     location: str = ""
@@ -100,20 +108,26 @@ class Reply(Data):
 
     @property
     def complaint(self) -> str:
-        """What the body says went wrong, if it does."""
-        fields = {k: v for k, v in (self.fields or {}).items() if k.count(".") <= 2}
-        errors = [v for k, v in fields.items() if _ERROR_KEY.search(k) and v not in _NOTHING]
+        """What the body says went wrong, if it does. The records of a list speak for themselves."""
+        errors = [
+            value
+            for key, value in (self.fields or {}).items()
+            if (found := _ERROR_KEY.search(key))
+            and value not in _NOTHING
+            and _is_outer(key[: found.end()])
+        ]
         denials = [f"{k}: {v}" for k, v in self.verdicts.items() if v.lower() in _BAD_VERDICTS]
         return next(iter(errors + denials), "")
 
     @property
     def verdicts(self) -> dict[str, str]:
+        """Further in, a word such as `status` belongs to the record, so only a yes or no counts."""
         return {
             key: value
             for key, value in (self.fields or {}).items()
-            if "." not in key
-            and _VERDICT_KEY.search(key)
-            and re.fullmatch(r"[A-Za-z_]{1,12}|0|20\d", value)
+            if _VERDICT_KEY.search(key)
+            and _is_outer(key)
+            and re.fullmatch("true|false" if "." in key else r"[A-Za-z_]{1,12}|0|20\d", value)
         }
 
     def __str__(self) -> str:
@@ -199,6 +213,14 @@ class ReplyShape(Data):
     @classmethod
     def of(cls, reply: Reply, values: Values) -> "ReplyShape":
         keys = {key.partition(".")[0] for key in reply.fields or {}}
+        # In an envelope, as GraphQL's, a refusal leaves the one thing inside it null.
+        inside = {
+            tuple(key.split(".")[:3]) for key in reply.fields or {} if key.startswith("data.")
+        }
+        if len({path[1] for path in inside}) == 1:
+            keys |= {
+                f"data.{path[1]}" for path in inside if len(path) == 3 and not path[1].isdigit()
+            }
         return cls(
             status=reply.status,
             location=path_pattern(reply.location, values) if reply.location else None,

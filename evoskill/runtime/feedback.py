@@ -34,6 +34,8 @@ def count(store: Store, skill_id: str, run: Run, *, succeeded: bool) -> None:
 
 def count_verdict(store: Store, run: Run) -> None:
     """For the skills that ran to their end. One that stopped was counted when it did."""
+    if run.passed and run.shadow and run.shadow.outcome == "different":
+        count(store, run.shadow.skill, run, succeeded=False)
     if run.status == "success" or (run.status == "failed" and run.judge):
         for skill_id in run.skills:
             if skill_id != run.stopped_skill:

@@ -1,10 +1,12 @@
 """Finding out which values are secrets, and painting them out of screenshots."""
 
 from io import BytesIO
+from urllib.parse import unquote, urlsplit
 
 from PIL import Image, ImageDraw
 
 from evoskill.model import wording
+from evoskill.model.credentials import mask_url, tokens_in
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.screen import Box, Screen
 from evoskill.model.task import Task
@@ -16,8 +18,17 @@ _SHORTEST_STRAY = 4  # fewer characters are more likely a password in mid-typing
 
 
 def redactor_for(task: Task) -> Redactor:
+    url = task.url or ""
     named = {name: v for name, v in task.values.items() if wording.SECRET_NAME.search(name)}
-    return Redactor(named | dict(task.secrets))
+    in_url = {f"url_token{i or ''}": token for i, token in enumerate(sorted(tokens_in(url)))}
+    password = {"url_password": unquote(urlsplit(url).password or "")}
+    return Redactor(password | in_url | named | dict(task.secrets))
+
+
+def without_url_tokens(screen: Screen) -> Screen:
+    """A page's own address and its links may carry a token that no task names."""
+    links = [e.but(href=mask_url(e.href)) if "=" in e.href else e for e in screen.elements]
+    return screen.but(url=mask_url(screen.url), elements=links)
 
 
 def learn_password(redactor: Redactor, task: Task, value: str) -> bool:

@@ -4,12 +4,19 @@ from time import monotonic
 from typing import Any
 
 from evoskill.model.action import Action
+from evoskill.model.credentials import mask_url
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.screen import Screen
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Effect, Run, Source, Step
 from evoskill.model.write import Write
-from evoskill.runtime.privacy import learn_password, secret_boxes, stored_task, without_credentials
+from evoskill.runtime.privacy import (
+    learn_password,
+    secret_boxes,
+    stored_task,
+    without_credentials,
+    without_url_tokens,
+)
 from evoskill.store.runs import FINAL, Runs
 
 _TYPING = ("type", "fill")
@@ -102,7 +109,7 @@ class Trail:
 
     def close(self, final: Screen, screenshot: bytes | None) -> Run:
         self.end(final)
-        self.note(final=final)
+        self.note(final=without_url_tokens(final))
         run = self.redacted()
         if self._runs:
             self._runs.save(run.but(steps=[]))
@@ -120,7 +127,15 @@ class Trail:
             text, value = (_hidden(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key
             step = step.but(action=step.action.but(text=text, key=key), value=value)
-        return step.but(writes=[without_credentials(write) for write in step.writes])
+        target, url = step.target, step.action.url
+        return step.but(
+            writes=[without_credentials(write) for write in step.writes],
+            screen=without_url_tokens(step.screen),
+            target=target and target.but(href=mask_url(target.href)),
+            hovered=step.hovered and step.hovered.but(href=mask_url(step.hovered.href)),
+            action=step.action.but(url=url and mask_url(url)),
+            effect=step.effect.but(navigated=mask_url(step.effect.navigated)),
+        )
 
     def _save(self, step: Step) -> None:
         if self._runs:

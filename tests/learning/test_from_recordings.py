@@ -201,3 +201,28 @@ def test_a_refused_attempt_is_dropped_and_its_value_holds_the_skill_to_it(lesson
     assert len(learn(taught).admitted) == 1
     assert taught.replay(first="Taken", second="Bo Lind").status == "success"
     assert taught.replay(first="Free", second="Bo Lind").skills == []
+
+
+@pytest.mark.parametrize(
+    ("entries", "said"),
+    [
+        (["120.00"], "which a screen shows"),
+        (["2031-01-02"], "the date"),
+        (["north", "south"], "another"),
+    ],
+)
+def test_an_entry_that_is_not_really_constant_is_not_built_in(lesson, entries, said):
+    taught = lesson(
+        "Settle {invoice}", FORM + "<label>Invoice <input id=i></label><p>Due: $120.00</p>"
+    )
+    for number, entry in enumerate(entries):
+
+        def script(page, invoice, entry=entry):
+            page.fill("#i", invoice)
+            page.fill("#n", entry)
+            page.click("#save")
+
+        taught.replay(scripted(script), invoice=f"INV-{number}").mark(True)
+    report = learn(taught)
+    assert report.skills == []
+    assert said in report.notes[0].why

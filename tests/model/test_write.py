@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from evoskill import EvoskillError, Task
 from evoskill.model.risk import risk_of
-from evoskill.model.write import Reply, Write, request_fields
+from evoskill.model.write import Reply, ReplyShape, Write, json_fields, request_fields
 
 
 @pytest.mark.parametrize(
@@ -74,3 +76,32 @@ def test_a_bad_task_names_its_fault(given, said):
 
 def test_a_task_does_not_print_its_secrets():
     assert "hunter" not in repr(Task("x", secrets={"key": "hunter"}))
+
+
+def reply(body):
+    return Reply(status=200, fields=json_fields(json.dumps(body).encode()))
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [None, {"ok": False, "userErrors": []}, {"ok": True, "userErrors": [{"message": "Taken"}]}],
+)
+def test_a_refusal_inside_an_envelope_is_not_an_accepted_reply(payload):
+    accepted = reply({"data": {"add": {"ok": True, "userErrors": []}}})
+    shape, refusal = ReplyShape.of(accepted, {}), reply({"data": {"add": payload}})
+    assert shape.fits(accepted, {}) and not accepted.complaint
+    assert refusal.complaint or not shape.fits(refusal, {})
+
+
+def test_a_business_verb_is_not_telemetry():
+    paths = [
+        "/metrics",
+        "/g/collect",
+        "/api/invoices/1/collect",
+        "/orders/7/tracking",
+        "/time/logs",
+    ]
+    telemetry = [
+        p for p in paths if Write(method="POST", url=f"http://x.test{p}").looks_like_telemetry
+    ]
+    assert telemetry == paths[:2]

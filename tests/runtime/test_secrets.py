@@ -121,3 +121,14 @@ def test_recordings_hold_no_cookie_or_token_and_are_private(library, serve, page
         tmp_path / "library/library.db",
     ]
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in kept} == {0}
+
+
+def test_credentials_in_addresses_and_camel_case_parameters_are_secrets(
+    library, serve, page, tmp_path
+):
+    site = serve({"/": "<a href='/?api_key=linkSECRET123'>More</a>"})
+    url = site.url.replace("//", "//bob:userSECRET123@") + "?access_token=querySECRET123"
+    task = Task("Look", url, {"clientSecret": "paramSECRET123"})
+    library.wrap(lambda episode: click(episode, "a")).run(task, page=page)
+    assert "GET /?access_token=querySECRET123" in site.requests
+    assert b"SECRET123" not in library_bytes(tmp_path / "library")

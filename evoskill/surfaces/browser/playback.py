@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
-from urllib.parse import unquote_plus
 
 from playwright.sync_api import Browser
 
 from evoskill.model.recording import Exchange
-from evoskill.model.urls import origin_of, path_pattern
+from evoskill.model.urls import origin_of, path_of, path_pattern, query_of
+from evoskill.model.write import TOKEN_NAME
 from evoskill.surfaces.browser.network import READ_METHODS
 from evoskill.surfaces.browser.tabs import listen, undo
 
@@ -19,7 +19,9 @@ _CACHE_BUSTER = re.compile(r"[?&]\w{1,8}=(?:\d{10,}|0\.\d{8,})(?=&|$)")
 
 def _key(method: str, url: str) -> tuple[str, ...]:
     if method in READ_METHODS:
-        return method, unquote_plus(_CACHE_BUSTER.sub("", url.partition("#")[0])).rstrip("?")
+        address = _CACHE_BUSTER.sub("", url.partition("#")[0])
+        asked = (f"{k}={v}" for k, v in query_of(address).items() if not TOKEN_NAME.search(k))
+        return method, origin_of(url), path_of(address), *sorted(asked)
     return method, origin_of(url), path_pattern(url)
 
 

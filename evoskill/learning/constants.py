@@ -1,0 +1,42 @@
+"""Entries that look constant in one run, and would be wrong in the next."""
+
+import re
+from collections.abc import Sequence
+
+from evoskill.learning.describing import Unlearnable
+from evoskill.learning.moves import Move
+from evoskill.model import template
+from evoskill.model.skill import SkillStep
+from evoskill.model.spelling import as_date, as_number
+from evoskill.model.text import mentions, quote
+from evoskill.model.trajectory import Run
+
+REMEDY = "Give that value as a parameter of the task."
+_DATE = re.compile(r"\b(?:\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
+
+
+def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> str:
+    """Names an entry that the task does not give and a screen does: it was probably copied."""
+    asked = " ".join([run.task.text, *run.task.steps]).lower()
+    shown: list[str] = []
+    for move, step in zip(moves, steps, strict=True):
+        screen = move.step.screen
+        shown += [e.name for e in screen.shown if e.column or not e.is_control]
+        shown += [e.value for e in screen.controls if e.takes_text and not move.on(e)]
+        fixed = "".join(p for p in template.parse(step.value) if isinstance(p, str)).strip()
+        if step.kind != "fill" or len(fixed) < 2 or fixed.lower() in asked or move.kept:
+            continue
+        if as_date(fixed) or _DATE.search(fixed):  # no replay on the same day could expose it
+            raise Unlearnable(
+                f"It entered the date {quote(fixed)}, which the task does not give.", REMEDY
+            )
+        if any(_tells(text, fixed) for text in shown):
+            return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
+    return ""
+
+
+def _tells(shown: str, entered: str) -> bool:
+    number = as_number(entered)
+    if number is None:
+        return len(entered) > 2 and mentions(shown, entered)
+    return any(as_number(found) == number for found in re.findall(r"\d[\d,]*(?:\.\d+)?", shown))
