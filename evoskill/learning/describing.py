@@ -209,14 +209,12 @@ def describe_scene(
     ][:3]
     if writes and not varies:
         shows += [template.literal(h) for h in fixed[:2] if _NUMBERED_RECORD.fullmatch(h)]
+    controls = sorted(control for control in screen.shape if not _holds_value(control, values))
     scene = Scene(
         path=path,
         shows=shows,
         headings=[] if shows else [_loose(h) for h in fixed],
-        shape=[]
-        if headings
-        else sorted(s for s in screen.shape if not _holds_value(s, values))[:_MAX_SHAPE]
-        * (not varies),
+        shape=[] if headings or varies else controls[:_MAX_SHAPE],
     )
     return _with_details(scene, screen, left, entered) if writes else scene
 

@@ -80,9 +80,10 @@ const cellElements = row => {
   return direct.length ? direct : [...row.querySelectorAll('[role*=cell],[role$=header]')];
 };
 
-// Sort arrows and priorities come and go; the column stays the same.
+// Sort arrows, priorities and counts come and go; the column stays the same.
 const headerText = cell =>
   textOf(cell, el => /sort(?:options|priority|-icon)|sr-only|visually-hidden/i.test(attr(el, 'class')))
+    .replace(/\s*\d[\d,]*(?:\s*[-–]\s*\d[\d,]*)?\s+of\s+\d.*$/, '')
     .replace(/[▲▼↑↓⇅↕/]/g, ' ').trim().slice(0, 60);
 
 function partsOf(root) {
