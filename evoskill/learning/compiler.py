@@ -28,7 +28,7 @@ from evoskill.model.target import Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import whole
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import origin_of, path_of, rebase
+from evoskill.model.urls import origin_of, path_of, query_of, rebase
 from evoskill.model.write import Write
 from evoskill.runtime import paging, reading
 
@@ -68,7 +68,7 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
     ]
     declared = {write.id for step_writes in writes for write in step_writes}
     incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
-    steps = to_steps(moves, values, run.origin, writes)
+    steps = to_steps(moves, values, run.origin, writes, " ".join([kind.text, *kind.directions]))
     postcondition, visible_proof = outcomes.postcondition(run, moves, values)
     background = {w.signature for step in run.steps for w in step.writes if w.background}
     skill = Skill(
@@ -124,7 +124,7 @@ def _doubtful(steps: list[SkillStep], values: Values) -> frozenset[str]:
 
 
 def to_steps(
-    moves: list[Move], values: Values, origin: str, writes: list[list[Write]]
+    moves: list[Move], values: Values, origin: str, writes: list[list[Write]], wording: str
 ) -> list[SkillStep]:
     steps = [to_step(move, values, origin) for move in moves]
     risks = declaring.risks(moves, writes, values)
@@ -151,6 +151,11 @@ def to_steps(
             of_record=of_record,
             writes=bool(writes[i]),
         )
+        if writes[i]:
+            own = {*entered, move.target.ref if move.target else ""}
+            scene = scene.but(holds=constants.standing(screen, wording, own) | scene.holds)
+        if i:
+            scene = scene.but(query=_awaited(moves[i - 1].step.screen, screen, values))
         if move.kept and move.target and move.target.title:
             scene = scene.but(holds=scene.holds | {move.target.title: general(move.kept, values)})
         in_login = in_login and (screen.is_login or move.optional)
@@ -166,6 +171,15 @@ def to_steps(
             steps[i] = _from_anywhere(steps[i])
         since = i + 1 if writes[i] else since
     return steps
+
+
+def _awaited(previous: Screen, screen: Screen, values: Values) -> dict[str, str]:
+    """A list that follows its filter puts that into the address, often a moment later."""
+    if path_of(previous.url) != path_of(screen.url):
+        return {}
+    known, values = query_of(previous.url), public(values)
+    new = {k: general(v, values) for k, v in query_of(screen.url).items() if v and k not in known}
+    return {name: text if is_lone(text) else template.ANYTHING for name, text in new.items()}
 
 
 def _from_anywhere(step: SkillStep) -> SkillStep:

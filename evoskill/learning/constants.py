@@ -1,14 +1,15 @@
 """Entries that look constant in one run, and would be wrong in the next."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evoskill.learning.describing import Unlearnable
 from evoskill.learning.moves import Move
 from evoskill.model import template
+from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_date, as_number
-from evoskill.model.text import mentions, quote
+from evoskill.model.text import mentions, plain, quote, words
 from evoskill.model.trajectory import Run
 
 REMEDY = "Give that value as a parameter of the task."
@@ -33,6 +34,18 @@ def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> st
         if any(_tells(text, fixed) for text in shown):
             return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
     return ""
+
+
+def standing(screen: Screen, wording: str, entered: Collection[str]) -> dict[str, str]:
+    """Toggles and choices that the task names, and that were left alone for being right."""
+    asked = f" {plain(template.show(template.forget(wording)))} "
+
+    def is_asked(e: Element) -> bool:
+        named = e.title if e.checked is not None else e.value if e.input == "select" else ""
+        return bool(words(named)) and f" {plain(named)} " in asked
+
+    untouched = (e for e in screen.controls if e.title and e.ref not in entered and not e.column)
+    return {e.title: template.literal(e.held) for e in untouched if is_asked(e)}
 
 
 def _tells(shown: str, entered: str) -> bool:

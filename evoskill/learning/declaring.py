@@ -1,5 +1,6 @@
 """What a step's writes must look like, and how much harm the step can do."""
 
+import re
 from collections.abc import Sequence
 
 from evoskill.learning.describing import general, is_lone
@@ -11,6 +12,8 @@ from evoskill.model.urls import path_pattern
 from evoskill.model.write import OPERATION_NAME, ReplyShape, Write, WriteSpec
 
 _TELLING = 4  # a shorter value turns up in other fields by chance
+_SWITCHED = ("true", "false", "on", "off")
+_STATE = re.compile("status|state|decision|mode", re.I)
 _PRESSED = ("button", "link", "menuitem", "clickable", "image")
 
 
@@ -30,6 +33,8 @@ def declare(write: Write, values: Values, leading: Sequence[Move] = ()) -> Write
                 fields[name] = text
         elif OPERATION_NAME.search(name) or (sent in typed and (name in touched or not is_form)):
             fields[name] = template.literal(sent)
+        elif not entries and (sent in _SWITCHED or (_STATE.search(name) and sent.isalpha())):
+            fields[name] = template.literal(sent)  # one button may switch either way
         elif not name.startswith("?"):
             inner = [
                 n

@@ -167,6 +167,7 @@ def _identifying_cells(screen: Screen, element: Element, values: Values) -> list
         for cell in screen.cells(element)
         if cell not in others and cell.text == timeless(cell.text) and not MARKER.search(cell.text)
         and (cell.column != element.column or not element.column or cell.text == element.name)
+        and not any(plain(c.text) == plain(c.column) for c in screen.cells(element))  # a header
         and cell.text not in entered and (element.column or cell.text != element.name)
         and not (element.role == "button" and element.name in cell.text)
     ]  # fmt: skip
@@ -190,7 +191,7 @@ def describe_scene(
     values = public(values)
     if not screen.url.startswith(("http", "file")):
         return Scene()
-    own = {name: values[name] for name in naming if name in values}
+    own = {name: values[name] for name in naming if values.get(name)}
     path = path_pattern(screen.url, own)
     headings = [h for h in screen.headings if h and not MARKER.search(h)]
     shows, left = [], dict(own)

@@ -101,6 +101,11 @@ class Element(Data):
         return self.role == "error" or bool(worded)
 
     @property
+    def held(self) -> str:
+        """Its value, or for a toggle its state."""
+        return self.value if self.checked is None else "ticked" if self.checked else "unticked"
+
+    @property
     def title(self) -> str:
         return self.name or self.label
 

@@ -37,8 +37,10 @@ _VERDICT_KEY = re.compile(r"(?:^|\.)(?:ok|success|status|result|code|errcode|sav
 _ERROR_KEY = re.compile(
     r"(?:(?:^|\.)(?:err|exception|fault)|errors?|error_?message|violations)(?:\.|$)", re.I
 )
+_NOW = re.compile(r"1\d{9}(?:\d{3}|\.\d+)?|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d.*")
+_ONCE = re.compile(r"idempoten|(?:request|client|mutation|trace|correlation)[_-]?id|^\?_$", re.I)
 _NOTHING = ("", "null", "false", "0", "[]", "{}")
-_BAD_VERDICTS = ("false", "error", "fail", "failed", "failure", "invalid", "denied")
+_BAD_VERDICTS = ("false", "error", "fail", "failed", "failure", "invalid", "denied", "refused")
 
 
 def flatten(value: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -121,13 +123,16 @@ class Reply(Data):
 
     @property
     def verdicts(self) -> dict[str, str]:
-        """Further in, a word such as `status` belongs to the record, so only a yes or no counts."""
+        """In a record that is sent back, `status` is data, and only a yes or no counts."""
+        is_record = self.status == 201 or "id" in (self.fields or {})
         return {
             key: value
             for key, value in (self.fields or {}).items()
             if _VERDICT_KEY.search(key)
             and _is_outer(key)
-            and re.fullmatch("true|false" if "." in key else r"[A-Za-z_]{1,12}|0|20\d", value)
+            and re.fullmatch(
+                "true|false" if "." in key or is_record else r"[A-Za-z_]{1,12}|0|20\d", value
+            )
         }
 
     def __str__(self) -> str:
@@ -162,7 +167,8 @@ class Write(Data):
     @property
     def digest(self) -> str:
         """Equal for two requests that would do the same thing."""
-        said = (self.method, origin_of(self.url), path_of(self.url), sorted(self.data.items()))
+        lasting = {k: v for k, v in self.data.items() if not (_NOW.fullmatch(v) or _ONCE.search(k))}
+        said = (self.method, origin_of(self.url), path_of(self.url), sorted(lasting.items()))
         return sha256(repr(said).encode()).hexdigest()[:24]
 
     @property
@@ -192,6 +198,9 @@ class Write(Data):
     def answered(self, reply: Reply | None) -> "Write":
         """With the outcome that the reply shows by itself. A skill's `ReplyShape` asks more."""
         outcome: Outcome = "accepted"
+        if reply and reply.fields:  # what merely echoes the request is no verdict on it
+            echoes = {k: "" for k, v in reply.fields.items() if self.fields.get(k) == v}
+            reply = reply.but(fields=reply.fields | echoes)
         if reply is None or reply.status >= 500 or reply.status == 408:
             outcome = "unknown"
         elif reply.status >= 400 or reply.complaint:

@@ -34,7 +34,7 @@ def mismatch(scene: Scene, screen: Screen, values: Values) -> Mismatch | None:
         return Mismatch(f"the page {shown(scene.path)}", f"this is {quote(path_of(screen.url))}")
     query = query_of(screen.url)
     for name, wanted in scene.query.items():
-        if not template.matches(wanted, query.get(name, ""), values):
+        if name not in query or not template.matches(wanted, query[name], values):
             return Mismatch(
                 f"{name}={shown(wanted)} in the address", f"saw {quote(screen.url, 200)}"
             )
@@ -50,7 +50,7 @@ def mismatch(scene: Scene, screen: Screen, values: Values) -> Mismatch | None:
         if not any_of(wanted, texts):
             return Mismatch(f"the text {shown(wanted)}", f"it is not on {screen}")
     for label, wanted in scene.holds.items():
-        held = [e.value for e in screen.controls if plain(e.title) == plain(label) and e.value]
+        held = [e.held for e in screen.controls if plain(e.title) == plain(label) and e.held]
         if not any(same_entry(value, template.show(wanted, values)) for value in held):
             seen = f"it holds {quote(held[0])}" if held else "no such field holds anything"
             return Mismatch(f"{quote(label)} to hold {shown(wanted)}", seen)

@@ -105,3 +105,19 @@ def test_a_business_verb_is_not_telemetry():
         p for p in paths if Write(method="POST", url=f"http://x.test{p}").looks_like_telemetry
     ]
     assert telemetry == paths[:2]
+
+
+def test_a_record_that_is_sent_back_is_no_verdict():
+    write = Write(method="POST", url="http://x.test/tests", fields={"result": "fail"})
+    assert write.answered(reply({"result": "fail"})).outcome == "accepted"
+    assert write.answered(reply({"id": 7, "status": "failed"})).outcome == "accepted"
+    assert write.answered(reply({"status": "failed"})).outcome == "refused"
+
+
+def test_a_timestamp_does_not_make_a_repeat_a_new_write():
+    def digest(text, at):
+        return Write(method="POST", url="http://x.test/", fields={"text": text, "at": at}).digest
+
+    assert (
+        digest("a", "1798000000000") == digest("a", "1798000000999") != digest("b", "1798000000000")
+    )

@@ -390,3 +390,18 @@ def test_a_demonstration_by_keyboard(lesson):
         page.keyboard.press("Space")
 
     assert_saved(lesson("Name it {name}", FORM).teach(script, name="Ada"), "Bo", name="Bo")
+
+
+def test_a_list_that_follows_its_search_box_is_waited_for(lesson):
+    html = """<label>Search <input oninput="clearTimeout(window.t); window.t = setTimeout(() => {
+      history.replaceState({}, '', '?q=' + this.value); $('a').search = '?sort=name&q=' + this.value }, 500)">
+    </label><a href=?sort=name>Sort</a>"""
+
+    def script(page, word):
+        page.get_by_label("Search").fill(word)
+        page.wait_for_url("**q=*")
+        page.get_by_role("link").click()
+
+    taught = lesson("List {word} by name", html).teach(script, word="bolts")
+    assert taught.replay(word="nuts").status == "success"
+    assert taught.page.url.endswith("?sort=name&q=nuts")

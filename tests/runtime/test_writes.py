@@ -322,3 +322,34 @@ def isolated_sites(page):
     }
     with chromium.launch(**options) as browser:
         yield browser.new_page()
+
+
+def test_a_button_that_switches_either_way_only_switches_the_learned_way(lesson):
+    def html(becomes):
+        return f"<button onclick=\"post('status', {{enabled: {becomes}}})\">Change status</button>"
+
+    taught = lesson("Disable it", html("false")).teach(lambda page: page.click("button"))
+    taught.site.pages["/"] = html("true")
+    assert (taught.replay().status, taught.site.writes) == ("failed", [])
+
+
+def test_a_goal_that_needed_no_step_is_still_required(lesson):
+    box = "<label><input type=checkbox %s> Active</label>"
+    taught = lesson(
+        "Set it to {amount} and make it active", form("Save", "budget") + box % "checked"
+    )
+    taught.teach(submit, amount="100").site.pages["/"] = form("Save", "budget") + box % ""
+    assert 'expected "Active" to hold "ticked"' in taught.replay(amount="250").reason
+    assert taught.site.writes == []
+
+
+def test_a_reply_is_kept_even_if_the_page_moves_on_at_once(lesson):
+    html = """<label>Amount <input id=a></label><button onclick="const x = new XMLHttpRequest();
+    x.open('POST', '/api/set', false); x.send($('#a').value); location = '/done'">Save</button>"""
+
+    def script(page, amount):
+        submit(page, amount)
+        page.wait_for_url("**/done")
+
+    taught = lesson("Set it to {amount}", {"/": html, "/done": "Done"}).teach(script, amount="100")
+    assert taught.stored.skill.writes[0].reply.verdicts == {"ok": "true"}

@@ -12,6 +12,7 @@ from typing import Any
 from playwright.sync_api import CDPSession, Error
 
 from evoskill.model.write import Write, request_fields
+from evoskill.surfaces.browser.bodies import decoded
 from evoskill.surfaces.browser.network import READ_METHODS, Flight, Network, has_data, reply_of
 from evoskill.surfaces.browser.tabs import listen
 from evoskill.surfaces.protocol import Watcher
@@ -105,7 +106,7 @@ class Checkpoint:
             except Error:
                 self._network.land(flight, None)
                 return
-            body = base64.b64decode(got["body"]) if got["base64Encoded"] else got["body"].encode()
+            body = decoded(got)
         self._network.land(flight, reply_of(flight.write.url, status, headers, body))
 
 

@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from playwright.sync_api import Error, Request, Response
 
 from evoskill.model.write import Reply, Write, json_fields, request_fields
+from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.tabs import Tabs, listen
 from evoskill.surfaces.protocol import Watcher
 
@@ -44,8 +45,8 @@ def has_data(kind: str, status: int, headers: dict[str, str]) -> bool:
 
 
 class Network:
-    def __init__(self, tabs: Tabs, watcher: Watcher) -> None:
-        self._tabs, self._watcher = tabs, watcher
+    def __init__(self, tabs: Tabs, watcher: Watcher, bodies: Bodies) -> None:
+        self._tabs, self._watcher, self._bodies = tabs, watcher, bodies
         self._flights: list[Flight] = []
         self._flight_of: dict[Request, Flight] = {}
         self._under_way: dict[Request, float] = {}
@@ -134,10 +135,9 @@ class Network:
         if flight is None or flight.write.outcome != "pending":
             return
         flight.head, flight.since = reply_of(request.url, status, headers), monotonic()
-        body = None
-        if has_data(request.resource_type, status, headers):
-            with suppress(Error):  # gone with the page, if that has moved on
-                body = response.body()
+        body = (
+            self._bodies.of(response) if has_data(request.resource_type, status, headers) else None
+        )
         self.land(flight, reply_of(request.url, status, headers, body))
 
     def _ended(self, request: Request) -> None:

@@ -13,6 +13,7 @@ from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.surfaces.browser import bridge
+from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.capture import Capture
 from evoskill.surfaces.browser.checkpoint import Checkpoint
 from evoskill.surfaces.browser.fence import Fence
@@ -42,7 +43,7 @@ def _translated() -> Iterator[None]:
 class BrowserSurface:
     def __init__(self, page: Page, timeout: float) -> None:
         self._tabs, self._frames, self._timeout = Tabs(page), Frames(), timeout
-        self._stack = ExitStack()
+        self._stack, self._bodies = ExitStack(), Bodies()
         self._acted = monotonic()
         self._touched: Element | None = None
         self._tabs_due = 0
@@ -72,9 +73,12 @@ class BrowserSurface:
     def watch(self, watcher: Watcher, *, allowed: Sequence[str], record: bool) -> Iterator[None]:
         context = self._tabs.first.context
         self._watcher, self._fence = watcher, Fence(allowed)
-        self._network, self._capture = Network(self._tabs, watcher), Capture(self._tabs, watcher)
+        self._network, self._capture = (
+            Network(self._tabs, watcher, self._bodies),
+            Capture(self._tabs, watcher),
+        )
         self._checkpoint = Checkpoint(self._network, watcher, self._fence.permits)
-        self._traffic = Traffic(context)
+        self._traffic = Traffic(context, self._bodies)
         with self._stack as stack:
             with _translated():
                 self._tabs.follow(stack, self._attach)
@@ -123,9 +127,13 @@ class BrowserSurface:
         listen(self._stack, session, "Page.windowOpen", tab_due)
         listen(self._stack, page, "download", downloading)
         session.send("Page.enable")
+        if self._tabs.adopts_strays:
+            self._bodies.keep(self._stack, session)
 
     def watch_inputs(self) -> None:
         with _translated():
+            for session in () if self._tabs.adopts_strays else list(self._tabs.sessions.values()):
+                self._bodies.keep(self._stack, session)
             self._tabs.adopts_strays = True
             self._capture.start(self._stack)
 

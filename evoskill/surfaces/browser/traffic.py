@@ -7,6 +7,7 @@ from playwright.sync_api import BrowserContext, Error, Request
 
 from evoskill.model.recording import Exchange
 from evoskill.model.write import TOKEN_NAME
+from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.tabs import listen
 
 MAX_BODY = 20_000_000
@@ -15,8 +16,8 @@ _KEPT = ("document", "xhr", "fetch", *_ASSETS)
 
 
 class Traffic:
-    def __init__(self, context: BrowserContext) -> None:
-        self._context = context
+    def __init__(self, context: BrowserContext, bodies: Bodies) -> None:
+        self._context, self._bodies = context, bodies
         self._exchanges: dict[Request, Exchange | None] = {}
         self._assets: set[str] = set()
         self._credentials: set[str] = set()
@@ -47,8 +48,7 @@ class Traffic:
             headers, body = response.headers, b""
             redirect = headers.get("location", "") if 300 <= response.status < 400 else ""
             if not redirect and int(headers.get("content-length") or 0) <= MAX_BODY:
-                with suppress(Error):  # a download, or gone with its page
-                    body = response.body()
+                body = self._bodies.of(response) or b""
             self._exchanges[request] = Exchange(
                 method=request.method,
                 url=request.url,
