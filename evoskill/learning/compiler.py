@@ -24,7 +24,7 @@ from evoskill.model import template
 from evoskill.model.screen import Screen
 from evoskill.model.skill import Parameter, Seek, Skill, SkillStep
 from evoskill.model.spelling import as_number, same_entry
-from evoskill.model.target import Scene, Target
+from evoskill.model.target import Target
 from evoskill.model.template import Values
 from evoskill.model.text import whole
 from evoskill.model.trajectory import Run
@@ -69,6 +69,7 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
     declared = {write.id for step_writes in writes for write in step_writes}
     incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
     steps = to_steps(moves, values, run.origin, writes, " ".join([kind.text, *kind.directions]))
+    constants.check_dates(steps, values)
     postcondition, visible_proof = outcomes.postcondition(run, moves, values)
     background = {w.signature for step in run.steps for w in step.writes if w.background}
     skill = Skill(
@@ -114,12 +115,8 @@ def fingerprint(screens: list[Screen]) -> str:
 
 
 def _doubtful(steps: list[SkillStep], values: Values) -> frozenset[str]:
-    entries = [
-        n for s in steps if s.kind in _ENTRIES and is_lone(s.value) for n in template.names(s.value)
-    ]
-    commonplace = {
-        n for n, value in values.items() if len(value) <= 3 or as_number(value) is not None
-    }
+    entries = [name for s in steps if s.kind in _ENTRIES for name in template.names(s.value)]
+    commonplace = {n for n, v in values.items() if len(v) <= 3 or as_number(v) is not None}
     return frozenset(name for name in commonplace if entries.count(name) > 1)
 
 
@@ -161,7 +158,7 @@ def to_steps(
         in_login = in_login and (screen.is_login or move.optional)
         submit = next((m for j, m in enumerate(moves) if j > i and writes[j]), None)
         steps[i] = step.but(
-            scene=scene if step.kind != "navigate" else Scene(),
+            scene=scene if step.kind != "navigate" else constants.departure(step, screen),
             login=in_login and not move.optional and _logs_in(moves),
             risk=risks[i],
             writes=[declaring.declare(w, values, moves[since : i + 1]) for w in writes[i]],

@@ -9,8 +9,11 @@ from evoskill.model import template
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_date, as_number
+from evoskill.model.target import Scene
+from evoskill.model.template import Values
 from evoskill.model.text import mentions, plain, quote, words
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import is_id, path_of, query_of
 
 REMEDY = "Give that value as a parameter of the task."
 _DATE = re.compile(r"\b(?:\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
@@ -25,6 +28,10 @@ def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> st
         shown += [e.name for e in screen.shown if e.column or not e.is_control]
         shown += [e.value for e in screen.controls if e.takes_text and not move.on(e)]
         fixed = "".join(p for p in template.parse(step.value) if isinstance(p, str)).strip()
+        if step.kind == "navigate" and not step.scene.path:
+            varying = run.task.params or _ids(run.task.url or "") or any(s.needs for s in steps)
+            if varying and any(not mentions(asked, id_) for id_ in _ids(fixed)):
+                return f"It opened {quote(fixed)}, whose id the task does not give."
         if step.kind != "fill" or len(fixed) < 2 or fixed.lower() in asked or move.kept:
             continue
         if as_date(fixed) or _DATE.search(fixed):  # no replay on the same day could expose it
@@ -34,6 +41,29 @@ def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> st
         if any(_tells(text, fixed) for text in shown):
             return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
     return ""
+
+
+def _ids(url: str) -> set[str]:
+    return {part for part in (*path_of(url).split("/"), *query_of(url).values()) if is_id(part)}
+
+
+def departure(step: SkillStep, screen: Screen) -> Scene:
+    """An address that was made from the current one is right only when starting from that one."""
+    if not _ids(template.show(step.value)) & _ids(screen.url):
+        return Scene()
+    query = {name: template.literal(v) for name, v in query_of(screen.url).items() if is_id(v)}
+    return Scene(path=template.literal(path_of(screen.url)), query=query)
+
+
+def check_dates(steps: Sequence[SkillStep], values: Values) -> None:
+    slots = (p for step in steps for p in template.parse(step.value) if not isinstance(p, str))
+    for name, spelling in slots:
+        day = as_date(values.get(name, ""))
+        if day and day.day == day.month and spelling in ("date:mm/dd/y", "date:m/d/y"):
+            raise Unlearnable(
+                f"Its date, {day}, does not show whether the day or the month comes first.",
+                "Run the task once with another date.",
+            )
 
 
 def standing(screen: Screen, wording: str, entered: Collection[str]) -> dict[str, str]:

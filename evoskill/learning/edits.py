@@ -308,6 +308,8 @@ def _same_use(step: Step, element: Element) -> bool:
         return element.input == "select"
     if kind == "check":
         return element.checked is not None
+    if kind == "click" and step.action.intent and plain(element.title) == plain(step.action.intent):
+        return True
     if kind == "fill" or (hit and hit.takes_text):
         return element.takes_text
     return element.is_control and (not element.input or not (hit and hit.is_control))

@@ -87,7 +87,8 @@ def infer(text: str, steps: list[Step]) -> dict[str, str]:
     values: dict[str, str] = {}
     longest = [v for v in found if not any(v != other and v in other for other in found)]
     for value in sorted(longest, key=text.index):
-        stem = "_".join(words(found[value])[:3]) or "value"
+        own = set(words(value))  # a field's caption may be the task's text itself
+        stem = "_".join([word for word in words(found[value]) if word not in own][:3]) or "value"
         name = next(n for i in range(1, 999) if (n := stem + (f"_{i}" * (i > 1))) not in values)
         values[name] = value
     return values

@@ -13,6 +13,7 @@ from evoskill.model.text import whole
 T = TypeVar("T")
 MARKER = re.compile(r"⟦([^⟦⟧]+)⟧")
 _SHORT = 6  # a shorter secret is redacted only where it stands alone, or pages would be shredded
+_REGROUPED = 8
 # Fields that hold our own identifiers and enumerations, never text from a page or a user.
 _STRUCTURE = frozenset(
     {"id", "ref", "row", "layer", "form", "role", "kind", "input", "source", "status", "outcome",
@@ -85,6 +86,9 @@ class Redactor:
         if len(secret) < _SHORT:
             encoded = rf"(?<![^\W_]){escaped}(?![^\W_])"
             return f"{whole(secret)}|{encoded}"
+        core = [char for char in secret if char not in " -./"]
+        if len(core) >= _REGROUPED:  # a masked field regroups a card number or a key
+            escaped += "|" + r"(?:[ +./-]|%20)?".join(map(_any_encoding, core))
         packed = "|".join(map(re.escape, sorted(_packed(secret), key=len, reverse=True)))
         return rf"{escaped}|(?:{packed})(?:[\w+/-]?==?)?"
 

@@ -66,7 +66,7 @@ class SkillStep(Data):
 
     def uses(self) -> Iterator[str]:
         """The templates through which a value steers this step."""
-        yield self.value
+        yield "" if self.kind == "read" else self.value
         yield from self.target.templates() if self.target else ()
         yield from (dialog.answer for dialog in self.dialogs)
 

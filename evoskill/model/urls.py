@@ -37,6 +37,10 @@ def query_of(url: str) -> dict[str, str]:
     return dict(parse_qsl(f"{parts.query}&{parts.fragment.partition('?')[2]}"))
 
 
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
 def path_pattern(url: str, values: Values | None = None) -> str:
     """The path as a template, in which a whole segment may be a value or an id."""
 
@@ -46,7 +50,7 @@ def path_pattern(url: str, values: Values | None = None) -> str:
             return general
         if "⟦" in text:
             return template.ANYTHING
-        return template.ID if _ID.fullmatch(text) else template.literal(text)
+        return template.ID if is_id(text) else template.literal(text)
 
     return "/".join(map(segment, path_of(url).split("/")))
 

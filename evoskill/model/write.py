@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes
 from email.policy import HTTP
 from hashlib import sha256
 from typing import Any, Literal
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote_to_bytes
 
 from pydantic import Field
 
@@ -84,8 +85,19 @@ def request_fields(url: str, content_type: str, body: bytes) -> dict[str, str]:
         return fields | parsed
     text = body.decode(errors="replace")
     if "urlencoded" in content_type or re.fullmatch(r"[\w.%\[\]-]+=\S*", text):
-        return fields | _collect(parse_qsl(text, keep_blank_values=True))
+        return fields | _collect(
+            parse_qsl(text, keep_blank_values=True, encoding=_charset(unquote_to_bytes(body)))
+        )
     return fields | {"body": text[:20_000]}
+
+
+def _charset(data: bytes) -> str:
+    """A form is sent in its page's encoding, and the request does not name it."""
+    for charset in ("utf-8", "gb2312"):
+        with suppress(UnicodeDecodeError):
+            data.decode(charset)
+            return charset
+    return "cp1252"
 
 
 def _parts(message: Any) -> Iterator[tuple[str, str]]:
@@ -93,7 +105,8 @@ def _parts(message: Any) -> Iterator[tuple[str, str]]:
         name = part.get_param("name", "", header="content-disposition")
         content = part.get_filename()
         if content is None:
-            content = (part.get_payload(decode=True) or b"").decode(errors="replace")
+            raw = part.get_payload(decode=True) or b""
+            content = raw.decode(_charset(raw), errors="replace")
         yield name, content
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from evoskill.errors import RunStoppedError
 from evoskill.model.action import Action, ActResult, as_action
 from evoskill.model.redaction import marker
@@ -108,7 +110,7 @@ class _Shared:
     ) -> None:
         """The agent's own claim. `outputs` are values from the screen; prose goes in `reason`."""
         self._session.trail.note(claim=bool(success), reason=reason)
-        self._session.outputs.update(outputs or {})
+        self._session.outputs.update(to_jsonable_python(dict(outputs or {}), fallback=str))
 
     def spend(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0) -> None:
         """Count a model call. At the cost cap (US dollars) the run stops."""

@@ -20,6 +20,8 @@ from evoskill.store.tables import FeedbackRow, SkillRow, VersionRow
 log = logging.getLogger("evoskill")
 USABLE: tuple[State, ...] = ("active", "trial")
 
+_UNTELLING = ("the", "a", "an", "of", "to", "for", "with", "in", "on", "as", "and")
+
 
 def _hash(body: str) -> str:
     return sha256(body.encode()).hexdigest()
@@ -189,7 +191,7 @@ def _free_name(session: Session, skill: Skill) -> str:
         text = (
             f"{skill.cause or step.kind} {template.show(step.target.name) if step.target else ''}"
         )
-    kept = [word for word in words(text) if word not in ("the", "a", "an")]
+    kept = [word for word in words(text) if word not in _UNTELLING]
     stem = "-".join(kept[:5]) if text.isascii() else "".join(kept)[:16]
     stem = stem or "skill"
     taken = set(session.exec(select(SkillRow.name).where(col(SkillRow.name).startswith(stem))))

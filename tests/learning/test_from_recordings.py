@@ -226,3 +226,31 @@ def test_an_entry_that_is_not_really_constant_is_not_built_in(lesson, entries, s
     report = learn(taught)
     assert report.skills == []
     assert said in report.notes[0].why
+
+
+def test_an_address_made_from_the_start_page_is_not_opened_from_another_record(lesson):
+    def script(page, name):
+        page.goto(page.url + "/edit")
+        page.fill("#n", name)
+        page.click("#save")
+
+    taught = lesson("Call this one {name}", {"/12": "Twelve", "/13": "Thirteen", "/12/edit": FORM})
+    home, taught.site.url = taught.site.url, taught.site.url + "12"
+    assert taught.teach(script, name="Ada Park").replay(name="Bo Lind").status == "success"
+    taught.site.url = home + "13"
+    assert (taught.replay(name="Bo Lind").status, taught.site.writes) == ("failed", [])
+
+
+def test_a_date_that_reads_the_same_both_ways_teaches_nothing(lesson):
+    taught = lesson("Due {day}", FORM)
+    script = scripted(lambda page, day: [page.fill("#n", "01/01/2031"), page.click("#save")])
+    taught.replay(script, day="2031-01-01").mark(True)
+    assert "another date" in learn(taught).notes[0].remedy
+
+
+def test_an_output_inside_a_longer_text_is_learned(lesson):
+    taught = lesson("Get the total", "<h1>Cart</h1><p>Total: <b>12.50</b> due</p>")
+    taught.replay(lambda episode: episode.finish(True, {"total": "12.50"})).mark(True)
+    learn(taught)
+    taught.site.pages["/"] = "<h1>Cart</h1><p>Total: <b>99.00</b> due</p>"
+    assert taught.replay().outputs == {"total": "99.00"}

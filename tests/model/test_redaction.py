@@ -51,3 +51,8 @@ def test_a_token_gets_one_stand_in_everywhere_and_documents_are_dropped():
     )
     assert stripped[0].body.count(b"removed-token-0") == 2
     assert (stripped[1].url, stripped[1].body) == ("http://x.test/x?t=removed-token-0", b"")
+
+
+def test_a_secret_that_a_mask_regroups_is_found():
+    assert Redactor({"card": "4111222233334444"}).text("4111 2222-3333 4444") == "⟦card⟧"
+    assert Redactor({"card": "4111 2222 3333 4444"}).text("4111222233334444") == "⟦card⟧"

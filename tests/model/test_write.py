@@ -31,6 +31,8 @@ def test_risk_comes_from_wording_and_requests(label, requests, risk):
     ("content_type", "body", "fields"),
     [
         ("", '{"a": {"b": [9.50, "名"]}}', {"a.b.0": "9.50", "a.b.1": "名"}),
+        ("application/x-www-form-urlencoded", "n=M%FCller", {"n": "Müller"}),
+        ("application/x-www-form-urlencoded", "n=%D5%C5%C8%FD", {"n": "张三"}),
         ("application/x-www-form-urlencoded", "a=1&a=2&b=", {"a": "1", "a.1": "2", "b": ""}),
         (
             "multipart/form-data; boundary=X",
