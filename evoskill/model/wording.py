@@ -76,7 +76,8 @@ MESSAGE = _any(
 )
 MESSAGING = _any(
     r"send[ _-]?(?:an? )?(?:e-?mail|mail|message|sms|notification|invit\w+|reminder)s?|notify"
-    r"|invite|reply|forward|share|(?:and|by) e-?mail|e-?mail (?:the )?(?:customer|user|client|all)s?",
+    r"|invite|reply|forward|share|(?:and|by) e-?mail"
+    r"|e-?mail (?:the )?(?:customer|user|client|all)s?",
     "发送(?:邮件|消息|短信|通知)|通知|邀请|回复|转发|分享",
 )
 SYSTEM_SETTINGS = _any(

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 from zlib import crc32
 
 import numpy as np
@@ -55,7 +55,7 @@ class OnnxEncoder:
         config = json.loads(_model_file(name, "tokenizer.json").read_text(encoding="utf-8"))
         tokenizer = Tokenizer.from_str(json.dumps(config | {"padding": None, "truncation": None}))
         # tokenizers 1.0 moved `encode` to the compiled form.
-        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        self._tokenizer: Any = getattr(tokenizer, "compile", lambda: tokenizer)()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # short texts gain nothing, and the browser needs a core
         options.log_severity_level = 3
