@@ -26,7 +26,7 @@ from evoskill.model.skill import Parameter, Seek, Skill, SkillStep
 from evoskill.model.spelling import as_number, same_entry
 from evoskill.model.target import Target
 from evoskill.model.template import Values
-from evoskill.model.text import whole
+from evoskill.model.text import mentions, whole
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import origin_of, path_of, query_of, rebase
 from evoskill.model.write import Write
@@ -70,6 +70,7 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
     incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
     steps = to_steps(moves, values, run.origin, writes, " ".join([kind.text, *kind.directions]))
     constants.check_dates(steps, values)
+    constants.check_ranking(kind.text, moves, steps)
     postcondition, visible_proof = outcomes.postcondition(run, moves, values)
     background = {w.signature for step in run.steps for w in step.writes if w.background}
     skill = Skill(
@@ -153,7 +154,7 @@ def to_steps(
             scene = scene.but(holds=constants.standing(screen, wording, own) | scene.holds)
         if i:
             scene = scene.but(query=_awaited(moves[i - 1].step.screen, screen, values))
-        if move.kept and move.target and move.target.title:
+        if move.target and move.target.title and constants.builds_on(move, wording):
             scene = scene.but(holds=scene.holds | {move.target.title: general(move.kept, values)})
         in_login = in_login and (screen.is_login or move.optional)
         submit = next((m for j, m in enumerate(moves) if j > i and writes[j]), None)
@@ -211,7 +212,7 @@ def to_step(move: Move, values: Values, origin: str) -> SkillStep:
     inputs = move.kind in ("click", "press")
     elsewhere = here != origin and here.startswith("http") and move.kind != "navigate"
     dialogs = [
-        d.but(message=general(d.message, public(values)), answer=general(d.answer, values))
+        d.but(message=_question(d.message, move, values), answer=general(d.answer, values))
         for d in step.dialogs
     ]
     return SkillStep(
@@ -223,6 +224,20 @@ def to_step(move: Move, values: Values, origin: str) -> SkillStep:
         downloads=bool(step.downloads), output=action.name or "", pattern=action.pattern,
         choices=action.choices,
     )  # fmt: skip
+
+
+def _question(message: str, move: Move, values: Values) -> str:
+    """The record's own number may vary. A count may not: "Delete 250?" is another question."""
+    screen = move.step.screen
+    record = " ".join(
+        [screen.url, *(c.text for c in screen.cells(move.target))] if move.target else []
+    )
+
+    def loosen(number: re.Match[str]) -> str:
+        is_own = number[1] or (len(number[2]) > 2 and mentions(record, number[2]))
+        return number[1] + template.ID if is_own else number[0]
+
+    return re.sub(r"(#?)(?<![\w{.])(\d+)\b", loosen, general(message, public(values)))
 
 
 def _changes(move: Move) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from evoskill.learning.describing import Unlearnable
 from evoskill.learning.moves import Move
-from evoskill.model import template
+from evoskill.model import template, wording
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_date, as_number
@@ -15,32 +15,64 @@ from evoskill.model.text import mentions, plain, quote, words
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import is_id, path_of, query_of
 
-REMEDY = "Give that value as a parameter of the task."
+REMEDY = "Give that value in the task; if it never varies, a run with other values will show that."
 _DATE = re.compile(r"\b(?:\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
 
 
 def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> str:
-    """Names an entry that the task does not give and a screen does: it was probably copied."""
+    """Names something entered or opened that the task does not give: the agent worked it out."""
     asked = " ".join([run.task.text, *run.task.steps]).lower()
+    varies = bool(run.task.params or _ids(run.task.url or "")) or any(s.needs for s in steps)
     shown: list[str] = []
     for move, step in zip(moves, steps, strict=True):
         screen = move.step.screen
         shown += [e.name for e in screen.shown if e.column or not e.is_control]
         shown += [e.value for e in screen.controls if e.takes_text and not move.on(e)]
         fixed = "".join(p for p in template.parse(step.value) if isinstance(p, str)).strip()
-        if step.kind == "navigate" and not step.scene.path:
-            varying = run.task.params or _ids(run.task.url or "") or any(s.needs for s in steps)
-            if varying and any(not mentions(asked, id_) for id_ in _ids(fixed)):
-                return f"It opened {quote(fixed)}, whose id the task does not give."
-        if step.kind != "fill" or len(fixed) < 2 or fixed.lower() in asked or move.kept:
+        unnamed = (
+            [id_ for id_ in _ids(fixed) if not mentions(asked, id_)]
+            if step.kind == "navigate"
+            else []
+        )
+        if unnamed and varies and not step.scene.path:
+            return f"It opened {quote(fixed)}, whose id the task does not give."
+        if step.kind != "fill" or screen.is_login or move.kept or not words(fixed):
             continue
-        if as_date(fixed) or _DATE.search(fixed):  # no replay on the same day could expose it
+        if mentions(asked, fixed.lower()):
+            continue
+        # No replay on the same day could expose today's date.
+        if as_date(fixed) or _DATE.search(fixed):
             raise Unlearnable(
                 f"It entered the date {quote(fixed)}, which the task does not give.", REMEDY
             )
         if any(_tells(text, fixed) for text in shown):
             return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
+        if varies or (move.target and as_number(move.target.value) is not None):
+            return f"It entered {quote(fixed)}, which the task does not give."
     return ""
+
+
+def builds_on(move: Move, task: str) -> bool:
+    """Whether an entry is right only if its field holds what it held in the recording."""
+    field = move.target
+    if move.kind != "fill" or field is None or field.value:
+        return bool(move.kept)
+    typed_prose = move.step.action.kind == "type" and field.input in ("textarea", "rich")
+    return typed_prose or wording.APPEND.search(task) is not None
+
+
+def check_ranking(task: str, moves: Sequence[Move], steps: Sequence[SkillStep]) -> None:
+    """The record that is first or newest today will not be tomorrow."""
+    rank = wording.RANKED.search(template.show(template.forget(task)))
+    for move, step in zip(moves, steps, strict=True):
+        element, target = move.target, step.target
+        if rank is None or element is None or target is None or target.parameters:
+            continue
+        if not element.input and (target.row or (element.column and _ids(path_of(element.href)))):
+            raise Unlearnable(
+                f"It chose a record for being {quote(rank[0])}, which a skill cannot judge.",
+                "Name the record in the task.",
+            )
 
 
 def _ids(url: str) -> set[str]:
@@ -66,9 +98,9 @@ def check_dates(steps: Sequence[SkillStep], values: Values) -> None:
             )
 
 
-def standing(screen: Screen, wording: str, entered: Collection[str]) -> dict[str, str]:
+def standing(screen: Screen, task: str, entered: Collection[str]) -> dict[str, str]:
     """Toggles and choices that the task names, and that were left alone for being right."""
-    asked = f" {plain(template.show(template.forget(wording)))} "
+    asked = f" {plain(template.show(template.forget(task)))} "
 
     def is_asked(e: Element) -> bool:
         named = e.title if e.checked is not None else e.value if e.input == "select" else ""

@@ -82,7 +82,7 @@ def describe_target(
     twins = [e for e in screen.controls if e.column == element.column and e.title == element.title]
     if element.column and fixed and not target.parameters and (not element.input or len(twins) > 2):
         target = target.but(row=fixed[:1])
-    if element.column and element.input and element.field and not target.row:
+    if element.column and element.input and element.field and not target.parameters:
         target = target.but(must=["field"])
     attributes = [a for a in get_args(Attribute) if getattr(target, a) or a == "landmark"]
     # Which record is meant may change with the values, so then no fixed row can stand for it.
@@ -103,10 +103,12 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         found = _telling(text, values)
         return found if is_lone(found) or not e.input else template.literal(text)
 
+    # A control is known by its name; a caption beside that would be claimed but never compared.
+    label = "" if e.name and e.is_control else wording(e.label)
     x, y = e.box.centre
     place = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
     return Target(
-        role=e.role, name=wording(e.name), label=wording(e.label), column=e.column, frame=e.frame,
+        role=e.role, name=wording(e.name), label=label, column=e.column, frame=e.frame,
         dialog=wording(e.dialog) or (e.dialog and "dialog"), landmark=e.landmark,
         section=wording(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
         href=_address(e.href, values), look=e.look, rivals=_rivals(screen, e),

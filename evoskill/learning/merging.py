@@ -47,6 +47,7 @@ def merge(draft: Draft, other: Draft) -> Draft:
     merged = with_parameters(merged.but(visible_proof=proof), draft.values)
     # A constant is borne out by a run with other values, and disproved by one that differs in it.
     cleared = draft.values != other.values and len(matched) == len(steps)
+    merger.compare_deeds()
     suspicion = merger.contradiction or ("" if cleared and not draft.disproved else draft.suspicion)
     disproved = draft.disproved or bool(merger.contradiction)
     return Draft(merged, draft.values, writes, draft.doubtful - settled, suspicion, disproved)
@@ -120,6 +121,21 @@ class _Merger:
         if a == b or template.matches(a, _example(b, self._theirs), self._theirs.values):
             return a
         return b if template.matches(b, _example(a, self._ours), self._ours.values) else None
+
+    def compare_deeds(self) -> None:
+        """Runs that end in different writes, or make different choices, took a decision."""
+        a, b = self._ours.skill, self._theirs.skill
+        if a.writes and b.writes:
+            x, y = a.writes[-1], b.writes[-1]
+            fixed = [
+                k for k, v in x.fields.items() if not template.has_slots(v + y.fields.get(k, "{*}"))
+            ]
+            same = x.method == y.method and self._near(x.path, y.path)
+            if not same or any(x.fields[k] != y.fields[k] for k in fixed):
+                self.contradiction = f"The passing runs end in different writes ({x}, {y})."
+        if odd := sorted(_choices(a).keys() ^ _choices(b).keys()):
+            choice = (_choices(a) | _choices(b))[odd[0]]
+            self.contradiction = self.contradiction or f"Only one passing run would {choice}."
 
     def _common(self, ours: list[str], theirs: list[str]) -> list[str]:
         kept = []
@@ -246,6 +262,7 @@ class _Merger:
             both = bool(a.reply.keys and b.reply.keys)
             reply = ReplyShape(
                 status=a.reply.status,
+                message=self.agreed(a.reply.message, b.reply.message) or "",
                 location=self._path(a.reply.location, b.reply.location),
                 keys=[k for k in a.reply.keys if k in b.reply.keys]
                 if both
@@ -260,6 +277,16 @@ class _Merger:
             else a.fields or b.fields
         )
         return a.but(path=self._path(a.path, b.path) or a.path, fields=fields, reply=reply)
+
+
+def _choices(skill: Skill) -> dict[str, str]:
+    """By name, the ticks and choices that no value of the task decides."""
+    return {
+        step.target.name or step.target.label: step.describe()
+        for step in skill.steps
+        if step.kind in ("check", "select") and step.target and not step.login
+        if not step.target.parameters and not template.names(step.value)
+    }
 
 
 def _example(text: str, draft: Draft) -> str:

@@ -14,7 +14,8 @@ from evoskill.model.text import squeeze, whole, words
 
 Values = Mapping[str, str]
 ANYTHING, ID = "{*}", "{#}"
-_WILDCARDS = {"*": ".*?", "#": r"[\w.,:-]*\d[\w.,:-]*"}
+OPAQUE_ID = r"(?=(?:[\w-]*?[A-Z]){4})(?=[\w-]*[a-z])[\w-]{12,}"
+_WILDCARDS = {"*": ".*?", "#": rf"(?:[\w.,:-]*\d[\w.,:-]*|{OPAQUE_ID})"}
 _COURTESIES = frozenset({"please", "kindly", "the", "请"})
 _TOKEN = re.compile(r"\{\{|\}\}|\{([^{}|]+)(?:\|([^{}]+))?\}")
 

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from evoskill.model import template
 from evoskill.model.template import Values
 
-_ID = re.compile(r"\d+|(?=.*\d)[0-9a-fA-F-]{8,}|(?=(?:.*\d){3})[\w-]{6,}")
+_ID = re.compile(r"\d+|(?=.*\d)[0-9a-fA-F-]{8,}|(?=(?:.*\d){3})[\w-]{6,}|" + template.OPAQUE_ID)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 

@@ -30,6 +30,11 @@ CHANGE = _any(
     r"save|add|create|update|edit|rename|set|change|assign|tag|mark|move|upload|enable|register",
     "保存|新增|新建|添加|创建|更新|编辑|修改|设置|上传",
 )
+APPEND = _any(r"append|prepend|add .* to", "追加|补充")
+RANKED = _any(
+    r"(?:first|last)(?! ?name)|next|latest|oldest|newest|earliest|top|most|highest|lowest|cheapest",
+    "第一|最[新早后高低多少]|下一",
+)
 LOG_OUT = _any(r"log ?(?:out|off)|sign ?out", "退出|登出")
 AFFIRM = _any(r"yes|ok|okay|confirm|sure|continue|proceed", "确定|确认|是的|继续")
 RETREAT = _exactly(r"close|cancel|back|go back|no|dismiss|never mind|x|[×✕✖]|关闭|取消|返回")

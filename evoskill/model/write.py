@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote_to_bytes
 
 from pydantic import Field
 
-from evoskill.model import template
+from evoskill.model import template, wording
 from evoskill.model.base import Data, new_id
 from evoskill.model.spelling import same_entry
 from evoskill.model.template import Values
@@ -122,6 +122,14 @@ class Reply(Data):
     """The flattened body, where that was JSON."""
 
     @property
+    def message(self) -> str:
+        """The reply's words, where nothing else in it says how the write went."""
+        fields = self.fields or {}
+        if self.status != 200 or self.verdicts or "id" in fields:
+            return ""
+        return next((fields[key] for key in ("message", "msg", "detail") if key in fields), "")
+
+    @property
     def complaint(self) -> str:
         """What the body says went wrong, if it does. The records of a list speak for themselves."""
         errors = [
@@ -132,7 +140,8 @@ class Reply(Data):
             and _is_outer(key[: found.end()])
         ]
         denials = [f"{k}: {v}" for k, v in self.verdicts.items() if v.lower() in _BAD_VERDICTS]
-        return next(iter(errors + denials), "")
+        said = [self.message] if wording.ERROR.search(self.message) else []
+        return next(iter(errors + denials + said), "")
 
     @property
     def verdicts(self) -> dict[str, str]:
@@ -231,6 +240,7 @@ class ReplyShape(Data):
     location: str | None = None
     keys: list[str] = []
     verdicts: dict[str, str] = {}
+    message: str = ""
 
     @classmethod
     def of(cls, reply: Reply, values: Values) -> "ReplyShape":
@@ -248,6 +258,7 @@ class ReplyShape(Data):
             location=path_pattern(reply.location, values) if reply.location else None,
             keys=sorted(key for key in keys if key and not key.isdigit()),
             verdicts=reply.verdicts,
+            message=template.loosen_numbers(template.generalise(reply.message, values)),
         )
 
     @property
@@ -260,6 +271,7 @@ class ReplyShape(Data):
         return (
             seen.status == self.status
             and (self.location is None or path_fits(self.location, reply.location, values))
+            and (not self.message or template.matches(self.message, reply.message, values))
             and set(self.keys) <= set(seen.keys)
             and self.verdicts.items() <= seen.verdicts.items()
         )

@@ -51,7 +51,9 @@ def mismatch(scene: Scene, screen: Screen, values: Values) -> Mismatch | None:
             return Mismatch(f"the text {shown(wanted)}", f"it is not on {screen}")
     for label, wanted in scene.holds.items():
         held = [e.held for e in screen.controls if plain(e.title) == plain(label) and e.held]
-        if not any(same_entry(value, template.show(wanted, values)) for value in held):
+        if (wanted or held) and not any(
+            same_entry(value, template.show(wanted, values)) for value in held
+        ):
             seen = f"it holds {quote(held[0])}" if held else "no such field holds anything"
             return Mismatch(f"{quote(label)} to hold {shown(wanted)}", seen)
     return None

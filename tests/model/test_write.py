@@ -123,3 +123,19 @@ def test_a_timestamp_does_not_make_a_repeat_a_new_write():
     assert (
         digest("a", "1798000000000") == digest("a", "1798000000999") != digest("b", "1798000000000")
     )
+
+
+def test_where_a_reply_is_only_words_they_are_what_is_checked():
+    shape = ReplyShape.of(reply({"message": "Acme created"}), {"name": "Acme"})
+    assert shape.fits(reply({"message": "Birch created"}), {"name": "Birch"})
+    assert not shape.fits(reply({"message": "That name is taken"}), {"name": "Birch"})
+    assert reply({"message": "Could not save"}).complaint
+
+
+def test_a_redirect_may_name_any_opaque_id():
+    def to(id_):
+        return Reply(status=302, location=f"http://x.test/c/{id_}")
+
+    shape = ReplyShape.of(to("cus_NffrFeUfNVxHib"), {})
+    assert shape.fits(to("cus_QQwErTyuIopAsd"), {})
+    assert not shape.fits(to("login"), {})
