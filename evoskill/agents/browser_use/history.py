@@ -1,5 +1,6 @@
 """Reading a file of `Agent.save_history`, without browser-use."""
 
+import json
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
@@ -79,7 +80,7 @@ def read_history(path: str | PathLike[str], task: Task) -> Run:
     if not isinstance(task, Task):
         raise InputError("a history does not say what its task was: give a Task")
     try:
-        items = _History.model_validate_json(Path(path).read_bytes()).history
+        items = _History.model_validate_json(_text_of(Path(path))).history
         return _as_run(items, task)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
@@ -160,3 +161,12 @@ def _element(node: _Node, ref: str) -> Element:
         field=attributes.get("name", ""),
         test_id=attributes.get("data-testid", ""),
     )
+
+
+def _text_of(path: Path) -> str:
+    """Windows tools save JSON with a BOM, or as UTF-16."""
+    data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 or UTF-16 text: {error}") from None

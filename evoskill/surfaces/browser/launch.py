@@ -1,5 +1,6 @@
 """Finding and starting a Chromium."""
 
+import json
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -74,9 +75,9 @@ def launch_alone(
 
 
 def new_context(browser: Browser, options: Mapping[str, Any]) -> BrowserContext:
-    _saved_log_in(options)
+    state = _saved_log_in(options)
     try:
-        return browser.new_context(**{"viewport": VIEWPORT, **options})
+        return browser.new_context(**{"viewport": VIEWPORT, **options, "storage_state": state})
     except (TypeError, ValueError, Error) as error:
         raise _unusable(error) from None
 
@@ -90,10 +91,19 @@ def _launch_options(settings: Settings, args: Sequence[str]) -> dict[str, Any]:
 
 
 def _saved_log_in(options: Mapping[str, Any]) -> Any:
+    """Read here, since Playwright takes neither a BOM nor UTF-16, as Windows tools write them."""
     state = options.get("storage_state")
-    if isinstance(state, str | Path) and not Path(state).is_file():
+    if not isinstance(state, str | Path):
+        return state
+    if not Path(state).is_file():
         raise InputError(f"there is no saved log-in (storage state) at {state}")
-    return state
+    try:
+        saved = json.loads(Path(state).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"the saved log-in at {state} cannot be read as JSON: {error}") from None
+    if not isinstance(saved, dict) or not saved.keys() & {"cookies", "origins"}:
+        raise InputError(f"{state} is no Playwright storage state: it has no cookies or origins")
+    return saved
 
 
 def _unusable(error: Exception) -> InputError:
