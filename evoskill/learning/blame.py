@@ -208,7 +208,9 @@ def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
         if not (extra or lacking or moved):
             continue
         parts = [f"is {path_of(seen.url)}, not {path_of(wanted.url)}"] * moved
-        parts += [f"has {e}" for e in extra[:1]] + [f"lacks {e}" for e in lacking[:1]]
+        parts += [f"has {_with_value(e)}" for e in extra[:1]] + [
+            f"lacks {_with_value(e)}" for e in lacking[:1]
+        ]
         return Signal(
             kind="screen",
             step=ours.index,
@@ -216,6 +218,10 @@ def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
             region=enclosing(e.box for e in [*extra, *lacking] or seen.shown),
         )
     return None
+
+
+def _with_value(element: Element) -> str:
+    return f"{element} holding {quote(element.held)}" if element.held else str(element)
 
 
 def _contents(screen: Screen, values: Values, with_rows: bool) -> dict[object, Element]:
