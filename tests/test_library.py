@@ -154,7 +154,10 @@ def test_concurrent_runs_in_one_context_keep_to_their_own_pages(library, serve):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_saved_log_in_is_read_however_it_was_saved(serve, tmp_path, encoding):
-    site, state = serve({"/": "<script>post('seen', document.cookie)</script>"}), tmp_path / "登录.json"
+    site, state = (
+        serve({"/": "<script>post('seen', document.cookie)</script>"}),
+        tmp_path / "登录.json",
+    )
     cookie = f'{{"name": "who", "value": "ada", "url": "{site.url}"}}'
     state.write_text(f'{{\r\n"cookies": [{cookie}]}}', encoding=encoding)
     with Library(tmp_path / "own", storage_state=state) as library:
