@@ -125,7 +125,7 @@ class _Merger:
     def compare_deeds(self) -> None:
         """Runs that end in different writes, or make different choices, took a decision."""
         a, b = self._ours.skill, self._theirs.skill
-        if a.writes and b.writes:
+        if a.writes and b.writes and not self.contradiction:
             x, y = a.writes[-1], b.writes[-1]
             fixed = [
                 k for k, v in x.fields.items() if not template.has_slots(v + y.fields.get(k, "{*}"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evoskill.learning.describing import Unlearnable, describe_scene, general, public
+from evoskill.learning.describing import Unlearnable, describe_scene, general, is_lone, public
 from evoskill.learning.moves import Move
 from evoskill.model import template, wording
 from evoskill.model.action import Action
@@ -52,9 +52,9 @@ def _confirmation(
     new = [e for e in new if not MARKER.search(e.name) and e.role != "heading"]
     new = [e for e in new if e.landmark != "navigation"]
     telling = {name: value for name, value in values.items() if len(value) > 2}
-    valued = [
-        e for e in new if template.names(general(e.name, telling)) and (rows_too or not e.column)
-    ]
+    valued = [e for e in new if template.names(general(e.name, telling))]
+    # The rest of a cell's text belongs to the record.
+    valued = [e for e in valued if not e.column or (rows_too and is_lone(general(e.name, telling)))]
     valued.sort(key=lambda e: (_lasts(e) == rows_too, not e.column, len(e.name)), reverse=True)
     return next(iter(valued + [e for e in new if e.role in MESSAGE_ROLES]), None)
 
