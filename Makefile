@@ -8,7 +8,7 @@ demo: .venv/.has-demo browser
 	$(BIN)/evoskill demo $(ARGS)
 
 test: .venv/.has-dev browser
-	$(if $(wildcard scripts/setup-browser-use.sh),PYTHON=$(BIN)/python sh scripts/setup-browser-use.sh)
+	@for setup in scripts/setup-tests-*.sh; do PYTHON=$(BIN)/python sh $$setup || exit 1; done
 	@$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 2 $(ARGS)
 
@@ -34,4 +34,4 @@ $(BIN)/evoskill:
 # Two installs into one environment must not overlap.
 .NOTPARALLEL:
 
--include benchmarks/bench.mk
+-include benchmarks/*.mk

@@ -10,6 +10,8 @@ from evoskill.errors import InputError
 from evoskill.model.base import Data, explain
 from evoskill.model.urls import origin_of
 
+Variation = Literal["dark", "zoom", "viewport", "slow"]
+
 
 class Price(Data):
     """US dollars for a million tokens."""
@@ -28,12 +30,26 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="EVOSKILL_", frozen=True, extra="forbid")
 
     library: str = Field(".evoskill", description="The library's folder, or a database URL.")
-    files: Path | None = Field(
-        None, description="The folder for screenshots and recordings beside a database URL."
+    files: str | Path | None = Field(
+        None,
+        description="Where screenshots and recordings go beside a database URL: "
+        "a folder, or an fsspec URL.",
     )
+    chroma_url: str | None = Field(
+        None, pattern="^https?://", description="A Chroma server that holds the vector index."
+    )
+    frozen: bool = Field(False, description="Use the library's skills, and change none of them.")
+    dormant_days: float = Field(
+        90, gt=0, description="Time unused after which a skill goes dormant."
+    )
+    starter_pack: bool = Field(True, description="Use the cross-application skills that ship.")
     encoder: str = Field(
         "Xenova/all-MiniLM-L6-v2",
-        description='The ONNX text model: a Hugging Face name, a folder, or "lexical".',
+        description='The text model: a Hugging Face name or a folder with ONNX weights, "lexical", '
+        'or "sentence-transformers:NAME".',
+    )
+    image_encoder: str | None = Field(
+        None, description='An open_clip model for the look of screens, as "NAME:WEIGHTS".'
     )
 
     browser: str | None = Field(None, description="The Chrome or Chromium to start.")
@@ -75,6 +91,15 @@ class Settings(BaseSettings):
         3, ge=1, description="Replays of each task, for an agent that spends model tokens."
     )
 
+    gate_variations: list[Variation] = Field(
+        ["dark", "zoom", "viewport", "slow"],
+        description="The changed environments in which the gate also tries a composite skill.",
+    )
+
+    proposer: Literal["claude", "openai"] | None = Field(
+        None, description="The provider whose model proposes repairs where the search finds none."
+    )
+    proposer_rounds: int = Field(3, ge=1, description="Drafts that the model makes for one task.")
     judge: Literal["claude", "openai"] | None = Field(
         None, description="The provider whose model proposes verdicts for unjudged runs."
     )

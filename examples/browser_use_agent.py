@@ -1,6 +1,6 @@
 """Wrap a browser-use 0.13 agent, learn from one run, and replay without its model.
 
-Run it with .cache/browser-use/bin/python after scripts/setup-browser-use.sh. It needs
+Run it with .cache/browser-use/bin/python after scripts/setup-tests-browser-use.sh. It needs
 OPENAI_API_KEY, and takes the model's name as its argument.
 """
 

@@ -5,13 +5,30 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from evoskill.cli import demo, doctor, learn, marking, mcp, review, run, runs, shadow, skills, teach
-from evoskill.cli.options import LibraryOption, TakesCommand, enter_group
+from evoskill.cli import (
+    curation,
+    demo,
+    doctor,
+    learn,
+    marking,
+    mcp,
+    replay,
+    review,
+    run,
+    runs,
+    search,
+    shadow,
+    skills,
+    teach,
+    upkeep,
+    workflow,
+)
+from evoskill.cli.options import LibraryOption, TakesCommand, enter_group, group
 from evoskill.cli.output import complain
 from evoskill.errors import EvoskillError
 
@@ -44,15 +61,6 @@ def _root(
     enter_group(context, library)
 
 
-def _group(
-    app: typer.Typer, name: str, about: str, enter: Callable[..., None] = enter_group
-) -> typer.Typer:
-    commands = typer.Typer(help=about, rich_markup_mode=None)
-    commands.callback(invoke_without_command=True)(enter)
-    app.add_typer(commands, name=name)
-    return commands
-
-
 def build_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_root)
@@ -63,17 +71,22 @@ def build_app() -> typer.Typer:
     app.command()(mcp.mcp)
     app.command()(doctor.doctor)
 
-    commands = _group(app, "runs", "List, explain and judge recorded runs.")
+    commands = group(app, "runs", "List, explain and judge recorded runs.")
     commands.command("list")(runs.list_runs)
     commands.command("show")(runs.show_run)
     commands.command("mark")(marking.mark)
     commands.command("shadow")(shadow.report)
 
-    commands = _group(app, "skills", "List and inspect what has been learned.")
+    commands = group(app, "skills", "List and inspect what has been learned.")
     commands.command("list")(skills.list_skills)
     commands.command("show")(skills.show_skill)
+    search.register(commands)
+    curation.register(app, commands)
+    workflow.register(app)
+    replay.register(app)
+    upkeep.register(app)
 
-    commands = _group(app, "review", "Approve or reject what waits for a person.", review.enter)
+    commands = group(app, "review", "Approve or reject what waits for a person.", review.enter)
     commands.command("list")(review.list_requests)
     commands.command("show")(review.show_request)
     commands.command("approve")(review.approve)

@@ -12,11 +12,12 @@ from evoskill.retrieval.repertoire import Bound, Repertoire
 from evoskill.runtime.guards.pace import Pace
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.runner import Plan, Runner
-from evoskill.settings import Settings
+from evoskill.settings import Settings, Variation
 from evoskill.surfaces.browser.confine import Confinement
 from evoskill.surfaces.browser.host import Host
 from evoskill.surfaces.browser.pages import open_page
 from evoskill.surfaces.browser.surface import BrowserSurface
+from evoskill.surfaces.browser.variations import slow_down, varied
 
 _UNLIMITED = 1_000_000
 
@@ -49,6 +50,7 @@ class Arena:
         options: Mapping[str, Any] | None = None,
         unproven: Sequence[Skill] = (),
         patience: float | None = None,
+        variation: Variation | None = None,
     ) -> Run:
         repertoire = Repertoire()
         for skill in (*skills, *unproven):
@@ -62,8 +64,10 @@ class Arena:
             unproven=frozenset(map(draft_id, unproven)),
         )  # fmt: skip
         with Confinement(origins) as confinement:
-            confined = {**(options or {}), "proxy": confinement.proxy}
+            confined = {**varied(options or {}, variation), "proxy": confinement.proxy}
             with open_page(self.host, confined, agent) as page:
+                if variation == "slow":
+                    slow_down(page)
                 runner = Runner(plan, BrowserSurface(page, settings.timeout))
                 run = runner.run()
         self.screenshot = runner.screenshot

@@ -13,6 +13,7 @@ from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import is_loopback, origin_of, rebase
 from evoskill.runtime.hooks import Agent, Hooks
+from evoskill.settings import Variation
 from evoskill.surfaces.browser.bridge import resolve
 
 
@@ -95,6 +96,7 @@ class Practice:
         *,
         unproven: Sequence[Skill] = (),
         patience: float | None = None,
+        variation: Variation | None = None,
     ) -> Run:
         sandbox = self._sandbox
         try:
@@ -107,4 +109,5 @@ class Practice:
         return self.arena.replay(
             task, agent, skills, mode="sandbox", hooks=hooks,
             origins=self._reachable, options=sandbox.context, unproven=unproven, patience=patience,
+            variation=variation,
         )  # fmt: skip

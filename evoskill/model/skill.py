@@ -1,6 +1,6 @@
 """Skills are data: nothing in one is ever executed as code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from hashlib import sha256
 from typing import Literal
@@ -15,8 +15,14 @@ from evoskill.model.text import quote
 from evoskill.model.trajectory import Cause
 from evoskill.model.write import WriteSpec
 
-State = Literal["active", "pending", "trial", "suspect", "rejected", "retired"]
+State = Literal[
+    "active", "pending", "trial", "suspect", "dormant", "candidate", "rejected", "retired"
+]
 Seek = Literal["page", "scroll"]
+ANY_ORIGIN = "*"
+"""The origin of an atomic skill that holds across applications. Such a skill never writes."""
+ITEM = "item"
+"""The slot for a list's item, in the steps of a loop."""
 
 
 class Parameter(Data):
@@ -25,6 +31,32 @@ class Parameter(Data):
     secret: bool = False
     pinned: bool = False
     """No step uses it, so the skill is only known to work for the example."""
+    separator: str = ""
+    """Makes it a list: this stands between the items in a task's text."""
+    empty: str = ""
+    """The word that a task's text has for a list with no items."""
+
+
+class Condition(Data):
+    """What a branch depends on. Texts are templates, and each one that is given must hold."""
+
+    says: str = ""
+    """Text on the screen."""
+    value: str = ""
+    """A parameter or an earlier reading, which must be `equals`."""
+    equals: str = ""
+    refused: bool = False
+    """The latest `tentative` write was refused."""
+    negated: bool = False
+
+    def describe(self, values: Values | None = None) -> str:
+        parts = ["that was refused"] * self.refused
+        if self.says:
+            parts.append(f"the screen says {quote(template.show(self.says, values))}")
+        if self.value:
+            sides = (quote(template.show(text, values)) for text in (self.value, self.equals))
+            parts.append(" is ".join(sides))
+        return f"{'unless' if self.negated else 'if'} {' and '.join(parts)}"
 
 
 class SkillStep(Data):
@@ -60,7 +92,16 @@ class SkillStep(Data):
     writes: list[WriteSpec] = []
     downloads: bool = False
     risk: Risk = Risk.READ_ONLY
+    when: Condition | None = None
+    """Consecutive steps with one condition are a branch, and it is tested once for them all."""
+    each: str = ""
+    """A list parameter. Consecutive steps that name it run once for each `{item}`."""
+    tentative: str = ""
+    """The complaint with which the write may be refused; a later branch then takes over."""
+    calls: str = ""
+    """The name of an atomic skill, whose current version says how to find the target."""
     output: str = ""
+    """What a reading is called. Later steps may use it as they use a parameter."""
     pattern: str | None = None
     choices: list[str] = []
 
@@ -69,6 +110,8 @@ class SkillStep(Data):
         yield "" if self.kind == "read" else self.value
         yield from self.target.templates() if self.target else ()
         yield from (dialog.answer for dialog in self.dialogs)
+        yield from (self.when.says, self.when.value, self.when.equals) if self.when else ()
+        yield self.each and template.slot(self.each)
 
     def checks(self) -> Iterator[str]:
         yield from self.scene.templates()
@@ -78,7 +121,8 @@ class SkillStep(Data):
 
     @property
     def needs(self) -> set[str]:
-        return {name for text in (*self.uses(), *self.checks()) for name in template.names(text)}
+        names = {name for text in (*self.uses(), *self.checks()) for name in template.names(text)}
+        return names - {ITEM} if self.each else names
 
     def describe(self, values: Values | None = None) -> str:
         target = self.target.describe(values) if self.target else ""
@@ -97,7 +141,21 @@ class SkillStep(Data):
         if self.seek:
             ways = " or ".join({"page": "paging", "scroll": "scrolling"}[s] for s in self.seek)
             text += f", {ways} on until it is there"
+        if self.each:
+            text += f", for each of {template.show(template.slot(self.each), values)}"
+        if self.when:
+            text = f"{self.when.describe(values)}, {text}"
         return text + (", if it is there" if self.optional else "")
+
+
+def needs_of(steps: Iterable[SkillStep]) -> set[str]:
+    """The values that these steps use, and do not first read for themselves."""
+    needed: set[str] = set()
+    read: set[str] = set()
+    for step in steps:
+        needed |= step.needs - read
+        read.add(step.output)
+    return needed
 
 
 class Trigger(Data):
@@ -147,7 +205,7 @@ class Skill(Data):
     @property
     def needs(self) -> set[str]:
         """The names of the values without which it cannot start."""
-        return {name for step in self.steps for name in step.needs}
+        return needs_of(self.steps)
 
     @property
     def key(self) -> str:

@@ -12,7 +12,7 @@ from sqlmodel import Session, create_engine
 
 from evoskill.errors import LibraryError
 
-FORMAT = "0001"
+FORMAT = "0004"
 VERSION_TABLE = "evoskill_format"
 _PRAGMAS = (
     "busy_timeout = 30000",

@@ -26,11 +26,11 @@ def _locate(settings: Settings) -> tuple[URL, Path]:
     except (ArgumentError, ValueError):
         raise InputError("the library is neither a folder nor a database URL") from None
     if url.get_backend_name() != "sqlite":
-        return url, (settings.files or Path(".evoskill")).resolve()
+        return url, Path(settings.files or ".evoskill").resolve()
     if url.database in (None, "", ":memory:"):
         raise InputError("an in-memory database cannot hold a library: give a temporary folder")
     file = Path(url.database or "").resolve()
-    return url.set(database=str(file)), (settings.files or file.with_suffix(".files")).resolve()
+    return url.set(database=str(file)), Path(settings.files or file.with_suffix(".files")).resolve()
 
 
 class Store:

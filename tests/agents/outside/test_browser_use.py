@@ -15,7 +15,7 @@ PYTHON = ROOT / ".cache/browser-use/bin/python"
 URL = "https://shop.example/login"
 
 
-@pytest.mark.skipif(not PYTHON.exists(), reason="run scripts/setup-browser-use.sh first")
+@pytest.mark.skipif(not PYTHON.exists(), reason="run scripts/setup-tests-browser-use.sh first")
 def test_the_real_package(tmp_path):
     quiet = {
         "ANONYMIZED_TELEMETRY": "false", "BROWSER_USE_CLOUD_SYNC": "false",

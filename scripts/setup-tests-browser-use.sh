@@ -6,7 +6,7 @@ set -eu
 cd "$(dirname "$0")/.."
 environment=.cache/browser-use
 requirement='browser-use==0.13.14'
-stamp="$(pwd) $(cat pyproject.toml scripts/setup-browser-use.sh | cksum)"
+stamp="$(pwd) $(cat pyproject.toml scripts/setup-tests-browser-use.sh | cksum)"
 
 if [ "$(cat "$environment/stamp" 2>/dev/null)" = "$stamp" ]; then
     exit 0

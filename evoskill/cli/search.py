@@ -1,0 +1,7 @@
+"""`evoskill skills search`."""
+
+import typer
+
+
+def register(skills: typer.Typer) -> None:
+    pass

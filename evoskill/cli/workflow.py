@@ -1,0 +1,7 @@
+"""The commands for workflows."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,8 @@
+"""A skill's history and use."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass

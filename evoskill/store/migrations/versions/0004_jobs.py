@@ -1,0 +1,8 @@
+"""Replay jobs and their results."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
