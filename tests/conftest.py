@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 from evoskill import Library
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.launch import VIEWPORT, launch
+from tests.support.servers import Chroma, Postgres, postgres_programs
 from tests.support.site import Site
 from tests.support.teaching import Lesson
 
@@ -22,6 +23,38 @@ def isolated(tmp_path, monkeypatch):
         if name.startswith("EVOSKILL_") and name != "EVOSKILL_BROWSER":
             monkeypatch.delenv(name)
     monkeypatch.setenv("EVOSKILL_PATIENCE", "2")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    """A test that calls `stop` also calls `start`."""
+    if not postgres_programs():
+        pytest.skip("PostgreSQL is not installed: see scripts/setup-tests-postgres.sh")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty database."""
+    postgres_server.start()
+    return postgres_server.new_database()
+
+
+@pytest.fixture(scope="session")
+def chroma_server():
+    """`chroma run`, with `url`, `stop` and `start`."""
+    with Chroma() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """The `library` setting of a new library, on each back end."""
+    if request.param == "sqlite":
+        return str(tmp_path / "库")
+    return request.getfixturevalue("postgres_url")
 
 
 @pytest.fixture(scope="session")

@@ -19,9 +19,26 @@ class Doubt(NamedTuple):
     task: StoredTask
     request: str
     digest: str
+    write_id: str
+    origin: str
+
+
+def in_doubt(write: Write) -> bool:
+    return write.outcome in ("pending", "unknown")
+
+
+def _task_of(run: str | None) -> StoredTask:
+    """A write stays in doubt, known by its digest, even if its run's record is damaged."""
+    try:
+        return Run.model_validate_json(run or "").task
+    except ValueError:
+        return StoredTask(text="")
 
 
 class Journal:
+    trouble = ""
+    """Why writes cannot be entered just now. None may be sent while it says so."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -29,19 +46,21 @@ class Journal:
         row = JournalRow(
             id=write.id, run_id=run_id, at=now(), origin=origin, request=str(write),
             digest=write.digest, outcome=write.outcome,
-            in_doubt=write.outcome in ("pending", "unknown"),
+            in_doubt=in_doubt(write),
         )  # fmt: skip
         with self._database.session(writing=True) as session:
             session.merge(row)
 
     def doubts(self, origins: Collection[str] | None) -> list[Doubt]:
-        query = select(JournalRow, RunRow.body).join(RunRow, col(RunRow.id) == JournalRow.run_id)
+        query = select(JournalRow, RunRow.body).outerjoin(
+            RunRow, col(RunRow.id) == JournalRow.run_id
+        )
         query = query.where(col(JournalRow.in_doubt))
         if origins is not None:
             query = query.where(col(JournalRow.origin).in_(origins))
         with self._database.session() as session:
             return [
-                Doubt(row.run_id, Run.model_validate_json(run).task, row.request, row.digest)
+                Doubt(row.run_id, _task_of(run), row.request, row.digest, row.id, row.origin)
                 for row, run in session.exec(query)
             ]
 

@@ -2,26 +2,31 @@
 
 import gzip
 import json
+import logging
 import zipfile
-from contextlib import suppress
+import zlib
 from dataclasses import asdict
 from hashlib import sha256
 from io import BytesIO
-from pathlib import Path
 from time import time
 
 from evoskill.model.recording import Exchange
-from evoskill.store.files import write_private
+from evoskill.store.files import Files
 
+log = logging.getLogger("evoskill")
 _INDEX = "exchanges.json"
+_FOLDER, _ASSETS = "recordings", "recordings/assets"
+# Pruning lists every file, so it waits for this many seconds, or this share of the size allowed.
+_PRUNE_AFTER, _PRUNE_SHARE = 600, 0.02
 
 
 class Recordings:
     """One archive a run. Scripts, styles, fonts and images are shared, and kept by their hash."""
 
-    def __init__(self, folder: Path, max_days: float, max_megabytes: float) -> None:
-        self._folder, self._assets = folder, folder / "assets"
+    def __init__(self, files: Files, max_days: float, max_megabytes: float) -> None:
+        self._files = files
         self._max_age, self._max_bytes = max_days * 86400, max_megabytes * 1e6
+        self._pruned, self._added = 0.0, 0
 
     def save(self, run_id: str, exchanges: list[Exchange]) -> None:
         buffer, index = BytesIO(), []
@@ -31,27 +36,35 @@ class Recordings:
                 index.append(asdict(exchange) | {"body": name})
                 if not exchange.asset:
                     archive.writestr(name, exchange.body)
-                elif (self._assets / name).exists():
-                    (self._assets / name).touch()
-                else:
-                    write_private(self._assets / name, gzip.compress(exchange.body, 3))
+                elif not self._files.renew(f"{_ASSETS}/{name}"):
+                    self._write(f"{_ASSETS}/{name}", gzip.compress(exchange.body, 3))
             archive.writestr(_INDEX, json.dumps(index))
-        write_private(self._folder / f"{run_id}.zip", buffer.getvalue())
-        self.prune()
+        self._write(f"{_FOLDER}/{run_id}.zip", buffer.getvalue())
+        if time() - self._pruned > _PRUNE_AFTER or self._added > _PRUNE_SHARE * self._max_bytes:
+            self.prune()
+
+    def _write(self, name: str, data: bytes) -> None:
+        self._files.write(name, data)
+        self._added += len(data)
+
+    def _read(self, name: str) -> bytes:
+        if not (data := self._files.read(name)):
+            raise FileNotFoundError(name)
+        return data
 
     def load(self, run_id: str) -> list[Exchange] | None:
         """None if the run kept no recording, or it has been pruned or damaged."""
         try:
-            with zipfile.ZipFile(self._folder / f"{run_id}.zip") as archive:
+            with zipfile.ZipFile(BytesIO(self._read(f"{_FOLDER}/{run_id}.zip"))) as archive:
 
                 def body(entry: dict[str, str]) -> bytes:
                     if entry["asset"]:
-                        return gzip.decompress((self._assets / entry["body"]).read_bytes())
+                        return gzip.decompress(self._read(f"{_ASSETS}/{entry['body']}"))
                     return archive.read(entry["body"])
 
                 entries = json.loads(archive.read(_INDEX))
                 return [Exchange(**entry | {"body": body(entry)}) for entry in entries]
-        except (OSError, zipfile.BadZipFile):
+        except (OSError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
 
     def prune(self) -> None:
@@ -59,15 +72,18 @@ class Recordings:
 
         Each use of an asset renews it, so one goes only with the last recording that needs it.
         """
-        files = []
-        for path in (*self._folder.glob("*.zip"), *self._assets.glob("[0-9a-f]*")):
-            with suppress(FileNotFoundError):
-                status = path.stat()
-                grace = 60 if path.parent == self._assets else 0
-                files.append((status.st_mtime + grace, status.st_size, path))
-        total = sum(size for _, size, _ in files)
-        for changed, size, path in sorted(files):
-            if total <= self._max_bytes and time() - changed <= self._max_age:
-                break
-            path.unlink(missing_ok=True)
-            total -= size
+        self._pruned, self._added = time(), 0
+        try:
+            files = [
+                (changed + self._files.lag * name.startswith(_ASSETS), size, name)
+                for name, size, changed in self._files.under(_FOLDER)
+                if not name.endswith(".part")
+            ]
+            total = sum(size for _, size, _ in files)
+            for changed, size, name in sorted(files):
+                if total <= self._max_bytes and time() - changed <= self._max_age:
+                    break
+                self._files.delete(name)
+                total -= size
+        except OSError as error:
+            log.warning("Old recordings could not be deleted: %s", error)

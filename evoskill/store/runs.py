@@ -1,24 +1,31 @@
 """Trajectories and their screenshots. Whatever arrives here has been redacted."""
 
 import gzip
+import logging
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import text
 from sqlmodel import col, select
 
 from evoskill.model.base import Data
 from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run, Step
 from evoskill.store.database import Database
-from evoskill.store.files import write_private
+from evoskill.store.files import Files, write_private
 from evoskill.store.lookup import by_prefix
 from evoskill.store.tables import RunRow, StepRow
 
+log = logging.getLogger("evoskill")
 FINAL = -1
 """Stands for a step's index where the screen after the last step is meant."""
+_PUT_STEP = text(
+    "INSERT INTO steps (run_id, position, body) VALUES (:run_id, :position, :body) "
+    "ON CONFLICT (run_id, position) DO UPDATE SET body = excluded.body"
+)
 
 
-def _packed(record: Data) -> bytes:
+def packed(record: Data) -> bytes:
     return gzip.compress(record.model_dump_json(exclude_defaults=True).encode(), compresslevel=3)
 
 
@@ -26,25 +33,38 @@ def _body(run: Run) -> str:
     return run.model_dump_json(exclude={"steps", "final"})
 
 
+def _step_row(run_id: str, step: Step) -> dict[str, object]:
+    return {"run_id": run_id, "position": step.index, "body": packed(step)}
+
+
+def screenshot_name(run_id: str, index: int) -> str:
+    return f"runs/{run_id}/" + ("final.jpg" if index == FINAL else f"{index + 1:03}.jpg")
+
+
+def download_name(run_id: str, name: str) -> str:
+    return f"runs/{run_id}/downloads/{Path(name).name.lstrip('.') or 'download'}"
+
+
 class Runs:
-    def __init__(self, database: Database, folder: Path) -> None:
-        self._database, self._folder = database, folder
+    def __init__(self, database: Database, files: Files, folder: Path) -> None:
+        self._database, self._files, self._folder = database, files, folder
 
     def save(self, run: Run) -> None:
         """Add or replace the run and the steps that it holds."""
         row = RunRow(
             id=run.id, started=run.started, mode=run.mode, status=run.status, body=_body(run),
-            final=_packed(run.final), studied=run.mode != "live",
+            final=packed(run.final), studied=run.mode != "live",
         )  # fmt: skip
         with self._database.session(writing=True) as session:
             session.merge(row)
             session.flush()
-            for step in run.steps:
-                session.merge(StepRow(run_id=run.id, position=step.index, body=_packed(step)))
+            if run.steps:
+                session.connection().execute(_PUT_STEP, [_step_row(run.id, s) for s in run.steps])
 
     def save_step(self, run_id: str, step: Step) -> None:
-        with self._database.session(writing=True) as session:
-            session.merge(StepRow(run_id=run_id, position=step.index, body=_packed(step)))
+        row = _step_row(run_id, step)
+        with self._database.light_write() as connection:
+            connection.execute(_PUT_STEP, row)
 
     def amend(self, run_id: str, *, studied: bool | None = None, **changes: Any) -> Run:
         with self._database.session(writing=True) as session:
@@ -83,17 +103,27 @@ class Runs:
             return [Run.model_validate_json(body) for body in session.exec(query)]
 
     def screenshot_path(self, run_id: str, index: int) -> Path:
-        return self._folder / run_id / ("final.jpg" if index == FINAL else f"{index + 1:03}.jpg")
+        """Where a person can open it, if there is one. One that is kept elsewhere is fetched."""
+        path = self._folder / screenshot_name(run_id, index)
+        if self._files.where != str(self._folder) and (jpeg := self.screenshot(run_id, index)):
+            write_private(path, jpeg)
+        return path
 
     def screenshot(self, run_id: str, index: int) -> bytes | None:
-        path = self.screenshot_path(run_id, index)
-        return path.read_bytes() if path.exists() else None
+        try:
+            return self._files.read(screenshot_name(run_id, index))
+        except OSError as error:
+            log.warning("A screenshot of run %s could not be read: %s", run_id, error)
+            return None
 
     def save_screenshot(self, run_id: str, index: int, jpeg: bytes) -> None:
-        write_private(self.screenshot_path(run_id, index), jpeg)
+        self._files.write(screenshot_name(run_id, index), jpeg)
+
+    def drop_screenshot(self, run_id: str, index: int) -> None:
+        self._files.delete(screenshot_name(run_id, index))
 
     def download_path(self, run_id: str, name: str) -> Path:
-        return self._folder / run_id / "downloads" / (Path(name).name.lstrip(".") or "download")
+        return self._folder / download_name(run_id, name)
 
     def forget_replaced(self) -> None:
         self._database.forget_deleted()

@@ -1,63 +1,77 @@
 """One library's storage, opened from a folder or a database URL."""
 
-from pathlib import Path
+import errno
 
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError
-
-from evoskill.errors import InputError, LibraryError, NotFoundError
+from evoskill.errors import LibraryError, NotFoundError
 from evoskill.settings import Settings
 from evoskill.store.approvals import Approvals
-from evoskill.store.database import Database
-from evoskill.store.files import private_folder
+from evoskill.store.database import Database, RefusedError, UnavailableError
+from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
 from evoskill.store.index import VectorIndex
 from evoskill.store.journal import Journal
+from evoskill.store.places import Places, locate
 from evoskill.store.recordings import Recordings
 from evoskill.store.runs import Runs
 from evoskill.store.skills import Skills
 
+MOVED = "MOVED"
+"""A file beside the database, which says where the library has gone."""
+_WRONG_PLACE = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG)
 
-def _locate(settings: Settings) -> tuple[URL, Path]:
-    if "://" not in settings.library:
-        folder = Path(settings.library).expanduser().resolve()
-        return URL.create("sqlite", database=str(folder / "library.db")), folder
+
+def _refuse_if_moved(places: Places) -> None:
     try:
-        url = make_url(settings.library)
-    except (ArgumentError, ValueError):
-        raise InputError("the library is neither a folder nor a database URL") from None
-    if url.get_backend_name() != "sqlite":
-        return url, Path(settings.files or ".evoskill").resolve()
-    if url.database in (None, "", ":memory:"):
-        raise InputError("an in-memory database cannot hold a library: give a temporary folder")
-    file = Path(url.database or "").resolve()
-    return url.set(database=str(file)), Path(settings.files or file.with_suffix(".files")).resolve()
+        destination = (places.folder / MOVED).read_text(encoding="utf-8").strip()
+    except OSError:
+        return
+    raise RefusedError(
+        f"this library has moved to {destination}: name that with --library or EVOSKILL_LIBRARY. "
+        f"To use the old one all the same, delete {places.folder / MOVED}"
+    )
+
+
+def _make_room(places: Places, create: bool) -> None:
+    file = places.file
+    try:
+        if file and not create and not file.exists():
+            raise NotFoundError(
+                f"there is no library at {file.parent if file.parent == places.folder else file}: "
+                "name one with --library or EVOSKILL_LIBRARY"
+            )
+        private_folder(places.folder)
+        if file and not file.exists():
+            private_folder(file.parent)
+            file.touch(mode=0o600)
+    except OSError as error:
+        kind = LibraryError if error.errno in _WRONG_PLACE else UnavailableError
+        raise kind(f"{places.folder} cannot hold a library: {error.strerror}") from None
 
 
 class Store:
     def __init__(self, settings: Settings, *, create: bool = True) -> None:
-        url, self.folder = _locate(settings)
-        file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
-        if file and not create and not file.exists():
-            raise NotFoundError(
-                f"there is no library at {settings.library}: name one with --library or "
-                "EVOSKILL_LIBRARY"
-            )
-        try:
-            private_folder(self.folder)
-            if file and not file.exists():
-                private_folder(file.parent)
-                file.touch(mode=0o600)
-        except OSError as error:
-            raise LibraryError(f"{self.folder} cannot hold a library: {error.strerror}") from None
-        self._database = Database(url, self.folder / "format.lock")
-        self.runs = Runs(self._database, self.folder / "runs")
+        self.places = places = locate(settings)
+        self.folder = places.folder
+        self.files: Files = RemoteFiles(places.remote) if places.remote else LocalFiles(self.folder)
+        _refuse_if_moved(places)
+        _make_room(places, create)
+        self._database = Database(places.url, self.folder / "format.lock", create=create)
+        self.runs = Runs(self._database, self.files, self.folder)
         self.skills = Skills(self._database)
         self.journal = Journal(self._database)
         self.approvals = Approvals(self._database)
         self.index = VectorIndex(self._database, self.folder / "index")
         self.recordings = Recordings(
-            self.folder / "recordings", settings.recording_days, settings.recording_megabytes
+            self.files, settings.recording_days, settings.recording_megabytes
         )
+
+    @property
+    def database(self) -> Database:
+        return self._database
+
+    def is_current(self) -> bool:
+        """False after a restore or a repair: open it again. Raises if it cannot be used."""
+        _refuse_if_moved(self.places)
+        return self._database.current_identity() == self._database.identity
 
     def close(self) -> None:
         self.index.close()

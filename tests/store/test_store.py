@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
 
 from evoskill import EvoskillError, Library, Task
 from evoskill.model.recording import Exchange
@@ -17,6 +16,7 @@ from evoskill.providers.text_encoder import LexicalEncoder, load_encoder
 from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
 from evoskill.store.database import VERSION_TABLE
+from evoskill.store.files import LocalFiles
 from evoskill.store.recordings import Recordings
 from evoskill.store.store import Store
 from evoskill.store.tables import Table
@@ -33,17 +33,21 @@ def skill(task="Add the supplier {name}", key="Enter"):
 
 
 @pytest.fixture
-def store(tmp_path):
+def store(location):
+    with closing(Store(Settings(library=location))) as opened:
+        yield opened
+
+
+@pytest.fixture
+def local(tmp_path):
     with closing(Store(Settings(library=str(tmp_path / "库")))) as opened:
         yield opened
 
 
 def test_the_migrations_build_the_schema_of_the_tables(store):
-    engine = create_engine(f"sqlite:///{store.folder / 'library.db'}")
-    with engine.connect() as connection:
+    with store.database.connection() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, Table.metadata) == []
-    engine.dispose()
 
 
 def test_versions_are_kept_and_a_rejected_one_displaces_nothing(store):
@@ -91,7 +95,8 @@ def test_recall_by_meaning_binds_the_same_task_and_only_hints_at_another(store):
     assert recalled(store, "Register a new vendor") == ([], ["add-supplier"])
 
 
-def test_a_second_opener_and_a_damaged_or_moved_index_still_recall(store, tmp_path):
+def test_a_second_opener_and_a_damaged_or_moved_index_still_recall(local, tmp_path):
+    store = local
     store.skills.add(skill(), EVIDENCE, "active")
     assert recalled(store, "Add the supplier Li Wen")[0]
     with closing(Store(Settings(library=str(store.folder)))) as second:
@@ -110,7 +115,8 @@ def test_without_the_model_matching_is_lexical_and_says_so(tmp_path, caplog):
     assert "matching by words" in caplog.text
 
 
-def test_a_newer_format_is_refused_untouched(store):
+def test_a_newer_format_is_refused_untouched(local):
+    store = local
     store.close()
     file = store.folder / "library.db"
     with closing(sqlite3.connect(file)) as database, database:
@@ -139,16 +145,20 @@ def test_a_database_url_opens_too(tmp_path):
 
 
 def test_recordings_are_pruned_by_age_and_size(tmp_path):
-    recordings = Recordings(tmp_path, max_days=1, max_megabytes=0.25)
+    recordings = Recordings(LocalFiles(tmp_path), max_days=1, max_megabytes=0.25)
     script = Exchange("GET", "http://x.test/a.js", 200, body=b"shared", asset=True)
     for age, name in [(2, "stale"), (0.5, "old"), (0.2, "recent"), (0, "new")]:
         recordings.save(
             name, [Exchange("GET", "http://x.test/", 200, body=os.urandom(100_000)), script]
         )
-        os.utime(tmp_path / f"{name}.zip", (time.time() - age * 86400,) * 2)
+        os.utime(tmp_path / f"recordings/{name}.zip", (time.time() - age * 86400,) * 2)
     recordings.prune()
     assert [name for name in ("stale", "old", "recent", "new") if recordings.load(name)] == [
         "recent",
         "new",
     ]
     assert recordings.load("new")[1] == script
+
+
+def test_the_servers_of_the_tests_answer(chroma_server):
+    assert chroma_server.answers()

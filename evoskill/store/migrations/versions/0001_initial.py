@@ -67,7 +67,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("key"),
         sa.UniqueConstraint("name"),
     )
-    op.create_index(op.f("ix_skills_gist"), "skills", ["gist"], unique=False)
+    # PostgreSQL's B-tree refuses an entry of more than 2.7 kB, and a task may be longer.
+    op.create_index(op.f("ix_skills_gist"), "skills", ["gist"], postgresql_using="hash")
     op.create_index(op.f("ix_skills_origin"), "skills", ["origin"], unique=False)
     op.create_table(
         "skill_feedback",
