@@ -8,6 +8,7 @@ from evoskill.store.approvals import Approvals
 from evoskill.store.database import Database, RefusedError, UnavailableError
 from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
 from evoskill.store.index import VectorIndex
+from evoskill.store.jobs import Jobs
 from evoskill.store.journal import Journal
 from evoskill.store.places import Places, locate
 from evoskill.store.recordings import Recordings
@@ -20,6 +21,8 @@ _WRONG_PLACE = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
 def _refuse_if_moved(places: Places) -> None:
+    if places.file is None:
+        return
     try:
         destination = (places.folder / MOVED).read_text(encoding="utf-8").strip()
     except OSError:
@@ -30,13 +33,12 @@ def _refuse_if_moved(places: Places) -> None:
     )
 
 
-def _make_room(places: Places, create: bool) -> None:
+def _make_room(places: Places, named: str, create: bool) -> None:
     file = places.file
     try:
         if file and not create and not file.exists():
             raise NotFoundError(
-                f"there is no library at {file.parent if file.parent == places.folder else file}: "
-                "name one with --library or EVOSKILL_LIBRARY"
+                f"there is no library at {named}: name one with --library or EVOSKILL_LIBRARY"
             )
         private_folder(places.folder)
         if file and not file.exists():
@@ -53,12 +55,13 @@ class Store:
         self.folder = places.folder
         self.files: Files = RemoteFiles(places.remote) if places.remote else LocalFiles(self.folder)
         _refuse_if_moved(places)
-        _make_room(places, create)
+        _make_room(places, settings.library, create)
         self._database = Database(places.url, self.folder / "format.lock", create=create)
         self.runs = Runs(self._database, self.files, self.folder)
         self.skills = Skills(self._database)
         self.journal = Journal(self._database)
         self.approvals = Approvals(self._database)
+        self.jobs = Jobs(self._database)
         self.index = VectorIndex(self._database, self.folder / "index")
         self.recordings = Recordings(
             self.files, settings.recording_days, settings.recording_megabytes
