@@ -21,7 +21,7 @@ from evoskill.errors import InputError
 Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 2_000_000, 32, 100_000
 _SHOWN = 5
-_NULL = ("", "~", "null")
+_NULL = ("", "~", "null", "Null", "NULL")
 _TAGS = (None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")))
 # Accents inside a Western word also read as GBK, but only as a lone character among letters.
 _CHINESE = re.compile(r"[^\0-\x7f]{2}|(?<![A-Za-z])[^\0-\x7f](?![A-Za-z])")
@@ -207,7 +207,7 @@ def _shape(node: _Node, annotations: Sequence[Any]) -> Any:
 
 
 def _scalar(text: str, bare: bool, options: Sequence[Any]) -> Any:
-    if bare and NoneType in options and text.lower() in _NULL:
+    if bare and NoneType in options and text in _NULL:
         return None
     if bare and bool in options and text.lower() in ("true", "false"):
         return text.lower() == "true"

@@ -1,5 +1,7 @@
 """What a verdict means for the skills that took part in the run."""
 
+from collections.abc import Collection
+
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.skill import StoredSkill
@@ -25,15 +27,33 @@ def enabling_request(
 
 
 def count(store: Store, skill_id: str, run: Run, *, succeeded: bool) -> None:
-    if run.outage and not succeeded:
+    if store.skills.frozen or (run.outage and not succeeded):
         return
-    stored = store.skills.record(skill_id, run.id, succeeded=succeeded)
+    stored = store.skills.record(skill_id, run.id, succeeded=succeeded, began=run.started)
     if stored.state == "suspect":
         store.approvals.queue(enabling_request(stored, stored.reason))
 
 
+def forgive(store: Store, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
+    """Those failures no longer count, and a review that they caused is called off."""
+    was_suspect = store.skills.get(skill_id).state == "suspect"
+    stored = store.skills.forgive(skill_id, run_ids, why)
+    if was_suspect and stored.state != "suspect":
+        tidy_queue(store, stored.id)
+    return stored
+
+
+def tidy_queue(store: Store, skill_id: str) -> None:
+    """Close the requests about a skill that no longer need an answer."""
+    versions = (store.skills.get(skill_id), *store.skills.waiting(skill_id))
+    open_ = [enabling_request(v, "").subject for v in versions if v.state in ("pending", "suspect")]
+    store.approvals.withdraw(skill_id, keep=open_)
+
+
 def count_verdict(store: Store, run: Run) -> None:
     """For the skills that ran to their end. One that stopped was counted when it did."""
+    shadowed = [run.shadow.skill] if run.shadow else []
+    store.skills.note_use({*run.skills, *run.hinted, *shadowed})
     if run.passed and run.shadow and run.shadow.outcome == "different":
         count(store, run.shadow.skill, run, succeeded=False)
     if run.status == "success" or (run.status == "failed" and run.judge):

@@ -2,7 +2,7 @@
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
-from evoskill.runtime.feedback import enabling_request
+from evoskill.runtime.feedback import tidy_queue
 from evoskill.store.approvals import Decision
 from evoskill.store.store import Store
 
@@ -10,19 +10,17 @@ REFUSED_BY_PERSON = "a person rejected it"
 
 
 def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest:
-    request = store.approvals.get(request_id).request
+    request, state, _ = store.approvals.get(request_id)
     if request.kind == "action":
         store.approvals.decide(request.id, decision)
         return request
     if decision == "standing":
         raise InputError("a standing approval is for an action; a skill is enabled once")
-    stored = store.skills.get(request.skill)
-    current = enabling_request(stored, "").subject == request.subject
-    if not current and decision == "approved":
-        raise InputError(f"{stored.name} has a newer version than the one in this request")
+    if state in ("rejected", "withdrawn"):
+        raise InputError(f"request {request.id} is already {state}")
+    version = int(request.subject.partition(":")[0])
+    rejection = REFUSED_BY_PERSON if decision == "rejected" else ""
+    store.skills.decide(request.skill, version, rejection=rejection)
     store.approvals.decide(request.id, decision)
-    if current and decision == "rejected":
-        store.skills.set_state(stored.id, "rejected", REFUSED_BY_PERSON)
-    elif current:
-        store.skills.set_state(stored.id, "active")
+    tidy_queue(store, request.skill)
     return request

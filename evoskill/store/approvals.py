@@ -1,5 +1,6 @@
 """The review queue."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -69,6 +70,14 @@ class Approvals:
         """An approval that has not been used can still be withdrawn."""
         with self._database.session(writing=True) as session:
             row = by_prefix(session, ApprovalRow, request_id, "request")
-            if row.state in ("used", "rejected"):
+            if row.state in ("used", "rejected", "withdrawn"):
                 raise InputError(f"request {row.id} is already {row.state}")
             row.state = decision
+
+    def withdraw(self, skill_id: str, keep: Collection[str] = ()) -> None:
+        """Close the waiting requests to enable a skill, except for the subjects in `keep`."""
+        with self._database.session(writing=True) as session:
+            for row in session.exec(select(ApprovalRow).where(ApprovalRow.state == "waiting")):
+                request = _queued(row).request
+                if request.kind == "enable_skill" and request.skill == skill_id:
+                    row.state = "waiting" if request.subject in keep else "withdrawn"

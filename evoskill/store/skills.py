@@ -1,113 +1,105 @@
 """Skills, their immutable versions, and how they have fared."""
 
 import logging
-from collections.abc import Collection, Sequence
-from hashlib import sha256
-from typing import Any, cast
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, delete, func, or_, select
 
-from evoskill.errors import LibraryError
-from evoskill.model import template
-from evoskill.model.base import new_id, now
-from evoskill.model.confidence import confidence_after, is_suspect
+from evoskill.errors import InputError, LibraryError
+from evoskill.model.base import now
+from evoskill.model.confidence import is_suspect
 from evoskill.model.skill import Evidence, Skill, State, StoredSkill
-from evoskill.model.text import words
+from evoskill.store import skill_rows as rows
+from evoskill.store import transitions
 from evoskill.store.database import Database
-from evoskill.store.lookup import by_prefix
-from evoskill.store.tables import FeedbackRow, SkillRow, VersionRow
+from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, VersionRow, WordingRow
+from evoskill.store.transitions import Entry
 
 log = logging.getLogger("evoskill")
-USABLE: tuple[State, ...] = ("active", "trial")
-
-_UNTELLING = ("the", "a", "an", "of", "to", "for", "with", "in", "on", "as", "and")
-
-
-def _hash(body: str) -> str:
-    return sha256(body.encode()).hexdigest()
+IN_SERVICE: tuple[State, ...] = ("active", "dormant")
+"""A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
+USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
+_USE_GRAIN = timedelta(hours=1)  # spares most runs a write
 
 
-def _stored(row: SkillRow, version: VersionRow) -> StoredSkill:
-    if _hash(version.body) != version.content_hash:
-        raise LibraryError(
-            f"skill {row.name} (version {version.version}) was edited after it was validated: "
-            "it fails its content hash, and will not run"
-        )
-    current = version.version == row.version
-    return StoredSkill(
-        id=row.id,
-        name=row.name,
-        version=version.version,
-        skill=Skill.model_validate_json(version.body),
-        content_hash=version.content_hash,
-        state=cast(State, row.state) if current else "rejected" if version.rejection else "retired",
-        reason=row.reason if current else version.rejection,
-        evidence=Evidence.model_validate_json(version.evidence),
-        validated=version.validated,
-        platform=version.platform,
-        confidence=row.confidence if current else 0,
-        successes=row.successes if current else 0,
-        failures=row.failures if current else 0,
-    )
+class Event(NamedTuple):
+    at: datetime
+    kind: str
+    version: int
+    detail: str
 
 
 class Skills:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, *, frozen: bool = False) -> None:
+        self._database, self.frozen = database, frozen
+
+    def require_unfrozen(self) -> None:
+        if self.frozen:
+            raise LibraryError(
+                "the library is frozen, so its skills cannot change: see the setting `frozen` "
+                "(EVOSKILL_FROZEN)"
+            )
+
+    @contextmanager
+    def _changing(self, name_or_id: str) -> Iterator[tuple[Session, SkillRow]]:
+        self.require_unfrozen()
+        with self._database.session(writing=True) as session:
+            yield session, rows.find(session, name_or_id)
 
     def add(
-        self,
-        skill: Skill,
-        evidence: Evidence,
-        state: State,
-        *,
-        reason: str = "",
-        platform: str = "",
+        self, skill: Skill, evidence: Evidence | None, state: State, **details: str
     ) -> StoredSkill:
-        """Store a new version. A rejected one never displaces a version that was admitted."""
-        body = skill.model_dump_json(exclude_defaults=True)
-        with self._database.session(writing=True) as session:
-            row = session.exec(select(SkillRow).where(SkillRow.key == skill.key)).first()
-            if row is None:
-                row = SkillRow(
-                    id=new_id(), key=skill.key, name=_free_name(session, skill), kind=skill.kind,
-                    origin=skill.origin, gist=template.gist(skill.task), version=0,
-                    state="rejected",
-                )  # fmt: skip
-                session.add(row)
-                session.flush()
-            newest = select(func.max(VersionRow.version)).where(VersionRow.skill_id == row.id)
-            version = VersionRow(
-                skill_id=row.id,
-                version=(session.exec(newest).one() or 0) + 1,
-                body=body,
-                content_hash=_hash(body),
-                evidence=evidence.model_dump_json(),
-                rejection=reason if state == "rejected" else "",
-                risk=skill.risk,
-                logs_in=any(step.login for step in skill.steps),
-                source_run=skill.source_run,
-                validated=now(),
-                platform=platform,
-                fingerprint=skill.fingerprint,
-            )
-            session.add(version)
-            if state != "rejected" or row.state == "rejected":
-                row.version, row.state, row.reason = version.version, state, reason
-                row.confidence = 0 if state == "rejected" else evidence.confidence
-                row.successes = row.failures = 0
-            return _stored(row, version)
+        """Store a new version, or the verdict on a candidate. `details` are fields of `Entry`.
 
-    def get(self, name_or_id: str) -> StoredSkill:
+        Neither a rejected version nor a candidate displaces one that was admitted.
+        """
+        return self.add_all([Entry(skill, evidence, state, **details)])[0]
+
+    def add_all(self, entries: Sequence[Entry]) -> list[StoredSkill]:
+        """All or nothing."""
+        self.require_unfrozen()
+        with self._database.session(writing=True) as session:
+            return [rows.stored(*transitions.enter(session, entry)) for entry in entries]
+
+    def get(self, name_or_id: str, version: int | None = None) -> StoredSkill:
         with self._database.session() as session:
-            row = _find(session, name_or_id)
-            return _stored(row, session.get_one(VersionRow, (row.id, row.version)))
+            row = rows.find(session, name_or_id)
+            return rows.stored(row, rows.version_of(session, row, version))
+
+    def home_of(self, skill: Skill) -> StoredSkill | None:
+        """The skill to which `add` would add it."""
+        with self._database.session() as session:
+            row = rows.home_of(session, skill)
+            return rows.stored(row, rows.version_of(session, row)) if row else None
 
     def versions(self, name_or_id: str) -> list[StoredSkill]:
         with self._database.session() as session:
-            row = _find(session, name_or_id)
+            row = rows.find(session, name_or_id)
             query = select(VersionRow).where(VersionRow.skill_id == row.id)
-            return [_stored(row, v) for v in session.exec(query.order_by(col(VersionRow.version)))]
+            ordered = session.exec(query.order_by(col(VersionRow.version)))
+            return [rows.stored(row, version) for version in ordered]
+
+    def family(self, name_or_id: str) -> list[StoredSkill]:
+        """The skill and its adaptations to other UIs, the oldest version first."""
+        with self._database.session() as session:
+            kin = rows.family_of(session, rows.find(session, name_or_id))
+            return [rows.stored(row, rows.version_of(session, row)) for row in kin]
+
+    def history(self, name_or_id: str) -> list[Event]:
+        with self._database.session() as session:
+            found = transitions.events(session, rows.find(session, name_or_id))
+            return [Event(e.at, e.kind, e.version, e.detail) for e in found]
+
+    def merges(self, name_or_id: str) -> dict[int, str]:
+        """By version, the key of the skill that was merged into it."""
+        with self._database.session() as session:
+            query = select(VersionRow.version, VersionRow.absorbs).where(
+                VersionRow.skill_id == rows.find(session, name_or_id).id, VersionRow.absorbs != ""
+            )
+            return dict(session.exec(query).all())
 
     def select(
         self,
@@ -115,25 +107,35 @@ class Skills:
         states: Sequence[State] | None = None,
         origins: Collection[str] | None = None,
         ids: Collection[str] | None = None,
+        gist: str | None = None,
         **equal: Any,
     ) -> list[StoredSkill]:
         """Current versions, the most trusted first. `equal` names columns of either table."""
-        current = (col(VersionRow.skill_id) == SkillRow.id) & (
-            col(VersionRow.version) == SkillRow.version
-        )
-        query = select(SkillRow, VersionRow).join(VersionRow, current)
+        where: list[Any] = [VersionRow.version == SkillRow.version]
         for column, among in (("state", states), ("origin", origins), ("id", ids)):
             if among is not None:
-                query = query.where(col(getattr(SkillRow, column)).in_(among))
+                where.append(col(getattr(SkillRow, column)).in_(among))
+        if gist is not None:
+            merged = select(WordingRow.skill_id).where(WordingRow.gist == gist)
+            where.append(or_(SkillRow.gist == gist, col(SkillRow.id).in_(merged)))
         for name, value in equal.items():
             table = SkillRow if name in SkillRow.model_fields else VersionRow
-            query = query.where(getattr(table, name) == value)
+            where.append(getattr(table, name) == value)
+        return self._load(*where)
+
+    def waiting(self, name_or_id: str | None = None) -> list[StoredSkill]:
+        """Candidates, and those of them that have passed and wait for a person's approval."""
+        where = [SkillRow.waiting > 0, VersionRow.version == SkillRow.waiting]
+        return self._load(*where, *([SkillRow.id == self.get(name_or_id).id] if name_or_id else []))
+
+    def _load(self, *where: Any) -> list[StoredSkill]:
+        query = select(SkillRow, VersionRow).join(VersionRow).where(*where)
         found = []
         with self._database.session() as session:
             order = (col(SkillRow.confidence).desc(), col(SkillRow.name))
             for row, version in session.exec(query.order_by(*order)):
                 try:
-                    found.append(_stored(row, version))
+                    found.append(rows.stored(row, version))
                 except LibraryError as error:
                     log.warning("%s", error)
         return found
@@ -142,58 +144,128 @@ class Skills:
         """The names of the skills of which a version fails its content hash."""
         query = select(SkillRow.name, VersionRow).join(VersionRow)
         with self._database.session() as session:
-            rows = session.exec(query)
-            return sorted({name for name, v in rows if _hash(v.body) != v.content_hash})
+            found = session.exec(query)
+            return sorted({name for name, v in found if rows.hash_of(v.body) != v.content_hash})
 
     def has_composites(self) -> bool:
-        query = select(SkillRow.id).where(SkillRow.kind == "composite", SkillRow.state == "active")
+        query = select(SkillRow.id).where(
+            SkillRow.kind == "composite", col(SkillRow.state).in_(IN_SERVICE)
+        )
         with self._database.session() as session:
             return session.exec(query.limit(1)).first() is not None
 
     def set_state(self, skill_id: str, state: State, reason: str = "") -> None:
+        with self._changing(skill_id) as (session, row):
+            transitions.move(session, row, state, reason)
+
+    def decide(self, skill_id: str, version: int, *, rejection: str = "") -> None:
+        """A person's answer for one version: the current one, or the one that waits."""
+        with self._changing(skill_id) as (session, row):
+            waits = version == row.waiting and row.waiting_state == "pending"
+            if waits and rejection:
+                transitions.withdraw(session, row, rejection, "rejected")
+            elif waits:
+                row.waiting, row.waiting_state = 0, ""
+                approved = rows.version_of(session, row, version)
+                transitions.make_current(session, row, approved, "active")
+                transitions.log(session, row, "enabled")
+            elif version == row.version and row.state not in ("candidate", "retired"):
+                transitions.move(session, row, "rejected" if rejection else "active", rejection)
+            elif not rejection:
+                raise InputError(f"{row.name} has a newer version than that, or has been retired")
+
+    def withdraw(self, skill_id: str, reason: str) -> None:
+        """Give up the version that waits."""
+        with self._changing(skill_id) as (session, row):
+            transitions.withdraw(session, row, reason)
+
+    def retire(self, skill_id: str, reason: str) -> None:
+        with self._changing(skill_id) as (session, row):
+            transitions.retire(session, row, reason)
+
+    def roll_back(self, skill_id: str, to: int | None = None) -> StoredSkill:
+        """Serve with an earlier version again: by default the last that served before this."""
+        with self._changing(skill_id) as (session, row):
+            transitions.roll_back(session, row, to)
+            return rows.stored(row, rows.version_of(session, row))
+
+    def record(
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
+    ) -> StoredSkill:
+        """Count a run for or against the version that was current when the run `began`.
+
+        A later verdict on the same run replaces it.
+        """
+        if self.frozen:
+            return self.get(skill_id)
         with self._database.session(writing=True) as session:
             row = session.get_one(SkillRow, skill_id)
-            row.state, row.reason = state, reason
-
-    def record(self, skill_id: str, run_id: str, *, succeeded: bool) -> StoredSkill:
-        """Count a run for or against the skill. A later verdict on the same run replaces it."""
-        with self._database.session(writing=True) as session:
-            row = session.get_one(SkillRow, skill_id, with_for_update=True)
-            version = session.get_one(VersionRow, (row.id, row.version))
-            feedback = session.get(FeedbackRow, (skill_id, run_id)) or FeedbackRow(
-                skill_id=skill_id, run_id=run_id, version=row.version, at=now(), succeeded=succeeded
+            then = select(EventRow.current).where(
+                EventRow.skill_id == row.id, EventRow.at <= (began or now())
             )
+            version = session.exec(then.order_by(col(EventRow.number).desc()).limit(1)).first()
+            feedback = session.get(FeedbackRow, (skill_id, run_id)) or FeedbackRow(
+                skill_id=skill_id, run_id=run_id, version=version or row.version, at=now(),
+                succeeded=succeeded,
+            )  # fmt: skip
             feedback.succeeded = succeeded
             session.add(feedback)
-            query = select(FeedbackRow.succeeded).where(
-                FeedbackRow.skill_id == skill_id, FeedbackRow.version == row.version
-            )
-            history = list(session.exec(query.order_by(col(FeedbackRow.at))))
-            start = Evidence.model_validate_json(version.evidence).confidence
-            row.confidence = confidence_after(start, history)
-            row.successes, row.failures = history.count(True), history.count(False)
-            if row.state == "trial" and not succeeded:  # `learn` admits one that succeeded
-                row.state, row.reason = "rejected", f"its trial failed in run {run_id}"
-            elif row.state == "active" and not succeeded and is_suspect(history):
-                row.state, row.reason = "suspect", f"it failed twice in a row, last in run {run_id}"
-            return _stored(row, version)
+            outcomes = transitions.recount(session, row)
+            failed = not succeeded and feedback.version == row.version
+            if failed and row.state == "trial":  # `learn` admits one that succeeded
+                transitions.move(session, row, "rejected", f"its trial failed in run {run_id}")
+            elif failed and row.state in IN_SERVICE and is_suspect(outcomes):
+                why = f"it failed twice in a row, last in run {run_id}"
+                transitions.move(session, row, "suspect", why)
+            return rows.stored(row, rows.version_of(session, row))
 
+    def forgive(self, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
+        """Stop counting failures that were not the skill's own, as on a UI that it is not for."""
+        with self._changing(skill_id) as (session, row):
+            failures = delete(FeedbackRow).where(
+                col(FeedbackRow.skill_id) == row.id, col(FeedbackRow.run_id).in_(run_ids),
+                ~col(FeedbackRow.succeeded),
+            )  # fmt: skip
+            if session.exec(failures).rowcount:
+                if not is_suspect(transitions.recount(session, row)) and row.state == "suspect":
+                    row.state, row.reason = "active", ""
+                transitions.log(session, row, "forgiven", why)
+            return rows.stored(row, rows.version_of(session, row))
 
-def _find(session: Session, name_or_id: str) -> SkillRow:
-    named = session.exec(select(SkillRow).where(SkillRow.name == name_or_id)).first()
-    return named or by_prefix(session, SkillRow, name_or_id, "skill")
-
-
-def _free_name(session: Session, skill: Skill) -> str:
-    text = " ".join(part for part in template.parse(skill.task) if isinstance(part, str))
-    if skill.trigger:
-        step = skill.steps[0]
-        text = (
-            f"{skill.cause or step.kind} {template.show(step.target.name) if step.target else ''}"
+    def note_use(self, ids: Collection[str]) -> None:
+        """A task or a scene called for these skills. A dormant one wakes."""
+        if self.frozen or not ids:
+            return
+        stale = or_(col(SkillRow.used).is_(None), col(SkillRow.used) < now() - _USE_GRAIN)
+        due = select(SkillRow).where(
+            col(SkillRow.id).in_(ids), stale | (SkillRow.state == "dormant")
         )
-    kept = [word for word in words(text) if word not in _UNTELLING]
-    stem = "-".join(kept[:5]) if text.isascii() else "".join(kept)[:16]
-    stem = stem or "skill"
-    taken = set(session.exec(select(SkillRow.name).where(col(SkillRow.name).startswith(stem))))
-    names = (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3)))
-    return next(name for name in names if name not in taken)
+        with self._database.session() as session:
+            if session.exec(due).first() is None:
+                return
+        with self._database.session(writing=True) as session:
+            for row in session.exec(due).all():
+                row.used = now()
+                if row.state == "dormant":
+                    transitions.move(session, row, "active", kind="woke")
+
+    def last_used(self) -> dict[str, datetime | None]:
+        """By id, to the hour."""
+        with self._database.session() as session:
+            return dict(session.exec(select(SkillRow.id, SkillRow.used)).all())
+
+    def sweep(self, days: float, *, dry_run: bool = False) -> list[str]:
+        """Make dormant what has been neither used nor changed for so long. Returns the names."""
+        if not dry_run:
+            self.require_unfrozen()
+        since = now() - timedelta(days=min(days, 100_000))
+        changed = select(func.count()).where(EventRow.skill_id == SkillRow.id, EventRow.at >= since)
+        idle = select(SkillRow).where(
+            SkillRow.state == "active", changed.scalar_subquery() == 0,
+            or_(col(SkillRow.used).is_(None), col(SkillRow.used) < since),
+        )  # fmt: skip
+        with self._database.session(writing=True) as session:
+            found = session.exec(idle.order_by(col(SkillRow.name))).all()
+            for row in () if dry_run else found:
+                transitions.move(session, row, "dormant", f"nothing called for it in {days:g} days")
+            return [row.name for row in found]

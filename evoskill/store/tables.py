@@ -49,10 +49,40 @@ class SkillRow(Table, table=True):
     confidence: float = 0
     successes: int = 0
     failures: int = 0
+    waiting: int = 0
+    """The version that awaits validation or approval, beside the current one or as that."""
+    waiting_state: str = ""
+    family: str = Field(default="", index=True)
+    """For an adaptation to another UI, the id of the skill that was learned first."""
+    used: datetime | None = None
+
+
+class WordingRow(Table, table=True):
+    """The gists of the wordings that a skill's current version took over in merges."""
+
+    __tablename__ = "skill_wordings"
+
+    gist: str = Field(primary_key=True)
+    skill_id: str = Field(primary_key=True, foreign_key="skills.id")
+
+
+class EventRow(Table, table=True):
+    __tablename__ = "skill_events"
+
+    number: int | None = Field(default=None, primary_key=True)
+    skill_id: str = Field(foreign_key="skills.id", index=True)
+    at: datetime
+    kind: str
+    version: int
+    detail: str
+    current: int
+    """The skill's current version afterwards."""
+    state: str
+    """The skill's state afterwards."""
 
 
 class VersionRow(Table, table=True):
-    """Never updated."""
+    """The body never changes. A candidate gets its evidence and verdict when it is validated."""
 
     __tablename__ = "skill_versions"
 
@@ -68,6 +98,8 @@ class VersionRow(Table, table=True):
     validated: datetime
     platform: str
     fingerprint: str
+    absorbs: str = ""
+    """For a merge, the key of the skill that went into it."""
 
 
 class VectorRow(Table, table=True):

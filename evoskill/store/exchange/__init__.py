@@ -1,0 +1,1 @@
+"""Skills as YAML files."""
