@@ -156,7 +156,8 @@ class _Scrubber:
 
     def _ask(self, value: str, kind: str) -> None:
         taken = {p.name for p in (*self.skill.parameters, *self.asked.values())}
-        name = next(n for i in range(1, len(taken) + 2) if (n := kind + f"_{i}" * (i > 1)) not in taken)  # fmt: skip
+        names = (kind, *(f"{kind}_{n}" for n in range(2, len(taken) + 2)))
+        name = next(name for name in names if name not in taken)
         if value not in self.asked and value.strip():
             secret = kind in _SECRETS
             example = "" if secret else _lookalike(value)
