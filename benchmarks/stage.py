@@ -65,10 +65,8 @@ class Stage:
 
     def baseline(self, template: Template, seed: int, script: Script | None = None) -> Attempt:
         """The agent on an empty library, behind the cache if there is a script."""
-        with (
-            fresh_page(self._browser, self._prepare(template)) as page,
-            self._shelf.scratch(page, learned=False) as library,
-        ):
+        with fresh_page(self._browser, self._prepare(template)) as page:
+            library = self._shelf.fixed(page, learned=False)
             return self._attempt(library, page, template, seed, script=script, records=True)
 
     def practice(self, template: Template, seed: int) -> Attempt:
@@ -77,10 +75,8 @@ class Stage:
             return self._attempt(self._shelf.growing, page, template, seed, checked=True)
 
     def final(self, template: Template, seed: int) -> Attempt:
-        with (
-            fresh_page(self._browser, self._prepare(template)) as page,
-            self._shelf.scratch(page, learned=True) as library,
-        ):
+        with fresh_page(self._browser, self._prepare(template)) as page:
+            library = self._shelf.fixed(page, learned=True)
             return self._attempt(library, page, template, seed)
 
     def _prepare(self, template: Template) -> StorageState:

@@ -94,7 +94,8 @@ class _Stage:
             return Lesson(self._journal, "learning").learn(self._shelf.growing, sandbox, None)
 
     def test(self, seed: int) -> float | None:
-        with fresh_page(self._browser) as page, self._shelf.scratch(page, learned=True) as library:
+        with fresh_page(self._browser) as page:
+            library = self._shelf.fixed(page, learned=True)
             result = library.wrap(no_agent, approve=approve).run(self._task(page, seed), page=page)
             return self._score(page, f"seed {seed}", result.reason)
 

@@ -1,6 +1,6 @@
 """Replays, in browsers that can reach nothing but what they are given."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -37,6 +37,8 @@ class Arena:
     """The end of the latest replay."""
     refused: set[str] = field(default_factory=set)
     """The hosts that a replay tried to reach, and was not allowed to."""
+    on_opening: Callable[[bytes], object] | None = None
+    """Is given a screenshot of the start of each replay."""
 
     def replay(
         self,
@@ -61,7 +63,7 @@ class Arena:
             settings = settings.model_copy(update={"patience": min(patience, settings.patience)})
         plan = Plan(
             task, agent, lambda origin: repertoire, settings, Pace(_UNLIMITED), hooks, mode=mode,
-            unproven=frozenset(map(draft_id, unproven)),
+            unproven=frozenset(map(draft_id, unproven)), on_opening=self.on_opening,
         )  # fmt: skip
         with Confinement(origins) as confinement:
             confined = {**varied(options or {}, variation), "proxy": confinement.proxy}

@@ -21,6 +21,8 @@ State = Literal[
 Seek = Literal["page", "scroll"]
 ANY_ORIGIN = "*"
 """The origin of an atomic skill that holds across applications. Such a skill never writes."""
+STARTER = "starter-"
+"""Begins the id of a skill of the starter pack, which no library holds."""
 ITEM = "item"
 """The slot for a list's item, in the steps of a loop."""
 
@@ -169,6 +171,8 @@ class Trigger(Data):
     hit: Target | None = None
     """What the action is about to land on, for agents that state no intent."""
     placement: Literal["before", "instead", "after"]
+    symptom: Literal["", "covered", "busy"] = ""
+    """If given, it applies only when an action's control is covered, or the page is at work."""
 
 
 class Skill(Data):
@@ -176,6 +180,8 @@ class Skill(Data):
     origin: str
     task: str
     """A template for the text of the task that it was learned on."""
+    wordings: list[str] = []
+    """Other templates for the same task, from near-copies that were merged into it."""
     directions: list[str] = []
     """Templates for that task's steps."""
     parameters: list[Parameter] = []
@@ -222,6 +228,10 @@ class Skill(Data):
         if self.trigger is None:
             return f"To {quote(template.show(self.task, values), 200)}: {steps}."
         trigger = self.trigger
+        if trigger.symptom == "busy":
+            return "When a page says that it is loading: wait until it is done."
+        if trigger.symptom == "covered":
+            return f"When a prompt covers the control that is meant: {steps}."
         moment = "first"
         if trigger.intent or trigger.hit:
             meant = quote(template.show(trigger.intent, values))

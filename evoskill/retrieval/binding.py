@@ -21,7 +21,9 @@ _QUOTES = "\"'“”「」"
 
 def bind(skill: Skill, task: Task) -> dict[str, str] | None:
     """The values for the skill's parameters, or None if the task asks for anything else."""
-    return bind_wording(skill.task, skill.directions, skill.parameters, task)
+    wordings = (skill.task, *skill.wordings)
+    found = (bind_wording(text, skill.directions, skill.parameters, task) for text in wordings)
+    return next((values for values in found if values is not None), None)
 
 
 def bind_wording(

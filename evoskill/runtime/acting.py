@@ -15,6 +15,7 @@ from evoskill.runtime.guards.gravity import Gravity
 from evoskill.runtime.guards.login import Login
 from evoskill.runtime.lessons import Lessons
 from evoskill.runtime.locator import Patience
+from evoskill.runtime.remedies import Remedies
 from evoskill.runtime.session import Session
 from evoskill.runtime.stops import Halt, Mismatch
 from evoskill.runtime.targeting import find
@@ -43,6 +44,7 @@ class Actor:
         self._last_inside: str | None = None
         self._last_pixels: bytes | None = None
         self._gravity = Gravity(session)
+        self._remedies = Remedies(session, lessons)
 
     def act(self, action: Action) -> ActResult:
         session, first = self._session, len(self._session.trail.steps)
@@ -62,6 +64,7 @@ class Actor:
 
     def prepare(self) -> None:
         """Apply the skills that a screen alone sets off. These reach any agent."""
+        self.screen = self._remedies.outwait(self.screen)
         for bound in self._lessons.on(self.screen):
             trigger = bound.skill.trigger
             if trigger and not trigger.intent and not trigger.hit:
@@ -93,11 +96,11 @@ class Actor:
         obstructed = (
             action.kind in _PRESSING and target and (target.covered or not target.is_control)
         )
-        if obstructed and (cleared := session.dismiss_overlay(screen, target)):
+        applied: list[str] = []
+        if obstructed and (cleared := self._clear(action, screen, target, applied)):
             screen = self.screen = cleared
             action, target = self._resolve_again(action, screen, target)
         lessons = self._lessons.triggered(screen, action, target)
-        applied: list[str] = []
         for bound in _placed(lessons, "before"):
             if (after := self._apply(bound, screen, applied)) is not screen:
                 screen = self.screen = after
@@ -112,8 +115,17 @@ class Actor:
             screen = self._perform(action, screen, target, pixels)
         for bound in _placed(lessons, "after"):
             screen = self._apply(bound, screen, applied, before=before)
-        self.screen = screen
+        self.screen = self._remedies.outwait(screen, before)
         return self._report(first, redirect is not None, applied)
+
+    def _clear(
+        self, action: Action, screen: Screen, target: Element | None, applied: list[str]
+    ) -> Screen | None:
+        if (cleared := self._session.dismiss_overlay(screen, target)) or target is None:
+            return cleared
+        return self._remedies.unblock(
+            action, screen, target, lambda bound: self._apply(bound, screen, applied)
+        )
 
     def _stay_logged_in(self, screen: Screen) -> None:
         thrown_out = screen.is_login and self._last_inside is not None and self._login.possible

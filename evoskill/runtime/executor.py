@@ -262,7 +262,7 @@ class Executor:
             self._read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()
-        screen, element = Locator(session, self._bound, step).locate(session.look())
+        screen, element = Locator(session, self._bound, step).locate(session.look(anew=True))
         self._read_back(screen)
         if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
             raise Mismatch(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")

@@ -80,13 +80,17 @@ class Ledger:
     @property
     def guarded_paths(self) -> list[str]:
         """What must be held even while an agent drives the page itself."""
-        if self.confirm_each or self.not_again or self.doubtful:
+        if self.confirm_each or self.not_again or self.doubtful or self._unjournalled:
             return ["*"]
         paths = [pattern.rpartition(" ")[2] for pattern in self.irreversible_patterns]
         for spec in self.irreversible:
             parts = template.parse(spec.path)
             paths.append("".join(p if isinstance(p, str) and p.isascii() else "*" for p in parts))
         return sorted(set(paths))
+
+    @property
+    def _unjournalled(self) -> str:
+        return self._journal.trouble if self._journal else ""
 
     @contextmanager
     def excusing(self) -> Iterator[None]:
@@ -170,6 +174,10 @@ class Ledger:
             self.objections[write.id] = objection
             return False
         self.note(write)
+        if self._unjournalled:
+            self.objections[write.id] = why = f"{write} was not sent: {self._unjournalled}"
+            self._halt(Halt("failed", why))
+            return False
         return True
 
     def _objection(self, write: Write) -> str:

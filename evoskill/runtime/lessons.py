@@ -23,10 +23,12 @@ class Lessons:
         self._repertoire, self._encoder_name = repertoire, encoder_name
         self.told: set[str] = set()
 
-    def on(self, screen: Screen) -> Iterator[Bound]:
+    def on(self, screen: Screen, symptom: str = "") -> Iterator[Bound]:
         for bound in self._repertoire.atomics:
             trigger = bound.skill.trigger
-            if trigger and not scenes.mismatch(trigger.scene, screen, bound.values):
+            if trigger is None or trigger.symptom != symptom:
+                continue
+            if not scenes.mismatch(trigger.scene, screen, bound.values):
                 yield bound
 
     def triggered(self, screen: Screen, action: Action, target: Element | None) -> list[Bound]:

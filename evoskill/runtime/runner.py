@@ -57,6 +57,8 @@ class Plan:
     shadow: bool = False
     unproven: frozenset[str] = frozenset()
     """Drafts, whose writes are yet to be learned."""
+    on_opening: Callable[[bytes], object] | None = None
+    """Is given a screenshot of the screen that the run starts on."""
 
 
 class Runner:
@@ -119,11 +121,15 @@ class Runner:
     def _conduct(self) -> None:
         self._clear_doubts()
         screen = self._open()
+        if self._plan.on_opening:
+            self._plan.on_opening(self._session.picture(before=screen))
         handover = ""
         composites = [] if self._plan.shadow else self._repertoire.composites
         logs_in_itself = any(b.skill.steps[0].login for b in composites[:1])
         if screen.is_login and self._plan.hooks.login and not logs_in_itself:
             screen = self._login.renew(self._task.url)
+        if refine := getattr(self._repertoire, "refine", None):
+            refine(screen, self._surface.screenshot)
         if composites:
             fitting = (b for b in composites if Executor(self._session, b).fits(screen))
             handover = self._serve(next(fitting, composites[0]), screen)

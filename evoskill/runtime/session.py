@@ -83,7 +83,7 @@ class Session:
             raise self.halted
         self.limits.check(len(self.trail.steps), self.trail.run.usage)
 
-    def look(self) -> Screen:
+    def look(self, *, anew: bool = False) -> Screen:
         """The screen, once the site will talk to us and wants no proof of being human."""
         for _ in range(_MAX_RELOADS):
             if not self._throttled:
@@ -92,7 +92,7 @@ class Session:
             self.keep_pace()
             self.surface.perform(Action(kind="reload"))
             self.surface.settle()
-        screen = self.surface.screen()
+        screen = self.surface.screen(anew=anew)
         if challenge := overlays.captcha(screen):
             self.ask_for_help("captcha", f"A CAPTCHA is in the way: {challenge}")
             screen = self.surface.screen()

@@ -104,7 +104,7 @@ class Trail:
         self._runs.save(self.redacted())
         for step in self.steps:
             if any(secret_boxes(s.screen, self._redactor) for s in self.steps[step.index :][:2]):
-                self._runs.screenshot_path(self.run.id, step.index).unlink(missing_ok=True)
+                self._runs.drop_screenshot(self.run.id, step.index)
         self._runs.forget_replaced()
 
     def close(self, final: Screen, screenshot: bytes | None) -> Run:

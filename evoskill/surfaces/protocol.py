@@ -99,7 +99,8 @@ class Surface(Protocol):
     def recording(self) -> tuple[list[Exchange], list[str]]:
         """The traffic so far, and the credentials that must be taken out of it."""
 
-    def screen(self) -> Screen: ...
+    def screen(self, *, anew: bool = False) -> Screen:
+        """Unless `anew`, the last look may serve again if nothing has given a sign of change."""
 
     def screenshot(self) -> bytes:
         """A JPEG of the viewport, one pixel to a unit of `Screen`."""

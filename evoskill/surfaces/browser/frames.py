@@ -33,9 +33,20 @@ def merge(snapshots: list[dict[str, Any]], tab: int) -> Screen:
 class Frames:
     def __init__(self) -> None:
         self._by_document: dict[str, Frame] = {}
+        self._stamp, self._latest = "", Screen()
 
-    def read(self, page: Page, tab: int) -> Screen:
-        snapshots = [self._snapshot(page.main_frame)]
+    def read(self, page: Page, tab: int, *, anew: bool) -> Screen:
+        """Unless `anew`, a page that has given no sign of change is not read again."""
+        alone = len(page.frames) == 1
+        known = self._stamp if alone and not anew and tab == self._latest.tab else ""
+        answer = call(page.main_frame, "snapshotUnless", known) or {"snapshot": None}
+        if "snapshot" in answer:
+            self._latest = self._with_frames(page, answer["snapshot"], tab)
+            self._stamp = answer["stamp"] if alone else ""
+        return self._latest
+
+    def _with_frames(self, page: Page, top: dict[str, Any] | None, tab: int) -> Screen:
+        snapshots = [self._noted(page.main_frame, top)]
         width, height = snapshots[0]["width"], snapshots[0]["height"]
         for frame in page.frames[1:_MAX_FRAMES]:
             # A frame that has not begun to load has no document, and asking it would hang.
@@ -43,7 +54,7 @@ class Frames:
                 origin = self._outward(frame, (0, 0)) if frame.url else None
                 if origin is None:
                     continue
-                snapshots.append(self._snapshot(frame))
+                snapshots.append(self._noted(frame, call(frame, "snapshot")))
                 for element in snapshots[-1]["elements"]:
                     box = element["box"]
                     box[0], box[1] = box[0] + origin[0], box[1] + origin[1]
@@ -51,8 +62,7 @@ class Frames:
                         element["offscreen"] = True
         return merge(snapshots, tab)
 
-    def _snapshot(self, frame: Frame) -> dict[str, Any]:
-        snapshot: dict[str, Any] | None = call(frame, "snapshot")
+    def _noted(self, frame: Frame, snapshot: dict[str, Any] | None) -> dict[str, Any]:
         if snapshot is None:
             raise Error("the page navigated while it was read")
         if snapshot["elements"]:

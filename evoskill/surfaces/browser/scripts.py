@@ -7,8 +7,11 @@ from typing import Any
 
 from playwright.sync_api import Frame
 
-_FILES = ("dom", "describe", "rows", "snapshot", "input", "capture")
-_EXPORTS = "snapshot, aim, subjectAt, entry, elementOf, selectAll, assign, scrollOn, calm, capture"
+_FILES = ("dom", "describe", "rows", "snapshot", "changes", "input", "capture")
+_EXPORTS = (
+    "snapshot, snapshotUnless, stamp, aim, subjectAt, entry, elementOf, selectAll, assign, "
+    "scrollOn, calm, capture"
+)
 # One JSON string crosses the wire several times faster than the same data as objects.
 _CALL = """async ([name, argument]) =>
   window.__evoskill ? JSON.stringify(await window.__evoskill[name](argument) ?? null) : null"""

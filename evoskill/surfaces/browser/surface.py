@@ -47,6 +47,7 @@ class BrowserSurface:
         self._acted = monotonic()
         self._touched: Element | None = None
         self._tabs_due = 0
+        self._picture = ("", b"")
 
     @property
     def native(self) -> Any:
@@ -164,13 +165,13 @@ class BrowserSurface:
             self._wait(lambda: self._traffic.fetching > 0, 1.5)
         return self._traffic.result()
 
-    def screen(self) -> Screen:
+    def screen(self, *, anew: bool = False) -> Screen:
         for tries_left in reversed(range(20)):
             self._await_page()
             page = self._tabs.active
             try:
                 with _translated():
-                    return self._frames.read(page, self._tabs.index(page))
+                    return self._frames.read(page, self._tabs.index(page), anew=anew)
             except SurfaceError as error:
                 if not tries_left or not any(w in str(error) for w in ("navigat", "closed")):
                     raise
@@ -178,10 +179,17 @@ class BrowserSurface:
         raise AssertionError
 
     def screenshot(self) -> bytes:
-        with _translated():
-            return self._tabs.active.screenshot(
-                type="jpeg", quality=80, scale="css", caret="initial", timeout=10_000
-            )
+        page, stamp = self._tabs.active, None
+        if not self._network.navigating:
+            with suppress(Error):
+                stamp = call(page.main_frame, "stamp", "picture")
+        if stamp is None or stamp != self._picture[0]:
+            with _translated():
+                jpeg = page.screenshot(
+                    type="jpeg", quality=80, scale="css", caret="initial", timeout=10_000
+                )
+            self._picture = (stamp or "", jpeg)
+        return self._picture[1]
 
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
         with _translated():
@@ -259,7 +267,7 @@ class BrowserSurface:
         touched, self._touched = self._touched, None
         while monotonic() - began < self._timeout:
             if still:
-                self.pause(_TICK)
+                self._tick(began)
             if self._await_page() or (still and self._fetching()):
                 calm_since = monotonic()
                 continue
@@ -267,7 +275,7 @@ class BrowserSurface:
             if state is None or not state["loaded"]:
                 if calm > _LONG_POLL:
                     return
-                self.pause(_TICK)
+                self._tick(began)
             elif calm > _RESTLESS or min(state["still"], calm) >= still:
                 return
 
@@ -310,11 +318,15 @@ class BrowserSurface:
 
     def _wait(self, busy: Callable[[], bool], seconds: float) -> bool:
         """Whether there was anything to wait for."""
-        deadline, waited = monotonic() + seconds, False
-        while busy() and monotonic() < deadline:
-            self.pause(_TICK)
+        began, waited = monotonic(), False
+        while busy() and monotonic() - began < seconds:
+            self._tick(began)
             waited = True
         return waited
+
+    def _tick(self, waiting_since: float) -> None:
+        """Asking less often as a wait grows leaves the processor to the page."""
+        self.pause(min(_TICK * 6, max(_TICK, (monotonic() - waiting_since) / 6)))
 
     def pause(self, seconds: float) -> None:
         page = self._tabs.active

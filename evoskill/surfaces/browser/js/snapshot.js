@@ -151,7 +151,7 @@ function snapshot() {
     if (FIELDS.has(tag) || isEditor(el)) return;
     if (controlRole(el) || (role === 'clickable' && !isContainer(el))) context.inControl = true;
     if (isHeading(el)) context.inHeading = true;
-    if (el.shadowRoot) observe(el.shadowRoot);
+    if (el.shadowRoot) follow(el.shadowRoot);
     const before = heading;
     for (const node of nodesOf(el)) if (node.nodeType === Node.ELEMENT_NODE) visit(node, context);
     if (context.dialog !== outer.dialog || context.landmark !== outer.landmark) {

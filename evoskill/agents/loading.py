@@ -1,4 +1,4 @@
-"""The agent and the sandbox that a command line names."""
+"""The agent and the sandbox that a command line or a job names."""
 
 import os
 import sys
