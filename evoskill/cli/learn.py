@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from evoskill.cli import asking, loading, shapes
+from evoskill.agents import loading
+from evoskill.cli import asking, shapes
 from evoskill.cli.options import (
     HeadedOption,
     JsonOption,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evoskill.cli import loading
+from evoskill.agents import loading
 from evoskill.cli.options import HeadedOption, LibraryOption, open_library
 from evoskill.cli.output import unbroken
 from evoskill.cli.values import read_secrets

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evoskill.cli import asking, loading, shapes, story
+from evoskill.agents import loading
+from evoskill.cli import asking, shapes, story
 from evoskill.cli.options import (
     HeadedOption,
     JsonOption,

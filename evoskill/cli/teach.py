@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evoskill.cli import asking, loading, story
+from evoskill.agents import loading
+from evoskill.cli import asking, story
 from evoskill.cli.learn import learn
 from evoskill.cli.options import LibraryOption, open_library
 from evoskill.cli.output import say, suggest
