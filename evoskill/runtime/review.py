@@ -7,6 +7,7 @@ from evoskill.store.approvals import Decision
 from evoskill.store.store import Store
 
 REFUSED_BY_PERSON = "a person rejected it"
+RETIRED_BY_PERSON = "a person retired it"
 
 
 def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest:

@@ -1,0 +1,95 @@
+"""The gate for a skill that no run has just taught: an edit, an import or a merge."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from evoskill.errors import NotFoundError
+from evoskill.learning import gate, lint
+from evoskill.learning.gate import Control, Ruling
+from evoskill.learning.kinds import Kind
+from evoskill.learning.practice import Practice
+from evoskill.model import template
+from evoskill.model.skill import Evidence, Skill
+from evoskill.model.task import Task
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Run
+from evoskill.store.skills import IN_SERVICE
+from evoskill.store.store import Store
+
+_RECENT = 200
+
+
+class Untestable(Exception):
+    """This sandbox cannot show whether the skill works, so there is no verdict."""
+
+
+def revalidate(
+    store: Store, practice: Practice, skill: Skill, *, replacing: str = "", also: Sequence[Run] = ()
+) -> Ruling:
+    """Each wording must have a task. `replacing` is the id of the skill that it would become."""
+    if objection := lint.objection(skill):
+        return Ruling(Evidence(basis="sandbox"), objection)
+    tasks = _tasks(store, practice, skill, also)
+    if skill.kind == "composite":
+        # With nothing acting, a run shows whether the check passes by itself.
+        controls = [Control(task, [practice.replay(task, None)], feasible=True) for task in tasks]
+        _require_answers([control.runs[0] for control in controls])
+        ruling = gate.judge_composite(practice, skill, controls)
+        trials = [trial.but(passed_without=None) for trial in ruling.evidence.trials]
+        ruling = replace(ruling, evidence=ruling.evidence.but(trials=trials))
+    else:
+        ruling = _judge_atomic(store, practice, skill, replacing, tasks)
+    _require_answers(ruling.runs)
+    return ruling
+
+
+def _tasks(store: Store, practice: Practice, skill: Skill, also: Sequence[Run]) -> list[Task]:
+    if not skill.task:
+        return list(practice.tasks)[: practice.arena.settings.gate_tasks]
+    origins = practice.arena.settings.origins_like(skill.origin)
+    recent = store.runs.summaries(status="success", limit=_RECENT)
+    runs = [*also, *(run for run in recent if run.origin in origins)]
+    with suppress(NotFoundError):
+        runs.append(store.runs.get(skill.source_run))
+    tasks: list[Task] = []
+    for wording in (skill.task, *skill.wordings):
+        kind = Kind(wording, tuple(skill.directions), tuple(skill.parameters))
+        known = [run for run in runs if kind.values(run) is not None and practice.hosts(run, kind)]
+        # A live task may need a record that the sandbox lacks, so the sandbox's own come first.
+        found = practice.examples(kind, []) or practice.examples(kind, known)
+        if not found:
+            raise Untestable(
+                f"the sandbox has no task like {quote(template.show(wording))} that can be judged"
+            )
+        tasks += found
+    return tasks
+
+
+def _judge_atomic(
+    store: Store, practice: Practice, skill: Skill, replacing: str, tasks: list[Task]
+) -> Ruling:
+    agent, settings = practice.arena.agent, practice.arena.settings
+    if agent is None:
+        raise Untestable("whether an atomic skill helps an agent cannot be shown without the agent")
+    origins = settings.origins_like(skill.origin)
+    others = store.skills.select(states=IN_SERVICE, origins=origins, kind="atomic")
+    known = [stored.skill for stored in others if stored.id != replacing]
+    controls = []
+    for task in tasks:
+        runs = [practice.replay(task, agent, known)]
+        if runs[0].usage.input_tokens:  # a model does not do the same thing twice
+            runs += [practice.replay(task, agent, known) for _ in range(settings.gate_repeats - 1)]
+        _require_answers(runs)
+        controls.append(Control(task, runs, feasible=True))
+    (ruling,) = gate.judge_atomics(practice, [skill], known, agent, controls)
+    if not skill.task and not any(trial.fired for trial in ruling.evidence.trials):
+        raise Untestable("none of the sandbox's tasks set it off")
+    return ruling
+
+
+def _require_answers(runs: Sequence[Run]) -> None:
+    """An outage counts against no skill."""
+    for run in runs:
+        if not run.passed and (run.outage or run.reason.startswith("The browser")):
+            raise Untestable(f"the sandbox did not answer ({run.outage or run.reason})")
