@@ -58,7 +58,7 @@ class Store:
         _make_room(places, settings.library, create)
         self._database = Database(places.url, self.folder / "format.lock", create=create)
         self.runs = Runs(self._database, self.files, self.folder)
-        self.skills = Skills(self._database)
+        self.skills = Skills(self._database, frozen=settings.frozen)
         self.journal = Journal(self._database)
         self.approvals = Approvals(self._database)
         self.jobs = Jobs(self._database)

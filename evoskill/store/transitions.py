@@ -140,7 +140,7 @@ def make_current(
     row.key, row.kind, row.origin = rows.key_for(row, skill), skill.kind, skill.origin
     row.gist = template.gist(skill.task)
     session.exec(delete(WordingRow).where(col(WordingRow.skill_id) == row.id))
-    gists = {template.gist(wording) for wording in getattr(skill, "wordings", ())}
+    gists = {template.gist(wording) for wording in skill.wordings}
     session.add_all(WordingRow(gist=gist, skill_id=row.id) for gist in gists)
     recount(session, row)
     if state == "active" and (other := absorbed_by(session, version)):
