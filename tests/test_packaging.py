@@ -28,6 +28,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
         for path in (ROOT / "evoskill").rglob("*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     }
+    source |= {f"evoskill/skills_store/{path.name}" for path in (ROOT / "skills_store").iterdir()}
     assert {name for name in wheel.namelist() if ".dist-info/" not in name} == source
 
 
@@ -39,6 +40,8 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
         "store/migrations/versions/*.py",
         "prompts/*",
         "demo/*/*.py",
+        "skills_store/*.yaml",
+        "jobs/templates/*",
         "py.typed",
     ],
 )

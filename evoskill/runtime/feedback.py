@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
-from evoskill.model.skill import StoredSkill
+from evoskill.model.skill import STARTER, StoredSkill
 from evoskill.model.trajectory import Correction, Run
 from evoskill.store.store import Store
 
@@ -27,6 +27,8 @@ def enabling_request(
 
 
 def count(store: Store, skill_id: str, run: Run, *, succeeded: bool) -> None:
+    if skill_id.startswith(STARTER):
+        return
     if store.skills.frozen or (run.outage and not succeeded):
         return
     stored = store.skills.record(skill_id, run.id, succeeded=succeeded, began=run.started)
