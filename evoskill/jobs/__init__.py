@@ -1,0 +1,1 @@
+"""Replay jobs: their files, their workers and their reports. Start at `running.py`."""
