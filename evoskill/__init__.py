@@ -16,17 +16,19 @@ if TYPE_CHECKING:
     from evoskill.model.task import Expect, Task
     from evoskill.runtime.episode import AsyncEpisode, Episode, Observation
     from evoskill.runtime.result import RunResult
+    from evoskill.model.workflow import WorkflowResult
+    from evoskill.workflows.workflow import Workflow
 
 __all__ = [
     "ActResult", "Action", "ApprovalRequest", "AsyncEpisode", "Episode", "EvoskillError", "Expect",
     "HelpRequest", "LearnReport", "Library", "Observation", "RunResult", "Sandbox", "Task",
-    "WrappedAgent",
+    "Workflow", "WorkflowResult", "WrappedAgent",
 ]  # fmt: skip
 
 # Lightest first, and loaded on demand, so that a CLI listing does not pay for Playwright.
 _HOMES = (
-    "errors", "model.task", "model.action", "model.approval", "learning.sandbox",
-    "learning.report", "runtime.result", "runtime.episode", "library",
+    "errors", "model.task", "model.action", "model.approval", "model.workflow", "learning.sandbox",
+    "learning.report", "runtime.result", "runtime.episode", "library", "workflows.workflow",
 )  # fmt: skip
 
 

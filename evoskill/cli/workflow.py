@@ -1,7 +1,205 @@
 """The commands for workflows."""
 
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
+
+from evoskill.agents import loading
+from evoskill.cli import asking
+from evoskill.cli.options import (
+    HeadedOption,
+    JsonOption,
+    LibraryOption,
+    TakesCommand,
+    group,
+    open_library,
+    open_store,
+    trailing_command,
+)
+from evoskill.cli.output import coloured, count, fields, moment, print_json, say, suggest, table, title
+from evoskill.cli.run import EXIT_STATUS
+from evoskill.cli.values import parse_params, read_secrets
+from evoskill.errors import InputError
+from evoskill.model.workflow import WorkflowResult
+
+if TYPE_CHECKING:
+    from evoskill.workflows.workflow import Workflow
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The workflow, in YAML.")]
+IdArgument = Annotated[str, typer.Argument(metavar="ID", help="A workflow run, or its id's start.")]
+InputOption = Annotated[
+    list[str] | None,
+    typer.Option("--input", metavar="NAME=VALUE", help="An input. Repeat a name for a list."),
+]
+FunctionsOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODULE:NAME", help="A mapping of the functions that `call` steps may name."
+    ),
+]
+AgentOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help=f"{loading.AGENT_HELP} Default: skills alone."),
+]
+StateOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A log-in that Playwright has saved.")
+]
+_SHOWN = 20
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    commands = group(app, "workflow", "Run skills and functions in order, over rows.")
+    commands.command("run", cls=TakesCommand)(run)
+    commands.command("resume", cls=TakesCommand)(resume)
+    commands.command("check")(check)
+    commands.command("list")(list_runs)
+    commands.command("show")(show)
+    commands.command("abandon")(abandon)
+
+
+def run(
+    context: typer.Context, file: FileArgument, inputs: InputOption = None,
+    functions: FunctionsOption = None, agent: AgentOption = None,
+    storage_state: StateOption = None, headed: HeadedOption = False,
+    as_json: JsonOption = False, library: LibraryOption = None,
+) -> None:  # fmt: skip
+    """Run a workflow, until it is done or a step is not a proven success.
+
+    Its secrets are read from EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for. The exit status
+    is that of `evoskill run`.
+    """
+    workflow, given = _load(file, functions), parse_params(inputs)
+    browser = {"headed": headed, "storage_state": storage_state}
+    ways = (workflow.run, workflow.arun)
+    _end(_perform(context, workflow, ways, agent, library, browser, inputs=given), as_json, library)
+
+
+def resume(
+    context: typer.Context, run_id: IdArgument,
+    done: Annotated[bool, typer.Option("--done", help="The step it stopped at is done.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="That step is to be done again.")] = False,
+    skip: Annotated[
+        bool, typer.Option("--skip", help="Leave out that step, and the rest of its row.")
+    ] = False,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="The workflow, if it has moved.")
+    ] = None,
+    inputs: InputOption = None, functions: FunctionsOption = None, agent: AgentOption = None,
+    storage_state: StateOption = None, headed: HeadedOption = False,
+    as_json: JsonOption = False, library: LibraryOption = None,
+) -> None:  # fmt: skip
+    """Go on from where a workflow stopped.
+
+    Nothing that is done is repeated. A step that may have changed something waits for --done,
+    --retry or --skip.
+    """
+    said = [word for word, given in {"done": done, "retry": retry, "skip": skip}.items() if given]
+    if len(said) > 1:
+        raise InputError("give only one of --done, --retry and --skip")
+    with open_store(library) as store:
+        record = store.workflows.get(run_id)
+    if not (file or record.source):
+        raise InputError(f"run {record.id} was defined in Python: resume it there, or give --file")
+    workflow = _load(file or Path(record.source), functions)
+    result = _perform(
+        context, workflow, (workflow.resume, workflow.aresume), agent, library,
+        {"headed": headed, "storage_state": storage_state},
+        run_id=record.id, decision=next(iter(said), None), inputs=parse_params(inputs),
+    )  # fmt: skip
+    _end(result, as_json, library)
+
+
+def check(
+    file: FileArgument, inputs: InputOption = None, functions: FunctionsOption = None,
+    as_json: JsonOption = False, library: LibraryOption = None,
+) -> None:  # fmt: skip
+    """Check a workflow's names, skills, functions and rows, and run nothing."""
+    workflow = _load(file, functions)
+    with open_library(library) as opened:
+        loops = workflow._preview(opened._store, parse_params(inputs))
+    if as_json:
+        print_json([{"loop": loop, "rows": rows} for loop, rows in loops])
+        return
+    say(f"{file} is ready to run.")
+    fields((loop, count(len(rows), "row")) for loop, rows in loops)
+
+
+def list_runs(
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = _SHOWN,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """List runs of workflows, the newest first."""
+    with open_store(library) as store:
+        runs = store.workflows.summaries(limit)
+    if as_json:
+        print_json([run.model_dump(mode="json", exclude={"steps"}) for run in runs])
+    elif runs:
+        rows = ([run.id, moment(run.started), coloured(run.status), run.name] for run in runs)
+        table(["Id", "Started", "Status", "Workflow"], rows, wrap=["Workflow"])
+    else:
+        say("No workflow has run yet.")
+
+
+def show(run_id: IdArgument, as_json: JsonOption = False, library: LibraryOption = None) -> None:
+    """Show a workflow run and its steps."""
+    with open_store(library) as store:
+        _print(store.workflows.get(run_id), as_json, None)
+
+
+def abandon(run_id: IdArgument, library: LibraryOption = None) -> None:
+    """Give up a run, so that the workflow can start anew. Nothing is undone."""
+    with open_store(library) as store:
+        record = store.workflows.abandon(run_id)
+    title(record.name, record.status, f"run {record.id}")
+
+
+def _load(file: Path, functions: str | None) -> "Workflow":
+    from evoskill.workflows.workflow import Workflow
+
+    return Workflow(file, functions=loading.load(functions) if functions else None)
+
+
+def _perform(
+    context: typer.Context, workflow: "Workflow", ways: tuple[Callable[..., Any], ...],
+    agent: str | None, library: str | None, browser: dict[str, Any], **given: Any,
+) -> WorkflowResult:  # fmt: skip
+    """`ways` are a method of the workflow and its asynchronous twin."""
+    import asyncio
+
+    from evoskill.surfaces.browser.bridge import is_async
+
+    actor, present = loading.load_agent(agent, trailing_command(context)), asking.on_terminal()
+    given["secrets"] = read_secrets(workflow._definition.secret_names)
+    hooks: dict[str, Any] = {"approve": asking.approve, "help": asking.give_help} if present else {}
+    with open_library(library, **browser) as opened:
+        wrapped = opened.wrap(actor, **hooks)
+        if any(map(is_async, (actor, *workflow._functions.values()))):
+            result: WorkflowResult = asyncio.run(ways[1](wrapped, **given))
+        else:
+            result = ways[0](wrapped, **given)
+    return result
+
+
+def _end(result: WorkflowResult, as_json: bool, library: str | None) -> None:
+    _print(result, as_json, _SHOWN)
+    if not as_json and not result.is_over:
+        waits = any(step.is_open and not step.repeatable for step in result.steps[-1:])
+        say()
+        purpose = "With --done, --retry or --skip" if waits else "To go on"
+        suggest(purpose, f"workflow resume {result.id}", library)
+    raise typer.Exit(EXIT_STATUS.get(result.status, 1))
+
+
+def _print(result: WorkflowResult, as_json: bool, last: int | None) -> None:
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+        return
+    title(result.name, result.status, f"run {result.id}")
+    fields([("Reason", result.reason), *((k, str(v)) for k, v in result.outputs.items())])
+    steps = result.steps[-last:] if last else result.steps
+    rows = [[str(s.position + 1), coloured(s.status), s.run_id, s.row, s.what] for s in steps]
+    if rows:
+        table(["Step", "Status", "Run", "Row", "What"], rows, wrap=["What"], indent=2)

@@ -14,6 +14,7 @@ from evoskill.store.places import Places, locate
 from evoskill.store.recordings import Recordings
 from evoskill.store.runs import Runs
 from evoskill.store.skills import Skills
+from evoskill.store.workflows import Workflows
 
 MOVED = "MOVED"
 """A file beside the database, which says where the library has gone."""
@@ -62,6 +63,7 @@ class Store:
         self.journal = Journal(self._database)
         self.approvals = Approvals(self._database)
         self.jobs = Jobs(self._database)
+        self.workflows = Workflows(self._database)
         self.index = VectorIndex(self._database, self.folder / "index")
         self.recordings = Recordings(
             self.files, settings.recording_days, settings.recording_megabytes

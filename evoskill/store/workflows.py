@@ -1,0 +1,98 @@
+"""Runs of workflows. Whatever arrives here has been redacted."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Field, col, select
+
+from evoskill.errors import InputError
+from evoskill.model.workflow import WorkflowResult, WorkflowStep
+from evoskill.store.database import Database
+from evoskill.store.lookup import by_prefix
+from evoskill.store.tables import Table
+
+
+class WorkflowRow(Table, table=True):
+    __tablename__ = "workflow_runs"
+
+    id: str = Field(primary_key=True)
+    started: datetime
+    identity: str = Field(index=True)
+    status: str
+    body: str
+
+
+class WorkflowStepRow(Table, table=True):
+    __tablename__ = "workflow_steps"
+
+    workflow_id: str = Field(primary_key=True, foreign_key="workflow_runs.id")
+    position: int = Field(primary_key=True)
+    body: str
+
+
+class Workflows:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def start(self, run: WorkflowResult, identity: str) -> None:
+        """Refuses while a run of the same identity is unfinished: this one would repeat it."""
+        unfinished = select(WorkflowRow.id).where(
+            WorkflowRow.identity == identity,
+            col(WorkflowRow.status).not_in(["success", "abandoned"]),
+        )
+        with self._database.session(writing=True) as session:
+            if other := session.exec(unfinished).first():
+                raise InputError(
+                    f"run {other} of {run.name} has the same inputs and is unfinished, so starting "
+                    f"anew could repeat its writes: `evoskill workflow resume {other}`, or "
+                    f"`evoskill workflow abandon {other}`"
+                )
+            body = run.model_dump_json(exclude={"steps"})
+            session.add(
+                WorkflowRow(
+                    id=run.id, started=run.started, identity=identity, status=run.status, body=body
+                )
+            )
+
+    def amend(self, run_id: str, **changes: Any) -> None:
+        """A run that is over stays as it is."""
+        with self._database.session(writing=True) as session:
+            row = session.get_one(WorkflowRow, run_id)
+            if not (run := WorkflowResult.model_validate_json(row.body)).is_over:
+                run = run.but(**changes)
+                row.status, row.body = run.status, run.model_dump_json(exclude={"steps"})
+
+    def abandon(self, run_id: str) -> WorkflowResult:
+        self.amend(self.get(run_id).id, status="abandoned")
+        return self.get(run_id)
+
+    def put_step(self, run_id: str, step: WorkflowStep, over: WorkflowStep | None) -> bool:
+        """False if the place no longer holds `over`, or the run was given up: do not go on."""
+        status = select(WorkflowRow.status).where(WorkflowRow.id == run_id)
+        with self._database.session(writing=True) as session:
+            row = session.get(WorkflowStepRow, (run_id, step.position))
+            held = WorkflowStep.model_validate_json(row.body) if row else None
+            given_up = step.status == "running" and session.exec(status).one() == "abandoned"
+            if given_up or _version(held) != _version(over):
+                return False
+            body = step.model_dump_json()
+            session.merge(WorkflowStepRow(workflow_id=run_id, position=step.position, body=body))
+        return True
+
+    def get(self, run_id: str) -> WorkflowResult:
+        with self._database.session() as session:
+            row = by_prefix(session, WorkflowRow, run_id, "workflow run")
+            query = select(WorkflowStepRow.body).where(WorkflowStepRow.workflow_id == row.id)
+            bodies = session.exec(query.order_by(col(WorkflowStepRow.position)))
+            steps = [WorkflowStep.model_validate_json(body) for body in bodies]
+            return WorkflowResult.model_validate_json(row.body).but(steps=steps)
+
+    def summaries(self, limit: int) -> list[WorkflowResult]:
+        """The newest first, without their steps."""
+        query = select(WorkflowRow.body).order_by(col(WorkflowRow.started).desc()).limit(limit)
+        with self._database.session() as session:
+            return [WorkflowResult.model_validate_json(body) for body in session.exec(query)]
+
+
+def _version(step: WorkflowStep | None) -> object:
+    return step and (step.started, step.status)

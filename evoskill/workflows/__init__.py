@@ -1,0 +1,1 @@
+"""Workflows: composite skills and functions in order, with values, loops and branches."""

@@ -1,0 +1,148 @@
+"""Going through a workflow's steps. Anything but a proven success is a stop."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from evoskill.errors import EvoskillError, InputError, LibraryError, NotFoundError
+from evoskill.model.redaction import MARKER
+from evoskill.model.task import Task
+from evoskill.model.text import shorten
+from evoskill.model.trajectory import Run
+from evoskill.model.workflow import WorkflowStep
+from evoskill.runtime.privacy import redactor_for
+from evoskill.runtime.result import RunResult
+from evoskill.surfaces.browser.bridge import resolve
+from evoskill.workflows.checking import Functions
+from evoskill.workflows.definition import Step
+from evoskill.workflows.logbook import Keeper, Logbook, Stop, named
+from evoskill.workflows.rows import rows_of
+from evoskill.workflows.scope import Scope, evaluate, holds
+from evoskill.workflows.tasks import TaskMaker
+
+MAX_TURNS = 100_000
+"""Rows of all loops together, since nested loops multiply."""
+
+
+class _RowSkipped(Exception):
+    pass
+
+
+@dataclass
+class Engine:
+    maker: TaskMaker
+    functions: Functions
+    perform: Callable[[Task], RunResult]
+    logbook: Logbook
+    keeper: Keeper
+    folder: Path
+    turns: int = 0
+
+    def run(self, inputs: Scope) -> dict[str, Any]:
+        """The workflow's outputs. Raises Stop."""
+        definition, scope = self.maker.definition, dict(inputs)
+        self._steps(definition.steps, scope, "")
+        self.logbook.require_all_recalled()
+        try:
+            return dict(evaluate(definition.outputs, scope))
+        except InputError as error:
+            raise Stop("failed", f"Every step is done, but in `outputs`: {error}.") from None
+
+    def _steps(self, steps: Sequence[Step], scope: dict[str, Any], row: str) -> None:
+        for step in steps:
+            try:
+                outputs = self._step(step, scope, row)
+            except (InputError, NotFoundError) as error:
+                where = ", ".join(filter(None, (row, f"`{step.title}`")))
+                raise Stop("failed", f"Nothing was done for {where}: {error}.") from None
+            if step.id:
+                scope[step.id] = outputs
+
+    def _step(self, step: Step, scope: dict[str, Any], row: str) -> Any:
+        if step.value is not None:
+            return self._steps(step.then if holds(step, scope) else step.otherwise, scope, row)
+        if step.is_loop:
+            return self._loop(step, scope, row)
+        if step.call:
+            request = {"call": step.call, "with": evaluate(step.given, scope)}
+        else:
+            request = self.maker.request(step, scope)
+        if (earlier := self.logbook.recall(request)) is None:
+            return self._call(step, request, row) if step.call else self._task(step, request, scope, row)
+        if earlier.status == "skipped" and row:
+            raise _RowSkipped
+        if step.repeatable and MARKER.search(str(earlier.outputs)):  # a token, say, was not kept
+            try:
+                return self._invoke(request)
+            except Exception as error:
+                raise Stop("failed", f"{named(earlier)}: {self._raised(error)}") from None
+        return None if earlier.status == "skipped" else earlier.outputs
+
+    def _loop(self, step: Step, scope: Scope, outer: str) -> list[dict[str, Any]]:
+        """For each row that was not skipped, the row and what its steps gave."""
+        rows, results = rows_of(step, scope, self.folder), []
+        self.turns += len(rows)
+        if self.turns > MAX_TURNS:
+            raise InputError(f"the loops of a workflow go over {MAX_TURNS:,} rows at most")
+        for number, row in enumerate(rows, 1):
+            inner = {**scope, step.row: row}
+            try:
+                self._steps(step.steps, inner, f"{outer}, {step.row} {number}".lstrip(", "))
+            except _RowSkipped:
+                continue
+            results.append({name: value for name, value in inner.items() if name not in scope})
+        return results
+
+    def _call(self, step: Step, request: dict[str, Any], row: str) -> Any:
+        entry = self.logbook.begin(request, step.title, row, repeatable=step.repeatable)
+        try:
+            entry = entry.but(status="success", outputs=self._invoke(request))
+        except Exception as error:
+            status = "failed" if step.repeatable else "unknown"
+            entry = entry.but(status=status, reason=self._raised(error))
+        self.logbook.end(entry)
+        return entry.outputs
+
+    def _invoke(self, request: dict[str, Any]) -> Any:
+        """On a copy: a resumed run would not see what a function did to its arguments."""
+        returned = self.functions[request["call"]](**deepcopy(request["with"]))
+        return to_jsonable_python(resolve(returned), fallback=str, inf_nan_mode="strings")
+
+    def _raised(self, error: Exception) -> str:
+        return f"It raised {type(error).__name__}: {shorten(self.keeper.text(str(error)), 500)}"
+
+    def _task(self, step: Step, request: dict[str, Any], scope: Scope, row: str) -> Any:
+        task, runs = self.maker.task(step, scope), self.maker.store.runs
+        what = shorten(redactor_for(task).text(task.text), 200)
+        entry = self.logbook.begin(request, what, row, repeatable=False)
+        try:
+            result = self.perform(task)
+        except LibraryError:
+            raise
+        except EvoskillError as error:  # such as a browser that does not start
+            began = any(run.started >= entry.started for run in runs.summaries(limit=1))
+            status = "unknown" if began else "failed"
+            entry = entry.but(status=status, reason=str(error), repeatable=not began)
+        else:
+            entry = _concluded(entry, runs.get(result.run_id))
+        self.logbook.end(entry)
+        return entry.outputs
+
+
+def _concluded(entry: WorkflowStep, run: Run) -> WorkflowStep:
+    writes = [write for step in run.steps if not step.screen.is_login for write in step.sent]
+    untouched = all(write.outcome == "refused" for write in writes) and not run.unrecorded
+    entry = entry.but(
+        status=run.status, reason=run.reason, run_id=run.id, outputs=run.outputs,
+        repeatable=untouched and run.status in ("failed", "needs_approval"),
+    )  # fmt: skip
+    # A check may pass on a task that nobody took up, such as one that expects some text to be gone.
+    concluded = run.judge or run.status == "unverified"
+    if concluded and not (run.agent_calls or run.skills or run.stopped_skill):
+        nobody = "No active skill does this task, and there is no agent."
+        return entry.but(status="failed", reason=nobody, run_id="", repeatable=untouched)
+    return entry

@@ -1,0 +1,76 @@
+"""What a loop goes over."""
+
+import csv
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+from evoskill.errors import InputError
+from evoskill.model import template
+from evoskill.model.documents import decode
+from evoskill.model.text import quote
+from evoskill.workflows.definition import Step
+from evoskill.workflows.scope import Scope, evaluate, lookup, render
+
+MAX_MEGABYTES = 20
+
+
+def rows_of(step: Step, scope: Scope, folder: Path) -> list[Any]:
+    """A file that the workflow names lies beside it; one that an input names, where it is run."""
+    if step.csv is not None:
+        given = isinstance(template.parse(step.csv)[0], template.Slot)
+        rows: Any = read_csv((Path() if given else folder) / render(step.csv, scope))
+    else:
+        rows = evaluate(step.each, scope, lookup)
+    if step.split and isinstance(rows, str):
+        rows = [item.strip() for item in rows.split(step.split) if item.strip()]
+    if not isinstance(rows, list):
+        raise InputError(f"`{step.title}` needs a list, or text with `split`")
+    if len(rows) > step.limit:
+        raise InputError(f"`{step.title}` has {len(rows)} rows, and its `limit` is {step.limit}")
+    return rows
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """The first line names the columns. Cells are text, without the space around them."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_MEGABYTES * 10**6 + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', error)}") from None
+    if len(data) > MAX_MEGABYTES * 10**6:
+        raise InputError(f"{path} is larger than {MAX_MEGABYTES} MB")
+    if data.startswith(b"PK\x03\x04"):
+        raise InputError(f"{path} is a spreadsheet: save it as CSV")
+    text = re.sub(r'\A"?sep=.[",;]*', "", decode(data, str(path)))  # Excel's note to itself
+    (_, header), *lines = _records(text, path) or [(1, [])]
+    names = [name for name in header if name]
+    if not names:
+        raise InputError(f"{path} is empty: its first line names the columns")
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"{path} has two columns named {quote(twice)}")
+    width = max(i for i, name in enumerate(header, 1) if name)
+    for line, cells in lines:
+        if len(cells) < width or any(cells[width:]):
+            raise InputError(
+                f"{path}, line {line}: it has {len(cells)} cells, and the first line names {width} "
+                "columns. Remove any title or note, and quote cells that hold the separator."
+            )
+        if cells == header:
+            raise InputError(f"{path}, line {line}: the names of the columns are repeated")
+    return [{n: cell for n, cell in zip(header, cells, strict=False) if n} for _, cells in lines]
+
+
+def _records(text: str, path: Path) -> list[tuple[int, list[str]]]:
+    """Those that are not blank, each with its line."""
+    first = re.sub(r'"[^"]*"', "", text.lstrip()[:100_000]).splitlines() or [""]
+    separator = max(",;\t|", key=first[0].count)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    try:
+        records = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: this is not CSV: {error}") from None
+    return [(line, cells) for line, cells in records if any(cells)]

@@ -1,0 +1,218 @@
+"""The public face: define a workflow, run it, resume it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+from pydantic_core import to_jsonable_python
+
+from evoskill.errors import InputError
+from evoskill.library import WrappedAgent
+from evoskill.model.base import explain
+from evoskill.model.documents import read_document
+from evoskill.model.task import Task
+from evoskill.model.workflow import WorkflowResult
+from evoskill.store.files import private_folder
+from evoskill.store.store import Store
+from evoskill.surfaces.browser import bridge
+from evoskill.workflows import checking
+from evoskill.workflows.definition import Definition
+from evoskill.workflows.engine import Engine
+from evoskill.workflows.logbook import Decision, Keeper, Logbook, Stop
+from evoskill.workflows.tasks import TaskMaker
+
+if TYPE_CHECKING:
+    from evoskill.runtime.result import RunResult
+
+Inputs = Mapping[str, Any] | None
+Secrets = Mapping[str, str] | None
+Perform = Callable[[Task], "RunResult"]
+
+
+class Workflow:
+    """Skills, tasks and functions in order. `source` is a YAML file, or the same as a mapping.
+
+    `functions` are what its `call` steps may name.
+    """
+
+    def __init__(
+        self,
+        source: str | PathLike[str] | Mapping[str, Any],
+        *,
+        functions: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        if not isinstance(source, str | PathLike | Mapping):
+            raise InputError(f"a workflow is a file or a mapping, not {type(source).__name__}")
+        if not isinstance(functions, Mapping | None):
+            raise InputError("`functions` is a mapping of names to functions")
+        self._functions = dict(functions or {})
+        self._file = None if isinstance(source, Mapping) else Path(source).absolute()
+        try:
+            self._definition = (
+                Definition.model_validate(source)
+                if isinstance(source, Mapping)
+                else read_document(Path(source), Definition)
+            )
+        except ValidationError as error:
+            raise InputError(f"bad workflow: {explain(error)}") from None
+        self._folder = self._file.parent if self._file else Path.cwd()
+        self._name = self._definition.name or (self._file.stem if self._file else "")
+        if not self._name:
+            raise InputError("a workflow that is given as a mapping needs a `name`")
+        checking.check_names(self._definition)
+        checking.check_functions(self._definition, self._functions)
+
+    def run(
+        self, agent: WrappedAgent, inputs: Inputs = None, *, secrets: Secrets = None, page: Any = None
+    ) -> WorkflowResult:  # fmt: skip
+        """Do each task through `agent`, until all are done or one is not a proven success."""
+        return self._start(_store_of(agent), self._blocking(agent, page), inputs, secrets)
+
+    def resume(
+        self, agent: WrappedAgent, run_id: str, decision: Decision | None = None, *,
+        inputs: Inputs = None, secrets: Secrets = None, page: Any = None,
+    ) -> WorkflowResult:  # fmt: skip
+        """Go on from where a run stopped. `decision` is a person's word on the step it stopped at.
+
+        `inputs` replace those of the same names that the run was started with.
+        """
+        perform = self._blocking(agent, page)
+        return self._resume(_store_of(agent), perform, run_id, decision, inputs, secrets)
+
+    async def arun(
+        self, agent: WrappedAgent, inputs: Inputs = None, *, secrets: Secrets = None, page: Any = None
+    ) -> WorkflowResult:  # fmt: skip
+        """`run` for an asynchronous agent and page. Any function may be a coroutine function."""
+        perform = partial(_awaited, agent, page)
+        return await bridge.run_sync(self._start, _store_of(agent), perform, inputs, secrets)
+
+    async def aresume(
+        self, agent: WrappedAgent, run_id: str, decision: Decision | None = None, *,
+        inputs: Inputs = None, secrets: Secrets = None, page: Any = None,
+    ) -> WorkflowResult:  # fmt: skip
+        store, perform = _store_of(agent), partial(_awaited, agent, page)
+        return await bridge.run_sync(self._resume, store, perform, run_id, decision, inputs, secrets)
+
+    def abandon(self, agent: WrappedAgent, run_id: str) -> WorkflowResult:
+        """Give a run up, so that one with the same inputs may start. Nothing is undone."""
+        return _store_of(agent).workflows.abandon(run_id)
+
+    def _blocking(self, agent: WrappedAgent, page: Any) -> Perform:
+        called = (self._functions[step.call] for step in self._definition.nested() if step.call)
+        if any(map(bridge.is_async, (*called, page, agent._agent))):
+            raise InputError("the agent, page or a function is asynchronous: use `arun` or `aresume`")
+        return partial(agent.run, page=page)
+
+    def _start(
+        self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets
+    ) -> WorkflowResult:
+        maker, given = self._prepare(store, inputs, secrets)
+        keeper = Keeper(maker.secrets)
+        run = WorkflowResult(
+            name=self._name, source=str(self._file or ""), inputs=keeper.storable(given)
+        )
+        with _alone(store, run.id):
+            store.workflows.start(run, keeper.digest([self._name, given]))
+            return self._conduct(run, maker, perform, given, None)
+
+    def _resume(
+        self, store: Store, perform: Perform, run_id: str, decision: Decision | None,
+        inputs: Inputs, secrets: Secrets,
+    ) -> WorkflowResult:  # fmt: skip
+        if decision not in (None, *get_args(Decision)):
+            raise InputError(f"a decision is one of {', '.join(get_args(Decision))}")
+        with _alone(store, store.workflows.get(run_id).id):
+            run = store.workflows.get(run_id)
+            if run.name != self._name:
+                raise InputError(f"run {run.id} is of the workflow {run.name}, not {self._name}")
+            if run.is_over:
+                return run
+            if decision and not any(step.is_open for step in run.steps[-1:]):
+                raise InputError(f"run {run.id} stopped between steps, so there is none to decide")
+            maker, given = self._prepare(store, inputs, secrets, run.inputs)
+            kept = Keeper(maker.secrets).storable(given)
+            store.workflows.amend(run.id, status="running", reason="", inputs=kept)
+            return self._conduct(run, maker, perform, given, decision)
+
+    def _prepare(
+        self, store: Store, inputs: Inputs, secrets: Secrets, earlier: Inputs = None
+    ) -> tuple[TaskMaker, dict[str, Any]]:
+        definition = self._definition
+        if not isinstance(inputs, Mapping | None) or not isinstance(secrets, Mapping | None):
+            raise InputError("a workflow's inputs and secrets are mappings of names to values")
+        try:
+            given = {**definition.defaults, **(earlier or {}), **(inputs or {})}
+            given = to_jsonable_python(given, fallback=str, inf_nan_mode="strings")
+        except ValueError as error:
+            raise InputError(f"the workflow's inputs are not plain data: {error}") from None
+        _require_exactly("input", {*definition.inputs, *definition.defaults}, given)
+        _require_exactly("secret", {*definition.secret_names}, secrets or {})
+        maker = TaskMaker(definition, store, Task(self._name, secrets=secrets or {}).secrets)
+        checking.check_tasks(maker)
+        checking.known_rows(definition, given, self._folder)
+        return maker, given
+
+    def _preview(self, store: Store, inputs: Inputs) -> list[tuple[str, list[Any]]]:
+        """Check it as `run` would, and give the rows that are known at the start."""
+        _, given = self._prepare(store, inputs, dict.fromkeys(self._definition.secret_names, ""))
+        loops = checking.known_rows(self._definition, given, self._folder)
+        return [(loop, Keeper({}).storable(rows)) for loop, rows in loops]
+
+    def _conduct(
+        self, run: WorkflowResult, maker: TaskMaker, perform: Perform,
+        inputs: dict[str, Any], decision: Decision | None,
+    ) -> WorkflowResult:  # fmt: skip
+        keeper, records = Keeper(maker.secrets), maker.store.workflows
+        logbook = Logbook(maker.store, run, keeper, decision)
+        engine = Engine(maker, self._functions, perform, logbook, keeper, self._folder)
+        try:
+            outputs = engine.run(inputs)
+        except Stop as stop:
+            records.amend(run.id, status=stop.status, reason=keeper.text(stop.reason))
+        except BaseException as error:
+            reason = f"It was cut short by {type(error).__name__}."
+            records.amend(run.id, status="unknown", reason=reason)
+            raise
+        else:
+            reason = "Every step is done."
+            records.amend(run.id, status="success", reason=reason, outputs=keeper.storable(outputs))
+        return records.get(run.id)
+
+
+def _store_of(agent: WrappedAgent) -> Store:
+    if not isinstance(agent, WrappedAgent):
+        raise InputError(f"a workflow runs on `library.wrap(...)`, not on {type(agent).__name__}")
+    return agent._library._store
+
+
+def _awaited(agent: WrappedAgent, page: Any, task: Task) -> "RunResult":
+    return bridge.resolve(agent.arun(task, page=page))
+
+
+def _require_exactly(noun: str, declared: set[str], given: Mapping[str, Any]) -> None:
+    if missing := sorted(declared - given.keys()):
+        raise InputError(f"the workflow needs the {noun} {missing[0]!r}")
+    if stray := sorted(given.keys() - declared, key=str):
+        has = ", ".join(sorted(declared)) or "none"
+        raise InputError(f"the workflow has no {noun} {stray[0]!r}; it has {has}")
+
+
+@contextmanager
+def _alone(store: Store, run_id: str) -> Iterator[None]:
+    """For this machine. Between machines, a step is claimed in the database before it starts."""
+    lock = FileLock(private_folder(store.folder / "locks") / f"workflow-{run_id}.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"run {run_id} is still under way") from None
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()

@@ -1,0 +1,56 @@
+import csv
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from evoskill import EvoskillError
+from evoskill.workflows.rows import read_csv
+
+ROWS = [{"name": "张伟, 北京分公司", "code": "007"}, {"name": "Bo", "code": ""}]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('name,code\n"张伟, 北京分公司",007\nBo,', "utf-8"),
+        ("sep=;\r\nname;code\r\n张伟, 北京分公司;007\r\n;\r\nBo;\r\n", "utf-8-sig"),
+        ("name\tcode\t\n张伟, 北京分公司\t007\t\nBo\t\t\n", "utf-16"),
+        ('\n name , code\n"张伟, 北京分公司", 007\n\nBo, \n', "gbk"),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, text, encoding):
+    (tmp_path / "rows.csv").write_bytes(text.encode(encoding))
+    assert read_csv(tmp_path / "rows.csv") == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("", "is empty"),
+        ("a,a\n1,2", "two columns"),
+        ("name\nPark, Ada", "line 2: it has 2 cells"),
+        ("Suppliers\na,b\n1,2", "line 2: it has 2 cells"),
+        ("a,b\n1,2\nEnd of list", "line 3: it has 1 cells"),
+        ("a,b\n1,2\na,b", "line 3: the names of the columns are repeated"),
+        ('a,b\n"1,2\n3,4', "not CSV"),
+        ("PK\x03\x04", "save it as CSV"),
+    ],
+)
+def test_what_could_be_misread_is_refused(tmp_path, text, why):
+    (tmp_path / "rows.csv").write_text(text)
+    with pytest.raises(EvoskillError, match=why):
+        read_csv(tmp_path / "rows.csv")
+
+
+CELL = st.text('x张,;\t|"\n ', max_size=6).map(lambda text: f"<{text}>")
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.fixed_dictionaries({"a": CELL, "b c": CELL}), max_size=4), st.sampled_from(",;\t"))
+def test_what_a_csv_writer_wrote_is_read_back(tmp_path, rows, separator):
+    with (tmp_path / "rows.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, ["a", "b c"], delimiter=separator)
+        writer.writeheader()
+        writer.writerows(rows)
+    assert read_csv(tmp_path / "rows.csv") == rows
