@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from evoskill.model.action import Action, ActResult
     from evoskill.model.approval import ApprovalRequest, HelpRequest
     from evoskill.model.task import Expect, Task
+    from evoskill.model.workflow import WorkflowResult
     from evoskill.runtime.episode import AsyncEpisode, Episode, Observation
     from evoskill.runtime.result import RunResult
-    from evoskill.model.workflow import WorkflowResult
     from evoskill.workflows.workflow import Workflow
 
 __all__ = [

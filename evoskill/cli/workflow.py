@@ -18,7 +18,17 @@ from evoskill.cli.options import (
     open_store,
     trailing_command,
 )
-from evoskill.cli.output import coloured, count, fields, moment, print_json, say, suggest, table, title
+from evoskill.cli.output import (
+    coloured,
+    count,
+    fields,
+    moment,
+    print_json,
+    say,
+    suggest,
+    table,
+    title,
+)
 from evoskill.cli.run import EXIT_STATUS
 from evoskill.cli.values import parse_params, read_secrets
 from evoskill.errors import InputError
@@ -176,7 +186,7 @@ def _perform(
     hooks: dict[str, Any] = {"approve": asking.approve, "help": asking.give_help} if present else {}
     with open_library(library, **browser) as opened:
         wrapped = opened.wrap(actor, **hooks)
-        if any(map(is_async, (actor, *workflow._functions.values()))):
+        if is_async(actor) if actor else any(map(is_async, workflow._functions.values())):
             result: WorkflowResult = asyncio.run(ways[1](wrapped, **given))
         else:
             result = ways[0](wrapped, **given)

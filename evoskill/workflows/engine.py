@@ -72,7 +72,11 @@ class Engine:
         else:
             request = self.maker.request(step, scope)
         if (earlier := self.logbook.recall(request)) is None:
-            return self._call(step, request, row) if step.call else self._task(step, request, scope, row)
+            return (
+                self._call(step, request, row)
+                if step.call
+                else self._task(step, request, scope, row)
+            )
         if earlier.status == "skipped" and row:
             raise _RowSkipped
         if step.repeatable and MARKER.search(str(earlier.outputs)):  # a token, say, was not kept

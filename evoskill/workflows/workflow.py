@@ -68,7 +68,8 @@ class Workflow:
         checking.check_functions(self._definition, self._functions)
 
     def run(
-        self, agent: WrappedAgent, inputs: Inputs = None, *, secrets: Secrets = None, page: Any = None
+        self, agent: WrappedAgent, inputs: Inputs = None, *,
+        secrets: Secrets = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         """Do each task through `agent`, until all are done or one is not a proven success."""
         return self._start(_store_of(agent), self._blocking(agent, page), inputs, secrets)
@@ -81,22 +82,25 @@ class Workflow:
 
         `inputs` replace those of the same names that the run was started with.
         """
-        perform = self._blocking(agent, page)
-        return self._resume(_store_of(agent), perform, run_id, decision, inputs, secrets)
+        store, perform = _store_of(agent), self._blocking(agent, page)
+        return self._resume(store, perform, run_id, decision, inputs, secrets)
 
     async def arun(
-        self, agent: WrappedAgent, inputs: Inputs = None, *, secrets: Secrets = None, page: Any = None
+        self, agent: WrappedAgent, inputs: Inputs = None, *,
+        secrets: Secrets = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         """`run` for an asynchronous agent and page. Any function may be a coroutine function."""
-        perform = partial(_awaited, agent, page)
-        return await bridge.run_sync(self._start, _store_of(agent), perform, inputs, secrets)
+        store, perform = _store_of(agent), _awaiting(agent, page)
+        return await bridge.run_sync(self._start, store, perform, inputs, secrets)
 
     async def aresume(
         self, agent: WrappedAgent, run_id: str, decision: Decision | None = None, *,
         inputs: Inputs = None, secrets: Secrets = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
-        store, perform = _store_of(agent), partial(_awaited, agent, page)
-        return await bridge.run_sync(self._resume, store, perform, run_id, decision, inputs, secrets)
+        store, perform = _store_of(agent), _awaiting(agent, page)
+        return await bridge.run_sync(
+            self._resume, store, perform, run_id, decision, inputs, secrets
+        )
 
     def abandon(self, agent: WrappedAgent, run_id: str) -> WorkflowResult:
         """Give a run up, so that one with the same inputs may start. Nothing is undone."""
@@ -104,8 +108,10 @@ class Workflow:
 
     def _blocking(self, agent: WrappedAgent, page: Any) -> Perform:
         called = (self._functions[step.call] for step in self._definition.nested() if step.call)
-        if any(map(bridge.is_async, (*called, page, agent._agent))):
-            raise InputError("the agent, page or a function is asynchronous: use `arun` or `aresume`")
+        if any(map(bridge.is_async, (*called, page, agent._agent, *vars(agent._hooks).values()))):
+            raise InputError(
+                "the agent, page, a hook or a function is asynchronous: use `arun` or `aresume`"
+            )
         return partial(agent.run, page=page)
 
     def _start(
@@ -190,8 +196,10 @@ def _store_of(agent: WrappedAgent) -> Store:
     return agent._library._store
 
 
-def _awaited(agent: WrappedAgent, page: Any, task: Task) -> "RunResult":
-    return bridge.resolve(agent.arun(task, page=page))
+def _awaiting(agent: WrappedAgent, page: Any) -> Perform:
+    if not all(part is None or bridge.is_async(part) for part in (agent._agent, page)):
+        raise InputError("the agent or the page is not asynchronous: use `run` or `resume`")
+    return lambda task: bridge.resolve(agent.arun(task, page=page))
 
 
 def _require_exactly(noun: str, declared: set[str], given: Mapping[str, Any]) -> None:

@@ -143,7 +143,9 @@ def test_what_has_run_cannot_change_and_the_rest_can(desk):
     flow, desk.faults["b"] = desk.over_rows(), OSError()
     run = flow.run(desk.agent, {"rows": ["a", "b", "c"]}).id
     for rows in (["b", "a", "c"], ["a", "c"], ["a"], []):
-        result = flow.resume(desk.agent, run, None if rows == ["a"] else "done", inputs={"rows": rows})
+        result = flow.resume(
+            desk.agent, run, None if rows == ["a"] else "done", inputs={"rows": rows}
+        )
         assert "no longer what" in result.reason
     assert flow.resume(desk.agent, run, "done", inputs={"rows": [*"abd"]}).status == "success"
     assert desk.written == ["a", "a!", "b", "b!", "d", "d!"]
@@ -227,7 +229,7 @@ def test_secrets_are_not_kept_and_a_repeatable_call_is_made_again(desk, tmp_path
 
 
 def test_coroutine_functions(library):
-    desk = Desk(library.wrap(idle))
+    desk = Desk(library.wrap(None))
 
     async def slowly(value):
         await asyncio.sleep(0)

@@ -47,7 +47,9 @@ CELL = st.text('x张,;\t|"\n ', max_size=6).map(lambda text: f"<{text}>")
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.fixed_dictionaries({"a": CELL, "b c": CELL}), max_size=4), st.sampled_from(",;\t"))
+@given(
+    st.lists(st.fixed_dictionaries({"a": CELL, "b c": CELL}), max_size=4), st.sampled_from(",;\t")
+)
 def test_what_a_csv_writer_wrote_is_read_back(tmp_path, rows, separator):
     with (tmp_path / "rows.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, ["a", "b c"], delimiter=separator)

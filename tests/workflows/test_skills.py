@@ -70,7 +70,9 @@ def test_a_step_that_waited_for_approval_is_tried_again(adding, tmp_path, page):
     with Library(tmp_path / "library", irreversible_writes=["POST /api/add"]) as library:
         stopped = flow.run(library.wrap(None), page=page)
         assert (stopped.status, adding.site.writes) == ("needs_approval", [])
-        assert flow.resume(library.wrap(None, approve=yes), stopped.id, page=page).status == "success"
+        assert (
+            flow.resume(library.wrap(None, approve=yes), stopped.id, page=page).status == "success"
+        )
     assert names(adding.site) == ["Al"]
 
 
@@ -95,7 +97,8 @@ def test_values_stay_values(adding, library, page):
     assert site.requests[0] == "GET /%2F%2Fother%2F..%2Fx%3Fy"
 
 
-def test_the_example(serve):
+def test_the_example(serve, monkeypatch):
+    monkeypatch.setenv("EVOSKILL_ENCODER", "lexical")
     site, example = serve(PAGES), Path(__file__).parents[2] / "examples/workflow.py"
     done = subprocess.run([sys.executable, example, site.url], capture_output=True, text=True)
     assert "success" in done.stdout, done.stderr
