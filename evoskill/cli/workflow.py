@@ -147,7 +147,7 @@ def list_runs(
     if as_json:
         print_json([run.model_dump(mode="json", exclude={"steps"}) for run in runs])
     elif runs:
-        rows = ([run.id, moment(run.started), coloured(run.status), run.name] for run in runs)
+        rows = ((run.id, moment(run.started), coloured(run.status), run.name) for run in runs)
         table(["Id", "Started", "Status", "Workflow"], rows, wrap=["Workflow"])
     else:
         say("No workflow has run yet.")
@@ -210,6 +210,6 @@ def _print(result: WorkflowResult, as_json: bool, last: int | None) -> None:
     title(result.name, result.status, f"run {result.id}")
     fields([("Reason", result.reason), *((k, str(v)) for k, v in result.outputs.items())])
     steps = result.steps[-last:] if last else result.steps
-    rows = [[str(s.position + 1), coloured(s.status), s.run_id, s.row, s.what] for s in steps]
+    rows = [(str(s.position + 1), coloured(s.status), s.run_id, s.row, s.what) for s in steps]
     if rows:
         table(["Step", "Status", "Run", "Row", "What"], rows, wrap=["What"], indent=2)

@@ -1,6 +1,6 @@
 """The public face: define a workflow, run it, resume it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from os import PathLike
@@ -199,7 +199,12 @@ def _store_of(agent: WrappedAgent) -> Store:
 def _awaiting(agent: WrappedAgent, page: Any) -> Perform:
     if not all(part is None or bridge.is_async(part) for part in (agent._agent, page)):
         raise InputError("the agent or the page is not asynchronous: use `run` or `resume`")
-    return lambda task: bridge.resolve(agent.arun(task, page=page))
+
+    def perform(task: Task) -> "RunResult":
+        running: Awaitable[RunResult] = agent.arun(task, page=page)
+        return bridge.resolve(running)
+
+    return perform
 
 
 def _require_exactly(noun: str, declared: set[str], given: Mapping[str, Any]) -> None:
