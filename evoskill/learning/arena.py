@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, Literal
 
 from evoskill.learning.report import LearnReport
@@ -23,7 +24,7 @@ _UNLIMITED = 1_000_000
 
 
 def draft_id(skill: Skill) -> str:
-    return f"draft-{skill.key[:8]}"
+    return f"draft-{skill.key[:8]}{skill.fingerprint[:8]}"
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Arena:
         options: Mapping[str, Any] | None = None,
         unproven: Sequence[Skill] = (),
         patience: float | None = None,
-        variation: Variation | None = None,
+        variation: Variation | Sequence[Variation] | None = None,
     ) -> Run:
         repertoire = Repertoire()
         for skill in (*skills, *unproven):
@@ -65,10 +66,11 @@ class Arena:
             task, agent, lambda origin: repertoire, settings, Pace(_UNLIMITED), hooks, mode=mode,
             unproven=frozenset(map(draft_id, unproven)), on_opening=self.on_opening,
         )  # fmt: skip
+        changes = [variation] if isinstance(variation, str) else sorted(variation or ())
         with Confinement(origins) as confinement:
-            confined = {**varied(options or {}, variation), "proxy": confinement.proxy}
+            confined = {**reduce(varied, changes, dict(options or {})), "proxy": confinement.proxy}
             with open_page(self.host, confined, agent) as page:
-                if variation == "slow":
+                if "slow" in changes:
                     slow_down(page)
                 runner = Runner(plan, BrowserSurface(page, settings.timeout))
                 run = runner.run()

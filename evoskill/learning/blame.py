@@ -1,30 +1,20 @@
 """Which step a failure is due to, from three signals: the task, the step and the screen."""
 
-from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
+from evoskill.learning import signs
 from evoskill.learning.describing import general, public
 from evoskill.learning.kinds import Kind, values_of
+from evoskill.learning.signs import Symptom
 from evoskill.model import template
 from evoskill.model.screen import Element, Screen, enclosing
-from evoskill.model.spelling import same_entry
 from evoskill.model.template import Values
-from evoskill.model.text import mentions, overlap, plain, quote, quoted, timeless, words
-from evoskill.model.trajectory import Cause, Diagnosis, Run, Signal, Step
+from evoskill.model.text import overlap, plain, quote, timeless
+from evoskill.model.trajectory import Diagnosis, Run, Signal, Step
 from evoskill.model.urls import path_of, path_pattern
 
 STRONG = 0.7
 _SIMILAR = 0.7
-
-
-class Symptom(NamedTuple):
-    step: int
-    weight: float
-    cause: Cause
-    detail: str
 
 
 def diagnose(run: Run, passing: Run | None) -> Diagnosis:
@@ -63,116 +53,58 @@ def own_steps(run: Run) -> list[Step]:
         step
         for step in run.steps
         if (step.source in ("agent", "page") or step.action.intent)
-        and step.action.kind not in ("wait", "hover", "scroll")
+        and step.action.kind not in ("wait", "scroll")
+        and (step.action.kind != "hover" or step.action.intent)
     ]
 
 
 def symptoms(run: Run, values: Values) -> list[Symptom]:
     """The step signal: each step that lacked its expected effect, or met an error."""
     values, steps = public(values), own_steps(run) or run.steps
-    found = [s for step in steps for s in _symptoms(step, run.screen_after(step.index), values)]
-    for earlier, later in pairwise(steps):
-        wrong_record = any(s.step == later.index and s.cause == "wrong record" for s in found)
+    found = [
+        symptom
+        for i, step in enumerate(steps)
+        for symptom in signs.of_step(run, step, steps[i + 1 :], values)
+        if not (step.action.kind == "hover" or _was_foreseen(step, steps[i + 1 :], values))
+    ]
+    for i, (earlier, later) in enumerate(pairwise(steps)):
+        troubled = {s.cause for s in found if s.step == later.index and s.weight >= STRONG}
         unanswered = earlier.action.kind in ("click", "press") and not earlier.effect.changed
-        if wrong_record and unanswered and not (earlier.target and earlier.target.role == "blank"):
-            detail = f"the list had not yet changed after {earlier}"
+        blank = earlier.target is not None and earlier.target.role == "blank"
+        waited = any(s.action.kind == "wait" for s in run.steps[earlier.index : later.index])
+        stale = "wrong record" in troubled and unanswered and not blank
+        if not waited and (stale or (troubled and signs.came_late(earlier, later.screen))):
+            detail = f"the screen had not yet changed after {earlier}"
             found.append(Symptom(earlier.index, 0.95, "not ready", detail))
-    for last in steps[-1:]:
-        if run.reason.startswith("The agent raised"):
-            found.append(Symptom(last.index, 0.5, "agent error", run.reason))
-        elif not run.writes:
-            found.append(Symptom(last.index, 0.3, "missing step", f"the agent ended on {last}"))
+        elif moved := signs.drift(earlier, later, steps[: i + 1]):
+            found.append(Symptom(later.index, 0.92, "context drift", moved))
+    found += [
+        _ending(run, last)
+        for last in steps[-1:]
+        if not run.writes or run.claim is False or run.reason.startswith("The agent raised")
+    ]
     return sorted(found, key=lambda symptom: (symptom.step, -symptom.weight))
 
 
-def is_blocked(screen: Screen) -> bool:
-    """Whether something floats over the controls of the page."""
-    covered = [e for e in screen.controls if e.covered and not e.layer]
-    return bool(covered) and any(e.layer and not e.covered for e in screen.controls)
+def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:
+    """A refusal that the task has an answer to: another of its values goes into the same field."""
+    again = later[0] if later and step.effect.errors else None
+    if again is None or again.target is None or again.action.text not in values.values():
+        return False
+    held = [e.value for e in step.screen.named(again.target.title)]
+    return any(value != again.action.text and value in values.values() for value in held)
 
 
-def _symptoms(step: Step, after: Screen, values: Values) -> Iterator[Symptom]:
-    action, target, screen = step.action, step.target, step.screen
-
-    def symptom(weight: float, cause: Cause, detail: str) -> Symptom:
-        return Symptom(step.index, weight, cause, detail)
-
-    missed = target is not None and not target.is_control and not step.effect.changed
-    if step.error or (missed and action.kind == "click"):
-        cause: Cause = "overlay" if is_blocked(screen) else "not ready" if step.error else "unknown"
-        yield symptom(0.9, cause, step.error or f"the click landed on {target}, and had no effect")
-    if after.is_login and not screen.is_login and screen.elements:
-        yield symptom(0.9, "expired log-in", "it led to the log-in screen")
-    refused = [write for write in step.sent if write.outcome == "refused"]
-    if step.effect.errors or refused:
-        said = quote(step.effect.errors[0]) if step.effect.errors else f"{refused[0].reply}"
-        yield symptom(0.85, "missing step", f"the application answered {said}")
-    elif action.kind == "click" and target and target.is_control and _was_futile(step, target):
-        yield symptom(
-            0.6, "missing step" if target.submits else "not ready", f"{step} had no effect"
+def _ending(run: Run, last: Step) -> Symptom:
+    if run.reason.startswith("The agent raised"):
+        return Symptom(last.index, 0.5, "agent error", run.reason)
+    if last is run.steps[-1] and signs.came_late(last, run.final):
+        return Symptom(
+            last.index, 0.95, "not ready", f"the agent gave up before {last} took effect"
         )
-    if any(d.kind == "confirm" and not d.accepted for d in step.dialogs):
-        yield symptom(
-            0.8, "missing step", f"the question {quote(step.dialogs[0].message)} was dismissed"
-        )
-    if action.kind in ("type", "fill") and (typed := (action.text or "").strip()):
-        if target is None or not target.input:
-            yield symptom(0.5, "unknown", "no field had the focus")
-        elif step.value is not None and not same_entry(step.value, typed, masked=True):
-            yield symptom(
-                0.75, "missing step", f"{target} holds {quote(step.value)}, not {quote(typed)}"
-            )
-    if absent := [text for text in quoted(action.expect) if text.lower() not in _all_text(after)]:
-        yield symptom(0.7, "look-alike", f"{quote(absent[0])} was predicted, and did not appear")
-    if target and action.kind != "type":
-        yield from (symptom(*found) for found in _wrong_target(step, target, values))
-
-
-def _was_futile(step: Step, target: Element) -> bool:
-    return not (step.effect.changed or target.input or step.sent or step.downloads or step.dialogs)
-
-
-def _all_text(screen: Screen) -> str:
-    return " ".join([screen.text, screen.url, *(e.value for e in screen.shown)]).lower()
-
-
-def _wrong_target(
-    step: Step, target: Element, values: Values
-) -> Iterator[tuple[float, Cause, str]]:
-    screen, intent = step.screen, step.action.intent
-    row = " | ".join([target.title, *(cell.text for cell in screen.cells(target))])
-    sought = [v for v in values.values() if len(v) > 2 and mentions(intent, v)]
-    if (
-        target.row
-        and not target.input
-        and not any(mentions(row, v) for v in sought or values.values())
-    ):
-        typed = {e.value for e in screen.controls}
-        twins = sum(
-            e.role == target.role and e.column == target.column and bool(e.row)
-            for e in screen.controls
-        )
-        fields = (e for e in screen.controls if e.takes_text and e.row != target.row)
-        closes_a_form = target.submits and any(e.form == target.form for e in fields)
-        listed = target.column or sought or (step.sent and not closes_a_form)
-        if values and listed and (sought or twins > 1 or typed & set(values.values())):
-            yield (
-                0.9 if sought or step.sent else 0.55,
-                "wrong record",
-                f"it acted on {quote(screen.record(target))}, which the task does not name",
-            )
-            return
-    if not intent or not target.is_control or plain(intent) == plain(target.title):
-        return
-    if better := [e for e in screen.named(intent) if e.ref != target.ref]:
-        e = better[0]
-        cause: Cause = (
-            "off screen" if e.offscreen or e.hidden else "overlay" if e.covered else "look-alike"
-        )
-        yield 0.9, cause, f"it meant {quote(intent)} and hit {target}, although {e} was on the page"
-    elif not set(words(target.title)) <= set(words(intent)):
-        likeness = fuzz.token_set_ratio(plain(intent), plain(target.title)) / 100
-        yield 0.65 - 0.3 * likeness, "look-alike", f"it meant {quote(intent)} and hit {target}"
+    if run.claim is False and (unseen := signs.out_of_sight(run)):
+        return Symptom(last.index, 0.65, "off screen", f"{unseen[0]} was out of sight after it")
+    return Symptom(last.index, 0.3, "missing step", f"the agent ended on {last}")
 
 
 def shared_steps(run: Run, other: Run) -> list[tuple[Step, Step]]:

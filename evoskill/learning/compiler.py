@@ -22,7 +22,7 @@ from evoskill.learning.kinds import Kind, is_secret
 from evoskill.learning.moves import Move
 from evoskill.model import template
 from evoskill.model.screen import Screen
-from evoskill.model.skill import Parameter, Seek, Skill, SkillStep
+from evoskill.model.skill import ENTRIES, Parameter, Seek, Skill, SkillStep
 from evoskill.model.spelling import as_number, same_entry
 from evoskill.model.target import Target
 from evoskill.model.template import Values
@@ -32,7 +32,6 @@ from evoskill.model.urls import origin_of, path_of, query_of, rebase
 from evoskill.model.write import Write
 from evoskill.runtime import paging, reading
 
-_ENTRIES = ("fill", "select", "check")
 _LONG_LIST = 10
 
 
@@ -116,7 +115,7 @@ def fingerprint(screens: list[Screen]) -> str:
 
 
 def _doubtful(steps: list[SkillStep], values: Values) -> frozenset[str]:
-    entries = [name for s in steps if s.kind in _ENTRIES for name in template.names(s.value)]
+    entries = [name for s in steps if s.kind in ENTRIES for name in template.names(s.value)]
     commonplace = {n for n, v in values.items() if len(v) <= 3 or as_number(v) is not None}
     return frozenset(name for name in commonplace if entries.count(name) > 1)
 
@@ -132,11 +131,11 @@ def to_steps(
     for i, (move, step) in enumerate(zip(moves, steps, strict=True)):
         screen = move.paged_from or move.step.screen
         # A value names the record once it has been used to get here, or if no step enters it.
-        last_click = max((j for j in range(i) if moves[j].kind not in _ENTRIES), default=-1)
+        last_click = max((j for j in range(i) if moves[j].kind not in ENTRIES), default=-1)
         naming = set().union(*uses[: last_click + 1]) | (set(values) - set().union(*uses))
         if step.target and step.target.row:
             naming -= step.target.parameters
-        entered = {m.target.ref for m in moves[:i] if m.target and m.kind in _ENTRIES}
+        entered = {m.target.ref for m in moves[:i] if m.target and m.kind in ENTRIES}
         picked = [
             m for m, s in zip(moves[:i], steps, strict=False) if s.target and s.target.parameters
         ]
@@ -163,7 +162,7 @@ def to_steps(
             login=in_login and not move.optional and _logs_in(moves),
             risk=risks[i],
             writes=[declaring.declare(w, values, moves[since : i + 1]) for w in writes[i]],
-            read_back=step.kind in _ENTRIES and submit is not None and _still_holds(move, submit),
+            read_back=step.kind in ENTRIES and submit is not None and _still_holds(move, submit),
         )
         if steps[i].login:
             steps[i] = _from_anywhere(steps[i])

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz
 
-from evoskill.learning import blame
+from evoskill.learning import blame, signs
 from evoskill.learning.atomics import Author
 from evoskill.learning.describing import Unlearnable, describe_target, general, public
 from evoskill.model import template, wording
 from evoskill.model.screen import TOGGLE_ROLES, Element, Screen
 from evoskill.model.skill import Skill, SkillStep
-from evoskill.model.text import mentions, plain
+from evoskill.model.text import mentions, plain, words
 from evoskill.model.trajectory import Cause, Run, Step
 from evoskill.providers.text_encoder import TextEncoder, similarities
 from evoskill.runtime import paging
@@ -45,7 +45,7 @@ def propose(run: Run, author: Author, encoder: TextEncoder) -> list[Edit]:
         for fit, skill in editor.at(step, causes, is_last=step is steps[-1]):
             edit = Edit(fit * suspicion, step.index, skill)
             edits[skill.key] = max(edit, edits.get(skill.key, edit), key=lambda e: e.promise)
-    if blame.is_blocked(run.final):  # an agent that waits for a covered control leaves no step
+    if signs.is_blocked(run.final):  # an agent that waits for a covered control leaves no step
         for fit, skill in editor.dismissals(run.final):
             edits.setdefault(skill.key, Edit(fit * 0.6, len(run.steps), skill))
     return sorted(edits.values(), key=lambda edit: -edit.promise)
@@ -56,21 +56,22 @@ class _Editor:
         self._run, self._author, self._encoder = run, author, encoder
         self._values = public(author.values)
         self._asked = " ".join([run.task.text, *run.task.steps])
-        entered = " | ".join(
-            s.value or s.action.text or "" for s in run.steps if s.target and s.target.input
-        )
-        self._unused = {n: v for n, v in self._values.items() if not mentions(entered, v)}
+        self._unused = signs.unused_values(run, self._values)
 
     def at(self, step: Step, causes: set[Cause], *, is_last: bool) -> Iterator[tuple[float, Skill]]:
         kind = step.action.kind
-        makers = [self._refill(step), self._dialog(step)]
-        if kind in ("click", "fill", "select", "check") and step.screen.elements:
-            makers += [self._records(step, causes), self._others(step, causes), self._openers(step)]
+        makers = [self._refill(step), self._dialog(step), self._reread(step)]
+        aimed = kind in ("click", "fill", "select", "check") and step.source != "skill"
+        if aimed and step.screen.elements:
+            makers += [self._records(step, causes), self._others(step, causes)]
+            makers += [self._openers(step), self._uncover(step)]
+        if kind in ("fill", "hover"):
+            makers.append(self._wait(step, causes))
         if kind in ("click", "press") and not (
             step.target and step.target.takes_text and kind == "click"
         ):
             makers += [self._missing(step, causes), self._wait(step, causes)]
-        if blame.is_blocked(step.screen):
+        if signs.is_blocked(step.screen):
             makers.append(
                 (
                     (fit * (1 if "overlay" in causes else 0.5), s)
@@ -78,7 +79,7 @@ class _Editor:
                 )
             )
         if is_last:
-            makers.append(self._finishing(step))
+            makers += [self._finishing(step), self._reveal(step, causes)]
         for maker in makers:
             with suppress(Unlearnable):
                 yield from maker
@@ -106,35 +107,42 @@ class _Editor:
 
     def _likeness(self, step: Step, candidates: list[Element]) -> dict[str, float]:
         """By ref, how well each fits the step's intent, or failing that the task."""
-        titles = [e.title or e.look for e in candidates]
         intent = step.action.intent
+        bearing = {e.ref for e in signs.bearers(step.screen, intent)}
+        titles = [intent if e.ref in bearing else e.title or e.look for e in candidates]
         to_task = similarities(self._encoder, self._run.task.text, titles)
         to_intent = similarities(self._encoder, intent, titles) if intent else to_task
         scores = {}
         for e, a, b in zip(candidates, to_intent, to_task, strict=True):
             row = " | ".join(cell.text for cell in step.screen.cells(e))
             named = any(mentions(row, value) for value in self._values.values() if len(value) > 2)
-            exact = bool(intent) and plain(intent) == plain(e.title)
+            exact = e.ref in bearing or (bool(intent) and plain(intent) == plain(e.label))
+            # What a control is for is often said by its markup alone.
+            marks = set(words(f"{e.test_id} {e.field} {e.input} {e.landmark} {e.column}"))
+            marked = bool(intent) and not marks.isdisjoint(words(intent))
+            is_record = e.column and plain(e.column) != plain(e.title)
             scores[e.ref] = (
                 0.4
                 + 0.45 * max(a, 0.7 * b)
                 + 0.15 * exact
+                + 0.25 * (marked and not exact)
                 + 0.1 * named
-                - 0.25 * bool(e.column and not named)
+                - 0.25 * bool(is_record and not named)
             )
         return scores
 
     def _others(self, step: Step, causes: set[Cause]) -> Iterator[tuple[float, Skill]]:
         """Another target, on the screen or beyond it."""
         hit, screen = step.target, step.screen
+        meant = signs.bearers(screen, step.action.intent)
         candidates = [
             e for e in screen.controls
-            if (e.title or e.look) and not e.covered and (not hit or e.ref != hit.ref)
+            if (e.title or e.look) and (not e.covered or e in meant) and (not hit or e.ref != hit.ref)
             and _same_use(step, e) and self._allowed(e, step)
         ]  # fmt: skip
         scores = self._likeness(step, candidates)
         best = sorted(candidates, key=lambda e: -scores[e.ref])[:_ALTERNATIVES]
-        fits = 1 if causes & {"look-alike", "off screen"} or not causes else 0.7
+        fits = 1 if causes & {"look-alike", "off screen", "overlay"} or not causes else 0.7
         for rank, (e, new) in enumerate(
             self._steps_on(screen, best, **self._author.same_input(step))
         ):
@@ -212,6 +220,34 @@ class _Editor:
             ]
             if not wording.TERMS.search(" ".join(said)) or wording.TERMS.search(self._asked):
                 yield 1.05 * 0.7**rank, self._author.on_sight(screen, said[:1], [new])
+
+    def _uncover(self, step: Step) -> Iterator[tuple[float, Skill]]:
+        """A message lies over the control that was meant: close it, if it is there."""
+        screen, how = step.screen, self._author.same_input(step)
+        meant = [e for e in signs.bearers(screen, step.action.intent) if e.covered][:1]
+        for control, final in self._steps_on(screen, meant, **how):
+            exits = [
+                e for e in screen.controls
+                if e.layer not in ("", control.layer) and not e.covered
+                and wording.CLOSE.search(e.name)
+            ]  # fmt: skip
+            for _, close in self._steps_on(screen, exits[:1], optional=True):
+                yield 1.15, self._author.at(step, "instead", [close, final], "overlay")
+
+    def _reveal(self, step: Step, causes: set[Cause]) -> Iterator[tuple[float, Skill]]:
+        """The agent stopped, since what it needed next was out of sight."""
+        unseen = signs.out_of_sight(self._run)[:2]
+        for rank, (_, new) in enumerate(self._steps_on(self._run.final, unseen, kind="scroll")):
+            fit = 1.5 if "off screen" in causes else 0.7
+            yield fit * 0.7**rank, self._author.at(step, "after", [new], "off screen")
+
+    def _reread(self, step: Step) -> Iterator[tuple[float, Skill]]:
+        """What was entered garbles one of the task's values."""
+        typing = step.action.kind in ("type", "fill") and step.target and step.target.takes_text
+        if step.target and typing and (name := signs.misread(self._run, step, self._values)):
+            how = {"kind": "fill", "value": template.slot(name)}
+            for _, new in self._steps_on(step.screen, [step.target], **how):
+                yield 1.1, self._author.at(step, "instead", [new], "misread")
 
     def _wait(self, step: Step, causes: set[Cause]) -> Iterator[tuple[float, Skill]]:
         if not step.sent and step.target and step.target.is_control:
@@ -308,10 +344,12 @@ def _same_use(step: Step, element: Element) -> bool:
         return element.input == "select"
     if kind == "check":
         return element.checked is not None
-    if kind == "click" and step.action.intent and plain(element.title) == plain(step.action.intent):
+    if kind == "click" and plain(step.action.intent or "-") in map(
+        plain, (element.title, element.label)
+    ):
         return True
     if kind == "fill" or (hit and hit.takes_text):
-        return element.takes_text
+        return element.takes_text or (kind == "click" and bool(element.column))
     return element.is_control and (not element.input or not (hit and hit.is_control))
 
 

@@ -16,6 +16,7 @@ from evoskill.model.recording import Exchange
 from evoskill.model.skill import Evidence, StoredSkill, Trial
 from evoskill.model.trajectory import Run
 from evoskill.providers.text_encoder import load_encoder
+from evoskill.store.skills import USABLE
 
 
 class RecordingStudy:
@@ -105,7 +106,7 @@ class RecordingStudy:
         return self._by_correction(failed, replace(author, proposer="a person's correction"))
 
     def _refuse_twin(self, key: str) -> None:
-        if twins := self._store.skills.select(key=key, states=["active", "trial", "pending"]):
+        if twins := self._store.skills.select(key=key, states=[*USABLE, "pending"]):
             raise Unlearnable(f"The skill {twins[0].name} already holds its lesson.")
 
     def _by_contrast(self, failed: Run, passing: Run, author: Author) -> StoredSkill:

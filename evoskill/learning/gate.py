@@ -1,7 +1,7 @@
 """The controlled experiment: the same tasks on the same data, with the candidate and without."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evoskill.learning.arena import draft_id
 from evoskill.learning.practice import Practice
@@ -11,6 +11,12 @@ from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
 from evoskill.runtime.hooks import Agent
+from evoskill.settings import Variation
+
+_WORDS: dict[Variation, str] = {
+    "dark": "dark theme", "zoom": "125% zoom", "viewport": "another viewport",
+    "slow": "slow network",
+}  # fmt: skip
 
 
 @dataclass
@@ -71,6 +77,32 @@ def judge_composite(practice: Practice, skill: Skill, controls: Sequence[Control
     if not rejection and len(idle) == len(controls):
         rejection = "The check passes when nothing is done, so it proves nothing."
     return Ruling(_evidence(trials), rejection, runs)
+
+
+def vary(practice: Practice, skill: Skill, controls: Sequence[Control], ruling: Ruling) -> Ruling:
+    """Record where an admissible skill holds. It may stop elsewhere, but never go wrong.
+
+    All the changes are tried at once, and one by one only if that fails.
+    """
+    trials, rejection = ruling.evidence.trials, ""
+    task = [c.task for c, trial in zip(controls, trials, strict=True) if trial.passed_with][-1]
+
+    def tried(changes: Sequence[Variation]) -> Trial:
+        nonlocal rejection
+        run = practice.replay(task, None, [skill], variation=changes)
+        where = ", ".join(_WORDS[change] for change in changes)
+        if not run.passed and run.served_by:
+            rejection = f"With {where} it ran to its end, and failed on {quote(run.task.text)}."
+        return Trial(
+            task=run.task.text, variation=where, passed_with=run.passed,
+            fired=draft_id(skill) in run.skills, detail="" if run.passed else run.reason,
+        )  # fmt: skip
+
+    changes = practice.arena.settings.gate_variations
+    varied = [tried(changes)] if changes else []
+    if len(changes) > 1 and not (varied[0].passed_with or rejection):
+        varied = [tried([change]) for change in changes]
+    return replace(ruling, evidence=ruling.evidence.but(varied=varied), rejection=rejection)
 
 
 def judge_atomics(

@@ -17,6 +17,7 @@ from evoskill.learning.practice import Practice
 from evoskill.learning.report import LearnReport, Progress
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.topics import Topic
+from evoskill.learning.transfer import transfer
 from evoskill.model.base import now
 from evoskill.model.redaction import marker
 from evoskill.model.skill import Evidence, StoredSkill, Trial
@@ -27,9 +28,10 @@ from evoskill.retrieval.binding import bind
 from evoskill.runtime import feedback
 from evoskill.runtime.hooks import Agent, Approve
 from evoskill.runtime.privacy import redactor_for, stored_task
-from evoskill.runtime.review import REFUSED_BY_PERSON
+from evoskill.runtime.review import REFUSED_BY_PERSON, RETIRED_BY_PERSON
 from evoskill.settings import Settings
 from evoskill.store.runs import FINAL
+from evoskill.store.skills import IN_SERVICE
 from evoskill.store.store import Store
 from evoskill.surfaces.browser.host import Host
 
@@ -42,19 +44,24 @@ def learn(
 ) -> LearnReport:  # fmt: skip
     began, report = monotonic(), LearnReport()
     arena = Arena(host, settings, report, agent)
-    admission = Admission(store, report, approve and host.on_caller(approve))
+    store.skills.require_unfrozen()
     for run in store.runs.summaries(status="running"):
         if (now() - run.started).total_seconds() > 2 * settings.max_seconds:
             feedback.close_abandoned(store, run.id)
     history = store.runs.summaries()
     live_origins = {run.origin for run in history if run.origin}
     practice = Practice(sandbox, arena, live_origins) if sandbox else None
+    admission = Admission(store, report, approve and host.on_caller(approve), practice)
     learner = _Learner(admission, arena, practice, history)
     tell = host.on_caller(progress) if progress else lambda *_: None
+    admission.validate_candidates()
+    transfer(admission, practice, partial(tell, 0, 0))
     found = learner.topics()
     for done, topic in enumerate(found):
         learner.study(topic, partial(_announce, tell, done, len(found), topic))
+    transfer(admission, None)
     tell(len(found), len(found), "done")
+    store.skills.sweep(settings.dormant_days)
     if any(skill.kind == "composite" for skill in report.admitted):
         store.index.sync(load_encoder(settings.encoder))
     store.recordings.prune()
@@ -89,6 +96,7 @@ class _Learner:
                 for r in self._history
                 if r.passed and r.agent_calls and r.id not in fresh_ids and topic.takes(r)
             ]
+            topic.searched = {r.searched for r in self._history if r.searched and topic.takes(r)}
             topic.earlier = [self._store.runs.get(run.id) for run in earlier[:_EARLIER_EXAMPLES]]
         if self._practice and self._arena.agent:
             for task in self._practice.tasks:
@@ -167,12 +175,16 @@ class _Learner:
     def study(self, topic: Topic, tell: Callable[[str], object]) -> None:
         existing = self._existing(topic)
         refused = next((s for s in existing if s.reason == REFUSED_BY_PERSON), None)
-        in_force = [s for s in existing if s.state in ("active", "pending")]
+        in_force = [s for s in existing if s.state in (*IN_SERVICE, "pending")]
         fell_short = any(
             run.stopped_skill or (run.served_by and not run.passed) for run in topic.runs
         )
         topic.is_covered = refused is not None or (bool(in_force) and not fell_short)
-        if not topic.runs and existing:
+        settled = [
+            s for s in existing
+            if s.state not in ("candidate", "retired") or s.reason.startswith(RETIRED_BY_PERSON)
+        ]  # fmt: skip
+        if not topic.runs and settled:
             return
         if topic.is_covered and not topic.failed:
             why = f"The skill {(refused or in_force[0]).name} " + (

@@ -54,13 +54,22 @@ class Practice:
         """Tasks of this kind with different values: those that failed live, then the sandbox's."""
         own = [task for task in self.tasks if kind.bind(task) is not None]
         by_text = {task.text: task for task in own}
-        live = [by_text.get(run.task.text) or self._task_of(run, own) for run in runs]
+        by_start = {(task.text, rebase(task.url or "", "")): task for task in own}
+        live = [
+            by_start.get((run.task.text, rebase(run.task.url or "", "")))
+            or by_text.get(run.task.text)
+            or self._task_of(run, own)
+            for run in runs
+        ]
         # A live task is worth replaying only if the sandbox can hold its data and judge it.
         ordered = [*live[:1], *own, *live[1:]]
         found: dict[str, Task] = {}
         for task in filter(None, ordered):
             if self._sandbox.check or task.expect:
-                found.setdefault(repr((task.text, sorted(task.values.items()))), self._moved(task))
+                found.setdefault(
+                    repr((task.text, sorted(task.values.items()), rebase(task.url or "", ""))),
+                    self._moved(task),
+                )
         return list(found.values())[: self.arena.settings.gate_tasks]
 
     def _task_of(self, run: Run, own: list[Task]) -> Task | None:
@@ -96,7 +105,7 @@ class Practice:
         *,
         unproven: Sequence[Skill] = (),
         patience: float | None = None,
-        variation: Variation | None = None,
+        variation: Variation | Sequence[Variation] | None = None,
     ) -> Run:
         sandbox = self._sandbox
         try:

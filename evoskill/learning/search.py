@@ -42,7 +42,7 @@ class Search:
         self._settings = practice.arena.settings
         self._deadline = monotonic() + self._settings.search_seconds
         self._cost = 0.0
-        self.runs = 0
+        self.tried: list[Run] = []
 
     @property
     def spent(self) -> bool:
@@ -53,9 +53,16 @@ class Search:
             or self._cost >= settings.max_cost
         )
 
-    def attempt(self, task: Task, agent: Agent, skills: Sequence[Skill]) -> Run:
-        self.runs += 1
-        run = self._practice.replay(task, agent, self._known, unproven=skills, patience=_PATIENCE)
+    @property
+    def runs(self) -> int:
+        return len(self.tried)
+
+    def attempt(
+        self, task: Task, agent: Agent, skills: Sequence[Skill], given: Sequence[Skill] = ()
+    ) -> Run:
+        drafts = [*given, *skills]
+        run = self._practice.replay(task, agent, self._known, unproven=drafts, patience=_PATIENCE)
+        self.tried.append(run)
         self._cost += run.usage.cost
         return run
 
@@ -70,19 +77,20 @@ class Search:
         known = {skill.key for skill in self._known}
         last = self.runs + (limit or self._settings.search_runs)
 
-        def expand(skills: tuple[Skill, ...], run: Run, weight: float) -> None:
+        def expand(skills: tuple[Skill, ...], run: Run, weight: float, only: str = "") -> None:
             values = author.kind.values(run) or author.values
             reached = _progress(run, values)
             for edit in edits.propose(run, replace(author, values=values), encoder):
                 tried = (*skills, edit.skill)
                 keys = frozenset(skill.key for skill in tried)
-                if keys not in seen and edit.skill.key not in known:
+                wanted = not only or (edit.skill.cause == only and _follows(edit.skill, skills[-1]))
+                if wanted and keys not in seen and edit.skill.key not in known:
                     seen.add(keys)
                     heapq.heappush(queue, (-edit.promise * weight, next(order), tried, reached))
 
         expand(given, failed, 1)
         while queue and not self.spent and self.runs < last:
-            _, _, skills, reached = heapq.heappop(queue)
+            promise, _, skills, reached = heapq.heappop(queue)
             self._tell(f"trying: {skills[-1].describe()}")
             run = self.attempt(task, agent, skills)
             if not took_part(skills[-1], run):
@@ -90,8 +98,13 @@ class Search:
             if run.passed:
                 return self._minimal(task, agent, Repair(skills, run), len(given))
             gain = _progress(run, author.kind.values(run) or author.values) - reached
-            if gain > 0 and len(skills) < _MAX_EDITS:
-                expand(skills, run, 1.3 if gain >= 1 else 0.8)
+            if len(skills) == _MAX_EDITS:
+                continue
+            if gain > 0:
+                expand(skills, run, 1.3 ** len(skills) if gain >= 0.9 else 0.8)
+            elif gain > -0.5 and skills[-1].steps[-1].kind == "fill":
+                # The right field shows no gain until the page is given time to answer it.
+                expand(skills, run, 3 * -promise, only="not ready")
         return None
 
     def _minimal(self, task: Task, agent: Agent, repair: Repair, needed: int) -> Repair:
@@ -101,6 +114,10 @@ class Search:
             if (run := self.attempt(task, agent, fewer)).passed:
                 repair = Repair(fewer, run)
         return repair
+
+
+def _follows(skill: Skill, other: Skill) -> bool:
+    return bool(skill.trigger and other.trigger and skill.trigger.intent == other.trigger.intent)
 
 
 def _progress(run: Run, values: dict[str, str]) -> float:

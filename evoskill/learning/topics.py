@@ -14,6 +14,8 @@ class Topic:
     """Those not yet studied, the newest first."""
     earlier: list[Run] = field(default_factory=list)
     """Passing runs that were studied before, and still serve as second examples."""
+    searched: set[str] = field(default_factory=set)
+    """`Run.searched` of the earlier runs."""
     is_covered: bool = False
     """An admitted skill does this task, and none of the runs shows it falling short."""
 

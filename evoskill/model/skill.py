@@ -19,6 +19,8 @@ State = Literal[
     "active", "pending", "trial", "suspect", "dormant", "candidate", "rejected", "retired"
 ]
 Seek = Literal["page", "scroll"]
+ENTRIES = ("fill", "select", "check")
+"""The kinds of step that put a value into a form."""
 ANY_ORIGIN = "*"
 """The origin of an atomic skill that holds across applications. Such a skill never writes."""
 STARTER = "starter-"
@@ -35,8 +37,6 @@ class Parameter(Data):
     """No step uses it, so the skill is only known to work for the example."""
     separator: str = ""
     """Makes it a list: this stands between the items in a task's text."""
-    empty: str = ""
-    """The word that a task's text has for a list with no items."""
 
 
 class Condition(Data):
@@ -66,7 +66,7 @@ class SkillStep(Data):
 
     kind: Literal[
         "click", "hover", "fill", "select", "check", "press", "upload", "navigate", "back",
-        "reload", "read", "wait",
+        "reload", "read", "wait", "scroll",
     ]  # fmt: skip
     target: Target | None = None
     value: str = ""
@@ -137,6 +137,7 @@ class SkillStep(Data):
             "upload": f"give the file {value} to {target}",
             "navigate": f"open {value}",
             "back": "go back",
+            "scroll": f"scroll to {target}",
             "read": f"read {self.output} from {target}",
             "wait": "wait until the screen has changed",
         }.get(self.kind, f"{self.kind} {target}".strip())
@@ -256,6 +257,8 @@ class Trial(Data):
 class Evidence(Data):
     basis: Literal["sandbox", "recording", "person"]
     trials: list[Trial] = []
+    varied: list[Trial] = []
+    """Replays in changed environments. They record where it holds."""
     other_values: bool = False
 
     @property
@@ -271,7 +274,9 @@ class Evidence(Data):
         if not self.trials:
             return "a person's correction (weaker)"
         passed = sum(trial.passed_with for trial in self.trials)
-        return f"{passed}/{len(self.trials)} in the {self.basis}" + " (weaker)" * self.weak
+        said = f"{passed}/{len(self.trials)} in the {self.basis}" + " (weaker)" * self.weak
+        stops = [trial.variation for trial in self.varied if not trial.passed_with]
+        return f"{said}; stops with {', '.join(stops)}" if stops else said
 
 
 class StoredSkill(Data):

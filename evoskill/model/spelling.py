@@ -36,6 +36,11 @@ def as_number(value: str) -> Decimal | None:
     return Decimal(number[1].replace(",", "")) if number else None
 
 
+def as_ordinal(value: str) -> int | None:
+    found = re.fullmatch(r"第?(\d{1,4})(?:st|nd|rd|th|[个条项行])?", value)
+    return int(found[1]) if found else None
+
+
 def spell(value: str, spelling: str) -> str | None:
     """`value` in that spelling, or None where it has none."""
     match spelling:

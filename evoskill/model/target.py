@@ -21,6 +21,10 @@ class Target(Data):
     role: str
     name: str = ""
     label: str = ""
+    aliases: list[str] = []
+    """What other layouts of the screen call it."""
+    nth: str = ""
+    """A template for its place, from 1, among all that fit the rest, over all of a list's pages."""
     row: list[Cell] = []
     """Cells that the row or card holding it must have, exactly and in these columns."""
     column: str = ""
@@ -42,7 +46,7 @@ class Target(Data):
     """Its centre, as fractions of the viewport."""
 
     def templates(self) -> Iterator[str]:
-        yield from (self.name, self.label, *(cell.text for cell in self.row))
+        yield from (self.name, self.label, self.nth, *(cell.text for cell in self.row))
         if "section" in self.must:
             yield self.section
 
@@ -53,6 +57,8 @@ class Target(Data):
     def describe(self, values: Values | None = None) -> str:
         title = template.show(self.name or self.label, values)
         text = f"{self.role} {quote(title)}" if title else f"the unnamed {self.role}"
+        if self.nth:
+            return f"the {self.role} at position {template.show(self.nth, values)} of the list"
         if self.row:
             cells = ", ".join(quote(template.show(cell.text, values)) for cell in self.row)
             return f"{text} in the row of {cells}"

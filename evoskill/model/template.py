@@ -165,3 +165,13 @@ def loosen_numbers(template: str) -> str:
         re.sub(r"\d+(?:[.,:-]\d+)*", ID, literal(p)) if isinstance(p, str) else slot(*p)
         for p in parse(template)
     )
+
+
+def rename(template: str, names: Mapping[str, str]) -> str:
+    """The template with other names in its slots. "*" makes a wildcard of one."""
+
+    def renamed(part: Slot) -> str:
+        name = names.get(part.name, part.name)
+        return ANYTHING if name == "*" else slot(name, part.spelling)
+
+    return "".join(literal(p) if isinstance(p, str) else renamed(p) for p in parse(template))

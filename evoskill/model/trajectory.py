@@ -185,6 +185,8 @@ class Run(Data):
     proposed_verdict: bool | None = None
     proposed_reason: str = ""
     diagnosis: Diagnosis | None = None
+    searched: str = ""
+    """Names the failure, and the means with which a search for its repair came to nothing."""
     lesson: str = ""
     """What `learn` made of it."""
     steps: list[Step] = []

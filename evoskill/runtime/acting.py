@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from evoskill.model.action import Action, ActResult
 from evoskill.model.redaction import MARKER, restore
 from evoskill.model.screen import Dialog, Element, Screen
-from evoskill.model.text import quote
+from evoskill.model.text import plain, quote
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import reading
@@ -317,6 +317,8 @@ def _diverts(bound: Bound, screen: Screen, target: Element | None) -> bool:
     ):
         return True
     finding = find(wanted, screen, bound.values)
+    if finding.state == "hidden" and target and target.expanded is False:
+        return plain(target.title) != plain(wanted.name)  # it opens the menu of its own name
     if (
         finding.element
         and target

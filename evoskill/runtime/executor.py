@@ -1,21 +1,23 @@
 """Running a skill: each step is checked before and after, and any doubt is a stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from evoskill.errors import InputError
-from evoskill.model import template, wording
+from evoskill.model import lists, template, wording
 from evoskill.model.action import Action
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Screen
-from evoskill.model.skill import SkillStep
+from evoskill.model.skill import ENTRIES, SkillStep, needs_of
 from evoskill.model.spelling import as_date, same_entry
 from evoskill.model.template import Values
 from evoskill.model.text import quote
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import datepicker, reading, scenes
+from evoskill.runtime.flow import Branches
 from evoskill.runtime.ledger import Allowance
 from evoskill.runtime.locator import Locator, Patience, is_busy
 from evoskill.runtime.receipts import Receipts
@@ -24,7 +26,7 @@ from evoskill.runtime.stops import Mismatch
 from evoskill.runtime.targeting import find
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
-_ENTRIES = ("fill", "select", "check")
+_QUIET, _DEBOUNCE = 0.35, 1.5
 _MAX_MONTHS = 240
 
 
@@ -48,15 +50,17 @@ class Executor:
     def __init__(
         self, session: Session, bound: Bound, *,
         unproven: bool = False, before_step: Callable[[], None] = lambda: None,
+        atomics: Callable[[Screen], Iterable[Bound]] = lambda screen: (),
     ) -> None:  # fmt: skip
-        self._before_step = before_step
+        self._before_step, self._atomics = before_step, atomics
+        bound = replace(bound, values=dict(bound.values))  # readings are added to them
         self._session, self._bound, self._values = session, bound, bound.values
         self._allowance = None if unproven else Allowance(bound.skill, bound.values)
         self._entered: list[tuple[SkillStep, Element]] = []
         self._before: Screen | None = None
         self.receipts = Receipts(session, bound)
         self.done: list[SkillStep] = []
-        self.acted = False
+        self.acted, self._cleared = False, 0
         self.current: SkillStep | None = None
 
     def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
@@ -64,11 +68,17 @@ class Executor:
         session, skill = self._session, self._bound.skill
         if steps is None:
             steps = [s for s in skill.steps if not s.login or screen.is_login]
+        steps, branches = (
+            lists.unrolled(steps, skill.parameters, self._values),
+            Branches(self._values),
+        )
         self._check_values(steps)
         outer, session.ledger.allowance = session.ledger.allowance, self._allowance
         try:
             with session.surface.vetting():
                 for step, following in zip(steps, [*steps[1:], None], strict=True):
+                    if not branches.takes(step, screen, refused=self.receipts.refused):
+                        continue
                     self.current = step
                     self._before_step()
                     screen = self._attempt(step, following, screen)
@@ -88,11 +98,11 @@ class Executor:
         return f"to {self.current.describe(self._values)}" if self.current else "to go on"
 
     def _check_values(self, steps: list[SkillStep]) -> None:
-        for step in steps:
-            if missing := sorted(step.needs - self._values.keys()):
-                secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
-                wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
-                raise Mismatch(wanted, "the task does not give it", blames_skill=False)
+        if missing := sorted(needs_of(steps) - self._values.keys()):
+            secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
+            wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
+            raise Mismatch(wanted, "the task does not give it", blames_skill=False)
+        for step in (step for step in steps if step.needs <= self._values.keys()):
             try:
                 text = template.render(step.value, self._values) if step.kind != "read" else ""
             except InputError as error:
@@ -104,15 +114,20 @@ class Executor:
         session, patience = self._session, Patience(self._session)
         if step.kind == "wait":
             return self._wait(step, screen)
+        step = self._as_called(step, screen)
+        locator = Locator(session, self._bound, step)
         while True:
             try:
-                screen, element = Locator(session, self._bound, step).locate(screen)
+                screen, element = locator.locate(screen)
             except Mismatch:
                 if step.optional:
                     return screen
-                raise
+                if (cleared := self._clear_known(session.look())) is None or self._cleared > 3:
+                    raise
+                screen = cleared
+                continue
             try:
-                screen = self._take(step, following, screen, element)
+                screen = self._take(step, following, screen, element, locator)
             except UnreachableError as error:
                 screen = session.look()
                 later = self._clear(screen, element) or patience.wait(screen)
@@ -123,41 +138,68 @@ class Executor:
                 self.done.append(step)
                 return screen
 
+    def _as_called(self, step: SkillStep, screen: Screen) -> SkillStep:
+        """An atomic skill that the step calls may know a newer way to the same target."""
+        old = step.target
+        if not step.calls or old is None or find(old, screen, self._values).element:
+            return step
+        for called in (b.skill.steps[-1] for b in self._atomics(screen) if b.name == step.calls):
+            new = called.target
+            same = new and called.kind == step.kind and new.parameters == old.parameters
+            if new and same and find(new, screen, self._values).element:
+                return step.but(target=new.but(row=old.row), hover=called.hover)
+        return step
+
     def _clear(self, screen: Screen, element: Element | None) -> Screen | None:
-        """Dismiss what covers a target: a known overlay, or one that this skill has met before."""
-        for step in self._bound.skill.steps:
+        """Dismiss what covers a target: something that a skill has met before, or a known overlay."""
+        spare = element and screen.element(element.ref)
+        return self._clear_known(screen) or self._session.dismiss_overlay(screen, spare)
+
+    def _clear_known(self, screen: Screen) -> Screen | None:
+        lessons = (b.skill for b in self._atomics(screen) if not b.on_trial)
+        overlays = [skill for skill in lessons if skill.cause == "overlay" and not skill.writes]
+        for step in (step for skill in (self._bound.skill, *overlays) for step in skill.steps):
             if step.optional and step.target and step is not self.current:
                 finding = find(step.target, screen, self._values)
                 if finding.state == "found" and finding.element and not finding.element.covered:
+                    self._cleared += 1
                     return self._perform(step, screen, finding.element)
-        return self._session.dismiss_overlay(screen, element and screen.element(element.ref))
+        return None
 
     def _wait(self, step: SkillStep, screen: Screen) -> Screen:
-        before = (self._before or screen).state
+        session, before = self._session, self._before or screen
+        entered = session.trail.last is not None and session.trail.last.action.kind == "fill"
+
+        def answered(now: Screen) -> bool:
+            """An entry changes the screen by itself; the answer to it is in the list."""
+            listed = now.url != before.url or [*now.rows.values()] != [*before.rows.values()]
+            return (listed if entered else now.state != before.state) and not is_busy(now)
+
         self.acted = True
-        self._session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
-        screen, _ = Patience(self._session).until(
-            screen, lambda now: now.state != before and not is_busy(now)
-        )
-        self._session.surface.settle()
-        screen = self._session.look()
-        self._session.trail.end(screen)
+        session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
+        patience = Patience(session)
+        while later := patience.wait(screen, _QUIET if answered(screen) else entered * _DEBOUNCE):
+            screen = later
+        session.surface.settle()
+        screen = session.look()
+        session.trail.end(screen)
         self.done.append(step)
         return screen
 
     def _take(
-        self, step: SkillStep, following: SkillStep | None, screen: Screen, element: Element | None
-    ) -> Screen:
+        self, step: SkillStep, following: SkillStep | None, screen: Screen,
+        element: Element | None, locator: Locator,
+    ) -> Screen:  # fmt: skip
         if step.kind == "read" and element:
             return self._read(step, screen)
-        if step.kind in _ENTRIES and element and not self._differs(step, element):
+        if step.kind in ENTRIES and element and not self._differs(step, element):
             self._entered.append((step, element))
             if step.writes:
                 raise Mismatch(f"{element} to need changing", "it is as wanted", blames_skill=False)
             return screen
         self._session.ledger.move_on(element)
         if step.writes or step.risk is Risk.IRREVERSIBLE:
-            screen, element = self._before_write(step, screen, element)
+            screen, element = self._before_write(step, screen, element, locator)
         before, first = screen, len(self._session.trail.steps)
         if self._allowance:
             self._allowance.unused = list(step.writes)
@@ -165,12 +207,14 @@ class Executor:
             screen = self._perform(step, screen, element)
             if self._allowance:
                 screen = self.receipts.collect(step, self._allowance, first, screen)
+            elif step.tentative:
+                self.receipts.refused = self.receipts.complains(step, screen)
         finally:
             if self._allowance:
                 self._allowance.unused = []
         if step.writes:
             self._entered.clear()
-        if step.kind in _ENTRIES and element:
+        if step.kind in ENTRIES and element:
             screen = self._confirm(step, screen, element)
             self._entered.append((step, element))
         if step.changes and not step.writes:
@@ -254,7 +298,7 @@ class Executor:
         return screen
 
     def _before_write(
-        self, step: SkillStep, screen: Screen, element: Element | None
+        self, step: SkillStep, screen: Screen, element: Element | None, locator: Locator
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session = self._session
@@ -262,7 +306,7 @@ class Executor:
             self._read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()
-        screen, element = Locator(session, self._bound, step).locate(session.look(anew=True))
+        screen, element = locator.locate(session.look(anew=True))
         self._read_back(screen)
         if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
             raise Mismatch(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")
@@ -320,6 +364,8 @@ class Executor:
             "skill", action, screen, target=element, value=text, skill=self._bound.id
         )
         session.trail.end(screen)
+        self._values.setdefault(step.output, text)
+        session.ledger.values.add(text)
         session.outputs[step.output], self.acted = text, True
         return screen
 

@@ -44,7 +44,9 @@ class Lessons:
         if not trigger.intent and not trigger.hit:
             return True
         if trigger.intent and scenes.reads_as(trigger.intent, action.intent, bound.values):
-            return True
+            # Of two controls with one name, another task may well mean the one that was hit.
+            namesake = target and plain(target.title) == plain(action.intent)
+            return bound.same_task or trigger.placement != "instead" or not namesake
         if not trigger.hit or not target:
             return False
         hit = find(trigger.hit, screen, bound.values).element

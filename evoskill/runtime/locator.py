@@ -12,7 +12,7 @@ from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import paging, scenes
 from evoskill.runtime.session import Session
 from evoskill.runtime.stops import Mismatch
-from evoskill.runtime.targeting import Finding, find
+from evoskill.runtime.targeting import Finding, find, peers
 
 POLL = 0.05
 _SECOND_LOOK = 0.4  # enough to tell a state that stays from one that a redraw passes through
@@ -69,10 +69,12 @@ class Locator:
         self._session, self._bound, self._step = session, bound, step
         self._patience = Patience(session)
         self._hovered = False
-        self._turned = self._scrolled = 0
+        self._turned = self._scrolled = self._passed = 0
+        self._is_whole = False
 
     def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
         step = self._step
+        self._patience.renew()
         while True:
             problem, finding = self._problem(screen)
             if problem is None:
@@ -98,12 +100,12 @@ class Locator:
         problem = scenes.mismatch(scene, screen, values)
         if problem or step.target is None:
             return problem, None
-        finding = find(step.target, screen, values, strict=bool(step.writes))
+        finding = find(step.target, screen, values, strict=bool(step.writes), passed=self._passed)
         element = finding.element
         # These take their value without a pointer, and widgets commonly hide them.
         if finding.state == "hidden" and element and element.input in ("file", "select"):
             return None, finding
-        if finding.state == "disabled" and step.kind == "read":
+        if finding.state == "disabled" and step.kind in ("read", "scroll"):
             return None, finding
         return finding.problem, finding
 
@@ -131,18 +133,24 @@ class Locator:
 
     def _seek(self, screen: Screen) -> Screen | None:
         session, seek = self._session, self._step.seek
-        if "scroll" in seek and self._scrolled < session.settings.max_pages * 10:
+        pager = paging.next_page(screen, self._turned) if "page" in seek else None
+        scrolls = "scroll" in seek and not (pager and self._is_whole)
+        if scrolls and self._scrolled < session.settings.max_pages * 10:
             self._scrolled += 1
             first = self._scrolled == 1
             if (first and session.surface.scroll_on(from_top=True)) or session.surface.scroll_on():
                 session.surface.settle()
-                return session.look()
-        pager = paging.next_page(screen, self._turned) if "page" in seek else None
+                after = session.look()
+                # A page of a list that has a pager is nearly always drawn whole.
+                self._is_whole = list(after.rows.values()) == list(screen.rows.values())
+                return after
         if pager is None or self._turned >= session.settings.max_pages:
             return None
         if pager.covered and (cleared := session.dismiss_overlay(screen)):
             return cleared
         self._turned += 1
+        if (target := self._step.target) and target.nth:
+            self._passed += len(peers(target, screen, self._bound.values))
         after = self._move(Action(kind="click", ref=pager.ref), screen, pager)
 
         def turned(now: Screen) -> bool:

@@ -21,6 +21,8 @@ class Receipts:
         self.strange_dialogs: list[Dialog] = []
         self._reservations: list[str] = []
         self._errors_before: set[str] = set()
+        self.refused = False
+        """The latest tentative write was refused, in the way that was foreseen."""
 
     def check_dialogs(self, step: SkillStep) -> None:
         dialogs, self.strange_dialogs = self.strange_dialogs, []
@@ -60,7 +62,14 @@ class Receipts:
             screen = session.surface.screen()
         if step.writes:
             self._errors_before = set(before.errors)
-        for write in writes():
+        if step.tentative:
+            sent = [write for write in writes() if write.id in allowance.admitted]
+            self.refused = bool(sent) and all(write.outcome == "refused" for write in sent)
+            if self.refused:
+                screen, self.refused = Patience(session).until(
+                    screen, lambda now: self.complains(step, now)
+                )
+        for write in () if step.tentative and self.refused else writes():
             if (spec := allowance.admitted.get(write.id)) and not atomic:
                 self._judge(spec, write, screen, login=step.login)
         if session.halted:
@@ -80,6 +89,9 @@ class Receipts:
         if step.downloads and not downloaded():
             raise Mismatch("a download", "none began")
         return screen
+
+    def complains(self, step: SkillStep, screen: Screen) -> bool:
+        return any(scenes.reads_as(step.tentative, e, self._bound.values) for e in screen.errors)
 
     def _account_for_unheld(self, writes: list[Write], allowance: Allowance) -> None:
         """A new tab's or a worker's request cannot be held, and is judged once it has left."""

@@ -172,7 +172,13 @@ class Runner:
         session.ledger.origin = session.origin or bound.skill.origin
         session.ledger.values |= set(bound.values.values())
         unproven = bound.id in self._plan.unproven
-        executor = Executor(session, bound, unproven=unproven, before_step=self._check_login)
+        executor = Executor(
+            session,
+            bound,
+            unproven=unproven,
+            before_step=self._check_login,
+            atomics=self._lessons.on,
+        )
         fitted = executor.fits(screen)
         try:
             screen = executor.run(screen)

@@ -12,6 +12,7 @@ from rapidfuzz import fuzz
 
 from evoskill.model import template, wording
 from evoskill.model.screen import PROSE_ROLES, TOGGLE_ROLES, Cell, Element, Screen
+from evoskill.model.spelling import as_ordinal
 from evoskill.model.target import Attribute, Target
 from evoskill.model.template import Values
 from evoskill.model.text import overlap, plain, quote, words
@@ -41,8 +42,15 @@ class Finding:
     problem: Mismatch | None = None
 
 
-def find(target: Target, screen: Screen, values: Values, *, strict: bool = False) -> Finding:
-    """`strict` is for a step that writes: a control that is worded differently will not do."""
+def find(
+    target: Target, screen: Screen, values: Values, *, strict: bool = False, passed: int = 0
+) -> Finding:
+    """`strict` is for a step that writes: a control that is worded differently will not do.
+
+    `passed` counts the `peers` on the pages that were left behind.
+    """
+    if target.nth:
+        return _by_position(target, screen, values, passed)
     judge = _Judge(target, screen, values, strict)
     scored = [(score, e) for e in screen.elements if (score := judge.score(e)) >= THRESHOLD]
     ranked = sorted([s for s in scored if not s[1].hidden] or scored, key=lambda s: -s[0])
@@ -70,6 +78,20 @@ def find(target: Target, screen: Screen, values: Values, *, strict: bool = False
     if element.disabled:
         return stop("disabled", "it is disabled")
     return Finding("found", element)
+
+
+def peers(target: Target, screen: Screen, values: Values) -> list[Element]:
+    """All that fit a target which is told by its position, in the order of the page."""
+    judge = _Judge(target, screen, values, strict=True)
+    return [e for e in screen.shown if e.role == target.role and judge.score(e) >= THRESHOLD]
+
+
+def _by_position(target: Target, screen: Screen, values: Values, passed: int) -> Finding:
+    place, listed = as_ordinal(template.show(target.nth, values)), peers(target, screen, values)
+    if place and 0 < place - passed <= len(listed) and not listed[place - passed - 1].disabled:
+        return Finding("found", listed[place - passed - 1])
+    seen = f"the list has {passed + len(listed)}"
+    return Finding("absent", None, Mismatch(target.describe(values), seen, blames_skill=False))
 
 
 def neighbours(screen: Screen, element: Element) -> list[str]:
@@ -169,7 +191,8 @@ class _Judge:
         if not wanted:
             return self._unnamed_identity(e)
         seen = [e.name] if target.name and not e.input else [e.name, e.label]
-        if any(text and reads_as(wanted, text, self.values) for text in seen):
+        names = (wanted, *target.aliases)
+        if any(text and reads_as(name, text, self.values) for text in seen for name in names):
             captioned = target.role in PROSE_ROLES and target.name and target.label
             return 0 if captioned and not reads_as(target.label, e.label, self.values) else 1
         if template.has_slots(wanted) or plain(e.title) in target.rivals or not e.title:

@@ -9,7 +9,7 @@ from evoskill.settings import Variation
 from evoskill.surfaces.browser.launch import VIEWPORT
 
 _ZOOM = 1.25
-_OTHER_VIEWPORT = {"width": 1024, "height": 700}
+_OTHER_VIEWPORT = {"width": 1366, "height": 768}
 _SLOW = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
 
 

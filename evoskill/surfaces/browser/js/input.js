@@ -85,7 +85,7 @@ function selectAll(ref) {
   el.focus();
   if (el.select) el.select();
   else getSelection().selectAllChildren(el);
-  return !!closest(focusedElement(), node => node === el);
+  return !el.disabled && !!closest(focusedElement(), node => node === el);
 }
 
 const announce = el => ['input', 'change'].forEach(type => el.dispatchEvent(new Event(type, {bubbles: true, composed: true})));

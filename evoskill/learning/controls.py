@@ -1,0 +1,42 @@
+"""How the tasks of one kind go in the sandbox without a new skill."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from evoskill.learning.gate import Control
+from evoskill.learning.practice import Practice
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+
+
+def is_unreachable(run: Run) -> bool:
+    return not run.passed and (bool(run.outage) or run.reason.startswith("The browser"))
+
+
+class Controls:
+    """Each task is replayed when it is first asked for."""
+
+    def __init__(
+        self, practice: Practice, known: Sequence[Skill], tell: Callable[[str], object]
+    ) -> None:
+        self._practice, self.known, self._tell = practice, known, tell
+        self._controls: dict[str, Control] = {}
+        self.passing: list[Run] = []
+        """Every replay that has passed, with a new skill or without."""
+        self.failing: list[Run] = []
+
+    def of(self, task: Task) -> Control:
+        key, arena = repr((task.text, task.values, task.url)), self._practice.arena
+        if key not in self._controls:
+            self._tell("replaying without a new skill")
+            runs = [self._practice.replay(task, arena.agent, self.known)]
+            if runs[0].usage.input_tokens:  # a model does not do the same thing twice
+                repeats = range(arena.settings.gate_repeats - 1)
+                runs += [self._practice.replay(task, arena.agent, self.known) for _ in repeats]
+            self.passing += [run for run in runs if run.passed and run.steps]
+            self.failing += [run for run in runs if not run.passed]
+            self._controls[key] = Control(task, runs, feasible=False)
+        control = self._controls[key]
+        done = any(run.task == control.runs[0].task for run in self.passing)
+        return replace(control, feasible=done)

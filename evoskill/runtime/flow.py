@@ -1,0 +1,40 @@
+"""Which of a skill's steps are taken: its branches, tested as they are reached."""
+
+from evoskill.model import template
+from evoskill.model.screen import Screen
+from evoskill.model.skill import Condition, SkillStep
+from evoskill.runtime.scenes import reads_as
+
+
+class Branches:
+    def __init__(self, values: dict[str, str]) -> None:
+        self._values = values
+        self._condition: Condition | None = None
+        self._taken = True
+        self._entered: dict[object, str] = {}
+
+    def takes(self, step: SkillStep, screen: Screen, *, refused: bool) -> bool:
+        if step.when != self._condition:
+            self._condition = step.when
+            self._taken = step.when is None or self._holds(step.when, screen, refused)
+        if step.kind in ("fill", "select") and step.target:
+            self._note_entry((step.target.name, step.target.label), step.value)
+        return self._taken
+
+    def _holds(self, condition: Condition, screen: Screen, refused: bool) -> bool:
+        values = self._values
+        tests = [refused] if condition.refused else []
+        if condition.says:
+            tests.append(any(reads_as(condition.says, e.name, values) for e in screen.shown))
+        if condition.value:
+            tests.append(reads_as(condition.equals, template.show(condition.value, values), values))
+        return all(tests) != condition.negated
+
+    def _note_entry(self, field: object, value: str) -> None:
+        """Where a fallback was not needed, the outcome shows the first choice in its place."""
+        names = template.names(value)
+        if self._taken:
+            self._entered[field] = template.show(value, self._values)
+        elif self._condition and self._condition.refused and field in self._entered and names:
+            if value == template.slot(name := min(names)):
+                self._values[name] = self._entered[field]
