@@ -1,4 +1,4 @@
-"""Sentence vectors: MiniLM on onnxruntime, or hashed words where the model cannot be had."""
+"""Sentence vectors: from onnxruntime or sentence-transformers, or else from hashed words."""
 
 import json
 import logging
@@ -11,11 +11,13 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from evoskill.errors import MissingExtraError
 from evoskill.model.text import words
 
 Vector = NDArray[np.float32]
 log = logging.getLogger("evoskill")
 _MAX_TOKENS = 256
+_TRANSFORMERS = "sentence-transformers:"
 
 
 class TextEncoder(Protocol):
@@ -30,7 +32,7 @@ def similarities(encoder: TextEncoder, query: str, texts: Sequence[str]) -> list
     return [float(vector @ encoder.encode(text)) for text in texts]
 
 
-def _unit(vector: NDArray[np.floating]) -> Vector:
+def unit(vector: NDArray[np.floating]) -> Vector:
     return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
 
 
@@ -43,7 +45,7 @@ class LexicalEncoder:
             padded = f" {word} "
             for gram in (word, *(padded[i : i + 3] for i in range(len(word)))):
                 vector[crc32(gram.encode()) % len(vector)] += 1
-        return _unit(vector)
+        return unit(vector)
 
 
 class OnnxEncoder:
@@ -72,7 +74,7 @@ class OnnxEncoder:
         ids = np.array([self._tokenizer.encode(text).ids[:_MAX_TOKENS]], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        return _unit(tokens[0].mean(axis=0))
+        return unit(tokens[0].mean(axis=0))
 
 
 def _model_file(model: str, file: str) -> Path:
@@ -84,12 +86,37 @@ def _model_file(model: str, file: str) -> Path:
     return Path(cached if isinstance(cached, str) else hf_hub_download(model, file))
 
 
-@cache
-def load_encoder(name: str) -> TextEncoder:
+class TransformersEncoder:
+    def __init__(self, name: str) -> None:
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError as error:
+            raise MissingExtraError(f"The encoder {name}", "models") from error
+
+        self.name = name
+        self._model = SentenceTransformer(name.removeprefix(_TRANSFORMERS))
+        self._cached = lru_cache(maxsize=4096)(self._encode)
+
+    def encode(self, text: str) -> Vector:
+        return self._cached(text)
+
+    def _encode(self, text: str) -> Vector:
+        return unit(self._model.encode(text, show_progress_bar=False))
+
+
+def open_encoder(name: str) -> TextEncoder:
+    """Raises whatever kept the model from loading."""
     if name == LexicalEncoder.name:
         return LexicalEncoder()
+    return TransformersEncoder(name) if name.startswith(_TRANSFORMERS) else OnnxEncoder(name)
+
+
+@cache
+def load_encoder(name: str) -> TextEncoder:
     try:
-        return OnnxEncoder(name)
+        return open_encoder(name)
+    except MissingExtraError:
+        raise
     except Exception as error:  # the hub, its HTTP client and onnxruntime share no base class
         log.warning("The text model %s could not be loaded (%s); matching by words.", name, error)
         return LexicalEncoder()

@@ -80,7 +80,9 @@ def mark_wording(wording: str) -> tuple[str, tuple[template.Slot | str, ...]]:
     return QUOTED.sub(unquoted, text), tuple(slots)
 
 
-def guess_values(marked: Marked, own_words: Collection[str] = ()) -> Marked:
+def guess_values(
+    marked: Marked, own_words: Collection[str] = (), *, acronyms: bool = True
+) -> Marked:
     """Also take what could hardly be wording: names with capitals, numbers and addresses."""
     text, spans = marked.text, list[tuple[int, int, str]]()
     chinese = re.search(f"[{CJK}]", text) is not None
@@ -89,6 +91,8 @@ def guess_values(marked: Marked, own_words: Collection[str] = ()) -> Marked:
         if not start or all(w in own_words or w in _NO_VALUES for w in words(word)):
             continue
         if word[0] in "'’" or not (chinese or word[0].isupper() or re.search(r"[\d@/]", word)):
+            continue
+        if not acronyms and word.isalpha() and word.isupper():
             continue
         if spans and text[spans[-1][1] : start] == " ":
             start = spans.pop()[0]

@@ -1,0 +1,66 @@
+"""The keys under which a skill is filed, so that a run finds it without reading the others."""
+
+from functools import lru_cache
+
+from pydantic import TypeAdapter
+
+from evoskill.model import template
+from evoskill.model.risk import Risk
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.urls import path_of
+from evoskill.model.write import WriteSpec
+from evoskill.retrieval.marking import Marked
+from evoskill.retrieval.rewording import wordings
+
+ATOMIC, COMPOSITE, LOGIN, IRREVERSIBLE = "atomic", "composite", "login", "irreversible"
+_OPENING = 32
+
+
+def of_skill(skill: Skill) -> dict[str, str]:
+    """Each key, with its detail."""
+    keys = [skill.kind] + [LOGIN] * any(step.login for step in skill.steps)
+    for wording in wordings(skill):
+        start = next(iter(template.parse(wording)), "")
+        keys.append(f"{skill.kind} says {template.gist(wording)}")
+        keys.append(f"{skill.kind} starts {_letters(start if isinstance(start, str) else '')}")
+    if skill.trigger:
+        segments = (skill.trigger.scene.path or "").rstrip("/").split("/")
+        fixed = next((i for i, s in enumerate(segments) if "{" in s or "}" in s), len(segments))
+        keys.append("at " + "/".join(segments[:fixed]))
+    found = dict.fromkeys(keys, "")
+    if grave := [w for step in skill.steps if step.risk is Risk.IRREVERSIBLE for w in step.writes]:
+        found[IRREVERSIBLE] = _writes().dump_json(grave, exclude_defaults=True).decode()
+    return found
+
+
+def _letters(text: str) -> str:
+    return template.gist(template.literal(text)).replace(" ", "")[:_OPENING]
+
+
+def saying(kind: str, task: Task, marked: Marked) -> set[str]:
+    """For skills with the task's very wording, where its values are known."""
+    general = template.generalise(task.text, task.values | dict(task.secrets))
+    return {f"{kind} says {template.gist(wording)}" for wording in (general, marked.template)}
+
+
+def starting(kind: str, task: Task) -> set[str]:
+    """For skills whose wording, up to its first value, is how the task starts."""
+    letters = _letters(task.text[: 8 * _OPENING])
+    return {f"{kind} starts {letters[:length]}" for length in range(len(letters) + 1)}
+
+
+def at(url: str) -> set[str]:
+    """For atomic skills that may apply at this address."""
+    segments = path_of(url).rstrip("/").split("/")[:64]
+    return {"at " + "/".join(segments[:length]) for length in range(len(segments) + 1)}
+
+
+@lru_cache(maxsize=1)
+def _writes() -> TypeAdapter[list[WriteSpec]]:
+    return TypeAdapter(list[WriteSpec])
+
+
+@lru_cache(maxsize=32)
+def irreversible_writes(details: tuple[str, ...]) -> list[WriteSpec]:
+    return [write for detail in details for write in _writes().validate_json(detail)]

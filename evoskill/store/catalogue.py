@@ -1,0 +1,286 @@
+"""What retrieval looks skills up by. All of it is derived, and follows the skills' events."""
+
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select
+from sqlmodel import Field, col
+
+from evoskill.model.skill import Evidence, Skill
+from evoskill.store.database import Database
+from evoskill.store.skill_rows import hash_of
+from evoskill.store.skills import USABLE
+from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, Table, VectorRow, VersionRow
+
+log = logging.getLogger("evoskill")
+KEYS = "keys"
+"""The note that says up to which event the keys are current. Each vector space has one too."""
+
+
+class KeyRow(Table, table=True):
+    __tablename__ = "skill_keys"
+
+    key: str = Field(primary_key=True)
+    origin: str = Field(primary_key=True)
+    skill_id: str = Field(primary_key=True, index=True)
+    detail: str
+
+
+class NoteRow(Table, table=True):
+    __tablename__ = "retrieval_notes"
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class SampleRow(Table, table=True):
+    """How a skill, and then each of its rivals, scored for a run that it took part in."""
+
+    __tablename__ = "retrieval_samples"
+
+    encoder: str = Field(primary_key=True)
+    skill_id: str = Field(primary_key=True)
+    run_id: str = Field(primary_key=True)
+    features: str
+
+
+class Card(NamedTuple):
+    """A skill's current version, with no more than retrieval needs."""
+
+    id: str
+    name: str
+    state: str
+    confidence: float
+    successes: int
+    failures: int
+    skill: Skill
+    validation: float
+
+
+class Stamp(NamedTuple):
+    """How far the library has come."""
+
+    event: int
+    revision: int
+    notes: dict[str, str]
+
+    def is_current(self, note: str) -> bool:
+        return int(self.notes.get(note, -1)) >= self.event
+
+
+def _digest(key: str) -> str:
+    return blake2b(key.encode(errors="replace"), digest_size=10).hexdigest()
+
+
+@lru_cache(maxsize=2048)
+def _parsed(body: str, content_hash: str, evidence: str) -> tuple[Skill, float] | None:
+    if hash_of(body) != content_hash:
+        return None
+    trust = Evidence.model_validate_json(evidence).confidence if evidence else 0
+    return Skill.model_validate_json(body), trust
+
+
+def _among(column: Any, name: str) -> Any:
+    return col(column).in_(bindparam(name, expanding=True))
+
+
+# Building a query costs more than running it, so those of every run are built once.
+_FIELDS = (
+    SkillRow.id, SkillRow.name, SkillRow.state, SkillRow.confidence, SkillRow.successes,
+    SkillRow.failures, VersionRow.body, VersionRow.content_hash, VersionRow.evidence,
+)  # fmt: skip
+_CARDS: Select[Any] = select(*map(col, _FIELDS)).where(
+    col(VersionRow.skill_id) == SkillRow.id, col(VersionRow.version) == SkillRow.version
+)
+_USABLE = _CARDS.where(col(SkillRow.state).in_(USABLE))
+_BY_ID = _USABLE.where(_among(SkillRow.id, "ids"))
+_LATEST = select(
+    select(func.max(EventRow.number)).scalar_subquery(),
+    select(func.max(VectorRow.revision)).scalar_subquery(),
+)
+_NOTES = select(col(NoteRow.name), col(NoteRow.value))
+_VECTORS = (
+    select(col(VectorRow.encoder), col(VectorRow.skill_id), col(VectorRow.vector))
+    .where(_among(VectorRow.skill_id, "ids"), _among(VectorRow.encoder, "spaces"))
+    .order_by(col(VectorRow.revision))
+)
+
+
+@cache
+def _by_key(anywhere: bool, limit: int | None) -> Select[Any]:
+    query = _USABLE.where(col(KeyRow.skill_id) == SkillRow.id, _among(KeyRow.key, "keys"))
+    return (query if anywhere else query.where(_among(KeyRow.origin, "origins"))).limit(limit)
+
+
+def _cards(connection: Connection, query: Select[Any], **given: object) -> Iterator[Card]:
+    for *head, body, content_hash, evidence in connection.execute(query, given).all():
+        if parsed := _parsed(body, content_hash, evidence):
+            yield Card._make((*head, *parsed))
+        else:
+            log.warning("skill %s fails its content hash, and will not run", head[1])
+
+
+def _note(connection: Connection, name: str, value: str) -> None:
+    connection.execute(delete(NoteRow).where(col(NoteRow.name) == name))
+    connection.execute(insert(NoteRow).values(name=name, value=value))
+
+
+def _stamp(connection: Connection) -> Stamp:
+    event, revision = connection.execute(_LATEST).one()
+    return Stamp(event or 0, revision or 0, dict(connection.execute(_NOTES).tuples().all()))
+
+
+def _changed(stamp: Stamp, note: str) -> Select[Any]:
+    if note not in stamp.notes:
+        return select(col(SkillRow.id))
+    return select(col(EventRow.skill_id)).where(col(EventRow.number) > int(stamp.notes[note]))
+
+
+class Catalogue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._details: dict[str, tuple[int, dict[str, list[str]]]] = {}
+
+    def stamp(self) -> Stamp:
+        with self._database.connection() as connection:
+            return _stamp(connection)
+
+    def note(self, name: str, value: str) -> None:
+        with self._database.connection(writing=True) as connection:
+            _note(connection, name, value)
+
+    def update_keys(self, keys_of: Callable[[Skill], Mapping[str, str]]) -> Stamp:
+        """File the skills that have changed under their keys, each of which may hold a detail."""
+        with self._database.connection(writing=True) as connection:
+            stamp = _stamp(connection)
+            changed = _changed(stamp, KEYS)
+            rows = [
+                {"key": _digest(key), "origin": c.skill.origin, "skill_id": c.id, "detail": detail}
+                for c in _cards(connection, _CARDS.where(col(SkillRow.id).in_(changed)))
+                for key, detail in keys_of(c.skill).items()
+            ]
+            connection.execute(delete(KeyRow).where(col(KeyRow.skill_id).in_(changed)))
+            if rows:
+                connection.execute(insert(KeyRow), rows)
+            _note(connection, KEYS, str(stamp.event))
+            return _stamp(connection)
+
+    def under(
+        self, keys: Collection[str], origins: Collection[str] | None, limit: int | None = None
+    ) -> list[Card]:
+        """The usable skills that have one of the keys, the most trusted first."""
+        given: dict[str, object] = {"keys": list(map(_digest, keys))}
+        given |= {} if origins is None else {"origins": list(origins)}
+        with self._database.connection() as connection:
+            found = {c.id: c for c in _cards(connection, _by_key(origins is None, limit), **given)}
+        return sorted(found.values(), key=lambda card: (-card.confidence, card.name))
+
+    def cards(self, ids: Collection[str]) -> dict[str, Card]:
+        """Those of the skills that are usable."""
+        if not ids:
+            return {}
+        with self._database.connection() as connection:
+            return {card.id: card for card in _cards(connection, _BY_ID, ids=list(ids))}
+
+    def details(self, key: str, stamp: Stamp) -> dict[str, list[str]]:
+        """By origin, the distinct details under a key, whatever the skills' states."""
+        if self._details.get(key, (-1,))[0] != stamp.event:
+            query = select(col(KeyRow.origin), col(KeyRow.detail)).distinct()
+            found = defaultdict(list)
+            with self._database.connection() as connection:
+                for origin, text in connection.execute(query.filter_by(key=_digest(key))):
+                    found[origin].append(text)
+            self._details[key] = (stamp.event, dict(found))
+        return self._details[key][1]
+
+    def changed_composites(self, stamp: Stamp, space: str) -> list[Card]:
+        """The usable ones that have changed since the space was last brought up to date."""
+        changed = col(SkillRow.id).in_(_changed(stamp, space))
+        with self._database.connection() as connection:
+            query = _USABLE.where(changed, col(SkillRow.kind) == "composite")
+            return list(_cards(connection, query))
+
+    def vectors(
+        self, spaces: Collection[str], ids: Collection[str]
+    ) -> dict[tuple[str, str], list[bytes]]:
+        """By space and skill."""
+        with self._database.connection() as connection:
+            return _vectors(connection, spaces, ids)
+
+    def add_vectors(self, space: str, vectors: Sequence[tuple[str, bytes]]) -> None:
+        """One that the skill has already, perhaps from another process, is left out."""
+        if not vectors:
+            return
+        with self._database.connection(writing=True) as connection:
+            held = _vectors(connection, [space], {id_ for id_, _ in vectors})
+            rows = [
+                {"skill_id": id_, "encoder": space, "vector": vector}
+                for id_, vector in dict.fromkeys(vectors)
+                if vector not in held[space, id_]
+            ]
+            if rows:
+                connection.execute(insert(VectorRow), rows)
+
+    def unsampled(self, encoder: str, limit: int) -> list[tuple[str, str, bool]]:
+        """Of the latest uses of composite skills, those with no sample: skill, run and verdict."""
+        sampled = select(SampleRow).filter_by(
+            encoder=encoder, skill_id=FeedbackRow.skill_id, run_id=FeedbackRow.run_id
+        )
+        query = (
+            select(
+                col(FeedbackRow.skill_id), col(FeedbackRow.run_id), col(FeedbackRow.succeeded),
+                sampled.exists(),
+            )
+            .where(col(FeedbackRow.skill_id) == SkillRow.id, col(SkillRow.kind) == "composite")
+            .order_by(col(FeedbackRow.at).desc())
+        )  # fmt: skip
+        with self._database.connection() as connection:
+            latest = connection.execute(query.limit(limit)).all()
+        return [(skill, run, passed) for skill, run, passed, done in reversed(latest) if not done]
+
+    def record_before(self, run_id: str, ids: Collection[str]) -> dict[str, list[bool]]:
+        """By skill, the verdicts that it had when that run got its first."""
+        then = select(func.min(FeedbackRow.at)).where(col(FeedbackRow.run_id) == run_id)
+        query = select(col(FeedbackRow.skill_id), col(FeedbackRow.succeeded))
+        found: dict[str, list[bool]] = {id_: [] for id_ in ids}
+        with self._database.connection() as connection:
+            earlier = col(FeedbackRow.at) < connection.scalar(then)
+            for id_, verdict in connection.execute(
+                query.where(col(FeedbackRow.skill_id).in_(ids), earlier)
+            ):
+                found[id_].append(verdict)
+        return found
+
+    def add_sample(
+        self, encoder: str, skill_id: str, run_id: str, features: Sequence[Sequence[float]]
+    ) -> None:
+        row = SampleRow(
+            encoder=encoder, skill_id=skill_id, run_id=run_id, features=json.dumps(features)
+        )
+        with self._database.session(writing=True) as session:
+            session.merge(row)
+
+    def samples(self, encoder: str, limit: int) -> list[tuple[list[list[float]], bool]]:
+        """The latest, each with its run's verdict as that is now."""
+        query = select(col(SampleRow.features), col(FeedbackRow.succeeded)).where(
+            col(SampleRow.encoder) == encoder, col(SampleRow.skill_id) == FeedbackRow.skill_id,
+            col(SampleRow.run_id) == FeedbackRow.run_id, col(SampleRow.features) != "[]",
+        )  # fmt: skip
+        with self._database.connection() as connection:
+            rows = connection.execute(query.order_by(col(FeedbackRow.at).desc()).limit(limit))
+            return [(json.loads(features), verdict) for features, verdict in rows]
+
+
+def _vectors(
+    connection: Connection, spaces: Collection[str], ids: Collection[str]
+) -> dict[tuple[str, str], list[bytes]]:
+    found = defaultdict(list)
+    given = {"spaces": list(spaces), "ids": list(ids)}
+    for space, id_, vector in connection.execute(_VECTORS, given).all():
+        found[space, id_].append(bytes(vector))
+    return found
