@@ -13,8 +13,12 @@ _WITH_WEIGHTS = ("hf-hub:", "local-dir:")
 
 class ClipEncoder:
     def __init__(self, name: str) -> None:
-        model, _, weights = (name, "", "") if name.startswith(_WITH_WEIGHTS) else name.partition(":")
-        if not weights and not name.startswith(_WITH_WEIGHTS):  # open_clip would make up random ones
+        model, _, weights = (
+            (name, "", "") if name.startswith(_WITH_WEIGHTS) else name.partition(":")
+        )
+        if not weights and not name.startswith(
+            _WITH_WEIGHTS
+        ):  # open_clip would make up random ones
             raise InputError(
                 f"image_encoder {name!r} names no weights: write NAME:WEIGHTS, such as "
                 "ViT-B-32:laion2b_s34b_b79k"

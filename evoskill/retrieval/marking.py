@@ -15,7 +15,7 @@ MAX_VALUES = 256
 _SLOT = re.compile(known.SLOT)
 _GAP = rf"\s,;，；。：、？！{CJK}"
 _BARE = re.compile(rf"[^{_GAP}\ue000-\ue0ff]+?(?=(?:['’]s)?[.!?:]*(?![^{_GAP}]))")
-_NO_VALUES = frozenset({"i", "id", "a", "z", "az", "za"})
+_NO_VALUES = frozenset({"i", "id", "a", "z", "az", "za"}) | known.TIMES
 
 
 class Value(NamedTuple):

@@ -102,9 +102,11 @@ def _phrases(tokens: list[str], meant: set[str]) -> list[Phrase]:
         role, held = cut[-1]
         valued = any(map(_is_slot, held))
         # "The price for X" is X's price, but "the requests for X" are not X's requests.
-        owns = (token in ("for", "on") and "change" in meant) or (
-            token == "for" and bool(meant & known.LOOKING) and not _is_slot(following)
-        )
+        owns = token == "for" and "change" in meant
+        if not _is_slot(following):
+            owns |= (token == "on" and "change" in meant) or (
+                token == "for" and bool(meant & known.LOOKING)
+            )
         if owns and held and not valued and not role:
             held.append("of")
         elif token == "named" and _is_slot(following):

@@ -1,8 +1,9 @@
 """The skills at hand for one run."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from evoskill.model.screen import Screen
 from evoskill.model.skill import Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.write import WriteSpec
@@ -39,6 +40,13 @@ class Repertoire:
     """Composites for other tasks: they give hints, and run only if the agent asks for one."""
     logins: list[Bound] = field(default_factory=list)
     irreversible: list[WriteSpec] = field(default_factory=list)
+
+    def refine(self, screen: Screen, screenshot: Callable[[], bytes | None]) -> None:
+        """Settle the composites, in place, now that the first screen is there."""
+
+    def atomics_for(self, screen: Screen) -> list[Bound]:
+        """At least those that may apply on this screen."""
+        return self.atomics
 
     def add(self, bound: Bound) -> None:
         if bound.skill.kind == "composite":

@@ -43,7 +43,9 @@ def fit(examples: Sequence[tuple[Sequence[float], bool]]) -> Weights:
     y = np.array([worked for _, worked in examples], dtype=float)
 
     def loss(w: np.ndarray) -> float:
-        return float(np.sum(np.logaddexp(0, x @ w) - y * (x @ w)) + _PULL / 2 * np.sum((w - prior) ** 2))
+        return float(
+            np.sum(np.logaddexp(0, x @ w) - y * (x @ w)) + _PULL / 2 * np.sum((w - prior) ** 2)
+        )
 
     weights = prior
     for _ in range(30):

@@ -1,41 +1,129 @@
-"""Recall by the task's wording and meaning. Whether the screen fits is settled at run time."""
+"""The skills that a library has for one run."""
 
-from evoskill.model import template
-from evoskill.model.risk import Risk
-from evoskill.model.skill import StoredSkill
+from collections.abc import Iterable
+from dataclasses import replace
+
+from evoskill.model.screen import Screen
+from evoskill.model.skill import ANY_ORIGIN, STARTER
 from evoskill.model.task import Task
-from evoskill.providers.text_encoder import load_encoder
+from evoskill.model.urls import path_of
+from evoskill.retrieval import keys
 from evoskill.retrieval.repertoire import Bound, Repertoire
+from evoskill.retrieval.search import Candidate, Picture, Search
+from evoskill.retrieval.shape import misplaced
 from evoskill.settings import Settings
-from evoskill.store.skills import USABLE
+from evoskill.store.catalogue import Card
+from evoskill.store.skills import IN_SERVICE
 from evoskill.store.store import Store
 
-_RECALLED, _RELATED, _NEAR_ENOUGH = 30, 5, 0.3
+_RELATED, _NEAR_ENOUGH = 5, 0.15
+_ATOMICS_AT_ONCE = 50
+_FAMILIAR = 0.85
 
 
 def retrieve(store: Store, settings: Settings, task: Task, origin: str) -> Repertoire:
-    """With no origin (a blank page), only skills that start by opening an address can fit."""
-    origins = settings.origins_like(origin) if origin else None
-    skills, found = store.skills, Repertoire()
+    """By the task alone; `refine` then adds what needs the screen. A blank page has no origin."""
+    return Retrieved(store, settings, task, Search(store, settings, task, origin))
 
-    def add(candidates: list[StoredSkill]) -> None:
-        fitting = [c for c in candidates if origin or c.skill.steps[0].kind == "navigate"]
-        found.add_stored(task, fitting)
 
-    gist = template.gist(template.generalise(task.text, task.values | dict(task.secrets)))
-    add(skills.select(states=USABLE, origins=origins, kind="composite", gist=gist))
-    if not found.composites and skills.has_composites():
-        near = store.index.nearest(load_encoder(settings.encoder), task.text, _RECALLED)
-        recalled = skills.select(states=USABLE, origins=origins, ids=near)
-        found.related.clear()
-        add(sorted(recalled, key=lambda stored: -near[stored.id]))
-        found.related = [b for b in found.related if near[b.id] >= _NEAR_ENOUGH][:_RELATED]
-    if origins:
-        found.add_stored(task, skills.select(states=USABLE, origins=origins, kind="atomic"))
-        logins = skills.select(states=["active"], origins=origins, logs_in=True)
-        found.logins = [Bound.to(task, s.skill, s.id, s.name) for s in logins]
-    # Even a rejected skill has shown which requests cannot be taken back.
-    for stored in skills.select(origins=origins, risk=Risk.IRREVERSIBLE.value):
-        steps = [step for step in stored.skill.steps if step.risk is Risk.IRREVERSIBLE]
-        found.irreversible += [write for step in steps for write in step.writes]
-    return found
+class Retrieved(Repertoire):
+    def __init__(self, store: Store, settings: Settings, task: Task, search: Search) -> None:
+        super().__init__()
+        self._store, self._task, self.search = store, task, search
+        self._exact = search.by_wording()
+        if self._exact:
+            self._take(self._exact)
+        else:
+            # Already now, so that a secret in the task's text is known before anything is stored.
+            search.by_meaning()
+            self._take(search.ranked())
+        self._paths_seen: set[str] | None = None
+        """Set where there are too many atomic skills to load them all."""
+        origins = search.origins
+        if origins:
+            self._load_atomics(origins | {ANY_ORIGIN})
+            logins = store.catalogue.under([keys.LOGIN], origins)
+            self.logins = [self._bound(card) for card in logins if card.state in IN_SERVICE]
+        # Even a rejected skill has shown which requests cannot be taken back.
+        grave = store.catalogue.details(keys.IRREVERSIBLE, search.stamp)
+        for where in sorted(grave if origins is None else origins & grave.keys()):
+            self.irreversible += keys.irreversible_writes(tuple(grave[where]))
+
+    def refine(self, screen: Screen, screenshot: Picture) -> None:
+        search = self.search
+        fitting = [c for c in self._exact if not misplaced(c.card.skill, screen, c.reading.values)]
+        if fitting or (self._exact and screen.is_login):
+            if len({c.card.skill.fingerprint for c in fitting}) > 1:  # one for each UI
+                search.look_at(screen, screenshot)
+                self._take(sorted(search.judged(), key=_strangeness))
+            called_for = sorted(fitting, key=_strangeness)
+        else:
+            search.by_meaning()
+            search.by_screen(screen, screenshot)
+            ranked = search.ranked()
+            self._take(ranked)
+            called_for = [c for c in ranked if c.accepted]
+        self._store.skills.note_use([c.card.id for c in called_for[:1]])
+
+    def _take(self, candidates: list[Candidate]) -> None:
+        """One for these very words waits for its screen, and says so if that never comes."""
+        runs = {c.card.id: c for c in candidates if c.accepted or c.reading.exact}
+        self.composites[:] = [
+            Bound(
+                c.card.id,
+                c.card.name,
+                c.card.skill,
+                c.reading.values or {},
+                True,
+                _on_trial(c.card),
+            )
+            for c in runs.values()
+        ]
+        near = [
+            c.card
+            for c in candidates
+            if c.card.id not in runs
+            and c.card.state != "dormant"
+            and c.scores.get("meaning", 0) >= _NEAR_ENOUGH
+        ]
+        self.related[:] = map(self._bound, near[:_RELATED])
+
+    def _bound(self, card: Card) -> Bound:
+        bound = Bound.to(self._task, card.skill, card.id, card.name)
+        return replace(bound, on_trial=_on_trial(card))
+
+    def _load_atomics(self, origins: set[str]) -> None:
+        catalogue, task = self._store.catalogue, self._task
+        cards = catalogue.under([keys.ATOMIC], origins, _ATOMICS_AT_ONCE + 1)
+        if len(cards) > _ATOMICS_AT_ONCE:
+            self._paths_seen = set()
+            cards = catalogue.under(keys.saying(keys.ATOMIC, task, self.search.marked), origins)
+            cards += catalogue.under(keys.starting(keys.ATOMIC, task), origins, _ATOMICS_AT_ONCE)
+        self._add_atomics(cards)
+
+    def _add_atomics(self, cards: Iterable[Card]) -> None:
+        held = {bound.id for bound in self.atomics}
+        for card in cards:
+            if card.id not in held:
+                held.add(card.id)
+                self.add(self._bound(card))
+        self.atomics.sort(key=lambda bound: bound.id.startswith(STARTER))
+
+    def atomics_for(self, screen: Screen) -> list[Bound]:
+        path, origins = path_of(screen.url), self.search.origins
+        if origins and self._paths_seen is not None and path not in self._paths_seen:
+            self._paths_seen.add(path)
+            self._add_atomics(
+                self._store.catalogue.under(keys.at(screen.url), origins | {ANY_ORIGIN})
+            )
+        return list(self.atomics)
+
+
+def _on_trial(card: Card) -> bool:
+    return card.state == "trial"
+
+
+def _strangeness(candidate: Candidate) -> float:
+    """A skill whose screen is not remembered comes after one that knows this screen."""
+    controls = candidate.controls
+    return 1 - _FAMILIAR if controls is None else 0 if controls > 0.97 else 1 - controls

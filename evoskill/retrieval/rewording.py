@@ -13,6 +13,7 @@ from typing import TypeVar
 from evoskill.errors import InputError
 from evoskill.model import template
 from evoskill.model.skill import Skill
+from evoskill.model.spelling import as_date
 from evoskill.model.task import Task
 from evoskill.model.text import CJK, quote, words
 from evoskill.retrieval import marking, phrasing
@@ -34,7 +35,7 @@ class Reading:
     objection: str = ""
     exact: bool = False
     borrowed: set[str] = field(default_factory=set)
-    """Words of the task that were taken for the skill's, such as "vendor" for "supplier"."""
+    """Words of one wording that were taken for the other's, such as "vendor" for "supplier"."""
 
 
 def wordings(skill: Skill) -> list[str]:
@@ -84,6 +85,9 @@ def _same_verb(ours: Sentence, theirs: Sentence, skill: Skill) -> bool:
 
 
 def _fits(skill: Skill, name: str, value: str) -> bool:
+    example = next((p.example for p in skill.parameters if p.name == name), "")
+    if as_date(value) and not as_date(example):  # it more likely says when
+        return False
     return bind_wording(template.slot(name), (), skill.parameters, Task(value)) is not None
 
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from evoskill.model.screen import Screen
 from evoskill.model.task import Task
-from evoskill.model.text import mentions, quote
+from evoskill.model.text import quote
 from evoskill.providers.text_encoder import Vector
 from evoskill.retrieval import keys, marking, reranker, shape, vectors
 from evoskill.retrieval.binding import bind
 from evoskill.retrieval.reranker import Features, Weights
 from evoskill.retrieval.rewording import Reading, understand
 from evoskill.retrieval.spaces import PATHS, Path, Spaces
+from evoskill.retrieval.vocabulary import COUSINS
 from evoskill.settings import Settings
 from evoskill.store.catalogue import KEYS, Card
 from evoskill.store.store import Store
@@ -128,10 +129,14 @@ class Search:
         self.stamp = self.spaces.update(path, self.stamp)
         space, count = self.spaces.name(path), RECALLED if path == "meaning" else 2 * RECALLED
         while True:  # a skill has several vectors, and keeps them when it is retired
-            near = self._store.index.nearest(space, self._stocked, query, count, self.stamp.revision)
+            near = self._store.index.nearest(
+                space, self._stocked, query, count, self.stamp.revision
+            )
             cards = {id_: found.card for id_, found in self._found.items()}
             cards |= self._catalogue.cards(set(near) - cards.keys())
-            usable = [cards[i] for i in dict.fromkeys(near) if i in cards and self._usable(cards[i])]
+            usable = [
+                cards[i] for i in dict.fromkeys(near) if i in cards and self._usable(cards[i])
+            ]
             if len(usable) >= RECALLED or len(near) < count or count >= _WIDEST:
                 break
             count *= 4
@@ -185,11 +190,10 @@ def _filter_by_screen(candidate: Candidate, screen: Screen) -> None:
     # A skill for these very words checks its own screen, and may heal where a control has changed.
     controls = 1 if reading.exact else candidate.controls
     candidate.misfit = shape.objection(candidate.card.skill, screen, reading.values, controls)
-    if len(reading.borrowed) > 1:
-        labels = " ".join([*screen.headings, *screen.shape]).casefold()
-        stems = sorted({word.removesuffix("s") for word in reading.borrowed})
-        if all(mentions(labels, stem) or mentions(labels, f"{stem}s") for stem in stems):
-            candidate.doubt = f"the screen has both {' and '.join(map(quote, stems))}"
+    for pair in sorted((word, COUSINS[word]) for word in reading.borrowed):
+        labels = " ".join([*screen.headings, *(e.title for e in screen.controls)]).casefold()
+        if all(word.removesuffix("s") in labels for word in pair):
+            candidate.doubt = f"the screen has both {' and '.join(map(quote, pair))}"
 
 
 def _refuse_ambiguity(accepted: list[Candidate]) -> None:

@@ -58,8 +58,8 @@ COURTESY = re.compile(
 )
 
 ENGLISH = _rules(
-    (r"^(for|on) ([^,]+), (" + _CHANGE + r" .+?)( to .+)$", r"\3 of \2\4"),
-    (r"^((?:for|in|with|to|on) [^,]+), (" + _EN + ".+)$", r"\2 \1"),
+    (f"^for ([^,]+), ({_CHANGE} .+?)( to .+)$", r"\2 of \1\3"),
+    (r"^((?:for|in|with|to) [^,]+), (.+)$", r"\2 \1"),
     (r"^(?:submit|send) (?:for approval (.+)|(.+) for approval)$", r"submit_for_approval \1\2"),
     (r"^rename (.+) to (§)$", r"change name of \1 to \2"),
     (r"^mark (.+) as (§)$", r"change status of \1 to \2"),
@@ -80,8 +80,11 @@ ENGLISH = _rules(
     (r"\b(?:sorted|ordered) by\b", "by"),
     (r"(?:,| with) (?:lowest|smallest) ([a-z ]+) first$", r" by \1 ascending"),
     (r"(?:,| with) (?:highest|largest|biggest) ([a-z ]+) first$", r" by \1 descending"),
-    (r",? (?:(?:from )?low(?:est)? to high(?:est)?|in ascending order)\b", " ascending"),
+    (r",? (?:(?:from )?low(?:est)? to high(?:est)?|in (?:ascending|alphabetical) order)\b", " ascending"),
     (r",? (?:(?:from )?high(?:est)? to low(?:est)?|in descending order)\b", " descending"),
+    (r"(?<!reverse) alphabetically$", " ascending"),
+    (r"(?<=§) (?:that contains|containing)\b", " that includes"),
+    (r"\b(if [^,]+), (?=§|as )", r"\1 "),
     (r"\be ?mail(?: address)?\b", "email"),
     (r"\b(?:tele)?phone(?: number)?\b", "phone"),
     (r"\b(?:surname|family name)\b", "last name"),
@@ -111,7 +114,7 @@ CHINESE = _rules(
     (r"按照?(?=[^,]+scending)", " by "),
     (f"^({_CHANGE}[^,]+?)[为成](?=§)", r"\1 to "),
     (r"[为是](?=:? ?§)", ""),
-    (r"[到至]", " to "),
+    (r"(?<!^转)[到至]", " to "),
     (r"从", " from "),
     (r"的", " 's "),
     (r"、", ","),
@@ -143,4 +146,10 @@ QUESTION = re.compile(
     r"|吗|是否|如何|怎么|要不要|了没"
 )
 NEGATION = re.compile(r"\b(?:not|no|non|never|without|avoid|stop)\b|n't\b|[不别勿没]|无需|禁止")
+TIMES = frozenset(
+    "now today tonight tomorrow yesterday asap monday tuesday wednesday thursday friday saturday "
+    "sunday january february march april may june july august september october november "
+    "december".split()
+)
+"""With a capital these look like a name, but say when."""
 SURNAMES = "王李张刘陈杨赵黄吴徐孙胡朱郭林罗郑梁谢宋唐韩冯邓曹彭"

@@ -24,7 +24,7 @@ class Lessons:
         self.told: set[str] = set()
 
     def on(self, screen: Screen, symptom: str = "") -> Iterator[Bound]:
-        for bound in self._repertoire.atomics:
+        for bound in self._repertoire.atomics_for(screen):
             trigger = bound.skill.trigger
             if trigger is None or trigger.symptom != symptom:
                 continue

@@ -5,6 +5,7 @@ import errno
 from evoskill.errors import LibraryError, NotFoundError
 from evoskill.settings import Settings
 from evoskill.store.approvals import Approvals
+from evoskill.store.catalogue import Catalogue
 from evoskill.store.database import Database, RefusedError, UnavailableError
 from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
 from evoskill.store.index import VectorIndex
@@ -64,7 +65,8 @@ class Store:
         self.approvals = Approvals(self._database)
         self.jobs = Jobs(self._database)
         self.workflows = Workflows(self._database)
-        self.index = VectorIndex(self._database, self.folder / "index")
+        self.index = VectorIndex(self._database, self.folder / "index", settings.chroma_url)
+        self.catalogue = Catalogue(self._database)
         self.recordings = Recordings(
             self.files, settings.recording_days, settings.recording_megabytes
         )

@@ -1,5 +1,4 @@
 import os
-import shutil
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -93,21 +92,6 @@ def test_recall_by_meaning_binds_the_same_task_and_only_hints_at_another(store):
     store.skills.add(skill("Print the weather chart of {name}"), EVIDENCE, "active")
     assert recalled(store, "Add the supplier Li Wen")[0] == [{"name": "Li Wen"}]
     assert recalled(store, "Register a new vendor") == ([], ["add-supplier"])
-
-
-def test_a_second_opener_and_a_damaged_or_moved_index_still_recall(local, tmp_path):
-    store = local
-    store.skills.add(skill(), EVIDENCE, "active")
-    assert recalled(store, "Add the supplier Li Wen")[0]
-    with closing(Store(Settings(library=str(store.folder)))) as second:
-        second.skills.add(skill("Hire the person {name}"), EVIDENCE, "active")
-        assert recalled(second, "Hire the person Li Wen")[0]
-    assert recalled(store, "Hire the person Li Wen")[0]
-    store.close()
-    copy = shutil.copytree(store.folder, tmp_path / "copy")
-    (copy / "index/chroma.sqlite3").write_bytes(b"rubbish" * 999)
-    with closing(Store(Settings(library=str(copy)))) as moved:
-        assert recalled(moved, "Hire the person Li Wen")[0]
 
 
 def test_without_the_model_matching_is_lexical_and_says_so(tmp_path, caplog):

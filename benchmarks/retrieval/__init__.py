@@ -1,0 +1,1 @@
+"""How well retrieval finds the benchmark's skills, and how fast: `make bench-retrieval`."""
