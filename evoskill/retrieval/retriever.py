@@ -11,6 +11,7 @@ from evoskill.retrieval import keys
 from evoskill.retrieval.repertoire import Bound, Repertoire
 from evoskill.retrieval.search import Candidate, Picture, Search
 from evoskill.retrieval.shape import misplaced
+from evoskill.retrieval.starters import starter_pack
 from evoskill.settings import Settings
 from evoskill.store.catalogue import Card
 from evoskill.store.skills import IN_SERVICE
@@ -44,6 +45,8 @@ class Retrieved(Repertoire):
             self._load_atomics(origins | {ANY_ORIGIN})
             logins = store.catalogue.under([keys.LOGIN], origins)
             self.logins = [self._bound(card) for card in logins if card.state in IN_SERVICE]
+        if settings.starter_pack:
+            self.atomics += starter_pack()
         # Even a rejected skill has shown which requests cannot be taken back.
         grave = store.catalogue.details(keys.IRREVERSIBLE, search.stamp)
         for where in sorted(grave if origins is None else origins & grave.keys()):

@@ -80,7 +80,10 @@ ENGLISH = _rules(
     (r"\b(?:sorted|ordered) by\b", "by"),
     (r"(?:,| with) (?:lowest|smallest) ([a-z ]+) first$", r" by \1 ascending"),
     (r"(?:,| with) (?:highest|largest|biggest) ([a-z ]+) first$", r" by \1 descending"),
-    (r",? (?:(?:from )?low(?:est)? to high(?:est)?|in (?:ascending|alphabetical) order)\b", " ascending"),
+    (
+        r",? (?:(?:from )?low(?:est)? to high(?:est)?|in (?:ascending|alphabetical) order)\b",
+        " ascending",
+    ),
     (r",? (?:(?:from )?high(?:est)? to low(?:est)?|in descending order)\b", " descending"),
     (r"(?<!reverse) alphabetically$", " ascending"),
     (r"(?<=§) (?:that contains|containing)\b", " that includes"),
@@ -147,9 +150,33 @@ QUESTION = re.compile(
 )
 NEGATION = re.compile(r"\b(?:not|no|non|never|without|avoid|stop)\b|n't\b|[不别勿没]|无需|禁止")
 TIMES = frozenset(
-    "now today tonight tomorrow yesterday asap monday tuesday wednesday thursday friday saturday "
-    "sunday january february march april may june july august september october november "
-    "december".split()
+    [
+        "now",
+        "today",
+        "tonight",
+        "tomorrow",
+        "yesterday",
+        "asap",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ]
 )
 """With a capital these look like a name, but say when."""
 SURNAMES = "王李张刘陈杨赵黄吴徐孙胡朱郭林罗郑梁谢宋唐韩冯邓曹彭"

@@ -132,7 +132,9 @@ def _note(connection: Connection, name: str, value: str) -> None:
 
 def _stamp(connection: Connection) -> Stamp:
     event, revision = connection.execute(_LATEST).one()
-    return Stamp(event or 0, revision or 0, {row.name: row.value for row in connection.execute(_NOTES)})
+    return Stamp(
+        event or 0, revision or 0, {row.name: row.value for row in connection.execute(_NOTES)}
+    )
 
 
 def _changed(stamp: Stamp, note: str) -> Select[Any]:

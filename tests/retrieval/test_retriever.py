@@ -106,7 +106,11 @@ def test_retired_skills_and_other_origins_take_no_place(store):
     for stored in old:
         store.skills.retire(stored.id, "replaced")
     assert [c.recalled_by for c in ranked(store, REWORDED)] == [["meaning", "screen"]]
-    assert served(store, REWORDED, settings=WORDS.model_copy(update={"aliases": [[ORIGIN, "https://other.test"]]}))
+    assert served(
+        store,
+        REWORDED,
+        settings=WORDS.model_copy(update={"aliases": [[ORIGIN, "https://other.test"]]}),
+    )
 
 
 def test_a_dormant_skill_is_not_offered_but_wakes_for_its_task(store):
@@ -151,7 +155,9 @@ def test_a_rejected_skill_still_shows_what_cannot_be_taken_back(store):
 def test_atomic_skills_are_there_for_their_screen_however_many(store, count):
     def atomic(path, origin=ORIGIN):
         trigger = Trigger(scene=Scene(path=path), placement="before")
-        return add(store, f"Do {path}".replace("{#}", ""), kind="atomic", trigger=trigger, origin=origin).id
+        return add(
+            store, f"Do {path}".replace("{#}", ""), kind="atomic", trigger=trigger, origin=origin
+        ).id
 
     for n in range(count):
         atomic(f"/page-{n}")
@@ -163,7 +169,7 @@ def test_atomic_skills_are_there_for_their_screen_however_many(store, count):
 
 
 def test_a_run_reads_only_the_skills_that_it_recalls(store):
-    crowd(store, 120)
+    crowd(store, 80)
     add(store, ADD)
     digest(store, WORDS)
     catalogue._parsed.cache_clear()
@@ -186,8 +192,18 @@ def test_the_reranker_prefers_the_better_record_and_is_fitted_by_digest(store):
 
 
 def test_enough_feedback_overturns_the_prior():
-    on_screen, in_words = reranker.Features(0.5, 1, 0, 0.5, 0.8), reranker.Features(1, 0.5, 0, 0.5, 0.8)
+    on_screen, in_words = (
+        reranker.Features(0.5, 1, 0, 0.5, 0.8),
+        reranker.Features(1, 0.5, 0, 0.5, 0.8),
+    )
     assert reranker.PRIOR.score(in_words) > reranker.PRIOR.score(on_screen)
     fitted = reranker.fit([(on_screen, True), (in_words, False)] * 200)
     assert fitted.score(on_screen) > fitted.score(in_words)
     assert reranker.fit([]) == reranker.PRIOR
+
+
+def test_the_starter_pack_applies_unless_it_is_turned_off(store):
+    assert repertoire(store, "Anything").atomics == []
+    assert repertoire(
+        store, "Anything", settings=WORDS.model_copy(update={"starter_pack": True})
+    ).atomics

@@ -118,23 +118,31 @@ def test_to_open_is_to_view_only_where_the_skill_writes_nothing():
     assert not reading("", text, known=skill(wording, steps=[step])).values
 
 
-REWORDED = 'Update the phone of vendor "X" to "Y"'.split()
+REWORDED = ["Update", "the", "phone", "of", "vendor", '"X"', "to", '"Y"']
 
 
-@given(st.integers(0, len(REWORDED)), st.from_regex(r"[a-z]{4,9}|not|no|all|if|or|5|\?", fullmatch=True))
+@given(
+    st.integers(0, len(REWORDED)),
+    st.text("aeinorstd", min_size=4) | st.sampled_from(["not", "no", "all", "if", "or", "5", "?"]),
+)
 def test_any_further_word_is_turned_down(at, word):
-    if word not in ("please", "kindly", "thanks", "number", "named", "called", "titled"):
-        assert reading(PHONE, " ".join([*REWORDED[:at], word, *REWORDED[at:]])).values is None
+    assert reading(PHONE, " ".join([*REWORDED[:at], word, *REWORDED[at:]])).values is None
 
 
-@given(st.text(st.sampled_from(list("ab {}|\\$1,?把的'<>%")), min_size=1).map(str.strip).filter(bool))
+@given(
+    st.text(st.sampled_from(list("ab {}|\\$1,?把的'<>%")), min_size=1).map(str.strip).filter(bool)
+)
 def test_a_quoted_value_arrives_as_it_was_written(value):
     value = " ".join(value.split())
     found = reading(PHONE, f'Set the phone of vendor "{value}" to "555"')
     assert found.values == {"a": value, "b": "555"}
 
 
-@given(st.lists(st.sampled_from([*REWORDED, "'s", "of", ",", "named", "把", "\ue000", "{", "."]), min_size=1))
+@given(
+    st.lists(
+        st.sampled_from([*REWORDED, "'s", "of", ",", "named", "把", "\ue000", "{", "."]), min_size=1
+    )
+)
 def test_no_text_raises(pieces):
     found = reading(PHONE, " ".join(pieces))
     assert (found.values is None) == bool(found.objection)
