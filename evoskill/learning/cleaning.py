@@ -4,15 +4,17 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from evoskill.learning.describing import Unlearnable, general, is_lone
+from evoskill.learning.describing import Unlearnable, general, is_lone, placed_target
 from evoskill.learning.moves import Move, add_move, moves_of
 from evoskill.model import wording
-from evoskill.model.screen import Screen
-from evoskill.model.spelling import as_date
+from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import STARTER
+from evoskill.model.spelling import as_ordinal, days_meant
 from evoskill.model.template import Values, names
 from evoskill.model.trajectory import Run, Step
 from evoskill.runtime import datepicker, paging
 from evoskill.runtime.guards import overlays
+from evoskill.runtime.targeting import peers
 
 
 def clean(run: Run, values: Values, *, tolerant: bool = False) -> list[Move]:
@@ -40,9 +42,12 @@ def clean(run: Run, values: Values, *, tolerant: bool = False) -> list[Move]:
             new[-1] = replace(new[-1], writes=step.sent)
         for move in new:
             add_move(moves, move)
-    moves = _fold_calendars(_fold_paging(moves, values), values)
+    moves = _fold_calendars(_fold_paging(_fold_places(moves, values), values), values)
+    moves = _mark_interruptions(moves)
     moves = [m for i, m in enumerate(moves) if not _idle(m, moves[i + 1 :])]
-    return _mark_overlays(moves if tolerant else _without_retries(_without_detours(moves)))
+    if not tolerant:
+        moves = _without_retries(_without_detours(_mark_fallbacks(moves, values)))
+    return _mark_overlays(moves)
 
 
 def _on_the_way(step: Step, after: Screen, pending: dict[str, Any]) -> bool:
@@ -54,11 +59,13 @@ def _on_the_way(step: Step, after: Screen, pending: dict[str, Any]) -> bool:
         pending["scrolled"] = True
     if step.seeking and kind == "click":
         pending.setdefault("paged_from", step.screen)
+    starter = step.skill.startswith(STARTER)
     consent = target is not None and overlays.in_cookie_notice(step.screen, target)
     passing = kind in ("hover", "scroll", "wait", "switch_tab", "close_tab")
     return (
         passing
         or consent
+        or starter
         or step.seeking
         or step.source == "guard"
         or bool(step.error and not step.sent)
@@ -74,10 +81,37 @@ def _fold_paging(moves: list[Move], values: Values) -> list[Move]:
         sought = (
             target and target.row and any(names(general(t, values)) for t in texts if len(t) > 2)
         )
-        while sought and folded and _turns_page(folded[-1]):
+        while sought and not move.nth and folded and _turns_page(folded[-1]):
             move = replace(move, paged_from=folded.pop().step.screen)
         folded.append(move)
     return folded
+
+
+def _fold_places(moves: list[Move], values: Values) -> list[Move]:
+    """A click on "the 5th" of a list becomes one on whichever place the task names."""
+    places = {as_ordinal(v): name for name, v in values.items() if not v.isdigit()}
+    if not places.keys() - {None}:
+        return moves
+    folded: list[Move] = []
+    for move in moves:
+        turns = list(takewhile(_turns_page, reversed(folded)))[::-1]
+        listed = _peers(move.step.screen, move)
+        if move.kind == "click" and move.target in listed and not _turns_page(move):
+            page = 1
+            for number in (turn.target.name for turn in turns if turn.target):
+                page = int(number) if number.isdigit() else page + 1
+            first = turns[0].step.screen if turns else move.step.screen
+            place = (page - 1) * len(_peers(first, move)) + listed.index(move.target) + 1
+            if place in places:
+                del folded[len(folded) - len(turns) :]
+                move = replace(move, nth=places[place], paged_from=first)
+        folded.append(move)
+    return folded
+
+
+def _peers(screen: Screen, move: Move) -> list[Element]:
+    target = placed_target(move.step.screen, move.target) if move.target else None
+    return peers(target, screen, {}) if target else []
 
 
 def _turns_page(move: Move) -> bool:
@@ -88,7 +122,7 @@ def _turns_page(move: Move) -> bool:
 
 def _fold_calendars(moves: list[Move], values: Values) -> list[Move]:
     """Clicks in a calendar that leave one of the task's dates in a field become that entry."""
-    dates = {name: value for name, value in values.items() if as_date(value)}
+    dates = {name: value for name, value in values.items() if days_meant(value)}
     folded: list[Move] = []
     for move in moves:
         screen = move.step.screen
@@ -137,7 +171,9 @@ def _without_detours(moves: list[Move]) -> list[Move]:
     for start, move in enumerate(moves):
         for end in range(start + 1, len(moves)):
             excursion = moves[start : end + 1]
-            if any(m.writes or m.step.downloads or m.kind == "read" for m in excursion):
+            if any(
+                m.writes or m.step.downloads or m.kind == "read" or m.optional for m in excursion
+            ):
                 break
             if (
                 _backs_out(moves[end], excursion)
@@ -163,7 +199,12 @@ def _without_retries(moves: list[Move]) -> list[Move]:
         step, target = move.step, move.target
         refused = bool(move.writes) and all(w.outcome == "refused" for w in move.writes)
         dismissed = any(d.kind == "confirm" and not d.accepted for d in step.dialogs)
-        if target is None or move.kind != "click" or (move.writes and not refused):
+        if (
+            target is None
+            or move.kind != "click"
+            or move.tentative
+            or (move.writes and not refused)
+        ):
             return False
         again = [
             m for m in later if m.kind == "click" and m.target and m.target.title == target.title
@@ -194,6 +235,43 @@ def _corrected_entries(moves: list[Move], attempt: int) -> set[int]:
     return {i for i in earlier if moves[i].kind in ("fill", "select") and field(moves[i]) in redone}
 
 
+def _mark_fallbacks(moves: list[Move], values: Values) -> list[Move]:
+    """A refused try with one of the task's values, and then one with another, are a branch."""
+    moves = list(moves)
+    for i, move in enumerate(moves):
+        refused = move.writes and all(w.outcome == "refused" for w in move.writes)
+        end = next((j for j in range(i + 1, len(moves)) if moves[j].writes), None)
+        if not (refused and move.step.effect.errors) or end is None:
+            continue
+        redone = {m.text for m in moves[i + 1 :]}
+        first_choices = {moves[j].text for j in _corrected_entries(moves, i)} - redone
+        if first_choices & set(values.values()):
+            moves[i] = replace(move, tentative=move.step.effect.errors[-1])
+            moves[i + 1 : end + 1] = [replace(m, fallback=True) for m in moves[i + 1 : end + 1]]
+    return moves
+
+
+def _mark_interruptions(moves: list[Move]) -> list[Move]:
+    """A question that pops up when a field is entered is declined only if it comes."""
+    kept: list[Move] = []
+    for move in moves:
+        last, target = kept[-1] if kept else None, move.target
+        focused = last and last.kind == "click" and last.target and last.target.takes_text
+        if (
+            last
+            and focused
+            and target
+            and move.kind == "click"
+            and not (move.writes or last.writes)
+        ):
+            declines = any(p.search(target.name) for p in (wording.RETREAT, wording.CLOSE))
+            if declines and all(e.ref != target.ref for e in last.step.screen.shown):
+                kept.pop()
+                move = replace(move, optional=True)
+        kept.append(move)
+    return kept
+
+
 def _mark_overlays(moves: list[Move]) -> list[Move]:
     """Closing a notice is done only if it is there. Closing a form that was filled in is not."""
 
@@ -208,4 +286,4 @@ def _mark_overlays(moves: list[Move]) -> list[Move]:
             p.search(target.name) for p in (wording.CLOSE, wording.DECLINE)
         )
 
-    return [replace(move, optional=closes_notice(move)) for move in moves]
+    return [replace(move, optional=move.optional or closes_notice(move)) for move in moves]

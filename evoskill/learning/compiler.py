@@ -2,13 +2,13 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import PurePath
 from urllib.parse import quote as url_quote
 from urllib.parse import quote_plus
 
-from evoskill.learning import constants, declaring, outcomes
+from evoskill.learning import constants, declaring, deriving, looping, outcomes
 from evoskill.learning.cleaning import clean
 from evoskill.learning.describing import (
     Unlearnable,
@@ -16,13 +16,14 @@ from evoskill.learning.describing import (
     describe_target,
     general,
     is_lone,
+    placed_target,
     public,
 )
 from evoskill.learning.kinds import Kind, is_secret
 from evoskill.learning.moves import Move
-from evoskill.model import template
+from evoskill.model import lists, template
 from evoskill.model.screen import Screen
-from evoskill.model.skill import ENTRIES, Parameter, Seek, Skill, SkillStep
+from evoskill.model.skill import ENTRIES, ITEM, Condition, Parameter, Seek, Skill, SkillStep
 from evoskill.model.spelling import as_number, same_entry
 from evoskill.model.target import Target
 from evoskill.model.template import Values
@@ -49,10 +50,20 @@ class Draft:
     """Why a constant that it enters may really depend on the task."""
     disproved: bool = False
     """Another passing run entered something else there."""
+    readings: dict[str, str] = field(default_factory=dict)
+    """Examples for the slots that no parameter fills: what it read, and a loop's item."""
 
 
-def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Draft:
+def compile_run(
+    run: Run, kind: Kind, values: dict[str, str], origin: str, *, copying: bool = False
+) -> Draft:
+    """With `copying`, an entry that a screen showed is taken to have been read there."""
+    listed = [p for p in kind.parameters if p.separator]
+    given, lone = values, [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
+    values = {name: value for name, value in values.items() if name not in lone}
     moves = outcomes.readings(run, clean(run, values))
+    if copying:
+        moves = deriving.with_copies(run, moves, values)
     if not moves:
         raise Unlearnable("It has no steps: the task needed nothing done, or nothing was seen.")
     used = [v for v in public(values).values() if v]
@@ -68,6 +79,8 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
     declared = {write.id for step_writes in writes for write in step_writes}
     incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
     steps = to_steps(moves, values, run.origin, writes, " ".join([kind.text, *kind.directions]))
+    deriving.split_dates(steps, values)
+    readings = deriving.readings_used(moves, steps)
     constants.check_dates(steps, values)
     constants.check_ranking(kind.text, moves, steps)
     postcondition, visible_proof = outcomes.postcondition(run, moves, values)
@@ -80,7 +93,32 @@ def compile_run(run: Run, kind: Kind, values: dict[str, str], origin: str) -> Dr
         proposer="compilation", source_run=run.id,
     )  # fmt: skip
     doubtful, suspicion = _doubtful(steps, values), constants.suspicion(run, moves, steps)
-    return Draft(with_parameters(skill, values), values, writes, doubtful, suspicion)
+    for parameter in listed:
+        skill, values = _with_list(skill, parameter, values, given)
+        readings |= {ITEM: given.get(f"{parameter.name}.0", "")}
+    if len(skill.steps) < len(steps):  # a loop's first turn stands for the rest
+        start = next(i for i, step in enumerate(skill.steps) if step.each)
+        end = start + sum(bool(step.each) for step in skill.steps)
+        writes = writes[:end] + writes[end + len(steps) - len(skill.steps) :]
+    skill = with_parameters(skill.but(parameters=list(kind.parameters)), values)
+    return Draft(skill, values, writes, doubtful, suspicion, readings=readings)
+
+
+def _with_list(
+    skill: Skill, parameter: Parameter, values: dict[str, str], given: dict[str, str]
+) -> tuple[Skill, dict[str, str]]:
+    """A list stays one only where the skill loops over it, or enters it whole."""
+    name = parameter.name
+    whole_list = lists.without_items(values, [name]) | {name: given.get(name, "")}
+    has_loop = any(step.each for step in skill.steps)
+    if not has_loop and (looped := looping.with_loop(skill, parameter, given)):
+        return looped, whole_list
+    items = {k: v for k, v in given.items() if k not in whole_list}
+    if not any(item in step.needs for item in items for step in skill.steps):
+        return skill, whole_list
+    spelled = template.generalise(given[name], items, respelled=False)
+    task = skill.task.replace(template.slot(name), spelled)
+    return skill.but(task=task), {k: v for k, v in values.items() if k != name}
 
 
 def _is_incidental(write: Write, move: Move, later: list[Move]) -> bool:
@@ -98,15 +136,21 @@ def with_parameters(skill: Skill, values: Values) -> Skill:
     """A value that steers no step and names no record holds the skill to that very value."""
     steering = {n for step in skill.steps for text in step.uses() for n in template.names(text)}
     steering |= next((s for s in skill.steps if not s.login), skill.steps[0]).scene.parameters
+    known = {parameter.name: parameter for parameter in skill.parameters if not parameter.secret}
     parameters = [
         Parameter(name=name, secret=True)
         if is_secret(value)
-        else Parameter(
-            name=name, example=value, pinned=skill.kind == "composite" and name not in steering
+        else _exemplified(known.get(name, Parameter(name=name)), value).but(
+            pinned=skill.kind == "composite" and name not in steering
         )
         for name, value in values.items()
     ]
     return skill.but(parameters=parameters)
+
+
+def _exemplified(parameter: Parameter, value: str) -> Parameter:
+    others = (parameter.example, *parameter.examples) if parameter.examples else ()
+    return parameter.but(example=value, examples=[text for text in others if text != value])
 
 
 def fingerprint(screens: list[Screen]) -> str:
@@ -167,6 +211,10 @@ def to_steps(
         if steps[i].login:
             steps[i] = _from_anywhere(steps[i])
         since = i + 1 if writes[i] else since
+    for i, step in enumerate(steps):
+        if step.tentative:  # where it is accepted, it will be as its fallback was
+            reply = next(later.writes[0].reply for later in steps[i + 1 :] if later.writes)
+            steps[i] = step.but(writes=[write.but(reply=reply) for write in step.writes])
     return steps
 
 
@@ -204,7 +252,11 @@ def to_step(move: Move, values: Values, origin: str) -> SkillStep:
     step, action, element = move.step, move.step.action, move.target
     screen, here = step.screen, origin_of(step.screen.url)
     reads = move.kind == "read"
-    target = describe_target(screen, element, values, reading=reads) if element else None
+    target = placed_target(screen, element) if element and move.nth else None
+    if target:
+        target = target.but(nth=template.slot(move.nth))
+    elif element:
+        target = describe_target(screen, element, values, reading=reads)
     hover = None
     with suppress(Unlearnable):  # the pointer may merely have passed over it
         hover = describe_target(*move.hover, values) if move.hover else None
@@ -221,7 +273,8 @@ def to_step(move: Move, values: Values, origin: str) -> SkillStep:
         origin=here if elsewhere else "", hover=hover, seek=_seek(move, target),
         optional=move.optional, changes=_changes(move), dialogs=dialogs,
         downloads=bool(step.downloads), output=action.name or "", pattern=action.pattern,
-        choices=action.choices,
+        choices=action.choices, when=Condition(refused=True) if move.fallback else None,
+        tentative=template.loosen_numbers(general(move.tentative, public(values))),
     )  # fmt: skip
 
 
@@ -255,6 +308,8 @@ def _seek(move: Move, target: Target | None) -> list[Seek]:
         or not (target.parameters or target.row or move.paged_from)
     ):
         return []
+    if move.nth:
+        return ["page"]
     long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or move.scrolled)
     in_pages = element.row and element.role != "option" and paging.next_page(screen, 0)
     ways: dict[Seek, object] = {

@@ -8,7 +8,7 @@ from evoskill.learning.moves import Move
 from evoskill.model import template, wording
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
-from evoskill.model.spelling import as_date, as_number
+from evoskill.model.spelling import as_date, as_number, days_meant
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
 from evoskill.model.text import mentions, plain, quote, words
@@ -90,8 +90,8 @@ def departure(step: SkillStep, screen: Screen) -> Scene:
 def check_dates(steps: Sequence[SkillStep], values: Values) -> None:
     slots = (p for step in steps for p in template.parse(step.value) if not isinstance(p, str))
     for name, spelling in slots:
-        day = as_date(values.get(name, ""))
-        if day and day.day == day.month and spelling in ("date:mm/dd/y", "date:m/d/y"):
+        day = next(iter(days_meant(values.get(name, ""))), None)
+        if day and day.day == day.month and spelling in ("date:mm/dd/y", "date:m/d/y", "mdy"):
             raise Unlearnable(
                 f"Its date, {day}, does not show whether the day or the month comes first.",
                 "Run the task once with another date.",

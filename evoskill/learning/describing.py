@@ -96,6 +96,19 @@ def describe_target(
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
 
 
+def placed_target(screen: Screen, element: Element) -> Target | None:
+    """Fits the element's counterpart in every row of its list. None if it is in no list."""
+    own = [cell for cell in screen.cells(element) if cell.text == element.name]
+    if not (own or element.column) or not element.is_control:
+        return None
+    return Target(
+        role=element.role, name=template.ANYTHING if own else template.literal(element.name),
+        row=[cell.but(text=template.ANYTHING) for cell in own[:1]], frame=element.frame,
+        column=element.column, dialog=template.literal(element.dialog), landmark=element.landmark,
+        must=["landmark", "column"],
+    )  # fmt: skip
+
+
 def _attributes(screen: Screen, e: Element, values: Values) -> Target:
     def wording(text: str) -> str:
         if MARKER.search(text):

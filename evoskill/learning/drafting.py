@@ -1,6 +1,7 @@
 """One draft out of all the passing runs of a kind."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from evoskill.learning.compiler import Draft, compile_run
 from evoskill.learning.describing import Unlearnable
@@ -16,14 +17,27 @@ def best_draft(
 ) -> tuple[Draft, Run]:
     """The most general and then the shortest run is the base; the others correct it.
 
-    `witnesses` may correct the base, but not be it.
+    `witnesses` may correct the base, but not be it. Where the runs entered different things that
+    their tasks do not give, each may have read its entry off a screen.
     """
+    draft, source = _merged(runs, kind, origin, witnesses, copying=False)
+    if draft.disproved:
+        with suppress(Unlearnable):
+            reader, run = _merged(runs, kind, origin, witnesses, copying=True)
+            if not (reader.disproved or reader.suspicion):
+                return reader, run
+    return draft, source
+
+
+def _merged(
+    runs: Sequence[Run], kind: Kind, origin: str, witnesses: Sequence[Run], *, copying: bool
+) -> tuple[Draft, Run]:
     drafts, problems = [], []
     for run in [*runs, *witnesses][:_MAX_RUNS]:
         if (values := kind.values(run)) is None:
             continue
         try:
-            drafts.append((compile_run(run, kind, values, origin), run))
+            drafts.append((compile_run(run, kind, values, origin, copying=copying), run))
         except Unlearnable as problem:
             problems.append(problem)
     if not drafts:
@@ -40,6 +54,7 @@ def best_draft(
             run in witnesses,
             not run.passed,
             pinned,
+            not any(step.each for step in steps),
             not logs_in,
             len(steps),
             len(draft.doubtful),

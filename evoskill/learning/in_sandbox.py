@@ -105,7 +105,7 @@ class SandboxStudy:
         self._taught += self._repairing.run(tasks)
         for run in self._controls.passing[:1]:
             whole = Kind.of_run(run)  # a whole run shows more of the values
-            if not run.task.params and len(whole.parameters) >= len(self._kind.parameters):
+            if not run.task.params and len(whole.parameters) > len(self._kind.parameters):
                 self._kind = whole
 
     def _compose(self) -> None:

@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
-from evoskill.model import template
+from evoskill.model import lists, template
 from evoskill.model.redaction import MARKER, marker
 from evoskill.model.screen import Element
 from evoskill.model.skill import Parameter
-from evoskill.model.spelling import as_date, spellings
+from evoskill.model.spelling import days_meant, spellings
 from evoskill.model.task import Task
-from evoskill.model.text import mentions, quoted, squeeze, words
+from evoskill.model.text import mentions, quoted, squeeze, whole, words
 from evoskill.model.trajectory import Run, Step
 from evoskill.retrieval.binding import bind_wording
 
 _CHOSEN_ROLES = ("option", "checkbox", "radio", "treeitem")
+_ORDINAL = re.compile(r"\b\d{1,3}(?:st|nd|rd|th)\b|第\d{1,3}[个条项行]")
 _DATE = re.compile(
-    r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\w+ \d\d?, \d{4}|\d\d? \w+ \d{4}|\d\d?\.\d\d?\.\d{4}"
+    r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\w+ \d\d?, \d{4}|\d\d? \w+ \d{4}|\d\d?[./]\d\d?[./]\d{4}"
 )
 
 
@@ -27,13 +29,16 @@ class Kind:
 
     @classmethod
     def of(cls, task: Task, values: dict[str, str]) -> "Kind":
+        listed = lists.spans(squeeze(task.text), values) if not task.steps else {}
+        values = lists.without_items(values, listed) | {n: p.example for n, p in listed.items()}
+
         def general(text: str) -> str:
             return template.generalise(squeeze(text), values, respelled=False)
 
         parameters = [
             Parameter(name=name, secret=True)
             if is_secret(value)
-            else Parameter(name=name, example=value)
+            else listed.get(name, Parameter(name=name, example=value))
             for name, value in values.items()
         ]
         return cls(general(task.text), tuple(map(general, task.steps)), tuple(parameters))
@@ -71,7 +76,7 @@ def infer(text: str, steps: list[Step]) -> dict[str, str]:
     """The parts of a task's text that are in quotes, or that the run typed, chose or looked up."""
     text = squeeze(text)
     found: dict[str, str] = {}
-    dates = [date for date in _DATE.findall(text) if as_date(date)]
+    dates = [date for date in _DATE.findall(text) if days_meant(date)]
     for step in steps:
         for value, label in _candidates(step):
             value = next((date for date in dates if value in spellings(date)), value)
@@ -84,14 +89,33 @@ def infer(text: str, steps: list[Step]) -> dict[str, str]:
                 found.setdefault(value, label)
     found |= {value: "date" for value in dates if value not in found}
     found |= {v: "value" for v in quoted(text) if v not in found and not MARKER.search(v)}
+    found |= {v: "position" for v in _ORDINAL.findall(text) if v not in found}
     values: dict[str, str] = {}
-    longest = [v for v in found if not any(v != other and v in other for other in found)]
-    for value in sorted(longest, key=text.index):
+    longest = [v for v in found if not any(v != other and mentions(other, v) for other in found)]
+    for value in sorted(longest, key=lambda value: _place(text, value)):
         own = set(words(value))  # a field's caption may be the task's text itself
         stem = "_".join([word for word in words(found[value]) if word not in own][:3]) or "value"
         name = next(n for i in range(1, 999) if (n := stem + (f"_{i}" * (i > 1))) not in values)
         values[name] = value
-    return values
+    return _with_lists(text, values, found)
+
+
+def _with_lists(text: str, values: dict[str, str], labels: dict[str, str]) -> dict[str, str]:
+    """Values of one sort that the text strings together with commas are a list."""
+    listed: dict[str, str] = {}
+    for _, group in groupby(values, key=lambda name: labels[values[name]]):
+        names = list(group)
+        items = {f"{names[0]}.{i}": values[name] for i, name in enumerate(names)}
+        is_list = (
+            len(names) > 1 and labels[values[names[0]]] != "value" and lists.spans(text, items)
+        )
+        listed |= items if is_list else {name: values[name] for name in names}
+    return listed
+
+
+def _place(text: str, value: str) -> int:
+    found = re.search(whole(value), text)
+    return found.start() if found else text.index(value)
 
 
 def _candidates(step: Step) -> list[tuple[str, str]]:

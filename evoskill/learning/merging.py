@@ -10,14 +10,19 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 
 from evoskill.learning.compiler import Draft, with_parameters
-from evoskill.model import template
+from evoskill.model import template, wording
 from evoskill.model.risk import highest
+from evoskill.model.screen import TOGGLE_ROLES
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.target import Scene, Target
+from evoskill.model.text import plain
 from evoskill.model.write import ReplyShape, Write, WriteSpec
+from evoskill.runtime.targeting import are_kin
 
 
 def merge(draft: Draft, other: Draft) -> Draft:
+    if len({any(step.each for step in d.skill.steps) for d in (draft, other)}) > 1:
+        return draft  # a list of one item shows no loop
     merger, skill = _Merger(draft, other), draft.skill
     steps, writes = list(skill.steps), list(draft.writes)
     for i, j in aligned(skill.steps, other.skill.steps):
@@ -31,6 +36,9 @@ def merge(draft: Draft, other: Draft) -> Draft:
         for n in draft.doubtful
         if draft.values[n] != other.values.get(n) and matched >= set(entries)
     }
+    for i, step in reversed(list(_interruptions(skill.steps, other.skill.steps))):
+        steps.insert(i, step)
+        writes.insert(i, [])
     merged = skill.but(
         steps=steps,
         task=merger.agreed(skill.task, other.skill.task) or skill.task,
@@ -46,18 +54,45 @@ def merge(draft: Draft, other: Draft) -> Draft:
     )
     merged = with_parameters(merged.but(visible_proof=proof), draft.values)
     # A constant is borne out by a run with other values, and disproved by one that differs in it.
-    cleared = draft.values != other.values and len(matched) == len(steps)
+    differs = (draft.values, draft.readings) != (other.values, other.readings)
+    cleared = differs and len(matched) == len(skill.steps)
     merger.compare_deeds()
     suspicion = merger.contradiction or ("" if cleared and not draft.disproved else draft.suspicion)
     disproved = draft.disproved or bool(merger.contradiction)
-    return Draft(merged, draft.values, writes, draft.doubtful - settled, suspicion, disproved)
+    return replace(
+        draft, skill=merged, writes=writes, doubtful=draft.doubtful - settled,
+        suspicion=suspicion, disproved=disproved,
+    )  # fmt: skip
+
+
+def _interruptions(
+    ours: list[SkillStep], theirs: list[SkillStep]
+) -> Iterator[tuple[int, SkillStep]]:
+    """Optional steps that only the other run needed, each with its place among ours."""
+    known = {step.describe() for step in ours}
+    for change, i, _, j, j_end in differences(ours, theirs):
+        for step in theirs[j:j_end] if change != "equal" else ():
+            if step.optional and not step.needs and step.describe() not in known:
+                yield i, step
 
 
 def aligned(ours: list[SkillStep], theirs: list[SkillStep]) -> Iterator[tuple[int, int]]:
-    for change, i, i_end, j, j_end in differences(ours, theirs):
-        pairs = list(zip(range(i, i_end), range(j, j_end), strict=False))
+    """The entry of a value has its counterpart wherever that is; other steps keep their order."""
+
+    def entries(steps: list[SkillStep]) -> dict[str, int]:
+        said = [step.value if step.kind == "fill" else "" for step in steps]
+        return {v: i for i, v in enumerate(said) if template.names(v) and said.count(v) == 1}
+
+    a, b = entries(ours), entries(theirs)
+    paired = {a[value]: b[value] for value in a if value in b}
+    yield from paired.items()
+    left = [i for i in range(len(ours)) if i not in paired]
+    right = [j for j in range(len(theirs)) if j not in paired.values()]
+    changes = differences([ours[i] for i in left], [theirs[j] for j in right])
+    for change, i, i_end, j, j_end in changes:
+        pairs = list(zip(left[i:i_end], right[j:j_end], strict=False))
         if change == "equal" or (
-            i_end - i == j_end - j and all(_alike(ours[a], theirs[b]) for a, b in pairs)
+            i_end - i == j_end - j and all(_alike(ours[x], theirs[y]) for x, y in pairs)
         ):
             yield from pairs
 
@@ -73,7 +108,9 @@ def differences(
 
 
 def _alike(a: SkillStep, b: SkillStep) -> bool:
-    return a.kind == b.kind and bool(a.target and b.target) and a.target.role == b.target.role  # type: ignore[union-attr]
+    return a.kind == b.kind and bool(
+        a.target and b.target and are_kin(a.target.role, b.target.role)
+    )
 
 
 def loosened(skill: Skill) -> Skill:
@@ -189,13 +226,19 @@ class _Merger:
             name = framed[0]
         if name is None and a.column and a.column == b.column:  # the record's own text
             name, must = template.ANYTHING, [*{*must, "column"}]
+        aliases = a.aliases
+        if name is None and not (a.column or a.row) and _numbered_alike(a.name, b.name):
+            name = template.loosen_numbers(a.name)
+        elif _is_renamed(a, b):
+            aliases = [*dict.fromkeys([*aliases, b.name or b.label])]
+            b = b.but(label=a.label)
         varying = {
             attribute: ""
             for attribute in ("test_id", "dom_id", "field", "look", "href", "section", "label")
             if self.agreed(getattr(a, attribute), getattr(b, attribute)) is None
         }
         return a.but(
-            **varying, row=row, name=a.name if name is None else name,
+            **varying, row=row, aliases=aliases, name=a.name if name is None else name,
             must=[attribute for attribute in must if attribute not in varying],
         )  # fmt: skip
 
@@ -279,6 +322,19 @@ class _Merger:
         return a.but(path=self._path(a.path, b.path) or a.path, fields=fields, reply=reply)
 
 
+def _numbered_alike(a: str, b: str) -> bool:
+    return template.matches(template.loosen_numbers(a), template.show(b), {})
+
+
+def _is_renamed(a: Target, b: Target) -> bool:
+    """Each layout lacks the other's name for it. Where both are there, the runs made a choice."""
+    ours, theirs = a.name or a.label, b.name or b.label
+    fixed = bool(ours and theirs) and not template.has_slots(ours + theirs) and not (a.row or b.row)
+    graver = any(wording.IRREVERSIBLE.search(text) for text in (ours, theirs))
+    apart = plain(theirs) not in (plain(ours), *a.rivals) and plain(ours) not in b.rivals
+    return fixed and apart and not graver and a.role not in TOGGLE_ROLES
+
+
 def _choices(skill: Skill) -> dict[str, str]:
     """By name, the ticks and choices that no value of the task decides."""
     return {
@@ -295,7 +351,7 @@ def _example(text: str, draft: Draft) -> str:
         if isinstance(part, str)
         else "0"
         if part.name in "#*"
-        else template.render(template.slot(*part), draft.values)
+        else template.render(template.slot(*part), draft.readings | draft.values)
         for part in template.parse(text)
     )
 

@@ -41,6 +41,12 @@ class Move:
     paged_from: Screen | None = None
     scrolled: bool = False
     optional: bool = False
+    nth: str = ""
+    """The name of the value that gives the target's place in its list."""
+    tentative: str = ""
+    """The complaint with which its write was refused, where the task foresaw that."""
+    fallback: bool = False
+    """It belongs to the task's answer to that refusal."""
     writes: list[Write] = field(default_factory=list)
 
     @property

@@ -87,19 +87,8 @@ def readings(run: Run, moves: list[Move]) -> list[Move]:
             *reversed([(i, m.step.screen) for i, m in enumerate(moves)]),
         ]
         for position, screen in screens:
-            if element := _source(screen, str(value)):
-                action = Action(
-                    kind="read", ref=element.ref, name=name, pattern=_pattern(str(value))
-                )
-                step = Step(
-                    index=len(run.steps),
-                    source="agent",
-                    action=action,
-                    screen=screen,
-                    target=element,
-                    value=str(value),
-                )
-                moves.insert(position, Move("read", step, screen))
+            if element := source(screen, str(value)):
+                moves.insert(position, reading(run, screen, element, name, str(value)))
                 break
         else:
             raise Unlearnable(
@@ -110,7 +99,16 @@ def readings(run: Run, moves: list[Move]) -> list[Move]:
     return moves
 
 
-def _source(screen: Screen, value: str) -> Element | None:
+def reading(run: Run, screen: Screen, element: Element, name: str, value: str) -> Move:
+    action = Action(kind="read", ref=element.ref, name=name, pattern=_pattern(value))
+    step = Step(
+        index=len(run.steps), source="agent", action=action, screen=screen, target=element,
+        value=value,
+    )  # fmt: skip
+    return Move("read", step, screen)
+
+
+def source(screen: Screen, value: str) -> Element | None:
     def text(element: Element) -> str:
         return element.value if element.input else element.name
 

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from time import monotonic
 from typing import NamedTuple
 
@@ -93,7 +93,7 @@ class Search:
             promise, _, skills, reached = heapq.heappop(queue)
             self._tell(f"trying: {skills[-1].describe()}")
             run = self.attempt(task, agent, skills)
-            if not took_part(skills[-1], run):
+            if not took_part(skills[-1], run) or (_misfired(skills[-1], run) and not run.passed):
                 continue
             if run.passed:
                 return self._minimal(task, agent, Repair(skills, run), len(given))
@@ -114,6 +114,14 @@ class Search:
             if (run := self.attempt(task, agent, fewer)).passed:
                 repair = Repair(fewer, run)
         return repair
+
+
+def _misfired(skill: Skill, run: Run) -> bool:
+    """The skill began, and stopped: its step is followed by the refusal of the agent's action."""
+    return any(
+        a.skill == draft_id(skill) and b.error.startswith("expected ")
+        for a, b in pairwise(run.steps)
+    )
 
 
 def _follows(skill: Skill, other: Skill) -> bool:

@@ -99,7 +99,7 @@ def _of_entry(run: Run, step: Step, values: Values) -> Iterator[Sign]:
             f"it entered {quote(typed)}, and the task says {quote(values[meant])}",
         )
     elif typed in values.values() and _was_lost(run, step, target, typed):
-        yield 0.75, "look-alike", f"what it entered in {target} came to nothing"
+        yield 0.68, "look-alike", f"what it entered in {target} came to nothing"
 
 
 def misread(run: Run, step: Step, values: Values) -> str:
@@ -123,9 +123,14 @@ def _was_lost(run: Run, step: Step, field: Element, typed: str) -> bool:
         *(e.value for e in run.final.controls),
         *run.final.headings,
     ]
-    elsewhere = any(s.target and s.target.input and s.target.form == field.form for s in later[1:])
-    # One entry of a form that was never sent is no sign: they were all lost.
-    return not any(typed in text for text in traces) and not (field.form and elsewhere)
+    # In a form that was never sent every entry is lost, and none of them is to blame.
+    beside = [
+        e
+        for e in step.screen.controls
+        if e.form == field.form and (e.input or e.checked is not None)
+    ]
+    in_form = field.dialog or (field.form and len(beside) > 2)
+    return not in_form and not any(typed in text for text in traces)
 
 
 def _idle_click(step: Step, target: Element, later: Sequence[Step]) -> Iterator[Sign]:

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from evoskill.learning.aligning import aligned_kind, widened
 from evoskill.learning.kinds import Kind
 from evoskill.model.trajectory import Run
+
+_ALIGNED = 200  # each run is compared with this many of the newest
 
 
 @dataclass
@@ -42,9 +45,17 @@ class Topic:
 def group(runs: list[Run]) -> list[Topic]:
     """A passing run shows the most about its task's values, so those set the kinds."""
     topics: list[Topic] = []
-    for run in sorted(runs, key=lambda run: not run.passed):
-        topic = next((topic for topic in topics if topic.takes(run)), None)
-        if topic is None:
-            topics.append(topic := Topic(Kind.of_run(run), run.origin))
-        topic.runs.append(run)
+    unparametrised = [run for run in runs if not run.task.params][:_ALIGNED]
+    kinds = {run.id: aligned_kind(run, unparametrised) for run in runs}
+
+    def rank(run: Run) -> tuple[bool, bool]:
+        return not run.passed, not any(p.separator for p in kinds[run.id].parameters)
+
+    for run in sorted(runs, key=rank):
+        for topic in (topic for topic in topics if topic.origin == run.origin):
+            topic.kind = widened(topic.kind, run)
+        found = next((topic for topic in topics if topic.takes(run)), None)
+        if found is None:
+            topics.append(found := Topic(kinds[run.id], run.origin))
+        found.runs.append(run)
     return topics

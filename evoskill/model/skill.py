@@ -32,6 +32,8 @@ ITEM = "item"
 class Parameter(Data):
     name: str
     example: str = ""
+    examples: list[str] = []
+    """Values of other runs, where the task's text had to give them."""
     secret: bool = False
     pinned: bool = False
     """No step uses it, so the skill is only known to work for the example."""

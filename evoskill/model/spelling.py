@@ -1,6 +1,7 @@
 """The other ways in which a page may spell a task's value."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -17,7 +18,14 @@ _READABLE_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%B %d, %Y", "%d %B %Y", 
                    "%d %b %Y", "%Y年%m月%d日")  # fmt: skip
 MONTHS = ("January", "February", "March", "April", "May", "June", "July", "August", "September",
           "October", "November", "December")  # fmt: skip
-SPELLINGS = ("", *_DATES, "money", "lower", "upper", "slug")
+_ORDERS = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y"}
+"""Spellings that read a date with slashes in this order, and write it as ISO does."""
+SPELLINGS = ("", *_DATES, *_ORDERS, "money", "lower", "upper", "slug")
+DATE_PARTS = {
+    "year": ("date:y",), "month": ("date:m", "date:mm", "date:month", "date:mon"),
+    "day": ("date:d", "date:dd"),
+}  # fmt: skip
+_LAYOUTS = _DATES | {s: f"{{{s[5:]}}}" for spellings in DATE_PARTS.values() for s in spellings}
 
 
 @lru_cache(maxsize=512)
@@ -29,6 +37,12 @@ def as_date(value: str) -> date | None:
             except ValueError:
                 continue
     return None
+
+
+def days_meant(value: str) -> list[date]:
+    """The days that a value may stand for. 01/02/2024 has two."""
+    slashed = filter(None, (spell(value, order) for order in _ORDERS))
+    return [day] if (day := as_date(value)) else [*map(date.fromisoformat, dict.fromkeys(slashed))]
 
 
 def as_number(value: str) -> Decimal | None:
@@ -58,11 +72,14 @@ def spell(value: str, spelling: str) -> str | None:
             number = as_number(value)
             exact = number is not None and Decimal(f"{number:.2f}") == number
             return f"{number:.2f}" if exact else None
+        case "mdy" | "dmy" if "/" in value:
+            with suppress(ValueError):
+                return datetime.strptime(value, _ORDERS[spelling]).date().isoformat()
     day = as_date(value)
-    if day is None or spelling not in _DATES:
+    if day is None or spelling not in _LAYOUTS:
         return None
     month = MONTHS[day.month - 1]
-    return _DATES[spelling].format(
+    return _LAYOUTS[spelling].format(
         y=day.year, m=day.month, d=day.day, mm=f"{day.month:02}", dd=f"{day.day:02}",
         month=month, mon=month[:3],
     )  # fmt: skip

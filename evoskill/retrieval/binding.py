@@ -1,10 +1,10 @@
 """Whether a task is the one that a skill does, and with which values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from evoskill.model import template
-from evoskill.model.skill import Parameter, Skill
+from evoskill.model import lists, template
+from evoskill.model.skill import ITEM, Parameter, Skill
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.task import Task
 from evoskill.model.text import CJK, squeeze
@@ -22,18 +22,31 @@ _QUOTES = "\"'“”「」"
 def bind(skill: Skill, task: Task) -> dict[str, str] | None:
     """The values for the skill's parameters, or None if the task asks for anything else."""
     wordings = (skill.task, *skill.wordings)
-    found = (bind_wording(text, skill.directions, skill.parameters, task) for text in wordings)
+    typed = {n for s in skill.steps if s.kind != "select" for n in template.names(s.value)}
+    used = {n for s in skill.steps for text in s.uses() for n in template.names(text)}
+    picked = used - typed - {s.each for s in skill.steps if ITEM in typed}
+    found = (
+        bind_wording(text, skill.directions, skill.parameters, task, picked) for text in wordings
+    )
     return next((values for values in found if values is not None), None)
 
 
 def bind_wording(
-    text: str, directions: Sequence[str], parameters: Sequence[Parameter], task: Task
-) -> dict[str, str] | None:
+    text: str, directions: Sequence[str], parameters: Sequence[Parameter], task: Task,
+    picked: Collection[str] = (),
+) -> dict[str, str] | None:  # fmt: skip
+    """`picked` names the values that only choose among what a screen shows, and so vouches for."""
     known = {parameter.name: parameter for parameter in parameters}
-    values = _given(text, task, known) or _read(text, task, known)
+    listed = {name: p for name, p in known.items() if p.separator}
+    spans = {n: p.example for n, p in lists.spans(task.text, task.values).items() if n in listed}
+    given = lists.without_items(task.values, spans) | spans
+    values = _given(text, task, known, given) or _read(text, task, known, given, picked)
     if values is None:
         return None
-    values = dict(task.secrets) | values
+    items = {k: v for k, v in task.values.items() if k not in given}
+    for name in (listed.keys() & values.keys()) - spans.keys():
+        items |= lists.split(values[name], listed[name])
+    values = dict(task.secrets) | items | values
     if any(p.pinned and values.get(p.name) != p.example for p in parameters):
         return None
     # Directions may hold values and steps that the text leaves out.
@@ -72,16 +85,20 @@ def _trim(text: str) -> str:
     return re.sub(r"^(?:please |请)|[.。!！]$", "", squeeze(text), flags=re.I)
 
 
-def _given(text: str, task: Task, known: dict[str, Parameter]) -> dict[str, str] | None:
-    values = task.values
+def _given(
+    text: str, task: Task, known: dict[str, Parameter], values: dict[str, str]
+) -> dict[str, str] | None:
     if not values or not values.keys() <= known.keys():
         return None
     return values if _same(text, task.text, dict(task.secrets) | values) else None
 
 
-def _read(text: str, task: Task, known: dict[str, Parameter]) -> dict[str, str] | None:
+def _read(
+    text: str, task: Task, known: dict[str, Parameter], given: dict[str, str],
+    picked: Collection[str],
+) -> dict[str, str] | None:  # fmt: skip
     """Take the values from the task's text. Any parameter that it has must be among them."""
-    wording, given = _trim(text), task.values
+    wording = _trim(text)
     values = template.extract(wording, _trim(task.text))
     if values is None or not set(given.values()) <= set(values.values()):
         return None
@@ -91,9 +108,24 @@ def _read(text: str, task: Task, known: dict[str, Parameter]) -> dict[str, str] 
         in_quotes = re.search(rf"[{_QUOTES}]\{{{re.escape(name)}\}}[{_QUOTES}]", wording)
         if value in given.values() or (in_quotes and not re.search('["“”「」]', value)):
             continue
-        if name not in known or not _plausible(value, known[name]):
+        if name not in known or not _fits(value, known[name], picked=name in picked):
             return None
     return values
+
+
+def _fits(value: str, parameter: Parameter, *, picked: bool) -> bool:
+    said, examples = [value], [parameter.example, *parameter.examples]
+    if parameter.separator:
+        said = [*lists.split(value, parameter).values()]
+        examples = [item for text in examples for item in lists.split(text, parameter).values()]
+    return all(
+        item
+        and (
+            (picked and re.fullmatch(r"[A-Za-z\d]+", item) and not _CONNECTIVE.search(item))
+            or any(_plausible(item, parameter.but(example=example)) for example in examples)
+        )
+        for item in said
+    )
 
 
 def _plausible(value: str, parameter: Parameter) -> bool:

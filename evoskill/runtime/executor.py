@@ -1,7 +1,9 @@
 """Running a skill: each step is checked before and after, and any doubt is a stop."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from itertools import islice
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from evoskill.model.action import Action
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.skill import ENTRIES, SkillStep, needs_of
-from evoskill.model.spelling import as_date, same_entry
+from evoskill.model.spelling import days_meant, same_entry
 from evoskill.model.template import Values
 from evoskill.model.text import quote
 from evoskill.model.urls import origin_of
@@ -223,7 +225,7 @@ class Executor:
 
     def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
         session = self._session
-        if step.kind == "fill" and element and element.readonly and as_date(self._given(step)):
+        if step.kind == "fill" and element and element.readonly and days_meant(self._given(step)):
             return self._pick_date(step, screen, element)
         action = action_for(step, element, self._values, session.origin)
         expected = list(step.dialogs)
@@ -255,8 +257,17 @@ class Executor:
         )
 
     def _pick_date(self, step: SkillStep, screen: Screen, field: Element) -> Screen:
-        day, target, is_day = as_date(self._given(step)), field, False
-        assert day is not None
+        """Of two days that the value may mean, the right one makes the field read as it does."""
+        *others, last = days_meant(self._given(step))
+        for day in others:
+            with suppress(Mismatch):
+                screen = self._pick_day(day, screen, field)
+                if not self._differs(step, field):
+                    return screen
+        return self._pick_day(last, self._session.look(), field)
+
+    def _pick_day(self, day: date, screen: Screen, field: Element) -> Screen:
+        target, is_day = field, False
         for _ in range(_MAX_MONTHS):
             self.acted = True
             click = Action(kind="click", ref=target.ref)

@@ -32,9 +32,8 @@ class Branches:
 
     def _note_entry(self, field: object, value: str) -> None:
         """Where a fallback was not needed, the outcome shows the first choice in its place."""
-        names = template.names(value)
+        name = min(template.names(value), default="")
         if self._taken:
             self._entered[field] = template.show(value, self._values)
-        elif self._condition and self._condition.refused and field in self._entered and names:
-            if value == template.slot(name := min(names)):
-                self._values[name] = self._entered[field]
+        elif self._condition and self._condition.refused and value == template.slot(name):
+            self._values[name] = self._entered.get(field, self._values[name])
