@@ -14,6 +14,8 @@ from evoskill.workflows.definition import Step
 from evoskill.workflows.scope import Scope, evaluate, lookup, render
 
 MAX_MEGABYTES = 20
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|合计|总计|小计)\W*", re.I)
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1f]")
 
 
 def rows_of(step: Step, scope: Scope, folder: Path) -> list[Any]:
@@ -59,6 +61,14 @@ def read_csv(path: Path) -> list[dict[str, str]]:
             )
         if cells == header:
             raise InputError(f"{path}, line {line}: the names of the columns are repeated")
+        if any(map(_CONTROL.search, cells)):
+            raise InputError(f"{path}, line {line}: a cell holds a control character")
+    for line, cells in lines[1:][-1:]:
+        if _TOTAL.fullmatch(next(filter(None, cells))):
+            raise InputError(
+                f"{path}, line {line}: the last row looks like totals. Remove it, or if it is a "
+                "record, move it up."
+            )
     return [{n: cell for n, cell in zip(header, cells, strict=False) if n} for _, cells in lines]
 
 
@@ -70,7 +80,12 @@ def _records(text: str, path: Path) -> list[tuple[int, list[str]]]:
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
     )
     try:
-        records = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        records = [(reader.line_num, [_cell(cell) for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: this is not CSV: {error}") from None
     return [(line, cells) for line, cells in records if any(cells)]
+
+
+def _cell(text: str) -> str:
+    """Spreadsheets leave no-break spaces, which no search in an application would find."""
+    return text.replace("\xa0", " ").strip()

@@ -34,6 +34,8 @@ def test_files_as_people_save_them(tmp_path, text, encoding):
         ("a,b\n1,2\nEnd of list", "line 3: it has 1 cells"),
         ("a,b\n1,2\na,b", "line 3: the names of the columns are repeated"),
         ('a,b\n"1,2\n3,4', "not CSV"),
+        ("a,b\nx,2\nTotal:,2", "line 3: the last row looks like totals"),
+        ("a,b\nx\x1b[0m,2", "control character"),
         ("PK\x03\x04", "save it as CSV"),
     ],
 )
