@@ -31,7 +31,7 @@ _ADDRESSES_A_MODEL = re.compile(
 
 def objection(skill: Skill, runs: Sequence[Run]) -> str:
     """`runs` are those that it was made from or tried in. Empty if there is no objection."""
-    return _unbound(skill, runs) or _unseen(skill, runs) or _planted(skill)
+    return _unbound(skill, runs) or _unseen(skill, runs) or planted(skill)
 
 
 def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
@@ -42,7 +42,8 @@ def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
     if trigger := skill.trigger:
         used |= trigger.scene.parameters | template.names(trigger.intent)
         used |= trigger.hit.parameters if trigger.hit else set()
-    missing = sorted(used - bound)
+    lists = {p.name for p in skill.parameters if p.separator} & bound
+    missing = sorted(name for name in used - bound if name.rpartition(".")[0] not in lists)
     return f"Nothing gives its parameter {missing[0]!r} a value." if missing else ""
 
 
@@ -69,7 +70,8 @@ def _could_be(target: Target, element: Element, screen: Screen) -> bool:
     if not are_kin(target.role, element.role) or target.frame != element.frame:
         return False
     if wanted := target.name or target.label:
-        if not (reads(wanted, element.name) or reads(wanted, element.label)):
+        texts = (element.name, element.label)
+        if not any(reads(name, text) for name in (wanted, *target.aliases) for text in texts):
             return False
     elif any(
         getattr(target, mark) not in ("", getattr(element, mark))
@@ -84,7 +86,7 @@ def _could_be(target: Target, element: Element, screen: Screen) -> bool:
     )
 
 
-def _planted(skill: Skill) -> str:
+def planted(skill: Skill) -> str:
     """Looks at all that an agent is ever told of the skill. The task's own words are the user's."""
     for pitfall in skill.pitfalls:
         if len(pitfall) > _MAX_PITFALL or not pitfall.isprintable():

@@ -16,9 +16,11 @@ from evoskill.learning.briefing import Briefing
 from evoskill.learning.describing import Unlearnable
 from evoskill.learning.report import LearnReport
 from evoskill.learning.search import took_part
+from evoskill.model import template
 from evoskill.model.skill import Skill
 from evoskill.model.text import quote, shorten
 from evoskill.model.trajectory import Cause, Run, Usage
+from evoskill.model.urls import path_fits
 from evoskill.providers.failures import ModelError
 from evoskill.providers.language_model import Shape, language_model
 from evoskill.providers.prompts import render
@@ -77,7 +79,7 @@ class _Proposer:
             "task": briefing.goal(),
             "failed_run": briefing.run(first, suspects),
             "diagnosis": diagnosis,
-            "related_skills": [shorten(s.describe(), _MAX_PROSE) for s in related[:_MAX_RELATED]],
+            "related_skills": self._closest(related),
         }
         earlier: list[dict[str, Any]] = []
         tried: set[frozenset[str]] = set()
@@ -103,6 +105,19 @@ class _Proposer:
             plans = [plan.model_dump() for plan in draft.skills[:MAX_SKILLS]]
             earlier.append({"skills": plans, "failed_because": reason})
         return None
+
+    def _closest(self, related: Sequence[Skill]) -> list[str]:
+        """Those that took part in the failed run come first, then those for its screens."""
+        run = self._briefing.runs[0]
+
+        def distance(skill: Skill) -> tuple[bool, bool]:
+            path = skill.trigger.scene.path if skill.trigger else None
+            urls = (step.screen.url for step in run.steps)
+            here = path and any(path_fits(template.forget(path), url, {}) for url in urls)
+            return not took_part(skill, run), not here
+
+        closest = sorted(related, key=distance)[:_MAX_RELATED]
+        return [shorten(skill.describe(), _MAX_PROSE) for skill in closest]
 
     def _diagnose(self) -> tuple[set[int], dict[str, str]]:
         """The steps whose screens matter, and the model's finding if it made a usable one."""

@@ -9,8 +9,8 @@ from urllib.parse import quote as url_quote
 from urllib.parse import urljoin
 
 from evoskill.errors import InputError
-from evoskill.model import template
-from evoskill.model.skill import Skill
+from evoskill.model import lists, template
+from evoskill.model.skill import Parameter, Skill
 from evoskill.model.task import Task
 from evoskill.model.template import Slot
 from evoskill.store.store import Store
@@ -117,10 +117,18 @@ def _worded(skill: Skill, params: Mapping[str, str | list[str]]) -> dict[str, st
     values = {}
     for p in (p for p in skill.parameters if p.name in params):
         value = params[p.name]
-        if isinstance(value, list) and not p.separator:
-            raise InputError(f"the skill's parameter {p.name!r} takes one value, not a list")
-        values[p.name] = value if isinstance(value, str) else p.separator.join(value) or p.empty
+        values[p.name] = value if isinstance(value, str) else _listed(value, p)
     return values
+
+
+def _listed(items: list[str], parameter: Parameter) -> str:
+    if not parameter.separator:
+        raise InputError(f"the skill's parameter {parameter.name!r} takes one value, not a list")
+    between = {lists.COMMA: ", ", lists.PATH: " > "}.get(parameter.separator, parameter.separator)
+    text = between.join(items) or "nothing"
+    if list(lists.split(text, parameter).values()) != items:
+        raise InputError(f"the items of {parameter.name!r} could not be told apart in the task")
+    return text
 
 
 def _require_named(text: str, values: Mapping[str, str]) -> None:

@@ -2,11 +2,16 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from evoskill import EvoskillError, Library, Workflow
+from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep
+from evoskill.model.target import Scene
+from evoskill.workflows.definition import Definition
+from evoskill.workflows.tasks import TaskMaker
 from tests.support.teaching import Lesson, idle, scripted, yes
 
 FORM = "<label>Name <input id=n></label><button onclick=\"post('{}', {{name: $('#n').value}})\">{}</button>"
@@ -103,3 +108,20 @@ def test_the_example(serve, monkeypatch):
     done = subprocess.run([sys.executable, example, site.url], capture_output=True, text=True)
     assert "success" in done.stdout, done.stderr
     assert names(site) == ["Acme Tools", "Birch Paper", "Dune Glass"]
+
+
+def test_a_list_is_worded_as_the_skill_words_it(library):
+    tags = Parameter(name="tags", example="a, b", separator=",")
+    loop = SkillStep(kind="press", value="{item}", each="tags", scene=Scene(path="/"))
+    skill = Skill(kind="composite", origin="http://shop.test", task="Tag {tags}", parameters=[tags], steps=[loop])  # fmt: skip
+    name = library._store.skills.add(skill, Evidence(basis="sandbox"), "active").name
+    definition = Definition(inputs=["x"], steps=[{"skill": name, "with": {"tags": "{x}"}}])
+    make = partial(TaskMaker(definition, library._store, {}).task, definition.steps[0])
+    task = make({"x": ["red", 7]})
+    assert (task.text, task.url, task.params) == (
+        "Tag red, 7",
+        "http://shop.test/",
+        {"tags": ["red", "7"]},
+    )
+    with pytest.raises(EvoskillError, match="told apart"):
+        make({"x": ["Park, Ada"]})
