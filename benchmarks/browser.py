@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, cast
 
 from playwright.sync_api import Browser, Error, Page, Playwright, StorageState, ViewportSize
 
@@ -51,3 +52,29 @@ def fresh_page(browser: Browser, log_in: StorageState | None = None) -> Iterator
     for tab in context.pages:
         leave(tab)
     context.close()
+
+
+class Tab:
+    """One page for many attempts. Each inherits the browser's cache, as in daily use, and no more."""
+
+    def __init__(self, browser: Browser, log_in: StorageState | None = None) -> None:
+        self._log_in = log_in
+        self._context = browser.new_context(storage_state=log_in, viewport=VIEWPORT)
+
+    @contextmanager
+    def cleared(self) -> Iterator[Page]:
+        context = self._context
+        page = next(iter(context.pages), None) or context.new_page()
+        yield page
+        for tab in context.pages:
+            with suppress(Error):  # it is on no site, or between two
+                tab.evaluate("() => { localStorage.clear(); sessionStorage.clear(); }")
+            leave(tab)
+            if tab != page:
+                tab.close()
+        page.mouse.move(0, 0)
+        context.clear_cookies()
+        context.add_cookies(cast(Any, (self._log_in or {}).get("cookies", [])))
+
+    def close(self) -> None:
+        self._context.close()

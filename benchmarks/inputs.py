@@ -15,8 +15,14 @@ from benchmarks import backstage
 from benchmarks.plan import MINIWOB, Plan
 
 _NO_PART_IN_MEASURING = ("report", "solutions", "verify.py", "run.py", "bench.mk", "results.json")
-_UNUSED_PRODUCT = ("cli", "demo")
-_LEARNING_SETTINGS = ("search_runs", "search_seconds", "gate_tasks", "gate_repeats")
+_UNUSED_PRODUCT = ("cli", "demo", "jobs", "workflows", "curation")
+_LEARNING_SETTINGS = (
+    "search_runs",
+    "search_seconds",
+    "gate_tasks",
+    "gate_repeats",
+    "gate_variations",
+)
 _DEPENDENCIES = ("playwright", "anthropic", "onnxruntime", "chromadb", "rapidfuzz")
 
 

@@ -29,7 +29,10 @@ class Plan:
     rounds: int = len(ROUND_SEEDS)
     finals: int = len(FINAL_SEEDS)
     unseen: int = len(UNSEEN_SEEDS)
-    learning: Mapping[str, int] = field(default_factory=dict)  # settings that only `learn` reads
+    learning: Mapping[str, int] = field(
+        default_factory=lambda: {"search_runs": 16, "gate_tasks": 2}
+    )
+    """Settings that only `learn` reads. Below their defaults, for the run to fit two cores."""
 
     def templates(self, application: str) -> list[Template]:
         family = RELEASES[application].family

@@ -22,7 +22,6 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Round:
-    agent: list[Attempt]
     evoskill: list[Attempt]
     learning: Cost
     library: dict[str, Any]  # after learning
@@ -48,9 +47,8 @@ class Protocol:
 
     def _round(self, templates: Sequence[Template], seed: int) -> Round:
         stage, journal, name = self._stage, self._evoskill, f"round {seed + 1}"
-        alone, runs = [], []
+        runs = []
         for template in templates:
-            alone.append(self._alone(template, seed))
             practice = partial(stage.practice, template, seed)
             runs.append(_once(journal, f"{template.id} seed {seed} evoskill", practice))
 
@@ -59,7 +57,7 @@ class Protocol:
             return stage.learn(name, templates, runs)
 
         cost = journal.once(f"{name} learning", learn)
-        return Round(alone, runs, cost, journal.once(f"{name} library", stage.inventory))
+        return Round(runs, cost, journal.once(f"{name} library", stage.inventory))
 
     def _final(self, template: Template, seed: int) -> dict[str, Attempt]:
         """The arms take turns on each instance, so that they meet the same load on the machine."""

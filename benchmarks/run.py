@@ -8,22 +8,26 @@ import logging
 import shlex
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, replace
 from datetime import date
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from playwright.sync_api import Browser, Error, sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
+from benchmarks import backstage
 from benchmarks.apps import SetupError
 from benchmarks.apps.install import CACHE
 from benchmarks.browser import launch
 from benchmarks.inputs import Inputs, digest, environment
 from benchmarks.journal import Journal
 from benchmarks.miniwob.protocol import measure_page
-from benchmarks.plan import PARTS, QUICK, Plan
+from benchmarks.plan import MINIWOB, PARTS, QUICK, Plan
 from benchmarks.protocol import Protocol
 from benchmarks.report import figures, page
 from benchmarks.stage import Stage
@@ -32,28 +36,44 @@ from evoskill import EvoskillError, agents
 _AGENTS = {"local": "LocalAgent", "claude": "ClaudeAgent"}
 
 
-def measure(plan: Plan, browser: Browser, state: Path) -> dict[str, Any]:
-    system = environment(plan, browser.version)
-    inputs, agent = Inputs(plan, system), getattr(agents, _AGENTS[plan.agent])()
-    measured = {}
-    for name in plan.applications:
-        baselines = Journal(state / inputs.baselines(name))
-        evoskill = Journal(state / inputs.evoskill(name))
-        with closing(Stage(name, browser, agent, evoskill, plan.learning)) as stage:
-            protocol = Protocol(plan, stage, baselines, evoskill)
-            measured[name] = protocol.measure(plan.templates(name))
-    scored = {
-        name: measure_page(name, plan, browser, Journal(state / inputs.page(name)))
-        for name in plan.pages
-    }
+def measure_part(part: str, plan: Plan, inputs: Inputs, state: Path) -> Any:
+    """One application, or MiniWoB++, with a browser of its own."""
+    _log()
+    backstage.text_model()
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        if part == MINIWOB:
+            journals = {name: Journal(state / inputs.page(name)) for name in plan.pages}
+            return {name: measure_page(name, plan, browser, journals[name]) for name in journals}
+        baselines = Journal(state / inputs.baselines(part))
+        evoskill = Journal(state / inputs.evoskill(part))
+        agent = getattr(agents, _AGENTS[plan.agent])()
+        with closing(Stage(part, browser, agent, evoskill, plan.learning)) as stage:
+            return Protocol(plan, stage, baselines, evoskill).measure(plan.templates(part))
+
+
+def measure(plan: Plan, state: Path, jobs: int) -> dict[str, Any]:
+    with sync_playwright() as playwright:
+        system = environment(plan, launch(playwright).version)
+    parts = [*plan.applications, *[MINIWOB] * bool(plan.pages)]
+    work = partial(measure_part, plan=plan, inputs=Inputs(plan, system), state=state)
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        measured = dict(zip(parts, (pool.map if jobs > 1 else map)(work, parts), strict=True))
+    scored = measured.pop(MINIWOB, None)
     return {
         "date": date.today().isoformat(),
         "whole": plan == Plan(),
+        "jobs": jobs,
         "plan": asdict(plan),
         "environment": system,
         "applications": figures.applications(measured) if measured else None,
         "miniwob": figures.miniwob(scored) if scored else None,
     }
+
+
+def _log() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("benchmarks").setLevel(logging.INFO)
 
 
 def destination(plan: Plan, state: Path) -> tuple[Path, Path]:
@@ -64,7 +84,7 @@ def destination(plan: Plan, state: Path) -> tuple[Path, Path]:
     return folder / page.RESULTS.name, folder / page.PAGE.name
 
 
-def parse(argv: Sequence[str]) -> tuple[Plan, Path]:
+def parse(argv: Sequence[str]) -> tuple[Plan, Path, int]:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.run", description=__doc__.splitlines()[0]
     )
@@ -81,8 +101,10 @@ def parse(argv: Sequence[str]) -> tuple[Plan, Path]:
         most = getattr(whole, name)
         add(f"--{name}", type=int, choices=range(1, most + 1), metavar=f"1..{most}", help=what)
     add("--state", type=Path, default=CACHE / "runs", help="the folder for journals and libraries")
+    add("--jobs", type=int, choices=range(1, 5), default=1, help="parts to run side by side")
     given = vars(parser.parse_args(argv))
     state, base = given.pop("state"), QUICK if given.pop("quick") else whole
+    jobs = given.pop("jobs")
     if unknown := set(given["parts"]) - set(PARTS):
         parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
     given |= {name: tuple(given[name] or ()) for name in ("parts", "only")}
@@ -91,17 +113,15 @@ def parse(argv: Sequence[str]) -> tuple[Plan, Path]:
         chosen = replace(plan, only=texts)
         if not chosen.applications and not chosen.pages:
             parser.error(f"no template or page of those parts matches {', '.join(texts)}")
-    return plan, state
+    return plan, state, jobs
 
 
 def main(argv: Sequence[str]) -> int:
-    plan, state = parse(argv)
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("benchmarks").setLevel(logging.INFO)
+    plan, state, jobs = parse(argv)
     state.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(state / "run.lock", timeout=0), sync_playwright() as playwright:
-            results = measure(plan, launch(playwright), state)
+        with FileLock(state / "run.lock", timeout=0):
+            results = measure(plan, state, jobs)
     except Timeout:
         print(f"Another run is using {state}.", file=sys.stderr)
         return 2

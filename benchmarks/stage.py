@@ -12,7 +12,7 @@ from benchmarks import backstage, cache
 from benchmarks.apps import Application, SetupError
 from benchmarks.apps.application import free_port
 from benchmarks.attempt import Attempt, blame
-from benchmarks.browser import VIEWPORT, fresh_page
+from benchmarks.browser import VIEWPORT, Tab
 from benchmarks.cache import Cache, Script
 from benchmarks.journal import Journal
 from benchmarks.lesson import Agent, Cost, Lesson
@@ -56,6 +56,10 @@ class Stage:
     def _sandbox(self) -> tuple[Application, StorageState]:
         return self._start("sandbox")
 
+    @cached_property
+    def _tab(self) -> Tab:
+        return Tab(self._browser, self._live[1])
+
     def _start(self, role: str) -> tuple[Application, StorageState]:
         # Skills are bound to an origin, so a resumed run needs the ports that it began with.
         port = self._journal.once(f"{role} port", free_port)
@@ -65,28 +69,28 @@ class Stage:
 
     def baseline(self, template: Template, seed: int, script: Script | None = None) -> Attempt:
         """The agent on an empty library, behind the cache if there is a script."""
-        with fresh_page(self._browser, self._prepare(template)) as page:
+        with self._prepare(template).cleared() as page:
             library = self._shelf.fixed(page, learned=False)
             return self._attempt(library, page, template, seed, script=script, records=True)
 
     def practice(self, template: Template, seed: int) -> Attempt:
         """A task of a round, which the library keeps, with the check's verdict."""
-        with fresh_page(self._browser, self._prepare(template)) as page:
+        with self._prepare(template).cleared() as page:
             return self._attempt(self._shelf.growing, page, template, seed, checked=True)
 
     def final(self, template: Template, seed: int) -> Attempt:
-        with fresh_page(self._browser, self._prepare(template)) as page:
+        with self._prepare(template).cleared() as page:
             library = self._shelf.fixed(page, learned=True)
             return self._attempt(library, page, template, seed)
 
-    def _prepare(self, template: Template) -> StorageState:
-        app, log_in = self._live
+    def _prepare(self, template: Template) -> Tab:
+        app = self._live[0]
         if template.start not in self._visited:  # a server's first answer is slow, for any arm
             self._visited.add(template.start)
-            with fresh_page(self._browser, log_in) as page:
+            with self._tab.cleared() as page:
                 page.goto(app.url + template.start, timeout=120_000)
         app.reset()
-        return log_in
+        return self._tab
 
     def _attempt(
         self, library: Library, page: Page, template: Template, seed: int, *,

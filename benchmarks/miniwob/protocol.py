@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from playwright.sync_api import Browser, Page
 
 from benchmarks.apps.application import free_port
-from benchmarks.browser import VIEWPORT, fresh_page
+from benchmarks.browser import VIEWPORT, Tab, fresh_page
 from benchmarks.journal import Journal
 from benchmarks.lesson import Cost, Lesson
 from benchmarks.miniwob.demonstrations import demonstrate
@@ -31,7 +31,9 @@ class Scored:
 
 
 def measure_page(name: str, plan: Plan, browser: Browser, journal: Journal) -> Scored:
-    with closing(_Stage(name, browser, journal, plan.learning)) as stage:
+    with closing(
+        _Stage(name, browser, journal, {**plan.learning, "gate_tasks": len(DEMONSTRATION_SEEDS)})
+    ) as stage:
         return Scored(
             [journal.once(f"shown {n}", partial(stage.show, n)) for n in DEMONSTRATION_SEEDS],
             journal.once("learning", stage.learn),
@@ -56,10 +58,16 @@ class _Stage:
     def close(self) -> None:
         with self._cleanup:
             self._shelf.close()
+            if "_tab" in vars(self):
+                self._tab.close()
 
     @cached_property
     def _server(self) -> Server:
         return self._cleanup.enter_context(Server(self._journal.once("port", free_port)))
+
+    @cached_property
+    def _tab(self) -> Tab:
+        return Tab(self._browser)
 
     def _task(self, page: Page, seed: int) -> Task:
         url = self._server.url(self._name, seed)
@@ -94,7 +102,7 @@ class _Stage:
             return Lesson(self._journal, "learning").learn(self._shelf.growing, sandbox, None)
 
     def test(self, seed: int) -> float | None:
-        with fresh_page(self._browser) as page:
+        with self._tab.cleared() as page:
             library = self._shelf.fixed(page, learned=True)
             result = library.wrap(no_agent, approve=approve).run(self._task(page, seed), page=page)
             return self._score(page, f"seed {seed}", result.reason)

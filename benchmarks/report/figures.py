@@ -91,7 +91,6 @@ def _cost(costs: Sequence[Cost]) -> Json:
 
 def _round(parts: Sequence[Round]) -> Json:
     return {
-        "agent": summary([attempt for part in parts for attempt in part.agent]),
         "evoskill": summary([attempt for part in parts for attempt in part.evoskill]),
         "learning": _cost([part.learning for part in parts]),
         "active_skills": sum(len(part.library["active"]) for part in parts),

@@ -76,7 +76,8 @@ def generate(file: Path = RESULTS, page: Path = PAGE) -> None:
     page.write_text(render(results), encoding="utf-8")
     curve = page.with_name(CURVE)
     if results and results["applications"] and (rounds := results["applications"]["rounds"]):
-        curve.write_text(_render("curve.svg.j2", rounds=rounds), encoding="utf-8")
+        alone = results["applications"]["finals"]["in the rounds"]["arms"]["agent"]["completion"]
+        curve.write_text(_render("curve.svg.j2", rounds=rounds, alone=alone), encoding="utf-8")
     else:
         curve.unlink(missing_ok=True)
 

@@ -61,7 +61,7 @@ def results(tmp_path_factory):
     measured = measure(plan, ScriptedStage([0, 9]), tmp_path_factory.mktemp("journals"))
     scored = {"click-tab": Scored([1.0, 1.0, None], COST, [1.0, 0.5, -1.0, None])}
     return {
-        "command": "python -m benchmarks.run", "date": "2000-01-01", "whole": False,
+        "command": "python -m benchmarks.run", "date": "2000-01-01", "whole": False, "jobs": 1,
         "plan": json.loads(json.dumps(asdict(plan))),
         "environment": {
             "model": None, "text_model": "lexical", "machine": "a machine", "python": "3",
@@ -101,11 +101,9 @@ def test_the_page_and_the_plot_come_from_the_file(results, tmp_path):
         if block.startswith("|"):
             assert len({row.count("|") for row in block.splitlines()}) == 1, block
     plot = ElementTree.parse(tmp_path / page.CURVE)
-    heights = {
-        arm: [float(dot.get("cy")) for dot in plot.iterfind(f".//*[@id='{arm}']/{{*}}circle")]
-        for arm in ("agent", "evoskill")
-    }
-    assert heights == {"agent": [20, 220], "evoskill": [220, 20]}
+    heights = [float(dot.get("cy")) for dot in plot.iterfind(".//*[@id='evoskill']/{*}circle")]
+    assert heights == [220, 20]
+    assert plot.find(".//*[@id='agent']").get("d") == "M50 153.3H430"
 
 
 @pytest.mark.parametrize(
@@ -135,10 +133,10 @@ def test_the_published_page_is_current(tmp_path):
 
 
 def test_only_the_whole_benchmark_is_published():
-    assert destination(*parse([])) == (page.RESULTS, page.PAGE)
+    assert destination(*parse(["--jobs", "2"])[:2]) == (page.RESULTS, page.PAGE)
     assert parse(["--quick"])[0] == QUICK
     for options in (["--quick"], ["--agent", "claude"], ["--rounds", "5"], ["miniwob"]):
-        plan, state = parse(options)
+        plan, state, _ = parse(options)
         assert all(path.is_relative_to(state) for path in destination(plan, state))
 
 
