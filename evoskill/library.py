@@ -7,13 +7,16 @@ from os import PathLike, fspath
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from evoskill.errors import InputError, LibraryError
+from evoskill.errors import InputError
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.retrieval.repertoire import Repertoire
 from evoskill.retrieval.retriever import retrieve
 from evoskill.runtime import feedback
+from evoskill.runtime.crashes import doubt_if_crashed
 from evoskill.runtime.guards.pace import Pace
 from evoskill.runtime.hooks import Agent, Approve, Check, Help, Hooks, PageHook
+from evoskill.runtime.keeper import Keeper
 from evoskill.runtime.result import RunResult
 from evoskill.runtime.runner import Plan, Runner
 from evoskill.settings import Settings, load_settings
@@ -40,20 +43,18 @@ class Library:
         if location is not None:
             settings["library"] = fspath(location)
         self._settings = load_settings(**settings)
-        self._open_store: Store | None = Store(self._settings)
+        self._keeper = Keeper(self._settings)
         self._pace = Pace(self._settings.requests_per_minute)
         self._host = ThreadHost(self._settings)
         self._under_way: set[str] = set()
 
     @property
     def _store(self) -> Store:
-        if self._open_store is None:
-            raise LibraryError("this library has been closed")
-        return self._open_store
+        return self._keeper.store()
 
     def wrap(
         self,
-        agent: Agent,
+        agent: Agent | None,
         *,
         check: Check | None = None,
         approve: Approve | None = None,
@@ -62,10 +63,13 @@ class Library:
         help: Help | None = None,
         shadow: bool = False,
     ) -> "WrappedAgent":
-        """`agent(episode)` does a task. In `shadow` mode skills only report what they would do."""
+        """`agent(episode)` does a task; with None, only skills do.
+
+        In `shadow` mode skills only report what they would do.
+        """
         hooks = Hooks(check, approve, login, logged_in, help)
         for name, given in {"agent": agent, **vars(hooks)}.items():
-            if not callable(given) and (given is not None or name == "agent"):
+            if given is not None and not callable(given):
                 raise InputError(f"{name} must be callable, not {type(given).__name__}")
         return WrappedAgent(self, agent, hooks, shadow)
 
@@ -103,23 +107,22 @@ class Library:
     ) -> "LearnReport":  # fmt: skip
         from evoskill.learning.learner import learn
 
-        return learn(self._store, self._settings, host, sandbox, agent, approve, progress)
+        return learn(
+            self._keeper.current(), self._settings, host, sandbox, agent, approve, progress
+        )
 
     def _mark(self, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
-        if self._open_store is not None:
-            return feedback.mark(self._open_store, run_id, success, step, instead)
+        if not self._keeper.closed:
+            return feedback.mark(self._keeper.current(), run_id, success, step, instead)
         with Library(**self._settings.model_dump()) as reopened:
             return reopened._mark(run_id, success, step, instead)
 
     def close(self) -> None:
-        store, self._open_store = self._open_store, None
-        if store is not None:
+        if not self._keeper.closed:
             try:
                 self._host.close()
-                for run_id in list(self._under_way):
-                    feedback.close_abandoned(store, run_id)
             finally:
-                store.close()
+                self._keeper.close(list(self._under_way))
 
     def __enter__(self) -> Self:
         return self
@@ -136,7 +139,7 @@ class Library:
 class WrappedAgent:
     """An agent with a library behind it. Get one from `Library.wrap`."""
 
-    def __init__(self, library: Library, agent: Agent, hooks: Hooks, shadow: bool) -> None:
+    def __init__(self, library: Library, agent: Agent | None, hooks: Hooks, shadow: bool) -> None:
         self._library, self._agent, self._hooks, self._shadow = library, agent, hooks, shadow
 
     def run(self, task: Task | str, *, page: Any = None) -> RunResult:
@@ -167,21 +170,28 @@ class WrappedAgent:
 
     def _run(self, task: Task | str, page: Any, hooks: Hooks) -> RunResult:
         library, task = self._library, task if isinstance(task, Task) else Task(task)
-        store, settings = library._store, library._settings
+        settings = library._settings
         if not hasattr(page, "main_frame"):
             raise InputError(f"page must be a Playwright page, not {type(page).__name__}")
         if page.is_closed():
             raise InputError("the page has been closed")
-        plan = Plan(
-            task, self._agent, partial(retrieve, store, settings, task), settings, library._pace,
-            hooks, store, shadow=self._shadow,
-        )  # fmt: skip
-        runner = Runner(plan, BrowserSurface(page, settings.timeout))
-        library._under_way.add(runner.run_id)
-        try:
-            return RunResult(runner.run(), library._mark)
-        finally:
-            library._under_way.discard(runner.run_id)
+
+        def conduct(store: Store, repertoire: Callable[[str], Repertoire]) -> Run:
+            plan = Plan(
+                task, self._agent, repertoire, settings, library._pace, hooks, store,
+                shadow=self._shadow,
+            )  # fmt: skip
+            runner = Runner(plan, BrowserSurface(page, settings.timeout))
+            library._under_way.add(runner.run_id)
+            try:
+                return doubt_if_crashed(store, runner.run(), page)
+            finally:
+                library._under_way.discard(runner.run_id)
+
+        def recall(store: Store, origin: str) -> Repertoire:
+            return retrieve(store, settings, task, origin)
+
+        return RunResult(library._keeper.run(recall, conduct), library._mark)
 
 
 def _require_async(agent: Agent | None, twin: str) -> None:

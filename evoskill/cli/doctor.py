@@ -4,10 +4,11 @@ import platform
 from collections.abc import Iterator
 from contextlib import closing
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evoskill.cli.checkup import Finding, examine_library
 from evoskill.cli.options import JsonOption, LibraryOption, settings_for
 from evoskill.cli.output import (
     coloured,
@@ -19,7 +20,7 @@ from evoskill.cli.output import (
     say,
     styled,
 )
-from evoskill.errors import EvoskillError, NotFoundError
+from evoskill.errors import EvoskillError
 
 if TYPE_CHECKING:
     from evoskill.settings import Settings
@@ -31,14 +32,10 @@ _EXTRAS = {
 }
 
 
-class Finding(NamedTuple):
-    check: str
-    status: Literal["ok", "problem", "absent"]
-    detail: str
-    remedy: str | None = None
-
-
 def doctor(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Mend the library, keeping a copy of what is changed.")
+    ] = False,
     live: Annotated[
         bool,
         typer.Option("--live", help="Also make one paid call to each configured model provider."),
@@ -48,11 +45,11 @@ def doctor(
 ) -> None:
     """Check the browser, the text model and the library.
 
-    It changes nothing, but downloads the text model at first use. The exit status is 1 if there
-    is a problem.
+    Without --repair it changes nothing, but downloads the text model at first use. The exit
+    status is 1 if a problem remains.
     """
     findings = []
-    for finding in _examine(settings_for(library), live):
+    for finding in _examine(settings_for(library), live, repair):
         findings.append(finding)
         if not as_json:
             _print(finding)
@@ -73,11 +70,11 @@ def _print(finding: Finding) -> None:
     fields([(label, lines([finding.detail, remedy]))], indent=0)
 
 
-def _examine(settings: "Settings", live: bool) -> Iterator[Finding]:
+def _examine(settings: "Settings", live: bool, repair: bool) -> Iterator[Finding]:
     yield Finding("python", "ok", f"{platform.python_version()} on {platform.system()}")
     yield _browser(settings)
     yield _text_model(settings)
-    yield _library(settings)
+    yield from examine_library(settings, repair)
     for extra, (module, purpose) in _EXTRAS.items():
         if find_spec(module):
             yield Finding(f"{extra} extra", "ok", "installed")
@@ -129,27 +126,6 @@ def _text_model(settings: "Settings") -> Finding:
         )
         return Finding("text model", "problem", f"{settings.encoder} did not load: {cause}", remedy)
     return Finding("text model", "ok", f"{settings.encoder} loads")
-
-
-def _library(settings: "Settings") -> Finding:
-    from evoskill.store.store import Store
-
-    try:
-        with closing(Store(settings, create=False)) as store:
-            damaged = store.skills.damaged()
-            skills = [] if damaged else store.skills.select()
-    except NotFoundError:
-        detail = f"There is none at {settings.library} yet; the first run creates it."
-        return Finding("library", "absent", detail)
-    except EvoskillError as error:
-        remedy = "Check --library and EVOSKILL_LIBRARY, or put back a copy of the library."
-        return Finding("library", "problem", str(error), remedy)
-    if damaged:
-        detail = f"Edited after validation, and failing the content hash: {', '.join(damaged)}"
-        remedy = "An edited version never runs. Put back a copy of the library from before."
-        return Finding("library", "problem", detail, remedy)
-    held = f"{count(len(skills), 'skill')}, all intact" if skills else "no skills yet"
-    return Finding("library", "ok", f"{store.folder} ({held})")
 
 
 def _providers(settings: "Settings") -> Iterator[Finding]:

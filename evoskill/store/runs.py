@@ -61,6 +61,17 @@ class Runs:
             if run.steps:
                 session.connection().execute(_PUT_STEP, [_step_row(run.id, s) for s in run.steps])
 
+    def catch_up(self, run: Run) -> None:
+        """`save` for a run that arrives late. A verdict that is already here stands."""
+        with self._database.session() as session:
+            body = session.exec(select(RunRow.body).where(RunRow.id == run.id)).first()
+        if body is None or not Run.model_validate_json(body).judge:
+            self.save(run)
+        else:
+            for step in run.steps:
+                self.save_step(run.id, step)
+        self.forget_replaced()
+
     def save_step(self, run_id: str, step: Step) -> None:
         row = _step_row(run_id, step)
         with self._database.light_write() as connection:
