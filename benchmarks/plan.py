@@ -12,7 +12,7 @@ ROUND_SEEDS = (0, 1, 2, 3, 4, 5)
 EXAMPLE_SEEDS = (6, 7)
 FINAL_SEEDS = (9, 10, 11)
 
-DEMONSTRATION_SEEDS = (0, 1, 2)
+DEMONSTRATION_SEEDS = (0, 1, 3)  # at 2, an inbox has two emails that fit the task
 UNSEEN_SEEDS = tuple(range(100, 120))
 
 MINIWOB = "miniwob"

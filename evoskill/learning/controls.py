@@ -11,7 +11,9 @@ from evoskill.model.trajectory import Run
 
 
 def is_unreachable(run: Run) -> bool:
-    return not run.passed and (bool(run.outage) or run.reason.startswith("The browser"))
+    """It says nothing about the agent: the sandbox, the browser or the check broke down."""
+    broke = run.reason.startswith(("The browser", "The check raised"))
+    return not run.passed and (bool(run.outage) or broke)
 
 
 class Controls:

@@ -131,7 +131,7 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
 
 
 def _address(href: str, values: Values) -> str:
-    if not href.startswith("http") or href.endswith("#"):
+    if not href.startswith("http") or re.search("#(?!!?/)", href):  # a place on this very page
         return ""
     pairs = [(k, v) for k, v in query_of(href).items() if not set(k + v) & set("&=⟦")]
     query = "&".join(f"{name}={general(value, values)}" for name, value in pairs)

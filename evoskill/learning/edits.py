@@ -20,6 +20,7 @@ from evoskill.runtime import paging
 _ALTERNATIVES = 4
 _EXITS = (wording.DECLINE, wording.CLOSE, wording.RETREAT, wording.AFFIRM)
 _UNSUSPECTED = 0.2
+_OF_THE_END = ("off screen", "missing step")
 
 
 class Edit(NamedTuple):
@@ -42,8 +43,13 @@ def propose(run: Run, author: Author, encoder: TextEncoder) -> list[Edit]:
         elif strong and step.index > min(strong) + 1:  # more likely a consequence than a cause
             suspicion *= 0.4
         causes = {symptom.cause for symptom in here}
+        certain = {s.cause for s in here if s.weight >= blame.STRONG} & {
+            "wrong record",
+            "not ready",
+        }
         for fit, skill in editor.at(step, causes, is_last=step is steps[-1]):
-            edit = Edit(fit * suspicion, step.index, skill)
+            aside = bool(certain) and skill.cause not in certain and skill.cause in _OF_THE_END
+            edit = Edit(fit * suspicion * (0.5 if aside else 1), step.index, skill)
             edits[skill.key] = max(edit, edits.get(skill.key, edit), key=lambda e: e.promise)
     if signs.is_blocked(run.final):  # an agent that waits for a covered control leaves no step
         for fit, skill in editor.dismissals(run.final):
@@ -112,7 +118,10 @@ class _Editor:
         titles = [intent if e.ref in bearing else e.title or e.look for e in candidates]
         to_task = similarities(self._encoder, self._run.task.text, titles)
         to_intent = similarities(self._encoder, intent, titles) if intent else to_task
-        scores = {}
+        scores, hit = {}, step.target
+        of_record = (
+            not intent or bool(hit and hit.column) or template.names(general(intent, self._values))
+        )
         for e, a, b in zip(candidates, to_intent, to_task, strict=True):
             row = " | ".join(cell.text for cell in step.screen.cells(e))
             named = any(mentions(row, value) for value in self._values.values() if len(value) > 2)
@@ -125,9 +134,9 @@ class _Editor:
                 0.4
                 + 0.45 * max(a, 0.7 * b)
                 + 0.15 * exact
-                + 0.25 * (marked and not exact)
+                + 0.35 * (marked and not exact)
                 + 0.1 * named
-                - 0.25 * bool(is_record and not named)
+                - 0.25 * bool(is_record and not (named and of_record))
             )
         return scores
 
@@ -179,6 +188,12 @@ class _Editor:
         hit, screen = step.target, step.screen
         if hit is None or "wrong record" not in causes:
             return
+        beside = (
+            [e for e in screen.elements if e.row == hit.row and e.is_control] if hit.row else []
+        )
+        said = set(words(template.forget(general(step.action.intent, self._values))))
+        # In the wrong row the agent may also have missed the control, which only a hover shows.
+        hit = max([hit, *beside], key=lambda e: len(said.intersection(words(e.title))) // 2)
         meant = [n for n, v in self._values.items() if mentions(step.action.intent, v)]
         cells = [c for c in screen.cells(hit) if c.text]
         guesses = [
