@@ -24,9 +24,10 @@ def aligned_kind(run: Run, others: Sequence[Run]) -> Kind:
     ]  # fmt: skip
     for chosen in _choices(run) if run.passed and not task.params else ():
         names = [f"choice.{i}" for i in range(len(chosen))] if len(chosen) > 1 else ["choice"]
-        if set(chosen) & set(values.values()) or names[0] in values:
+        rest = {name: value for name, value in values.items() if value not in chosen}
+        if (len(chosen) == 1 and rest != values) or "choice" in rest:
             continue
-        bolder = Kind.of(task, values | dict(zip(names, chosen, strict=True)))
+        bolder = Kind.of(task, rest | dict(zip(names, chosen, strict=True)))
         for other in peers:
             said = (template.extract(bolder.text, squeeze(other.task.text)) or {}).get("choice", "")
             if re.split(lists.JOINERS[lists.PATH], said) in list(_choices(other)):

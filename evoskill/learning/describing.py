@@ -118,6 +118,8 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
 
     # A control is known by its name; a caption beside that would be claimed but never compared.
     label = "" if e.name and e.is_control else wording(e.label)
+    if e.input and (e.field or e.dom_id or e.test_id) and template.names(_telling(label, values)):
+        label = ""  # no caption, but a line about this very task
     x, y = e.box.centre
     place = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
     return Target(

@@ -127,7 +127,8 @@ def _candidates(step: Step) -> list[tuple[str, str]]:
         entered = step.action.kind in ("type", "fill", "select") or step.value != target.value
         texts = [(step.action.text or "").strip(), step.value or ""] if entered else []
         return [(text, target.title) for text in texts if text]
-    if target.role in _CHOSEN_ROLES and not target.column:
+    numbered = re.fullmatch(r"\D+ #?\d+", target.title) and not target.submits
+    if (target.role in _CHOSEN_ROLES or numbered) and not target.column:
         return [(target.title, "choice")]
     # A link in a menu names a kind of thing, such as "Orders"; one with an id names a record.
     if not target.row or (target.href and not target.column and not _has_id(target.href)):
