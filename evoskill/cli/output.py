@@ -1,5 +1,6 @@
 """Printing. Text from pages, tasks and models is data: never markup, never a control code."""
 
+import io
 import json
 import shlex
 import sys
@@ -19,7 +20,7 @@ _COLOURS = {
     "red": ("failed", "rejected", "refused", "suspect", "different", "irreversible", "problem"),
     "yellow": (
         "unverified", "unknown", "needs_approval", "pending", "trial", "waiting", "costly",
-        "stopped", "warning",
+        "stopped", "warning", "candidate",
     ),
 }  # fmt: skip
 _JOINERS = "\u200c\u200d"  # invisible, but part of how Persian and emoji are spelled
@@ -126,6 +127,19 @@ def _print_trimmed(block: RenderableType, *, stderr: bool = False) -> None:
 
 def print_json(data: object) -> None:
     sys.stdout.write(json.dumps(data, indent=2, default=str) + "\n")
+    sys.stdout.flush()
+
+
+def print_diff(changes: Iterable[str]) -> None:
+    for line in changes:
+        unbroken(styled(line, {"+": "green", "-": "red", "@": "dim"}.get(line[:1], "")))
+
+
+def print_file(text: str) -> None:
+    """UTF-8 whatever the locale, since it is meant to be saved."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(text)
     sys.stdout.flush()
 
 

@@ -58,6 +58,7 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
             for queued in store.approvals.listing(*_SECTIONS)
             if queued.state == "waiting" or queued.request.kind == "action"
         ]
+        suspects = store.skills.select(states=["suspect"], ids=[q.request.skill for q in queue])
     if as_json:
         print_json([shapes.request(queued) for queued in queue])
         return
@@ -81,6 +82,12 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
         say()
         verbs = "show|approve|reject" if waiting else "show|reject"
         suggest("Next", f"review {verbs} REQUEST", library)
+    for stored in suspects:
+        _suggest_remedies(stored.name, library)
+
+
+def _suggest_remedies(name: str, library: str | None) -> None:
+    suggest("Or, as it keeps failing", f"skills rollback|retire|regenerate {name}", library)
 
 
 def _setting(request: ApprovalRequest, state: str) -> str:
@@ -127,6 +134,9 @@ def show_request(
             skills.print_procedure(stored)
             if stored.evidence:
                 skills.print_evidence(stored.evidence)
+            if stored.state == "suspect":
+                say()
+                _suggest_remedies(stored.name, library)
     if screenshot:
         say()
         unbroken("Screenshot:", str(screenshot))

@@ -1,6 +1,6 @@
 """`evoskill skills list` and `skills show`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -15,17 +15,23 @@ from evoskill.cli.output import (
     joined,
     lines,
     moment,
+    print_file,
     print_json,
     say,
     styled,
     table,
     title,
 )
+from evoskill.errors import InputError
 from evoskill.model import template
-from evoskill.model.skill import Evidence, Parameter, SkillStep, StoredSkill, Trial
+from evoskill.model.skill import Evidence, Parameter, SkillStep, State, StoredSkill, Trial
 from evoskill.model.write import WriteSpec
 
+SkillArgument = Annotated[
+    str, typer.Argument(metavar="SKILL", help="A skill's name, its id, or the start of its id.")
+]
 _ROOMY = 110
+_WAITS = {"candidate": "waits to be validated", "pending": "waits in `evoskill review`"}
 _BASES = {
     "sandbox": "Replayed in a sandbox",
     "recording": "Weaker: replayed on a recording, not on the application",
@@ -35,11 +41,12 @@ _BASES = {
 
 def list_skills(
     state: Annotated[
-        Literal["active", "pending", "trial", "suspect", "rejected", "retired"] | None,
+        State | None,
         typer.Option(
             "--state",
             metavar="STATE",
-            help="Only these: active, pending, trial, suspect, rejected or retired.",
+            help="Only these: active, pending, trial, suspect, dormant, candidate, rejected or "
+            "retired.",
         ),
     ] = None,
     as_json: JsonOption = False,
@@ -48,6 +55,9 @@ def list_skills(
     """List skills, the most trusted first."""
     with open_store(library) as store:
         skills = store.skills.select(states=[state] if state else None)
+        listed = {(stored.id, stored.version) for stored in skills}
+        beside = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
+    skills += [stored for stored in beside if stored.state == state]
     if as_json:
         print_json([shapes.skill_summary(stored) for stored in skills])
         return
@@ -63,7 +73,7 @@ def list_skills(
                 *[stored.skill.kind] * roomy,
                 coloured(stored.state),
                 coloured(stored.skill.risk),
-                "" if stored.state == "rejected" else f"{stored.confidence:.0%}",
+                f"{stored.confidence:.0%}" if stored.confidence else "",
                 *[str(stored.successes + stored.failures)] * roomy,
                 _brief(stored.evidence),
             ]
@@ -73,6 +83,8 @@ def list_skills(
     )
     if any(stored.evidence and stored.evidence.weak for stored in skills):
         say("* Weaker evidence: not replayed on the application itself.", style="dim")
+    for stored in beside if state is None else ():
+        say(f"Version {stored.version} of {stored.name} {_WAITS[stored.state]}.", style="dim")
 
 
 def _brief(evidence: Evidence | None) -> str:
@@ -84,34 +96,53 @@ def _brief(evidence: Evidence | None) -> str:
 
 
 def show_skill(
-    name: Annotated[
-        str, typer.Argument(metavar="SKILL", help="A skill's name, its id, or the start of its id.")
-    ],
+    name: SkillArgument,
+    version: Annotated[
+        int | None,
+        typer.Option("--version", metavar="N", min=1, max=10**9, help="Default: the current one."),
+    ] = None,
+    as_yaml: Annotated[
+        bool,
+        typer.Option(
+            "--yaml", help="Print its newest text for `skills edit --file`. Nothing is removed."
+        ),
+    ] = False,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Show a skill's steps, writes, evidence and versions."""
+    if as_yaml and as_json:
+        raise InputError("give --yaml or --json, not both")
     with open_store(library) as store:
-        stored = store.skills.get(name)
-        versions = store.skills.versions(stored.id)
+        if as_yaml:
+            from evoskill.curation.changes import as_text, newest
+
+            print_file(as_text(store.skills.get(name, version) if version else newest(store, name)))
+            return
+        stored = store.skills.get(name, version)
+        versions, current = store.skills.versions(stored.id), store.skills.get(stored.id).version
+        others = [kin.name for kin in store.skills.family(stored.id) if kin.id != stored.id]
     if as_json:
         print_json(shapes.skill_detail(stored, versions))
         return
-    _print_summary(stored)
+    _print_summary(stored, others)
     print_procedure(stored)
     if stored.skill.pitfalls:
         heading("Pitfalls")
         fields(("-", template.show(pitfall)) for pitfall in stored.skill.pitfalls)
     if stored.evidence:
         print_evidence(stored.evidence)
-    _print_provenance(stored, versions)
+    _print_provenance(stored, versions, current)
 
 
-def _print_summary(stored: StoredSkill) -> None:
+def _print_summary(stored: StoredSkill, others: list[str]) -> None:
     skill, rejected = stored.skill, stored.state == "rejected"
     uses = f"{stored.successes} passed and {stored.failures} failed in use"
     used = uses if stored.successes or stored.failures else "not used yet"
-    held = "It does not run until it is approved in `evoskill review`."
+    held = (
+        "It does not run until it is approved in `evoskill review`. "
+        "Or use `skills rollback`, `skills retire` or `skills regenerate`."
+    )
     title(stored.name, stored.state, skill.kind)
     fields(
         [
@@ -119,11 +150,13 @@ def _print_summary(stored: StoredSkill) -> None:
             ("Next", held if stored.state == "suspect" else ""),
             ("Does", skill.describe() if skill.trigger else ""),
             ("Learned on" if skill.trigger else "Task", template.show(skill.task)),
+            ("Also", lines(map(template.show, skill.wordings))),
+            ("On other UIs", ", ".join(others)),
             ("Prevents", skill.cause or ""),
             ("Parameters", lines(map(_parameter, skill.parameters))),
             ("Origin", skill.origin),
             ("Risk", coloured(skill.risk)),
-            ("Confidence", "" if rejected else f"{stored.confidence:.0%} ({used})"),
+            ("Confidence", f"{stored.confidence:.0%} ({used})" if stored.confidence else ""),
         ]
     )
 
@@ -145,6 +178,11 @@ def print_procedure(stored: StoredSkill) -> None:
         for number, step in enumerate(steps, 1)
         for write in step.writes
     )
+    unchecked = (
+        signature.rpartition(" ")[0]
+        for signature in (*stored.skill.background, *stored.skill.incidental)
+    )
+    fields([("Lets through", lines(map(template.show, dict.fromkeys(unchecked))))])
 
 
 def _step(step: SkillStep) -> Cell:
@@ -185,7 +223,7 @@ def _trial(trial: Trial) -> list[Cell]:
     ]
 
 
-def _print_provenance(stored: StoredSkill, versions: list[StoredSkill]) -> None:
+def _print_provenance(stored: StoredSkill, versions: list[StoredSkill], current: int) -> None:
     skill = stored.skill
     heading("Provenance")
     fields(
@@ -203,9 +241,9 @@ def _print_provenance(stored: StoredSkill, versions: list[StoredSkill]) -> None:
             str(version.version),
             joined(
                 moment(version.validated),
-                "current" if version.version == stored.version else coloured(version.state),
+                "current" if version.version == current else coloured(version.state),
                 _brief(version.evidence).rstrip("*"),
-                version.reason if version.version != stored.version else "",
+                version.reason if version.version != current else "",
                 between="  ",
             ),
         )

@@ -97,7 +97,8 @@ class Admission:
     def validate_candidates(self) -> None:
         """Put the edits, imports and merges that wait through the gate."""
         for candidate in self.store.skills.waiting():
-            if candidate.state != "candidate":
+            # What recurred across applications must prove itself on one that did not teach it.
+            if candidate.state != "candidate" or candidate.skill.proposer == "recurrence":
                 continue
             try:
                 if self.practice is None:

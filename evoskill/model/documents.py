@@ -46,12 +46,16 @@ class _Fault(Exception):
 
 def read_document(path: str | Path, model: type[Model]) -> Model:
     """Raises InputError, which names the file, the line and the cause."""
+    return parse_document(read_bytes(path), model, str(path))
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """Just enough of a file that is too large to show that it is."""
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    return parse_document(data, model, str(path))
 
 
 def parse_document(data: bytes, model: type[Model], source: str) -> Model:

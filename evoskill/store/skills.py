@@ -93,6 +93,11 @@ class Skills:
             found = transitions.events(session, rows.find(session, name_or_id))
             return [Event(e.at, e.kind, e.version, e.detail) for e in found]
 
+    def key(self, name_or_id: str) -> str:
+        """As it is stored, which for an adaptation is more than `Skill.key`."""
+        with self._database.session() as session:
+            return rows.find(session, name_or_id).key
+
     def merges(self, name_or_id: str) -> dict[int, str]:
         """By version, the key of the skill that was merged into it."""
         with self._database.session() as session:

@@ -16,7 +16,7 @@ from evoskill.model.urls import origin_of
 
 FORMAT = 1
 MAX_STEPS = 500
-NAME = r"\w[\w-]{0,79}"
+NAME_LENGTH = 200
 _AIMED = ("click", "hover", "fill", "select", "check", "upload", "read")
 
 
@@ -64,7 +64,7 @@ class SkillFile(Skill):
     """A skill of evoskill, in the exchange format."""
 
     format: Literal[1]
-    name: str = Field(pattern=f"^{NAME}$")
+    name: str = Field(pattern=r"^\w[\w-]*$", max_length=NAME_LENGTH)
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)  # type: ignore[assignment]
 
     @model_validator(mode="before")

@@ -1,0 +1,1 @@
+"""What a person does to look after a library, whatever the interface."""

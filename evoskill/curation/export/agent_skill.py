@@ -1,0 +1,41 @@
+"""A skill as a folder in the Agent Skills format: instructions, and a script where one can be."""
+
+import json
+import re
+import unicodedata
+from contextlib import suppress
+
+from evoskill.curation.export import script
+from evoskill.curation.export.rendering import one_line, render
+from evoskill.model import template
+from evoskill.model.text import quote, shorten
+from evoskill.store.exchange.format import dump_skill
+from evoskill.store.exchange.scrubbing import Scrubbed
+
+_NAME, _DESCRIPTION = 58, 900  # within the format's 64 and 1024, with room for a number
+
+
+def folder_name(name: str) -> str:
+    lower = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).lower())
+    return "-".join(re.findall(r"[^\W_]+", lower))[:_NAME].strip("-") or "skill"
+
+
+def write(name: str, clean: Scrubbed) -> dict[str, str]:
+    skill, scripts = clean.skill, {}
+    with suppress(script.Unscriptable):
+        scripts["scripts/run.py"] = script.write(name, skill)
+    tasks = [quote(template.show(text), 200) for text in (skill.task, *skill.wordings)]
+    about = (
+        f"Does the task {tasks[0]} in a web application. Use when asked to {' or '.join(tasks)}."
+    )
+    if skill.trigger:
+        about = f"{skill.describe()} Use when working on that screen in a browser."
+    # The format's parsers end the front matter at the first three dashes, wherever they stand.
+    description = re.sub("-{3,}", "–", shorten(one_line(about), _DESCRIPTION))
+    instructions = render(
+        "SKILL.md.j2", name=name, description=json.dumps(description, ensure_ascii=False),
+        skill=skill, scripted=bool(scripts), options=script.options(skill), line=one_line,
+        show=template.show,
+    )  # fmt: skip
+    source = dump_skill(name, skill, [f"Removed: {what}" for what in clean.removed])
+    return {"SKILL.md": instructions, "references/skill.yaml": source, **scripts}
