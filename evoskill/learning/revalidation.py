@@ -36,6 +36,8 @@ def revalidate(
         controls = [Control(task, [practice.replay(task, None)], feasible=True) for task in tasks]
         _require_answers([control.runs[0] for control in controls])
         ruling = gate.judge_composite(practice, skill, controls)
+        if not ruling.rejection:
+            ruling = gate.vary(practice, skill, controls, ruling)
         trials = [trial.but(passed_without=None) for trial in ruling.evidence.trials]
         ruling = replace(ruling, evidence=ruling.evidence.but(trials=trials))
     else:

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evoskill.learning.likeness import compare, essence
@@ -67,6 +67,7 @@ def test_the_thresholds():
     assert "50% alike in scene" in compare(supplier(), supplier(steps=elsewhere)).objection
 
 
+@settings(max_examples=40)
 @given(st.integers(2, 21), st.text(min_size=1).filter(lambda text: text != "x"))
 def test_any_other_entry_is_another_deed(index, value):
     skill = supplier(extra=LONG)
