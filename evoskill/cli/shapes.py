@@ -119,7 +119,8 @@ def skill_summary(stored: StoredSkill) -> Json:
 
 
 def skill_detail(stored: StoredSkill, versions: list[StoredSkill]) -> Json:
-    skill = stored.skill
+    skill, evidence = stored.skill, stored.evidence
+    trials = [*evidence.trials, *evidence.varied] if evidence else []
     return skill_summary(stored) | {
         "parameters": [{"name": p.name, "secret": p.secret} for p in skill.parameters],
         "steps": [step.describe() for step in skill.steps],
@@ -141,7 +142,7 @@ def skill_detail(stored: StoredSkill, versions: list[StoredSkill]) -> Json:
                 "passed_with": trial.passed_with,
                 "fired": trial.fired,
             }
-            for trial in (stored.evidence.trials if stored.evidence else ())
+            for trial in trials
         ],
         "source_run": skill.source_run or None,
         "versions": [

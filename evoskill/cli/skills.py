@@ -206,7 +206,7 @@ def print_evidence(evidence: Evidence) -> None:
     fields([("", styled(basis, "yellow" * evidence.weak))], indent=0)
     if evidence.trials:
         headers = ["Without", "With", "Fired", "Agent calls", "Trial"]
-        table(headers, map(_trial, evidence.trials), wrap=["Trial"], indent=2)
+        table(headers, map(_trial, [*evidence.trials, *evidence.varied]), wrap=["Trial"], indent=2)
 
 
 def _trial(trial: Trial) -> list[Cell]:

@@ -18,7 +18,8 @@ from evoskill.store.exchange.texts import Place, rewrite
 SCENE_ALIKE, STEPS_ALIKE = 0.9, 0.85
 _MANNER = {"target", "scene", "hover", "seek", "optional", "changes", "masked", "read_back", "risk",
            "writes"}  # fmt: skip
-_IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id"}
+_IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id",
+             "nth"}  # fmt: skip
 _DISMISSALS = (wording.CLOSE, wording.DECLINE, wording.RETREAT, wording.COOKIES)
 _NEGATION = re.compile(
     r"\b(?:not|no|never|without|stop|cancel|undo)\b|n't|[不别勿]|取消|撤销", re.I

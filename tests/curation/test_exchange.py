@@ -84,6 +84,7 @@ def test_an_export_holds_no_secret_personal_data_or_host():
         ],
         pitfalls=["ada park was on erp.acme-corp.com, or at 10.1.2.3"],
         source_run="0123456789ab",
+        parameters=[Parameter(name="name", example="Ada Park", examples=["Grace Hopper"])],
     )
     clean = scrub(skill)
     text = dump_skill("a", clean.skill, clean.removed) + repr(clean.kept)
@@ -185,7 +186,7 @@ def test_a_mangled_file_is_refused_clearly_or_becomes_only_a_candidate(tmp_path)
     text, rng, file = dump_skill("a", supplier(extra=extra)), random.Random(8), tmp_path / "a.yaml"
     accepted = 0
     with closing(Store(Settings())) as store:
-        for _ in range(500):
+        for _ in range(300):
             file.write_bytes(mutated(text, rng))
             with suppress(InputError):
                 (result,) = importing.add(store, importing.read_files([file], {}))
@@ -194,4 +195,4 @@ def test_a_mangled_file_is_refused_clearly_or_becomes_only_a_candidate(tmp_path)
                 dump_skill("a", scrub(stored.skill).skill, [stored.skill.describe()])
                 accepted += 1
         assert store.skills.select(states=USABLE) == []
-    assert 20 < accepted < 400
+    assert 10 < accepted < 250

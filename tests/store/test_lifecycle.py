@@ -6,12 +6,16 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import create_engine, text
 
 from evoskill.errors import InputError, LibraryError
 from evoskill.model.base import now
 from evoskill.model.trajectory import Run, StoredTask
 from evoskill.runtime import feedback
 from evoskill.settings import Settings
+from evoskill.store.skill_rows import body_of, hash_of
 from evoskill.store.skills import USABLE
 from evoskill.store.store import Store
 from tests.curation.samples import PROOF, supplier
@@ -118,6 +122,28 @@ def test_a_frozen_library_changes_no_skill(store, location):
         with pytest.raises(LibraryError, match="frozen"):
             frozen.skills.retire(skill.id, "")
     assert (store.skills.get(skill.id), store.approvals.listing("waiting")) == (before, [])
+
+
+def test_a_library_of_format_1_gains_a_history_and_can_roll_back(tmp_path, pytestconfig):
+    config, engine = Config(), create_engine(f"sqlite:///{tmp_path}/library.db")
+    config.set_main_option(
+        "script_location", str(pytestconfig.rootpath / "evoskill/store/migrations")
+    )
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        skill = "('a', 'k', 'old', 'composite', 'o', 'g', 2, 'active', '', 0.8, 0, 0)"
+        connection.execute(text(f"INSERT INTO skills VALUES {skill}"))
+        version = "('a', :n, :body, :hash, :proof, :why, 'reversible', 0, '', :at, '', '')"
+        for n, why in ((1, ""), (2, ""), (3, "It broke.")):
+            body = body_of(supplier(pitfalls=[str(n)]))
+            values = {"n": n, "body": body, "hash": hash_of(body), "why": why}
+            values |= {"proof": PROOF.model_dump_json(), "at": f"2025-01-0{n} 00:00:00.000000"}
+            connection.execute(text(f"INSERT INTO skill_versions VALUES {version}"), values)
+    engine.dispose()
+    with closing(Store(Settings(library=str(tmp_path)))) as store:
+        assert kinds(store, store.skills.get("old")) == ["learned", "learned", "rejected"]
+        assert store.skills.roll_back("old").skill.pitfalls == ["1"]
 
 
 WORKER = """

@@ -101,6 +101,8 @@ class Source:
     def locator(self, target: Target, *, uploads: bool = False) -> str:
         if target.frame:
             raise Unscriptable("it works inside a frame")
+        if target.nth:
+            raise Unscriptable("it finds a record by its position in a list")
         found = self._within(self._scope(target), target, uploads)
         for name in target.must:
             if name in ("test_id", "field", "dom_id"):

@@ -31,6 +31,7 @@ _REFUSALS = {
     "tentative": "it tries a write that may be refused",
     "calls": "it calls another skill",
 }
+_UNAIMED = {"back": "page.go_back()", "reload": "page.reload()", "wait": "run.settle()"}
 _INDENT = "    "
 
 
@@ -222,6 +223,8 @@ class _Body:
                 return call(
                     f"{found}.click", button=button, click_count=count, modifiers=listed(held)
                 )
+            case "scroll":
+                return f"{found}.scroll_into_view_if_needed()"
             case "hover":
                 return f"{found}.hover()"
             case "fill" | "select":
@@ -237,7 +240,7 @@ class _Body:
                 return f"page.goto(run.origin + {value})"
             case "navigate":
                 raise Unscriptable(_REFUSALS["origin"])
-        return {"back": "page.go_back()", "reload": "page.reload()"}.get(step.kind, "run.settle()")
+        return _UNAIMED[step.kind]
 
     def _reading(self, step: SkillStep, found: str) -> str:
         self._code.names["output"], outer = "VALUE", self._code.names.get("output")

@@ -17,7 +17,7 @@ from evoskill.model.urls import origin_of
 FORMAT = 1
 MAX_STEPS = 500
 NAME_LENGTH = 200
-_AIMED = ("click", "hover", "fill", "select", "check", "upload", "read")
+_AIMED = ("click", "hover", "fill", "select", "check", "upload", "read", "scroll")
 
 
 class Named(NamedTuple):
@@ -95,7 +95,7 @@ class SkillFile(Skill):
             raise ValueError(f"the parameter {twice[0]!r} is declared twice")
         if odd := [name for name in names if template.names(template.slot(name)) != {name}]:
             raise ValueError(f"{odd[0]!r} cannot be the name of a parameter")
-        if any(parameter.secret and parameter.example for parameter in self.parameters):
+        if any(p.secret and (p.example or p.examples) for p in self.parameters):
             raise ValueError("a secret parameter has no example")
         return self
 

@@ -38,8 +38,7 @@ _SENSITIVE = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _PATTER
 _OURS = ("kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause",
          "method", "calls", "each", "output", "fingerprint", "origin", "separator")  # fmt: skip
 _PLAIN = ("column", "frame", "test_id", "dom_id", "field", "look", "neighbours", "rivals", "shape",
-          "choices", "pattern", "keys", "verdicts", "background", "incidental", "proposer",
-          "empty")  # fmt: skip
+          "choices", "pattern", "keys", "verdicts", "background", "incidental", "proposer")  # fmt: skip
 _HINTS = ("neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id")
 _ENTRIES = ("fill", "select", "upload", "navigate")
 _RECORD_ROLES = ("link", "option", "menuitem", "treeitem", "clickable")
@@ -186,9 +185,10 @@ class _Scrubber:
         examples = {
             form: p.name
             for p in self.skill.parameters
-            if len(p.example.strip()) > 1 and not p.pinned
-            if name in _HINTS or (len(p.example) > 4 and not p.example.isalpha())
-            for form in (p.example, " ".join(words(p.example)) or p.example)
+            for example in (p.example, *p.examples)
+            if len(example.strip()) > 1 and not p.pinned
+            if name in _HINTS or (len(example) > 4 and not example.isalpha())
+            for form in (example, " ".join(words(example)) or example)
         }
         return examples | {value: parameter.name for value, parameter in self.asked.items()}
 
@@ -220,17 +220,19 @@ class _Scrubber:
         return key
 
     def _parameter(self, parameter: Parameter) -> Parameter:
-        example = parameter.example
-        if parameter.secret or wording.SECRET_NAME.search(parameter.name):
-            stand_in = ""
-        elif parameter.pinned and not _found(example) and self.stand_ins.hide(example) == example:
-            return parameter
-        else:
+        def mask(example: str) -> str:
+            if parameter.secret or wording.SECRET_NAME.search(parameter.name):
+                return ""
+            if parameter.pinned and not _found(example) and self.stand_ins.hide(example) == example:
+                return example
             items = example.split(parameter.separator) if parameter.separator else [example]
-            stand_in = parameter.separator.join(map(_lookalike, items))
-        if stand_in != example:
+            return parameter.separator.join(map(_lookalike, items))
+
+        others = list(dict.fromkeys(filter(None, map(mask, parameter.examples))))
+        masked = parameter.but(example=mask(parameter.example), examples=others)
+        if masked != parameter:
             self._note("example values", parameter.name)
-        return parameter.but(example=stand_in)
+        return masked
 
 
 def _names_secret(name: str) -> bool:
