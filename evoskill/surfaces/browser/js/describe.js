@@ -133,7 +133,13 @@ function subjectOf(hit) {
   const clickable = closest(hit, el => looksClickable(el));
   if (clickable && !isContainer(clickable)) return clickable;
   if (text && hasOwnText(text)) return closest(text, isHeading) || text;
-  return closest(hit, isImage) || clickable;
+  return closest(hit, isImage) || (clickable && captionWithin(clickable, hit)) || clickable;
+}
+
+// In a bar of several choices, a click beside a caption means that caption, not the whole bar.
+function captionWithin(bar, hit) {
+  const part = closest(hit, el => el === bar || el.textContent.trim());
+  return part !== bar && !isContainer(part) && [part, ...part.querySelectorAll('*')].find(hasOwnText);
 }
 
 const isHeading = el => /^h[1-6]$/.test(tagOf(el)) || attr(el, 'role') === 'heading';
