@@ -14,6 +14,7 @@ from evoskill.cli import (
     curation,
     demo,
     doctor,
+    explore,
     learn,
     marking,
     mcp,
@@ -68,6 +69,7 @@ def build_app() -> typer.Typer:
     app.command(cls=TakesCommand)(run.run)
     app.command()(teach.teach)
     app.command(cls=TakesCommand)(learn.learn)
+    app.command(cls=TakesCommand)(explore.explore)
     app.command()(mcp.mcp)
     app.command()(doctor.doctor)
 

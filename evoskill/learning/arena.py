@@ -10,6 +10,7 @@ from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.repertoire import Bound, Repertoire
+from evoskill.retrieval.starters import starter_pack
 from evoskill.runtime.guards.pace import Pace
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.runner import Plan, Runner
@@ -24,7 +25,8 @@ _UNLIMITED = 1_000_000
 
 
 def draft_id(skill: Skill) -> str:
-    return f"draft-{skill.key[:8]}{skill.fingerprint[:8]}"
+    starter = (bound.id for bound in starter_pack() if bound.skill is skill)
+    return next(starter, "") or f"draft-{skill.key[:8]}{skill.fingerprint[:8]}"
 
 
 @dataclass

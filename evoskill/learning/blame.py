@@ -15,10 +15,14 @@ from evoskill.model.urls import path_of, path_pattern
 
 STRONG = 0.7
 _SIMILAR = 0.7
+_PASSIVE = ("wait", "scroll")
 
 
-def diagnose(run: Run, passing: Run | None) -> Diagnosis:
-    """`passing` did the same kind of task, or met the same screens. It gives the screen signal."""
+def diagnose(run: Run, passing: Run | None, proven: Symptom | None = None) -> Diagnosis:
+    """`passing` did the same kind of task, or met the same screens. It gives the screen signal.
+
+    `proven` is the step whose repair made the task pass.
+    """
     signals = [Signal(kind="task", detail=run.reason)] if run.status == "failed" else []
     if run.outage:
         return Diagnosis(cause="environment", signals=signals)
@@ -29,7 +33,17 @@ def diagnose(run: Run, passing: Run | None) -> Diagnosis:
     agreeing = [s for s in found if parting and s.step == parting.step]
     corrected = [s for s in found if run.correction and s.step == run.correction.step]
     pool = corrected or agreeing or [s for s in strong if s.step == strong[0].step] or found
-    chosen = max(pool, key=lambda s: s.weight, default=None)
+    chosen = proven or max(pool, key=lambda s: s.weight, default=None)
+    left_out = _left_out(run, passing, values) if passing and not (proven or corrected) else None
+    if left_out and all(s.step >= left_out.step for s in strong):
+        # Only the comparison shows it, so it is one signal and not two.
+        signal = Signal(kind="screen", step=left_out.step, detail=left_out.detail)
+        complaints = [s for s in found if s.step == left_out.step and s.cause == left_out.cause]
+        signals += [Signal(kind="step", step=s.step, detail=s.detail) for s in complaints[:1]]
+        return Diagnosis(
+            step=left_out.step, cause=left_out.cause, signals=[*signals, signal],
+            compared_with=passing.id if passing else "",
+        )  # fmt: skip
     if run.correction and run.correction.instead:
         detail = f"a person says that it should have used {quote(run.correction.instead)}"
         meant = run.steps[run.correction.step].screen.named(run.correction.instead)
@@ -53,7 +67,7 @@ def own_steps(run: Run) -> list[Step]:
         step
         for step in run.steps
         if (step.source in ("agent", "page") or step.action.intent)
-        and step.action.kind not in ("wait", "scroll")
+        and step.action.kind not in _PASSIVE
         and (step.action.kind != "hover" or step.action.intent)
     ]
 
@@ -121,14 +135,37 @@ def shared_steps(run: Run, other: Run) -> list[tuple[Step, Step]]:
     return [(a, b) for a, b in pairs if overlap(a.screen.shape, b.screen.shape) >= _SIMILAR]
 
 
+def _decisions(run: Run) -> list[Step]:
+    """Of a run that a skill made, the steps that an agent would have taken too."""
+    taken = (s for s in run.steps if s.source != "guard" and s.action.kind != "wait")
+    return own_steps(run) or [step for step in taken if not step.seeking]
+
+
+def _left_out(run: Run, passing: Run, values: Values) -> Symptom | None:
+    """The step before which the passing run did something that this one never did."""
+    theirs = Kind.of_run(run).values(passing)
+    if theirs is None:
+        return None
+
+    def meant(step: Step, values: Values) -> str:
+        return general(step.action.intent or (step.target.title if step.target else ""), values)
+
+    ours, good = own_steps(run), own_steps(passing)
+    a, b = [meant(s, public(values)) for s in ours], [meant(s, public(theirs)) for s in good]
+    at = next((i for i, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), None)
+    if at is None or not a[at] or a[at] not in b[at:] or b[at] in a[at:]:
+        return None
+    return Symptom(ours[at].index, 1, "missing step", f"the passing run would first {good[at]}")
+
+
 def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
     """The screen signal: the first step after which the two runs no longer look alike."""
     same_kind = Kind.of_run(run).values(passing)
     theirs = same_kind or values_of(passing)
-    in_step = zip(own_steps(run), own_steps(passing) or passing.steps, strict=False)
+    in_step = zip(own_steps(run), _decisions(passing), strict=False)
     for ours, twin in shared_steps(run, passing) if same_kind is None else in_step:
         index = twin.index
-        while index + 1 < len(passing.steps) and passing.steps[index + 1].action.kind == "wait":
+        while index + 1 < len(passing.steps) and passing.steps[index + 1].action.kind in _PASSIVE:
             index += 1
         seen, wanted = run.screen_after(ours.index), passing.screen_after(index)
         if not seen.elements or not wanted.elements:

@@ -5,9 +5,13 @@ from dataclasses import replace
 
 from evoskill.learning.gate import Control
 from evoskill.learning.practice import Practice
-from evoskill.model.skill import Skill
+from evoskill.model.skill import ANY_ORIGIN, Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.retrieval.starters import starter_pack
+from evoskill.settings import Settings
+from evoskill.store.skills import IN_SERVICE
+from evoskill.store.store import Store
 
 
 def is_unreachable(run: Run) -> bool:
@@ -16,13 +20,21 @@ def is_unreachable(run: Run) -> bool:
     return not run.passed and (bool(run.outage) or broke)
 
 
+def in_service(store: Store, settings: Settings, origin: str) -> list[StoredSkill]:
+    """The library's atomic skills that a live run on that origin has."""
+    origins = settings.origins_like(origin) | {ANY_ORIGIN}
+    return store.skills.select(states=IN_SERVICE, origins=origins, kind="atomic")
+
+
 class Controls:
     """Each task is replayed when it is first asked for."""
 
     def __init__(
         self, practice: Practice, known: Sequence[Skill], tell: Callable[[str], object]
     ) -> None:
-        self._practice, self.known, self._tell = practice, known, tell
+        self._practice, self._tell = practice, tell
+        starters = starter_pack() if practice.arena.settings.starter_pack else ()
+        self.known = [*known, *(bound.skill for bound in starters)]
         self._controls: dict[str, Control] = {}
         self.passing: list[Run] = []
         """Every replay that has passed, with a new skill or without."""

@@ -9,7 +9,7 @@ from evoskill.learning import blame, constants, gate, grounding, lint, merging
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import draft_id
 from evoskill.learning.compiler import Draft, compile_run
-from evoskill.learning.controls import Controls, is_unreachable
+from evoskill.learning.controls import Controls, in_service, is_unreachable
 from evoskill.learning.describing import Unlearnable, general
 from evoskill.learning.drafting import best_draft
 from evoskill.learning.gate import Ruling
@@ -17,11 +17,9 @@ from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice
 from evoskill.learning.repairing import Repairing
 from evoskill.learning.topics import Topic
-from evoskill.model.skill import ANY_ORIGIN, Evidence, Skill, StoredSkill
+from evoskill.model.skill import Evidence, Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
-from evoskill.retrieval.starters import starter_pack
-from evoskill.store.skills import IN_SERVICE
 
 _TEACH = "Show it once with `evoskill teach`"
 
@@ -31,16 +29,9 @@ class SandboxStudy:
         self, topic: Topic, practice: Practice, admission: Admission, tell: Callable[[str], object]
     ) -> None:
         self._topic, self._practice, self._admission, self._tell = topic, practice, admission, tell
-        self._agent, self._kind, settings = (
-            practice.arena.agent,
-            topic.kind,
-            practice.arena.settings,
-        )
-        origins = settings.origins_like(topic.origin) | {ANY_ORIGIN}
-        skills = admission.store.skills
-        self._atomics = skills.select(states=IN_SERVICE, origins=origins, kind="atomic")
-        known = [s.skill for s in (*self._atomics, *(starter_pack() * settings.starter_pack))]
-        self._controls = Controls(practice, known, tell)
+        self._agent, self._kind = practice.arena.agent, topic.kind
+        self._atomics = in_service(admission.store, practice.arena.settings, topic.origin)
+        self._controls = Controls(practice, [stored.skill for stored in self._atomics], tell)
         self._repairing = Repairing(topic, practice, admission, self._controls, tell)
         self._taught: list[StoredSkill] = []
 

@@ -41,10 +41,10 @@ class Repairing:
         controls = [self._controls.of(task) for task in tasks]
         failing = [c for c in controls if c.pass_rate < 1 and not is_unreachable(c.runs[0])]
         while failing and not self.skills:
-            self._repair(failing.pop(0))
+            self.repair(failing.pop(0))
         if self._agent is None:  # whether a lesson helps an agent cannot be shown without it
             for control in failing:
-                self._repair(control)
+                self.repair(control)
             return []
         if not self.skills:
             return []
@@ -53,12 +53,13 @@ class Repairing:
         passed, before = [run.task for run in rulings[0].runs if run.passed], self.skills
         for control in failing:
             if control.runs[0].task not in passed:
-                self._repair(control)
+                self.repair(control)
         if self.skills != before:
             rulings = self._gate(tasks, self._agent)
         return self._enter(rulings)
 
-    def _repair(self, control: Control) -> None:
+    def repair(self, control: Control) -> None:
+        """Add to `skills` what makes that task pass, if that can be found."""
         if repair := self._propose(control):
             self.skills = repair.skills
             self._controls.passing.append(repair.run)

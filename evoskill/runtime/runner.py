@@ -128,8 +128,7 @@ class Runner:
         logs_in_itself = any(b.skill.steps[0].login for b in composites[:1])
         if screen.is_login and self._plan.hooks.login and not logs_in_itself:
             screen = self._login.renew(self._task.url)
-        if refine := getattr(self._repertoire, "refine", None):
-            refine(screen, self._surface.screenshot)
+        self._repertoire.refine(screen, self._surface.screenshot)
         if composites:
             fitting = (b for b in composites if Executor(self._session, b).fits(screen))
             handover = self._serve(next(fitting, composites[0]), screen)
