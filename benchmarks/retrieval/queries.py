@@ -18,9 +18,13 @@ class Query:
     template: str
     language: str
     kind: str
-    """"same", or the way in which a near miss differs."""
+    """Either "same", or the way in which a near miss differs."""
     text: str
     values: dict[str, str]
+
+
+def values_for(template: str, seed: int) -> dict[str, str]:
+    return _TEMPLATES[template].values(seed)
 
 
 def queries(template: str) -> Iterator[Query]:
@@ -29,5 +33,5 @@ def queries(template: str) -> Iterator[Query]:
         kinds = {"same": entry["same"], **entry["near"]} if entry else {}
         wordings = [(kind, text) for kind, texts in kinds.items() for text in texts]
         for seed, (kind, text) in enumerate(wordings):
-            values = _TEMPLATES[template].values(seed)
+            values = values_for(template, seed)
             yield Query(template, language, kind, text.format_map(values), values)

@@ -29,6 +29,8 @@ def of_skill(skill: Skill) -> dict[str, str]:
         fixed = next((i for i, s in enumerate(segments) if "{" in s or "}" in s), len(segments))
         keys.append("at " + "/".join(segments[:fixed]))
     found = dict.fromkeys(keys, "")
+    if skill.kind == ATOMIC:
+        found[ATOMIC] = skill.key[:12]  # distinct, so that they can be counted
     if grave := [w for step in skill.steps if step.risk is Risk.IRREVERSIBLE for w in step.writes]:
         found[IRREVERSIBLE] = _writes().dump_json(grave, exclude_defaults=True).decode()
     return found

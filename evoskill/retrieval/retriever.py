@@ -97,11 +97,16 @@ class Retrieved(Repertoire):
 
     def _load_atomics(self, origins: set[str]) -> None:
         catalogue, task = self._store.catalogue, self._task
-        cards = catalogue.under([keys.ATOMIC], origins, _ATOMICS_AT_ONCE + 1)
-        if len(cards) > _ATOMICS_AT_ONCE:
+        filed = catalogue.details(keys.ATOMIC, self.search.stamp)
+        if sum(len(filed.get(origin, ())) for origin in origins) <= _ATOMICS_AT_ONCE:
+            cards = catalogue.under([keys.ATOMIC], origins)
+        else:
             self._paths_seen = set()
             cards = catalogue.under(keys.saying(keys.ATOMIC, task, self.search.marked), origins)
-            cards += catalogue.under(keys.starting(keys.ATOMIC, task), origins, _ATOMICS_AT_ONCE)
+            if not self.search.marked.values:  # its values may be anywhere in the text
+                cards += catalogue.under(
+                    keys.starting(keys.ATOMIC, task), origins, _ATOMICS_AT_ONCE
+                )
         self._add_atomics(cards)
 
     def _add_atomics(self, cards: Iterable[Card]) -> None:
