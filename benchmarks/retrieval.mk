@@ -5,4 +5,4 @@ bench-retrieval: .venv/.has-demo
 	$(BIN)/python -m benchmarks.retrieval $(ARGS)
 
 bench-retrieval-skills: .venv/.has-demo browser
-	$(BIN)/python -m benchmarks.retrieval.export
+	$(BIN)/python -m benchmarks.retrieval.export $(ARGS)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from evoskill.cli.options import JsonOption, LibraryOption, settings_for
-from evoskill.cli.output import fields, print_json, say, styled, table, title
+from evoskill.cli.output import Cell, fields, print_json, say, styled, table, title
 from evoskill.errors import InputError
 from evoskill.model import template
 
@@ -60,9 +60,9 @@ def search(
         for skill in found:
             _print_explained(skill)
     else:
-        rows = (
+        rows: list[list[Cell]] = [
             [styled(s["name"], "cyan"), _verdict(s), f"{s['score']:.2f}", s["task"]] for s in found
-        )
+        ]
         table(["Skill", "Use", "Score", "Task"], rows, wrap=["Skill", "Task"])
     if found and not as_json and not screened:
         say("No screen was compared: --run RUN uses that of an earlier run.", style="dim")
@@ -83,7 +83,8 @@ def _ranked(
         task = run.task.to_task()
     else:
         raise InputError("give a task to search for, or --run")
-    finding = Search(store, settings, task, origin_of(url) if url else run and (run.origin or None))
+    origin = origin_of(url) if url else run.origin if run else None
+    finding = Search(store, settings, task, origin or None)
     finding.by_wording()
     finding.by_meaning()
     if run:

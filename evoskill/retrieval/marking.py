@@ -88,9 +88,9 @@ def guess_values(
     chinese = re.search(f"[{CJK}]", text) is not None
     for found in _BARE.finditer(text):
         word, (start, end) = found[0], found.span()
-        if not start or all(w in own_words or w in _NO_VALUES for w in words(word)):
-            continue
         if word[0] in "'’" or not (chinese or word[0].isupper() or re.search(r"[\d@/]", word)):
+            continue
+        if not start or all(w in own_words or w in _NO_VALUES for w in words(word)):
             continue
         if not acronyms and word.isalpha() and word.isupper():
             continue

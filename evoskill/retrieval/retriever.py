@@ -1,8 +1,11 @@
 """The skills that a library has for one run."""
 
+import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
+from evoskill.errors import LibraryError
 from evoskill.model.screen import Screen
 from evoskill.model.skill import ANY_ORIGIN, STARTER
 from evoskill.model.task import Task
@@ -17,6 +20,7 @@ from evoskill.store.catalogue import Card
 from evoskill.store.skills import IN_SERVICE
 from evoskill.store.store import Store
 
+log = logging.getLogger("evoskill")
 _RELATED, _NEAR_ENOUGH = 5, 0.15
 _ATOMICS_AT_ONCE = 50
 _FAMILIAR = 0.85
@@ -53,6 +57,13 @@ class Retrieved(Repertoire):
             self.irreversible += keys.irreversible_writes(tuple(grave[where]))
 
     def refine(self, screen: Screen, screenshot: Picture) -> None:
+        try:
+            self._refine(screen, screenshot)
+        except LibraryError as error:
+            log.warning("Only a skill for the task's very words can run: %s", error)
+            self._take(self._exact)
+
+    def _refine(self, screen: Screen, screenshot: Picture) -> None:
         search = self.search
         fitting = [c for c in self._exact if not misplaced(c.card.skill, screen, c.reading.values)]
         if fitting or (self._exact and screen.is_login):
@@ -121,9 +132,9 @@ class Retrieved(Repertoire):
         path, origins = path_of(screen.url), self.search.origins
         if origins and self._paths_seen is not None and path not in self._paths_seen:
             self._paths_seen.add(path)
-            self._add_atomics(
-                self._store.catalogue.under(keys.at(screen.url), origins | {ANY_ORIGIN})
-            )
+            with suppress(LibraryError):  # the run reports an outage, and goes on without
+                filed = keys.at(screen.url)
+                self._add_atomics(self._store.catalogue.under(filed, origins | {ANY_ORIGIN}))
         return list(self.atomics)
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select
 from sqlmodel import Field, col
@@ -18,6 +18,7 @@ from evoskill.store.skills import USABLE
 from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, Table, VectorRow, VersionRow
 
 log = logging.getLogger("evoskill")
+_Query: TypeAlias = "Select[*tuple[Any, ...]]"
 KEYS = "keys"
 """The note that says up to which event the keys are current. Each vector space has one too."""
 
@@ -94,7 +95,7 @@ _FIELDS = (
     SkillRow.id, SkillRow.name, SkillRow.state, SkillRow.confidence, SkillRow.successes,
     SkillRow.failures, VersionRow.body, VersionRow.content_hash, VersionRow.evidence,
 )  # fmt: skip
-_CARDS: Select[Any] = select(*map(col, _FIELDS)).where(
+_CARDS: _Query = select(*map(col, _FIELDS)).where(
     col(VersionRow.skill_id) == SkillRow.id, col(VersionRow.version) == SkillRow.version
 )
 _USABLE = _CARDS.where(col(SkillRow.state).in_(USABLE))
@@ -112,12 +113,12 @@ _VECTORS = (
 
 
 @cache
-def _by_key(anywhere: bool, limit: int | None) -> Select[Any]:
+def _by_key(anywhere: bool, limit: int | None) -> _Query:
     query = _USABLE.where(col(KeyRow.skill_id) == SkillRow.id, _among(KeyRow.key, "keys"))
     return (query if anywhere else query.where(_among(KeyRow.origin, "origins"))).limit(limit)
 
 
-def _cards(connection: Connection, query: Select[Any], **given: object) -> Iterator[Card]:
+def _cards(connection: Connection, query: _Query, **given: object) -> Iterator[Card]:
     for *head, body, content_hash, evidence in connection.execute(query, given).all():
         if parsed := _parsed(body, content_hash, evidence):
             yield Card._make((*head, *parsed))
@@ -137,7 +138,7 @@ def _stamp(connection: Connection) -> Stamp:
     )
 
 
-def _changed(stamp: Stamp, note: str) -> Select[Any]:
+def _changed(stamp: Stamp, note: str) -> _Query:
     if note not in stamp.notes:
         return select(col(SkillRow.id))
     return select(col(EventRow.skill_id)).where(col(EventRow.number) > int(stamp.notes[note]))

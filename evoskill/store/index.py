@@ -74,7 +74,7 @@ class VectorIndex:
         query = query.where(col(VectorRow.skill_id) == SkillRow.id, spaces)
         with self._database.connection() as connection:
             rows = connection.execute(query.order_by(col(VectorRow.revision))).all()
-        for (space, origin), last in {(s, o): revision for s, o, revision in rows}.items():
+        for (space, origin), last in {(s, o): revision or 0 for s, o, revision in rows}.items():
             vector = np.frombuffer(self._row(last)[1], dtype=np.float32)
             self.nearest(space, [origin], vector, 1, last)
 

@@ -7,6 +7,7 @@ from evoskill.model.target import Scene
 from evoskill.model.write import WriteSpec
 from evoskill.retrieval import reranker
 from evoskill.retrieval.experience import digest
+from evoskill.retrieval.retriever import retrieve
 from evoskill.retrieval.search import Search
 from evoskill.store import catalogue
 from tests.support.retrieval import (
@@ -207,3 +208,13 @@ def test_the_starter_pack_applies_unless_it_is_turned_off(store):
     assert repertoire(
         store, "Anything", settings=WORDS.model_copy(update={"starter_pack": True})
     ).atomics
+
+
+def test_if_the_library_fails_before_the_screen_is_compared_only_the_very_wording_runs(store):
+    add(store, ADD)
+    found = [retrieve(store, WORDS, Task(t), ORIGIN) for t in (REWORDED, 'Add the supplier "Li"')]
+    with store.database.connection(writing=True) as connection:
+        connection.exec_driver_sql("DROP TABLE skill_vectors")
+    for one in found:
+        one.refine(screen(), lambda: None)
+    assert [len(one.composites) for one in found] == [0, 1]
