@@ -79,6 +79,7 @@ def compile_run(
     declared = {write.id for step_writes in writes for write in step_writes}
     incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
     steps = to_steps(moves, values, run.origin, writes, " ".join([kind.text, *kind.directions]))
+    deriving.order_dates(steps, values)
     deriving.split_dates(steps, values)
     readings = deriving.readings_used(moves, steps)
     constants.check_dates(steps, values)

@@ -1,13 +1,14 @@
 """Entries that the task does not spell out: a part of one of its dates, or a value off a screen."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from evoskill.learning import outcomes
 from evoskill.learning.describing import Unlearnable, general
 from evoskill.learning.moves import Move
 from evoskill.model import template
 from evoskill.model.skill import SkillStep
-from evoskill.model.spelling import DATE_PARTS, as_date, spell
+from evoskill.model.spelling import DATE_ORDERS, DATE_PARTS, as_date, spell
 from evoskill.model.template import Values
 from evoskill.model.text import mentions
 from evoskill.model.trajectory import Run
@@ -45,6 +46,14 @@ def readings_used(moves: Sequence[Move], steps: list[SkillStep]) -> dict[str, st
                 _derive(steps, j, template.slot(step.output))
                 used[step.output] = text
     return used
+
+
+def order_dates(steps: list[SkillStep], values: Values) -> None:
+    """Where a date with slashes went into a field as ISO, that shows how to read it."""
+    for (name, value), order in product(values.items(), DATE_ORDERS):
+        for i, step in enumerate(steps):
+            if step.kind in _ENTERED and step.value == spell(value, order):
+                _derive(steps, i, template.slot(name, order))
 
 
 def split_dates(steps: list[SkillStep], values: Values) -> None:

@@ -18,9 +18,9 @@ _READABLE_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%B %d, %Y", "%d %B %Y", 
                    "%d %b %Y", "%Y年%m月%d日")  # fmt: skip
 MONTHS = ("January", "February", "March", "April", "May", "June", "July", "August", "September",
           "October", "November", "December")  # fmt: skip
-_ORDERS = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y"}
+DATE_ORDERS = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y"}
 """Spellings that read a date with slashes in this order, and write it as ISO does."""
-SPELLINGS = ("", *_DATES, *_ORDERS, "money", "lower", "upper", "slug")
+SPELLINGS = ("", *_DATES, "money", "lower", "upper", "slug")
 DATE_PARTS = {
     "year": ("date:y",), "month": ("date:m", "date:mm", "date:month", "date:mon"),
     "day": ("date:d", "date:dd"),
@@ -41,7 +41,7 @@ def as_date(value: str) -> date | None:
 
 def days_meant(value: str) -> list[date]:
     """The days that a value may stand for. 01/02/2024 has two."""
-    slashed = filter(None, (spell(value, order) for order in _ORDERS))
+    slashed = filter(None, (spell(value, order) for order in DATE_ORDERS))
     return [day] if (day := as_date(value)) else [*map(date.fromisoformat, dict.fromkeys(slashed))]
 
 
@@ -74,7 +74,7 @@ def spell(value: str, spelling: str) -> str | None:
             return f"{number:.2f}" if exact else None
         case "mdy" | "dmy" if "/" in value:
             with suppress(ValueError):
-                return datetime.strptime(value, _ORDERS[spelling]).date().isoformat()
+                return datetime.strptime(value, DATE_ORDERS[spelling]).date().isoformat()
     day = as_date(value)
     if day is None or spelling not in _LAYOUTS:
         return None

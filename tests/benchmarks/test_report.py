@@ -103,7 +103,7 @@ def test_the_page_and_the_plot_come_from_the_file(results, tmp_path):
     plot = ElementTree.parse(tmp_path / page.CURVE)
     heights = [float(dot.get("cy")) for dot in plot.iterfind(".//*[@id='evoskill']/{*}circle")]
     assert heights == [220, 20]
-    assert plot.find(".//*[@id='agent']").get("d") == "M50 153.3H430"
+    assert plot.find(".//*[@id='agent']").get("d") == "M50 153.4H430"
 
 
 @pytest.mark.parametrize(

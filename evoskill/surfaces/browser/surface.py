@@ -29,7 +29,9 @@ from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, Unreac
 _TICK = 0.01
 _STILL = 0.04  # no change in the document for this long means that it has reacted
 _RESTLESS = 0.6  # a page with a clock or an animation never is still
+_LOOKS = 6  # and on a slow machine, one that is merely drawing answers few looks in that time
 _LONG_POLL = 3  # a read that takes longer is not waited for
+_CHATTY = 12  # nor, after this long, a page that never stops asking
 
 
 @contextmanager
@@ -264,24 +266,25 @@ class BrowserSurface:
     def _settle(self, still: float) -> None:
         """Until the action's requests are over, and the document has been `still` for so long."""
         began = calm_since = monotonic()
-        touched, self._touched = self._touched, None
+        touched, self._touched, looks = self._touched, None, 0
         while monotonic() - began < self._timeout:
             if still:
                 self._tick(began)
             if self._await_page() or (still and self._fetching()):
-                calm_since = monotonic()
+                calm_since, looks = monotonic(), 0
                 continue
+            looks += 1
             state, calm = self._document_state(touched), monotonic() - calm_since
             if state is None or not state["loaded"]:
                 if calm > _LONG_POLL:
                     return
                 self._tick(began)
-            elif calm > _RESTLESS or min(state["still"], calm) >= still:
+            elif (calm > _RESTLESS and looks >= _LOOKS) or min(state["still"], calm) >= still:
                 return
 
     def _fetching(self) -> bool:
-        recent = monotonic() - self._acted < _LONG_POLL
-        return recent and self._network.reading_since(self._acted)
+        since = max(self._acted, monotonic() - _LONG_POLL)
+        return monotonic() - self._acted < _CHATTY and self._network.reading_since(since)
 
     def _document_state(self, touched: Element | None) -> Any:
         """None while it navigates."""

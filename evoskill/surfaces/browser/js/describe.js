@@ -100,6 +100,14 @@ function captionOf(el, levels, side = 'previousSibling') {
   return '';
 }
 
+// In a run of like boxes that each hold a field and then a text, that text is the caption.
+function captionAfter(el) {
+  const box = el.parentElement;
+  const isLike = other => other?.className === box.className && other.querySelector('input,select,textarea');
+  if (!box?.className || captionOf(el, 1) || ![box.previousElementSibling, box.nextElementSibling].some(isLike)) return '';
+  return captionOf(el, 1, 'nextSibling');
+}
+
 function lookOf(el) {
   const icon = el.matches('svg,img') ? el : el.querySelector('svg,img,i,[class*=icon]') || el;
   const source = icon.querySelector('use')?.href.baseVal || (tagOf(icon) === 'img' && attr(icon, 'src'));

@@ -95,7 +95,7 @@ function describeControl(el, item, hidden) {
   if (!item.name || item.name.length < 3) item.look = lookOf(el);
   if (hidden || el.labels?.length) return;
   if (checked !== null && !item.name) item.label = captionOf(el, 1, 'nextSibling') || captionOf(el, 1);
-  else if (input || isPicker(el)) item.label = captionOf(el, 6);
+  else if (input || isPicker(el)) item.label = captionAfter(el) || captionOf(el, 6);
 }
 
 function snapshot() {
