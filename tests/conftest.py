@@ -98,3 +98,9 @@ def lesson(library, page, serve):
         return Lesson(library, page, site, text, **task_options)
 
     return make
+
+
+@pytest.fixture
+def found(record_property):
+    """Says what a fault came to, for the table that `make faults` writes."""
+    return lambda fault, outcome: record_property("fault", (fault, outcome))

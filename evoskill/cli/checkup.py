@@ -47,9 +47,11 @@ def examine_library(settings: "Settings", repair: bool) -> Iterator[Finding]:
                 return
         # Each with a store of its own, since a repair puts an open one out of date.
         for find in (_records, _unfinished, _index):
+            if find is _unfinished and not sound:
+                continue  # it would stumble over the damaged records
             with closing(Store(settings, create=False)) as store:
                 for damage in find(store, settings):
-                    sound = sound and (repair or damage.check != "library")
+                    sound = sound and (repair or find is not _records)
                     yield _treated(damage, repair)
         with closing(Store(settings, create=False)) as store:
             if sound:

@@ -112,12 +112,12 @@ def _browser(settings: "Settings") -> Finding:
 
 
 def _text_model(settings: "Settings") -> Finding:
-    from evoskill.providers.text_encoder import LexicalEncoder, OnnxEncoder
+    from evoskill.providers.text_encoder import LexicalEncoder, open_encoder
 
     if settings.encoder == LexicalEncoder.name:
         return Finding("text model", "absent", "Turned off: tasks are matched by their words.")
     try:
-        OnnxEncoder(settings.encoder).encode("Save")
+        open_encoder(settings.encoder).encode("Save")
     except Exception as error:  # the hub, its HTTP client and onnxruntime share no base class
         cause = str(error).strip().partition("\n")[0]
         remedy = (

@@ -21,7 +21,7 @@ from evoskill.store.store import Store
 from evoskill.store.transfer import Counts
 
 _RECORDS = "library.db"
-_SKILL_TABLES = "skill"
+_SKILL_TABLES = ("skill", "retrieval")
 """How the names start of the tables that a restore replaces. The others are history."""
 
 
@@ -79,7 +79,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Database]]:
         try:
             archive = zipfile.ZipFile(file)
             if _RECORDS not in archive.namelist():
-                raise InputError(f"{path} is not a backup of a library: it has no {_RECORDS}")
+                raise zipfile.BadZipFile(f"it has no {_RECORDS}")
             if bad := archive.testzip():
                 raise zipfile.BadZipFile(f"{bad} fails its checksum")
             records = Path(archive.extract(_RECORDS, scratch)).resolve()

@@ -97,7 +97,10 @@ def rebuild(file: Path) -> Salvage:
             for table, number, *_ in orphans:
                 new.execute(f'DELETE FROM "{table}" WHERE rowid = ?', (number,))
                 harmed.add(table)
-        if any(name == "library_epoch" for _, name, _ in schema):
+        names = {name for _, name, _ in schema}
+        if "retrieval_notes" in names:  # without them, all is indexed anew
+            new.execute("DELETE FROM retrieval_notes")
+        if "library_epoch" in names:
             new.execute("DELETE FROM library_epoch")
             new.execute("INSERT INTO library_epoch VALUES (?)", (new_id(),))
         new.commit()

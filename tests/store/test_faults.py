@@ -83,9 +83,8 @@ def test_a_database_that_crashes_between_any_two_records(postgres_url, postgres_
 
 def _related(settings):
     with closing(Store(settings)) as store:
-        return [
-            b.name for b in retrieve(store, settings, Task("Add a new supplier"), ORIGIN).related
-        ]
+        recalled = retrieve(store, settings, Task("Add a new supplier"), ORIGIN)
+        return [bound.name for bound in (*recalled.composites, *recalled.related)]
 
 
 @pytest.mark.parametrize("harm", ["deleted", "overwritten", "cut short"])
@@ -94,7 +93,7 @@ def test_a_harmed_index(harm, tmp_path, found):
     with closing(Store(settings)) as store:
         name = a_skill(store).name
     assert _related(settings) == [name]
-    copy = shutil.copytree(settings.library, tmp_path / "second", ignore=None)
+    copy = shutil.copytree(settings.library, tmp_path / "second")
     # The same file under another name, since this process's Chroma remembers the first.
     Path(settings.library, "library.db").replace(copy / "library.db")
     files = [path for path in (copy / "index").rglob("*") if path.is_file()]

@@ -144,5 +144,7 @@ def test_recordings_are_pruned_by_age_and_size(tmp_path):
     assert recordings.load("new")[1] == script
 
 
-def test_the_servers_of_the_tests_answer(chroma_server):
-    assert chroma_server.answers()
+def test_a_long_task_and_a_nul_are_stored(store):
+    task = f"Add {os.urandom(4000).hex(' ', 4)} {{name}}"
+    added = store.skills.add(skill(task), EVIDENCE, "rejected", reason="It said \0.")
+    assert store.skills.get(added.id).skill.task == task

@@ -1,0 +1,1 @@
+"""Measurements of the store. Each rewrites its table in docs/team.md."""
