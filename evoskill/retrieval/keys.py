@@ -10,20 +10,18 @@ from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.urls import path_of
 from evoskill.model.write import WriteSpec
-from evoskill.retrieval.marking import Marked
+from evoskill.retrieval.marking import Marked, opening, opening_of
 from evoskill.retrieval.rewording import wordings
 
 ATOMIC, COMPOSITE, LOGIN, IRREVERSIBLE = "atomic", "composite", "login", "irreversible"
-_OPENING = 32
 
 
 def of_skill(skill: Skill) -> dict[str, str]:
     """Each key, with its detail."""
     keys = [skill.kind] + [LOGIN] * any(step.login for step in skill.steps)
     for wording in wordings(skill):
-        start = next(iter(template.parse(wording)), "")
         keys.append(f"{skill.kind} says {template.gist(wording)}")
-        keys.append(f"{skill.kind} starts {_letters(start if isinstance(start, str) else '')}")
+        keys.append(f"{skill.kind} starts {opening(wording)}")
     if skill.trigger:
         segments = (skill.trigger.scene.path or "").rstrip("/").split("/")
         fixed = next((i for i, s in enumerate(segments) if "{" in s or "}" in s), len(segments))
@@ -36,10 +34,6 @@ def of_skill(skill: Skill) -> dict[str, str]:
     return found
 
 
-def _letters(text: str) -> str:
-    return template.gist(template.literal(text)).replace(" ", "")[:_OPENING]
-
-
 def saying(kind: str, task: Task, marked: Marked) -> set[str]:
     """For skills with the task's very wording, where its values are known."""
     general = template.generalise(task.text, task.values | dict(task.secrets))
@@ -48,7 +42,7 @@ def saying(kind: str, task: Task, marked: Marked) -> set[str]:
 
 def starting(kind: str, task: Task) -> set[str]:
     """For skills whose wording, up to its first value, is how the task starts."""
-    letters = _letters(task.text[: 8 * _OPENING])
+    letters = opening_of(task)
     return {f"{kind} starts {letters[:length]}" for length in range(len(letters) + 1)}
 
 

@@ -12,6 +12,7 @@ from evoskill.model.text import CJK, QUOTED, squeeze, whole, words
 from evoskill.retrieval import vocabulary as known
 
 MAX_VALUES = 256
+_OPENING = 32
 _SLOT = re.compile(known.SLOT)
 _GAP = rf"\s,;，；。：、？！{CJK}"
 _BARE = re.compile(rf"[^{_GAP}\ue000-\ue0ff]+?(?=(?:['’]s)?[.!?:]*(?![^{_GAP}]))")
@@ -44,6 +45,21 @@ class Marked(NamedTuple):
     @property
     def template(self) -> str:
         return _SLOT.sub(template.slot("value"), template.literal(self.text))
+
+
+def _letters(text: str) -> str:
+    return template.gist(template.literal(text[: 8 * _OPENING])).replace(" ", "")[:_OPENING]
+
+
+@lru_cache(maxsize=16384)
+def opening(wording: str) -> str:
+    """The first letters of a wording, up to its first value. A task in those words starts so."""
+    start = next(iter(template.parse(wording)), "")
+    return _letters(start) if isinstance(start, str) else ""
+
+
+def opening_of(task: Task) -> str:
+    return _letters(task.text)
 
 
 def _quotes(text: str) -> list[tuple[int, int, str]]:

@@ -43,7 +43,8 @@ def wordings(skill: Skill) -> list[str]:
 
 
 def understand(skill: Skill, task: Task, marked: Marked) -> Reading:
-    if (values := bind(skill, task)) is not None:
+    alike = marking.opening_of(task).startswith(tuple(map(marking.opening, wordings(skill))))
+    if alike and (values := bind(skill, task)) is not None:
         return Reading(values, exact=True)
     if len(marked.text) > MAX_LENGTH:
         return Reading(objection="it is too long to be matched in other words")

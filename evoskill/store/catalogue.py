@@ -33,7 +33,7 @@ class KeyRow(Table, table=True):
 
 
 class NoteRow(Table, table=True):
-    __tablename__ = "retrieval_notes"
+    __tablename__ = "skill_notes"
 
     name: str = Field(primary_key=True)
     value: str
@@ -42,7 +42,7 @@ class NoteRow(Table, table=True):
 class SampleRow(Table, table=True):
     """How a skill, and then each of its rivals, scored for a run that it took part in."""
 
-    __tablename__ = "retrieval_samples"
+    __tablename__ = "skill_samples"
 
     encoder: str = Field(primary_key=True)
     skill_id: str = Field(primary_key=True)
@@ -71,7 +71,7 @@ class Stamp(NamedTuple):
     notes: dict[str, str]
 
     def is_current(self, note: str) -> bool:
-        return int(self.notes.get(note, -1)) >= self.event
+        return int(self.notes.get(note, -1)) == self.event
 
 
 def _digest(key: str) -> str:
@@ -139,7 +139,8 @@ def _stamp(connection: Connection) -> Stamp:
 
 
 def _changed(stamp: Stamp, note: str) -> _Query:
-    if note not in stamp.notes:
+    # A note from the future means that events were lost, as in a repair.
+    if not 0 <= int(stamp.notes.get(note, -1)) <= stamp.event:
         return select(col(SkillRow.id))
     return select(col(EventRow.skill_id)).where(col(EventRow.number) > int(stamp.notes[note]))
 

@@ -18,12 +18,12 @@ def upgrade() -> None:
     )
     op.create_index("ix_skill_keys_skill_id", "skill_keys", ["skill_id"])
     op.create_table(
-        "retrieval_notes",
+        "skill_notes",
         sa.Column("name", sa.String(), primary_key=True),
         sa.Column("value", sa.String(), nullable=False),
     )
     op.create_table(
-        "retrieval_samples",
+        "skill_samples",
         sa.Column("encoder", sa.String(), primary_key=True),
         sa.Column("skill_id", sa.String(), primary_key=True),
         sa.Column("run_id", sa.String(), primary_key=True),
