@@ -3,7 +3,7 @@ import pytest
 from evoskill import Task
 from tests.support.teaching import yes
 
-FORM = """<h1>{heading}</h1><form method=post action=/save><label>Name <input name=name></label>
+FORM = """<h1>{heading}</h1><form method=post action=/api/save><label>Name <input name=name></label>
 <button>Save</button></form>"""
 
 
@@ -37,4 +37,4 @@ def test_in_a_browser_only_the_reworded_task_writes(lesson, library, page, wordi
     assert (site.writes, offers) == ([], [1, 1])
     result = agent.run(Task(reworded, site.url), page=page)
     assert (result.status, offers) == ("success", [1, 1])
-    assert [write.fields for write in result.writes] == [{"name": "Li Wen"}]
+    assert site.writes == [("save", {"name": "Li Wen"})]
