@@ -23,6 +23,7 @@ def isolated(tmp_path, monkeypatch):
         if name.startswith("EVOSKILL_") and name != "EVOSKILL_BROWSER":
             monkeypatch.delenv(name)
     monkeypatch.setenv("EVOSKILL_PATIENCE", "2")
+    monkeypatch.setenv("EVOSKILL_GATE_VARIATIONS", "[]")
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
