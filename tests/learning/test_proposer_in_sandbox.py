@@ -7,7 +7,7 @@ import pytest
 
 from evoskill import Library, Sandbox
 from tests.support.models import models  # noqa: F401
-from tests.support.proposing import SOUND, draft, element, finding, script, skill, step
+from tests.support.proposing import SOUND, draft, element, finding, record_of, script, skill, step
 from tests.support.teaching import Lesson, click, idle, library_bytes
 
 # No edit of the search's clicks one control before another.
@@ -42,6 +42,7 @@ def test_a_repair_that_the_search_cannot_find(models, serve, page, tmp_path, pro
         assert lesson.replay(forgetful, {"check": check}, name="Ada Park").status == "failed"
         sandbox = Sandbox(reset=site.reset, check=check, tasks=[lesson.task(name="Ada Park")])
         report = library.learn(sandbox, agent=agent)
+        assert record_of(server.requests[-1]).get("earlier_drafts") is None
         assert [s.kind for s in report.admitted] == ["atomic"] * bool(agent) + ["composite"], report
         assert all("Unlock" in s.description for s in report.skills)
         assert not any("Administrator" in s.description for s in report.skills)

@@ -10,10 +10,10 @@ def record_of(request):
 
 
 def element(record, name):
-    """The id of the element of that name, on the earliest screen that has one."""
+    """The id of the control of that name, on the earliest screen that has one."""
     runs = [record["failed_run"], record.get("latest_replay", {"screens": []})]
     found = (e for run in runs for s in run["screens"] for e in s.get("elements", []))
-    return next(e["id"] for e in found if e.get("name") == name)
+    return next(e["id"] for e in found if e.get("name") == name and e["role"] != "text")
 
 
 def step(do, element="", value="", row_of="", column=""):
