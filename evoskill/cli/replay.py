@@ -124,8 +124,8 @@ def run(
     output = _Output(junit, html, as_json, library)
     with closing(Store(settings)) as store:
         plan = planning.plan_for(job, file.resolve().parent, store, settings)
-        if not plan.cases:
-            say("No candidate waits for the tasks of this job.", stderr=True)
+        if job.validates and not plan.tested:
+            say("No candidate is waiting.", stderr=True)
         with _prepared(plan, workers, engine, address) as carry_out:
             return carry_out(store, settings, running.begin(store, plan), output)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -70,6 +71,7 @@ def connect(address: str | None) -> Iterator[Engine]:
     address = address or os.environ.get("RAY_ADDRESS") or "auto"
     if address == "local":
         raise InputError("give the address of a running Ray cluster, or use --engine local")
+    _require_listener(address)
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if is_loopback(f"//{address}"):  # else Ray looks for this machine's route to 8.8.8.8
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
@@ -77,7 +79,6 @@ def connect(address: str | None) -> Iterator[Engine]:
         import ray
     except ImportError:
         raise MissingExtraError("--engine ray", "cluster") from None
-    _require_listener(address)
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
@@ -93,8 +94,6 @@ def connect(address: str | None) -> Iterator[Engine]:
 
 def _require_listener(address: str) -> None:
     """Ray itself would go on trying for many minutes."""
-    import socket
-
     host, _, port = address.rpartition("://")[2].rpartition(":")
     if host and port.isdigit():
         try:

@@ -23,7 +23,7 @@ def _change(store: Store, report: Report, subject: Subject, finding: Finding) ->
     """The verdict is on one version: a skill that has moved on meanwhile is left alone."""
     rejection = finding.reason if finding.verdict == "failed" else ""
     if subject.state == "candidate":
-        from evoskill.learning.admission import settle
+        from evoskill.learning.admission import settle  # brings Playwright
 
         for waiting in store.skills.waiting(subject.id):
             if (waiting.version, waiting.state) == (subject.version, "candidate"):

@@ -8,6 +8,7 @@ from pathlib import Path
 from evoskill.errors import InputError
 from evoskill.jobs.records import Case, Plan, Subject
 from evoskill.jobs.spec import Example, Job
+from evoskill.learning import lint
 from evoskill.model.documents import read_document
 from evoskill.model.skill import ANY_ORIGIN, StoredSkill
 from evoskill.model.urls import origin_of
@@ -108,7 +109,8 @@ def _tested(
             _subject(s) for s in waiting if s.state == "candidate" and s.skill.origin in origins
         ]
     return [
-        subject.but(objection=_objection(subject, store, settings, origins)) for subject in found
+        s.but(objection=_objection(s, store, settings, origins), fault=lint.objection(s.skill))
+        for s in found
     ]
 
 
@@ -145,6 +147,7 @@ def _cases(plan: Plan, only: list[list[str]]) -> Iterator[Case]:
         tried = [
             index for index in fitting
             if index in plan.tested and (job.agent or skills[index].skill.kind == "composite")
+            and not skills[index].fault
             and (not only[number] or skills[index].name in only[number])
         ]  # fmt: skip
         arms: list[int | None] = [None, *tried] if tried or not job.validates else []

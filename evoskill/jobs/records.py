@@ -28,6 +28,8 @@ class Subject(Data):
     state: str = ""
     objection: str = ""
     """Why this sandbox cannot vouch for it."""
+    fault: str = ""
+    """The rule that it breaks, for which it is not replayed at all."""
 
 
 class Case(Data):

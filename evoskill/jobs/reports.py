@@ -82,7 +82,7 @@ def _cards(report: Report, jobs: Jobs) -> Iterator[_Card]:
                 shown["After, without the skill"] = jobs.pictures(report.run.id, control.id).ending
             shown["After, with the skill" if control else "After"] = own.ending
         pictures = [(caption, b64encode(jpeg).decode()) for caption, jpeg in shown.items() if jpeg]
-        yield _Card(case, results[case.id], control and results.get(control.id), pictures)
+        yield _Card(case, results[case.id], results.get(control.id) if control else None, pictures)
 
 
 def html(report: Report, jobs: Jobs) -> bytes:

@@ -17,7 +17,7 @@ def brief(run: JobRun) -> Json:
         "started": run.started.isoformat(),
         "done": run.done,
         "total": run.total,
-        "pass_rate": summary and summary.rate,
+        "pass_rate": summary.rate if summary and summary.total else None,
     }
 
 

@@ -22,7 +22,7 @@ def summarise(report: Report, previous: str, earlier: Mapping[str, Result]) -> S
     summary = Summary(
         passed=passed, total=len(counted), errors=errors, previous=previous, drop=drop
     )
-    is_low = summary.rate < job.threshold - _ROUNDING
+    is_low = bool(counted) and summary.rate < job.threshold - _ROUNDING
     has_dropped = drop is not None and drop > job.max_drop + _ROUNDING
     problems = []
     if is_low:
@@ -86,6 +86,8 @@ def _validated(report: Report, index: int) -> Finding:
             | {"verdict": verdict, "reason": reason}
         )
 
+    if subject.fault:
+        return finding("failed", subject.fault)
     groups = defaultdict[tuple[int, str | None], list[Case]](list)
     for case in cases:
         groups[case.task, case.variation].append(case)

@@ -1,7 +1,7 @@
 """Runs of replay jobs, and the result of each of their cases."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlmodel import Field, Session, col, func, select, update
 
@@ -139,7 +139,8 @@ class Jobs:
 
 def _runs(session: Session, condition: bool, limit: int | None = None) -> list[JobRun]:
     done = select(func.count()).where(ResultRow.job_id == JobRow.id).scalar_subquery()
-    query = select(*(getattr(JobRow, name) for name in _HEADER), done).where(condition)
+    columns: list[Any] = [*(getattr(JobRow, name) for name in _HEADER), done]
+    query = select(*columns).where(condition)
     return [
         JobRun(*row)
         for row in session.exec(query.order_by(col(JobRow.started).desc()).limit(limit))

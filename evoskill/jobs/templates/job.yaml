@@ -22,7 +22,7 @@ sandbox:
   # stands_for: https://erp.example.com  # the live origin whose skills are replayed
 
 # active re-checks the library. candidates, or a list of skills' names and files, validates
-# those: each task is replayed with the skill and without it.
+# those, by replaying each task with the skill and without it.
 skills: active
 
 # Needed only for atomic skills: local, claude, openai, file.py:function, or [a, command].

@@ -1,0 +1,71 @@
+"""Time one job on one worker and on two, and put the table in docs/jobs.md."""
+
+import argparse
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from time import monotonic
+
+from evoskill.model.skill import Evidence
+from evoskill.settings import Settings
+from evoskill.store.exchange.format import read_skill
+from evoskill.store.store import Store
+
+HERE = Path(__file__).parent
+MANUAL = HERE.parents[1] / "docs/jobs.md"
+_TABLE = re.compile(r"(?<=<!-- throughput -->\n).*?(?=<!-- end -->)", re.S)
+
+
+def measure(workers: int) -> tuple[int, float, float]:
+    """The replays, the seconds of the whole command, and the median seconds of a replay."""
+    with tempfile.TemporaryDirectory() as library:
+        with closing(Store(Settings(library=library))) as store:
+            skill = read_skill(HERE / "add-supplier.yaml").skill
+            store.skills.add(skill, Evidence(basis="sandbox"), "active")
+        command = [sys.executable, "-m", "evoskill", "replay", "run", str(HERE / "job.yaml")]
+        command += ["--library", library, "--workers", str(workers), "--json"]
+        began = monotonic()
+        ran = subprocess.run(command, stdout=subprocess.PIPE)
+        seconds = monotonic() - began
+    if ran.returncode:
+        raise SystemExit(f"The job failed on {workers} workers: {ran.stdout.decode()[:2000]}")
+    cases = json.loads(ran.stdout)["cases"]
+    return len(cases), seconds, median(case["result"]["seconds"] for case in cases)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--print", action="store_true", help="leave docs/jobs.md as it is")
+    only_print = parser.parse_args().print
+    lines = [
+        "| Workers | Replays | Whole command | Replays a minute | Median run |",
+        "|--:|--:|--:|--:|--:|",
+    ]
+    with tempfile.TemporaryDirectory() as cache:
+        if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):  # an installed package is compiled
+            os.environ["PYTHONPYCACHEPREFIX"] = cache
+        warm_up = "import evoskill.cli.main, evoskill.jobs.player"
+        subprocess.run([sys.executable, "-c", warm_up], check=True)
+        for workers in (1, 2):
+            replays, seconds, typical = measure(workers)
+            rate = 60 * replays / seconds
+            lines.append(
+                f"| {workers} | {replays} | {seconds:.1f} s | {rate:.0f} | {typical:.2f} s |"
+            )
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    machine = f"{platform.system()} {platform.machine()}, {cores} core{'s' * (cores != 1)}"
+    table = "\n".join([*lines, "", f"Measured on {machine}.", ""])
+    print(table)
+    if not only_print:
+        MANUAL.write_text(_TABLE.sub(table, MANUAL.read_text("utf-8")), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
