@@ -11,6 +11,7 @@ from evoskill.jobs import consequences, shapes, verdict, webhook
 from evoskill.jobs.dispatch import Dispatcher
 from evoskill.jobs.records import Case, Plan, Report, Result, state_of
 from evoskill.jobs.workers import Engine, LocalWorker, Order, Setup, WorkerLost
+from evoskill.model.skill import ANY_ORIGIN
 from evoskill.model.urls import origin_of
 from evoskill.settings import Settings
 from evoskill.store.jobs import FINISHED, JobRun
@@ -130,8 +131,10 @@ def _order(plan: Plan, case: Case) -> Order:
 
 
 def _live_origins(store: Store, plan: Plan) -> set[str]:
+    """An imported skill names its live system even in a library that has never run there."""
     named = plan.job.sandbox.stands_for
     origins = {run.origin for run in store.runs.summaries() if run.origin}
+    origins |= {subject.skill.origin for subject in plan.skills} - {ANY_ORIGIN}
     return origins | {origin_of(named)} if named else origins
 
 
