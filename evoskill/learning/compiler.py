@@ -1,6 +1,7 @@
 """Compiling a passing run into a parameterised composite skill."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -55,15 +56,20 @@ class Draft:
 
 
 def compile_run(
-    run: Run, kind: Kind, values: dict[str, str], origin: str, *, copying: bool = False
+    run: Run,
+    kind: Kind,
+    values: dict[str, str],
+    origin: str,
+    *,
+    constant: Collection[str] | None = None,
 ) -> Draft:
-    """With `copying`, an entry that a screen showed is taken to have been read there."""
+    """Given the `constant` entries, any other that a screen showed is taken to be read there."""
     listed = [p for p in kind.parameters if p.separator]
     given, lone = values, [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in lone}
     moves = outcomes.readings(run, clean(run, values))
-    if copying:
-        moves = deriving.with_copies(run, moves, values)
+    if constant is not None:
+        moves = deriving.with_copies(run, moves, values, constant)
     if not moves:
         raise Unlearnable("It has no steps: the task needed nothing done, or nothing was seen.")
     used = [v for v in public(values).values() if v]

@@ -1,6 +1,6 @@
 """Entries that the task does not spell out: a part of one of its dates, or a value off a screen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 
 from evoskill.learning import outcomes
@@ -16,14 +16,16 @@ from evoskill.model.trajectory import Run
 _ENTERED = ("fill", "select")
 
 
-def with_copies(run: Run, moves: list[Move], values: Values) -> list[Move]:
+def with_copies(
+    run: Run, moves: list[Move], values: Values, constants: Collection[str]
+) -> list[Move]:
     """The moves, with a reading before each entry that repeats what one place on a screen shows."""
     moves, asked = list(moves), " ".join([run.task.text, *run.task.steps])
     for move in [m for m in moves if m.kind in _ENTERED and m.text and not m.step.screen.is_login]:
         at = next(i for i, other in enumerate(moves) if other is move)
         read = [m.step.value for m in moves[:at] if m.kind == "read"]
         given = mentions(asked, move.text) or template.names(general(move.text, values))
-        if given or move.text in read or move.kept:
+        if given or move.text in (*read, *constants) or move.kept:
             continue
         own = {m.target.ref for m in moves[: at + 1] if m.target and m.kind in _ENTERED}
         for i in reversed(range(at + 1)):

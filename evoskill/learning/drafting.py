@@ -20,24 +20,29 @@ def best_draft(
     `witnesses` may correct the base, but not be it. Where the runs entered different things that
     their tasks do not give, each may have read its entry off a screen.
     """
-    draft, source = _merged(runs, kind, origin, witnesses, copying=False)
+    draft, source = _merged(runs, kind, origin, witnesses, None)
     if draft.disproved:
+        entered = [{s.value or "" for s in run.steps} for run in (*runs, *witnesses)]
         with suppress(Unlearnable):
-            reader, run = _merged(runs, kind, origin, witnesses, copying=True)
+            reader, run = _merged(runs, kind, origin, witnesses, set.intersection(*entered))
             if not (reader.disproved or reader.suspicion):
                 return reader, run
     return draft, source
 
 
 def _merged(
-    runs: Sequence[Run], kind: Kind, origin: str, witnesses: Sequence[Run], *, copying: bool
+    runs: Sequence[Run],
+    kind: Kind,
+    origin: str,
+    witnesses: Sequence[Run],
+    constant: set[str] | None,
 ) -> tuple[Draft, Run]:
     drafts, problems = [], []
     for run in [*runs, *witnesses][:_MAX_RUNS]:
         if (values := kind.values(run)) is None:
             continue
         try:
-            drafts.append((compile_run(run, kind, values, origin, copying=copying), run))
+            drafts.append((compile_run(run, kind, values, origin, constant=constant), run))
         except Unlearnable as problem:
             problems.append(problem)
     if not drafts:

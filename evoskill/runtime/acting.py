@@ -310,6 +310,8 @@ def _diverts(bound: Bound, screen: Screen, target: Element | None) -> bool:
     """False if the agent has it right by itself, or the skill's control is not on this screen."""
     last = bound.skill.steps[-1]
     wanted = last.target
+    if bound.skill.cause == "misread":
+        return bound.same_task
     if (
         wanted is None
         or last.dialogs

@@ -191,6 +191,8 @@ class _Judge:
         if not wanted:
             return self._unnamed_identity(e)
         seen = [e.name] if target.name and not e.input else [e.name, e.label]
+        if target.role in PROSE_ROLES and not target.name:  # a reading, which is not its caption
+            seen = [e.label]
         names = (wanted, *target.aliases)
         if any(text and reads_as(name, text, self.values) for text in seen for name in names):
             captioned = target.role in PROSE_ROLES and target.name and target.label

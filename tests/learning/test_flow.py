@@ -103,7 +103,9 @@ def test_a_loop_is_written_out_for_each_item_and_a_path_only_opens_its_menus():
     values = {"menu": "A > B", "menu.0": "A", "menu.1": "B"}
     for separator, kinds in ((",", ["click", "click"]), (">", ["hover", "click"])):
         steps = lists.unrolled([click], [Parameter(name="menu", separator=separator)], values)
-        assert [(s.kind, s.target.name) for s in steps] == [*zip(kinds, ("{menu.0}", "{menu.1}"), strict=True)]
+        assert [(s.kind, s.target.name) for s in steps] == [
+            *zip(kinds, ("{menu.0}", "{menu.1}"), strict=True)
+        ]
 
 
 def test_a_place_is_counted_over_the_pages(lesson):
@@ -113,7 +115,9 @@ def test_a_place_is_counted_over_the_pages(lesson):
             f"<li><a href=# onclick=\"post('open', {{n: {n}}})\">Report {chr(64 + n)}</a> <span>due</span>"
             for n in range(number * 3 - 2, number * 3 + 1)
         )
-        return f"<h1>Reports</h1><ul>{items}</ul>" + f"<a href=/?page={number + 1}>Next</a>" * (number < 3)
+        return f"<h1>Reports</h1><ul>{items}</ul>" + f"<a href=/?page={number + 1}>Next</a>" * (
+            number < 3
+        )
 
     def script(page, place):
         page.get_by_text("Next").click()

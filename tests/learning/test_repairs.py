@@ -40,7 +40,10 @@ def test_a_misread_value_is_named_and_put_right(lesson):
     failed = course.run(agent, "Ben Park")
     report = course.learn(agent, names=["Bo Sand"])
     assert diagnosis(course, failed) == (0, "misread")
-    assert (states(report), report.agent_runs) == ([("atomic", "active"), ("composite", "active")], 5)
+    assert (states(report), report.agent_runs) == (
+        [("atomic", "active"), ("composite", "active")],
+        5,
+    )
 
 
 def test_a_search_that_came_to_nothing_is_not_paid_for_twice(lesson):
@@ -58,7 +61,9 @@ def test_the_gate_records_where_a_skill_stops_and_rejects_one_that_goes_wrong(le
     outcomes = []
     for extra, changes in ((narrow, ["zoom", "slow"]), (dark, ["dark"])):
         course = Course(lesson, "Add {name}", f"<h1>New</h1>{FIELD}{SAVE}{extra}")
-        with Library(tmp_path / changes[0], gate_variations=changes, patience=0.5) as course.library:
+        with Library(
+            tmp_path / changes[0], gate_variations=changes, patience=0.5
+        ) as course.library:
             (skill,) = course.learn(scripted(enter), names=["Ada Park"]).skills
             varied = course.library._store.skills.get(skill.id).evidence.varied
             outcomes.append((skill.state, [(t.variation, t.passed_with) for t in varied]))
@@ -86,14 +91,24 @@ def test_a_composite_follows_the_atomic_skill_that_it_calls(lesson):
 SANDBOX = AGENT = None
 
 
-def test_explore_settles_a_doubtful_failure_and_admits_nothing(lesson, tmp_path, capsys, monkeypatch):
+def test_explore_settles_a_doubtful_failure_and_admits_nothing(
+    lesson, tmp_path, capsys, monkeypatch
+):
     html = f"<h1>New</h1>{FIELD}<button onclick=\"this.after('Kept')\">Save draft</button>{SAVE}"
     course = Course(lesson, "Add {name}", html)
     failed = course.run(NAME_AND_SAVE, "Ada Park")
     here = "tests.learning.test_repairs"
     monkeypatch.setattr(f"{here}.SANDBOX", Sandbox(reset=course.site.reset, check=course.check))
     monkeypatch.setattr(f"{here}.AGENT", NAME_AND_SAVE)
-    command = ["explore", "--sandbox", f"{here}:SANDBOX", "--agent", f"{here}:AGENT", "--library", str(tmp_path / "library")]
+    command = [
+        "explore",
+        "--sandbox",
+        f"{here}:SANDBOX",
+        "--agent",
+        f"{here}:AGENT",
+        "--library",
+        str(tmp_path / "library"),
+    ]
 
     assert main([*command, "--json"]) == 0
     (found,) = json.loads(capsys.readouterr().out)["runs"]
