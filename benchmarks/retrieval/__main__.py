@@ -1,11 +1,13 @@
-"""Measure retrieval, and write results.json beside this file."""
+"""Measure retrieval, and write results.json and the figures in docs/retrieval.md."""
 
 import argparse
 import json
+import os
+import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks.retrieval import accuracy, scale
+from benchmarks.retrieval import accuracy, page, scale
 from evoskill.providers.text_encoder import open_encoder
 from evoskill.settings import Settings
 
@@ -19,6 +21,7 @@ def main() -> None:
         "--tuning", action="store_true", help="print the tuning split's results, and write nothing"
     )
     options = parser.parse_args()
+    machine = f"{platform.system()} {platform.machine()} with {os.cpu_count()} cores"
     results = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
     for part in (
         ["accuracy"]
@@ -36,11 +39,12 @@ def main() -> None:
                 found = accuracy.measure(
                     settings, ["tuning"] if options.tuning else ["tuning", "test"]
                 )
-        results[part] = {"encoder": settings.encoder} | found
+        results[part] = {"encoder": settings.encoder, "machine": machine} | found
         print(json.dumps(found, indent=1, ensure_ascii=False))
         if not options.tuning:
             text = json.dumps(results, indent=1, ensure_ascii=False)
             RESULTS.write_text(text + "\n", encoding="utf-8")
+            page.publish(results)
 
 
 if __name__ == "__main__":
