@@ -55,7 +55,7 @@ def fresh_page(browser: Browser, log_in: StorageState | None = None) -> Iterator
 
 
 class Tab:
-    """One page for many attempts. Each inherits the browser's cache, as in daily use, and no more."""
+    """One page for many attempts. Each inherits the browser's cache, and nothing else."""
 
     def __init__(self, browser: Browser, log_in: StorageState | None = None) -> None:
         self._log_in = log_in
