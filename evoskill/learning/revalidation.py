@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from evoskill.errors import NotFoundError
-from evoskill.learning import gate, lint
+from evoskill.learning import gate, grounding, lint
 from evoskill.learning.gate import Control, Ruling
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice
@@ -28,7 +28,7 @@ def revalidate(
     store: Store, practice: Practice, skill: Skill, *, replacing: str = "", also: Sequence[Run] = ()
 ) -> Ruling:
     """Each wording must have a task. `replacing` is the id of the skill that it would become."""
-    if objection := lint.objection(skill):
+    if objection := lint.objection(skill) or grounding.planted(skill):
         return Ruling(Evidence(basis="sandbox"), objection)
     tasks = _tasks(store, practice, skill, also)
     if skill.kind == "composite":

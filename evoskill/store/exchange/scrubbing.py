@@ -38,7 +38,8 @@ _SENSITIVE = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _PATTER
 _OURS = ("kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause",
          "method", "calls", "each", "output", "fingerprint", "origin", "separator")  # fmt: skip
 _PLAIN = ("column", "frame", "test_id", "dom_id", "field", "look", "neighbours", "rivals", "shape",
-          "choices", "pattern", "keys", "verdicts", "background", "incidental", "proposer")  # fmt: skip
+          "choices", "pattern", "keys", "verdicts", "background", "incidental",
+          "proposer")  # fmt: skip
 _HINTS = ("neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id")
 _ENTRIES = ("fill", "select", "upload", "navigate")
 _RECORD_ROLES = ("link", "option", "menuitem", "treeitem", "clickable")
