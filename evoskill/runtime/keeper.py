@@ -5,12 +5,11 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from evoskill.errors import LibraryError, NotFoundError
-from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run
-from evoskill.retrieval.repertoire import Bound, Repertoire
+from evoskill.retrieval.repertoire import Repertoire
 from evoskill.runtime import feedback
 from evoskill.settings import Settings
 from evoskill.store import delivery
@@ -48,20 +47,6 @@ def deliver(store: Store, standby: Standby, own: Parcel | None = None) -> None:
                 delivery.deliver_files(parcel, store)
         except OSError:
             files_away = True
-
-
-def _outlasting(found: Repertoire, view: RunStore) -> Repertoire:
-    """It reads more from the library as the run goes on, and must bear finding it gone."""
-    refine, atomics_for = found.refine, found.atomics_for
-
-    def refine_or_drop(*given: Any) -> None:
-        view.ask(lambda _: refine(*given), found.composites.clear)
-
-    def atomics_at_hand(screen: Screen) -> list[Bound]:
-        return view.ask(lambda _: atomics_for(screen), lambda: list(found.atomics))
-
-    vars(found).update(refine=refine_or_drop, atomics_for=atomics_at_hand)
-    return found
 
 
 class Keeper:
@@ -126,7 +111,7 @@ class Keeper:
         def recalled(store: Store) -> Repertoire:
             found = recall(store, origin)
             self._standby.note_irreversible(origin, found.irreversible)
-            return _outlasting(found, view)
+            return found
 
         # No skill runs from memory: a person may have withdrawn it since.
         return view.ask(recalled, lambda: Repertoire(irreversible=self._standby.irreversible()))

@@ -21,7 +21,7 @@ from evoskill.store.store import Store
 from evoskill.store.transfer import Counts
 
 _RECORDS = "library.db"
-_SKILL_TABLES = ("skill", "retrieval")
+_SKILL_TABLES = "skill"
 """How the names start of the tables that a restore replaces. The others are history."""
 
 

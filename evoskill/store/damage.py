@@ -71,7 +71,7 @@ def mend_skills(database: Database, ids: Collection[str]) -> None:
                 transitions.make_current(session, row, left[max(earlier)], "suspect")
                 row.state, row.reason = "retired" if ended else "suspect", why
                 transitions.log(session, row, "repaired", why)
-        session.connection().exec_driver_sql("DELETE FROM retrieval_notes")  # index all anew
+        session.connection().exec_driver_sql("DELETE FROM skill_notes")  # index all anew
         begin_epoch(session.connection())
 
 

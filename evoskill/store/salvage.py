@@ -98,8 +98,8 @@ def rebuild(file: Path) -> Salvage:
                 new.execute(f'DELETE FROM "{table}" WHERE rowid = ?', (number,))
                 harmed.add(table)
         names = {name for _, name, _ in schema}
-        if "retrieval_notes" in names:  # without them, all is indexed anew
-            new.execute("DELETE FROM retrieval_notes")
+        if "skill_notes" in names:  # without them, all is indexed anew
+            new.execute("DELETE FROM skill_notes")
         if "library_epoch" in names:
             new.execute("DELETE FROM library_epoch")
             new.execute("INSERT INTO library_epoch VALUES (?)", (new_id(),))

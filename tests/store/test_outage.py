@@ -139,14 +139,14 @@ def test_a_write_that_no_disk_can_journal_is_not_sent(
     )
 
 
-def test_a_library_lost_as_the_page_opens_leaves_the_task_to_the_agent(
+def test_a_library_lost_as_the_page_opens_costs_no_skill_already_retrieved(
     postgres_url, server, site, page
 ):
     with Library(postgres_url) as library:
         lesson = Lesson(library, page, site, "Add {name}").teach(save, name="Ada")
         site.pages["/"] = lambda _: server.stop() or FORM
         result = lesson.replay(scripted(save), name="Bo")
-    assert (result.status, site.writes) == ("unverified", [("save", {"name": "Bo"})])
+    assert (result.status, site.writes) == ("success", [("save", {"name": "Bo"})])
 
 
 def test_what_was_learned_to_be_irreversible_still_asks(postgres_url, server, site, page):
