@@ -171,6 +171,7 @@ def _prepared(
         with ProgressBar() as bar:
             means = running.Means(hire, workers, secrets, bar)
             report = running.carry_out(store, settings, run, means)
+        stack.close()  # an engine may hold standard output
         output.write(store, report)
         return 0 if report.run.state == "passed" else FAILED
 

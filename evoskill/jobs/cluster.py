@@ -3,9 +3,10 @@
 import logging
 import os
 import socket
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -87,7 +88,8 @@ def connect(address: str | None) -> Iterator[Engine]:
         # A second thread lets `close` reach an actor that is in the middle of a replay.
         options: Any = {"num_cpus": 1, "max_concurrency": 2, "scheduling_strategy": "SPREAD"}
         actor_class = ray.remote(**options)(_OnNode)
-        yield lambda: RayWorker(ray, actor_class)
+        with redirect_stdout(sys.stderr):  # Ray prints the news of a dead node there
+            yield lambda: RayWorker(ray, actor_class)
     finally:
         ray.shutdown()
 
