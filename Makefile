@@ -1,5 +1,7 @@
 # Each target sets up what it needs, so that any of them works in a fresh clone.
 BIN := .venv/bin
+# Without cached bytecode, each process that a test or a job starts compiles every package anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs browser
 
@@ -20,6 +22,7 @@ lint: .venv/.has-dev
 
 docs: | $(BIN)/evoskill
 	$(BIN)/python scripts/generate_docs.py
+	$(BIN)/evoskill skills schema > docs/skill.schema.json
 
 browser: | $(BIN)/evoskill
 	@$(BIN)/python scripts/ensure_browser.py

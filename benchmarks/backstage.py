@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from evoskill import Library, RunResult
+from evoskill.learning.blame import diagnose
 from evoskill.model.redaction import marker
 from evoskill.model.trajectory import Run, Step
 from evoskill.providers.claude import Claude
@@ -11,7 +12,7 @@ from evoskill.providers.text_encoder import load_encoder
 from evoskill.settings import load_settings
 from evoskill.surfaces.browser.launch import installed_browser
 
-__all__ = ["Run", "Step", "marker"]
+__all__ = ["Run", "Step", "diagnose", "marker"]
 
 
 def run_of(library: Library, result: RunResult) -> Run:

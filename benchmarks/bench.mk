@@ -1,5 +1,5 @@
 # Included by the Makefile. Options go in ARGS, as in `make bench ARGS="--agent claude"`.
-.PHONY: bench bench-quick bench-verify
+.PHONY: bench bench-quick bench-verify bench-blame
 
 bench: .venv/.has-demo browser
 	$(BIN)/python -m benchmarks.run $(ARGS)
@@ -9,3 +9,6 @@ bench-quick: .venv/.has-demo browser
 
 bench-verify: .venv/.has-demo browser
 	$(BIN)/python -m benchmarks.verify $(ARGS)
+
+bench-blame: .venv/.has-demo browser
+	$(BIN)/python -m benchmarks.blame $(ARGS)

@@ -14,7 +14,10 @@ import evoskill
 from benchmarks import backstage
 from benchmarks.plan import MINIWOB, Plan
 
-_NO_PART_IN_MEASURING = ("report", "solutions", "verify.py", "run.py", "bench.mk", "results.json")
+_NO_PART_IN_MEASURING = (
+    "report", "solutions", "verify.py", "run.py", "bench.mk", "results.json", "blame.py",
+    "blame.json", "jobs", "jobs.mk", "retrieval", "retrieval.mk", "store", "store.mk",
+)  # fmt: skip
 _UNUSED_PRODUCT = ("cli", "demo", "jobs", "workflows", "curation")
 _LEARNING_SETTINGS = (
     "search_runs",

@@ -84,7 +84,7 @@ def destination(plan: Plan, state: Path) -> tuple[Path, Path]:
     return folder / page.RESULTS.name, folder / page.PAGE.name
 
 
-def parse(argv: Sequence[str]) -> tuple[Plan, Path, int]:
+def parse(argv: Sequence[str]) -> tuple[Plan, Path, int, bool]:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.run", description=__doc__.splitlines()[0]
     )
@@ -102,9 +102,10 @@ def parse(argv: Sequence[str]) -> tuple[Plan, Path, int]:
         add(f"--{name}", type=int, choices=range(1, most + 1), metavar=f"1..{most}", help=what)
     add("--state", type=Path, default=CACHE / "runs", help="the folder for journals and libraries")
     add("--jobs", type=int, choices=range(1, 5), default=1, help="parts to run side by side")
+    add("--publish", action="store_true", help="publish a run with fewer rounds or finals")
     given = vars(parser.parse_args(argv))
     state, base = given.pop("state"), QUICK if given.pop("quick") else whole
-    jobs = given.pop("jobs")
+    jobs, publish = given.pop("jobs"), given.pop("publish")
     if unknown := set(given["parts"]) - set(PARTS):
         parser.error(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
     given |= {name: tuple(given[name] or ()) for name in ("parts", "only")}
@@ -113,11 +114,13 @@ def parse(argv: Sequence[str]) -> tuple[Plan, Path, int]:
         chosen = replace(plan, only=texts)
         if not chosen.applications and not chosen.pages:
             parser.error(f"no template or page of those parts matches {', '.join(texts)}")
-    return plan, state, jobs
+    if publish and replace(plan, rounds=whole.rounds, finals=whole.finals) != whole:
+        parser.error("--publish goes with no other option but --rounds, --finals and --jobs")
+    return plan, state, jobs, publish or plan == whole
 
 
 def main(argv: Sequence[str]) -> int:
-    plan, state, jobs = parse(argv)
+    plan, state, jobs, published = parse(argv)
     state.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(state / "run.lock", timeout=0):
@@ -131,9 +134,10 @@ def main(argv: Sequence[str]) -> int:
     except (SetupError, EvoskillError, Error) as error:
         print(f"{error}\nThe same command goes on from here.", file=sys.stderr)
         return 2
-    file, document = destination(plan, state)
+    file, document = destination(Plan() if published else plan, state)
     file.parent.mkdir(exist_ok=True)
-    page.save({"command": shlex.join(["python", "-m", "benchmarks.run", *argv]), **results}, file)
+    command = shlex.join(["python", "-m", "benchmarks.run", *argv])
+    page.save({"command": command, "published": published, **results}, file)
     page.generate(file, document)
     print(f"Wrote {file}\n  and {document}")
     return 0

@@ -4,6 +4,7 @@
 set -eu
 
 cd "$(dirname "$0")/.."
+PATH="$PATH:$PWD/.venv/bin"
 environment=.cache/browser-use
 requirement='browser-use==0.13.14'
 stamp="$(pwd) $(cat pyproject.toml scripts/setup-tests-browser-use.sh | cksum)"

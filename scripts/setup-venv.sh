@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes .venv if it is missing, and installs this checkout into it with the extra named by $1.
-# Uses uv if it is there, else venv and pip. PYTHON names the interpreter to use.
+# PYTHON names the interpreter to use.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 extra=${1:?name an extra, such as demo or dev}
@@ -44,8 +44,10 @@ create() {
 recent .venv/bin/python || fail ".venv has no working Python 3.11 or later. Delete it, and try again."
 
 echo "Installing evoskill[$extra] into .venv"
-if command -v uv >/dev/null; then
-    uv pip install --quiet --python .venv/bin/python --editable ".[$extra]"
-else
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".[$extra]"
-fi
+pip_install() {
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check "$@"
+}
+# uv is several times faster. It does not read pip's configuration, so pip is the fallback.
+command -v uv >/dev/null || pip_install uv || true
+PATH="$PATH:$PWD/.venv/bin" uv pip install --quiet --python .venv/bin/python --editable ".[$extra]" ||
+    pip_install --editable ".[$extra]"

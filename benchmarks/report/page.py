@@ -18,6 +18,7 @@ from benchmarks.tasks import TEMPLATES
 
 ROOT = Path(__file__).resolve().parents[2]
 RESULTS = ROOT / "benchmarks" / "results.json"
+BLAME = ROOT / "benchmarks" / "blame.json"
 PAGE = ROOT / "docs" / "benchmarks.md"
 CURVE = "learning-curve.svg"
 
@@ -55,6 +56,7 @@ def render(results: dict[str, Any] | None) -> str:
     return _render(
         "benchmarks.md.j2",
         results=results,
+        blame=json.loads(BLAME.read_text(encoding="utf-8")) if BLAME.exists() else None,
         curve=CURVE,
         releases={name: release.family for name, release in RELEASES.items()},
         families=Counter(template.family for template in TEMPLATES),

@@ -93,12 +93,12 @@ def duplicates(as_json: JsonOption = False, library: LibraryOption = None) -> No
         )  # fmt: skip
     elif found:
         rows = (
-            [
+            (
                 styled(keep, "cyan"),
                 styled(other, "cyan"),
                 f"{alike.scene:.0%}",
                 f"{alike.steps:.0%}",
-            ]
+            )
             for keep, other, alike in found
         )
         table(["Keep", "Near-copy", "Scene", "Steps"], rows, wrap=["Keep", "Near-copy"])

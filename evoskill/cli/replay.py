@@ -60,9 +60,10 @@ def register(app: typer.Typer) -> None:
 
 
 def init(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Default: job.yaml.")] = Path(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")] = Path(
         "job.yaml"
     ),
+    library: LibraryOption = None,
 ) -> None:
     """Write a commented replay job to start from."""
     file = file / "job.yaml" if file.is_dir() else file
@@ -71,7 +72,7 @@ def init(
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(files("evoskill.jobs").joinpath("templates/job.yaml").read_bytes())
     unbroken(f"Wrote {file}.")
-    suggest("Describe your sandbox and tasks in it, then", f"replay run {file}")
+    suggest("Describe your sandbox and tasks in it, then", f"replay run {file}", library)
 
 
 @dataclass(frozen=True)

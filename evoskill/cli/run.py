@@ -17,7 +17,7 @@ from evoskill.cli.options import (
 )
 from evoskill.cli.output import print_json, say, suggest
 from evoskill.cli.values import parse_params, read_secrets
-from evoskill.errors import InputError
+from evoskill.errors import InputError, LibraryError, NotFoundError
 from evoskill.model.task import Expect, Task
 from evoskill.model.trajectory import Run
 
@@ -104,14 +104,24 @@ def run(
         if present:
             say("Running the task…", style="dim", stderr=True)
         result = _perform(wrapped, actor, wanted, cdp)
+    try:
+        _report(result.run_id, library, as_json)
+    except (LibraryError, NotFoundError):  # the task is over, and an error would invite a retry
+        if as_json:
+            print_json({"id": result.run_id, "status": result.status, "reason": result.reason})
+        else:
+            say(f"Run {result.run_id}: {result.status}. {result.reason}")
+    raise typer.Exit(EXIT_STATUS[result.status])
+
+
+def _report(run_id: str, library: str | None, as_json: bool) -> None:
     with open_store(library) as store:
-        record = store.runs.get(result.run_id)
+        record = store.runs.get(run_id)
         if as_json:
             print_json(shapes.run_detail(store, record, record.diagnosis))
         else:
             story.print_outcome(store, record)
             _suggest_next(record, library)
-    raise typer.Exit(EXIT_STATUS[result.status])
 
 
 def _perform(wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None) -> "RunResult":

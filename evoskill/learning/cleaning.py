@@ -245,7 +245,8 @@ def _mark_fallbacks(moves: list[Move], values: Values) -> list[Move]:
             continue
         redone = {m.text for m in moves[i + 1 :]}
         first_choices = {moves[j].text for j in _corrected_entries(moves, i)} - redone
-        if first_choices & set(values.values()):
+        second_choices = {m.text for m in moves[i + 1 : end]} - {m.text for m in moves[:i]}
+        if first_choices & (given := set(values.values())) and second_choices & given:
             moves[i] = replace(move, tentative=move.step.effect.errors[-1])
             moves[i + 1 : end + 1] = [replace(m, fallback=True) for m in moves[i + 1 : end + 1]]
     return moves

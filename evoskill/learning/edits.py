@@ -146,7 +146,8 @@ class _Editor:
         meant = signs.bearers(screen, step.action.intent)
         candidates = [
             e for e in screen.controls
-            if (e.title or e.look) and (not e.covered or e in meant) and (not hit or e.ref != hit.ref)
+            if (e.title or e.look) and (not e.covered or e in meant)
+            and (not hit or e.ref != hit.ref)
             and _same_use(step, e) and self._allowed(e, step)
         ]  # fmt: skip
         scores = self._likeness(step, candidates)

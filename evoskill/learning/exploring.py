@@ -9,7 +9,7 @@ from evoskill.learning.arena import Arena
 from evoskill.learning.controls import Controls, in_service, is_unreachable
 from evoskill.learning.describing import Unlearnable
 from evoskill.learning.kinds import Kind
-from evoskill.learning.practice import Practice
+from evoskill.learning.practice import Practice, live_origins
 from evoskill.learning.repairing import Repairing
 from evoskill.learning.report import LearnReport, Progress
 from evoskill.learning.sandbox import Sandbox
@@ -44,10 +44,10 @@ def explore(
 ) -> tuple[list[Finding], LearnReport]:  # fmt: skip
     """The newest `limit` doubtful failures are diagnosed anew. No skill is admitted."""
     report, history = LearnReport(), store.runs.summaries()
-    origins = {run.origin for run in history if run.origin}
-    practice = Practice(sandbox, Arena(host, settings, report, agent), origins)
+    practice = Practice(sandbox, Arena(host, settings, report, agent), *live_origins(history))
     admission, tell = Admission(store, report, None), host.on_caller(progress)
-    doubtful, findings = [run for run in history if is_doubtful(run)][:limit], []
+    doubtful = [run for run in history if is_doubtful(run)][:limit]
+    findings: list[Finding] = []
     for summary in doubtful:
         run = store.runs.get(summary.id)
 

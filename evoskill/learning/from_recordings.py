@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from evoskill.learning import constants, contrast, lint, rehearsal
+from evoskill.learning import constants, contrast, grounding, lint, rehearsal
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import Arena, draft_id
 from evoskill.learning.atomics import Author, with_writes
@@ -77,7 +77,8 @@ class RecordingStudy:
                 "Run the task once with another value.",
             )
         self._tell("replaying against the recording")
-        ruling = Ruling(Evidence(basis="recording"), lint.objection(draft.skill))
+        objection = lint.objection(draft.skill) or grounding.objection(draft.skill, topic.passed)
+        ruling = Ruling(Evidence(basis="recording"), objection)
         if not ruling.rejection:
             ruling = rehearsal.judge_composite(self._arena, draft, source, self._recording(source))
         return self._admission.enter(draft.skill, ruling, source, self._arena.screenshot)
@@ -144,7 +145,8 @@ class RecordingStudy:
         )
         outside = fired and bool(problem(run) and missing)
         skill = with_writes(skill, draft_id(skill), run, values)
-        rejection = lint.objection(skill) or "It never fired in the replay." * (not fired)
+        rejection = lint.objection(skill) or grounding.objection(skill, [failed, passing])
+        rejection = rejection or "It never fired in the replay." * (not fired)
         rejection = rejection or "The task passes without it." * bool(trial.passed_without)
         ruling = Ruling(
             Evidence(basis="recording", trials=[trial]), rejection or trial.detail * (not outside)
@@ -156,7 +158,8 @@ class RecordingStudy:
         assert failed.correction is not None
         skill = contrast.corrected(failed, author, load_encoder(self._arena.settings.encoder))
         self._refuse_twin(skill.key)
-        ruling = Ruling(Evidence(basis="person"), lint.objection(skill))
+        objection = lint.objection(skill) or grounding.objection(skill, [failed])
+        ruling = Ruling(Evidence(basis="person"), objection)
         screenshot = self._store.runs.screenshot(failed.id, failed.correction.step)
         exchanges = self._store.recordings.load(failed.id)
         through_act = failed.steps[failed.correction.step].source == "agent"

@@ -73,10 +73,29 @@ def judge_composite(practice: Practice, skill: Skill, controls: Sequence[Control
             break
     if not rejection and not any(trial.passed_with for trial in trials):
         rejection = f"It completed no task. {runs[0].skill_stop or runs[0].reason}"
-    idle = [c for c in controls if all(run.passed and not run.steps for run in c.runs)]
-    if not rejection and len(idle) == len(controls):
+    if not rejection and _proves_nothing(practice, controls):
         rejection = "The check passes when nothing is done, so it proves nothing."
     return Ruling(_evidence(trials), rejection, runs)
+
+
+def _proves_nothing(practice: Practice, controls: Sequence[Control]) -> bool:
+    """Whether the check passes on every task even if nothing is done."""
+
+    def passes_idly(control: Control) -> bool:
+        return not control.runs[0].steps or practice.replay(control.task, None).passed
+
+    return all(control.pass_rate == 1 for control in controls) and all(map(passes_idly, controls))
+
+
+def _wrote_wrongly(run: Run, skill: Skill | None = None) -> bool:
+    """It failed after a write that carried the task's values, or that ends the skill's work."""
+    values = {value for value in run.task.to_task().values.values() if len(value) > 1}
+    last = skill.writes[-1:] if skill else []
+    return not run.passed and any(
+        not values.isdisjoint(write.fields.values()) or any(spec.is_like(write) for spec in last)
+        for write in run.writes
+        if write.outcome != "refused"
+    )
 
 
 def vary(practice: Practice, skill: Skill, controls: Sequence[Control], ruling: Ruling) -> Ruling:
@@ -91,8 +110,8 @@ def vary(practice: Practice, skill: Skill, controls: Sequence[Control], ruling: 
         nonlocal rejection
         run = practice.replay(task, None, [skill], variation=changes)
         where = ", ".join(_WORDS[change] for change in changes)
-        if not run.passed and run.served_by:
-            rejection = f"With {where} it ran to its end, and failed on {quote(run.task.text)}."
+        if (run.served_by and not run.passed) or _wrote_wrongly(run, skill):
+            rejection = f"With {where} it did not stop, and failed on {quote(run.task.text)}."
         return Trial(
             task=run.task.text, variation=where, passed_with=run.passed,
             fired=draft_id(skill) in run.skills, detail="" if run.passed else run.reason,
@@ -124,6 +143,10 @@ def judge_atomics(
             helped |= fired and rate > control.pass_rate
             if fired and rate < control.pass_rate:
                 harmed = f"It broke {quote(repeats[0].task.text)}, which passes without it."
+            elif fired and any(map(_wrote_wrongly, repeats)) > any(
+                map(_wrote_wrongly, control.runs)
+            ):
+                harmed = f"With it, a failure of {quote(repeats[0].task.text)} also wrote."
         rejection = harmed
         if not any(trial.fired for trial in trials):
             rejection = "It never fired in the replays."

@@ -110,7 +110,8 @@ class SandboxStudy:
         if self._topic.is_covered and not self._topic.failed:
             raise Unlearnable("A skill already covers it.")
         draft, source = best_draft(runs, self._kind, self._topic.origin)
-        pitfalls = [skill.describe() for skill in self._repairing.skills]
+        rejected = {stored.skill.key for stored in self._taught if stored.state == "rejected"}
+        pitfalls = [s.describe() for s in self._repairing.skills if s.key not in rejected]
         draft = replace(draft, skill=self._calling(draft.skill, source).but(pitfalls=pitfalls))
         self._tell("replaying the skill alone")
         rulings = []
@@ -119,7 +120,7 @@ class SandboxStudy:
             if not rulings[-1][1].rejection:
                 break
         draft, ruling = rulings[-1] if not rulings[-1][1].rejection else rulings[0]
-        ruling.rejection = ruling.rejection or _unsettled(draft, ruling.evidence)
+        ruling.rejection = ruling.rejection or self._unsettled(draft, ruling)
         self._taught.append(
             self._admission.enter(draft.skill, ruling, source, self._practice.arena.screenshot)
         )
@@ -178,21 +179,24 @@ class SandboxStudy:
                 draft = merging.merge(draft, other)
             if objection := self._objection(draft.skill):
                 return draft, replace(ruling, rejection=objection)
-        if not (ruling.rejection or _unsettled(draft, ruling.evidence)):
+        if not (ruling.rejection or self._unsettled(draft, ruling)):
             self._tell("replaying the skill in a changed environment")
             ruling = gate.vary(self._practice, draft.skill, controls, ruling)
         return draft, ruling
 
-
-def _unsettled(draft: Draft, evidence: Evidence) -> str:
-    """What only a task with other values can settle, if the gate had none."""
-    if evidence.other_values:
+    def _unsettled(self, draft: Draft, ruling: Ruling) -> str:
+        """What the gate's tasks were too few, or too alike, to settle."""
+        passed = [run for run in ruling.runs if run.passed]
+        sources = (*self._controls.passing, *self._topic.passed)
+        untried = {run.task.text for run in sources} - {run.task.text for run in passed}
+        if draft.suspicion and (not ruling.evidence.other_values or (draft.disproved and untried)):
+            return f"{draft.suspicion} {constants.REMEDY}"
+        for name in sorted(draft.doubtful):
+            if all(
+                (self._kind.values(run) or {}).get(name) == draft.values[name] for run in passed
+            ):
+                return (
+                    f"The value of {name!r} was entered twice, and only a task with another "
+                    "value can show whether both are the parameter."
+                )
         return ""
-    if draft.suspicion:
-        return f"{draft.suspicion} {constants.REMEDY}"
-    if draft.doubtful:
-        return (
-            f"The value of {min(draft.doubtful)!r} was entered twice, and only a task with "
-            "another value can show whether both are the parameter."
-        )
-    return ""

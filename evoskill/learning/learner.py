@@ -13,7 +13,7 @@ from evoskill.learning.from_recordings import RecordingStudy
 from evoskill.learning.gate import Ruling
 from evoskill.learning.in_sandbox import SandboxStudy
 from evoskill.learning.kinds import Kind, infer, values_of
-from evoskill.learning.practice import Practice
+from evoskill.learning.practice import Practice, live_origins
 from evoskill.learning.report import LearnReport, Progress
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.topics import Topic
@@ -23,8 +23,8 @@ from evoskill.model.redaction import marker
 from evoskill.model.skill import Evidence, StoredSkill, Trial
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
-from evoskill.providers.text_encoder import load_encoder
 from evoskill.retrieval.binding import bind
+from evoskill.retrieval.experience import digest
 from evoskill.runtime import feedback
 from evoskill.runtime.hooks import Agent, Approve
 from evoskill.runtime.privacy import redactor_for, stored_task
@@ -49,8 +49,7 @@ def learn(
         if (now() - run.started).total_seconds() > 2 * settings.max_seconds:
             feedback.close_abandoned(store, run.id)
     history = store.runs.summaries()
-    live_origins = {run.origin for run in history if run.origin}
-    practice = Practice(sandbox, arena, live_origins) if sandbox else None
+    practice = Practice(sandbox, arena, *live_origins(history)) if sandbox else None
     admission = Admission(store, report, approve and host.on_caller(approve), practice)
     learner = _Learner(admission, arena, practice, history)
     tell = host.on_caller(progress) if progress else lambda *_: None
@@ -62,8 +61,7 @@ def learn(
     transfer(admission, None)
     tell(len(found), len(found), "done")
     store.skills.sweep(settings.dormant_days)
-    if any(skill.kind == "composite" for skill in report.admitted):
-        store.index.sync(load_encoder(settings.encoder))
+    digest(store, settings)
     store.recordings.prune()
     report.seconds = monotonic() - began
     return report

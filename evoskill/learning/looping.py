@@ -46,7 +46,9 @@ def _steers(item: str, step: SkillStep) -> bool:
 
 
 def _deed(step: SkillStep) -> object:
-    return step.but(seek=[]).describe(), [(w.method, w.path) for w in step.writes]
+    """A write's turn is like another only if the same checks tell its record."""
+    checks = step.writes and (step.scene.shows, step.scene.says, step.scene.holds)
+    return step.but(seek=[]).describe(), [(w.method, w.path) for w in step.writes], checks
 
 
 def _general(turns: Sequence[list[SkillStep]], name: str) -> list[SkillStep]:
@@ -67,7 +69,7 @@ def _general(turns: Sequence[list[SkillStep]], name: str) -> list[SkillStep]:
             )  # fmt: skip
         same = all(twin.scene == step.scene for twin in twins)
         seek = [way for way in ("scroll", "page") if any(way in twin.seek for twin in twins)]
-        scene = step.scene if same else Scene(path=step.scene.path)
+        scene = step.scene if same or step.writes else Scene(path=step.scene.path)
         body.append(step.but(target=target, scene=scene, seek=seek, each=name))
     return body
 

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from evoskill.learning.compiler import Draft, with_parameters
 from evoskill.model import template, wording
-from evoskill.model.risk import highest
+from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.screen import TOGGLE_ROLES
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.target import Scene, Target
@@ -264,6 +264,13 @@ class _Merger:
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
             writes=specs, risk=highest([a.risk, b.risk]),
         )  # fmt: skip
+        if (
+            a.target
+            and merged.target
+            and a.target.parameters - merged.target.parameters
+            and not merged.target.parameters
+        ):
+            self.contradiction = f"Only one passing run would {a.describe()}."
         return merged, writes
 
     def _writes(
@@ -288,7 +295,12 @@ class _Merger:
                 writes.append(write)
             else:
                 self.incidental.add(write.signature)
-        self.incidental |= {write.signature for _, write in unmatched}
+        self.incidental |= {
+            write.signature
+            for spec, write in unmatched
+            if (a.kind == "fill" or not spec.fields)
+            and risk_of("", [write.wording]) is not Risk.IRREVERSIBLE
+        }
         return specs, writes
 
     def _near(self, a: str, b: str) -> bool:

@@ -1,6 +1,6 @@
 """A user's sandbox: which tasks may be tried in it, and trying them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from evoskill.errors import EvoskillError, InputError
@@ -17,12 +17,21 @@ from evoskill.settings import Variation
 from evoskill.surfaces.browser.bridge import resolve
 
 
+def live_origins(history: Sequence[Run]) -> tuple[set[str], set[str]]:
+    """Where live runs took place, and where their writes went: an API may have its own origin."""
+    written = {origin for run in history for origin in run.written_to}
+    return {run.origin for run in history if run.origin}, written
+
+
 class Practice:
-    def __init__(self, sandbox: Sandbox, arena: Arena, live_origins: set[str]) -> None:
+    def __init__(
+        self, sandbox: Sandbox, arena: Arena, live_origins: set[str], written: Collection[str] = ()
+    ) -> None:
         self.arena, self._sandbox = arena, sandbox
         named = [sandbox.base_url] if sandbox.base_url else [task.url for task in sandbox.tasks]
         self._origins = {origin_of(url) for url in named if url} or live_origins
-        live = {alias for origin in live_origins for alias in arena.settings.origins_like(origin)}
+        used = (*live_origins, *written)
+        live = {alias for origin in used for alias in arena.settings.origins_like(origin)}
         reachable = self._origins | set(map(origin_of, sandbox.allow))
         shared = sorted(o for o in reachable & live if o.startswith("http") and not is_loopback(o))
         if shared and not sandbox.shares_live_origin:

@@ -83,7 +83,7 @@ class Repairing:
             players.append((agent, _HINTED_TRIES if players else None))
         starts: list[tuple[Agent, Run]] = []
         for player, limit in players:
-            if search.spent:
+            if search.spent and (starts or not arena.settings.proposer):
                 break
             start = search.attempt(task, player, given) if given or player is not agent else failed
             if start.passed:

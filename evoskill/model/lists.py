@@ -4,7 +4,7 @@ A list `colours` is the text "red, blue" in the task, and the values `colours.0`
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count, groupby, takewhile
 from typing import Any, TypeVar
 
@@ -34,7 +34,7 @@ def split(text: str, parameter: Parameter) -> dict[str, str]:
 
 def spans(text: str, values: Values) -> dict[str, Parameter]:
     """The lists among `values` that `text` spells out in order, each with that as its example."""
-    found = {}
+    found: dict[str, Parameter] = {}
     for name in {key.removesuffix(".0") for key in values if key.endswith(".0")}:
         items = [f'["“]?{re.escape(item)}["”]?' for item in items_of(name, values)]
         for separator, joiner in JOINERS.items():
@@ -43,7 +43,7 @@ def spans(text: str, values: Values) -> dict[str, Parameter]:
     return found
 
 
-def without_items(values: Values, lists: Sequence[str] | dict[str, Any]) -> dict[str, str]:
+def without_items(values: Values, lists: Collection[str]) -> dict[str, str]:
     return {k: v for k, v in values.items() if k.rpartition(".")[0] not in lists}
 
 
@@ -56,7 +56,7 @@ def rewritten(data: T, change: Callable[[str], str]) -> T:
         value = {key: rewritten(item, change) for key, item in data.items()}
     elif isinstance(data, list):
         value = [rewritten(item, change) for item in data]
-    elif type(data) is str and template.names(data):
+    elif isinstance(data, str) and template.names(data):
         value = change(data)
     result: T = value
     return result

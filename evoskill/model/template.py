@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from evoskill.errors import InputError
 from evoskill.model.spelling import spell, spellings
@@ -88,17 +89,27 @@ def show(template: str, values: Values | None = None) -> str:
 
 def matches(template: str, text: str, values: Values) -> bool:
     """Whether `text` is the template with exactly these values."""
-
-    def pattern(part: str | Slot) -> str:
-        if isinstance(part, str):
-            return re.escape(re.sub(r"\s+", " ", part))
-        return _WILDCARDS.get(part.name) or re.escape(squeeze(_fill(part, values)))
-
+    pieces, wildcards = [""], []
     try:
-        whole_text = "".join(map(pattern, parse(template.strip())))
+        for part in parse(template):
+            if isinstance(part, Slot) and part.name in _WILDCARDS:
+                wildcards.append(_WILDCARDS[part.name])
+                pieces.append("")
+            else:
+                pieces[-1] += part if isinstance(part, str) else squeeze(_fill(part, values))
     except InputError:
         return False
-    return re.fullmatch(whole_text, squeeze(text)) is not None
+    pieces[0] = pieces[0].lstrip()
+    pieces[-1] = pieces[-1].rstrip()
+    fixed = [re.escape(re.sub(r"\s+", " ", normalize("NFC", piece))) for piece in pieces]
+    pattern = fixed[0] + "".join(
+        # Before another {*} the first place that fits is as good as any, and spares backtracking.
+        f"(?>{wildcard}{piece})"
+        if wildcards[i : i + 2] == [_WILDCARDS["*"]] * 2
+        else wildcard + piece
+        for i, (wildcard, piece) in enumerate(zip(wildcards, fixed[1:], strict=True))
+    )
+    return re.fullmatch(pattern, squeeze(text)) is not None
 
 
 def extract(template: str, text: str) -> dict[str, str] | None:

@@ -155,6 +155,8 @@ class Run(Data):
     id: str = Field(default_factory=new_id)
     task: StoredTask
     origin: str = ""
+    written_to: list[str] = []
+    """The origins that its writes went to."""
     mode: Literal["live", "sandbox", "recording"] = "live"
     status: Status | Literal["running"] = "running"
     reason: str = ""

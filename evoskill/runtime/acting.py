@@ -310,12 +310,10 @@ def _diverts(bound: Bound, screen: Screen, target: Element | None) -> bool:
     """False if the agent has it right by itself, or the skill's control is not on this screen."""
     last = bound.skill.steps[-1]
     wanted = last.target
-    if bound.skill.cause == "misread":
-        return bound.same_task
     if (
         wanted is None
         or last.dialogs
-        or (last.kind == "fill" and bound.skill.cause == "missing step")
+        or (last.kind == "fill" and bound.skill.cause in ("missing step", "misread"))
     ):
         return True
     finding = find(wanted, screen, bound.values)

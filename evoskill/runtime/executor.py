@@ -55,6 +55,7 @@ class Executor:
         atomics: Callable[[Screen], Iterable[Bound]] = lambda screen: (),
     ) -> None:  # fmt: skip
         self._before_step, self._atomics = before_step, atomics
+        self._given_names = set(bound.values)
         bound = replace(bound, values=dict(bound.values))  # readings are added to them
         self._session, self._bound, self._values = session, bound, bound.values
         self._allowance = None if unproven else Allowance(bound.skill, bound.values)
@@ -79,6 +80,11 @@ class Executor:
         try:
             with session.surface.vetting():
                 for step, following in zip(steps, [*steps[1:], None], strict=True):
+                    if step.when and step.when.says:  # a page that is on its way says nothing yet
+                        session.surface.settle()
+                        screen, _ = Patience(session).until(
+                            session.look(), lambda s: not is_busy(s)
+                        )
                     if not branches.takes(step, screen, refused=self.receipts.refused):
                         continue
                     self.current = step
@@ -153,7 +159,7 @@ class Executor:
         return step
 
     def _clear(self, screen: Screen, element: Element | None) -> Screen | None:
-        """Dismiss what covers a target: something that a skill has met before, or a known overlay."""
+        """Dismiss what covers a target: what a skill has met before, or a known overlay."""
         spare = element and screen.element(element.ref)
         return self._clear_known(screen) or self._session.dismiss_overlay(screen, spare)
 
@@ -375,7 +381,8 @@ class Executor:
             "skill", action, screen, target=element, value=text, skill=self._bound.id
         )
         session.trail.end(screen)
-        self._values.setdefault(step.output, text)
+        if step.output not in self._given_names:
+            self._values[step.output] = text
         session.ledger.values.add(text)
         session.outputs[step.output], self.acted = text, True
         return screen

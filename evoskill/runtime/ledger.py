@@ -38,9 +38,9 @@ class Allowance:
         if fitting:
             self.unused.remove(fitting)
             self.admitted[write.id] = fitting
+        elif addressed:
+            return f"{write} {addressed[0].mismatch(write, self.values)}"
         elif write.signature not in self.skill.incidental:
-            if addressed:
-                return f"{write} {addressed[0].mismatch(write, self.values)}"
             return f"{write} is not a write that this step declares"
         return ""
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from evoskill.model import template
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import ENTRIES
 from evoskill.model.text import plain
 from evoskill.providers.text_encoder import load_encoder, similarities
 from evoskill.retrieval.repertoire import Bound, Repertoire
@@ -40,6 +41,8 @@ class Lessons:
         trigger = bound.skill.trigger
         assert trigger is not None
         if trigger.action not in ("", action.kind):
+            return False
+        if not (bound.same_task or _is_harmless_elsewhere(bound, action)):
             return False
         if not trigger.intent and not trigger.hit:
             return True
@@ -84,3 +87,15 @@ class Lessons:
         skills = [bound for bound in skills if not bound.on_trial][:_MAX_HINTS]
         self.told.update(bound.id for bound in skills)
         return [bound.skill.describe(bound.values) for bound in skills]
+
+
+def _is_harmless_elsewhere(bound: Bound, action: Action) -> bool:
+    """In another task, a lesson may steer what the agent does, but enter and send nothing more."""
+    skill = bound.skill
+    replaces = skill.trigger is not None and skill.trigger.placement == "instead"
+    *leading, last = skill.steps
+    added = leading if replaces else skill.steps
+    as_meant = (
+        not (replaces and last.value) or template.show(last.value, bound.values) == action.text
+    )
+    return as_meant and not any(step.kind in ENTRIES or step.writes for step in added)

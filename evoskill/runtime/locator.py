@@ -149,8 +149,6 @@ class Locator:
         if pager.covered and (cleared := session.dismiss_overlay(screen)):
             return cleared
         self._turned += 1
-        if (target := self._step.target) and target.nth:
-            self._passed += len(peers(target, screen, self._bound.values))
         after = self._move(Action(kind="click", ref=pager.ref), screen, pager)
 
         def turned(now: Screen) -> bool:
@@ -161,6 +159,12 @@ class Locator:
             self._turned = session.settings.max_pages
         elif not paging.same_list(screen, after):
             raise Mismatch(f"{pager} to turn the page of {screen}", f"it led to {after}")
+        elif (target := self._step.target) and target.nth:
+            then, now = (
+                [s.cells(e) for e in peers(target, s, self._bound.values)] for s in (screen, after)
+            )
+            # "Load more" keeps the rows that it has shown.
+            self._passed += 0 if now[: len(then)] == then else len(then)
         return after
 
     def _move(self, action: Action, screen: Screen, target: Element | None) -> Screen:

@@ -289,6 +289,7 @@ class Runner:
             status=status, reason=reason, judge=judge, outputs=session.outputs, hinted=sorted(read),
             seconds=round(session.limits.elapsed, 3), origin=self._origin or next(visited, ""),
         )  # fmt: skip
+        trail.note(written_to=sorted({origin_of(write.url) for write in facts.writes}))
         if self._plan.shadow and self._repertoire.composites:
             trail.note(shadow=shadow.compare(self._repertoire.composites[0], trail.steps, final))
         run = trail.close(final, self.screenshot)

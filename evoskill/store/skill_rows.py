@@ -82,7 +82,7 @@ def home_of(session: Session, skill: Skill) -> SkillRow | None:
     )  # fmt: skip
     if row := session.exec(waiting).first():
         return row
-    adapted = (SkillRow.family != "") & col(SkillRow.key).startswith(f"{skill.key}@")
+    adapted = (col(SkillRow.family) != "") & col(SkillRow.key).startswith(f"{skill.key}@")
     rows = session.exec(select(SkillRow).where(or_(SkillRow.key == skill.key, adapted))).all()
 
     def fit(row: SkillRow) -> tuple[bool, bool, int]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -202,7 +202,8 @@ def _awaiting(agent: WrappedAgent, page: Any) -> Perform:
 
     def perform(task: Task) -> "RunResult":
         running: Awaitable[RunResult] = agent.arun(task, page=page)
-        return bridge.resolve(running)
+        result: RunResult = bridge.resolve(cast(Any, running))
+        return result
 
     return perform
 

@@ -61,7 +61,7 @@ def results(tmp_path_factory):
     measured = measure(plan, ScriptedStage([0, 9]), tmp_path_factory.mktemp("journals"))
     scored = {"click-tab": Scored([1.0, 1.0, None], COST, [1.0, 0.5, -1.0, None])}
     return {
-        "command": "python -m benchmarks.run", "date": "2000-01-01", "whole": False, "jobs": 1,
+        "command": "python -m benchmarks.run", "date": "2000-01-01", "whole": False, "jobs": 1, "published": False,
         "plan": json.loads(json.dumps(asdict(plan))),
         "environment": {
             "model": None, "text_model": "lexical", "machine": "a machine", "python": "3",
@@ -136,13 +136,20 @@ def test_only_the_whole_benchmark_is_published():
     assert destination(*parse(["--jobs", "2"])[:2]) == (page.RESULTS, page.PAGE)
     assert parse(["--quick"])[0] == QUICK
     for options in (["--quick"], ["--agent", "claude"], ["--rounds", "5"], ["miniwob"]):
-        plan, state, _ = parse(options)
+        plan, state, _, published = parse(options)
+        assert not published
         assert all(path.is_relative_to(state) for path in destination(plan, state))
 
 
 @pytest.mark.parametrize(
     "options",
-    [["nowhere"], ["--only", "add-partner", "typo"], ["--rounds", "7"], ["--quick", "superset6"]],
+    [
+        ["nowhere"],
+        ["--only", "add-partner", "typo"],
+        ["--rounds", "7"],
+        ["--quick", "superset6"],
+        ["--publish", "oscar4"],
+    ],
 )
 def test_bad_options_are_refused(options, capsys):
     with pytest.raises(SystemExit):

@@ -89,7 +89,6 @@ def test_a_template_matches_what_it_renders(pattern, a, b):
     assert template.matches(pattern, template.render(pattern, given_values), given_values)
 
 
-@pytest.mark.xfail(reason="a decomposed accent, or a space beside an empty value, does not match")
 @pytest.mark.parametrize("pattern", ["Cafe\u0301", "x {b}"])
 def test_what_the_two_properties_above_leave_out(pattern):
     assert template.matches(pattern, template.render(pattern, {"b": ""}), {"b": ""})
