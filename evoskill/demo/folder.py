@@ -6,7 +6,9 @@ from pathlib import Path
 from evoskill.errors import InputError
 
 _MARK = "made-by-evoskill-demo"
-_LIBRARY_PARTS = ("library.db*", "format.lock", "index", "index.lock", "runs", "recordings")
+_LIBRARY_PARTS = (
+    "library.db*", "format.lock", "index", "index.lock", "runs", "recordings", "standby", "backups",
+)  # fmt: skip
 
 
 def claim(location: str) -> Path:
