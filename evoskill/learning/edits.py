@@ -119,6 +119,8 @@ class _Editor:
         to_task = similarities(self._encoder, self._run.task.text, titles)
         to_intent = similarities(self._encoder, intent, titles) if intent else to_task
         scores, hit = {}, step.target
+        following = [s.target for s in self._run.steps[step.index + 1 : step.index + 2] if s.target]
+        only_types = step.action.kind == "fill" and all(e.role != "option" for e in following)
         of_record = (
             not intent or bool(hit and hit.column) or template.names(general(intent, self._values))
         )
@@ -136,6 +138,7 @@ class _Editor:
                 + 0.15 * exact
                 + 0.35 * (marked and not exact)
                 + 0.1 * named
+                - 0.3 * (only_types and e.role == "combobox")
                 - 0.25 * bool(is_record and not (named and of_record))
             )
         return scores

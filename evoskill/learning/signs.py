@@ -173,7 +173,7 @@ def _wrong_target(step: Step, target: Element, values: Values) -> Iterator[Sign]
             if sought or target.column:
                 return
     said = (target.title, "" if target.input else target.value)
-    if not intent or not target.is_control or plain(intent) in map(plain, said):
+    if not intent or not target.is_control or any(_same_words(intent, text) for text in said):
         return
     if better := [e for e in bearers(screen, intent) if e.ref != target.ref]:
         e = min(better, key=lambda e: e.hidden)
@@ -187,11 +187,16 @@ def _wrong_target(step: Step, target: Element, values: Values) -> Iterator[Sign]
         yield 0.65 - 0.3 * likeness, "look-alike", f"it meant {quote(intent)} and hit {target}"
 
 
+def _same_words(a: str, b: str) -> bool:
+    return set(plain(a).split()) == set(plain(b).split())
+
+
 def came_late(step: Step, after: Screen) -> bool:
     """Controls appeared only after the agent had been told what its action did."""
     known = {e.ref for e in step.screen.controls}
     fresh = any(e.ref not in known for e in after.controls)
-    quiet = not (step.effect.appeared or step.effect.navigated or step.error)
+    left = step.effect.navigated and path_of(step.effect.navigated) != path_of(step.screen.url)
+    quiet = not (step.effect.appeared or left or step.error)
     return fresh and quiet and bool(step.screen.elements) and after.state != step.screen.state
 
 
