@@ -17,8 +17,13 @@ from evoskill.runtime.guards import overlays
 from evoskill.runtime.targeting import peers
 
 
-def clean(run: Run, values: Values, *, tolerant: bool = False) -> list[Move]:
-    """`tolerant` leaves out what cannot be replayed instead of refusing, and keeps the mistakes."""
+def clean(
+    run: Run, values: Values, *, tolerant: bool = False, branching: bool = True
+) -> list[Move]:
+    """`tolerant` leaves out what cannot be replayed instead of refusing, and keeps the mistakes.
+
+    Without `branching`, even a refused try that the task foresaw is dropped.
+    """
     if run.unrecorded and not tolerant:
         raise Unlearnable(f"Part of it was not recorded: {run.unrecorded[0]}.")
     moves: list[Move] = []
@@ -46,7 +51,8 @@ def clean(run: Run, values: Values, *, tolerant: bool = False) -> list[Move]:
     moves = _mark_interruptions(moves)
     moves = [m for i, m in enumerate(moves) if not _idle(m, moves[i + 1 :])]
     if not tolerant:
-        moves = _without_retries(_without_detours(_mark_fallbacks(moves, values)))
+        moves = _mark_fallbacks(moves, values) if branching else moves
+        moves = _without_retries(_without_detours(moves))
     return _mark_overlays(moves)
 
 

@@ -62,12 +62,13 @@ def compile_run(
     origin: str,
     *,
     constant: Collection[str] | None = None,
+    branching: bool = True,
 ) -> Draft:
     """Given the `constant` entries, any other that a screen showed is taken to be read there."""
     listed = [p for p in kind.parameters if p.separator]
     given, lone = values, [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in lone}
-    moves = outcomes.readings(run, clean(run, values))
+    moves = outcomes.readings(run, clean(run, values, branching=branching))
     if constant is not None:
         moves = deriving.with_copies(run, moves, values, constant)
     if not moves:

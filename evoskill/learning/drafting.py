@@ -1,7 +1,8 @@
 """One draft out of all the passing runs of a kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from evoskill.learning.compiler import Draft, compile_run
 from evoskill.learning.describing import Unlearnable
@@ -13,36 +14,39 @@ _MAX_RUNS = 6
 
 
 def best_draft(
-    runs: Sequence[Run], kind: Kind, origin: str, witnesses: Sequence[Run] = ()
+    runs: Sequence[Run],
+    kind: Kind,
+    origin: str,
+    witnesses: Sequence[Run] = (),
+    *,
+    branching: bool = True,
 ) -> tuple[Draft, Run]:
     """The most general and then the shortest run is the base; the others correct it.
 
     `witnesses` may correct the base, but not be it. Where the runs entered different things that
     their tasks do not give, each may have read its entry off a screen.
     """
-    draft, source = _merged(runs, kind, origin, witnesses, None)
+    compiled = partial(compile_run, origin=origin, branching=branching)
+    draft, source = _merged(runs, kind, witnesses, compiled)
     if draft.disproved:
         entered = [{s.value or "" for s in run.steps} for run in (*runs, *witnesses)]
         with suppress(Unlearnable):
-            reader, run = _merged(runs, kind, origin, witnesses, set.intersection(*entered))
+            copying = partial(compiled, constant=set.intersection(*entered))
+            reader, run = _merged(runs, kind, witnesses, copying)
             if not (reader.disproved or reader.suspicion):
                 return reader, run
     return draft, source
 
 
 def _merged(
-    runs: Sequence[Run],
-    kind: Kind,
-    origin: str,
-    witnesses: Sequence[Run],
-    constant: set[str] | None,
+    runs: Sequence[Run], kind: Kind, witnesses: Sequence[Run], compiled: Callable[..., Draft]
 ) -> tuple[Draft, Run]:
     drafts, problems = [], []
     for run in [*runs, *witnesses][:_MAX_RUNS]:
         if (values := kind.values(run)) is None:
             continue
         try:
-            drafts.append((compile_run(run, kind, values, origin, constant=constant), run))
+            drafts.append((compiled(run, kind, values), run))
         except Unlearnable as problem:
             problems.append(problem)
     if not drafts:

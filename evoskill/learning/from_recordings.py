@@ -66,7 +66,8 @@ class RecordingStudy:
         recorded = [run for run in topic.passed if self._store.recordings.load(run.id)]
         others = [run for run in topic.passed if run not in recorded]
         self._recording((recorded or others)[0])
-        draft, source = best_draft(recorded, topic.kind, topic.origin, others)
+        # A recording holds one outcome of a try, and so cannot vouch for a branch.
+        draft, source = best_draft(recorded, topic.kind, topic.origin, others, branching=False)
         if draft.suspicion:
             raise Unlearnable(draft.suspicion, constants.REMEDY)
         if draft.doubtful:

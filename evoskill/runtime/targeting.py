@@ -192,7 +192,7 @@ class _Judge:
             return self._unnamed_identity(e)
         seen = [e.name] if target.name and not e.input else [e.name, e.label]
         if target.role in PROSE_ROLES and not target.name:  # a reading, which is not its caption
-            seen = [e.label]
+            return reads_as(wanted, e.label, self.values)
         names = (wanted, *target.aliases)
         if any(text and reads_as(name, text, self.values) for text in seen for name in names):
             captioned = target.role in PROSE_ROLES and target.name and target.label
