@@ -80,6 +80,11 @@ def connect(address: str | None) -> Iterator[Engine]:
         import ray
     except ImportError:
         raise MissingExtraError("--engine ray", "cluster") from None
+    with redirect_stdout(sys.stderr):  # Ray prints the news of a dead node, even as it shuts down
+        yield from _joined(ray, address)
+
+
+def _joined(ray: Any, address: str) -> Iterator[Engine]:
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
@@ -88,8 +93,7 @@ def connect(address: str | None) -> Iterator[Engine]:
         # A second thread lets `close` reach an actor that is in the middle of a replay.
         options: Any = {"num_cpus": 1, "max_concurrency": 2, "scheduling_strategy": "SPREAD"}
         actor_class = ray.remote(**options)(_OnNode)
-        with redirect_stdout(sys.stderr):  # Ray prints the news of a dead node there
-            yield lambda: RayWorker(ray, actor_class)
+        yield lambda: RayWorker(ray, actor_class)
     finally:
         ray.shutdown()
 
