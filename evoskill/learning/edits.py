@@ -95,7 +95,7 @@ class _Editor:
         asked = f"{self._asked} {step.action.intent if step else ''}"
         return not element.disabled and all(
             pattern.search(asked) or not pattern.search(element.title)
-            for pattern in (wording.CONSENT, wording.TERMS, wording.IRREVERSIBLE, wording.LOG_OUT)
+            for pattern in wording.NEVER_UNASKED
         )
 
     def _steps_on(

@@ -31,7 +31,7 @@ _ADDRESSES_A_MODEL = re.compile(
 
 def objection(skill: Skill, runs: Sequence[Run]) -> str:
     """`runs` are those that it was made from or tried in. Empty if there is no objection."""
-    return _unbound(skill, runs) or _unseen(skill, runs) or planted(skill)
+    return _unbound(skill, runs) or unseen(skill, runs) or planted(skill)
 
 
 def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
@@ -47,7 +47,7 @@ def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
     return f"Nothing gives its parameter {missing[0]!r} a value." if missing else ""
 
 
-def _unseen(skill: Skill, runs: Sequence[Run]) -> str:
+def unseen(skill: Skill, runs: Sequence[Run]) -> str:
     screens = [screen for run in runs for screen in (*(s.screen for s in run.steps), run.final)]
     for target in _targets(skill):
         if not any(_could_be(target, e, screen) for screen in screens for e in screen.elements):

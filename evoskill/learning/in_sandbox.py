@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
-from evoskill.learning import blame, constants, gate, grounding, lint, merging
+from evoskill.errors import NotFoundError
+from evoskill.learning import adapting, blame, constants, gate, grounding, lint, merging
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import draft_id
 from evoskill.learning.compiler import Draft, compile_run
@@ -20,6 +21,7 @@ from evoskill.learning.topics import Topic
 from evoskill.model.skill import Evidence, Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.runtime import feedback
 
 _TEACH = "Show it once with `evoskill teach`"
 
@@ -34,6 +36,9 @@ class SandboxStudy:
         self._controls = Controls(practice, [stored.skill for stored in self._atomics], tell)
         self._repairing = Repairing(topic, practice, admission, self._controls, tell)
         self._taught: list[StoredSkill] = []
+        ids = {run.stopped_skill for run in topic.runs}
+        stopped = admission.store.skills.select(ids=ids, kind="composite")
+        self._stopped = next((s for s in stopped if s.state != "retired"), None)
 
     def run(self) -> None:
         topic, why, remedy, again = self._topic, "", "", False
@@ -91,7 +96,9 @@ class SandboxStudy:
                 "See to that, and learn again.",
                 again=True,
             )
-        if self._agent is None and (topic.sources or not topic.failed):
+        if self._stopped and not (self._controls.passing or any(r.passed for r in topic.runs)):
+            self._follow(self._stopped, tasks)
+        if self._agent is None and (self._controls.passing or topic.sources or not topic.failed):
             return
         self._taught += self._repairing.run(tasks)
         for run in self._controls.passing[:1]:
@@ -99,8 +106,26 @@ class SandboxStudy:
             if not run.task.params and len(whole.parameters) > len(self._kind.parameters):
                 self._kind = whole
 
+    def _follow(self, old: StoredSkill, tasks: list[Task]) -> None:
+        self._tell(f"finding the targets of {old.name} again")
+        search, encoder = self._repairing.search, self._practice.arena.settings.encoder
+        for task in tasks[:2]:  # a second run shows which checks belong to the record
+            if run := adapting.follow(old.skill, self._kind, task, search, encoder):
+                self._controls.passing.append(run)
+
+    def _outdated(self, source: Run) -> StoredSkill | None:
+        """The skill that stopped, if that was because the application has been redesigned."""
+        old, then = self._stopped, None
+        if old is None:
+            return None
+        with suppress(NotFoundError):
+            then = self._admission.store.runs.get(old.skill.source_run)
+        return old if adapting.is_redesign(old.skill, then, source) else None
+
     def _compose(self) -> None:
         runs = [*self._controls.passing, *self._topic.sources]
+        if old := self._outdated(runs[0]) if runs else None:  # the earlier runs met the old UI
+            runs = [run for run in runs if run not in self._topic.earlier]
         if not runs:
             tried = self._repairing.search.runs
             raise Unlearnable(
@@ -121,9 +146,13 @@ class SandboxStudy:
                 break
         draft, ruling = rulings[-1] if not rulings[-1][1].rejection else rulings[0]
         ruling.rejection = ruling.rejection or self._unsettled(draft, ruling)
-        self._taught.append(
-            self._admission.enter(draft.skill, ruling, source, self._practice.arena.screenshot)
-        )
+        skill = adapting.no_safer_than(draft.skill, old.skill) if old else draft.skill
+        picture, adapts = self._practice.arena.screenshot, old.id if old else ""
+        self._taught.append(self._admission.enter(skill, ruling, source, picture, adapts=adapts))
+        if old and not ruling.rejection:
+            stops = [run.id for run in self._topic.runs if run.stopped_skill == old.id]
+            why = f"the application was redesigned, and {self._taught[-1].name} serves the new UI"
+            feedback.forgive(self._admission.store, old.id, stops, why)
 
     def _calling(self, skill: Skill, source: Run) -> Skill:
         """Each step that an atomic skill took in the source run calls that skill."""

@@ -95,3 +95,5 @@ SECRET_NAME = re.compile(
 )
 # Words that a redesign adds to a label without changing what the control does.
 FILLER = frozenset({"the", "a", "an", "this", "your", "my", "changes", "now", "button", "please"})
+# What learning never tries on its own.
+NEVER_UNASKED = (CONSENT, TERMS, IRREVERSIBLE, LOG_OUT)
