@@ -26,8 +26,10 @@ def _save(page, name):
 
 
 def _check(task, page):
+    if page.input_value("#n") != task.params["name"]:
+        return False
     page.get_by_text("Saved.").wait_for()
-    return page.input_value("#n") == task.params["name"]
+    return True
 
 
 def _shift(location: str, url: str, design: str, who: str) -> list[tuple[str, str, list[str]]]:
@@ -63,10 +65,12 @@ def main() -> None:
                 query = "SELECT skill_id, run_id FROM skill_feedback WHERE succeeded"
                 counted = set(map(tuple, connection.exec_driver_sql(query)))
     served = {(run.served_by, run.id) for run in runs if run.served_by}
+    due = {(skill, run.id) for run in runs for skill in run.skills if skill != run.stopped_skill}
     active = Counter(v.id for versions in skills for v in versions if v.state == "active")
     assert all(run.passed for run in runs), [run.reason for run in runs if not run.passed]
     assert len(site.writes) == len({data["name"] for _, data in site.writes}) == len(runs)
-    assert set(active.values()) == {1} and served and counted == served
+    assert set(active.values()) == {1}, active
+    assert served and served <= counted == due, (counted - due, due - counted)
     headers = [
         "Runs",
         "Passed",

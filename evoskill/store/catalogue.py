@@ -253,7 +253,7 @@ class Catalogue:
         query = select(col(FeedbackRow.skill_id), col(FeedbackRow.succeeded))
         found: dict[str, list[bool]] = {id_: [] for id_ in ids}
         with self._database.connection() as connection:
-            earlier = col(FeedbackRow.at) < connection.scalar(then)
+            earlier = col(FeedbackRow.at) < then.correlate(None).scalar_subquery()
             for id_, verdict in connection.execute(
                 query.where(col(FeedbackRow.skill_id).in_(ids), earlier)
             ):
