@@ -5,8 +5,8 @@ from typing import NamedTuple
 from evoskill.learning import edits
 from evoskill.learning.atomics import Author
 from evoskill.learning.cleaning import clean
+from evoskill.learning.comparing import differences
 from evoskill.learning.describing import Unlearnable, describe_target
-from evoskill.learning.merging import differences
 from evoskill.learning.puppet import Line, line_of
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.trajectory import Cause, Run

@@ -3,21 +3,16 @@
 One run cannot show whether a heading belongs to the record, or whether a "2" is the parameter.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import takewhile
 
+from evoskill.learning.comparing import aligned, frame, interruptions, is_renamed, numbered_alike
 from evoskill.learning.compiler import Draft, with_parameters
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.risk import Risk, highest, risk_of
-from evoskill.model.screen import TOGGLE_ROLES
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.target import Scene, Target
-from evoskill.model.text import plain
 from evoskill.model.write import ReplyShape, Write, WriteSpec
-from evoskill.runtime.targeting import are_kin
 
 
 def merge(draft: Draft, other: Draft) -> Draft:
@@ -25,9 +20,10 @@ def merge(draft: Draft, other: Draft) -> Draft:
         return draft  # a list of one item shows no loop
     merger, skill = _Merger(draft, other), draft.skill
     steps, writes = list(skill.steps), list(draft.writes)
-    for i, j in aligned(skill.steps, other.skill.steps):
+    pairs = list(aligned(skill.steps, other.skill.steps))
+    for i, j in pairs:
         steps[i], writes[i] = merger.step(i, j)
-    matched = {i for i, _ in aligned(skill.steps, other.skill.steps)}
+    matched = {i for i, _ in pairs}
     entries = [
         i for i, step in enumerate(skill.steps) if template.names(step.value) & draft.doubtful
     ]
@@ -36,7 +32,7 @@ def merge(draft: Draft, other: Draft) -> Draft:
         for n in draft.doubtful
         if draft.values[n] != other.values.get(n) and matched >= set(entries)
     }
-    for i, step in reversed(list(_interruptions(skill.steps, other.skill.steps))):
+    for i, step in reversed(list(interruptions(skill.steps, other.skill.steps))):
         steps.insert(i, step)
         writes.insert(i, [])
     merged = skill.but(
@@ -63,54 +59,6 @@ def merge(draft: Draft, other: Draft) -> Draft:
         draft, skill=merged, writes=writes, doubtful=draft.doubtful - settled,
         suspicion=suspicion, disproved=disproved,
     )  # fmt: skip
-
-
-def _interruptions(
-    ours: list[SkillStep], theirs: list[SkillStep]
-) -> Iterator[tuple[int, SkillStep]]:
-    """Optional steps that only the other run needed, each with its place among ours."""
-    known = {step.describe() for step in ours}
-    for change, i, _, j, j_end in differences(ours, theirs):
-        for step in theirs[j:j_end] if change != "equal" else ():
-            if step.optional and not step.needs and step.describe() not in known:
-                yield i, step
-
-
-def aligned(ours: list[SkillStep], theirs: list[SkillStep]) -> Iterator[tuple[int, int]]:
-    """The entry of a value has its counterpart wherever that is; other steps keep their order."""
-
-    def entries(steps: list[SkillStep]) -> dict[str, int]:
-        said = [step.value if step.kind == "fill" else "" for step in steps]
-        return {v: i for i, v in enumerate(said) if template.names(v) and said.count(v) == 1}
-
-    a, b = entries(ours), entries(theirs)
-    paired = {a[value]: b[value] for value in a if value in b}
-    yield from paired.items()
-    left = [i for i in range(len(ours)) if i not in paired]
-    right = [j for j in range(len(theirs)) if j not in paired.values()]
-    changes = differences([ours[i] for i in left], [theirs[j] for j in right])
-    for change, i, i_end, j, j_end in changes:
-        pairs = list(zip(left[i:i_end], right[j:j_end], strict=False))
-        if change == "equal" or (
-            i_end - i == j_end - j and all(_alike(ours[x], theirs[y]) for x, y in pairs)
-        ):
-            yield from pairs
-
-
-def differences(
-    ours: list[SkillStep], theirs: list[SkillStep]
-) -> list[tuple[str, int, int, int, int]]:
-    def key(step: SkillStep) -> tuple[str, str]:
-        return step.kind, (step.target.name or step.target.label) if step.target else ""
-
-    matcher = SequenceMatcher(None, [*map(key, ours)], [*map(key, theirs)], autojunk=False)
-    return list(matcher.get_opcodes())
-
-
-def _alike(a: SkillStep, b: SkillStep) -> bool:
-    return a.kind == b.kind and bool(
-        a.target and b.target and are_kin(a.target.role, b.target.role)
-    )
 
 
 def loosened(skill: Skill) -> Skill:
@@ -179,7 +127,7 @@ class _Merger:
         for a in ours:
             same = [text for b in theirs if (text := self.agreed(a, b)) is not None]
             kin = [b for b in theirs if template.names(b) == template.names(a)]
-            if same or (kin and template.names(a) and (same := _frame(a, kin[0]))):
+            if same or (kin and template.names(a) and (same := frame(a, kin[0]))):
                 kept.append(same[0])
         return kept
 
@@ -212,7 +160,7 @@ class _Merger:
             if twin.column == cell.column
             and (
                 text := self.agreed(cell.text, twin.text)
-                or next(iter(_frame(cell.text, twin.text)), None)
+                or next(iter(frame(cell.text, twin.text)), None)
             )
         ]
         if (
@@ -222,14 +170,14 @@ class _Merger:
         ):
             row = a.row if b.parameters else row
         name, must = self.agreed(a.name, b.name), list(a.must)
-        if name is None and (framed := _frame(a.name, b.name)):
+        if name is None and (framed := frame(a.name, b.name)):
             name = framed[0]
         if name is None and a.column and a.column == b.column:  # the record's own text
             name, must = template.ANYTHING, [*{*must, "column"}]
         aliases = a.aliases
-        if name is None and not (a.column or a.row) and _numbered_alike(a.name, b.name):
+        if name is None and not (a.column or a.row) and numbered_alike(a.name, b.name):
             name = template.loosen_numbers(a.name)
-        elif _is_renamed(a, b):
+        elif is_renamed(a, b):
             aliases = [*dict.fromkeys([*aliases, b.name or b.label])]
             b = b.but(label=a.label)
         varying = {
@@ -250,7 +198,7 @@ class _Merger:
         dialogs = [
             x.but(
                 message=self.agreed(x.message, y.message)
-                or next(iter(_frame(x.message, y.message)), x.message)
+                or next(iter(frame(x.message, y.message)), x.message)
             )
             for x, y in zip(a.dialogs, b.dialogs, strict=False)
         ]
@@ -334,19 +282,6 @@ class _Merger:
         return a.but(path=self._path(a.path, b.path) or a.path, fields=fields, reply=reply)
 
 
-def _numbered_alike(a: str, b: str) -> bool:
-    return template.matches(template.loosen_numbers(a), template.show(b), {})
-
-
-def _is_renamed(a: Target, b: Target) -> bool:
-    """Each layout lacks the other's name for it. Where both are there, the runs made a choice."""
-    ours, theirs = a.name or a.label, b.name or b.label
-    fixed = bool(ours and theirs) and not template.has_slots(ours + theirs) and not (a.row or b.row)
-    graver = any(wording.IRREVERSIBLE.search(text) for text in (ours, theirs))
-    apart = plain(theirs) not in (plain(ours), *a.rivals) and plain(ours) not in b.rivals
-    return fixed and apart and not graver and a.role not in TOGGLE_ROLES
-
-
 def _choices(skill: Skill) -> dict[str, str]:
     """By name, the ticks and choices that no value of the task decides."""
     return {
@@ -366,29 +301,3 @@ def _example(text: str, draft: Draft) -> str:
         else template.render(template.slot(*part), draft.readings | draft.values)
         for part in template.parse(text)
     )
-
-
-def _frame(a: str, b: str) -> list[str]:
-    """Two texts about one value, with a wildcard where they part; or nothing."""
-    ours, theirs = template.parse(a), template.parse(b)
-    if not template.names(a) or len(ours) != len(theirs):
-        return []
-    parts = []
-    for index, (x, y) in enumerate(zip(ours, theirs, strict=True)):
-        if x == y:
-            parts.append(template.literal(x) if isinstance(x, str) else template.slot(*x))
-            continue
-        if not isinstance(x, str) or not isinstance(y, str):
-            return []
-        head = _shared_start(x, y) if index else ""
-        tail = _shared_start(x[::-1], y[::-1])[::-1] if index < len(ours) - 1 else ""
-        # With only a space between them, "York" would be found in "New York".
-        if (index and not head.strip()) or (index < len(ours) - 1 and not tail.strip()):
-            return []
-        parts.append(template.literal(head) + template.ANYTHING + template.literal(tail))
-    return ["".join(parts)]
-
-
-def _shared_start(a: str, b: str) -> str:
-    pairs = zip(re.findall(r"\w+|\W", a), re.findall(r"\w+|\W", b), strict=False)
-    return "".join(x for x, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))

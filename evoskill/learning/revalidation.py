@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from evoskill.errors import NotFoundError
 from evoskill.learning import gate, grounding, lint
+from evoskill.learning.controls import Controls, in_service, is_unreachable
 from evoskill.learning.gate import Control, Ruling
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice
@@ -14,7 +15,6 @@ from evoskill.model.skill import Evidence, Skill
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
-from evoskill.store.skills import IN_SERVICE
 from evoskill.store.store import Store
 
 _RECENT = 200
@@ -74,17 +74,12 @@ def _judge_atomic(
     agent, settings = practice.arena.agent, practice.arena.settings
     if agent is None:
         raise Untestable("whether an atomic skill helps an agent cannot be shown without the agent")
-    origins = settings.origins_like(skill.origin)
-    others = store.skills.select(states=IN_SERVICE, origins=origins, kind="atomic")
+    others = in_service(store, settings, skill.origin)
     known = [stored.skill for stored in others if stored.id != replacing]
-    controls = []
-    for task in tasks:
-        runs = [practice.replay(task, agent, known)]
-        if runs[0].usage.input_tokens:  # a model does not do the same thing twice
-            runs += [practice.replay(task, agent, known) for _ in range(settings.gate_repeats - 1)]
-        _require_answers(runs)
-        controls.append(Control(task, runs, feasible=True))
-    (ruling,) = gate.judge_atomics(practice, [skill], known, agent, controls)
+    without = Controls(practice, known, lambda doing: None)
+    controls = [without.of(task) for task in tasks]
+    _require_answers([run for control in controls for run in control.runs])
+    (ruling,) = gate.judge_atomics(practice, [skill], without.known, agent, controls)
     if not skill.task and not any(trial.fired for trial in ruling.evidence.trials):
         raise Untestable("none of the sandbox's tasks set it off")
     return ruling
@@ -93,5 +88,5 @@ def _judge_atomic(
 def _require_answers(runs: Sequence[Run]) -> None:
     """An outage counts against no skill."""
     for run in runs:
-        if not run.passed and (run.outage or run.reason.startswith("The browser")):
+        if is_unreachable(run):
             raise Untestable(f"the sandbox did not answer ({run.outage or run.reason})")

@@ -1,15 +1,34 @@
-"""The next click in an open calendar."""
+"""Entering a date through its calendar."""
 
 import re
 from datetime import date
 
+from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
 from evoskill.model.spelling import MONTHS
+from evoskill.runtime.locator import Patience
+from evoskill.runtime.session import Session
+from evoskill.runtime.stops import Mismatch
 
+_MAX_MONTHS = 240
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
 _CAPTION = re.compile(rf"({_MONTH})\.?,? ?(\d{{4}})|(\d{{4}}) ?年 ?(\d{{1,2}}) ?月", re.I)
 _FORWARD = re.compile(r"next(?! year)|^[›>→»]$|下个?一?月", re.I)
 _BACKWARD = re.compile(r"prev(?!ious year)|^[‹<←«]$|上个?一?月", re.I)
+
+
+def pick(session: Session, skill_id: str, field: Element, day: date, screen: Screen) -> Screen:
+    target, is_day = field, False
+    for _ in range(_MAX_MONTHS):
+        click = Action(kind="click", ref=target.ref)
+        screen = session.perform("skill", click, screen, target, skill=skill_id)
+        if is_day:
+            break
+        screen, _ = Patience(session).until(screen, lambda now: next_click(now, day))
+        if (found := next_click(screen, day)) is None:
+            raise Mismatch(f"a calendar with {day}", f"{field} opened none that can be read")
+        target, is_day = found
+    return screen
 
 
 def month_shown(screen: Screen) -> tuple[int, int] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -29,7 +29,6 @@ from evoskill.runtime.targeting import find
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 _QUIET, _DEBOUNCE = 0.35, 1.5
-_MAX_MONTHS = 240
 
 
 def action_for(step: SkillStep, element: Element | None, values: Values, origin: str) -> Action:
@@ -264,29 +263,14 @@ class Executor:
 
     def _pick_date(self, step: SkillStep, screen: Screen, field: Element) -> Screen:
         """Of two days that the value may mean, the right one makes the field read as it does."""
+        pick, self.acted = partial(datepicker.pick, self._session, self._bound.id, field), True
         *others, last = days_meant(self._given(step))
         for day in others:
             with suppress(Mismatch):
-                screen = self._pick_day(day, screen, field)
+                screen = pick(day, screen)
                 if not self._differs(step, field):
                     return screen
-        return self._pick_day(last, self._session.look(), field)
-
-    def _pick_day(self, day: date, screen: Screen, field: Element) -> Screen:
-        target, is_day = field, False
-        for _ in range(_MAX_MONTHS):
-            self.acted = True
-            click = Action(kind="click", ref=target.ref)
-            screen = self._session.perform("skill", click, screen, target, skill=self._bound.id)
-            if is_day:
-                break
-            screen, _ = Patience(self._session).until(
-                screen, lambda s: datepicker.next_click(s, day)
-            )
-            if (found := datepicker.next_click(screen, day)) is None:
-                raise Mismatch(f"a calendar with {day}", f"{field} opened none that can be read")
-            target, is_day = found
-        return screen
+        return pick(last, self._session.look())
 
     def _differs(self, step: SkillStep, element: Element) -> str:
         """What the element holds, if that is not the step's goal."""
