@@ -102,7 +102,7 @@ def parse(argv: Sequence[str]) -> tuple[Plan, Path, int, bool]:
         add(f"--{name}", type=int, choices=range(1, most + 1), metavar=f"1..{most}", help=what)
     add("--state", type=Path, default=CACHE / "runs", help="the folder for journals and libraries")
     add("--jobs", type=int, choices=range(1, 5), default=1, help="parts to run side by side")
-    add("--publish", action="store_true", help="publish a run with fewer rounds or finals")
+    add("--publish", action="store_true", help="publish a run with fewer parts, rounds or finals")
     given = vars(parser.parse_args(argv))
     state, base = given.pop("state"), QUICK if given.pop("quick") else whole
     jobs, publish = given.pop("jobs"), given.pop("publish")
@@ -114,8 +114,10 @@ def parse(argv: Sequence[str]) -> tuple[Plan, Path, int, bool]:
         chosen = replace(plan, only=texts)
         if not chosen.applications and not chosen.pages:
             parser.error(f"no template or page of those parts matches {', '.join(texts)}")
-    if publish and replace(plan, rounds=whole.rounds, finals=whole.finals) != whole:
-        parser.error("--publish goes with no other option but --rounds, --finals and --jobs")
+    if publish and replace(plan, parts=PARTS, rounds=whole.rounds, finals=whole.finals) != whole:
+        parser.error(
+            "--publish goes with whole parts, and no option but --rounds, --finals and --jobs"
+        )
     return plan, state, jobs, publish or plan == whole
 
 

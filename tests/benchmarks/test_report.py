@@ -148,7 +148,7 @@ def test_only_the_whole_benchmark_is_published():
         ["--only", "add-partner", "typo"],
         ["--rounds", "7"],
         ["--quick", "superset6"],
-        ["--publish", "oscar4"],
+        ["--publish", "--only", "add-partner"],
     ],
 )
 def test_bad_options_are_refused(options, capsys):
