@@ -114,7 +114,11 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         if MARKER.search(text):
             return ""
         found = _telling(text, values)
-        return found if is_lone(found) or not e.input else template.literal(text)
+        # A task that types DELETE to confirm has not named the Delete button.
+        by_chance = e.role == "button" and found.endswith(("|lower}", "|upper}"))
+        return (
+            found if (is_lone(found) or not e.input) and not by_chance else template.literal(text)
+        )
 
     # A control is known by its name; a caption beside that would be claimed but never compared.
     label = "" if e.name and e.is_control else wording(e.label)

@@ -118,7 +118,7 @@ class Executor:
                 raise Mismatch(f"the file {quote(text)}", "there is none", blames_skill=False)
 
     def _attempt(self, step: SkillStep, following: SkillStep | None, screen: Screen) -> Screen:
-        session, patience = self._session, Patience(self._session)
+        session, patience = self._session, None
         if step.kind == "wait":
             return self._wait(step, screen)
         step = self._as_called(step, screen)
@@ -136,7 +136,8 @@ class Executor:
             try:
                 screen = self._take(step, following, screen, element, locator)
             except UnreachableError as error:
-                screen = session.look()
+                # Counted from here, since paging on to the target may have taken long.
+                screen, patience = session.look(), patience or Patience(session)
                 later = self._clear(screen, element) or patience.wait(screen)
                 if later is None:
                     raise Mismatch(self._goal(), str(error)) from None
