@@ -100,11 +100,11 @@ class Search:
             gain = _progress(run, author.kind.values(run) or author.values) - reached
             if len(skills) == _MAX_EDITS:
                 continue
+            if -0.5 < gain < 0.9 and skills[-1].steps[-1].kind == "fill":
+                # The right field shows little gain until the page is given time to answer it.
+                expand(skills, run, 4 * -promise, only="not ready")
             if gain > 0:
                 expand(skills, run, 1.3 ** len(skills) if gain >= 0.9 else 0.8)
-            elif gain > -0.5 and skills[-1].steps[-1].kind == "fill":
-                # The right field shows no gain until the page is given time to answer it.
-                expand(skills, run, 3 * -promise, only="not ready")
         return None
 
     def _minimal(self, task: Task, agent: Agent, repair: Repair, needed: int) -> Repair:
