@@ -15,6 +15,7 @@ from evoskill.model.urls import path_of, path_pattern
 
 STRONG = 0.7
 _SIMILAR = 0.7
+_BETWEEN_STEPS = ("overlay", "context drift")
 _PASSIVE = ("wait", "scroll")
 
 
@@ -30,6 +31,10 @@ def diagnose(run: Run, passing: Run | None, proven: Symptom | None = None) -> Di
     found = symptoms(run, values)
     parting = _parting(run, passing, values) if passing else None
     strong = [s for s in found if s.weight >= STRONG]
+    if parting and strong and strong[0].cause in _BETWEEN_STEPS:
+        # The screen after one step is the screen before the next, which is the one that suffered.
+        follows = [s.index for s in own_steps(run) if s.index > (parting.step or 0)][:1]
+        parting = parting.but(step=strong[0].step) if follows == [strong[0].step] else parting
     agreeing = [s for s in found if parting and s.step == parting.step]
     corrected = [s for s in found if run.correction and s.step == run.correction.step]
     pool = corrected or agreeing or [s for s in strong if s.step == strong[0].step] or found
@@ -87,11 +92,13 @@ def symptoms(run: Run, values: Values) -> list[Symptom]:
         blank = earlier.target is not None and earlier.target.role == "blank"
         waited = any(s.action.kind == "wait" for s in run.steps[earlier.index : later.index])
         stale = "wrong record" in troubled and unanswered and not blank
-        if not waited and (stale or (troubled and signs.came_late(earlier, later.screen))):
+        covered = any(e.covered for e in signs.bearers(later.screen, later.action.intent))
+        late = troubled and not covered and signs.came_late(earlier, later.screen)
+        if moved := signs.drift(earlier, later, steps[: i + 1]):
+            found.append(Symptom(later.index, 0.92, "context drift", moved))
+        elif not waited and (stale or late):
             detail = f"the screen had not yet changed after {earlier}"
             found.append(Symptom(earlier.index, 0.95, "not ready", detail))
-        elif moved := signs.drift(earlier, later, steps[: i + 1]):
-            found.append(Symptom(later.index, 0.92, "context drift", moved))
     found += [
         _ending(run, last)
         for last in steps[-1:]
@@ -112,7 +119,9 @@ def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:
 def _ending(run: Run, last: Step) -> Symptom:
     if run.reason.startswith("The agent raised"):
         return Symptom(last.index, 0.5, "agent error", run.reason)
-    if last is run.steps[-1] and signs.came_late(last, run.final):
+    meant = signs.bearers(last.screen, last.action.intent)
+    as_meant = not meant or last.target in meant
+    if last is run.steps[-1] and as_meant and signs.came_late(last, run.final):
         return Symptom(
             last.index, 0.95, "not ready", f"the agent gave up before {last} took effect"
         )
