@@ -65,12 +65,11 @@ def main() -> None:
                 query = "SELECT skill_id, run_id FROM skill_feedback WHERE succeeded"
                 counted = set(map(tuple, connection.exec_driver_sql(query)))
     served = {(run.served_by, run.id) for run in runs if run.served_by}
-    due = {(skill, run.id) for run in runs for skill in run.skills if skill != run.stopped_skill}
     active = Counter(v.id for versions in skills for v in versions if v.state == "active")
     assert all(run.passed for run in runs), [run.reason for run in runs if not run.passed]
     assert len(site.writes) == len({data["name"] for _, data in site.writes}) == len(runs)
     assert set(active.values()) == {1}, active
-    assert served and served <= counted == due, (counted - due, due - counted)
+    assert served and counted == served, (counted - served, served - counted)
     headers = [
         "Runs",
         "Passed",
