@@ -26,6 +26,7 @@ from evoskill.cli import (
     shadow,
     skills,
     teach,
+    ui,
     upkeep,
     workflow,
 )
@@ -70,6 +71,7 @@ def build_app() -> typer.Typer:
     app.command()(teach.teach)
     app.command(cls=TakesCommand)(learn.learn)
     app.command(cls=TakesCommand)(explore.explore)
+    app.command()(ui.ui)
     app.command()(mcp.mcp)
     app.command()(doctor.doctor)
 
