@@ -7,7 +7,7 @@ from contextlib import closing
 from multiprocessing import get_context
 from tempfile import TemporaryDirectory
 
-from benchmarks.store.page import publish
+from benchmarks.manual import publish, table
 from evoskill import Library, Sandbox, Task
 from evoskill.settings import Settings
 from evoskill.store.store import Store
@@ -88,7 +88,7 @@ def main() -> None:
         len(counted),
     )
     figures += (len(skills), sum(map(len, skills)), active.total())
-    publish("browsers", headers, [list(map(str, figures))])
+    publish("team.md", "browsers", table(headers, [list(map(str, figures))]))
 
 
 if __name__ == "__main__":

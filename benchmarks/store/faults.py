@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from benchmarks.store.page import ROOT, publish
+from benchmarks.manual import ROOT, publish, table
 
 _TESTS = ("tests/store/test_faults.py", "tests/store/test_outage.py", "tests/cli/test_upkeep.py")
 
@@ -36,7 +36,7 @@ def main() -> int:
     status = pytest.main(["-q", "-rs", *(str(ROOT / test) for test in _TESTS)], [findings])
     if status == 0:
         rows = ([fault, _cell(outcomes)] for fault, outcomes in findings.rows.items())
-        publish("faults", ["Fault", "What came of it"], rows)
+        publish("team.md", "faults", table(["Fault", "What came of it"], rows))
     return status
 
 

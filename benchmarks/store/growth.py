@@ -12,16 +12,14 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from benchmarks.store.page import publish
+from benchmarks.manual import publish, table
+from benchmarks.store.bulk import insert_skills
 from evoskill import Task
-from evoskill.model import template
 from evoskill.model.screen import Screen
 from evoskill.retrieval.experience import digest
 from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
-from evoskill.store.skill_rows import body_of, hash_of
 from evoskill.store.store import Store
-from evoskill.store.tables import EventRow, SkillRow, VersionRow
 from tests.cli.records import ORIGIN, a_skill
 
 _WORDS = (
@@ -39,23 +37,8 @@ def _grow(settings: Settings, held: int, size: int) -> None:
     """Copies of one skill under other tasks, all on one origin."""
     with closing(Store(settings)) as store:
         first = store.skills.select()[0] if held else a_skill(store, task=_TASKS[0])
-        with store.database.session(writing=True) as session:
-            head = session.get_one(SkillRow, first.id).model_dump()
-            version = session.get_one(VersionRow, (first.id, 1)).model_dump()
-            rows: dict[type, list[dict]] = {SkillRow: [], VersionRow: [], EventRow: []}
-            for number in range(held or 1, size):
-                task, id_ = _TASKS[number], f"{number:012}"
-                body = body_of(first.skill.but(task=task))
-                own = {"id": id_, "key": id_, "name": id_, "gist": template.gist(task)}
-                rows[SkillRow].append(head | own)
-                own = {"skill_id": id_, "body": body, "content_hash": hash_of(body)}
-                rows[VersionRow].append(version | own)
-                rows[EventRow].append(
-                    {"skill_id": id_, "at": first.validated, "kind": "learned", "detail": ""}
-                    | {"version": 1, "current": 1, "state": "active"}
-                )
-            for table, new in rows.items():
-                session.connection().execute(table.__table__.insert(), new)
+        copies = (first.skill.but(task=task) for task in _TASKS[held or 1 : size])
+        insert_skills(store, copies, first.evidence)
         digest(store, settings)
 
 
@@ -104,7 +87,8 @@ def main() -> None:
         [name, f"{small:.1f}", f"{large:.1f}", f"{large / small:.2f}"]
         for name, small, large in zip(names, *figures, strict=True)
     )
-    publish("growth", [f"Encoder: {settings.encoder}", "1,000 skills", "10,000", "Ratio"], rows)
+    headers = [f"Encoder: {settings.encoder}", "1,000 skills", "10,000", "Ratio"]
+    publish("team.md", "growth", table(headers, rows))
 
 
 if __name__ == "__main__":
