@@ -9,7 +9,7 @@ const INPUT_ROLES = {
 };
 const isEditor = el => el.isContentEditable && !parentOf(el)?.isContentEditable;
 
-function controlRole(el) {
+const controlRole = remembered(el => {
   const tag = tagOf(el), given = attr(el, 'role').split(' ')[0];
   if (given === 'textbox' && !inputKind(el)) return '';  // a picker's display of its value
   if (CONTROL_ROLES.has(given)) return SAME_ROLE[given] || given;
@@ -18,17 +18,20 @@ function controlRole(el) {
   if (tag === 'textarea' || isEditor(el)) return 'textbox';
   if (tag === 'button' || tag === 'summary') return 'button';
   return tag === 'a' && (el.hasAttribute('href') || el.onclick) ? 'link' : '';
-}
+});
 
-function looksClickable(el, style = getComputedStyle(el)) {
+const pointsAt = remembered(el => styleOf(el).cursor === 'pointer');
+
+function looksClickable(el) {
   if (tagOf(el) === 'body' || tagOf(el) === 'html' || el.control) return false;
   if (el.onclick) return true;
   const parent = parentOf(el);
-  return style.cursor === 'pointer' && !(parent && getComputedStyle(parent).cursor === 'pointer');
+  return pointsAt(el) && !(parent && pointsAt(parent));
 }
 
 function messageRole(el) {
   const role = attr(el, 'role'), classes = attr(el, 'class');
+  if (!role && !classes) return '';
   if (/(?:^|[\s_-])(?:error(?:list|note)?|invalid-feedback|alert-danger)(?:$|[\s_-])/i.test(classes)) {
     // Some frameworks mark a whole form group, whose label and help are no message.
     if (!el.querySelector('input,select,textarea,label') && !/boundary|page/i.test(classes)) return 'error';
@@ -37,14 +40,14 @@ function messageRole(el) {
   return role === 'alert' ? 'alert' : '';
 }
 
-function inputKind(el) {
+const inputKind = remembered(el => {
   const tag = tagOf(el);
   if (tag === 'select') return 'select';
   if (tag === 'textarea') return 'textarea';
   if (tag !== 'input') return isEditor(el) ? 'rich' : '';
   if (/^(?:current|new)-password$/.test(el.autocomplete)) return 'password';
   return el.type === 'file' || el.type === 'range' || !(el.type in INPUT_ROLES) ? el.type : '';
-}
+});
 
 function valueOf(el) {
   const kind = inputKind(el);

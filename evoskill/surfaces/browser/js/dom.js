@@ -18,7 +18,33 @@ const property = (type, name) => {
   const get = Object.getOwnPropertyDescriptor(type.prototype, name).get;
   return el => get.call(el);
 };
-const tagOf = property(Element, 'localName'), childNodesOf = property(Node, 'childNodes');
+// The page cannot change during a snapshot, so what is asked of an element is worked out once.
+const memories = [];
+let remembering = false;
+function remembered(ask) {
+  const known = new Map();
+  memories.push(known);
+  return el => {
+    if (!remembering) return ask(el);
+    let answer = known.get(el);
+    if (answer === undefined) known.set(el, answer = ask(el));
+    return answer;
+  };
+}
+
+function whileUnchanged(read) {
+  remembering = true;
+  try {
+    return read();
+  } finally {
+    remembering = false;
+    for (const known of memories) known.clear();
+  }
+}
+
+const tagOf = remembered(property(Element, 'localName'));
+const firstChildOf = property(Node, 'firstChild'), nextSiblingOf = property(Node, 'nextSibling');
+const styleOf = remembered(el => getComputedStyle(el));
 const parentOf = el =>
   el.assignedSlot || el.parentElement || (el.parentNode instanceof ShadowRoot && el.parentNode.host) || null;
 
@@ -35,19 +61,20 @@ function elementOf(ref) {
   return el?.isConnected ? el : null;
 }
 
-function nodesOf(el) {
-  if (el.shadowRoot) return el.shadowRoot.childNodes;
-  const assigned = tagOf(el) === 'slot' ? el.assignedNodes({flatten: true}) : [];
-  return assigned.length ? assigned : childNodesOf(el);
-}
+const nodesOf = remembered(el => {
+  const nodes = tagOf(el) === 'slot' ? el.assignedNodes({flatten: true}) : [];
+  if (nodes.length) return nodes;
+  for (let node = firstChildOf(el.shadowRoot || el); node; node = nextSiblingOf(node)) nodes.push(node);
+  return nodes;
+});
 
 function closest(el, test) {
   while (el && !test(el)) el = parentOf(el);
   return el;
 }
 
-const isRendered = el =>
-  el.checkVisibility({visibilityProperty: true}) || getComputedStyle(el).display === 'contents';
+const isRendered = remembered(el =>
+  el.checkVisibility({visibilityProperty: true}) || styleOf(el).display === 'contents');
 const isCounter = el => /badge|count/i.test(attr(el, 'class')) && /^\s*\d+\+?\s*$/.test(el.textContent);
 
 // Not innerText: that applies text-transform, and a value must match as it was given.
@@ -61,7 +88,7 @@ function textOf(el, skip = () => false, hiddenToo = false) {
       const tag = tagOf(node);
       if (UNSEEN.has(tag) || FIELDS.has(tag) || tag === 'svg' || skip(node)) continue;
       if (!hiddenToo && !isRendered(node)) continue;
-      const gap = FORMATTING.has(tag) || (tag !== 'br' && getComputedStyle(node).display === 'inline') ? '' : ' ';
+      const gap = FORMATTING.has(tag) || (tag !== 'br' && styleOf(node).display === 'inline') ? '' : ' ';
       text += gap;
       add(node);
       text += gap;
@@ -71,13 +98,13 @@ function textOf(el, skip = () => false, hiddenToo = false) {
   return squeeze(text);
 }
 
-function hasOwnText(el) {
+const hasOwnText = remembered(el => {
   for (const node of nodesOf(el)) {
     if (node.nodeType === Node.TEXT_NODE && node.data.trim()) return true;
     if (node.nodeType === Node.ELEMENT_NODE && isPlainFormatting(node) && node.textContent.trim()) return true;
   }
   return false;
-}
+});
 
 const isPlainFormatting = el => FORMATTING.has(tagOf(el)) && !el.onclick && !el.hasAttribute('role');
 

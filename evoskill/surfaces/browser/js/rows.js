@@ -1,8 +1,11 @@
 // Which record an element belongs to: its table row, list item or card.
 const isTableRow = el => tagOf(el) === 'tr' || attr(el, 'role') === 'row';
+const tableRowOf = remembered(el => (isTableRow(el) ? el : parentOf(el) && tableRowOf(parentOf(el))));
+const tableOf = remembered(row =>
+  closest(row, el => tagOf(el) === 'table' || /^(?:table|grid|treegrid)$/.test(attr(el, 'role'))));
 const isCell = el => /^t[dh]$/.test(tagOf(el)) || /cell|header$/.test(attr(el, 'role'));
 const isAction = el => ['button', 'menuitem'].includes(controlRole(el));
-const kindOf = el => [tagOf(el), ...stableClasses(el).slice(0, 2)].join('.');
+const kindOf = remembered(el => [tagOf(el), ...stableClasses(el).slice(0, 2)].join('.'));
 
 function isCard(el) {
   const tag = tagOf(el);
@@ -24,7 +27,7 @@ function rowFinder() {
 
   // The nearest card that says more than the element does; a menu item's own <li> does not.
   function rowOf(el) {
-    const row = closest(el, isTableRow);
+    const row = tableRowOf(el);
     if (row) return row;
     let nearest = null;
     for (let node = el, depth = 0; node && depth < 9; node = parentOf(node), depth++) {
@@ -38,7 +41,7 @@ function rowFinder() {
   }
 
   function columnsOf(row) {
-    const table = closest(row, el => tagOf(el) === 'table' || /^(?:table|grid|treegrid)$/.test(attr(el, 'role')));
+    const table = tableOf(row);
     if (!table) return [];
     if (!headers.has(table)) {
       const first = [...table.querySelectorAll('thead tr')].pop() || table.querySelector('tr,[role=row]');
@@ -75,10 +78,10 @@ function rowFinder() {
   return {rowOf, columnOf, cellsOf};
 }
 
-const cellElements = row => {
+const cellElements = remembered(row => {
   const direct = [...row.children].filter(isCell);
   return direct.length ? direct : [...row.querySelectorAll('[role*=cell],[role$=header]')];
-};
+});
 
 // Sort arrows, priorities and counts come and go; the column stays the same.
 const headerText = cell =>

@@ -3,8 +3,9 @@ const MAX_ELEMENTS = 4000, MAX_HIDDEN = 600;
 const LANDMARKS = {nav: 'navigation', main: 'main', aside: 'complementary', header: 'banner', footer: 'contentinfo'};
 const LANDMARK_ROLES = new Set([...Object.values(LANDMARKS), 'search']);
 const identities = new WeakMap();
-const identityOf = (el, row) => `${el.textContent}|${attr(el, 'aria-label')}|${row ? row.textContent : ''}`
-  .replace(/\d?\d:\d\d(?::\d\d)?/g, '');
+const timeless = text => text.replace(/\d?\d:\d\d(?::\d\d)?/g, '');
+const contentOf = remembered(el => timeless(el.textContent));
+const identityOf = (el, row) => `${contentOf(el)}|${timeless(attr(el, 'aria-label'))}|${row ? contentOf(row) : ''}`;
 
 function frameKey() {
   if (window === top) return '';
@@ -43,7 +44,7 @@ function contextWithin(el, style, outer) {
   return inner;
 }
 
-function roleWithin(el, style, context) {
+function roleWithin(el, context) {
   const tag = tagOf(el), control = controlRole(el);
   if (control) return control;
   if (context.hidden) return '';
@@ -51,7 +52,7 @@ function roleWithin(el, style, context) {
   if (tag === 'canvas') return 'canvas';
   if (context.inControl) return '';
   if (isHeading(el)) return context.message || 'heading';
-  if (looksClickable(el, style)) return 'clickable';
+  if (looksClickable(el)) return 'clickable';
   if (isImage(el)) return 'image';
   if (context.inHeading || isPlainFormatting(el) || !hasOwnText(el)) return '';
   return context.message || 'text';
@@ -59,7 +60,7 @@ function roleWithin(el, style, context) {
 
 function proseOf(el) {
   if (isHeading(el)) return textOf(el, node => isCounter(node) || isAction(node));
-  return textOf(el, node => isAction(node) || getComputedStyle(node).display !== 'inline');
+  return textOf(el, node => isAction(node) || styleOf(node).display !== 'inline');
 }
 
 function isCovered(el, box) {
@@ -98,18 +99,21 @@ function describeControl(el, item, hidden) {
   else if (input || isPicker(el)) item.label = captionAfter(el) || captionOf(el, 6);
 }
 
-function snapshot() {
+const snapshot = () => whileUnchanged(readPage);
+
+function readPage() {
   const elements = [], rows = {}, finder = rowFinder(), frame = frameKey();
+  const width = innerWidth, height = innerHeight, scrolled = scrollX;
   let heading = '', hiddenCount = 0, truncated = false, busy = document.readyState === 'loading';
 
   function add(el, role, context) {
     const face = faceOf(el), box = face.getBoundingClientRect();
     const hidden = context.hidden || !isRendered(face) || box.width <= 1 || box.height <= 1 ||
-      (box.right + scrollX <= 0 && !context.scroller);
+      (box.right + scrolled <= 0 && !context.scroller);
     const prose = !controlRole(el) && role !== 'clickable';
     if (hidden && (prose || ++hiddenCount > MAX_HIDDEN)) return;
     const x = box.x + box.width / 2, y = box.y + box.height / 2, clip = context.scroller;
-    const offscreen = x < 0 || y < 0 || x >= innerWidth || y >= innerHeight ||
+    const offscreen = x < 0 || y < 0 || x >= width || y >= height ||
       (!!clip && (y < clip.top || y > clip.bottom));
     if (elements.length >= MAX_ELEMENTS && (hidden || offscreen)) return void (truncated = true);
     const item = {
@@ -133,18 +137,19 @@ function snapshot() {
     if (prose && item.name && (!item.column || item.column[0] === '#')) item.label = captionOf(el, 2);
     if (role === 'heading') heading = item.name.slice(0, 120);
     identities.set(el, [row, identityOf(el, row)]);
-    for (const key in item) if (!item[key] && key !== 'checked' && key !== 'expanded') delete item[key];
-    elements.push(item);
+    const kept = {};
+    for (const key in item) if (item[key] || key === 'checked' || key === 'expanded') kept[key] = item[key];
+    elements.push(kept);
   }
 
   function visit(el, outer) {
     const tag = tagOf(el);
     if (UNSEEN.has(tag) || (outer.hidden && hiddenCount > MAX_HIDDEN && !controlRole(el))) return;
-    let style = outer.undisplayed ? null : getComputedStyle(el);
+    let style = outer.undisplayed ? null : styleOf(el);
     if (style?.display === 'none') style = null;
     const context = contextWithin(el, style, outer);
     // A transparent or undisplayed input is the usual core of a styled widget.
-    const role = roleWithin(el, style, context);
+    const role = roleWithin(el, context);
     if (role) add(el, role, tag === 'input' ? {...context, hidden: outer.hidden} : context);
     if (!context.hidden && attr(el, 'aria-busy') === 'true' && isRendered(el)) busy = true;
     if (tag === 'svg' && !el.querySelector('text,a')) return;
@@ -160,6 +165,5 @@ function snapshot() {
   }
 
   if (document.body) visit(document.body, {});
-  return {url: location.href, title: document.title, width: innerWidth, height: innerHeight,
-          elements, rows, busy, truncated};
+  return {url: location.href, title: document.title, width, height, elements, rows, busy, truncated};
 }
