@@ -13,6 +13,7 @@ from evoskill.model.trajectory import Run
 from evoskill.runtime.hooks import Agent
 from evoskill.settings import Variation
 
+NO_GAIN = "The agent did no better with it than without."
 _WORDS: dict[Variation, str] = {
     "dark": "dark theme", "zoom": "125% zoom", "viewport": "another viewport",
     "slow": "slow network",
@@ -151,6 +152,6 @@ def judge_atomics(
         if not any(trial.fired for trial in trials):
             rejection = "It never fired in the replays."
         elif not helped and not harmed:
-            rejection = "The agent did no better with it than without."
+            rejection = NO_GAIN
         rulings.append(Ruling(_evidence(trials), rejection, [run for r in runs for run in r]))
     return rulings

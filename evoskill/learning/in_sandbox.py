@@ -135,8 +135,7 @@ class SandboxStudy:
         if self._topic.is_covered and not self._topic.failed:
             raise Unlearnable("A skill already covers it.")
         draft, source = best_draft(runs, self._kind, self._topic.origin)
-        rejected = {stored.skill.key for stored in self._taught if stored.state == "rejected"}
-        pitfalls = [s.describe() for s in self._repairing.skills if s.key not in rejected]
+        pitfalls = self._pitfalls(source)
         draft = replace(draft, skill=self._calling(draft.skill, source).but(pitfalls=pitfalls))
         self._tell("replaying the skill alone")
         rulings = []
@@ -153,6 +152,17 @@ class SandboxStudy:
             stops = [run.id for run in self._topic.runs if run.stopped_skill == old.id]
             why = f"the application was redesigned, and {self._taught[-1].name} serves the new UI"
             feedback.forgive(self._admission.store, old.id, stops, why)
+
+    def _pitfalls(self, source: Run) -> list[str]:
+        """The repairs, in words. One that made the source run pass holds true even if this agent
+        ignores hints; one that did harm, or that a rule or a person refused, is not passed on."""
+        refused = {
+            stored.skill.key
+            for stored in self._taught
+            if stored.state == "rejected"
+            and not (stored.reason == gate.NO_GAIN and draft_id(stored.skill) in source.skills)
+        }
+        return [skill.describe() for skill in self._repairing.skills if skill.key not in refused]
 
     def _calling(self, skill: Skill, source: Run) -> Skill:
         """Each step that an atomic skill took in the source run calls that skill."""
