@@ -15,18 +15,32 @@ _VALUE = rf"([\w.~+/=%:|!*-]{{{_SHORTEST},}})"
 _QUOTE = r"""(?:\\?["']|&#3[49];|&quot;|&#x2[27];)"""
 _ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_VALUE}{_QUOTE}", re.I)
 _IN_URL = re.compile(rf"[?&;#]{_NAME}={_VALUE}", re.I)
+_TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
+_NAME_END = re.compile(r"[\w.-]+\Z")
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
 _TAG = re.compile(r"<(?:input|meta)\b[^>]*>", re.I)
 _TAG_NAME = re.compile(rf"""\b(?:name|id|type)\s*=\s*["']?{_NAME}""", re.I)
 _TAG_VALUE = re.compile(r"""\b(?:value|content)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""", re.I)
 
 
+def _name_starts(text: str) -> set[int]:
+    """Where each name begins that tells of a token. Trying the patterns everywhere is slow."""
+    lower = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    starts = set()
+    for found in _TELLING.finditer(lower):
+        before = _NAME_END.search(text, max(0, found.start() - 31), found.start())
+        starts.add(before.start() if before else found.start())
+    return starts
+
+
 def tokens_in(text: str) -> set[str]:
-    found = {value for pair in _BARE.findall(text) for value in pair}
-    if TOKEN_NAME.search(text) or "password" in text.lower():
+    bare = _BARE.findall(text) if "eyJ" in text or "Bearer " in text else []
+    found = {value for pair in bare for value in pair}
+    if starts := _name_starts(text):
+        assigned = (m[1] for at in starts if (m := _ASSIGNED.match(text, at)))
         # Identifiers such as `csrf: "csrfmiddlewaretoken"` name a token, and are not one.
-        found |= {v for v in _ASSIGNED.findall(text) if re.search(r"\d", v) or len(v) >= 24}
-        found |= set(_IN_URL.findall(text))
+        found |= {v for v in assigned if re.search(r"\d", v) or len(v) >= 24}
+        found |= {m[1] for at in starts if at and (m := _IN_URL.match(text, at - 1))}
         for tag in filter(_TAG_NAME.search, _TAG.findall(text)):
             found |= {value for groups in _TAG_VALUE.findall(tag) for value in groups}
     return {token for token in found if len(token) >= _SHORTEST}

@@ -200,7 +200,7 @@ class Executor:
     ) -> Screen:  # fmt: skip
         if step.kind == "read" and element:
             return self._read(step, screen)
-        if step.kind in ENTRIES and element and not self._differs(step, element):
+        if step.kind in ENTRIES and element and self._shows_entry(step, element):
             self._entered.append((step, element))
             if step.writes:
                 raise Mismatch(f"{element} to need changing", "it is as wanted", blames_skill=False)
@@ -273,6 +273,15 @@ class Executor:
                     return screen
         return pick(last, self._session.look())
 
+    def _shows_entry(self, step: SkillStep, element: Element) -> bool:
+        """Whether the look that found the element saw the step's goal in it."""
+        if element.input == "password":
+            return not self._differs(step, element)
+        if step.kind == "check":
+            return element.checked == step.checked
+        wanted = template.render(step.value, self._values)
+        return same_entry(element.value, wanted, masked=step.masked)
+
     def _differs(self, step: SkillStep, element: Element) -> str:
         """What the element holds, if that is not the step's goal."""
         entry = self._session.surface.entry(element)
@@ -292,7 +301,8 @@ class Executor:
     def _confirm(self, step: SkillStep, screen: Screen, element: Element) -> Screen:
         def settled(now: Screen) -> bool:
             # An entry that submits by itself takes its field away; the next scene vouches for it.
-            return now.element(element.ref) is None or not self._differs(step, element)
+            held = now.element(element.ref)
+            return held is None or self._shows_entry(step, held) or not self._differs(step, held)
 
         screen, held = Patience(self._session).until(screen, settled)
         if not held:

@@ -134,6 +134,8 @@ class Locator:
     def _seek(self, screen: Screen) -> Screen | None:
         session, seek = self._session, self._step.seek
         pager = paging.next_page(screen, self._turned) if "page" in seek else None
+        if pager and pager.offscreen:  # it scrolls with the rows, and is drawn, so they are too
+            self._is_whole |= pager.scrolls == any(e.scrolls for e in screen.shown if e.column)
         scrolls = "scroll" in seek and not (pager and self._is_whole)
         if scrolls and self._scrolled < session.settings.max_pages * 10:
             self._scrolled += 1

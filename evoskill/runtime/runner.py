@@ -89,6 +89,8 @@ class Runner:
         )
         self._facts = Facts(writes=[])
         self._skill_at_fault = False
+        self._final: Screen | None = None
+        """The screen on which a skill has just checked its postcondition."""
         self.run_id = run.id
         self.screenshot: bytes | None = None
         """Of the final screen."""
@@ -106,7 +108,7 @@ class Runner:
                 except SurfaceError as error:
                     self._facts.crash = f"The browser failed: {error}"
                 run = self._conclude()
-                if record:
+                if record and (not run.served_by or run.status == "failed"):  # else nothing to learn
                     self._keep_recording(run)
                 return run
         except BaseException as error:
@@ -199,7 +201,7 @@ class Runner:
                 session.fired(bound.id)
         trail.note(served_by=bound.id)
         if self._plan.hooks.check is None:
-            _, self._facts.shortfall = executor.receipts.shortfall(screen)
+            self._final, self._facts.shortfall = executor.receipts.shortfall(screen)
         else:  # the check judges, but should not be called on a page that is still on its way
             self._surface.settle()
         return ""
@@ -245,7 +247,7 @@ class Runner:
             while session.pending_events and monotonic() < deadline:
                 self._surface.pause(0.02)
             self._surface.await_writes()
-            final = self._surface.screen()
+            final = self._final or self._surface.screen()
             session.trail.end(final)
             halted = session.halted and session.halted.status != "unknown"
             if not halted and not facts.crash:

@@ -34,27 +34,41 @@ class Frames:
     def __init__(self) -> None:
         self._by_document: dict[str, Frame] = {}
         self._stamp, self._latest = "", Screen()
+        self._inner: dict[Frame, str | None] = {}
+        """The stamp of each inner frame at the latest look. None if it was not shown."""
 
     def read(self, page: Page, tab: int, *, anew: bool) -> Screen:
         """Unless `anew`, a page that has given no sign of change is not read again."""
-        alone = len(page.frames) == 1
-        known = self._stamp if alone and not anew and tab == self._latest.tab else ""
+        usable = not anew and tab == self._latest.tab and self._inner_frames_rest(page)
+        known = self._stamp if usable else ""
         answer = call(page.main_frame, "snapshotUnless", known) or {"snapshot": None}
         if "snapshot" in answer:
+            self._stamp = ""
             self._latest = self._with_frames(page, answer["snapshot"], tab)
-            self._stamp = answer["stamp"] if alone else ""
+            self._stamp = answer["stamp"]
         return self._latest
+
+    def _inner_frames_rest(self, page: Page) -> bool:
+        if [frame for frame in page.frames[1:_MAX_FRAMES] if frame.url] != list(self._inner):
+            return False
+        with suppress(Error):
+            shown = ((frame, then) for frame, then in self._inner.items() if then is not None)
+            return all(call(frame, "stamp", "screen") == then for frame, then in shown)
+        return False
 
     def _with_frames(self, page: Page, top: dict[str, Any] | None, tab: int) -> Screen:
         snapshots = [self._noted(page.main_frame, top)]
         width, height = snapshots[0]["width"], snapshots[0]["height"]
-        for frame in page.frames[1:_MAX_FRAMES]:
-            # A frame that has not begun to load has no document, and asking it would hang.
+        # A frame that has not begun to load has no document, and asking it would hang.
+        self._inner = {frame: "" for frame in page.frames[1:_MAX_FRAMES] if frame.url}
+        for frame in list(self._inner):
             with suppress(Error):
-                origin = self._outward(frame, (0, 0)) if frame.url else None
-                if origin is None:
+                if (origin := self._outward(frame, (0, 0))) is None:
+                    self._inner[frame] = None
                     continue
-                snapshots.append(self._noted(frame, call(frame, "snapshot")))
+                answer = call(frame, "snapshotUnless", "") or {"snapshot": None}
+                snapshots.append(self._noted(frame, answer["snapshot"]))
+                self._inner[frame] = answer["stamp"]
                 for element in snapshots[-1]["elements"]:
                     box = element["box"]
                     box[0], box[1] = box[0] + origin[0], box[1] + origin[1]

@@ -267,10 +267,10 @@ class BrowserSurface:
         """Until the action's requests are over, and the document has been `still` for so long."""
         began = calm_since = monotonic()
         touched, self._touched, looks = self._touched, None, 0
+        if still:  # a page that is about to leave cannot be asked anything
+            self.pause(_TICK)
         while monotonic() - began < self._timeout:
-            if still:
-                self._tick(began)
-            if self._await_page() or (still and self._fetching()):
+            if self._await_page() or (still and self._wait(self._fetching, self._timeout)):
                 calm_since, looks = monotonic(), 0
                 continue
             looks += 1
@@ -278,9 +278,13 @@ class BrowserSurface:
             if state is None or not state["loaded"]:
                 if calm > _LONG_POLL:
                     return
-                self._tick(began)
+                self._tick(calm_since)
+            elif self._network.navigating or (still and self._fetching()):
+                continue  # it began during the look
             elif (calm > _RESTLESS and looks >= _LOOKS) or min(state["still"], calm) >= still:
                 return
+            else:
+                self.pause(still - min(state["still"], calm))
 
     def _fetching(self) -> bool:
         since = max(self._acted, monotonic() - _LONG_POLL)
@@ -329,7 +333,7 @@ class BrowserSurface:
 
     def _tick(self, waiting_since: float) -> None:
         """Asking less often as a wait grows leaves the processor to the page."""
-        self.pause(min(_TICK * 6, max(_TICK, (monotonic() - waiting_since) / 6)))
+        self.pause(min(_TICK * 6, max(_TICK, (monotonic() - waiting_since) / 25)))
 
     def pause(self, seconds: float) -> None:
         page = self._tabs.active

@@ -3,7 +3,7 @@
 from contextlib import ExitStack, suppress
 from urllib.parse import urljoin
 
-from playwright.sync_api import BrowserContext, Error, Request
+from playwright.sync_api import BrowserContext, Error, Request, Response
 
 from evoskill.model.recording import Exchange
 from evoskill.model.write import TOKEN_NAME
@@ -13,6 +13,8 @@ from evoskill.surfaces.browser.tabs import listen
 MAX_BODY = 20_000_000
 _ASSETS = ("script", "stylesheet", "font", "image")
 _KEPT = ("document", "xhr", "fetch", *_ASSETS)
+_MAX_KNOWN = 60_000_000
+_known: dict[object, bytes] = {}
 
 
 class Traffic:
@@ -24,7 +26,7 @@ class Traffic:
         self.fetching = 0
 
     def follow(self, stack: ExitStack) -> None:
-        listen(stack, self._context, "response", lambda response: self._keep(response.request))
+        listen(stack, self._context, "response", self._keep)
 
     def expect(self, request: Request) -> None:
         """Reserve the request's place, so that exchanges stay in the order of their requests."""
@@ -38,17 +40,15 @@ class Traffic:
             if TOKEN_NAME.search(name):
                 self._credentials.add(value.split(" ")[-1])
 
-    def _keep(self, request: Request) -> None:
-        if request not in self._exchanges:
+    def _keep(self, response: Response) -> None:
+        if (request := response.request) not in self._exchanges:
             return
         self.fetching += 1
         try:
-            if (response := request.response()) is None:
-                return
             headers, body = response.headers, b""
             redirect = headers.get("location", "") if 300 <= response.status < 400 else ""
             if not redirect and int(headers.get("content-length") or 0) <= MAX_BODY:
-                body = self._bodies.of(response) or b""
+                body = self._body(response)
             self._exchanges[request] = Exchange(
                 method=request.method,
                 url=request.url,
@@ -60,6 +60,20 @@ class Traffic:
             )
         finally:
             self.fetching -= 1
+
+    def _body(self, response: Response) -> bytes:
+        """An asset that an earlier run has read is not taken out of the browser again."""
+        headers, is_asset = response.headers, response.request.resource_type in _ASSETS
+        version = headers.get("etag") or headers.get("last-modified")
+        if not (is_asset and version and response.status == 200):
+            return self._bodies.of(response) or b""
+        key = (response.url, version, headers.get("content-length"))
+        body = _known.get(key)
+        if body is None and (body := self._bodies.of(response)):
+            if sum(map(len, list(_known.values()))) + len(body) > _MAX_KNOWN:
+                _known.clear()
+            _known[key] = body
+        return body or b""
 
     def result(self) -> tuple[list[Exchange], list[str]]:
         with suppress(Error):
