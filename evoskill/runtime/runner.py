@@ -108,7 +108,9 @@ class Runner:
                 except SurfaceError as error:
                     self._facts.crash = f"The browser failed: {error}"
                 run = self._conclude()
-                if record and (not run.served_by or run.status == "failed"):  # else nothing to learn
+                if record and (
+                    not run.served_by or run.status == "failed"
+                ):  # else nothing to learn
                     self._keep_recording(run)
                 return run
         except BaseException as error:

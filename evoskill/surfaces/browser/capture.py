@@ -19,16 +19,16 @@ from evoskill.surfaces.protocol import Entry, Watcher
 class Capture:
     def __init__(self, tabs: Tabs, watcher: Watcher) -> None:
         self._tabs, self._watcher = tabs, watcher
-        self._on = False
+        self.on = False
         self._page_navigates = False
         self._clicked_at = ""
         self.muted = False
         """While evoskill itself is acting."""
 
     def start(self, stack: ExitStack) -> None:
-        if self._on:
+        if self.on:
             return
-        self._on = True
+        self.on = True
         context, binding = self._tabs.first.context, f"__evoskill_{new_id()}"
         script = f"{scripts.library()}; window.__evoskill.capture({json.dumps(binding)})"
         exposed = context.expose_binding(binding, bridge.blocking(context, self._report))
@@ -39,7 +39,7 @@ class Capture:
                 with suppress(Error):
                     if frame.url:
                         frame.evaluate(script)
-        stack.callback(setattr, self, "_on", False)
+        stack.callback(setattr, self, "on", False)
 
     def attach(self, stack: ExitStack, page: Page, session: CDPSession) -> None:
         """A navigation that the page did not ask for was the driver's."""
@@ -55,7 +55,7 @@ class Capture:
             by_page, self._page_navigates = self._page_navigates, False
             clicked_here, self._clicked_at = self._clicked_at == page.url, ""
             how = event["navigationType"]
-            if by_page or self.muted or not self._on or ("history" in how and clicked_here):
+            if by_page or self.muted or not self.on or ("history" in how and clicked_here):
                 return
             action = Action(kind="navigate", url=event["url"])
             if "history" in how or "reload" in how:
@@ -68,7 +68,7 @@ class Capture:
 
     def _report(self, source: Any, text: str) -> None:
         page = source["page"]
-        if self.muted or not self._on or not self._tabs.owns(page):
+        if self.muted or not self.on or not self._tabs.owns(page):
             return
         message = scripts.loads(text)
         if "amend" in message:

@@ -50,7 +50,7 @@ class Network:
         self._flights: list[Flight] = []
         self._flight_of: dict[Request, Flight] = {}
         self._under_way: dict[Request, float] = {}
-        self._last_end = monotonic()
+        self.last_end = monotonic()
         self.on_request: Callable[[Request], None] = lambda request: None
 
     def follow(self, stack: ExitStack) -> None:
@@ -68,7 +68,7 @@ class Network:
         return any(started >= moment for started in self._under_way.values())
 
     def quiet_for(self, long_poll: float) -> float:
-        return 0 if self.reading_since(monotonic() - long_poll) else monotonic() - self._last_end
+        return 0 if self.reading_since(monotonic() - long_poll) else monotonic() - self.last_end
 
     @property
     def writing(self) -> bool:
@@ -143,7 +143,7 @@ class Network:
     def _ended(self, request: Request) -> None:
         self._flight_of.pop(request, None)
         if self._under_way.pop(request, None) is not None:
-            self._last_end = monotonic()
+            self.last_end = monotonic()
 
     def _failed(self, request: Request) -> None:
         failure = request.failure or ""

@@ -10,7 +10,7 @@ from playwright.sync_api import Frame
 _FILES = ("dom", "describe", "rows", "snapshot", "changes", "input", "capture")
 _EXPORTS = (
     "snapshot, snapshotUnless, stamp, aim, subjectAt, entry, elementOf, selectAll, assign, "
-    "scrollOn, calm, capture"
+    "scrollOn, mute, calm, capture"
 )
 # One JSON string crosses the wire several times faster than the same data as objects.
 _CALL = """async ([name, argument]) =>

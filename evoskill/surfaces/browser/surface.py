@@ -46,7 +46,8 @@ class BrowserSurface:
     def __init__(self, page: Page, timeout: float) -> None:
         self._tabs, self._frames, self._timeout = Tabs(page), Frames(), timeout
         self._stack, self._bodies = ExitStack(), Bodies()
-        self._acted = monotonic()
+        self._acted = self._sent = monotonic()
+        """When the latest input began, and when it had been delivered."""
         self._touched: Element | None = None
         self._tabs_due = 0
         self._picture = ("", b"")
@@ -210,12 +211,16 @@ class BrowserSurface:
         try:
             with _translated():
                 if not self._browse(page, action):
+                    if self._capture.on and (action.point or action.kind in ("type", "press")):
+                        call(page.main_frame, "mute")  # or the page would report our own input
                     send_input(page, self._frames, action, target)
         except SurfaceError as error:
             # A pop-up's own button may close it before the click has returned.
             if not (page.is_closed() and self._tabs.open) or isinstance(error, UnreachableError):
                 self._capture.muted = False
                 raise
+        finally:
+            self._sent = monotonic()
 
     def _browse(self, page: Page, action: Action) -> bool:
         wait: dict[str, Any] = {"timeout": self._timeout * 1000, "wait_until": "domcontentloaded"}
@@ -255,7 +260,9 @@ class BrowserSurface:
         self._acted = monotonic()
         with _translated():
             frames = [frame for frame in self._tabs.active.frames if frame.url]
-            return any(call(frame, "scrollOn", from_top) for frame in frames)
+            moved = any(call(frame, "scrollOn", from_top) for frame in frames)
+        self._sent = monotonic()
+        return moved
 
     def settle(self, *, briefly: bool = False) -> None:
         try:
@@ -267,7 +274,7 @@ class BrowserSurface:
         """Until the action's requests are over, and the document has been `still` for so long."""
         began = calm_since = monotonic()
         touched, self._touched, looks = self._touched, None, 0
-        if still:  # a page that is about to leave cannot be asked anything
+        if still and began - self._sent < _TICK:  # a page that is about to leave cannot be asked
             self.pause(_TICK)
         while monotonic() - began < self._timeout:
             if self._await_page() or (still and self._wait(self._fetching, self._timeout)):
@@ -279,12 +286,12 @@ class BrowserSurface:
                 if calm > _LONG_POLL:
                     return
                 self._tick(calm_since)
-            elif self._network.navigating or (still and self._fetching()):
-                continue  # it began during the look
-            elif (calm > _RESTLESS and looks >= _LOOKS) or min(state["still"], calm) >= still:
-                return
-            else:
-                self.pause(still - min(state["still"], calm))
+            elif not (self._network.navigating or (still and self._fetching())):
+                quiet = monotonic() - max(self._sent, self._network.last_end)
+                missing = still - min(state["still"], quiet)
+                if missing <= 0 or (calm > _RESTLESS and looks >= _LOOKS):
+                    return
+                self.pause(missing)
 
     def _fetching(self) -> bool:
         since = max(self._acted, monotonic() - _LONG_POLL)

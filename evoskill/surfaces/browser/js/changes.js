@@ -1,6 +1,7 @@
 // Whether anything may have changed, which is far cheaper to learn than what the page shows.
 const SIGNS = 'input change scroll focusin focusout pointerover pointerdown pointerup keydown resize load ' +
   'toggle transitionrun transitionend transitioncancel animationstart animationend animationcancel';
+const TINT = /color$|shadow$|^outline|^fill$|^stroke$/;  // what fades in as a control is hovered or focused
 const LIFETIME = 1000;  // of a look, against the changes that give no sign
 const roots = new Set();
 
@@ -8,7 +9,8 @@ function follow(root) {
   if (roots.has(root)) return;
   roots.add(root);
   if (root !== window) observe(root);
-  for (const type of SIGNS.split(' ')) root.addEventListener(type, () => state.signs++, {capture: true, passive: true});
+  const note = event => { state.signs += !TINT.test(event.propertyName); };
+  for (const type of SIGNS.split(' ')) root.addEventListener(type, note, {capture: true, passive: true});
 }
 follow(window);
 
@@ -24,6 +26,13 @@ function fieldsDigest() {
   return held.join('\n');
 }
 
+// What repeats, as a spinner or a pulsing badge does, says nothing new, unless it moves a control.
+function moves(animation) {
+  if (animation.playState !== 'running' || TINT.test(animation.transitionProperty)) return false;
+  const el = animation.effect?.target, repeats = animation.effect?.getTiming().iterations > 1;
+  return !(repeats && el && !controlRole(el) && !el.querySelector('a,button,input'));
+}
+
 const looks = new Map();
 
 // Names the page's present state. The name stays for as long as the `kind` of look is still good.
@@ -31,7 +40,7 @@ function stamp(kind) {
   const page = document.documentElement;
   const now = [state.signs, location.href, document.readyState, document.fonts.status, scrollX, scrollY,
                innerWidth, innerHeight, page?.scrollHeight, fieldsDigest()].join();
-  const moving = document.getAnimations().some(animation => animation.playState === 'running');
+  const moving = document.getAnimations().some(moves);
   const drawn = kind === 'picture' && document.querySelector('canvas,video,iframe,frame,embed,object');
   const last = looks.get(kind);
   if (moving || drawn || !last || last.now !== now || performance.now() - last.at > LIFETIME) {

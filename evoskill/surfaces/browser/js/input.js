@@ -48,7 +48,7 @@ async function aim({ref, press}) {
     node.getBoundingClientRect().height > 1) || face;
   const goal = press ? el : face;
   let moved = performance.now() - state.changed < 40 ||
-    document.getAnimations().some(a => a.playState === 'running' && a.effect?.target?.contains(face));
+    document.getAnimations().some(a => moves(a) && a.effect?.target?.contains(face));
   if (window !== top || !clearPoint(face, goal)) {
     face.scrollIntoView({block: 'center', inline: 'nearest', behavior: 'instant'});
     moved = true;
