@@ -1,4 +1,4 @@
-"""Thousands of skills at once: straight into the tables, since admission is not what is measured."""
+"""Thousands of skills at once, straight into the tables: admission is not what is measured."""
 
 from collections.abc import Iterable
 
