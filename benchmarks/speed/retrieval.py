@@ -2,7 +2,9 @@
 
 import argparse
 import random
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from tempfile import TemporaryDirectory
 from time import process_time
 
@@ -19,37 +21,57 @@ from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 
-_SKILLS, _QUERIES, _WARM_UP = 10_000, 200, 10
+_SKILLS, _QUERIES, _WARM_UP = 10_000, 150, 5
+
+
+def _own_words(text: str) -> str:
+    return text
+
+
+def _reworded(text: str) -> str:
+    verb, _, rest = text.partition(" ")
+    return f"{SYNONYMS[verb]} {rest}"
+
+
+def _near_miss(text: str) -> str:
+    return f"{text} if it is overdue"
+
+
+_KINDS = {
+    "a task in a skill's words": _own_words,
+    "a reworded task": _reworded,
+    "a near miss": _near_miss,
+}
 
 
 def sides(store: Store, settings: Settings, made: list[MadeUp]) -> list[Side]:
-    """Embedding a task, retrieving for a reworded one, and for one in a skill's own words.
+    """Embedding a task, and then retrieving for each kind of task.
 
     No skill is asked for twice, so no side finds its sentence or its skill in a cache.
     """
-    composites = [one for one in made if one.skill.kind == "composite"]
-    asked = random.Random(0).sample(composites, 2 * (_QUERIES + _WARM_UP))
+    asked = [one for one in made if one.skill.kind == "composite"]
+    random.Random(0).shuffle(asked)
     encoder = open_encoder(settings.encoder)  # a run would go on without it, and mislead
 
-    def text(number: int, *, reworded: bool) -> str:
-        skill = asked[2 * number + reworded].skill
-        said = template.show(skill.task, {skill.parameters[0].name: f"Northern Lights {number}"})
-        verb, _, rest = said.partition(" ")
-        return f"{SYNONYMS[verb]} {rest}" if reworded else said
+    def task(number: int, say: Callable[[str], str]) -> str:
+        skill = asked[-1].skill
+        return say(template.show(skill.task, {skill.parameters[0].name: f"Nord Light {number}"}))
 
-    def find(number: int, *, reworded: bool) -> None:
-        skill, screen = asked[2 * number + reworded]
-        found = retrieve(store, settings, Task(text(number, reworded=reworded)), ORIGIN)
+    def find(say: Callable[[str], str], number: int) -> None:
+        text, (skill, screen) = task(number, say), asked.pop()
+        found = retrieve(store, settings, Task(text), ORIGIN)
         found.refine(screen, lambda: None)
         found.atomics_for(screen)
-        if [bound.skill.task for bound in found.composites[:1]] != [skill.task]:
-            raise SystemExit(f"The skill for {text(number, reworded=reworded)!r} was not found.")
+        running = [bound.skill.task for bound in found.composites]
+        if say is _near_miss:
+            right = not running and skill.task in [bound.skill.task for bound in found.related]
+        else:
+            right = running[:1] == [skill.task]
+        if not right:
+            raise SystemExit(f"Retrieval went wrong for {text!r}: it would run {running}.")
 
-    return [
-        lambda number: encoder.encode(text(number, reworded=True)),
-        lambda number: find(number, reworded=True),
-        lambda number: find(number, reworded=False),
-    ]
+    finding = [partial(find, say) for say in _KINDS.values()]
+    return [lambda number: encoder.encode(task(number, _own_words)), *finding]
 
 
 def measure(settings: Settings) -> list[Ratio]:
@@ -61,10 +83,10 @@ def measure(settings: Settings) -> list[Ratio]:
         timed = sides(store, settings, made)
         times = interleaved(timed, _QUERIES, warm_up=_WARM_UP, clock=process_time)
     print("Medians:", np.median(times, axis=1).round(1))
-    embedding, reworded, own_words = np.percentile(times, 95, axis=1).tolist()
+    embedding, *finding = np.percentile(times, 95, axis=1).tolist()
     return [
-        Ratio(f"Retrieval at {_SKILLS:,} skills, {how}, p95", ms, "Embedding it, p95", embedding, 5)
-        for how, ms in (("a reworded task", reworded), ("a task in a skill's words", own_words))
+        Ratio(f"Retrieval at {_SKILLS:,} skills, {kind}, p95", ms, "Embedding, p95", embedding, 5)
+        for kind, ms in zip(_KINDS, finding, strict=True)
     ]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from sqlalchemy import insert
 
-from evoskill.model import template
 from evoskill.model.base import new_id, now
 from evoskill.model.skill import Evidence, Skill
 from evoskill.store.skill_rows import body_of, hash_of
@@ -18,12 +17,11 @@ def insert_skills(store: Store, skills: Iterable[Skill], evidence: Evidence) -> 
         id_, body, at = new_id(), body_of(skill), now()
         head = SkillRow(
             id=id_, key=id_, name=id_, kind=skill.kind, origin=skill.origin,
-            gist=template.gist(skill.task), version=1, state="active", used=at,
-            confidence=evidence.confidence,
+            version=1, state="active", used=at, confidence=evidence.confidence,
         )  # fmt: skip
         version = VersionRow(
             skill_id=id_, version=1, body=body, content_hash=hash_of(body), rejection="",
-            evidence=evidence.model_dump_json(), risk=skill.risk, logs_in=False, source_run="",
+            evidence=evidence.model_dump_json(), risk=skill.risk, source_run="",
             validated=at, platform="", fingerprint="",
         )  # fmt: skip
         heads.append(head.model_dump())

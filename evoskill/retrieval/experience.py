@@ -27,16 +27,16 @@ def digest(store: Store, settings: Settings) -> None:
     if settings.frozen:
         return
     encoder = spaces.encoder.name
-    for skill_id, run_id, succeeded in catalogue.unsampled(encoder, _LATEST_USES):
+    for skill_id, run_id, succeeded in store.samples.unsampled(encoder, _LATEST_USES):
         card, run = catalogue.cards([skill_id]).get(skill_id), spaces.run(run_id)
         features = []
         if card and run and (step := first_step(card.skill, run)):
             features = _features(store, settings, skill_id, run, step)
             if succeeded:
                 _remember(store, spaces, skill_id, run, step)
-        catalogue.add_sample(encoder, skill_id, run_id, features)
+        store.samples.add(encoder, skill_id, run_id, features)
     examples = []
-    for (own, *rivals), succeeded in catalogue.samples(encoder, _FITTED_USES):
+    for (own, *rivals), succeeded in store.samples.latest(encoder, _FITTED_USES):
         # A skill's failure says nothing about whether its rivals would have done better.
         examples += [(own, succeeded), *((rival, False) for rival in rivals if succeeded)]
     if examples:
@@ -54,7 +54,7 @@ def _features(
     ranked = search.ranked()
     own = [c for c in ranked if c.card.id == skill_id]
     rivals = [c for c in ranked if c.card.id != skill_id and not c.accepted][:_RIVALS]
-    record = store.catalogue.record_before(run.id, [c.card.id for c in own + rivals])
+    record = store.samples.record_before(run.id, [c.card.id for c in own + rivals])
     rates = {id_: reranker.success_rate(v.count(True), v.count(False)) for id_, v in record.items()}
     return [list(c.features._replace(reuse=rates[c.card.id])) for c in own + rivals if own]
 

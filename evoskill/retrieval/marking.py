@@ -47,6 +47,7 @@ class Marked(NamedTuple):
         return _SLOT.sub(template.slot("value"), template.literal(self.text))
 
 
+@lru_cache(maxsize=16)
 def _letters(text: str) -> str:
     return template.gist(template.literal(text[: 8 * _OPENING])).replace(" ", "")[:_OPENING]
 
@@ -96,17 +97,25 @@ def mark_wording(wording: str) -> tuple[str, tuple[template.Slot | str, ...]]:
     return QUOTED.sub(unquoted, text), tuple(slots)
 
 
+@lru_cache(maxsize=8)  # a task is held against each skill that was recalled
+def _unusual(text: str) -> list[re.Match[str]]:
+    chinese = re.search(f"[{CJK}]", text) is not None
+    return [
+        found
+        for found in _BARE.finditer(text)
+        if found.start() and found[0][0] not in "'’"
+        if chinese or found[0][0].isupper() or re.search(r"[\d@/]", found[0])
+    ]
+
+
 def guess_values(
     marked: Marked, own_words: Collection[str] = (), *, acronyms: bool = True
 ) -> Marked:
     """Also take what could hardly be wording: names with capitals, numbers and addresses."""
     text, spans = marked.text, list[tuple[int, int, str]]()
-    chinese = re.search(f"[{CJK}]", text) is not None
-    for found in _BARE.finditer(text):
+    for found in _unusual(text):
         word, (start, end) = found[0], found.span()
-        if word[0] in "'’" or not (chinese or word[0].isupper() or re.search(r"[\d@/]", word)):
-            continue
-        if not start or all(w in own_words or w in _NO_VALUES for w in words(word)):
+        if all(w in own_words or w in _NO_VALUES for w in words(word)):
             continue
         if not acronyms and word.isalpha() and word.isupper():
             continue

@@ -1,10 +1,11 @@
 """The skills at hand for one run."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from evoskill.model.screen import Screen
-from evoskill.model.skill import Skill, StoredSkill
+from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.write import WriteSpec
 from evoskill.retrieval.binding import bind
@@ -36,10 +37,13 @@ class Repertoire:
     composites: list[Bound] = field(default_factory=list)
     """Those that do this very task, the most trusted first."""
     atomics: list[Bound] = field(default_factory=list)
-    related: list[Bound] = field(default_factory=list)
-    """Composites for other tasks: they give hints, and run only if the agent asks for one."""
     logins: list[Bound] = field(default_factory=list)
     irreversible: list[WriteSpec] = field(default_factory=list)
+
+    @cached_property
+    def related(self) -> list[Bound]:
+        """Composites for other tasks: they give hints, and run only if the agent asks for one."""
+        return []
 
     def refine(self, screen: Screen, screenshot: Callable[[], bytes | None]) -> None:
         """Settle the composites, in place, now that the first screen is there."""
@@ -53,8 +57,3 @@ class Repertoire:
             (self.composites if bound.same_task else self.related).append(bound)
         elif bound.skill.needs <= bound.values.keys():
             self.atomics.append(bound)
-
-    def add_stored(self, task: Task, skills: Iterable[StoredSkill]) -> None:
-        for stored in skills:
-            bound = Bound.to(task, stored.skill, stored.id, stored.name)
-            self.add(replace(bound, on_trial=stored.state == "trial"))

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from evoskill.errors import LibraryError
 from evoskill.model.screen import Screen
@@ -16,7 +17,7 @@ from evoskill.retrieval.search import Candidate, Picture, Search
 from evoskill.retrieval.shape import misplaced
 from evoskill.retrieval.starters import starter_pack
 from evoskill.settings import Settings
-from evoskill.store.catalogue import Card
+from evoskill.store.cards import Card
 from evoskill.store.skills import IN_SERVICE
 from evoskill.store.store import Store
 
@@ -41,12 +42,13 @@ class Retrieved(Repertoire):
         else:
             # Already now, so that a secret in the task's text is known before anything is stored.
             search.by_meaning()
-            self._take(search.ranked())
+            self._take(search.fitting())
         self._paths_seen: set[str] | None = None
         """Set where there are too many atomic skills to load them all."""
         origins = search.origins
         if origins:
             self._load_atomics(origins | {ANY_ORIGIN})
+        if origins and origins & store.catalogue.details(keys.LOGIN, search.stamp).keys():
             logins = store.catalogue.under([keys.LOGIN], origins)
             self.logins = [self._bound(card) for card in logins if card.state in IN_SERVICE]
         if settings.starter_pack:
@@ -93,14 +95,19 @@ class Retrieved(Repertoire):
             )
             for c in runs.values()
         ]
-        near = [
+        self._near = [
             c.card
             for c in candidates
             if c.card.id not in runs
             and c.card.state != "dormant"
             and c.scores.get("meaning", 0) >= _NEAR_ENOUGH
         ]
-        self.related[:] = map(self._bound, near[:_RELATED])
+        vars(self).pop("related", None)
+
+    @cached_property
+    def related(self) -> list[Bound]:
+        """A run that a skill serves never asks for them."""
+        return [self._bound(card) for card in self._near[:_RELATED]]
 
     def _bound(self, card: Card) -> Bound:
         bound = Bound.to(self._task, card.skill, card.id, card.name)

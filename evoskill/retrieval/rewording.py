@@ -42,8 +42,25 @@ def wordings(skill: Skill) -> list[str]:
     return [skill.task, *skill.wordings]
 
 
+def _opens_alike(task: Task, wording: str) -> bool:
+    return marking.opening_of(task).startswith(marking.opening(wording))
+
+
+def may_mean(wording: str, task: Task, marked: Marked) -> bool:
+    """False only where `understand` would object. This is quick, and needs none of the steps."""
+    # In Chinese, which of the task's words are names depends on the skill's examples.
+    if _opens_alike(task, wording) or not wording.isascii():
+        return True
+    if len(marked.text) > MAX_LENGTH:
+        return False
+    text, _ = marking.mark_wording(wording)
+    ours = phrasing.read(text)
+    theirs = phrasing.read(marking.guess_values(marked, set(words(text))).text)
+    return bool(ours.meanings & theirs.meanings) and set(ours.words) <= set(theirs.words)
+
+
 def understand(skill: Skill, task: Task, marked: Marked) -> Reading:
-    alike = marking.opening_of(task).startswith(tuple(map(marking.opening, wordings(skill))))
+    alike = any(_opens_alike(task, wording) for wording in wordings(skill))
     if alike and (values := bind(skill, task)) is not None:
         return Reading(values, exact=True)
     if len(marked.text) > MAX_LENGTH:
@@ -55,7 +72,7 @@ def understand(skill: Skill, task: Task, marked: Marked) -> Reading:
 def _against(wording: str, skill: Skill, task: Task, marked: Marked) -> Reading:
     text, slots = marking.mark_wording(wording)
     marked = marking.guess_values(marked, set(words(text)))
-    if not text.isascii():
+    if not wording.isascii():
         marked = marking.guess_chinese_names(marked, skill, wording)
     ours, theirs = phrasing.read(text), phrasing.read(marked.text)
     pairs = None

@@ -14,11 +14,12 @@ from evoskill.providers.text_encoder import Vector
 from evoskill.retrieval import keys, marking, reranker, shape, vectors
 from evoskill.retrieval.binding import bind
 from evoskill.retrieval.reranker import Features, Weights
-from evoskill.retrieval.rewording import Reading, understand
+from evoskill.retrieval.rewording import Reading, may_mean, understand
 from evoskill.retrieval.spaces import PATHS, Path, Spaces
 from evoskill.retrieval.vocabulary import COUSINS
 from evoskill.settings import Settings
-from evoskill.store.catalogue import KEYS, Card
+from evoskill.store.cards import Card
+from evoskill.store.catalogue import KEYS
 from evoskill.store.store import Store
 
 Picture = Callable[[], bytes | None]
@@ -62,13 +63,17 @@ def weights_note(spaces: Spaces) -> str:
 
 
 class Search:
-    """`origin` is empty on a blank page, and None to search every origin's skills."""
+    """`origin` is empty on a blank page, and None to search every origin's skills.
+
+    Only a `thorough` one finds out all that speaks against a skill that cannot run anyway.
+    """
 
     def __init__(
         self, store: Store, settings: Settings, task: Task, origin: str | None,
-        paths: Collection[Path] = PATHS,
+        paths: Collection[Path] = PATHS, *, thorough: bool = False,
     ) -> None:  # fmt: skip
         self._store, self._task, self._paths, self._blank = store, task, paths, origin == ""
+        self._thorough = thorough
         self._catalogue, self.spaces = store.catalogue, Spaces(store, settings)
         self.origins = settings.origins_like(origin) if origin else None
         self.marked = marking.mark_task(task)
@@ -83,8 +88,8 @@ class Search:
 
     def _usable(self, card: Card) -> bool:
         """On a blank page, only a skill that starts by opening an address can fit."""
-        steps = card.skill.steps
-        return card.skill.kind == "composite" and (not self._blank or steps[0].kind == "navigate")
+        composite = card.kind == "composite"
+        return composite and (not self._blank or card.skill.steps[0].kind == "navigate")
 
     def by_wording(self) -> list[Candidate]:
         """The skills that were learned on these very words. This needs no model and no index."""
@@ -132,34 +137,51 @@ class Search:
             near = self._store.index.nearest(
                 space, self._stocked, query, count, self.stamp.revision
             )
-            cards = {id_: found.card for id_, found in self._found.items()}
-            cards |= self._catalogue.cards(set(near) - cards.keys())
-            usable = [
-                cards[i] for i in dict.fromkeys(near) if i in cards and self._usable(cards[i])
-            ]
-            if len(usable) >= RECALLED or len(near) < count or count >= _WIDEST:
+            usable = self._usable_among(list(dict.fromkeys(near)))
+            if len(usable) == RECALLED or len(near) < count or count >= _WIDEST:
                 break
             count *= 4
-        for card in usable[:RECALLED]:
+        for card in usable:
             if card.id not in self._found:
-                reading = understand(card.skill, self._task, self.marked)
-                self._found[card.id] = Candidate(card, reading)
+                self._found[card.id] = Candidate(card, self._read(card))
             self._found[card.id].recalled_by.append(path)
+
+    def _usable_among(self, ids: list[str]) -> list[Card]:
+        """The first that are. Mostly all are, and then the rest need not be fetched."""
+        usable: list[Card] = []
+        for some in (ids[:RECALLED], ids[RECALLED:]):
+            if len(usable) < RECALLED:
+                cards = {id_: found.card for id_, found in self._found.items()}
+                cards |= self._catalogue.cards(set(some) - cards.keys())
+                usable += [cards[i] for i in some if i in cards and self._usable(cards[i])]
+        return usable[:RECALLED]
+
+    def _read(self, card: Card) -> Reading:
+        task, marked = self._task, self.marked
+        if self._thorough or any(may_mean(wording, task, marked) for wording in card.wordings):
+            return understand(card.skill, task, marked)
+        return Reading(objection="it is put in other words")
+
+    def fitting(self) -> list[Candidate]:
+        """Those whose wording fits the task, the best first."""
+        found = [c for c in self._found.values() if not c.reading.objection]
+        return found if len(found) < 2 else [c for c in self.ranked() if not c.reading.objection]
 
     def judged(self) -> list[Candidate]:
         """All that was recalled, with its scores and the filters' objections."""
         found = list(self._found.values())
         spaces = {path: self.spaces.name(path) for path in self._queries}
-        held = self._catalogue.vectors(spaces.values(), self._found) if found and spaces else {}
+        held = self._catalogue.vectors(spaces.values(), self._found)
         for candidate in found:
+            in_question = self._thorough or not candidate.reading.objection
             for path, query in self._queries.items():
                 packed = held.get((spaces[path], candidate.card.id), [])
                 own = [np.frombuffer(vector, np.float32) for vector in packed]
                 if path in self._paths:
                     candidate.scores[path] = max((float(query @ v) for v in own), default=0)
-                if path == "screen":
+                if path == "screen" and in_question:
                     candidate.controls = vectors.controls_alike(query, own)
-            if self._screen is not None:
+            if self._screen is not None and in_question:
                 _filter_by_screen(candidate, self._screen)
         if self._screen is not None:
             _refuse_ambiguity([c for c in found if c.accepted and not c.reading.exact])

@@ -50,8 +50,8 @@ def back_up(store: Store, path: Path, *, with_files: bool = True) -> tuple[Count
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 archive.write(records, _RECORDS, zipfile.ZIP_DEFLATED)
-                for entry, data in transfer.stored_files(store.files) if with_files else ():
-                    archive.writestr(entry.name, data)
+                for name, data in transfer.stored_files(store.files) if with_files else ():
+                    archive.writestr(name, data)
                     saved += 1
             file.flush()
             os.fsync(file.fileno())

@@ -1,24 +1,21 @@
 """What retrieval looks skills up by. All of it is derived, and follows the skills' events."""
 
-import json
-import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from hashlib import blake2b
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select
 from sqlmodel import Field, col
 
-from evoskill.model.skill import Evidence, Skill
+from evoskill.model.skill import Skill
+from evoskill.store.cards import CARDS, Card, Query, read_cards
 from evoskill.store.database import Database
-from evoskill.store.skill_rows import hash_of
+from evoskill.store.lookup import among
 from evoskill.store.skills import USABLE
-from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, Table, VectorRow, VersionRow
+from evoskill.store.tables import EventRow, SkillRow, Table, VectorRow
 
-log = logging.getLogger("evoskill")
-_Query: TypeAlias = "Select[*tuple[Any, ...]]"
 KEYS = "keys"
 """The note that says up to which event the keys are current. Each vector space has one too."""
 
@@ -39,30 +36,6 @@ class NoteRow(Table, table=True):
     value: str
 
 
-class SampleRow(Table, table=True):
-    """How a skill, and then each of its rivals, scored for a run that it took part in."""
-
-    __tablename__ = "skill_samples"
-
-    encoder: str = Field(primary_key=True)
-    skill_id: str = Field(primary_key=True)
-    run_id: str = Field(primary_key=True)
-    features: str
-
-
-class Card(NamedTuple):
-    """A skill's current version, with no more than retrieval needs."""
-
-    id: str
-    name: str
-    state: str
-    confidence: float
-    successes: int
-    failures: int
-    skill: Skill
-    validation: float
-
-
 class Stamp(NamedTuple):
     """How far the library has come."""
 
@@ -78,28 +51,9 @@ def _digest(key: str) -> str:
     return blake2b(key.encode(errors="replace"), digest_size=10).hexdigest()
 
 
-@lru_cache(maxsize=2048)
-def _parsed(body: str, content_hash: str, evidence: str) -> tuple[Skill, float] | None:
-    if hash_of(body) != content_hash:
-        return None
-    trust = Evidence.model_validate_json(evidence).confidence if evidence else 0
-    return Skill.model_validate_json(body), trust
-
-
-def _among(column: Any, name: str) -> Any:
-    return col(column).in_(bindparam(name, expanding=True))
-
-
 # Building a query costs more than running it, so those of every run are built once.
-_FIELDS = (
-    SkillRow.id, SkillRow.name, SkillRow.state, SkillRow.confidence, SkillRow.successes,
-    SkillRow.failures, VersionRow.body, VersionRow.content_hash, VersionRow.evidence,
-)  # fmt: skip
-_CARDS: _Query = select(*map(col, _FIELDS)).where(
-    col(VersionRow.skill_id) == SkillRow.id, col(VersionRow.version) == SkillRow.version
-)
-_USABLE = _CARDS.where(col(SkillRow.state).in_(USABLE))
-_BY_ID = _USABLE.where(_among(SkillRow.id, "ids"))
+_USABLE = CARDS.where(col(SkillRow.state).in_(USABLE))
+_BY_ID = _USABLE.where(among(SkillRow.id, "ids"))
 _LATEST = select(
     select(func.max(EventRow.number)).scalar_subquery(),
     select(func.max(VectorRow.revision)).scalar_subquery(),
@@ -107,23 +61,15 @@ _LATEST = select(
 _NOTES = select(col(NoteRow.name), col(NoteRow.value))
 _VECTORS = (
     select(col(VectorRow.encoder), col(VectorRow.skill_id), col(VectorRow.vector))
-    .where(_among(VectorRow.skill_id, "ids"), _among(VectorRow.encoder, "spaces"))
+    .where(among(VectorRow.skill_id, "ids"), among(VectorRow.encoder, "spaces"))
     .order_by(col(VectorRow.revision))
 )
 
 
 @cache
-def _by_key(anywhere: bool, limit: int | None) -> _Query:
-    query = _USABLE.where(col(KeyRow.skill_id) == SkillRow.id, _among(KeyRow.key, "keys"))
-    return (query if anywhere else query.where(_among(KeyRow.origin, "origins"))).limit(limit)
-
-
-def _cards(connection: Connection, query: _Query, **given: object) -> Iterator[Card]:
-    for *head, body, content_hash, evidence in connection.execute(query, given).all():
-        if parsed := _parsed(body, content_hash, evidence):
-            yield Card._make((*head, *parsed))
-        else:
-            log.warning("skill %s fails its content hash, and will not run", head[1])
+def _by_key(anywhere: bool, limit: int | None) -> Query:
+    query = _USABLE.where(col(KeyRow.skill_id) == SkillRow.id, among(KeyRow.key, "keys"))
+    return (query if anywhere else query.where(among(KeyRow.origin, "origins"))).limit(limit)
 
 
 def _note(connection: Connection, name: str, value: str) -> None:
@@ -138,7 +84,7 @@ def _stamp(connection: Connection) -> Stamp:
     )
 
 
-def _changed(stamp: Stamp, note: str) -> _Query:
+def _changed(stamp: Stamp, note: str) -> Query:
     # A note from the future means that events were lost, as in a repair.
     if not 0 <= int(stamp.notes.get(note, -1)) <= stamp.event:
         return select(col(SkillRow.id))
@@ -165,7 +111,7 @@ class Catalogue:
             changed = _changed(stamp, KEYS)
             rows = [
                 {"key": _digest(key), "origin": c.skill.origin, "skill_id": c.id, "detail": detail}
-                for c in _cards(connection, _CARDS.where(col(SkillRow.id).in_(changed)))
+                for c in read_cards(connection, CARDS.where(col(SkillRow.id).in_(changed)))
                 for key, detail in keys_of(c.skill).items()
             ]
             connection.execute(delete(KeyRow).where(col(KeyRow.skill_id).in_(changed)))
@@ -181,7 +127,8 @@ class Catalogue:
         given: dict[str, object] = {"keys": list(map(_digest, keys))}
         given |= {} if origins is None else {"origins": list(origins)}
         with self._database.connection() as connection:
-            found = {c.id: c for c in _cards(connection, _by_key(origins is None, limit), **given)}
+            cards = read_cards(connection, _by_key(origins is None, limit), **given)
+            found = {card.id: card for card in cards}
         return sorted(found.values(), key=lambda card: (-card.confidence, card.name))
 
     def cards(self, ids: Collection[str]) -> dict[str, Card]:
@@ -189,7 +136,7 @@ class Catalogue:
         if not ids:
             return {}
         with self._database.connection() as connection:
-            return {card.id: card for card in _cards(connection, _BY_ID, ids=list(ids))}
+            return {card.id: card for card in read_cards(connection, _BY_ID, ids=list(ids))}
 
     def details(self, key: str, stamp: Stamp) -> dict[str, list[str]]:
         """By origin, the distinct details under a key, whatever the skills' states."""
@@ -207,12 +154,14 @@ class Catalogue:
         changed = col(SkillRow.id).in_(_changed(stamp, space))
         with self._database.connection() as connection:
             query = _USABLE.where(changed, col(SkillRow.kind) == "composite")
-            return list(_cards(connection, query))
+            return list(read_cards(connection, query))
 
     def vectors(
         self, spaces: Collection[str], ids: Collection[str]
     ) -> dict[tuple[str, str], list[bytes]]:
         """By space and skill."""
+        if not (spaces and ids):
+            return defaultdict(list)
         with self._database.connection() as connection:
             return _vectors(connection, spaces, ids)
 
@@ -229,55 +178,6 @@ class Catalogue:
             ]
             if rows:
                 connection.execute(insert(VectorRow), rows)
-
-    def unsampled(self, encoder: str, limit: int) -> list[tuple[str, str, bool]]:
-        """Of the latest uses of composite skills, those with no sample: skill, run and verdict."""
-        sampled = select(SampleRow).filter_by(
-            encoder=encoder, skill_id=FeedbackRow.skill_id, run_id=FeedbackRow.run_id
-        )
-        query = (
-            select(
-                col(FeedbackRow.skill_id), col(FeedbackRow.run_id), col(FeedbackRow.succeeded),
-                sampled.exists(),
-            )
-            .where(col(FeedbackRow.skill_id) == SkillRow.id, col(SkillRow.kind) == "composite")
-            .order_by(col(FeedbackRow.at).desc())
-        )  # fmt: skip
-        with self._database.connection() as connection:
-            latest = connection.execute(query.limit(limit)).all()
-        return [(skill, run, passed) for skill, run, passed, done in reversed(latest) if not done]
-
-    def record_before(self, run_id: str, ids: Collection[str]) -> dict[str, list[bool]]:
-        """By skill, the verdicts that it had when that run got its first."""
-        then = select(func.min(FeedbackRow.at)).where(col(FeedbackRow.run_id) == run_id)
-        query = select(col(FeedbackRow.skill_id), col(FeedbackRow.succeeded))
-        found: dict[str, list[bool]] = {id_: [] for id_ in ids}
-        with self._database.connection() as connection:
-            earlier = col(FeedbackRow.at) < then.correlate(None).scalar_subquery()
-            for id_, verdict in connection.execute(
-                query.where(col(FeedbackRow.skill_id).in_(ids), earlier)
-            ):
-                found[id_].append(verdict)
-        return found
-
-    def add_sample(
-        self, encoder: str, skill_id: str, run_id: str, features: Sequence[Sequence[float]]
-    ) -> None:
-        row = SampleRow(
-            encoder=encoder, skill_id=skill_id, run_id=run_id, features=json.dumps(features)
-        )
-        with self._database.session(writing=True) as session:
-            session.merge(row)
-
-    def samples(self, encoder: str, limit: int) -> list[tuple[list[list[float]], bool]]:
-        """The latest, each with its run's verdict as that is now."""
-        query = select(col(SampleRow.features), col(FeedbackRow.succeeded)).where(
-            col(SampleRow.encoder) == encoder, col(SampleRow.skill_id) == FeedbackRow.skill_id,
-            col(SampleRow.run_id) == FeedbackRow.run_id, col(SampleRow.features) != "[]",
-        )  # fmt: skip
-        with self._database.connection() as connection:
-            rows = connection.execute(query.order_by(col(FeedbackRow.at).desc()).limit(limit))
-            return [(json.loads(features), verdict) for features, verdict in rows]
 
 
 def _vectors(

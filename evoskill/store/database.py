@@ -16,7 +16,7 @@ from evoskill.model.base import new_id
 from evoskill.store.engines import postgresql_engine, sqlite_engine
 from evoskill.store.tables import Table
 
-FORMAT = "0006"
+FORMAT = "0007"
 VERSION_TABLE = "evoskill_format"
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
@@ -48,7 +48,8 @@ def sqlite_engine(file: Path) -> Engine:
 def _begin_sqlite(connection: Connection) -> None:
     options = connection.get_execution_options()
     if not options.get("writing"):
-        connection.exec_driver_sql("BEGIN")
+        # It cannot fail, and through SQLAlchemy it would cost as much as the query that follows.
+        cast(sqlite3.Connection, connection.connection.driver_connection).execute("BEGIN")
         return
     # Either outlives a kill. FULL outlives a power cut, and takes earlier commits with it.
     connection.exec_driver_sql(

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, func, or_, select
 
 from evoskill.errors import InputError, LibraryError
@@ -15,7 +16,8 @@ from evoskill.model.skill import Evidence, Skill, State, StoredSkill
 from evoskill.store import skill_rows as rows
 from evoskill.store import transitions
 from evoskill.store.database import Database
-from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, VersionRow, WordingRow
+from evoskill.store.lookup import among
+from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, VersionRow
 from evoskill.store.transitions import Entry
 
 log = logging.getLogger("evoskill")
@@ -23,6 +25,14 @@ IN_SERVICE: tuple[State, ...] = ("active", "dormant")
 """A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
 USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
 _USE_GRAIN = timedelta(hours=1)  # spares most runs a write
+_DUE = (
+    among(SkillRow.id, "ids"),
+    or_(
+        col(SkillRow.used).is_(None), col(SkillRow.used) < bindparam("since"),
+        SkillRow.state == "dormant",
+    ),
+)  # fmt: skip
+_ANY_DUE = select(SkillRow.id).where(*_DUE)
 
 
 class Event(NamedTuple):
@@ -112,17 +122,13 @@ class Skills:
         states: Sequence[State] | None = None,
         origins: Collection[str] | None = None,
         ids: Collection[str] | None = None,
-        gist: str | None = None,
         **equal: Any,
     ) -> list[StoredSkill]:
         """Current versions, the most trusted first. `equal` names columns of either table."""
         where: list[Any] = [VersionRow.version == SkillRow.version]
-        for column, among in (("state", states), ("origin", origins), ("id", ids)):
-            if among is not None:
-                where.append(col(getattr(SkillRow, column)).in_(among))
-        if gist is not None:
-            merged = select(WordingRow.skill_id).where(WordingRow.gist == gist)
-            where.append(or_(SkillRow.gist == gist, col(SkillRow.id).in_(merged)))
+        for column, wanted in (("state", states), ("origin", origins), ("id", ids)):
+            if wanted is not None:
+                where.append(col(getattr(SkillRow, column)).in_(wanted))
         for name, value in equal.items():
             table = SkillRow if name in SkillRow.model_fields else VersionRow
             where.append(getattr(table, name) == value)
@@ -144,13 +150,6 @@ class Skills:
                 except LibraryError as error:
                     log.warning("%s", error)
         return found
-
-    def damaged(self) -> list[str]:
-        """The names of the skills of which a version fails its content hash."""
-        query = select(SkillRow.name, VersionRow).join(VersionRow)
-        with self._database.session() as session:
-            found = session.exec(query)
-            return sorted({name for name, v in found if rows.hash_of(v.body) != v.content_hash})
 
     def has_composites(self) -> bool:
         query = select(SkillRow.id).where(
@@ -241,23 +240,15 @@ class Skills:
         """A task or a scene called for these skills. A dormant one wakes."""
         if self.frozen or not ids:
             return
-        stale = or_(col(SkillRow.used).is_(None), col(SkillRow.used) < now() - _USE_GRAIN)
-        due = select(SkillRow).where(
-            col(SkillRow.id).in_(ids), stale | (SkillRow.state == "dormant")
-        )
-        with self._database.session() as session:
-            if session.exec(due).first() is None:
+        due = {"ids": list(ids), "since": now() - _USE_GRAIN}
+        with self._database.connection() as connection:
+            if connection.execute(_ANY_DUE, due).first() is None:
                 return
         with self._database.session(writing=True) as session:
-            for row in session.exec(due).all():
+            for row in session.exec(select(SkillRow).where(*_DUE), params=due).all():
                 row.used = now()
                 if row.state == "dormant":
                     transitions.move(session, row, "active", kind="woke")
-
-    def last_used(self) -> dict[str, datetime | None]:
-        """By id, to the hour."""
-        with self._database.session() as session:
-            return dict(session.exec(select(SkillRow.id, SkillRow.used)).all())
 
     def sweep(self, days: float, *, dry_run: bool = False) -> list[str]:
         """Make dormant what has been neither used nor changed for so long. Returns the names."""

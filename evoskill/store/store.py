@@ -14,6 +14,7 @@ from evoskill.store.journal import Journal
 from evoskill.store.places import Places, locate
 from evoskill.store.recordings import Recordings
 from evoskill.store.runs import Runs
+from evoskill.store.samples import Samples
 from evoskill.store.skills import Skills
 from evoskill.store.workflows import Workflows
 
@@ -58,28 +59,25 @@ class Store:
         self.files: Files = RemoteFiles(places.remote) if places.remote else LocalFiles(self.folder)
         _refuse_if_moved(places)
         _make_room(places, settings.library, create)
-        self._database = Database(places.url, self.folder / "format.lock", create=create)
-        self.runs = Runs(self._database, self.files, self.folder)
-        self.skills = Skills(self._database, frozen=settings.frozen)
-        self.journal = Journal(self._database)
-        self.approvals = Approvals(self._database)
-        self.jobs = Jobs(self._database)
-        self.workflows = Workflows(self._database)
-        self.index = VectorIndex(self._database, self.folder / "index", settings.chroma_url)
-        self.catalogue = Catalogue(self._database)
+        self.database = Database(places.url, self.folder / "format.lock", create=create)
+        self.runs = Runs(self.database, self.files, self.folder)
+        self.skills = Skills(self.database, frozen=settings.frozen)
+        self.journal = Journal(self.database)
+        self.approvals = Approvals(self.database)
+        self.jobs = Jobs(self.database)
+        self.workflows = Workflows(self.database)
+        self.index = VectorIndex(self.database, self.folder / "index", settings.chroma_url)
+        self.catalogue = Catalogue(self.database)
+        self.samples = Samples(self.database)
         self.recordings = Recordings(
             self.files, settings.recording_days, settings.recording_megabytes
         )
 
-    @property
-    def database(self) -> Database:
-        return self._database
-
     def is_current(self) -> bool:
         """False after a restore or a repair: open it again. Raises if it cannot be used."""
         _refuse_if_moved(self.places)
-        return self._database.current_identity() == self._database.identity
+        return self.database.current_identity() == self.database.identity
 
     def close(self) -> None:
         self.index.close()
-        self._database.close()
+        self.database.close()

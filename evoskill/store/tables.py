@@ -42,7 +42,6 @@ class SkillRow(Table, table=True):
     name: str = Field(unique=True)
     kind: str
     origin: str = Field(index=True)
-    gist: str = Field(index=True)
     version: int
     state: str
     reason: str = ""
@@ -55,15 +54,6 @@ class SkillRow(Table, table=True):
     family: str = Field(default="", index=True)
     """For an adaptation to another UI, the id of the skill that was learned first."""
     used: datetime | None = None
-
-
-class WordingRow(Table, table=True):
-    """The gists of the wordings that a skill's current version took over in merges."""
-
-    __tablename__ = "skill_wordings"
-
-    gist: str = Field(primary_key=True)
-    skill_id: str = Field(primary_key=True, foreign_key="skills.id")
 
 
 class EventRow(Table, table=True):
@@ -93,7 +83,6 @@ class VersionRow(Table, table=True):
     evidence: str
     rejection: str
     risk: str
-    logs_in: bool
     source_run: str
     validated: datetime
     platform: str

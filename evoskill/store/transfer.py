@@ -1,6 +1,6 @@
 """Copying a library's records and files, whatever its tables and its back end."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
@@ -11,7 +11,7 @@ from evoskill.errors import InputError, LibraryError
 from evoskill.model.base import now
 from evoskill.store import tables
 from evoskill.store.database import EpochRow, begin_epoch
-from evoskill.store.files import Entry, Files, write_private
+from evoskill.store.files import Files, write_private
 from evoskill.store.store import MOVED, Store
 
 FOLDERS = ("runs", "recordings")
@@ -58,12 +58,12 @@ def ask_again(connection: Connection) -> None:
     )
 
 
-def stored_files(files: Files) -> Iterator[tuple[Entry, bytes]]:
-    for folder in FOLDERS:
-        for entry in files.under(folder):
-            # One may be half written, or pruned while we read.
-            if not entry.name.endswith(".part") and (data := files.read(entry.name)) is not None:
-                yield entry, data
+def stored_files(files: Files, but: Container[str] = ()) -> Iterator[tuple[str, bytes]]:
+    for name in (entry.name for folder in FOLDERS for entry in files.under(folder)):
+        # One may be half written, or pruned while we read.
+        wanted = name not in but and not name.endswith(".part")
+        if wanted and (data := files.read(name)) is not None:
+            yield name, data
 
 
 def _require_idle(source: Store, max_seconds: float) -> None:
@@ -97,11 +97,10 @@ def move(source: Store, target: Store, max_seconds: float, *, copy: bool) -> tup
     copied: set[str] = set()
 
     def copy_files() -> None:
-        for folder in FOLDERS if source.files.where != target.files.where else ():
-            for name in {entry.name for entry in source.files.under(folder)} - copied:
-                if not name.endswith(".part") and (data := source.files.read(name)) is not None:
-                    target.files.write(name, data)
-                    copied.add(name)
+        if source.files.where != target.files.where:
+            for name, data in stored_files(source.files, copied):
+                target.files.write(name, data)
+                copied.add(name)
 
     copy_files()
     with source.database.connection(writing=not copy) as old, ExitStack() as stack:

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlmodel import Session, col, delete, func, select
+from sqlmodel import Session, col, func, select
 
 from evoskill.errors import InputError
-from evoskill.model import template
 from evoskill.model.base import new_id, now
 from evoskill.model.confidence import confidence_after
 from evoskill.model.skill import Evidence, Skill, State
 from evoskill.store import skill_rows as rows
-from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, VersionRow, WordingRow
+from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, VersionRow
 
 SERVED = ("active", "dormant", "suspect")
 """The states of a version that has been validated, and approved where that is needed."""
@@ -104,7 +103,7 @@ def _row_for(session: Session, entry: Entry) -> SkillRow:
         return home
     row = SkillRow(
         id=new_id(), key="", name=rows.free_name(session, name), kind=skill.kind,
-        origin=skill.origin, gist="", version=0, state="rejected", family=family,
+        origin=skill.origin, version=0, state="rejected", family=family,
     )  # fmt: skip
     row.key = rows.key_for(row, skill)
     session.add(row)
@@ -126,8 +125,8 @@ def _new_version(session: Session, row: SkillRow, entry: Entry) -> VersionRow:
     return VersionRow(
         skill_id=row.id, version=(session.exec(newest).one() or 0) + 1, body=body,
         content_hash=rows.hash_of(body), evidence="", rejection="", risk=skill.risk,
-        logs_in=any(step.login for step in skill.steps), source_run=skill.source_run,
-        validated=now(), platform="", fingerprint=skill.fingerprint, absorbs=entry.absorbs,
+        source_run=skill.source_run, validated=now(), platform="", fingerprint=skill.fingerprint,
+        absorbs=entry.absorbs,
     )  # fmt: skip
 
 
@@ -138,10 +137,6 @@ def make_current(
     _require_free_key(session, row, skill)
     row.version, row.state, row.reason = version.version, state, reason
     row.key, row.kind, row.origin = rows.key_for(row, skill), skill.kind, skill.origin
-    row.gist = template.gist(skill.task)
-    session.exec(delete(WordingRow).where(col(WordingRow.skill_id) == row.id))
-    gists = {template.gist(wording) for wording in skill.wordings}
-    session.add_all(WordingRow(gist=gist, skill_id=row.id) for gist in gists)
     recount(session, row)
     if state == "active" and (other := absorbed_by(session, version)):
         retire(session, other, merged_into(row), "absorbed")

@@ -112,9 +112,8 @@ def test_a_merge_is_previewed_validated_and_undone(cli, store, documented):
                 "add-supplier": (3, "active"),
                 "create": (1, "retired"),
             }
-            assert [
-                s.name for s in store.skills.select(states=["active"], gist="create xslotx")
-            ] == ["add-supplier"]
+            (wording,) = store.skills.get("add-supplier").skill.wordings
+            assert wording.startswith("Create {")
         assert "undone" in cli("skills", "merge", "add-supplier", "--undo").text
         assert (states(store), store.skills.waiting()) == (before, [])
     assert "took in create, 100% alike" in cli("skills", "history", "add-supplier").text

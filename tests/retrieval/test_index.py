@@ -68,7 +68,7 @@ def test_every_database_indexes_and_learns(location):
         added = add(store, ADD, source_run=past_run(store, "Add"))
         store.skills.record(added.id, past_run(store, REWORDED), succeeded=True)
         digest(store, WORDS)
-        assert len(store.catalogue.samples("lexical", 9)) == 1
+        assert len(store.samples.latest("lexical", 9)) == 1
         assert served(store, REWORDED) == served(store, 'Add the supplier "X"') == [added.name]
 
 

@@ -9,7 +9,7 @@ from evoskill.retrieval import reranker
 from evoskill.retrieval.experience import digest
 from evoskill.retrieval.retriever import retrieve
 from evoskill.retrieval.search import Search
-from evoskill.store import catalogue
+from evoskill.store import cards
 from tests.support.retrieval import (
     CONTROLS,
     EVIDENCE,
@@ -169,13 +169,13 @@ def test_atomic_skills_are_there_for_their_screen_however_many(store, count):
     assert len(here) < 10
 
 
-def test_a_run_reads_only_the_skills_that_it_recalls(store):
+def test_a_run_reads_only_the_skills_that_fit(store):
     crowd(store, 80)
     add(store, ADD)
     digest(store, WORDS)
-    catalogue._parsed.cache_clear()
+    cards._parsed.cache_clear()
     assert served(store, REWORDED) == ["add-supplier"]
-    assert catalogue._parsed.cache_info().misses <= 60
+    assert cards._parsed.cache_info().misses == 1
 
 
 def test_the_reranker_prefers_the_better_record_and_is_fitted_by_digest(store):
@@ -189,7 +189,7 @@ def test_the_reranker_prefers_the_better_record_and_is_fitted_by_digest(store):
     assert weights.features.reuse > reranker.PRIOR.features.reuse
     assert served(store, 'Set up supplier "Li Wen"') == [good.name, poor.name]
     digest(store, WORDS)
-    assert len(store.catalogue.samples("lexical", 99)) == 10
+    assert len(store.samples.latest("lexical", 99)) == 10
 
 
 def test_enough_feedback_overturns_the_prior():

@@ -7,7 +7,7 @@ from evoskill.model.skill import Parameter, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.write import WriteSpec
 from evoskill.retrieval.marking import mark_task
-from evoskill.retrieval.rewording import understand
+from evoskill.retrieval.rewording import may_mean, understand, wordings
 from tests.support.retrieval import skill
 
 ADD = 'Add the supplier "{a}" in "{b}"'
@@ -19,7 +19,11 @@ PHONE_ZH = "把供应商“{a}”的电话改为“{b}”"
 
 def reading(wording, text, *, known=None, **task):
     task = Task(text, **task)
-    return understand(known or skill(wording), task, mark_task(task))
+    known, marked = known or skill(wording), mark_task(task)
+    found = understand(known, task, marked)
+    # Whatever any test here accepts must get past the quick test that a run puts first.
+    assert found.objection or any(may_mean(text, task, marked) for text in wordings(known))
+    return found
 
 
 @pytest.mark.parametrize(

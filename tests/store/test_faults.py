@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from evoskill import Library, Task
+from evoskill.model.screen import Screen
 from evoskill.retrieval.retriever import retrieve
 from evoskill.runtime.keeper import Keeper
 from evoskill.settings import Settings
@@ -84,6 +85,7 @@ def test_a_database_that_crashes_between_any_two_records(postgres_url, postgres_
 def _related(settings):
     with closing(Store(settings)) as store:
         recalled = retrieve(store, settings, Task("Add a new supplier"), ORIGIN)
+        recalled.refine(Screen(), lambda: None)
         return [bound.name for bound in (*recalled.composites, *recalled.related)]
 
 

@@ -78,7 +78,7 @@ def test_a_candidate_waits_beside_the_version_that_serves(store):
         (2, "pending"),
     ]
     skills.decide(first.id, 2)
-    assert [s.id for s in skills.select(gist="enrol supplier xslotx")] == [first.id]
+    assert [(s.id, s.skill) for s in skills.select()] == [(first.id, edited)]
     assert skills.home_of(supplier()) is None
     assert skills.roll_back(first.id).skill == supplier()
     assert skills.home_of(supplier()).id == first.id

@@ -10,7 +10,9 @@ from alembic.migration import MigrationContext
 
 from evoskill import EvoskillError, Library, Task
 from evoskill.model.recording import Exchange
+from evoskill.model.screen import Screen
 from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep
+from evoskill.model.trajectory import Run, StoredTask
 from evoskill.providers.text_encoder import LexicalEncoder, load_encoder
 from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
@@ -83,6 +85,7 @@ def test_counts_are_exact_under_concurrent_writers(store):
 
 def recalled(store, text):
     found = retrieve(store, Settings(), Task(text), ORIGIN)
+    found.refine(Screen(), lambda: None)
     return [b.values for b in found.composites], [b.name for b in found.related]
 
 
@@ -121,6 +124,14 @@ def test_unusable_places_and_settings_name_the_cause(tmp_path):
     ]:
         with pytest.raises(EvoskillError, match=said):
             Library(location, **settings)
+
+
+def test_a_whole_id_finds_its_run_even_if_it_starts_another(store):
+    for id_ in ("abc", "abcd"):
+        store.runs.save(Run(id=id_, task=StoredTask(text=id_)))
+    assert store.runs.get("abc").task.text == "abc"
+    with pytest.raises(EvoskillError, match="more than one"):
+        store.runs.get("ab")
 
 
 def test_a_database_url_opens_too(tmp_path):
