@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from evoskill.errors import InputError, NotFoundError
-from evoskill.model import template
 from evoskill.model.spelling import SPELLINGS
 from evoskill.workflows.definition import TESTS, Definition, Step
 from evoskill.workflows.rows import rows_of
-from evoskill.workflows.scope import Scope, lookup
+from evoskill.workflows.scope import Scope, lookup, slots_in
 from evoskill.workflows.tasks import TaskMaker
 
 Functions = Mapping[str, Callable[..., Any]]
@@ -51,12 +50,8 @@ def _names_after(steps: Sequence[Step], known: set[str]) -> set[str]:
     return set(known)
 
 
-def _slots(texts: Iterable[str]) -> list[template.Slot]:
-    return [p for text in texts for p in template.parse(text) if not isinstance(p, str)]
-
-
 def _require_known(texts: Iterable[str], known: set[str]) -> None:
-    for name, spelling in _slots(texts):
+    for name, spelling in slots_in(texts):
         if name.partition(".")[0] not in known:
             raise InputError(
                 f"{{{name}}} is no input, row or earlier step's id"
@@ -92,7 +87,7 @@ def known_rows(definition: Definition, inputs: Scope, folder: Path) -> list[tupl
     """The checked rows of each loop that is sure to run, where they are known at the start."""
     found = []
     for loop in (step for step in definition.steps if step.is_loop):
-        roots = {slot.name.partition(".")[0] for slot in _slots(loop.texts("each", "csv"))}
+        roots = {slot.name.partition(".")[0] for slot in slots_in(loop.texts("each", "csv"))}
         earlier = definition.steps[: definition.steps.index(loop)]
         may_be_written = loop.csv and any(s.call for step in earlier for s in step.nested())
         if may_be_written or not roots <= inputs.keys():
@@ -101,7 +96,7 @@ def known_rows(definition: Definition, inputs: Scope, folder: Path) -> list[tupl
             rows = rows_of(loop, inputs, folder)
             # A row of a file has every column. Other rows may lack what only a branch uses.
             steps = [s for step in loop.steps for s in (step.nested() if loop.csv else [step])]
-            used = {name for s in steps for name, _ in _slots(s.texts(*_OUTER, *_INNER))}
+            used = {name for s in steps for name, _ in slots_in(s.texts(*_OUTER, *_INNER))}
             for name in sorted(name for name in used if name.startswith(f"{loop.row}.")):
                 for row in rows[: 1 if loop.csv else None]:
                     lookup(name, {loop.row: row})

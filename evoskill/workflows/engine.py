@@ -17,9 +17,10 @@ from evoskill.model.workflow import WorkflowStep
 from evoskill.runtime.privacy import redactor_for
 from evoskill.runtime.result import RunResult
 from evoskill.surfaces.browser.bridge import resolve
+from evoskill.workflows.censor import Censor
 from evoskill.workflows.checking import Functions
 from evoskill.workflows.definition import Step
-from evoskill.workflows.logbook import Keeper, Logbook, Stop, named
+from evoskill.workflows.logbook import Logbook, Stop, named
 from evoskill.workflows.rows import rows_of
 from evoskill.workflows.scope import Scope, evaluate, holds
 from evoskill.workflows.tasks import TaskMaker
@@ -38,7 +39,7 @@ class Engine:
     functions: Functions
     perform: Callable[[Task], RunResult]
     logbook: Logbook
-    keeper: Keeper
+    censor: Censor
     folder: Path
     turns: int = 0
 
@@ -117,7 +118,7 @@ class Engine:
         return to_jsonable_python(resolve(returned), fallback=str, inf_nan_mode="strings")
 
     def _raised(self, error: Exception) -> str:
-        return f"It raised {type(error).__name__}: {shorten(self.keeper.text(str(error)), 500)}"
+        return f"It raised {type(error).__name__}: {shorten(self.censor.text(str(error)), 500)}"
 
     def _task(self, step: Step, request: dict[str, Any], scope: Scope, row: str) -> Any:
         task, runs = self.maker.task(step, scope), self.maker.store.runs

@@ -3,18 +3,14 @@
 A resumed run goes through the workflow from the top, and takes what is done from here.
 """
 
-import json
-from collections.abc import Mapping
 from contextlib import suppress
-from hashlib import sha256
-from typing import Any, Literal
+from typing import Literal
 
 from evoskill.errors import NotFoundError
-from evoskill.model import wording
-from evoskill.model.redaction import Redactor, marker
 from evoskill.model.trajectory import Status
 from evoskill.model.workflow import WorkflowResult, WorkflowStep
 from evoskill.store.store import Store
+from evoskill.workflows.censor import Censor
 
 Decision = Literal["done", "retry", "skip"]
 _ASK = "Look in the application, then resume and say whether it is done, to retry or to skip."
@@ -26,30 +22,11 @@ class Stop(Exception):
         self.status, self.reason = status, reason
 
 
-class Keeper:
-    """Takes secrets out of values on their way to the store. They are never put back."""
-
-    def __init__(self, secrets: Mapping[str, str]) -> None:
-        self.text = Redactor(secrets).text
-
-    def storable(self, value: Any, name: str = "") -> Any:
-        if isinstance(value, dict):
-            return {self.text(key): self.storable(item, key) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.storable(item, name) for item in value]
-        if not isinstance(value, str):
-            return value
-        return marker("secret") if value and wording.SECRET_NAME.search(name) else self.text(value)
-
-    def digest(self, value: Any) -> str:
-        return sha256(json.dumps(self.storable(value), sort_keys=True).encode()).hexdigest()
-
-
 class Logbook:
     def __init__(
-        self, store: Store, run: WorkflowResult, keeper: Keeper, decision: Decision | None
+        self, store: Store, run: WorkflowResult, censor: Censor, decision: Decision | None
     ) -> None:
-        self._store, self._id, self._keeper = store, run.id, keeper
+        self._store, self._id, self._censor = store, run.id, censor
         self._steps, self._decision = list(run.steps), decision
         self._position = 0
 
@@ -84,7 +61,7 @@ class Logbook:
         raise stop_at(step)
 
     def _require_same(self, step: WorkflowStep, request: object) -> None:
-        if step.digest != self._keeper.digest(request):
+        if step.digest != self._censor.digest(request):
             raise _changed(step)
 
     def require_all_recalled(self) -> None:
@@ -94,16 +71,16 @@ class Logbook:
 
     def begin(self, request: object, what: str, row: str, *, repeatable: bool) -> WorkflowStep:
         step = WorkflowStep(
-            position=self._position, what=self._keeper.text(what), row=row,
-            digest=self._keeper.digest(request), repeatable=repeatable,
+            position=self._position, what=self._censor.text(what), row=row,
+            digest=self._censor.digest(request), repeatable=repeatable,
         )  # fmt: skip
         return self._put(step)
 
     def end(self, step: WorkflowStep) -> None:
         """Raises Stop unless it succeeded."""
-        keeper = self._keeper
+        censor = self._censor
         step = self._put(
-            step.but(reason=keeper.text(step.reason), outputs=keeper.storable(step.outputs))
+            step.but(reason=censor.text(step.reason), outputs=censor.storable(step.outputs))
         )
         if step.status != "success":
             raise stop_at(step)

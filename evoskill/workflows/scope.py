@@ -1,6 +1,6 @@
 """The values that a step can refer to. One is put in once, and never read as a template."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -36,6 +36,10 @@ def _keys(keys: list[Any], parts: list[str]) -> list[Any]:
     name = ".".join(parts)
     exact = [key for key in keys if str(key) == name]
     return exact or [key for key in keys if plain(str(key)) == plain(name)]
+
+
+def slots_in(texts: Iterable[str]) -> list[Slot]:
+    return [part for text in texts for part in template.parse(text) if isinstance(part, Slot)]
 
 
 def as_text(value: object, what: str) -> str:

@@ -15,7 +15,7 @@ from evoskill.model.task import Task
 from evoskill.model.template import Slot
 from evoskill.store.store import Store
 from evoskill.workflows.definition import Definition, Step
-from evoskill.workflows.scope import Scope, as_text, evaluate, filled, render
+from evoskill.workflows.scope import Scope, as_text, evaluate, filled, render, slots_in
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class TaskMaker:
         given = {name: _flat(value, name) for name, value in evaluate(step.given, scope).items()}
         inner = ChainMap(given, dict(scope))
         said = (step.task or "", *step.directions)
-        slots = [p for text in said for p in template.parse(text) if isinstance(p, Slot)]
+        slots = slots_in(said)
         ends = [name.rpartition(".")[2] for name in {*given, *(slot.name for slot in slots)}]
         params = dict(given)
         for slot in slots:

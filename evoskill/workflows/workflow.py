@@ -21,9 +21,10 @@ from evoskill.store.files import private_folder
 from evoskill.store.store import Store
 from evoskill.surfaces.browser import bridge
 from evoskill.workflows import checking
+from evoskill.workflows.censor import Censor
 from evoskill.workflows.definition import Definition
 from evoskill.workflows.engine import Engine
-from evoskill.workflows.logbook import Decision, Keeper, Logbook, Stop
+from evoskill.workflows.logbook import Decision, Logbook, Stop
 from evoskill.workflows.tasks import TaskMaker
 
 if TYPE_CHECKING:
@@ -118,12 +119,12 @@ class Workflow:
         self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets
     ) -> WorkflowResult:
         maker, given = self._prepare(store, inputs, secrets)
-        keeper = Keeper(maker.secrets)
+        censor = Censor(maker.secrets)
         run = WorkflowResult(
-            name=self._name, source=str(self._file or ""), inputs=keeper.storable(given)
+            name=self._name, source=str(self._file or ""), inputs=censor.storable(given)
         )
         with _alone(store, run.id):
-            store.workflows.start(run, keeper.digest([self._name, given]))
+            store.workflows.start(run, censor.digest([self._name, given]))
             return self._conduct(run, maker, perform, given, None)
 
     def _resume(
@@ -141,7 +142,7 @@ class Workflow:
             if decision and not any(step.is_open for step in run.steps[-1:]):
                 raise InputError(f"run {run.id} stopped between steps, so there is none to decide")
             maker, given = self._prepare(store, inputs, secrets, run.inputs)
-            kept = Keeper(maker.secrets).storable(given)
+            kept = Censor(maker.secrets).storable(given)
             store.workflows.amend(run.id, status="running", reason="", inputs=kept)
             return self._conduct(run, maker, perform, given, decision)
 
@@ -167,26 +168,26 @@ class Workflow:
         """Check it as `run` would, and give the rows that are known at the start."""
         _, given = self._prepare(store, inputs, dict.fromkeys(self._definition.secret_names, ""))
         loops = checking.known_rows(self._definition, given, self._folder)
-        return [(loop, Keeper({}).storable(rows)) for loop, rows in loops]
+        return [(loop, Censor({}).storable(rows)) for loop, rows in loops]
 
     def _conduct(
         self, run: WorkflowResult, maker: TaskMaker, perform: Perform,
         inputs: dict[str, Any], decision: Decision | None,
     ) -> WorkflowResult:  # fmt: skip
-        keeper, records = Keeper(maker.secrets), maker.store.workflows
-        logbook = Logbook(maker.store, run, keeper, decision)
-        engine = Engine(maker, self._functions, perform, logbook, keeper, self._folder)
+        censor, records = Censor(maker.secrets), maker.store.workflows
+        logbook = Logbook(maker.store, run, censor, decision)
+        engine = Engine(maker, self._functions, perform, logbook, censor, self._folder)
         try:
             outputs = engine.run(inputs)
         except Stop as stop:
-            records.amend(run.id, status=stop.status, reason=keeper.text(stop.reason))
+            records.amend(run.id, status=stop.status, reason=censor.text(stop.reason))
         except BaseException as error:
             reason = f"It was cut short by {type(error).__name__}."
             records.amend(run.id, status="unknown", reason=reason)
             raise
         else:
             reason = "Every step is done."
-            records.amend(run.id, status="success", reason=reason, outputs=keeper.storable(outputs))
+            records.amend(run.id, status="success", reason=reason, outputs=censor.storable(outputs))
         return records.get(run.id)
 
 

@@ -1,0 +1,28 @@
+"""What of a workflow's values may be stored."""
+
+import json
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from evoskill.model import wording
+from evoskill.model.redaction import Redactor, marker
+
+
+class Censor:
+    """Takes secrets out of values on their way to the store. They are never put back."""
+
+    def __init__(self, secrets: Mapping[str, str]) -> None:
+        self.text = Redactor(secrets).text
+
+    def storable(self, value: Any, name: str = "") -> Any:
+        if isinstance(value, dict):
+            return {self.text(key): self.storable(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.storable(item, name) for item in value]
+        if not isinstance(value, str):
+            return value
+        return marker("secret") if value and wording.SECRET_NAME.search(name) else self.text(value)
+
+    def digest(self, value: Any) -> str:
+        return sha256(json.dumps(self.storable(value), sort_keys=True).encode()).hexdigest()
