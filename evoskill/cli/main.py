@@ -1,4 +1,4 @@
-"""The command tree, and the one place where errors become a line and an exit status."""
+"""The entry point, and the one place where errors become a line and an exit status."""
 
 import io
 import logging
@@ -6,96 +6,14 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Annotated
 
 import typer
 
-from evoskill.cli import (
-    curation,
-    demo,
-    doctor,
-    explore,
-    learn,
-    marking,
-    mcp,
-    replay,
-    review,
-    run,
-    runs,
-    search,
-    shadow,
-    skills,
-    teach,
-    ui,
-    upkeep,
-    workflow,
-)
-from evoskill.cli.options import LibraryOption, TakesCommand, enter_group, group
 from evoskill.cli.output import complain
+from evoskill.cli.tree import build_app
 from evoskill.errors import EvoskillError
 
 ERROR, INTERRUPTED = 2, 130
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        typer.echo(f"evoskill {version('evoskill')}")
-        raise typer.Exit
-
-
-def _root(
-    context: typer.Context,
-    library: LibraryOption = None,
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version and exit."
-        ),
-    ] = False,
-) -> None:
-    """A self-improving skill library for GUI agents.
-
-    Start with `demo`. Then do tasks with `run`, judge them with `runs mark`, and turn them into
-    skills with `learn`.
-    """
-    enter_group(context, library)
-
-
-def build_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.callback(invoke_without_command=True)(_root)
-    app.command(short_help="Watch the whole loop on a real Django admin.")(demo.demo)
-    app.command(cls=TakesCommand)(run.run)
-    app.command()(teach.teach)
-    app.command(cls=TakesCommand)(learn.learn)
-    app.command(cls=TakesCommand)(explore.explore)
-    app.command()(ui.ui)
-    app.command()(mcp.mcp)
-    app.command()(doctor.doctor)
-
-    commands = group(app, "runs", "List, explain and judge recorded runs.")
-    commands.command("list")(runs.list_runs)
-    commands.command("show")(runs.show_run)
-    commands.command("mark")(marking.mark)
-    commands.command("shadow")(shadow.report)
-
-    commands = group(app, "skills", "List and inspect what has been learned.")
-    commands.command("list")(skills.list_skills)
-    commands.command("show")(skills.show_skill)
-    search.register(commands)
-    curation.register(app, commands)
-    workflow.register(app)
-    replay.register(app)
-    upkeep.register(app)
-
-    commands = group(app, "review", "Approve or reject what waits for a person.", review.enter)
-    commands.command("list")(review.list_requests)
-    commands.command("show")(review.show_request)
-    commands.command("approve")(review.approve)
-    commands.command("reject")(review.reject)
-    return app
 
 
 class _Warnings(logging.Handler):
@@ -109,7 +27,7 @@ def main(args: Sequence[str] | None = None) -> int:
     log, warnings = logging.getLogger("evoskill"), _Warnings(logging.WARNING)
     log.addHandler(warnings)
     try:
-        command = typer.main.get_command(build_app())
+        command = typer.main.get_command(build_app(sys.argv[1:] if args is None else args))
         status = command.main(args, prog_name="evoskill", standalone_mode=False)
     except (typer.Abort, KeyboardInterrupt):
         return INTERRUPTED

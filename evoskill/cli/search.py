@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from evoskill.store.store import Store
 
 
-def register(skills: typer.Typer) -> None:
-    skills.command("search")(search)
-
-
 def search(
     text: Annotated[
         str | None, typer.Argument(metavar="TASK", help="A task, in any words.")
@@ -84,7 +80,7 @@ def _ranked(
     else:
         raise InputError("give a task to search for, or --run")
     origin = origin_of(url) if url else run.origin if run else None
-    finding = Search(store, settings, task, origin or None)
+    finding = Search(store, settings, task, origin or None, thorough=True)
     finding.by_wording()
     finding.by_meaning()
     if run:

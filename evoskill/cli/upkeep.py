@@ -14,11 +14,6 @@ if TYPE_CHECKING:
     from evoskill.store.store import Store
 
 
-def register(app: typer.Typer) -> None:
-    for command in (backup, restore, move):
-        app.command()(command)
-
-
 def catch_up(store: "Store") -> None:
     """Take in the runs that this machine made while the library was away."""
     from evoskill.runtime.keeper import deliver

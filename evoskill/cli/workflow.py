@@ -12,8 +12,6 @@ from evoskill.cli.options import (
     HeadedOption,
     JsonOption,
     LibraryOption,
-    TakesCommand,
-    group,
     open_library,
     open_store,
     trailing_command,
@@ -57,16 +55,6 @@ StateOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A log-in that Playwright has saved.")
 ]
 _SHOWN = 20
-
-
-def register(app: typer.Typer) -> None:
-    commands = group(app, "workflow", "Run skills and functions in order, over rows.")
-    commands.command("run", cls=TakesCommand)(run)
-    commands.command("resume", cls=TakesCommand)(resume)
-    commands.command("check")(check)
-    commands.command("list")(list_runs)
-    commands.command("show")(show)
-    commands.command("abandon")(abandon)
 
 
 def run(

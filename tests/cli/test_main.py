@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from evoskill.cli.main import build_app
+from evoskill.cli.tree import build_app
 from tests.cli.records import HOSTILE, a_request, a_run, a_skill
 
 
@@ -29,6 +29,19 @@ def test_every_command_has_help_and_takes_a_library(cli, path):
     shown = cli(*path, "--help")
     assert shown.status == 0
     assert "--library" in shown.out
+
+
+@pytest.mark.parametrize(
+    "args",
+    ["skills list", "--library runs skills list --json", "skills --library=x list --state run"],
+)
+def test_only_the_command_that_is_asked_for_is_loaded(args):
+    assert list(leaves(typer.main.get_command(build_app(args.split())))) == [("skills", "list")]
+
+
+def test_a_mistyped_command_is_answered_from_the_whole_tree(cli):
+    assert "'skills'" in cli("skils", "list").err
+    assert "'list'" in cli("skills", "lst").err
 
 
 def test_a_group_alone_lists_its_commands(cli):
