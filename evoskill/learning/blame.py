@@ -1,6 +1,6 @@
 """Which step a failure is due to, from three signals: the task, the step and the screen."""
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from evoskill.learning import signs
 from evoskill.learning.describing import general, public
@@ -9,7 +9,7 @@ from evoskill.learning.signs import Symptom
 from evoskill.model import template
 from evoskill.model.screen import Element, Screen, enclosing
 from evoskill.model.template import Values
-from evoskill.model.text import overlap, plain, quote, timeless
+from evoskill.model.text import overlap, plain, quote, timeless, words
 from evoskill.model.trajectory import Diagnosis, Run, Signal, Step
 from evoskill.model.urls import path_of, path_pattern
 
@@ -80,6 +80,7 @@ def own_steps(run: Run) -> list[Step]:
 def symptoms(run: Run, values: Values) -> list[Symptom]:
     """The step signal: each step that lacked its expected effect, or met an error."""
     values, steps = public(values), own_steps(run) or run.steps
+    steps = [s for s, then in zip_longest(steps, steps[1:]) if not _was_made_good(s, then)]
     found = [
         symptom
         for i, step in enumerate(steps)
@@ -105,6 +106,17 @@ def symptoms(run: Run, values: Values) -> list[Symptom]:
         if not run.writes or run.claim is False or run.reason.startswith("The agent raised")
     ]
     return sorted(found, key=lambda symptom: (symptom.step, -symptom.weight))
+
+
+def _was_made_good(step: Step, then: Step | None) -> bool:
+    """A refused try that changed nothing, and that the agent repeated with success."""
+    if then is None or not step.error or step.effect.changed or step.sent or then.error:
+        return False
+    again = (then.action.kind, then.action.intent) == (step.action.kind, step.action.intent)
+    meant = then.target is not None and set(words(step.action.intent)) <= set(
+        words(f"{then.target.name} {then.target.label}")
+    )
+    return again and bool(step.action.intent) and meant and then.effect.changed
 
 
 def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:

@@ -1,5 +1,6 @@
 """Small changes to a failed run, each an atomic skill, ranked by how well it fits the symptoms."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from evoskill.runtime import paging
 
 _ALTERNATIVES = 4
 _EXITS = (wording.DECLINE, wording.CLOSE, wording.RETREAT, wording.AFFIRM)
+_RESEMBLES = 0.7  # below this, a hidden control is a shot in the dark
 _UNSUSPECTED = 0.2
 _OF_THE_END = ("off screen", "missing step")
 
@@ -51,7 +53,8 @@ def propose(run: Run, author: Author, encoder: TextEncoder) -> list[Edit]:
             aside = bool(certain) and skill.cause not in certain and skill.cause in _OF_THE_END
             edit = Edit(fit * suspicion * (0.5 if aside else 1), step.index, skill)
             edits[skill.key] = max(edit, edits.get(skill.key, edit), key=lambda e: e.promise)
-    if signs.is_blocked(run.final):  # an agent that waits for a covered control leaves no step
+    # An agent that waits for a covered control leaves no step.
+    if signs.is_blocked(run.final) and not (run.claim and run.writes):
         for fit, skill in editor.dismissals(run.final):
             edits.setdefault(skill.key, Edit(fit * 0.6, len(run.steps), skill))
     return sorted(edits.values(), key=lambda edit: -edit.promise)
@@ -62,6 +65,8 @@ class _Editor:
         self._run, self._author, self._encoder = run, author, encoder
         self._values = public(author.values)
         self._asked = " ".join([run.task.text, *run.task.steps])
+        entries = (s for s in run.steps if s.action.text in self._values.values() and not s.error)
+        self._worked_in = {s.target.layer for s in entries if s.target and s.target.input}
         self._unused = signs.unused_values(run, self._values)
 
     def at(self, step: Step, causes: set[Cause], *, is_last: bool) -> Iterator[tuple[float, Skill]]:
@@ -128,9 +133,7 @@ class _Editor:
             row = " | ".join(cell.text for cell in step.screen.cells(e))
             named = any(mentions(row, value) for value in self._values.values() if len(value) > 2)
             exact = e.ref in bearing or (bool(intent) and plain(intent) == plain(e.label))
-            # What a control is for is often said by its markup alone.
-            marks = set(words(f"{e.test_id} {e.field} {e.input} {e.landmark} {e.column}"))
-            marked = bool(intent) and not marks.isdisjoint(words(intent))
+            marked = not _marks(e).isdisjoint(words(intent))
             is_record = e.column and plain(e.column) != plain(e.title)
             scores[e.ref] = (
                 0.4
@@ -183,7 +186,7 @@ class _Editor:
             final = [s for _, s in self._steps_on(screen, [e], **self._author.same_input(step))]
             for rank, (_, opening) in enumerate(self._steps_on(screen, openers if final else [])):
                 yield (
-                    (scores[e.ref] - 0.05) * 0.9**rank,
+                    (scores[e.ref] - (0.05 if scores[e.ref] > _RESEMBLES else 0.25)) * 0.9**rank,
                     self._author.at(step, "instead", [opening, *final], "off screen"),
                 )
 
@@ -229,7 +232,7 @@ class _Editor:
     def dismissals(self, screen: Screen) -> Iterator[tuple[float, Skill]]:
         exits = [
             e for e in screen.controls
-            if e.layer and not e.covered and self._allowed(e)
+            if e.layer and e.layer not in self._worked_in and not e.covered and self._allowed(e)
             and any(pattern.search(e.name) for pattern in _EXITS)
         ]  # fmt: skip
         exits.sort(key=lambda e: bool(wording.AFFIRM.search(e.name)))
@@ -243,11 +246,12 @@ class _Editor:
     def _uncover(self, step: Step) -> Iterator[tuple[float, Skill]]:
         """A message lies over the control that was meant: close it, if it is there."""
         screen, how = step.screen, self._author.same_input(step)
-        meant = [e for e in signs.bearers(screen, step.action.intent) if e.covered][:1]
+        bearers = signs.bearers(screen, step.action.intent)
+        meant = [e for e in bearers if e.covered and _same_use(step, e)][:1]
         for control, final in self._steps_on(screen, meant, **how):
             exits = [
                 e for e in screen.controls
-                if e.layer not in ("", control.layer) and not e.covered
+                if e.layer not in ("", control.layer, *self._worked_in) and not e.covered
                 and wording.CLOSE.search(e.name)
             ]  # fmt: skip
             for _, close in self._steps_on(screen, exits[:1], optional=True):
@@ -370,6 +374,13 @@ def _same_use(step: Step, element: Element) -> bool:
     if kind == "fill" or (hit and hit.takes_text):
         return element.takes_text or (kind == "click" and bool(element.column))
     return element.is_control and (not element.input or not (hit and hit.is_control))
+
+
+def _marks(e: Element) -> set[str]:
+    """What a control is for is often said by its markup alone."""
+    kind = e.input if e.role != "combobox" else ""  # a picker's own filter is of the type search
+    markup = f"{e.test_id} {e.dom_id} {e.field} {kind} {e.landmark} {e.column}"
+    return set(words(re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", markup)))
 
 
 def _shape(text: str) -> str:

@@ -175,7 +175,10 @@ def _wrong_target(step: Step, target: Element, values: Values) -> Iterator[Sign]
     said = (target.title, "" if target.input else target.value)
     if not intent or not target.is_control or any(_same_words(intent, text) for text in said):
         return
-    if better := [e for e in bearers(screen, intent) if e.ref != target.ref]:
+    # The page behind a form's dialog often has the same captions, over the columns of its list.
+    in_form = bool(target.dialog and target.input)
+    others = [e for e in bearers(screen, intent) if e.ref != target.ref]
+    if better := [e for e in others if e.dialog or e.input or not in_form]:
         e = min(better, key=lambda e: e.hidden)
         cause: Cause = (
             "off screen" if e.offscreen or e.hidden else "overlay" if e.covered else "look-alike"
