@@ -1,5 +1,5 @@
 # Included by the Makefile. Options go in ARGS, as in `make bench ARGS="--agent claude"`.
-.PHONY: bench bench-quick bench-verify bench-blame
+.PHONY: bench bench-quick bench-verify bench-blame bench-ablation
 
 bench: .venv/.has-demo browser
 	$(BIN)/python -m benchmarks.run $(ARGS)
@@ -12,3 +12,6 @@ bench-verify: .venv/.has-demo browser
 
 bench-blame: .venv/.has-demo browser
 	$(BIN)/python -m benchmarks.blame $(ARGS)
+
+bench-ablation: .venv/.has-demo browser
+	$(BIN)/python -m benchmarks.ablation $(ARGS)

@@ -14,11 +14,11 @@ import evoskill
 from benchmarks import backstage
 from benchmarks.plan import MINIWOB, Plan
 
-_NO_PART_IN_MEASURING = (
-    "report", "solutions", "verify.py", "run.py", "bench.mk", "results.json", "blame.py",
-    "blame.json", "jobs", "jobs.mk", "retrieval", "retrieval.mk", "store", "store.mk",
+_MEASURING = (
+    "apps", "tasks", "attempt.py", "backstage.py", "browser.py", "cache.py", "journal.py",
+    "lesson.py", "plan.py", "protocol.py", "shelf.py", "stage.py", "steps.py", "stopwatch.py",
 )  # fmt: skip
-_UNUSED_PRODUCT = ("cli", "demo", "jobs", "workflows", "curation")
+_UNUSED_PRODUCT = ("cli", "demo", "jobs", "workflows", "curation", "ui")
 _LEARNING_SETTINGS = (
     "search_runs",
     "search_seconds",
@@ -81,7 +81,7 @@ class Inputs:
             environment,
             settings,
             digest_files(product, (*_UNUSED_PRODUCT, "learning")),
-            digest_files(harness, (*_NO_PART_IN_MEASURING, MINIWOB)),
+            digest_files(harness, {path.name for path in harness.iterdir()} - set(_MEASURING)),
         )
         self._learning = digest(self._acting, for_learning, digest_files(product / "learning"))
         self._miniwob = digest(self._learning, digest_files(harness / MINIWOB))

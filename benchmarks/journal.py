@@ -1,12 +1,16 @@
 """Finished pieces of work, kept so that a run which was killed can go on where it was."""
 
 import json
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from benchmarks.attempt import Attempt
+
 T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 
 class Journal:
@@ -34,3 +38,14 @@ class Journal:
         if key not in self._entries:
             self.put(key, work())
         return cast(T, self._entries[key])
+
+    def attempt(self, key: str, work: Callable[[], Attempt]) -> Attempt:
+        """`once`, with a line in the log."""
+
+        def announced() -> Attempt:
+            attempt = work()
+            outcome = "ok" if attempt["passed"] else "FAIL"
+            logger.info("%-4s %6.1f s  %s", outcome, attempt["seconds"], key)
+            return attempt
+
+        return self.once(key, announced)

@@ -1,7 +1,7 @@
 """Rounds with learning, then the four arms on the final instances, for one application."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -50,7 +50,7 @@ class Protocol:
         runs = []
         for template in templates:
             practice = partial(stage.practice, template, seed)
-            runs.append(_once(journal, f"{template.id} seed {seed} evoskill", practice))
+            runs.append(journal.attempt(f"{template.id} seed {seed} evoskill", practice))
 
         def learn() -> Cost:
             logger.info("learning from %s", name)
@@ -69,27 +69,16 @@ class Protocol:
         if found := self._latest_success(template):
             source, script = found
             replay = partial(stage.baseline, template, seed, script)
-            cached = _once(self._baselines, f"{name} cache of seed {source}", replay)
-        learned = _once(self._evoskill, f"{name} evoskill", partial(stage.final, template, seed))
+            cached = self._baselines.attempt(f"{name} cache of seed {source}", replay)
+        learned = self._evoskill.attempt(f"{name} evoskill", partial(stage.final, template, seed))
         return dict(zip(ARMS, (tries[0], combine(tries), cached, learned), strict=True))
 
     def _alone(self, template: Template, seed: int, attempt: int = 1) -> Attempt:
         key = f"{template.id} seed {seed} agent try {attempt}"
-        return _once(self._baselines, key, partial(self._stage.baseline, template, seed))
+        return self._baselines.attempt(key, partial(self._stage.baseline, template, seed))
 
     def _latest_success(self, template: Template) -> tuple[int, Script] | None:
         for seed in () if template.held_out else reversed(self._round_seeds):
             if script := self._alone(template, seed)["script"]:
                 return seed, script
         return None
-
-
-def _once(journal: Journal, key: str, work: Callable[[], Attempt]) -> Attempt:
-    def announced() -> Attempt:
-        attempt = work()
-        logger.info(
-            "%-4s %6.1f s  %s", "ok" if attempt["passed"] else "FAIL", attempt["seconds"], key
-        )
-        return attempt
-
-    return journal.once(key, announced)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, StorageState
@@ -42,11 +43,25 @@ class Stage:
     ) -> None:  # fmt: skip
         self._name, self._browser, self._agent, self._journal = name, browser, agent, journal
         self._shelf, self._cleanup = Shelf(journal.folder, settings), ExitStack()
+        self._settings = settings
         self._visited: set[str] = set()
 
     def close(self) -> None:
         with self._cleanup:
             self._shelf.close()
+
+    @property
+    def library(self) -> Library:
+        """The one that grows."""
+        return self._shelf.growing
+
+    def close_libraries(self) -> None:
+        self._shelf.close()
+
+    def use_library(self, folder: Path) -> None:
+        """Go on with the library that lies in another folder."""
+        self._shelf.close()
+        self._shelf = Shelf(folder, self._settings)
 
     @cached_property
     def _live(self) -> tuple[Application, StorageState]:

@@ -19,6 +19,7 @@ from benchmarks.tasks import TEMPLATES
 ROOT = Path(__file__).resolve().parents[2]
 RESULTS = ROOT / "benchmarks" / "results.json"
 BLAME = ROOT / "benchmarks" / "blame.json"
+ABLATION = ROOT / "benchmarks" / "ablation.json"
 PAGE = ROOT / "docs" / "benchmarks.md"
 CURVE = "learning-curve.svg"
 
@@ -52,11 +53,16 @@ def _render(name: str, **given: Any) -> str:
     return templates.get_template(name).render(arms=_ARMS, **given)
 
 
+def _load(file: Path) -> Any:
+    return json.loads(file.read_text(encoding="utf-8")) if file.exists() else None
+
+
 def render(results: dict[str, Any] | None) -> str:
     return _render(
         "benchmarks.md.j2",
         results=results,
-        blame=json.loads(BLAME.read_text(encoding="utf-8")) if BLAME.exists() else None,
+        blame=_load(BLAME),
+        ablation=_load(ABLATION),
         curve=CURVE,
         releases={name: release.family for name, release in RELEASES.items()},
         families=Counter(template.family for template in TEMPLATES),
@@ -74,7 +80,7 @@ def save(results: dict[str, Any], file: Path) -> None:
 
 
 def generate(file: Path = RESULTS, page: Path = PAGE) -> None:
-    results = json.loads(file.read_text(encoding="utf-8")) if file.exists() else None
+    results = _load(file)
     page.write_text(render(results), encoding="utf-8")
     curve = page.with_name(CURVE)
     if results and results["applications"] and (rounds := results["applications"]["rounds"]):
