@@ -81,7 +81,7 @@ class Inputs:
             environment,
             settings,
             digest_files(product, (*_UNUSED_PRODUCT, "learning")),
-            digest_files(harness, {path.name for path in harness.iterdir()} - set(_MEASURING)),
+            digest_files(harness, {path.name for path in harness.glob("*")} - set(_MEASURING)),
         )
         self._learning = digest(self._acting, for_learning, digest_files(product / "learning"))
         self._miniwob = digest(self._learning, digest_files(harness / MINIWOB))

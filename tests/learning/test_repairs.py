@@ -115,3 +115,14 @@ def test_explore_settles_a_doubtful_failure_and_admits_nothing(
     assert (found["id"], found["step"], found["cause"]) == (failed.run_id, 3, "look-alike")
     assert found["high_confidence"] and not course.library._store.skills.select()
     assert main(command) == 0 and "No failure is in doubt" in capsys.readouterr().out
+
+
+def test_a_lesson_leaves_alone_the_step_that_names_the_field_it_once_hit(lesson):
+    html = f"""<h1>New</h1><label>Name <input id=n></label>{FAR}<label>Name again <input id=m></label>
+    <button onclick="n.value && n.value == m.value && post('save', {{name: n.value}})">Save</button>"""
+    text = 'Type "{name}" into Name, type "{name}" into Name again and click Save'
+    course = Course(lesson, text, html)
+    assert course.run(agent := LocalAgent(), "Ada Park").status == "failed"
+    report = course.learn(agent, names=["Bo Lind"])
+    assert ("atomic", "active") in states(report)
+    assert 'fill textbox "Name again"' in report.skills[0].description
