@@ -31,7 +31,16 @@ class Capture:
         self.on = True
         context, binding = self._tabs.first.context, f"__evoskill_{new_id()}"
         script = f"{scripts.library()}; window.__evoskill.capture({json.dumps(binding)})"
-        exposed = context.expose_binding(binding, bridge.blocking(context, self._report))
+        # Playwright keeps a closed binding's handler as long as its context, so it must let go
+        # of this run.
+        live = [self]
+        stack.callback(live.clear)
+
+        def report(source: Any, text: str) -> None:
+            for capture in live:
+                capture._report(source, text)
+
+        exposed = context.expose_binding(binding, bridge.blocking(context, report))
         undo(stack, exposed.close)
         undo(stack, context.add_init_script(script).close)
         for page in self._tabs.open:
