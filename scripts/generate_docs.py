@@ -10,8 +10,8 @@ from typing import Any, get_args
 import typer
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from evoskill.cli.main import build_app
 from evoskill.cli.options import LibraryOption, TakesCommand
+from evoskill.cli.tree import build_app
 from evoskill.settings import Settings
 
 HERE = Path(__file__).resolve().parent

@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become a line and an exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -14,6 +15,7 @@ from evoskill.cli.tree import build_app
 from evoskill.errors import EvoskillError
 
 ERROR, INTERRUPTED = 2, 130
+_YOUNG_OBJECTS = 50_000  # at Python's 700, the collector keeps searching what imports have made
 
 
 class _Warnings(logging.Handler):
@@ -22,12 +24,15 @@ class _Warnings(logging.Handler):
 
 
 def main(args: Sequence[str] | None = None) -> int:
+    if args is None:  # the process is ours
+        args = sys.argv[1:]
+        gc.set_threshold(_YOUNG_OBJECTS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a page's text may not fit the locale
     log, warnings = logging.getLogger("evoskill"), _Warnings(logging.WARNING)
     log.addHandler(warnings)
     try:
-        command = typer.main.get_command(build_app(sys.argv[1:] if args is None else args))
+        command = typer.main.get_command(build_app(args))
         status = command.main(args, prog_name="evoskill", standalone_mode=False)
     except (typer.Abort, KeyboardInterrupt):
         return INTERRUPTED

@@ -1,6 +1,6 @@
 """Options that several commands share, and opening the library that they name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -83,12 +83,3 @@ def trailing_command(context: typer.Context) -> list[str] | None:
     if command == []:
         raise InputError("name the agent's program after --")
     return command
-
-
-def group(
-    app: typer.Typer, name: str, about: str, enter: Callable[..., None] = enter_group
-) -> typer.Typer:
-    commands = typer.Typer(help=about, rich_markup_mode=None)
-    commands.callback(invoke_without_command=True)(enter)
-    app.add_typer(commands, name=name)
-    return commands

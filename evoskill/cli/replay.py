@@ -14,7 +14,6 @@ from evoskill.cli.options import (
     HeadedOption,
     JsonOption,
     LibraryOption,
-    group,
     open_store,
     settings_for,
 )
@@ -47,16 +46,6 @@ JunitOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write JU
 HtmlOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write a report with screenshots here.")
 ]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(init)
-    commands = group(app, "replay", "Validate candidates, or re-check a library, in a sandbox.")
-    commands.command()(run)
-    commands.command("list")(list_runs)
-    commands.command()(show)
-    commands.command()(resume)
-    commands.command()(cancel)
 
 
 def init(
