@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeGuard, TypeVar
 
 from evoskill.errors import InputError
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import desktop_app
 from evoskill.retrieval.repertoire import Repertoire
 from evoskill.retrieval.retriever import retrieve
 from evoskill.runtime import feedback
@@ -24,7 +25,9 @@ from evoskill.store.store import Store
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.host import Host, LoopHost, ThreadHost
 from evoskill.surfaces.browser.pages import open_page
-from evoskill.surfaces.browser.surface import BrowserSurface
+from evoskill.surfaces.desktop.launch import live_command, open_desktop
+from evoskill.surfaces.pixels.page import page_surface
+from evoskill.surfaces.protocol import Surface
 
 if TYPE_CHECKING:
     from evoskill.learning.report import LearnReport, Progress
@@ -143,11 +146,16 @@ class WrappedAgent:
         self._library, self._agent, self._hooks, self._shadow = library, agent, hooks, shadow
 
     def run(self, task: Task | str, *, page: Any = None) -> RunResult:
-        """Open `task.url` and do the task. Without a `page`, a browser is started."""
+        """Open `task.url` and do the task. Without a `page`, a browser is started.
+
+        For `desktop://NAME` that application is started instead.
+        """
         if any(map(bridge.is_async, (self._agent, page, *vars(self._hooks).values()))):
             raise InputError(
                 "the agent, page or a hook is asynchronous: use `await agent.arun(task)`"
             )
+        if _is_for_desktop(task, page):
+            return self._run_on_desktop(task)
         if page is not None:
             return self._run(task, page, self._hooks)
         host = self._library._host
@@ -156,6 +164,8 @@ class WrappedAgent:
     async def arun(self, task: Task | str, *, page: Any = None) -> RunResult:
         """`run` for an asynchronous agent and page. Any hook may be a coroutine function."""
         _require_async(self._agent, "run")
+        if _is_for_desktop(task, page):
+            return await bridge.run_sync(self._run_on_desktop, task)
         if page is None:
             return await _on_loop(self._library._settings, partial(self._run_in_new_page, task))
         if not bridge.is_async(page):
@@ -168,23 +178,34 @@ class WrappedAgent:
         with open_page(host, {"storage_state": state} if state else {}, self._agent) as page:
             return self._run(task, page, replace(hooks, approve=approve, help=help_))
 
+    def _run_on_desktop(self, task: Task) -> RunResult:
+        settings, url = self._library._settings, task.url or ""
+        with open_desktop(url, live_command(url, settings), settings, self._agent) as surface:
+            return self._run_on(lambda: surface, task, self._hooks)
+
     def _run(self, task: Task | str, page: Any, hooks: Hooks) -> RunResult:
-        library, task = self._library, task if isinstance(task, Task) else Task(task)
-        settings = library._settings
         if not hasattr(page, "main_frame"):
             raise InputError(f"page must be a Playwright page, not {type(page).__name__}")
         if page.is_closed():
             raise InputError("the page has been closed")
+        surface = partial(page_surface, page, self._library._settings)
+        return self._run_on(surface, task if isinstance(task, Task) else Task(task), hooks, page)
+
+    def _run_on(
+        self, surface: Callable[[], Surface], task: Task, hooks: Hooks, page: Any = None
+    ) -> RunResult:
+        library, settings = self._library, self._library._settings
 
         def conduct(store: Store, repertoire: Callable[[str], Repertoire]) -> Run:
             plan = Plan(
                 task, self._agent, repertoire, settings, library._pace, hooks, store,
                 shadow=self._shadow,
             )  # fmt: skip
-            runner = Runner(plan, BrowserSurface(page, settings.timeout))
+            runner = Runner(plan, surface())
             library._under_way.add(runner.run_id)
             try:
-                return doubt_if_crashed(store, runner.run(), page)
+                run = runner.run()
+                return run if page is None else doubt_if_crashed(store, run, page)
             finally:
                 library._under_way.discard(runner.run_id)
 
@@ -192,6 +213,13 @@ class WrappedAgent:
             return retrieve(store, settings, task, origin)
 
         return RunResult(library._keeper.run(recall, conduct), library._mark)
+
+
+def _is_for_desktop(task: Task | str, page: Any) -> TypeGuard[Task]:
+    is_for_desktop = isinstance(task, Task) and bool(desktop_app(task.url))
+    if is_for_desktop and page is not None:
+        raise InputError("a task at desktop://NAME takes no page")
+    return is_for_desktop
 
 
 def _require_async(agent: Agent | None, twin: str) -> None:

@@ -1,7 +1,7 @@
 """Settings: passed to `Library`, or read from `EVOSKILL_*` environment variables."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
@@ -56,6 +56,13 @@ class Settings(BaseSettings):
     headed: bool = Field(False, description="Show the browsers that evoskill starts.")
     storage_state: Path | None = Field(
         None, description="A saved Playwright log-in, for live runs that start their own browser."
+    )
+
+    dom: bool = Field(True, description="Read pages from their DOM; if false, from pixels alone.")
+    desktop_apps: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")], str] = Field(
+        {},
+        description='What tasks at desktop://NAME start, as {"NAME": "COMMAND"}. '
+        "With `headed` they run on your display, else on a virtual one.",
     )
 
     patience: float = Field(6, gt=0, description="How long a skill waits on an idle screen.")

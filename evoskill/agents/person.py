@@ -7,6 +7,7 @@ from concurrent.futures import Future
 
 from evoskill.model.approval import HelpRequest
 from evoskill.model.text import quote
+from evoskill.model.urls import desktop_app
 from evoskill.runtime.episode import Episode
 from evoskill.runtime.stops import Halt
 from evoskill.surfaces.browser.host import BrowserNeeds
@@ -31,14 +32,14 @@ class Person:
         if isinstance(occasion, HelpRequest):
             return self._answer_to(
                 f"The task {quote(occasion.task, 200)} needs you: {quote(occasion.message, 500)}\n"
-                f"Use the browser or type an answer, then {_CHOICE}"
+                f"Use the {_place(occasion.url)} or type an answer, then {_CHOICE}"
             )
         self._demonstrate(occasion)
         return None
 
     def _demonstrate(self, episode: Episode) -> None:
         task, session = episode.task, episode._session
-        lines = [f"Do this in the browser: {task.text}"]
+        lines = [f"Do this in the {_place(task.url)}: {task.text}"]
         lines += [f"  {n}. {step}" for n, step in enumerate(task.steps, 1)]
         lines += [f"  {name}: {value}" for name, value in task.values.items()]
         lines += filter(None, [episode.hints, f"When it is done, {_CHOICE}"])
@@ -66,6 +67,10 @@ class Person:
 
         threading.Thread(target=wait, name="evoskill-person", daemon=True).start()
         return answer
+
+
+def _place(url: str | None) -> str:
+    return "application" if desktop_app(url) else "browser"
 
 
 def _ask_in_terminal(message: str) -> str:

@@ -1,6 +1,7 @@
 """`evoskill doctor`: does this installation work, and if not, what to do."""
 
 import platform
+import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from importlib.util import find_spec
@@ -29,6 +30,7 @@ _EXTRAS = {
     "demo": ("django", "`evoskill demo`"),
     "mcp": ("mcp", "`evoskill mcp`"),
     "openai": ("openai", "the OpenAI agent and judge"),
+    "pixels": ("rapidocr", "canvases and desktop applications"),
 }
 
 
@@ -81,6 +83,8 @@ def _examine(settings: "Settings", live: bool, repair: bool) -> Iterator[Finding
         else:
             remedy = f'In a checkout: pip install ".[{extra}]"'
             yield Finding(f"{extra} extra", "absent", f"Needed only for {purpose}.", remedy)
+    if settings.desktop_apps:
+        yield _desktop(settings)
     if live:
         yield from _providers(settings)
 
@@ -109,6 +113,23 @@ def _browser(settings: "Settings") -> Finding:
         return Finding("browser", "problem", cause, remedy)
     where = installed_browser(settings) or "Playwright's own"
     return Finding("browser", "ok", f"Chromium {version} starts ({where})")
+
+
+def _desktop(settings: "Settings") -> Finding:
+    from evoskill.surfaces.desktop.launch import require_desktop, words_of
+    from evoskill.surfaces.desktop.xvfb import require
+
+    try:
+        require_desktop()
+        require("Xvfb", "xvfb")
+        programs = [word for line in settings.desktop_apps.values() for word in words_of(line)[:1]]
+    except EvoskillError as error:
+        return Finding("desktop", "problem", str(error))
+    if missing := [program for program in programs if not shutil.which(program)]:
+        return Finding(
+            "desktop", "problem", f"There is no program {missing[0]}.", "See EVOSKILL_DESKTOP_APPS."
+        )
+    return Finding("desktop", "ok", f"can start {', '.join(settings.desktop_apps)}")
 
 
 def _text_model(settings: "Settings") -> Finding:

@@ -23,7 +23,9 @@ LibraryOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-HeadedOption = Annotated[bool, typer.Option("--headed", help="Show the browser.")]
+HeadedOption = Annotated[
+    bool, typer.Option("--headed", help="Show the browser or the application.")
+]
 
 
 def enter_group(context: typer.Context, library: LibraryOption = None) -> None:

@@ -32,7 +32,12 @@ EXIT_STATUS = {"success": 0, "failed": 1, "unverified": 3, "unknown": 4, "needs_
 def run(
     context: typer.Context,
     task: Annotated[str, typer.Argument(metavar="TASK", help="What to do, in quotes.")],
-    url: Annotated[str, typer.Option("--url", metavar="URL", help="Where the task starts.")],
+    url: Annotated[
+        str,
+        typer.Option(
+            "--url", metavar="URL", help="Where the task starts: an address, or desktop://NAME."
+        ),
+    ],
     param: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A value of the task. Repeat a name for a list."),

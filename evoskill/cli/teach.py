@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 def teach(
     context: typer.Context,
-    url: Annotated[str, typer.Argument(metavar="URL", help="Where the task starts.")],
+    url: Annotated[
+        str,
+        typer.Argument(metavar="URL", help="Where the task starts: an address, or desktop://NAME."),
+    ],
     task: Annotated[
         str | None,
         typer.Option(
@@ -59,7 +62,7 @@ def teach(
     ] = False,
     library: LibraryOption = None,
 ) -> None:
-    """Record yourself doing a task in a visible browser, and learn it.
+    """Record yourself doing a task in a visible browser or application, and learn it.
 
     What you do there is real: it changes the application's data. Exit status 1 means that the
     demonstration was cancelled or did not go through.
@@ -81,7 +84,7 @@ def teach(
             if run.steps:
                 suggest("If it worked after all", f"runs mark {run.id}", library)
             else:
-                say("Nothing was done in the browser, so there is nothing to learn.")
+                say("Nothing was done there, so there is nothing to learn.")
             raise typer.Exit(1)
     if no_learn:
         suggest("Turn it into a skill", "learn", library)

@@ -79,6 +79,10 @@ class Keeper:
 
     def start(self) -> None:
         spec, where = self._spec, origin_of(self._instance.url)
+        if spec.is_desktop:
+            if spec.stop:
+                self._running.callback(self._do, "stop", spec.stop)
+            return
         # Whatever is there already would be taken for the sandbox, and be written to.
         if spec.start and not _until(lambda: not self._answers(), _VACATING):
             raise EvoskillError(

@@ -53,9 +53,11 @@ class Player:
         context = {
             "storage_state": spec.storage_state, "ignore_https_errors": spec.ignore_https_errors,
         }  # fmt: skip
+        command = self.instance.fill(spec.start or "") if spec.is_desktop else None
         sandbox = Sandbox(
             reset=self._keeper.reset, check=self._hooks.get(check or ""), tasks=[task],
-            base_url=self.instance.url, context={k: v for k, v in context.items() if v},
+            base_url=None if command else self.instance.url, command=command,
+            context={k: v for k, v in context.items() if v},
             login=self._hooks.get(spec.login or ""), allow=spec.allow,
             shares_live_origin=spec.shares_live_origin,
         )  # fmt: skip
@@ -98,7 +100,7 @@ def result_of(run: Run, order: Order, refused: set[str]) -> Result:
         seconds=run.seconds, steps=[f"{s.source}: {s}" for s in run.steps[:_SHOWN_STEPS]],
     )  # fmt: skip
     if not run.passed and (
-        run.outage or run.reason.startswith(("The browser", "The check raised"))
+        run.outage or run.reason.startswith(("The browser", "The application", "The check raised"))
     ):
         return result.but(status="error", reason=f"{run.reason} {run.outage}".strip())
     if run.stopped_skill:  # an agent that saves the task does not mend the skill

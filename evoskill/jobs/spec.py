@@ -45,6 +45,10 @@ def _address(text: str) -> str:
     return text
 
 
+def _application(text: str) -> str:
+    return text if re.fullmatch(r"desktop://[\w.-]+/?", text) else _address(text)
+
+
 def _webhook(text: str) -> str:
     return text if variable_in(text) else _address(text)
 
@@ -65,12 +69,13 @@ def _selection(given: object) -> object:
 
 Hook = Annotated[str, AfterValidator(_hook)]
 Address = Annotated[str, AfterValidator(_address)]
+Application = Annotated[str, AfterValidator(_application)]
 Share = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
 Names = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class SandboxSpec(Data):
-    url: Address
+    url: Application
     start: str | None = None
     stop: str | None = None
     reset: str = Field(min_length=1)
@@ -81,20 +86,35 @@ class SandboxSpec(Data):
     storage_state: str | None = None
     ignore_https_errors: bool = False
     allow: Annotated[list[Address], BeforeValidator(_listed)] = Field([])
-    stands_for: Address | None = None
+    stands_for: Application | None = None
     shares_live_origin: bool = False
 
     @property
+    def is_desktop(self) -> bool:
+        """Then `start` is the application itself, which each replay starts anew."""
+        return self.url.startswith("desktop://")
+
+    @property
     def is_shared(self) -> bool:
-        return not re.search(r"\{(port|worker)\}", self.url) if self.shared is None else self.shared
+        return not self._has_own_copies if self.shared is None else self.shared
+
+    @property
+    def _has_own_copies(self) -> bool:
+        if self.is_desktop:
+            return re.search(r"\{(scratch|worker)\}", self.start or "") is not None
+        return re.search(r"\{(port|worker)\}", self.url) is not None
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
+        if self.is_desktop and (not self.start or is_hook(self.start)):
+            raise ValueError("a desktop application needs `start`, the command that opens it")
+        if self.is_desktop and self.shared is False and not self._has_own_copies:
+            raise ValueError("a copy for each worker needs {scratch} or {worker} in `start`")
         if "{port}" in self.url and not self.start:
             raise ValueError("a url with {port} needs `start`, to put the application there")
         if self.reset.lower() == "restart" and (self.is_shared or not self.start):
             raise ValueError("`reset: restart` needs `start`, and an instance for each worker")
-        if self.shared is False and not re.search(r"\{(port|worker)\}", self.url):
+        if self.shared is False and not self._has_own_copies:
             raise ValueError("an instance for each worker needs {port} or {worker} in its url")
         return self
 

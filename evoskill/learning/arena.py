@@ -1,14 +1,17 @@
 """Replays, in browsers that can reach nothing but what they are given."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Literal
 
+from evoskill.errors import InputError
 from evoskill.learning.report import LearnReport
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import desktop_app
 from evoskill.retrieval.repertoire import Bound, Repertoire
 from evoskill.retrieval.starters import starter_pack
 from evoskill.runtime.guards.pace import Pace
@@ -18,8 +21,10 @@ from evoskill.settings import Settings, Variation
 from evoskill.surfaces.browser.confine import Confinement
 from evoskill.surfaces.browser.host import Host
 from evoskill.surfaces.browser.pages import open_page
-from evoskill.surfaces.browser.surface import BrowserSurface
 from evoskill.surfaces.browser.variations import slow_down, varied
+from evoskill.surfaces.desktop.launch import open_desktop
+from evoskill.surfaces.pixels.page import page_surface
+from evoskill.surfaces.protocol import Surface
 
 _UNLIMITED = 1_000_000
 
@@ -53,6 +58,7 @@ class Arena:
         hooks: Hooks,
         origins: Iterable[str] = (),
         options: Mapping[str, Any] | None = None,
+        command: str | None = None,
         unproven: Sequence[Skill] = (),
         patience: float | None = None,
         variation: Variation | Sequence[Variation] | None = None,
@@ -69,16 +75,31 @@ class Arena:
             unproven=frozenset(map(draft_id, unproven)), on_opening=self.on_opening,
         )  # fmt: skip
         changes = [variation] if isinstance(variation, str) else sorted(variation or ())
-        with Confinement(origins) as confinement:
-            confined = {**reduce(varied, changes, dict(options or {})), "proxy": confinement.proxy}
-            with open_page(self.host, confined, agent) as page:
-                if "slow" in changes:
-                    slow_down(page)
-                runner = Runner(plan, BrowserSurface(page, settings.timeout))
-                run = runner.run()
+        opening = self._confined_page(agent, origins, options or {}, changes)
+        if task.url and desktop_app(task.url):
+            if command is None:
+                raise InputError(f"to replay {task.url}, the sandbox needs a `command`")
+            opening = open_desktop(
+                task.url, command, settings, agent, sandboxed=True, variations=changes
+            )
+        with opening as surface:
+            runner = Runner(plan, surface)
+            run = runner.run()
         self.screenshot = runner.screenshot
-        self.refused |= confinement.refused
         self.report.replays += 1
         self.report.agent_runs += run.agent_calls if agent is self.agent else 0
         self.report.cost += run.usage.cost
         return run
+
+    @contextmanager
+    def _confined_page(
+        self, agent: Agent | None, origins: Iterable[str], options: Mapping[str, Any],
+        changes: Sequence[Variation],
+    ) -> Iterator[Surface]:  # fmt: skip
+        with Confinement(origins) as confinement:
+            confined = {**reduce(varied, changes, dict(options)), "proxy": confinement.proxy}
+            with open_page(self.host, confined, agent) as page:
+                if "slow" in changes:
+                    slow_down(page)
+                yield page_surface(page, self.settings)
+        self.refused |= confinement.refused

@@ -11,7 +11,7 @@ from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Attribute, Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import mentions, plain, timeless
-from evoskill.model.urls import path_pattern, query_of
+from evoskill.model.urls import is_application, path_pattern, query_of
 from evoskill.runtime.targeting import are_kin, find, neighbours, same_thing
 
 _NUMBERED_RECORD = re.compile(r"\D{2,40}\d+")
@@ -210,7 +210,7 @@ def describe_scene(
     `entered` are our own fields, and `of_record` the texts of the row that led here.
     """
     values = public(values)
-    if not screen.url.startswith(("http", "file")):
+    if not is_application(screen.url):
         return Scene()
     own = {name: values[name] for name in naming if values.get(name)}
     path = path_pattern(screen.url, own)

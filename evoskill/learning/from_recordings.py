@@ -15,6 +15,7 @@ from evoskill.learning.topics import Topic
 from evoskill.model.recording import Exchange
 from evoskill.model.skill import Evidence, StoredSkill, Trial
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import desktop_app
 from evoskill.providers.text_encoder import load_encoder
 from evoskill.store.skills import USABLE
 
@@ -43,13 +44,19 @@ class RecordingStudy:
         try:
             taught, again = [teach()], False
         except Unlearnable as problem:
-            why, remedy = problem.why, problem.remedy
+            why, remedy, again = problem.why, problem.remedy, again or problem.again
         if taught and taught[0].state == "rejected":
             remedy = "Another passing run, or a sandbox, may get past that."
         for run in runs:
             self._admission.conclude(run, taught, why, remedy, again=again)
 
     def _recording(self, run: Run) -> list[Exchange]:
+        if desktop_app(run.origin):
+            raise Unlearnable(
+                "A desktop application cannot be replayed from a recording.",
+                "Learn with a sandbox whose `command` starts it on a copy of its data.",
+                again=True,
+            )
         exchanges = self._store.recordings.load(run.id)
         if not exchanges or not any("html" in exchange.content_type for exchange in exchanges):
             raise Unlearnable(

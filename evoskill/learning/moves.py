@@ -84,7 +84,7 @@ def moves_of(step: Step, after: Screen, previous: Move | None) -> list[Move]:
         return [move]
     if kind == "upload":
         return [replace(move, text="\n".join(action.files or []))]
-    if target.input == "select" and action.key != "Tab":
+    if "select" in (target.input, kind) and action.key != "Tab":
         chosen = action.text if kind == "select" and step.value is None else step.value
         changed = kind == "select" or (chosen is not None and chosen != target.value)
         return [replace(move, kind="select", text=chosen or "")] * changed

@@ -11,10 +11,11 @@ from evoskill.model.redaction import MARKER, restore
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import is_loopback, origin_of, rebase
+from evoskill.model.urls import desktop_app, is_loopback, origin_of, rebase
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.settings import Variation
 from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.desktop.launch import words_of
 
 
 def live_origins(history: Sequence[Run]) -> tuple[set[str], set[str]]:
@@ -29,7 +30,8 @@ class Practice:
     ) -> None:
         self.arena, self._sandbox = arena, sandbox
         named = [sandbox.base_url] if sandbox.base_url else [task.url for task in sandbox.tasks]
-        self._origins = {origin_of(url) for url in named if url} or live_origins
+        copied = {o for o in live_origins if bool(desktop_app(o)) == bool(sandbox.command)}
+        self._origins = {origin_of(url) for url in named if url} or copied
         used = (*live_origins, *written)
         live = {alias for origin in used for alias in arena.settings.origins_like(origin)}
         reachable = self._origins | set(map(origin_of, sandbox.allow))
@@ -38,6 +40,16 @@ class Practice:
             raise InputError(
                 f"the sandbox would reach {shared[0]}, which live runs use. Point `base_url` at a "
                 "copy; or, if that really is no production system, set shares_live_origin=True."
+            )
+        commands = map(words_of, arena.settings.desktop_apps.values())
+        if (
+            sandbox.command
+            and words_of(sandbox.command) in commands
+            and not sandbox.shares_live_origin
+        ):
+            raise InputError(
+                "the sandbox's command is the one that live runs use. Have it open a copy of the "
+                "data; or, if that really is no production system, set shares_live_origin=True."
             )
         self._reachable, self._live_origins = reachable, live_origins
         self._secrets = {name: s for task in sandbox.tasks for name, s in task.secrets.items()}
@@ -56,6 +68,8 @@ class Practice:
 
     def hosts(self, run: Run, kind: Kind) -> bool:
         """Whether this is a sandbox for the application that the run was on."""
+        if desktop_app(run.origin) and not self._sandbox.command:
+            return False
         has_kind = any(kind.bind(task) is not None for task in self.tasks)
         return bool(self._sandbox.base_url) or run.origin in self._origins or has_kind
 
@@ -126,6 +140,6 @@ class Practice:
         hooks = Hooks(check=sandbox.check, login=sandbox.login)
         return self.arena.replay(
             task, agent, skills, mode="sandbox", hooks=hooks,
-            origins=self._reachable, options=sandbox.context, unproven=unproven, patience=patience,
-            variation=variation,
+            origins=self._reachable, options=sandbox.context, command=sandbox.command,
+            unproven=unproven, patience=patience, variation=variation,
         )  # fmt: skip

@@ -6,7 +6,7 @@ from typing import Any
 
 from evoskill.errors import InputError
 from evoskill.model.task import Task
-from evoskill.model.urls import origin_of
+from evoskill.model.urls import desktop_app, origin_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +25,8 @@ class Sandbox:
     """Logs a page in, when a replay meets a log-in screen."""
     allow: Sequence[str] = ()
     """Further origins that its pages may reach, such as a CDN."""
+    command: str | None = None
+    """Starts a desktop application on the copy's data. Each replay starts it anew."""
     shares_live_origin: bool = False
     """Confirms that a remote origin which live runs have used is not production."""
 
@@ -43,5 +45,15 @@ class Sandbox:
             raise InputError(
                 "a sandbox needs `check`, or tasks with `expect`, to judge its replays"
             )
+        if self.command is not None and not (
+            isinstance(self.command, str) and self.command.strip()
+        ):
+            raise InputError('a sandbox\'s `command` is one line, such as "ledger /tmp/copy.db"')
+        if self.command is None and any(desktop_app(task.url) for task in self.tasks):
+            raise InputError(
+                "a sandbox for a desktop application needs the `command` that starts it"
+            )
+        if self.command and self.base_url:
+            raise InputError("a sandbox has a `command` or a `base_url`, not both")
         if "proxy" in self.context:
             raise InputError("a sandbox cannot set a proxy: evoskill uses one to confine it")

@@ -10,6 +10,8 @@ from evoskill.model.text import plain, quote, timeless
 
 PROSE_ROLES = frozenset({"text", "heading", "status", "alert", "error"})
 MESSAGE_ROLES = frozenset({"status", "alert", "error"})
+CANVAS = "canvas"
+"""The `frame` of what is seen on a canvas."""
 TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
 
 
@@ -126,6 +128,10 @@ class Screen(Data):
     busy: bool = False
     truncated: bool = False
     """There were more elements than are kept, so a match cannot be proved unique."""
+    drawn: bool = False
+    """It was made from a screenshot, and lacks what is scrolled away."""
+    unsure: list[str] = []
+    """Texts that may have been misread."""
 
     @property
     def shown(self) -> list[Element]:

@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 from evoskill.errors import InputError
 from evoskill.model.base import Data, explain
-from evoskill.model.urls import origin_of
+from evoskill.model.urls import desktop_app, origin_of
 
 MAX_TEXT = 20_000
 MAX_VALUES = 200
+_SCHEMES = ("http", "https", "file", "about", "data")
 
 
 class Expect(Data):
@@ -85,7 +86,7 @@ def _check_url(url: str | None) -> None:
         return
     try:
         usable = isinstance(url, str) and bool(origin_of(url))
-        usable = usable and urlsplit(url).scheme in ("http", "https", "file", "about", "data")
+        usable = usable and (urlsplit(url).scheme in _SCHEMES or bool(desktop_app(url)))
     except ValueError:
         usable = False
     if not usable:

@@ -19,6 +19,17 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host}" + ("" if usual else f":{parts.port}")
 
 
+def desktop_app(url: str | None) -> str:
+    """The NAME of `desktop://NAME`, and nothing for any other address."""
+    parts = urlsplit(url or "")
+    return parts.hostname or "" if parts.scheme == "desktop" else ""
+
+
+def is_application(url: str) -> bool:
+    """As opposed to a blank or an error page."""
+    return url.startswith(("http", "file", "desktop://"))
+
+
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     return re.fullmatch(r"(.+\.)?localhost|::1|127(\.\d+){3}", host) is not None

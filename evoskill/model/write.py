@@ -20,6 +20,8 @@ from evoskill.model.text import quote
 from evoskill.model.urls import origin_of, path_fits, path_of, path_pattern, query_of
 
 MAX_FIELDS, MAX_DEPTH = 2000, 12
+PRESS = "PRESS"
+"""The method of an input on the desktop that may write. Its path names the control."""
 Outcome = Literal["pending", "accepted", "refused", "unknown", "blocked"]
 
 TOKEN_NAME = re.compile(
@@ -120,6 +122,8 @@ class Reply(Data):
     location: str = ""
     fields: dict[str, str] | None = None
     """The flattened body, where that was JSON."""
+    drawn: bool = False
+    """It stands for a desktop application that went on working, which proves no more than a 200."""
 
     @property
     def message(self) -> str:
@@ -158,6 +162,8 @@ class Reply(Data):
         }
 
     def __str__(self) -> str:
+        if self.drawn:
+            return "a screen"
         detail = self.complaint or (self.location and f"to {path_of(self.location)}")
         return f"{self.status} {quote(detail)}" if detail else str(self.status)
 
@@ -230,7 +236,7 @@ class Write(Data):
         return self.but(reply=reply, outcome=outcome)
 
     def __str__(self) -> str:
-        return f"{self.method} {path_of(self.url)}"
+        return _worded(self.method, path_of(self.url))
 
 
 class ReplyShape(Data):
@@ -308,7 +314,11 @@ class WriteSpec(Data):
         return ""
 
     def __str__(self) -> str:
-        return f"{self.method} {template.show(self.path)}"
+        return _worded(self.method, template.show(self.path))
+
+
+def _worded(method: str, path: str) -> str:
+    return f"the press of {quote(path[1:])}" if method == PRESS else f"{method} {path}"
 
 
 def _carries(wanted: str, sent: str, values: Values) -> bool:

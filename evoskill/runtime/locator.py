@@ -5,7 +5,7 @@ from time import monotonic
 
 from evoskill.model import wording
 from evoskill.model.action import Action
-from evoskill.model.screen import Element, Screen
+from evoskill.model.screen import CANVAS, Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.repertoire import Bound
@@ -75,6 +75,9 @@ class Locator:
     def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
         step = self._step
         self._patience.renew()
+        if step.target and step.target.frame == CANVAS:
+            self._session.surface.read_canvases()
+            screen = self._session.look()
         while True:
             problem, finding = self._problem(screen)
             if problem is None:
@@ -127,7 +130,7 @@ class Locator:
             return None
         if finding.state == "absent" and (cleared := session.dismiss_overlay(screen)):
             return cleared
-        if not step.seek or is_busy(screen) or not session.surface.quiet_for:
+        if not (step.seek or screen.drawn) or is_busy(screen) or not session.surface.quiet_for:
             return None
         return self._seek(screen)
 
@@ -136,7 +139,7 @@ class Locator:
         pager = paging.next_page(screen, self._turned) if "page" in seek else None
         if pager and pager.offscreen:  # it scrolls with the rows, and is drawn, so they are too
             self._is_whole |= pager.scrolls == any(e.scrolls for e in screen.shown if e.column)
-        scrolls = "scroll" in seek and not (pager and self._is_whole)
+        scrolls = screen.drawn or ("scroll" in seek and not (pager and self._is_whole))
         if scrolls and self._scrolled < session.settings.max_pages * 10:
             self._scrolled += 1
             first = self._scrolled == 1

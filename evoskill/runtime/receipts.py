@@ -5,7 +5,7 @@ from evoskill.model.screen import Dialog, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.text import quote
 from evoskill.model.urls import path_of
-from evoskill.model.write import Write, WriteSpec
+from evoskill.model.write import PRESS, Write, WriteSpec
 from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import scenes
 from evoskill.runtime.ledger import Allowance
@@ -152,7 +152,8 @@ class Receipts:
         if self.accepted:
             shape = self.accepted[-1][0].reply
             proved = (shape is not None and shape.is_proof) or skill.visible_proof
-            return screen, "" if proved else "its write got a bare 200, and no screen confirms it"
+            got = "was only a press" if self.accepted[-1][1].method == PRESS else "got a bare 200"
+            return screen, "" if proved else f"its write {got}, and no screen confirms it"
         return screen, "" if skill.visible_proof else "nothing on the screen proves the outcome"
 
     def _new_errors(self, screen: Screen) -> list[str]:

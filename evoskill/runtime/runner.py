@@ -18,7 +18,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.task import Task
 from evoskill.model.text import squeeze
 from evoskill.model.trajectory import Run, StoredTask
-from evoskill.model.urls import origin_of
+from evoskill.model.urls import desktop_app, is_application, origin_of
 from evoskill.retrieval.repertoire import Bound, Repertoire
 from evoskill.runtime import expectations, feedback, shadow
 from evoskill.runtime.acting import Actor
@@ -65,7 +65,7 @@ class Runner:
     def __init__(self, plan: Plan, surface: Surface) -> None:
         self._plan, self._surface, self._task = plan, surface, plan.task
         origin = origin_of(plan.task.url or surface.url)
-        self._origin = origin if origin.startswith(("http", "file")) else ""
+        self._origin = origin if is_application(origin) else ""
         self._repertoire = plan.repertoire(self._origin)
         redactor = redactor_for(plan.task)
         for bound in self._repertoire.composites:
@@ -98,6 +98,7 @@ class Runner:
     def run(self) -> Run:
         plan, session = self._plan, self._session
         record = plan.store is not None and plan.settings.recordings
+        record = record and not desktop_app(self._origin)
         allowed = plan.settings.allowed_domains if plan.store else []
         try:
             with self._surface.watch(session, allowed=allowed, record=record):
@@ -106,7 +107,8 @@ class Runner:
                 except Halt as halt:
                     session.halt(halt)
                 except SurfaceError as error:
-                    self._facts.crash = f"The browser failed: {error}"
+                    what = "application" if desktop_app(self._origin) else "browser"
+                    self._facts.crash = f"The {what} failed: {error}"
                 run = self._conclude()
                 if record and (
                     not run.served_by or run.status == "failed"

@@ -4,6 +4,7 @@ A candidate must first be the same thing: its role, name, record and whatever on
 twin. The other attributes only rank those that pass, and a close second means no match.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import dist
 from typing import Literal
@@ -11,7 +12,8 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 from evoskill.model import template, wording
-from evoskill.model.screen import PROSE_ROLES, TOGGLE_ROLES, Cell, Element, Screen
+from evoskill.model.looks import same_look, skeleton
+from evoskill.model.screen import CANVAS, PROSE_ROLES, TOGGLE_ROLES, Cell, Element, Screen
 from evoskill.model.spelling import as_ordinal
 from evoskill.model.target import Attribute, Target
 from evoskill.model.template import Values
@@ -73,11 +75,33 @@ def find(
         return stop("ambiguous", f"{len(rivals) + 1} match equally well")
     if screen.truncated and by_value:
         return stop("ambiguous", "the page is too large to be sure that only one matches")
+    if screen.drawn or element.frame == CANVAS:
+        for text, others in _naming_texts(target, element, screen):
+            if twin := next((t for t in others if t != text and skeleton(t) == skeleton(text)), ""):
+                return stop("ambiguous", f"{quote(text)} looks too much like {quote(twin)}")
+            if text in screen.unsure:  # it may be cut off, and whole a little further on
+                problem = Mismatch(
+                    wanted, f"{quote(text)} cannot be read for sure", blames_skill=False
+                )
+                return Finding("absent", None, problem)
     if element.hidden:
         return stop("hidden", "it is hidden")
     if element.disabled:
         return stop("disabled", "it is disabled")
     return Finding("found", element)
+
+
+def _naming_texts(target: Target, e: Element, screen: Screen) -> Iterator[tuple[str, list[str]]]:
+    """Each text that must have been read exactly, with those that it could be mistaken for."""
+    if template.has_slots(target.name) or (e.role in PROSE_ROLES and not target.name):
+        rivals = screen.elements if target.parameters else []
+        yield e.name, [other.name for other in rivals if other.column == e.column]
+    columns = {plain(cell.column) for cell in target.row}
+    for cell in (cell for cell in screen.cells(e) if plain(cell.column) in columns):
+        yield (
+            cell.text,
+            [c.text for row in screen.rows.values() for c in row if c.column == cell.column],
+        )
 
 
 def peers(target: Target, screen: Screen, values: Values) -> list[Element]:
@@ -173,6 +197,8 @@ class _Judge:
                 )
             case "section" | "dialog":
                 return reads_as(getattr(target, name), getattr(e, name), self.values)
+            case "look":
+                return same_look(target.look, e.look)
             case "column":
                 return plain(target.column) == plain(e.column)
         return bool(getattr(target, name) == getattr(e, name))

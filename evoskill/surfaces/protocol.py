@@ -61,7 +61,7 @@ class Watcher(Protocol):
 class Surface(Protocol):
     @property
     def native(self) -> Any:
-        """What the agent and the user's hooks get: in a browser, the caller's page."""
+        """What the agent and the user's hooks get: the caller's page, or on a desktop itself."""
 
     @property
     def url(self) -> str: ...
@@ -105,7 +105,11 @@ class Surface(Protocol):
     def screenshot(self) -> bytes:
         """A JPEG of the viewport, one pixel to a unit of `Screen`."""
 
-    def element_at(self, screen: Screen, point: tuple[float, float]) -> Element: ...
+    def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
+        """Where the point is on a canvas, what that shows is added to `screen`."""
+
+    def read_canvases(self) -> None:
+        """From now on a screen includes what its canvases show."""
 
     def entry(self, element: Element) -> Entry | None:
         """None if the element is gone."""

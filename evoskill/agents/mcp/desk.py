@@ -19,10 +19,12 @@ from evoskill.model.action import ActResult
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import desktop_app
 from evoskill.providers.text_encoder import load_encoder, similarities
 from evoskill.runtime.episode import Episode
 from evoskill.runtime.hooks import Check
 from evoskill.surfaces.browser.bridge import is_async
+from evoskill.surfaces.desktop.launch import live_command
 
 _LEARNING_PATIENCE = 45  # seconds; clients commonly give up on a call after 60
 _LISTED = 8
@@ -51,7 +53,9 @@ class Desk:
         self._require_idle()
         if self._learning and not self._learning.done():
             raise InputError("Learning is still under way. Call propose_skill to wait for it.")
-        task = Task(text, _web_address(url), params, self._secrets)
+        if desktop_app(url):  # only the applications that the user has named can be started
+            live_command(url, self._library._settings)
+        task = Task(text, url if desktop_app(url) else _web_address(url), params, self._secrets)
         job = self._job = Job(self._library, task, self._check)
 
         def opening(episode: Episode) -> str:

@@ -12,6 +12,7 @@ from evoskill.errors import InputError
 from evoskill.model.action import ActResult
 from evoskill.model.screen import TOGGLE_ROLES, Element
 from evoskill.model.text import plain, quote, shorten
+from evoskill.model.urls import desktop_app
 from evoskill.providers.images import ImageLimit, Picture, fitted
 from evoskill.runtime.episode import Episode, Observation
 
@@ -49,6 +50,7 @@ class Controls:
         self.unseen = False
         """Something was done since the last picture."""
         self.seen = self.look()
+        self.on_desktop = bool(desktop_app(self.seen.url))
         self.size = limit.fit((self.seen.width, self.seen.height))
         self._scale = self.seen.width / self.size[0], self.seen.height / self.size[1]
         self.cursor: Point = (0, 0)
@@ -150,7 +152,7 @@ class Controls:
 
     def press(self, names: list[str], *, count: int = 1, hold: float = 0, last: bool = True) -> str:
         key = keys.chord(names)
-        if key in _SHORTCUTS:
+        if key in _SHORTCUTS and not self.on_desktop:
             return self.act(_SHORTCUTS[key], last=last)
         return self.act("press", key=key, count=count, seconds=min(hold, _MAX_WAIT), last=last)
 

@@ -31,9 +31,9 @@ class Extras:
         # Unlike Path.is_file, this does not raise for a value too long to be a path.
         self._files = [v for v in self._episode.task.values.values() if os.path.isfile(v)]  # noqa: PTH113
         runs = {"announce": self._announce, "finish": self._finish, "ask_person": self._ask}
-        if not browser:
+        if not (browser or controls.on_desktop):
             runs |= {"open_address": self._open, "choose_option": self._choose}
-        if self._files:
+        if self._files and not controls.on_desktop:
             runs["attach_file"] = self._attach
         described = json.loads((files(__package__) / "prompts/tools.json").read_text("utf-8"))
         self.functions = {

@@ -47,14 +47,17 @@ class Toolset(ABC):
     ) -> None:  # fmt: skip
         self._episode, self._own_tools = episode, own_tools or {}
         self._controls = Controls(episode, limit)
+        if browser and self._controls.on_desktop:
+            raise InputError('a desktop application needs toolset="computer"')
         self._extras = Extras(self._controls, browser=browser)
         if clashes := self._own_tools.keys() & self._extras.functions.keys():
             raise InputError(f"own_tools cannot take the name {min(clashes)}: evoskill uses it")
         self._over = False
         self._retries = self._idle_turns = self._silent_turns = self._context_tokens = 0
         self.system = prompt(
-            "system", browser=browser, in_prose=in_prose, skills=bool(episode.skills)
-        )
+            "system", browser=browser, in_prose=in_prose, skills=bool(episode.skills),
+            desktop=self._controls.on_desktop,
+        )  # fmt: skip
         """The system prompt. Add to it before the first request, and never afterwards."""
 
     @property

@@ -27,7 +27,7 @@ class Named(NamedTuple):
 
 def as_origin(text: str) -> str:
     """Raises ValueError for anything but a scheme, a host and a port."""
-    if text != "file:" and not re.fullmatch(r"(?i)https?://[\w.:\[\]-]+/?", text):
+    if text != "file:" and not re.fullmatch(r"(?i)(?:https?|desktop)://[\w.:\[\]-]+/?", text):
         raise ValueError("an origin is a scheme and a host, such as https://erp.example.com")
     return origin_of(text)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from evoskill.errors import InputError
 from evoskill.model.skill import Skill
+from evoskill.model.urls import desktop_app
 from evoskill.store.exchange.format import as_origin
 from evoskill.store.exchange.texts import rewrite, texts
 
@@ -17,7 +18,9 @@ def origins_of(skill: Skill) -> list[str]:
     """Where it acts: its own origin first."""
     opened = (_ORIGIN.match(step.value) for step in skill.steps if step.kind == "navigate")
     named = [skill.origin, *(step.origin for step in skill.steps), *(m[0] for m in opened if m)]
-    return [origin for origin in dict.fromkeys(named) if "://" in origin]
+    return [
+        origin for origin in dict.fromkeys(named) if "://" in origin and not desktop_app(origin)
+    ]
 
 
 class StandIns:

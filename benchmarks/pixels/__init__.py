@@ -1,0 +1,1 @@
+"""Skills from pixels alone: learned once, and replayed where things look different."""

@@ -1,0 +1,1 @@
+"""Applications on an X11 display, seen in pixels."""

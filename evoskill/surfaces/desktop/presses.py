@@ -1,0 +1,87 @@
+"""With no network to watch, an input that may write stands in for the request.
+
+It is put to the same ledger before it is made, with what the window shows at that moment as its
+fields: the entries, and the row that is selected. So a skill makes only the presses that it was
+validated with, and only when the task's values are there to be seen.
+"""
+
+import re
+from urllib.parse import quote
+
+from evoskill.model import wording
+from evoskill.model.action import Action
+from evoskill.model.base import new_id
+from evoskill.model.screen import Element, Screen
+from evoskill.model.text import plain
+from evoskill.model.urls import origin_of
+from evoskill.model.write import PRESS, Write
+
+_LOOKS = re.compile(
+    r"\W*(?:search|find|filter|help|browse|view|show|refresh)\b|搜索|查找|筛选", re.I
+)
+_OPENS = re.compile(r"\W*(?:add|new|create|edit|open|rename)\b|新增|新建|添加|编辑|打开", re.I)
+_COMMITS = re.compile(r"\W*(?:save|apply|done|finish|post|import|update)\b|保存|应用|完成", re.I)
+_DEEDS = (_COMMITS, wording.AFFIRM, wording.IRREVERSIBLE, wording.COSTLY)
+_SHORTCUT = re.compile(r"(?:Control|Meta|ControlOrMeta)\+(?:Shift\+)?(?:s|d|Enter|Delete)", re.I)
+
+
+class Presses:
+    def __init__(self) -> None:
+        self._entered: dict[str, Element] = {}
+        self._picked: set[tuple[str, int]] = set()
+        """The window and the left edge of each text that was clicked."""
+
+    def note(self, action: Action, target: Element | None) -> None:
+        if target is None:
+            return
+        if action.kind in ("fill", "select", "type") or target.checked is not None:
+            if not _LOOKS.match(target.title):
+                self._entered[target.ref] = target
+        elif action.kind == "click" and target.name and target.role == "clickable":
+            self._picked.add((target.layer, round(target.box.x)))
+
+    def write_for(self, action: Action, screen: Screen, target: Element | None) -> Write | None:
+        entries = [e for e in screen.elements if e.ref in self._entered]
+        if not (name := _deed(action, screen, target, bool(entries))):
+            return None
+        fields = {f"{e.title or 'field'} {n}": e.held for n, e in enumerate(entries, 1)}
+        if target and target.row and not target.input:
+            fields |= {cell.column: cell.text for cell in screen.cells(target)}
+        if chosen := [e.name for e in screen.elements if e.current and self._is_in_list(e)]:
+            fields["selected"] = ", ".join(chosen)
+        if name == "icon":  # two icons are not one deed, and the second is no repeat
+            fields["once"] = new_id()
+        url = f"{origin_of(screen.url)}/{quote(name.replace('/', ' '), safe='')}"
+        return Write(method=PRESS, url=url, fields=fields)
+
+    def _is_in_list(self, e: Element) -> bool:
+        return any(e.layer == layer and abs(e.box.x - left) < 6 for layer, left in self._picked)
+
+
+def _deed(action: Action, screen: Screen, target: Element | None, has_entries: bool) -> str:
+    """What the input is called, if it may write. Where that cannot be told, it may."""
+    key = "Enter" if action.kind == "type" and "\n" in (action.text or "") else action.key or ""
+    if action.kind in ("press", "type"):
+        in_field = target is not None and target.takes_text
+        in_dialog = any(e.dialog for e in screen.elements)
+        if key.endswith("Enter") and not _SHORTCUT.fullmatch(key):
+            stays = target and (target.input == "textarea" or _LOOKS.match(target.title))
+            return "" if stays else "enter"
+        answers = in_dialog and (key.startswith("Alt+") or (key == "Space" and not in_field))
+        deletes = key.endswith("Delete") and not in_field
+        return plain(key) if answers or deletes or _SHORTCUT.fullmatch(key) else ""
+    if action.kind not in ("click", "mouse_down") or action.button != "left" or target is None:
+        return ""
+    title = target.name
+    if not title:
+        return "icon" if target.role in ("button", "clickable") else ""
+    if has_entries and wording.CLOSE.search(title):  # such a window keeps what was entered
+        return plain(title)
+    if wording.RETREAT.search(title) or _LOOKS.match(title):
+        return ""
+    if target.role == "button":
+        opens = title.endswith(("..", "…")) or (_OPENS.match(title) and not has_entries)
+        return "" if opens and not wording.IRREVERSIBLE.search(title) else plain(title)
+    is_order = target.is_control and not target.column and not title.endswith(("..", "…"))
+    deeds = (*_DEEDS, _OPENS) if has_entries else _DEEDS
+    return plain(title) if is_order and any(deed.match(title) for deed in deeds) else ""

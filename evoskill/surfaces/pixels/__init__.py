@@ -1,0 +1,1 @@
+"""Screens made from screenshots, for any surface that has no DOM to read."""

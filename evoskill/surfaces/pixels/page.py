@@ -1,0 +1,221 @@
+"""A browser's page where its DOM does not tell enough: on a canvas, or with the DOM turned off.
+
+Writes are still seen, held and judged on the network.
+"""
+
+import logging
+from functools import cached_property
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from playwright.sync_api import Page
+
+from evoskill.errors import MissingExtraError
+from evoskill.model.action import Action
+from evoskill.model.screen import CANVAS, Element, Screen
+from evoskill.model.urls import origin_of, path_of
+from evoskill.settings import Settings
+from evoskill.surfaces.browser.surface import BrowserSurface, _translated
+from evoskill.surfaces.protocol import Entry, Surface
+
+if TYPE_CHECKING:
+    from evoskill.surfaces.pixels.hands import Hands
+
+log = logging.getLogger("evoskill")
+_RESTLESS = 1.5
+_FRESH = 0.1  # a picture this young, with no input since, is not taken again
+_FEW_CONTROLS = 5
+
+
+def page_surface(page: Page, settings: Settings) -> Surface:
+    if settings.dom:
+        return CanvasPage(page, settings.timeout)
+    _require_pixels()
+    return DrawnPage(page, settings.timeout)
+
+
+def _require_pixels() -> None:
+    from evoskill.providers.ocr import model_file
+
+    model_file()
+
+
+def _is_drawn(element: Element | None) -> bool:
+    return element is not None and element.ref.startswith("px-")
+
+
+class _Seeing(BrowserSurface):
+    _shot = (0.0, b"")
+
+    @cached_property
+    def _hands(self) -> "Hands":
+        from evoskill.surfaces.pixels.eye import Eye
+        from evoskill.surfaces.pixels.hands import Hands
+
+        def settle() -> None:
+            self._settle(_FRESH / 2)
+
+        return Hands(Eye(), self.screen, self._send, settle, lambda _: ["ControlOrMeta+a"])
+
+    def _send(self, action: Action) -> None:
+        self._shot = (0, b"")
+        super().perform(action)
+
+    def _png(self, *, anew: bool = False) -> bytes:
+        if anew or monotonic() - self._shot[0] > _FRESH:
+            with _translated():
+                png = self._tabs.active.screenshot(type="png", timeout=10_000)
+            self._shot = (monotonic(), png)
+        return self._shot[1]
+
+    def _pixels(self, *, anew: bool) -> Any:
+        import cv2
+        import numpy as np
+
+        return cv2.imdecode(np.frombuffer(self._png(anew=anew), np.uint8), cv2.IMREAD_COLOR)
+
+    def _await_stillness(self) -> None:
+        began, last = monotonic(), self._png(anew=True)
+        while monotonic() - began < _RESTLESS:
+            self.pause(_FRESH / 2)
+            if last == (last := self._png(anew=True)):
+                return
+
+    @property
+    def _place(self) -> str:
+        return origin_of(self.url) + path_of(self.url)
+
+    def entry(self, element: Element) -> Entry | None:
+        if _is_drawn(element):
+            return self._hands.eye.entry(self.screen(), element)
+        return super().entry(element)
+
+
+class CanvasPage(_Seeing):
+    """The DOM, until a canvas matters: it is pointed at, a skill needs it, or it is the page."""
+
+    _reads = False
+    _judged: Screen | None = None
+
+    def read_canvases(self) -> None:
+        try:
+            _require_pixels()
+            self._reads = True
+        except MissingExtraError as error:
+            log.warning("A canvas cannot be read. %s", error)
+
+    def screen(self, *, anew: bool = False) -> Screen:
+        screen = super().screen(anew=anew)
+        if not self._reads and screen is not self._judged:
+            self._judged = screen
+            area = sum(e.box.width * e.box.height for e in _canvases(screen))
+            if area > screen.width * screen.height / 4 and len(screen.controls) <= _FEW_CONTROLS:
+                self.read_canvases()
+        return self._with_canvases(screen, anew) if self._reads else screen
+
+    def _with_canvases(self, screen: Screen, anew: bool) -> Screen:
+        if not (canvases := _canvases(screen)):
+            return screen
+        from evoskill.surfaces.pixels.eye import Pane
+        from evoskill.surfaces.pixels.shapes import Rect
+
+        pixels = self._pixels(anew=anew)
+        scale = pixels.shape[1] / screen.width
+
+        def rect(e: Element) -> Rect:
+            x, y, width, height = e.box
+            return Rect(*(max(0, round(n * scale)) for n in (x, y, x + width, y + height)))
+
+        # What lies over a canvas has been described by the DOM already.
+        over = [rect(e) for e in screen.shown if (e.name or e.input) and e.role != "canvas"]
+        panes = [
+            Pane(
+                f"{self._place} {n}", area.of(pixels), area.left, area.top, scale, frame=CANVAS,
+                covered=tuple(r.moved(-area.left, -area.top) for r in over if area.holds(r)),
+            )
+            for n, area in enumerate(dict.fromkeys(map(rect, canvases)))
+            if min(area.of(pixels).shape[:2]) > 16
+        ]  # fmt: skip
+        return self._hands.eye.see(screen, panes)
+
+    def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
+        element = super().element_at(screen, point)
+        if element.role != "canvas":
+            return element
+        if not self._reads:
+            self.read_canvases()
+            if not self._reads:
+                return element
+            seen = self.screen()
+            screen.elements.extend(filter(_is_drawn, seen.elements))
+            screen.rows.update(seen.rows)
+            super().screen(anew=True)  # the look that was added to must not serve again
+        from evoskill.surfaces.pixels.eye import element_at
+
+        drawn = element_at(list(filter(_is_drawn, screen.elements)), point)
+        return element if drawn.role == "blank" else drawn
+
+    def perform(self, action: Action, target: Element | None = None) -> None:
+        if _is_drawn(target):
+            self._hands.perform(*self._hands.aim(action, target))
+            return
+        if self._reads:
+            self._hands.note(action, target)
+        self._shot = (0, b"")
+        super().perform(action, target)
+
+    def _settle(self, still: float) -> None:
+        super()._settle(still)
+        if self._reads and _canvases(super().screen()):
+            self._await_stillness()
+
+
+class DrawnPage(_Seeing):
+    """Pixels alone, and the address."""
+
+    def read_canvases(self) -> None:
+        pass
+
+    def screen(self, *, anew: bool = False) -> Screen:
+        from evoskill.surfaces.pixels.eye import Pane
+
+        self._await_page()
+        page, url, pixels = self._tabs.active, self.url, self._pixels(anew=anew)
+        size = page.viewport_size
+        if size is None:  # a window of the user's own
+            with _translated():
+                size = page.evaluate("({width: innerWidth, height: innerHeight})")
+        blank = Screen(url=url, tab=self._tabs.index(page), drawn=True, **size)
+        pane = Pane(self._place, pixels, scale=pixels.shape[1] / blank.width)
+        return self._hands.eye.see(blank, [pane])
+
+    def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
+        from evoskill.surfaces.pixels.eye import element_at
+
+        return element_at(screen.elements, point)
+
+    def perform(self, action: Action, target: Element | None = None) -> None:
+        self._hands.perform(*self._hands.aim(action, target))
+
+    def scroll_on(self, *, from_top: bool = False) -> bool:
+        return self._hands.scroll_on(from_top=from_top, whole_page=True)
+
+    def _settle(self, still: float) -> None:
+        began = monotonic()
+        if self._shot[0] > self._acted and began - self._shot[0] < 5 * _FRESH and self._calm:
+            return
+        self.pause(_FRESH / 2)
+        while monotonic() - began < self._timeout:
+            self._await_page()
+            self._wait(self._fetching, self._timeout)
+            self._await_stillness()
+            if self._calm:
+                return
+
+    @property
+    def _calm(self) -> bool:
+        return not (self._network.navigating or self._fetching())
+
+
+def _canvases(screen: Screen) -> list[Element]:
+    return [e for e in screen.elements if e.role == "canvas" and not e.hidden and e.box.height > 30]
