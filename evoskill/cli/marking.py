@@ -8,6 +8,7 @@ from evoskill.cli import story
 from evoskill.cli.asking import ask, choose
 from evoskill.cli.options import LibraryOption, open_store
 from evoskill.cli.output import coloured, count, fields, heading, say, suggest
+from evoskill.curation.run_words import UNJUDGED, correction
 from evoskill.errors import InputError
 from evoskill.model.text import plain, quote
 from evoskill.model.trajectory import Run, Step
@@ -15,7 +16,6 @@ from evoskill.model.trajectory import Run, Step
 if TYPE_CHECKING:
     from evoskill.store.store import Store
 
-_UNJUDGED = ("unverified", "unknown")
 _CONTROLS_SHOWN = 40
 
 
@@ -51,7 +51,7 @@ def mark(
         if run_id is not None and scripted:
             _confirm(feedback.mark(store, run_id, success, step, instead))
             return
-        waiting = [run for status in _UNJUDGED for run in store.runs.summaries(status=status)]
+        waiting = [run for status in UNJUDGED for run in store.runs.summaries(status=status)]
         waiting.sort(key=lambda run: run.started)
         marked = _walk(store, [run.id for run in waiting] if run_id is None else [run_id])
     if marked:
@@ -137,8 +137,5 @@ def _list_controls(names: list[str]) -> None:
 
 
 def _confirm(run: Run) -> None:
-    correction, blame = run.correction, ""
-    if correction:
-        instead = correction.instead and f"should have used {quote(correction.instead)}"
-        blame = f"(step {correction.step + 1} {instead or 'went wrong'})"
+    blame = f"({correction(run.correction)})" if run.correction else ""
     say(f"Run {run.id} is marked", coloured(run.status), blame)

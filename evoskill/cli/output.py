@@ -4,40 +4,25 @@ import io
 import json
 import shlex
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-Cell = str | Text
+from evoskill.curation.display import colour_of
+from evoskill.curation.display import count as count
+from evoskill.curation.display import dollars as dollars
+from evoskill.curation.display import duration as duration
+from evoskill.curation.display import inert as inert
+from evoskill.curation.display import moment as moment
 
-_COLOURS = {
-    "green": ("success", "active", "approved", "standing", "accepted", "passed", "same", "ok"),
-    "red": ("failed", "rejected", "refused", "suspect", "different", "irreversible", "problem"),
-    "yellow": (
-        "unverified", "unknown", "needs_approval", "pending", "trial", "waiting", "costly",
-        "stopped", "warning", "candidate",
-    ),
-}  # fmt: skip
-_JOINERS = "\u200c\u200d"  # invisible, but part of how Persian and emoji are spelled
+Cell = str | Text
 
 
 def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def inert(text: str) -> str:
-    """One line, in which escapes and changes of writing direction show as a mark."""
-    return "".join(
-        " " if c.isspace()
-        else "\ufffd" if unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in _JOINERS
-        else c
-        for c in text
-    )  # fmt: skip
 
 
 def styled(text: Cell, style: str = "") -> Text:
@@ -54,7 +39,7 @@ def lines(parts: Iterable[Cell]) -> Text:
 
 def coloured(word: str) -> Text:
     """A status, state or risk."""
-    return styled(word, next((colour for colour, words in _COLOURS.items() if word in words), ""))
+    return styled(word, colour_of(word))
 
 
 def say(*parts: Cell, style: str = "", stderr: bool = False) -> None:
@@ -141,19 +126,3 @@ def print_file(text: str) -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     sys.stdout.write(text)
     sys.stdout.flush()
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def moment(at: datetime) -> str:
-    return f"{at.astimezone():%Y-%m-%d %H:%M}"
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
-
-
-def dollars(cost: float) -> str:
-    return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.2f}"

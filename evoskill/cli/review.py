@@ -22,6 +22,7 @@ from evoskill.cli.output import (
     title,
     unbroken,
 )
+from evoskill.curation.requests import SECTIONS, open_requests, scope, version_asked
 from evoskill.errors import InputError, NotFoundError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.text import shorten
@@ -29,11 +30,6 @@ from evoskill.model.text import shorten
 RequestArgument = Annotated[
     str, typer.Argument(metavar="REQUEST", help="A request's id, or its start.")
 ]
-_SECTIONS = {
-    "waiting": "Waiting for you",
-    "approved": "Approved for the next run of the task",
-    "standing": "Standing approvals, for any values",
-}
 
 
 def enter(
@@ -52,19 +48,14 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
     `evoskill review` alone does the same.
     """
     with open_store(library) as store:
-        # An approved skill has been enabled: nothing of that request is left to use or withdraw.
-        queue = [
-            queued
-            for queued in store.approvals.listing(*_SECTIONS)
-            if queued.state == "waiting" or queued.request.kind == "action"
-        ]
+        queue = open_requests(store)
         suspects = store.skills.select(states=["suspect"], ids=[q.request.skill for q in queue])
     if as_json:
         print_json([shapes.request(queued) for queued in queue])
         return
     waiting = any(queued.state == "waiting" for queued in queue)
-    say(_SECTIONS["waiting"] if waiting else "Nothing waits for review.", style="bold" * waiting)
-    for state, section in _SECTIONS.items():
+    say(SECTIONS["waiting"] if waiting else "Nothing waits for review.", style="bold" * waiting)
+    for state, section in SECTIONS.items():
         requests = [queued.request for queued in queue if queued.state == state]
         if requests:
             if state != "waiting":
@@ -95,10 +86,6 @@ def _setting(request: ApprovalRequest, state: str) -> str:
     return f'for "{shorten(request.task)}" ' * bound + f"on {request.origin}"
 
 
-def _scope(request: ApprovalRequest) -> str:
-    return f"“{request.subject}” on {request.origin}, for any task and values"
-
-
 def show_request(
     request_id: RequestArgument,
     screenshot: Annotated[
@@ -108,13 +95,12 @@ def show_request(
     library: LibraryOption = None,
 ) -> None:
     """Show all that a request would allow."""
-    from evoskill.runtime.feedback import enabling_request
     from evoskill.store.files import write_private
 
     with open_store(library) as store:
         queued = store.approvals.get(request_id)
         request = queued.request
-        versions = store.skills.versions(request.skill) if request.kind == "enable_skill" else []
+        stored = version_asked(store, request)
     if screenshot:
         if request.screenshot is None:
             raise NotFoundError(f"request {request.id} has no screenshot")
@@ -126,17 +112,16 @@ def show_request(
         return
     title(f"Request {request.id}", queued.state)
     fields([*request_fields(request), ("Asked", moment(queued.at))])
-    if request.kind == "action" and queued.state in _SECTIONS:
+    if request.kind == "action" and queued.state in SECTIONS:
         say()
-        say(f"A standing approval covers {_scope(request)}.", style="dim")
-    for stored in versions:
-        if enabling_request(stored, "").subject == request.subject:
-            skills.print_procedure(stored)
-            if stored.evidence:
-                skills.print_evidence(stored.evidence)
-            if stored.state == "suspect":
-                say()
-                _suggest_remedies(stored.name, library)
+        say(f"A standing approval covers {scope(request)}.", style="dim")
+    if stored:
+        skills.print_procedure(stored)
+        if stored.evidence:
+            skills.print_evidence(stored.evidence)
+        if stored.state == "suspect":
+            say()
+            _suggest_remedies(stored.name, library)
     if screenshot:
         say()
         unbroken("Screenshot:", str(screenshot))
@@ -167,7 +152,7 @@ def approve(
         if request.kind == "enable_skill":
             say(f"The skill {store.skills.get(request.skill).name} is enabled.")
         elif standing:
-            say(f"Approved from now on: {_scope(request)}.")
+            say(f"Approved from now on: {scope(request)}.")
             suggest("To withdraw it", f"review reject {request.id}", library)
         else:
             say(f"Approved once: {request.summary}")

@@ -18,6 +18,7 @@ from evoskill.cli.output import (
     styled,
     table,
 )
+from evoskill.curation.run_words import diagnosis_of, done_by
 from evoskill.model.text import shorten
 
 _PAGE = 30
@@ -59,7 +60,7 @@ def list_runs(
             styled(run.id, "cyan"),
             moment(run.started)[0 if roomy else len("2000-") :],
             coloured(run.status),
-            story.done_by(run),
+            done_by(run),
             *[duration(run.seconds)] * roomy,
             shorten(run.task.text, 100),
         ]
@@ -78,7 +79,7 @@ def show_run(
     """Show a run's steps and writes, and why it failed."""
     with open_store(library) as store:
         run = store.runs.get(run_id)
-        diagnosis = story.diagnosis_of(run)
+        diagnosis = diagnosis_of(run)
         if as_json:
             print_json(shapes.run_detail(store, run, diagnosis))
             return

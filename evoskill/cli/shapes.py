@@ -6,7 +6,8 @@ Steps count from 1, times are in UTC, and a value that is absent is null.
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evoskill.cli.story import screenshot_of, skill_name
+from evoskill.cli.story import screenshot_of
+from evoskill.curation.run_words import skill_name
 from evoskill.learning.report import LearnReport
 from evoskill.model import template
 from evoskill.model.skill import StoredSkill

@@ -22,9 +22,10 @@ from evoskill.cli.output import (
     table,
     title,
 )
+from evoskill.curation import skill_words as words
 from evoskill.errors import InputError
 from evoskill.model import template
-from evoskill.model.skill import Evidence, Parameter, SkillStep, State, StoredSkill, Trial
+from evoskill.model.skill import Evidence, SkillStep, State, StoredSkill, Trial
 from evoskill.model.write import WriteSpec
 
 SkillArgument = Annotated[
@@ -32,11 +33,6 @@ SkillArgument = Annotated[
 ]
 _ROOMY = 110
 _WAITS = {"candidate": "waits to be validated", "pending": "waits in `evoskill review`"}
-_BASES = {
-    "sandbox": "Replayed in a sandbox",
-    "recording": "Weaker: replayed on a recording, not on the application",
-    "person": "Weaker: it rests on a person's correction",
-}
 
 
 def list_skills(
@@ -88,11 +84,7 @@ def list_skills(
 
 
 def _brief(evidence: Evidence | None) -> str:
-    if evidence is None:
-        return ""
-    passed = sum(trial.passed_with for trial in evidence.trials)
-    score = f"{passed}/{len(evidence.trials)} " if evidence.trials else ""
-    return score + evidence.basis + "*" * evidence.weak
+    return words.score(evidence) + "*" * bool(evidence and evidence.weak)
 
 
 def show_skill(
@@ -137,8 +129,7 @@ def show_skill(
 
 def _print_summary(stored: StoredSkill, others: list[str]) -> None:
     skill, rejected = stored.skill, stored.state == "rejected"
-    uses = f"{stored.successes} passed and {stored.failures} failed in use"
-    used = uses if stored.successes or stored.failures else "not used yet"
+    used = words.record(stored)
     held = (
         "It does not run until it is approved in `evoskill review`. "
         "Or use `skills rollback`, `skills retire` or `skills regenerate`."
@@ -153,18 +144,12 @@ def _print_summary(stored: StoredSkill, others: list[str]) -> None:
             ("Also", lines(map(template.show, skill.wordings))),
             ("On other UIs", ", ".join(others)),
             ("Prevents", skill.cause or ""),
-            ("Parameters", lines(map(_parameter, skill.parameters))),
+            ("Parameters", lines(words.parameters(skill))),
             ("Origin", skill.origin),
             ("Risk", coloured(skill.risk)),
             ("Confidence", f"{stored.confidence:.0%} ({used})" if stored.confidence else ""),
         ]
     )
-
-
-def _parameter(parameter: Parameter) -> str:
-    if parameter.secret:
-        return f"{parameter.name} (secret)"
-    return f'{parameter.name} ({"only" if parameter.pinned else "such as"} "{parameter.example}")'
 
 
 def print_procedure(stored: StoredSkill) -> None:
@@ -178,11 +163,7 @@ def print_procedure(stored: StoredSkill) -> None:
         for number, step in enumerate(steps, 1)
         for write in step.writes
     )
-    unchecked = (
-        signature.rpartition(" ")[0]
-        for signature in (*stored.skill.background, *stored.skill.incidental)
-    )
-    fields([("Lets through", lines(map(template.show, dict.fromkeys(unchecked))))])
+    fields([("Lets through", lines(words.lets_through(stored.skill)))])
 
 
 def _step(step: SkillStep) -> Cell:
@@ -191,19 +172,13 @@ def _step(step: SkillStep) -> Cell:
 
 
 def _write(write: WriteSpec) -> Cell:
-    carried = ", ".join(f'{name}="{template.show(value)}"' for name, value in write.fields.items())
-    reply = ""
-    if write.reply:
-        onward = f" to {template.show(write.reply.location)}" if write.reply.location else ""
-        reply = f"(expects {write.reply.status}{onward})"
-    return lines([joined(str(write), reply), styled(carried, "dim")])
+    head = joined(str(write), words.expected_reply(write))
+    return lines([head, styled(words.carried(write), "dim")])
 
 
 def print_evidence(evidence: Evidence) -> None:
     heading("Evidence")
-    values = "with other values too" if evidence.other_values else "with the recorded values only"
-    basis = _BASES[evidence.basis] + (f", {values}." if evidence.trials else ".")
-    fields([("", styled(basis, "yellow" * evidence.weak))], indent=0)
+    fields([("", styled(words.basis(evidence), "yellow" * evidence.weak))], indent=0)
     if evidence.trials:
         headers = ["Without", "With", "Fired", "Agent calls", "Trial"]
         table(headers, map(_trial, [*evidence.trials, *evidence.varied]), wrap=["Trial"], indent=2)
@@ -242,7 +217,7 @@ def _print_provenance(stored: StoredSkill, versions: list[StoredSkill], current:
             joined(
                 moment(version.validated),
                 "current" if version.version == current else coloured(version.state),
-                _brief(version.evidence).rstrip("*"),
+                words.score(version.evidence),
                 version.reason if version.version != current else "",
                 between="  ",
             ),

@@ -2,6 +2,7 @@
 
 from difflib import unified_diff
 
+from evoskill.curation.run_words import taught
 from evoskill.curation.vetting import same_content, vet
 from evoskill.errors import InputError
 from evoskill.model.skill import StoredSkill
@@ -95,7 +96,7 @@ def regenerate(store: Store, name: str) -> list[str]:
         run.id
         for run in store.runs.summaries()
         if run.id == stored.skill.source_run
-        or stored.name in run.lesson.removeprefix("Taught ").rstrip(".").split(", ")
+        or stored.name in taught(run)
         or (stored.id in (*run.skills, run.stopped_skill) and not (run.passed and run.served_by))
     ][:_LESSONS]
     for run_id in lessons:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
+from evoskill.curation.trends import outcome_of
 from evoskill.model.base import now
 from evoskill.settings import Settings
 from evoskill.store.store import Store
@@ -45,7 +46,7 @@ def statistics(store: Store, days: float | None = None) -> Statistics:
         candidates=sum(stored.state == "candidate" for stored in store.skills.waiting()),
         reviews=len(store.approvals.listing("waiting")),
         runs=dict(Counter(run.status for run in runs).most_common()),
-        served=sum(bool(run.served_by) and not run.agent_calls for run in passed),
+        served=sum(outcome_of(run) == "served" for run in passed),
         assisted=sum(bool(run.agent_calls and (run.skills or run.hinted)) for run in passed),
         stops=sum(bool(run.stopped_skill) for run in runs),
         agent_calls=sum(run.agent_calls for run in runs),

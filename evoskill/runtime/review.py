@@ -2,7 +2,7 @@
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
-from evoskill.runtime.feedback import tidy_queue
+from evoskill.runtime.feedback import enabling_request, tidy_queue
 from evoskill.store.approvals import Decision
 from evoskill.store.store import Store
 
@@ -20,6 +20,10 @@ def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest
     if state in ("rejected", "withdrawn"):
         raise InputError(f"request {request.id} is already {state}")
     version = int(request.subject.partition(":")[0])
+    if decision == "approved":
+        asked = enabling_request(store.skills.get(request.skill, version), "")
+        if asked.subject != request.subject:
+            raise InputError(f"version {version} is no longer what request {request.id} showed")
     rejection = REFUSED_BY_PERSON if decision == "rejected" else ""
     store.skills.decide(request.skill, version, rejection=rejection)
     store.approvals.decide(request.id, decision)

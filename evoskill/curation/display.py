@@ -1,0 +1,47 @@
+"""Words and figures, as the terminal and the review page both show them."""
+
+import unicodedata
+from datetime import datetime
+
+_COLOURS = {
+    "green": ("success", "active", "approved", "standing", "accepted", "passed", "same", "ok"),
+    "red": ("failed", "rejected", "refused", "suspect", "different", "irreversible", "problem"),
+    "yellow": (
+        "unverified", "unknown", "needs_approval", "pending", "trial", "waiting", "costly",
+        "stopped", "warning", "candidate",
+    ),
+}  # fmt: skip
+_JOINERS = "\u200c\u200d"  # invisible, but part of how Persian and emoji are spelled
+
+
+def inert(text: str) -> str:
+    """One line, in which escapes and changes of writing direction show as a mark."""
+    if text.isprintable():
+        return text
+    return "".join(
+        " " if c.isspace()
+        else "\ufffd" if unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in _JOINERS
+        else c
+        for c in text
+    )  # fmt: skip
+
+
+def colour_of(word: str) -> str:
+    """Of a status, state or risk."""
+    return next((colour for colour, words in _COLOURS.items() if word in words), "")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def moment(at: datetime) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.2f}"

@@ -1,0 +1,131 @@
+"""What there is to say about a run, on a terminal or a page. Steps are numbered from 1."""
+
+from typing import TYPE_CHECKING
+
+from evoskill.curation.display import dollars
+from evoskill.errors import EvoskillError
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Correction, Diagnosis, Run, Step
+from evoskill.model.write import Write
+
+if TYPE_CHECKING:
+    from evoskill.store.store import Store
+
+UNJUDGED = ("unverified", "unknown")
+SHADOW_OUTCOMES = {
+    "same": "would have done the same",
+    "different": "would have done otherwise",
+    "stopped": "would have stopped",
+}
+_JUDGES = {
+    "check": "the check function", "expect": "the task's expectation", "person": "a person",
+    "skill": "the skill's postconditions",
+}  # fmt: skip
+_SOURCES = {"skill": "by a skill", "guard": "by a guard"}
+
+
+def skill_name(store: "Store", skill_id: str) -> str:
+    try:
+        return store.skills.get(skill_id).name
+    except EvoskillError:  # a damaged skill must not hide the runs that used it
+        return skill_id
+
+
+def done_by(run: Run) -> str:
+    doers = ["skill"] * bool(run.skills) + ["agent"] * bool(run.agent_calls)
+    return "+".join(doers)
+
+
+def judged_by(run: Run) -> str:
+    return _JUDGES.get(run.judge, "")
+
+
+def taught(run: Run) -> list[str]:
+    """The names of the skills that `learn` made of it."""
+    names = run.lesson.removeprefix("Taught ")
+    return names.rstrip(".").split(", ") if names != run.lesson else []
+
+
+def values(run: Run) -> list[str]:
+    given = [f"{name} = {value}" for name, value in run.task.params.items()]
+    return given + [f"{name} (secret)" for name in run.task.secret_names]
+
+
+def proposal(run: Run) -> str:
+    """The model judge's verdict, while there is no other."""
+    if run.proposed_verdict is None or run.judge:
+        return ""
+    return f"{'success' if run.proposed_verdict else 'failure'}: {run.proposed_reason}".rstrip(": ")
+
+
+def spending(run: Run) -> str:
+    usage = run.usage
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    return f"{dollars(usage.cost)} ({tokens})" if usage.cost or usage.input_tokens else ""
+
+
+def shadow(store: "Store", run: Run) -> str:
+    if run.shadow is None:
+        return ""
+    would = f"{skill_name(store, run.shadow.skill)} {SHADOW_OUTCOMES[run.shadow.outcome]}"
+    return ": ".join(filter(None, (would, run.shadow.detail)))
+
+
+def note(step: Step) -> str:
+    """Who took the step, and what for, where that is not plain."""
+    action, notes = step.action, [_SOURCES.get(step.source, "")]
+    if action.intent and (step.target is None or action.intent != step.target.title):
+        notes.append(f"meant: {quote(action.intent)}")
+    return "; ".join(filter(None, notes))
+
+
+def outcome(step: Step) -> str:
+    return step.error or (
+        f"read {quote(step.value or '')}" if step.action.kind == "read" else str(step.effect)
+    )
+
+
+def side_effects(step: Step) -> list[str]:
+    answered = [
+        f"{'accepted' if d.accepted else 'dismissed'} the {d.kind} {quote(d.message)}"
+        for d in step.dialogs
+    ]
+    return answered + [f"downloaded {name}" for name in step.downloads]
+
+
+def reply(write: Write) -> str:
+    return str(write.reply or ("not sent" if write.outcome == "blocked" else "no answer"))
+
+
+def correction(given: Correction) -> str:
+    instead = given.instead and f"should have used {quote(given.instead)}"
+    return f"step {given.step + 1} {instead or 'went wrong'}"
+
+
+def diagnosis_of(run: Run) -> Diagnosis | None:
+    if run.diagnosis or run.status != "failed":
+        return run.diagnosis
+    from evoskill.learning.blame import diagnose
+
+    return diagnose(run, None)
+
+
+def certainty(run: Run, diagnosis: Diagnosis) -> str:
+    if diagnosis.high_confidence:
+        return "high: all three signals agree"
+    if run.correction and run.correction.step == diagnosis.step:
+        return "a person pointed at this step"
+    return "low: the three signals do not all point at one step"
+
+
+def signals(diagnosis: Diagnosis, kind: str) -> list[str]:
+    return [
+        s.detail if s.step is None or kind == "task" else f"step {s.step + 1}: {s.detail}"
+        for s in diagnosis.signals
+        if s.kind == kind
+    ]
+
+
+def no_signal(diagnosis: Diagnosis, kind: str) -> str:
+    alone = kind == "screen" and not diagnosis.compared_with
+    return "none: no passing run has been compared with it" if alone else "none"

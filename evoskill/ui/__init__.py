@@ -1,0 +1,1 @@
+"""The review page: a library in a browser, served on loopback."""

@@ -1,0 +1,43 @@
+"""The routes, and the one place where errors become a page."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from evoskill.errors import EvoskillError, InputError, NotFoundError
+from evoskill.ui.pages import changes, duplicates, overview, review, runs, skills
+from evoskill.ui.site import Site
+from evoskill.ui.visit import NoLibraryError, Visit
+
+
+def build_app(site: Site) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.site = site
+    for part in (overview, runs, skills, changes, review, duplicates):
+        app.include_router(part.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (HTTPException, RequestValidationError, EvoskillError, NoLibraryError, Exception):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    visit = Visit(request)
+    if isinstance(error, NoLibraryError):
+        return visit.bare_page("welcome", 200 if request.method == "GET" else 409, why=str(error))
+    if isinstance(error, HTTPException):
+        status = error.status_code
+        why = "There is no such page." if status == 404 else error.detail
+    elif isinstance(error, RequestValidationError):
+        status = 400
+        why = "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())
+    elif isinstance(error, EvoskillError):
+        refused = 409 if isinstance(error, InputError) else 503
+        status, why = 404 if isinstance(error, NotFoundError) else refused, str(error)
+    else:
+        status, why = 500, f"unexpected {type(error).__name__}; the terminal shows where"
+    return visit.bare_page("error", status, code=status, why=why, posted=request.method != "GET")

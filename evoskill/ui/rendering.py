@@ -1,0 +1,48 @@
+"""Templates. Whatever is put into one is text: escaped, and with no invisible characters."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from evoskill.curation import display, requests, run_words, skill_words
+from evoskill.model import template
+from evoskill.model.text import shorten
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, Markup):
+        return value
+    return "" if value is None else "\n".join(map(display.inert, str(value).split("\n")))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("evoskill.ui"), autoescape=True, finalize=_as_text,
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True,
+    )  # fmt: skip
+    environment.globals |= {
+        "run_words": run_words, "skill_words": skill_words, "requests": requests,
+    }  # fmt: skip
+    environment.filters |= {
+        "colour": display.colour_of,
+        "counted": display.count,
+        "dollars": display.dollars,
+        "duration": display.duration,
+        "moment": display.moment,
+        "around_slots": re.compile(r"\{(\w[\w .-]*)\}").split,
+        "figure": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "sentence": lambda text: text[:1].upper() + text[1:],
+        "shorten": shorten,
+        "shown": template.show,
+    }
+    return environment
+
+
+def render(name: str, shown: Mapping[str, Any]) -> str:
+    return _environment().get_template(name).render(shown)

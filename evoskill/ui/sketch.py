@@ -1,0 +1,39 @@
+"""A drawing of a screen from its recorded elements, for a step that has no screenshot."""
+
+from typing import NamedTuple
+
+from evoskill.model.screen import TOGGLE_ROLES, Box, Element, Screen
+from evoskill.model.text import shorten
+from evoskill.ui.frames import clipped, viewport
+from evoskill.ui.rendering import render
+
+_MAX_SHAPES = 800
+_LETTER_WIDTH = 6
+
+
+class Shape(NamedTuple):
+    look: str
+    box: Box
+    text: str
+    faint: bool
+
+
+def sketch(screen: Screen) -> str:
+    whole = viewport(screen)
+    in_view = [e for e in screen.shown if not e.offscreen and clipped(e.box, whole)]
+    in_view.sort(key=lambda element: bool(element.layer))
+    shapes = [_shape(element) for element in in_view[-_MAX_SHAPES:]]
+    return render("sketch.svg", {"whole": whole, "shapes": shapes})
+
+
+def _shape(element: Element) -> Shape:
+    look, text = element.role, element.name
+    if element.role in TOGGLE_ROLES:
+        look, text = "ticked" if element.checked else "field", ""
+    elif element.input:
+        look, text = "field", "" if element.input == "password" else element.value
+    elif element.is_error:
+        look = "error"
+    room = int(element.box.width / _LETTER_WIDTH) + 2
+    printable = "".join(filter(str.isprintable, shorten(text, room)))  # XML bears no other
+    return Shape(look, element.box, printable, element.covered)
