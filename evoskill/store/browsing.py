@@ -23,7 +23,7 @@ class Use(NamedTuple):
 
 
 def _skills_like(words: str) -> list[Any]:
-    columns = (col(SkillRow.name), col(SkillRow.gist), col(SkillRow.origin))
+    columns = (col(SkillRow.name), col(SkillRow.origin))
     return [
         or_(*(column.icontains(word, autoescape=True) for column in columns))
         for word in words.split()

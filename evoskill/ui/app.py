@@ -15,7 +15,8 @@ from evoskill.ui.visit import NoLibraryError, Visit
 
 
 def build_app(site: Site) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    # A trace would hold the address, and with it the key.
+    app = FastAPI(openapi_url=None, redirect_slashes=False, telemetry={"exclude": lambda _: True})
     app.state.site = site
     for part in (overview, runs, skills, changes, review, duplicates):
         app.include_router(part.router)

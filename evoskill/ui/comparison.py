@@ -12,15 +12,19 @@ class Row(NamedTuple):
 
     left: tuple[int, SkillStep] | None
     right: tuple[int, SkillStep] | None
-    same_words: bool
+    same: bool
+
+
+def _as_shown(step: SkillStep) -> str:
+    return repr((step.describe(), step.value, step.origin, step.dialogs, step.writes, step.risk))
 
 
 def side_by_side(left: Skill, right: Skill) -> list[Row]:
     ours, theirs = list(enumerate(left.steps, 1)), list(enumerate(right.steps, 1))
-    said = [[step.describe() for step in skill.steps] for skill in (left, right)]
+    said = [[*map(_as_shown, skill.steps)] for skill in (left, right)]
     matcher = SequenceMatcher(None, said[0], said[1], autojunk=False)
     return [
-        Row(a, b, same_words=change == "equal")
+        Row(a, b, same=change == "equal")
         for change, i, i_end, j, j_end in matcher.get_opcodes()
         for a, b in zip_longest(ours[i:i_end], theirs[j:j_end])
     ]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from evoskill.model.screen import Box, Screen
 from evoskill.model.trajectory import Diagnosis, Run, Step
+from evoskill.store.runs import FINAL
 
 _USUAL_SIZE = (1280, 800)
 _POINTED = ("click", "hover", "drag", "mouse_down", "mouse_up")
@@ -22,6 +23,11 @@ class Frame(NamedTuple):
     region: Box | None = None
 
     @property
+    def position(self) -> int:
+        """Under which the store keeps it."""
+        return self.step.index if self.step else FINAL
+
+    @property
     def name(self) -> str:
         return str(self.number) if self.step else "last"
 
@@ -33,7 +39,8 @@ def viewport(screen: Screen) -> Box:
 
 def clipped(box: Box, to: Box) -> Box | None:
     left, top = max(box.x, to.x), max(box.y, to.y)
-    right, bottom = min(box.x + box.width, to.width), min(box.y + box.height, to.height)
+    right = min(box.x + box.width, to.x + to.width)
+    bottom = min(box.y + box.height, to.y + to.height)
     return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None
 
 

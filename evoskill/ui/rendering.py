@@ -12,11 +12,18 @@ from evoskill.curation import display, requests, run_words, skill_words
 from evoskill.model import template
 from evoskill.model.text import shorten
 
+_SLOT = r"\{(\w[\w .-]*)\}"
+
 
 def _as_text(value: object) -> object:
     if isinstance(value, Markup):
         return value
     return "" if value is None else "\n".join(map(display.inert, str(value).split("\n")))
+
+
+def _around_slots(text: str) -> list[str]:
+    """Text and the names of slots, by turns. A slot that is marked needs no quotation marks."""
+    return re.split(_SLOT, re.sub(f'"{_SLOT}"', r"{\1}", text))
 
 
 @cache
@@ -34,7 +41,7 @@ def _environment() -> Environment:
         "dollars": display.dollars,
         "duration": display.duration,
         "moment": display.moment,
-        "around_slots": re.compile(r"\{(\w[\w .-]*)\}").split,
+        "around_slots": _around_slots,
         "figure": "{:,}".format,
         "percent": "{:.0%}".format,
         "sentence": lambda text: text[:1].upper() + text[1:],

@@ -10,7 +10,7 @@ from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.template import Values
 from evoskill.model.trajectory import Run
 from evoskill.runtime import scenes, targeting
-from evoskill.store.runs import FINAL, Runs
+from evoskill.store.runs import Runs
 from evoskill.ui.frames import Frame, clipped, frames_of
 
 _SCREENS_TRIED = 6
@@ -68,7 +68,7 @@ def _sights(
         element = finding.element if finding.state == "found" else None
         if element and not element.covered and (box := clipped(element.box, frame.whole)):
             acted_on = frame.step.target if frame.step else None
-            jpeg = kept.screenshot(run.id, frame.step.index if frame.step else FINAL)
+            jpeg = kept.screenshot(run.id, frame.position)
             yield Sighting(
                 frame._replace(target=box, point=None),
                 photographed=jpeg is not None,

@@ -17,12 +17,20 @@ class Shape(NamedTuple):
     text: str
     faint: bool
 
+    def runs_into(self, other: "Shape") -> bool:
+        line = self.box._replace(width=min(self.box.width, len(self.text) * _LETTER_WIDTH))
+        shared = clipped(line, other.box)
+        return shared is not None and min(shared.width, shared.height) > 4
+
 
 def sketch(screen: Screen) -> str:
     whole = viewport(screen)
     in_view = [e for e in screen.shown if not e.offscreen and clipped(e.box, whole)]
     in_view.sort(key=lambda element: bool(element.layer))
     shapes = [_shape(element) for element in in_view[-_MAX_SHAPES:]]
+    # Text that holds a link, or is only for screen readers, would be drawn over a control.
+    controls = [shape for shape in shapes if shape.look != "text" and not shape.faint]
+    shapes = [s for s in shapes if s.look != "text" or not any(map(s.runs_into, controls))]
     return render("sketch.svg", {"whole": whole, "shapes": shapes})
 
 

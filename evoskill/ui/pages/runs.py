@@ -35,7 +35,7 @@ def show(visit: Visiting, run_id: str, step: OptionalNumber = None) -> Response:
     frames = frames_of(run, diagnosis)
     blamed = next((f for f in frames[:-1] if diagnosis and f.number - 1 == diagnosis.step), None)
     at = min(step or (blamed.number if blamed else 1), len(frames))
-    chosen = frames[at - 1]
+    chosen, staged = frames[at - 1], frames[at - 1 : at + 1]
     strip = Page.of(len(frames), (at - 1) // _FRAMES + 1, _FRAMES)
     involved = dict.fromkeys(filter(None, (*run.skills, run.stopped_skill, *run.hinted)))
     controls = chosen.step.screen.controls if chosen.step else []
@@ -47,6 +47,7 @@ def show(visit: Visiting, run_id: str, step: OptionalNumber = None) -> Response:
         frames=frames,
         strip=strip,
         at=at,
+        sketched=[f.number for f in staged if not store.runs.screenshot(run.id, f.position)],
         differing=next((frame for frame in frames if frame.region), None),
         comparable=bool(diagnosis and visit.browsing.summaries([diagnosis.compared_with])),
         skills={id_: run_words.skill_name(store, id_) for id_ in involved},
