@@ -14,7 +14,8 @@ from evoskill.store.runs import Runs
 from evoskill.ui.frames import Frame, clipped, frames_of
 
 _SCREENS_TRIED = 6
-_NARROWEST, _MARGIN, _SHAPE = 380, 60, 0.3
+_NARROWEST, _MARGIN, _SHAPE = 460, 60, 0.27
+_CAPTION = 190
 
 
 class Sighting(NamedTuple):
@@ -23,6 +24,8 @@ class Sighting(NamedTuple):
     photographed: bool
     used: bool
     """The run acted on this very control there."""
+    is_field: bool
+    """Its caption may then stand to its left."""
 
     @property
     def crop(self) -> Box:
@@ -31,7 +34,7 @@ class Sighting(NamedTuple):
         width = min(max(target.width + 2 * _MARGIN, _NARROWEST), 1.5 * _NARROWEST, whole.width)
         height = min(width * _SHAPE, whole.height)
         x, y = target.centre
-        left = min(x - width / 2, target.x - _MARGIN)
+        left = min(x - width / 2, target.x - (_CAPTION if self.is_field else _MARGIN))
         top = min(y - height / 2, target.y - _MARGIN / 4)
         return Box(
             max(0, min(left, whole.width - width)), max(0, min(top, whole.height - height)),
@@ -73,4 +76,5 @@ def _sights(
                 frame._replace(target=box, point=None),
                 photographed=jpeg is not None,
                 used=acted_on is not None and acted_on.ref == element.ref,
+                is_field=bool(element.input),
             )

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from evoskill import Task
+from evoskill import Library, Task
 from evoskill.model.skill import Parameter
 from evoskill.runtime.feedback import enabling_request
 from tests.cli.records import DIAGNOSIS, HOSTILE, a_request, a_run, a_skill
@@ -23,6 +23,12 @@ def complaints(page):
     page.on("console", lambda message: said.append(message.text))
     page.on("pageerror", lambda error: said.append(error))
     return said
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library", encoder="lexical", patience=1) as opened:
+        yield opened
 
 
 def press(page, name):

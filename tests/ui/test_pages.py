@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from evoskill.model.base import now
 from evoskill.model.screen import Box, Element, Screen
 from evoskill.model.trajectory import Signal, Usage
+from evoskill.runtime.feedback import enabling_request
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 from evoskill.ui.frames import frames_of
@@ -92,6 +93,8 @@ def test_a_skill_leads_from_its_confidence_and_versions_back_to_runs(ui, store):
     assert "80% when it was admitted 82% after a run that passed" in shown
     assert f"{latest.confidence:.0%} after a run that failed" in shown
     assert "Add the supplier Bo Li failed passed yes 0" in shown
+    asked = store.approvals.queue(enabling_request(latest, "it fails"))
+    assert "Failed in run two" in ui.text(f"review/{asked}")
     diff = ui.get(f"skills/{stored.id}/diff").text
     assert f'/runs/{source.id}"' in diff
     assert "run 0123456789ab, which is not in this library" in diff

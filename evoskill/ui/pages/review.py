@@ -15,6 +15,7 @@ from evoskill.ui.paging import Page
 from evoskill.ui.visit import Number, Visiting, stamp
 
 router = APIRouter(prefix="/review")
+_FAILURES_SHOWN = 3
 
 
 @router.get("")
@@ -38,12 +39,14 @@ def show(visit: Visiting, request_id: str) -> Response:
     replaced = None
     if asked and current and current.version != asked.version and current.state in SERVED:
         replaced = current
+    uses = visit.browsing.uses(asked.id, asked.version) if asked else []
     return visit.page(
         "request",
         queued=queued,
         dossier=asked and Dossier.of(visit, asked),
         standing=standing,
         replaced=replaced,
+        failures=[use for use in uses if not use.succeeded][-_FAILURES_SHOWN:],
         lines=changes.difference(replaced, asked)[2:] if replaced and asked else [],
         seen=_stamp(queued, asked),
     )
