@@ -90,7 +90,7 @@ def test_a_bad_setting_is_named(cli, monkeypatch):
 
 def test_an_unexpected_error_shows_its_traceback_only_when_asked(cli, store, monkeypatch):
     a_run(store)
-    monkeypatch.setattr("evoskill.cli.story.done_by", None)
+    monkeypatch.setattr("evoskill.cli.runs.done_by", None)
     assert "unexpected TypeError" in cli("runs", "list").error
     monkeypatch.setenv("EVOSKILL_DEBUG", "1")
     assert "Traceback" in cli("runs", "list").err
