@@ -11,6 +11,7 @@ from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import STARTER
 from evoskill.model.spelling import as_ordinal, days_meant
 from evoskill.model.template import Values, names
+from evoskill.model.text import is_telling
 from evoskill.model.trajectory import Run, Step
 from evoskill.runtime import datepicker, paging
 from evoskill.runtime.guards import overlays
@@ -85,7 +86,7 @@ def _fold_paging(moves: list[Move], values: Values) -> list[Move]:
         target, screen = move.target, move.step.screen
         texts = [target.title, *(cell.text for cell in screen.cells(target))] if target else []
         sought = (
-            target and target.row and any(names(general(t, values)) for t in texts if len(t) > 2)
+            target and target.row and any(names(general(t, values)) for t in texts if is_telling(t))
         )
         while sought and not move.nth and folded and _turns_page(folded[-1]):
             move = replace(move, paged_from=folded.pop().step.screen)
@@ -280,17 +281,24 @@ def _mark_interruptions(moves: list[Move]) -> list[Move]:
 
 
 def _mark_overlays(moves: list[Move]) -> list[Move]:
-    """Closing a notice is done only if it is there. Closing a form that was filled in is not."""
+    """Closing a notice is done only if it is there. Closing a form that was filled in is not.
 
-    def closes_notice(move: Move) -> bool:
-        target = move.target
+    Nor is a choice that happens to be called "Close" or "Reject".
+    """
+
+    def closes_notice(at: int) -> bool:
+        move, target = moves[at], moves[at].target
         if target is None or not target.layer or move.kind != "click" or move.writes:
             return False
+        opener = moves[at - 1].target if at else None
+        is_choice = target.role in ("option", "menuitem", "radio") or (
+            opener is not None and opener.role == "combobox"
+        )
         worked_in = any(
-            m.kind != "click" and m.target and m.target.layer == target.layer for m in moves
+            m.target and m.target.layer == target.layer and (m.kind != "click" or m.writes)
+            for m in moves
         )
-        return not worked_in and any(
-            p.search(target.name) for p in (wording.CLOSE, wording.DECLINE)
-        )
+        worded = any(p.search(target.name) for p in (wording.CLOSE, wording.DECLINE))
+        return worded and not (is_choice or worked_in)
 
-    return [replace(move, optional=move.optional or closes_notice(move)) for move in moves]
+    return [replace(m, optional=m.optional or closes_notice(at)) for at, m in enumerate(moves)]

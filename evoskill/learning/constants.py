@@ -11,7 +11,7 @@ from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_date, as_number, days_meant
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
-from evoskill.model.text import mentions, plain, quote, words
+from evoskill.model.text import is_telling, mentions, plain, quote, words
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import is_id, path_of, query_of
 
@@ -36,6 +36,10 @@ def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> st
         )
         if unnamed and varies and not step.scene.path:
             return f"It opened {quote(fixed)}, whose id the task does not give."
+        if step.kind == "click" and not step.needs and (picked := _picked_date(move, asked)):
+            raise Unlearnable(
+                f"It picked the date {quote(picked)}, which the task does not give.", REMEDY
+            )
         if step.kind != "fill" or screen.is_login or move.kept or not words(fixed):
             continue
         if mentions(asked, fixed.lower()):
@@ -49,6 +53,18 @@ def suspicion(run: Run, moves: Sequence[Move], steps: Sequence[SkillStep]) -> st
             return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
         if varies or (move.target and as_number(move.target.value) is not None):
             return f"It entered {quote(fixed)}, which the task does not give."
+    return ""
+
+
+def _picked_date(move: Move, asked: str) -> str:
+    """The date that a click on a calendar's day put into a field. "Today" is right on any day."""
+    if move.target is None or not re.search(r"\d", move.target.title):
+        return ""
+    for field in (e for e in move.after.controls if e.takes_text):
+        was, is_date = move.step.screen.element(field.ref), _DATE.search(field.value)
+        fresh = was is not None and was.value != field.value
+        if fresh and (is_date or as_date(field.value)) and not mentions(asked, field.value.lower()):
+            return field.value
     return ""
 
 
@@ -113,5 +129,5 @@ def standing(screen: Screen, task: str, entered: Collection[str]) -> dict[str, s
 def _tells(shown: str, entered: str) -> bool:
     number = as_number(entered)
     if number is None:
-        return len(entered) > 2 and mentions(shown, entered)
+        return is_telling(entered) and mentions(shown, entered)
     return any(as_number(found) == number for found in re.findall(r"\d[\d,]*(?:\.\d+)?", shown))

@@ -12,7 +12,7 @@ from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.spelling import as_number
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
-from evoskill.model.text import mentions, quote
+from evoskill.model.text import is_telling, mentions, quote
 from evoskill.model.trajectory import Run, Step
 from evoskill.model.urls import path_of, query_of
 from evoskill.model.write import TOKEN_NAME
@@ -51,7 +51,7 @@ def _confirmation(
     new = [e for e in final.shown if e.name not in known and len(e.name) < 300 and not e.input]
     new = [e for e in new if not MARKER.search(e.name) and e.role != "heading"]
     new = [e for e in new if e.landmark != "navigation"]
-    telling = {name: value for name, value in values.items() if len(value) > 2}
+    telling = {name: value for name, value in values.items() if is_telling(value)}
     valued = [e for e in new if template.names(general(e.name, telling))]
     # The rest of a cell's text belongs to the record.
     valued = [e for e in valued if not e.column or (rows_too and is_lone(general(e.name, telling)))]

@@ -28,7 +28,8 @@ def items_of(name: str, values: Values) -> list[str]:
 def split(text: str, parameter: Parameter) -> dict[str, str]:
     """The items of a list, as values."""
     joiner = JOINERS.get(parameter.separator) or re.escape(parameter.separator)
-    items = [] if _NOTHING.fullmatch(text) else re.split(joiner, text)
+    outside_quotes = rf'(?:{joiner})(?=(?:[^"]*"[^"]*")*[^"]*$)(?![^“]*”)'
+    items = [] if _NOTHING.fullmatch(text) else re.split(outside_quotes, text)
     return {f"{parameter.name}.{i}": item.strip().strip('"“”') for i, item in enumerate(items)}
 
 

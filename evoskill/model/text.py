@@ -64,5 +64,10 @@ def whole(value: str) -> str:
     return before + re.escape(value) + after
 
 
+def is_telling(value: str) -> bool:
+    """Whether it is too long to turn up in other text by chance. Two Chinese characters are."""
+    return len(value) + len(re.findall(f"[{CJK}]", value)) > 2
+
+
 def mentions(text: str, value: str) -> bool:
     return bool(value) and re.search(whole(value), text) is not None

@@ -3,12 +3,22 @@
 import re
 
 
+def _spaced(pattern: str) -> str:
+    """A button of two characters is often drawn with a space between them, as "删 除"."""
+    return re.sub(
+        r"\[[^]]*]|([\u4e00-\u9fff])(?=[\u4e00-\u9fff])",
+        lambda found: f"{found[1]} ?" if found[1] else found[0],
+        pattern,
+    )
+
+
 def _any(english: str, chinese: str = "") -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z])" + (chinese and f"|{chinese}"), re.I)
+    either = rf"(?<![a-z])(?:{english})(?![a-z])" + (chinese and f"|{_spaced(chinese)}")
+    return re.compile(either, re.I)
 
 
 def _exactly(labels: str) -> re.Pattern[str]:
-    return re.compile(rf"\A\W*(?:{labels})\W*\Z", re.I)
+    return re.compile(rf"\A\W*(?:{_spaced(labels)})\W*\Z", re.I)
 
 
 IRREVERSIBLE = _any(
@@ -30,6 +40,7 @@ CHANGE = _any(
     r"save|add|create|update|edit|rename|set|change|assign|tag|mark|move|upload|enable|register",
     "保存|新增|新建|添加|创建|更新|编辑|修改|设置|上传",
 )
+SEARCH = _exactly(r"search|find|filter|apply filters?|搜索|查询|查找|筛选")
 APPEND = _any(r"append|prepend|add .* to", "追加|补充")
 RANKED = _any(
     r"(?:first|last)(?! ?name)|next|latest|oldest|newest|earliest|top|most|highest|lowest|cheapest",

@@ -13,7 +13,7 @@ from evoskill.model.text import CJK, squeeze
 _CONNECTIVE = re.compile(
     r"(?<![\w'’-])(?:and|then|but|or|if|unless|except|without|not|also|with|for|to|in|from|on|as"
     r"|at|by|only|when|after|before|instead|all|every|each)(?![\w'’-])"
-    r"|[;,?!(，；。？、（]|\.\s|并|然后|但|如果|除了|不要|和|以及|所有|全部|吗",
+    r"|[;,?!(，；。？、（]|\.\s|并|然后|但|如果|除了|不要|和|以及|所有|全部|吗|的|给|到|或|及|与",
     re.I,
 )
 _QUOTES = "\"'“”「」"

@@ -15,7 +15,7 @@ from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.skill import ENTRIES, SkillStep, needs_of
 from evoskill.model.spelling import days_meant, same_entry
 from evoskill.model.template import Values
-from evoskill.model.text import quote
+from evoskill.model.text import quote, timeless
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import datepicker, reading, scenes
@@ -29,6 +29,7 @@ from evoskill.runtime.targeting import find
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 _QUIET, _DEBOUNCE = 0.35, 1.5
+_MAX_DISMISSALS = 4
 
 
 def action_for(step: SkillStep, element: Element | None, values: Values, origin: str) -> Action:
@@ -129,7 +130,7 @@ class Executor:
             except Mismatch:
                 if step.optional:
                     return screen
-                if (cleared := self._clear_known(session.look())) is None or self._cleared > 3:
+                if (cleared := self._clear_known(session.look())) is None:
                     raise
                 screen = cleared
                 continue
@@ -164,6 +165,8 @@ class Executor:
         return self._clear_known(screen) or self._session.dismiss_overlay(screen, spare)
 
     def _clear_known(self, screen: Screen) -> Screen | None:
+        if self._cleared >= _MAX_DISMISSALS:
+            return None
         lessons = (b.skill for b in self._atomics(screen) if not b.on_trial)
         overlays = [skill for skill in lessons if skill.cause == "overlay" and not skill.writes]
         for step in (step for skill in (self._bound.skill, *overlays) for step in skill.steps):
@@ -313,12 +316,14 @@ class Executor:
         self, step: SkillStep, screen: Screen, element: Element | None, locator: Locator
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
-        session = self._session
+        session, meant = self._session, timeless(screen.record(element))
         if step.risk is Risk.IRREVERSIBLE and not session.ledger.approved and self._allowance:
             self._read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()
         screen, element = locator.locate(session.look(anew=True))
+        if step.target and step.target.nth and timeless(screen.record(element)) != meant:
+            raise Mismatch(f"the record {quote(meant)}", "the list has moved", blames_skill=False)
         self._read_back(screen)
         if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
             raise Mismatch(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")

@@ -1,5 +1,6 @@
 """Every write of a run: whether it may leave, and its entry in the journal."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,6 +44,12 @@ class Allowance:
         elif write.signature not in self.skill.incidental:
             return f"{write} is not a write that this step declares"
         return ""
+
+
+def _errand(write: Write) -> str:
+    """Tells apart the calls of one endpoint, such as "order.list" and "order.approve"."""
+    called = {v for v in write.data.values() if re.fullmatch(r"[A-Za-z]+[._][A-Za-z._]+", v)}
+    return f"{write.signature} {sorted(called)}"
 
 
 class Ledger:
@@ -138,8 +145,8 @@ class Ledger:
         if self.carries_value(write) or risk_of("", [write.wording]) is Risk.IRREVERSIBLE:
             return False
         if self._trail.last is None:
-            self._ambient.add(write.signature)
-        return write.looks_like_telemetry or write.signature in self._ambient
+            self._ambient.add(_errand(write))
+        return write.looks_like_telemetry or _errand(write) in self._ambient
 
     def _known_irreversible(self, write: Write) -> bool:
         said = f"{write.method} {path_of(write.url)}"

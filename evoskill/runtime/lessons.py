@@ -59,7 +59,7 @@ class Lessons:
             return True
         # Taking a click away from a control that the agent really means would be a harm.
         if action.intent and plain(target.title) in plain(action.intent):
-            # "Password" is meant as it is said, even if "Password confirmation" once hit that field.
+            # "Password" is meant as said, even if "Password confirmation" once hit that field.
             apart = trigger.intent and plain(target.title) == plain(action.intent)
             return bound.same_task and plain(target.title) in plain(trigger.intent) and not apart
         if bound.same_task:

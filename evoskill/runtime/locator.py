@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from time import monotonic
 
-from evoskill.model import wording
+from evoskill.model import template, wording
 from evoskill.model.action import Action
 from evoskill.model.screen import CANVAS, Element, Screen
 from evoskill.model.skill import SkillStep
-from evoskill.model.urls import origin_of
+from evoskill.model.urls import origin_of, path_of
 from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime import paging, scenes
 from evoskill.runtime.session import Session
@@ -71,6 +71,7 @@ class Locator:
         self._hovered = False
         self._turned = self._scrolled = self._passed = 0
         self._is_whole = False
+        self._scene = step.scene
 
     def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
         step = self._step
@@ -99,8 +100,7 @@ class Locator:
         home, here = step.origin or session.origin, origin_of(screen.url)
         if step.kind != "navigate" and not session.settings.same_system(home, here):
             return Mismatch(f"a page of {home}", f"this is {here}"), None
-        scene = step.scene.but(path=None) if self._turned else step.scene
-        problem = scenes.mismatch(scene, screen, values)
+        problem = scenes.mismatch(self._scene, screen, values)
         if problem or step.target is None:
             return problem, None
         finding = find(step.target, screen, values, strict=bool(step.writes), passed=self._passed)
@@ -170,6 +170,8 @@ class Locator:
             )
             # "Load more" keeps the rows that it has shown.
             self._passed += 0 if now[: len(then)] == then else len(then)
+        # A page's number may be a part of its path.
+        self._scene = self._scene.but(path=template.literal(path_of(after.url)))
         return after
 
     def _move(self, action: Action, screen: Screen, target: Element | None) -> Screen:
