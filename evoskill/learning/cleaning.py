@@ -5,6 +5,12 @@ from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.describing import Unlearnable, general, is_lone, placed_target
+from evoskill.learning.missteps import (
+    mark_fallbacks,
+    without_dead_ends,
+    without_detours,
+    without_retries,
+)
 from evoskill.learning.moves import Move, add_move, moves_of
 from evoskill.model import wording
 from evoskill.model.screen import Element, Screen
@@ -52,15 +58,16 @@ def clean(
     moves = _mark_interruptions(moves)
     moves = [m for i, m in enumerate(moves) if not _idle(m, moves[i + 1 :])]
     if not tolerant:
-        moves = _mark_fallbacks(moves, values) if branching else moves
-        moves = _without_retries(_without_detours(moves))
+        moves = mark_fallbacks(moves, values) if branching else moves
+        moves = without_retries(without_detours(without_dead_ends(moves)))
     return _mark_overlays(moves)
 
 
 def _on_the_way(step: Step, after: Screen, pending: dict[str, Any]) -> bool:
     """Steps that a skill does for itself when it needs to."""
     kind, target = step.action.kind, step.target
-    if kind == "hover" and target and target.role != "blank" and step.effect.changed:
+    opened = step.effect.changed or after.state != step.screen.state  # a menu may take its time
+    if kind == "hover" and target and target.role != "blank" and opened:
         pending["hover"] = (step.screen, target)
     if kind == "scroll":
         pending["scrolled"] = True
@@ -171,92 +178,6 @@ def _idle(move: Move, later: list[Move]) -> bool:
         and target.role != "image"
         and bool(later)
     )
-
-
-def _without_detours(moves: list[Move]) -> list[Move]:
-    """Drop an excursion that wrote nothing and was backed out of to the very same screen."""
-    for start, move in enumerate(moves):
-        for end in range(start + 1, len(moves)):
-            excursion = moves[start : end + 1]
-            if any(
-                m.writes or m.step.downloads or m.kind == "read" or m.optional for m in excursion
-            ):
-                break
-            if (
-                _backs_out(moves[end], excursion)
-                and moves[end].after.state == move.step.screen.state
-            ):
-                return _without_detours(moves[:start] + moves[end + 1 :])
-    return moves
-
-
-def _backs_out(move: Move, excursion: list[Move]) -> bool:
-    if move.kind in ("back", "navigate") or move.text == "Escape":
-        return True
-    if move.target is None or move.kind != "click":
-        return False
-    only_looked = all(m.kind == "click" and m.target and m.target.href for m in excursion)
-    return only_looked or wording.RETREAT.search(move.target.name) is not None
-
-
-def _without_retries(moves: list[Move]) -> list[Move]:
-    """Drop a click that was refused or did nothing, if it was made again. Others are deliberate."""
-
-    def retried(move: Move, later: list[Move]) -> bool:
-        step, target = move.step, move.target
-        refused = bool(move.writes) and all(w.outcome == "refused" for w in move.writes)
-        dismissed = any(d.kind == "confirm" and not d.accepted for d in step.dialogs)
-        if (
-            target is None
-            or move.kind != "click"
-            or move.tentative
-            or (move.writes and not refused)
-        ):
-            return False
-        again = [
-            m for m in later if m.kind == "click" and m.target and m.target.title == target.title
-        ]
-        if refused or step.effect.errors or dismissed:
-            return bool(again)
-        futile = not step.effect.changed and bool(again) and not step.downloads
-        return (
-            futile
-            and (target.submits or again[0] is later[0])
-            and bool(again[0].writes or again[0].step.effect.changed)
-        )
-
-    dropped = {i for i, move in enumerate(moves) if retried(move, moves[i + 1 :])}
-    for attempt in list(dropped):
-        dropped |= _corrected_entries(moves, attempt)
-    return [move for i, move in enumerate(moves) if i not in dropped]
-
-
-def _corrected_entries(moves: list[Move], attempt: int) -> set[int]:
-    """Entries of a refused attempt that were then made anew. Their values never took effect."""
-
-    def field(move: Move) -> object:
-        return move.target and (move.kind, move.target.title, move.target.field, move.target.frame)
-
-    redone = [field(m) for m in takewhile(lambda m: not m.writes, moves[attempt + 1 :])]
-    earlier = takewhile(lambda i: not moves[i].writes, reversed(range(attempt)))
-    return {i for i in earlier if moves[i].kind in ("fill", "select") and field(moves[i]) in redone}
-
-
-def _mark_fallbacks(moves: list[Move], values: Values) -> list[Move]:
-    """A refused try with one of the task's values, and then one with another, are a branch."""
-    moves = list(moves)
-    for i, move in enumerate(moves):
-        refused = move.writes and all(w.outcome == "refused" for w in move.writes)
-        end = next((j for j in range(i + 1, len(moves)) if moves[j].writes), None)
-        if not (refused and move.step.effect.errors) or end is None:
-            continue
-        redone = {m.text for m in moves[i + 1 :]}
-        first_choices = {moves[j].text for j in _corrected_entries(moves, i)} - redone
-        second_choices = {m.text for m in moves[i + 1 : end]} - {m.text for m in moves[:i]}
-        if first_choices & (given := set(values.values())) and second_choices & given:
-            moves[i] = replace(move, tentative=move.step.effect.errors[-1])
-            moves[i + 1 : end + 1] = [replace(m, fallback=True) for m in moves[i + 1 : end + 1]]
-    return moves
 
 
 def _mark_interruptions(moves: list[Move]) -> list[Move]:

@@ -4,7 +4,7 @@ import pytest
 
 from evoskill.learning.describing import Unlearnable
 from evoskill.learning.merging import merge
-from tests.support.teaching import scripted
+from tests.support.teaching import centre, click, scripted
 
 
 def grid(*names):
@@ -87,3 +87,31 @@ def test_a_typed_constant_waits_for_a_run_that_bears_it_out(lesson):
     assert first.suspicion
     assert not merge(first, draft("Bo Lind", "desk@example.com")).suspicion
     assert merge(first, draft("Bo Lind", "bo@example.com")).disproved
+
+
+def test_typing_into_a_picker_that_came_to_nothing_is_dropped(lesson):
+    html = """<h1>People</h1><input role=combobox aria-label=Team onblur="this.value = ''">
+    <label>Name <input id=n></label><button onclick="post('save', {name: n.value})">Save</button>"""
+
+    def script(page, name):
+        page.get_by_label("Team").fill(name)
+        page.fill("#n", name)
+        page.click("button")
+
+    skill = lesson("Add {name}", html).draft(scripted(script), name="Ada Park").skill
+    assert [step.target.name for step in skill.steps] == ["Name", "Save"]
+
+
+def test_a_hover_is_kept_when_its_menu_opens_late(lesson):
+    html = """<h1>Home</h1><button id=m onmouseenter="setTimeout(() => this.insertAdjacentHTML('afterend',
+    `<button id=go onclick=&quot;post('open')&quot;>Reports</button>`), 300)">Settings</button>"""
+
+    def agent(episode):
+        episode.act({"kind": "hover", **centre(episode, "#m")})
+        episode.page.wait_for_selector("#go")
+        click(episode, "#go")
+
+    taught = lesson("Open the reports", html).teach_by(agent)
+    taught.page.mouse.move(0, 0)
+    taught.replay()
+    assert taught.site.writes == [("open", {})]

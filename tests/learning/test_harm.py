@@ -4,11 +4,14 @@ import pytest
 
 from evoskill import Sandbox, Task
 from evoskill.learning.arena import Arena
+from evoskill.learning.describing import Unlearnable
+from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice, live_origins
 from evoskill.learning.report import LearnReport
+from evoskill.model import lists
 from evoskill.model.action import Action
 from evoskill.model.screen import Screen
-from evoskill.model.skill import Skill, SkillStep, Trigger
+from evoskill.model.skill import Parameter, Skill, SkillStep, Trigger
 from evoskill.model.target import Scene, Target
 from evoskill.model.trajectory import Run, StoredTask
 from evoskill.model.write import Write, WriteSpec
@@ -79,3 +82,53 @@ def test_a_place_is_not_counted_twice_in_a_list_that_grows(lesson):
     taught.teach(lambda page, place: page.get_by_text("Report B").click(), place="2nd")
     taught.replay(place="5th")
     assert taught.site.writes == [("open", {"n": 5})]
+
+
+def practice_on(base_url, *origins):
+    runs = [Run(task=StoredTask(text="Add", url=f"{o}/erp/new"), origin=o) for o in origins]
+    sandbox = Sandbox(reset=print, check=print, base_url=base_url)
+    arena = Arena(None, Settings(), LearnReport(), None)
+    return Practice(sandbox, arena, *live_origins(runs)), runs
+
+
+def test_a_copy_under_another_path_of_the_live_origin_is_refused():
+    practice, runs = practice_on("http://localhost/erp_test/", "http://localhost")
+    with pytest.raises(ValueError, match="not by path"):
+        practice.examples(Kind.of_run(runs[0]), runs)
+
+
+def test_one_applications_sandbox_does_not_stand_in_for_another():
+    for origins, hosted in ((["https://crm"], True), (["https://crm", "https://erp"], False)):
+        practice, runs = practice_on("http://localhost:1", *origins)
+        assert practice.hosts(runs[-1], Kind.of_run(runs[-1])) == hosted
+
+
+def test_a_day_that_was_clicked_in_a_calendar_is_not_built_in(lesson):
+    html = f"""<h1>New</h1>{FIELD}<label>Due <input id=d readonly></label>
+    <button id=day onclick="d.value = '2031-03-26'">26</button>{SAVE}"""
+
+    def script(page, name):
+        page.click("#day")
+        enter(page, name)
+
+    with pytest.raises(Unlearnable, match="picked the date"):
+        lesson("Call {name} tomorrow", html).teach(script, name="Ada Park")
+
+
+def test_a_choice_that_is_called_reject_is_not_optional(lesson):
+    html = """<h1>Claim</h1><div role=dialog style="position: fixed; top: 90px">
+    <button onclick="this.innerText += '!'; choice = 2">Reject</button>
+    <button onclick="post('claim', {choice})">Save</button></div><script>let choice = 0</script>"""
+
+    def script(page):
+        page.get_by_text("Reject").click()
+        page.get_by_text("Save", exact=True).click()
+
+    skill = lesson("Turn the claim down", html).draft(scripted(script)).skill
+    assert [step.optional for step in skill.steps] == [False, False]
+
+
+def test_a_quoted_item_of_a_list_is_not_split():
+    tags = Parameter(name="tags", separator=next(iter(lists.JOINERS)))
+    items = lists.split('"Sales and Marketing", "Legal"', tags)
+    assert [*items.values()] == ["Sales and Marketing", "Legal"]

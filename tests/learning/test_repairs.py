@@ -122,7 +122,8 @@ def test_a_lesson_leaves_alone_the_step_that_names_the_field_it_once_hit(lesson)
     <button onclick="n.value && n.value == m.value && post('save', {{name: n.value}})">Save</button>"""
     text = 'Type "{name}" into Name, type "{name}" into Name again and click Save'
     course = Course(lesson, text, html)
-    assert course.run(agent := LocalAgent(), "Ada Park").status == "failed"
+    agent = LocalAgent()
+    assert course.run(agent, "Ada Park").status == "failed"
     report = course.learn(agent, names=["Bo Lind"])
     assert ("atomic", "active") in states(report)
     assert 'fill textbox "Name again"' in report.skills[0].description

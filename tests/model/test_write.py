@@ -139,3 +139,32 @@ def test_a_redirect_may_name_any_opaque_id():
     shape = ReplyShape.of(to("cus_NffrFeUfNVxHib"), {})
     assert shape.fits(to("cus_QQwErTyuIopAsd"), {})
     assert not shape.fits(to("login"), {})
+
+
+@pytest.mark.parametrize(
+    ("query", "reads"),
+    [
+        ("{ orders { id } }", True),
+        ("# list\nfragment F on Order { id } query Q { orders { ...F } }", True),
+        ("mutation { drop }", False),
+        ("{}", False),
+        ('{"status": "open"}', False),
+    ],
+)
+def test_only_a_graphql_query_passes_for_a_read(query, reads):
+    assert Write(method="POST", url="http://app/x", fields={"query": query}).only_reads == reads
+
+
+def test_an_applications_own_code_for_success_is_part_of_the_accepted_reply():
+    def reply(code, msg=""):
+        return Reply(status=200, fields={"code": code, "msg": msg, "data": "null"})
+
+    shape = ReplyShape.of(reply("20000"), {})
+    assert shape.fits(reply("20000"), {}) and not shape.fits(reply("50001", "库存不足"), {})
+    assert reply("500", "保存失败").complaint
+    numbered = ReplyShape.of(Reply(status=200, fields={"code": "1041"}), {})
+    assert numbered.fits(Reply(status=200, fields={"code": "1042"}), {})
+
+
+def test_a_chinese_button_means_the_same_with_a_space_in_it():
+    assert risk_of("删 除", ["POST /user/del"]) == "irreversible"
