@@ -10,7 +10,7 @@ from evoskill.model.screen import MESSAGE_ROLES, PROSE_ROLES, Cell, Element, Scr
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Attribute, Scene, Target
 from evoskill.model.template import Values
-from evoskill.model.text import mentions, plain, timeless
+from evoskill.model.text import is_telling, mentions, plain, timeless
 from evoskill.model.urls import is_application, path_pattern, query_of
 from evoskill.runtime.targeting import are_kin, find, neighbours, same_thing
 
@@ -50,7 +50,7 @@ def _telling(text: str, values: Values) -> str:
     found = general(text, values)
     if is_lone(found):
         return found
-    return general(text, {name: value for name, value in values.items() if len(value) > 2})
+    return general(text, {name: value for name, value in values.items() if is_telling(value)})
 
 
 def describe_target(
@@ -155,7 +155,7 @@ def _rivals(screen: Screen, element: Element) -> list[str]:
 
 
 def _holds_value(text: str, values: Values) -> bool:
-    return any(plain(value) in text for value in values.values() if len(value) > 2)
+    return any(plain(value) in text for value in values.values() if is_telling(value))
 
 
 def _bound_cells(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from evoskill.errors import EvoskillError, InputError
 from evoskill.learning.arena import Arena
@@ -71,7 +72,10 @@ class Practice:
         if desktop_app(run.origin) and not self._sandbox.command:
             return False
         has_kind = any(kind.bind(task) is not None for task in self.tasks)
-        return bool(self._sandbox.base_url) or run.origin in self._origins or has_kind
+        only_one = self._live_origins <= self.arena.settings.origins_like(run.origin)
+        return (
+            (bool(self._sandbox.base_url) and only_one) or run.origin in self._origins or has_kind
+        )
 
     def examples(self, kind: Kind, runs: Sequence[Run]) -> list[Task]:
         """Tasks of this kind with different values: those that failed live, then the sandbox's."""
@@ -118,6 +122,16 @@ class Practice:
         base = self._sandbox.base_url
         if base is None:
             return task
+        folder, asked = (f"{urlsplit(url or base).path}/".split("/")[1] for url in (base, task.url))
+        if (
+            folder not in ("", asked)
+            and "." not in folder
+            and origin_of(base) in self._live_origins
+        ):
+            raise InputError(
+                f"the sandbox at {base} would replay /{asked}, on the origin of live runs. It is "
+                "confined by origin and not by path: give the copy a host or port of its own."
+            )
         return replace(task, url=rebase(task.url, origin_of(base)) if task.url else base)
 
     def replay(

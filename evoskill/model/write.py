@@ -42,6 +42,9 @@ _ERROR_KEY = re.compile(
 )
 _NOW = re.compile(r"1\d{9}(?:\d{3}|\.\d+)?|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d.*")
 _ONCE = re.compile(r"idempoten|(?:request|client|mutation|trace|correlation)[_-]?id|^\?_$", re.I)
+# A selection follows the brace. In JSON a quotation mark or the closing brace does.
+_QUERY = re.compile(r"(?:\s|#[^\n]*\n)*(?:(?:query|fragment)\b[^{]*)?\{\s*[A-Za-z_.#]")
+_USUAL_VERDICT = re.compile(r"[A-Za-z_]{1,12}|0|20\d")
 _NOTHING = ("", "null", "false", "0", "[]", "{}")
 _BAD_VERDICTS = ("false", "error", "fail", "failed", "failure", "invalid", "denied", "refused")
 
@@ -129,7 +132,8 @@ class Reply(Data):
     def message(self) -> str:
         """The reply's words, where nothing else in it says how the write went."""
         fields = self.fields or {}
-        if self.status != 200 or self.verdicts or "id" in fields:
+        said = any(map(_USUAL_VERDICT.fullmatch, self.verdicts.values()))
+        if self.status != 200 or said or "id" in fields:
             return ""
         return next((fields[key] for key in ("message", "msg", "detail") if key in fields), "")
 
@@ -150,16 +154,19 @@ class Reply(Data):
     @property
     def verdicts(self) -> dict[str, str]:
         """In a record that is sent back, `status` is data, and only a yes or no counts."""
-        is_record = self.status == 201 or "id" in (self.fields or {})
-        return {
-            key: value
-            for key, value in (self.fields or {}).items()
-            if _VERDICT_KEY.search(key)
-            and _is_outer(key)
-            and re.fullmatch(
-                "true|false" if "." in key or is_record else r"[A-Za-z_]{1,12}|0|20\d", value
-            )
-        }
+        fields = self.fields or {}
+        is_record = self.status == 201 or "id" in fields
+        is_envelope = not fields.keys().isdisjoint(("message", "msg"))
+
+        def counts(key: str, value: str) -> object:
+            if "." in key or is_record:
+                return value in ("true", "false")
+            # Each application has its own number for success, such as 1 or 20000.
+            own_code = is_envelope and re.fullmatch(r"-?\d{1,6}", value)
+            return own_code or _USUAL_VERDICT.fullmatch(value)
+
+        told = ((k, v) for k, v in fields.items() if _VERDICT_KEY.search(k) and _is_outer(k))
+        return {key: value for key, value in told if counts(key, value)}
 
     def __str__(self) -> str:
         if self.drawn:
@@ -209,10 +216,8 @@ class Write(Data):
     def only_reads(self) -> bool:
         """A GraphQL query travels by POST, and changes nothing."""
         documents = [v for k, v in self.fields.items() if re.fullmatch(r"(\d+\.)?query", k)]
-        return bool(documents) and all(
-            re.match(r"\s*(query\b[^{]*)?\{", text) and not re.search(r"\bmutation\b", text)
-            for text in documents
-        )
+        reads = (_QUERY.match(text) and not re.search(r"\bmutation\b", text) for text in documents)
+        return self.method == "POST" and bool(documents) and all(reads)
 
     @property
     def looks_like_telemetry(self) -> bool:

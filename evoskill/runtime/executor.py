@@ -220,6 +220,10 @@ class Executor:
                 screen = self.receipts.collect(step, self._allowance, first, screen)
             elif step.tentative:
                 self.receipts.refused = self.receipts.complains(step, screen)
+        except (Mismatch, SurfaceError):
+            if self._allowance and step.writes:
+                self.receipts.salvage(step, self._allowance, first)
+            raise
         finally:
             if self._allowance:
                 self._allowance.unused = []

@@ -71,7 +71,7 @@ class Receipts:
                 )
         for write in () if step.tentative and self.refused else writes():
             if (spec := allowance.admitted.get(write.id)) and not atomic:
-                self._judge(spec, write, screen, login=step.login)
+                self._judge(spec, write, screen, step)
         if session.halted:
             raise session.halted
         for write in blocked():
@@ -104,8 +104,8 @@ class Receipts:
             ):
                 raise Halt("failed", f"A write could not be held back, and was sent: {objection}")
 
-    def _judge(self, spec: WriteSpec, write: Write, screen: Screen, *, login: bool) -> None:
-        reply, shape = write.reply, spec.reply
+    def _judge(self, spec: WriteSpec, write: Write, screen: Screen, step: SkillStep) -> None:
+        reply, shape, login = write.reply, spec.reply, step.login
         if write.outcome == "blocked":
             raise Mismatch(f"{write} to be sent", "it was blocked", blames_skill=False)
         if (
@@ -132,9 +132,22 @@ class Receipts:
                 else "no reply"
             )
             raise Halt("unknown", f"{write} got {got}. It may or may not have been made.")
-        if not login:
-            self.accepted.append((spec, write))
+        self._accept(spec, write, step)
+
+    def _accept(self, spec: WriteSpec, write: Write, step: SkillStep) -> None:
+        if step.login or any(known.id == write.id for _, known in self.accepted):
+            return
+        self.accepted.append((spec, write))
+        searches = step.target is not None and wording.SEARCH.search(step.target.name)
+        if not searches:  # many lists are searched by POST, and the agent may need that again
             self._session.ledger.not_again.add(write.digest)
+
+    def salvage(self, step: SkillStep, allowance: Allowance, first: int) -> None:
+        """A step that was cut short may still have written, which the agent must not repeat."""
+        self._session.surface.await_writes()
+        for write in (w for taken in self._session.trail.steps[first:] for w in taken.sent):
+            if write.outcome == "accepted" and (spec := allowance.admitted.get(write.id)):
+                self._accept(spec, write, step)
 
     def shortfall(self, screen: Screen) -> tuple[Screen, str]:
         """Why the finished skill has not proved success, if it has not."""
@@ -149,12 +162,27 @@ class Receipts:
             return screen, str(problem)
         if self._reservations:
             return screen, self._reservations[0]
+        if lost := self._refused_on_the_way():
+            return screen, f"{lost} was refused with {lost.reply}"
         if self.accepted:
-            shape = self.accepted[-1][0].reply
-            proved = (shape is not None and shape.is_proof) or skill.visible_proof
+            # The refresh of a list, which may follow a save, says nothing about the save.
+            spec = self.accepted[-1][0]
+            last = next((s.writes for s in reversed(skill.steps) if spec in s.writes), [spec])
+            proved = all(w.reply and w.reply.is_proof for w in last) or skill.visible_proof
             got = "was only a press" if self.accepted[-1][1].method == PRESS else "got a bare 200"
             return screen, "" if proved else f"its write {got}, and no screen confirms it"
         return screen, "" if skill.visible_proof else "nothing on the screen proves the outcome"
+
+    def _refused_on_the_way(self) -> Write | None:
+        """On a page that saves each field as it is entered, an entry that never got saved."""
+        sent = [write for step in self._session.trail.steps for write in step.sent]
+        for at, write in enumerate(sent):
+            later = (other for other in sent[at + 1 :] if other.outcome == "accepted")
+            saved = any(other.data.keys() >= write.data.keys() for other in later)
+            incidental = write.signature in self._bound.skill.incidental
+            if incidental and write.outcome == "refused" and not saved:
+                return write
+        return None
 
     def _new_errors(self, screen: Screen) -> list[str]:
         fresh = [error for error in screen.errors if error not in self._errors_before]

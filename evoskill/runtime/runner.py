@@ -40,6 +40,7 @@ from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
 _EXPECT_PATIENCE = 1.5
+_GIVEN_UP = (408, 502, 504)  # by a gateway
 
 
 @dataclass(frozen=True)
@@ -110,9 +111,8 @@ class Runner:
                     what = "application" if desktop_app(self._origin) else "browser"
                     self._facts.crash = f"The {what} failed: {error}"
                 run = self._conclude()
-                if record and (
-                    not run.served_by or run.status == "failed"
-                ):  # else nothing to learn
+                teaches = not run.served_by or run.status == "failed"
+                if record and teaches:
                     self._keep_recording(run)
                 return run
         except BaseException as error:
@@ -300,8 +300,9 @@ class Runner:
             trail.note(shadow=shadow.compare(self._repertoire.composites[0], trail.steps, final))
         run = trail.close(final, self.screenshot)
         if store:
-            # A request that is still unanswered may yet land, whatever the check saw.
-            if facts.check or (facts.check is False and all(w.reply for w in facts.writes)):
+            # What the application itself has not answered may yet land, whatever the check saw.
+            over = all(w.reply and w.reply.status not in _GIVEN_UP for w in facts.writes)
+            if facts.check or (facts.check is False and over):
                 store.journal.settle(run.id)
             if self._skill_at_fault:
                 feedback.count(store, run.stopped_skill, run, succeeded=False)
