@@ -37,7 +37,8 @@ def _came_to_nothing(tried: list[Move], later: list[Move]) -> bool:
     sent = [text for m in later for write in m.writes for text in write.fields.values()]
 
     def left_a_trace(text: str) -> bool:
-        return _count(then, text) > _count(before, text) or any(text in value for value in sent)
+        written = any(text in value for value in sent) and all(m.text != text for m in later)
+        return written or _count(then, text) > _count(before, text)
 
     typed = [m.text for m in tried if m.kind in ("fill", "select")]
     return same_list and then.url == before.url and not any(map(left_a_trace, typed))

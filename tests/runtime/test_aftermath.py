@@ -53,8 +53,8 @@ def test_a_gateways_timeout_stays_in_doubt_after_a_failed_check(lesson):
 
 
 def test_a_place_in_a_list_is_not_taken_by_another_record_during_the_approval(lesson):
-    html = """<h1>Tickets</h1><ul id=l></ul><script>const add = (name, where) => l.insertAdjacentHTML(where,
-    `<li><span>${name}</span> <button onclick="post('delete', {ticket: '${name}'})">Delete</button>`);
+    html = """<h1>Tickets</h1><table><thead><tr><th>Name<th>Action<tbody id=l></table><script>const add = (name, where) => l.insertAdjacentHTML(where,
+    `<tr><td>${name}<td><button onclick="post('delete', {ticket: '${name}'})">Delete</button>`);
     for (const name of ['Ash', 'Birch', 'Cedar', 'Dock']) add(name, 'beforeend')</script>"""
     taught = lesson("Delete the {place} ticket", html)
     taught.teach(lambda page, place: page.get_by_role("button").nth(1).click(), place="2nd")
@@ -64,4 +64,4 @@ def test_a_place_in_a_list_is_not_taken_by_another_record_during_the_approval(le
         return True
 
     result = taught.replay(idle, {"approve": slow_person}, place="3rd")
-    assert (taught.site.writes, "the list has moved" in result.reason) == ([], True)
+    assert (taught.site.writes, "the list has moved" in result.reason) == ([], True), result
