@@ -7,6 +7,7 @@ from evoskill.learning.describing import general, is_lone
 from evoskill.learning.moves import Move
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of
+from evoskill.model.skill import ENTRIES
 from evoskill.model.template import Values
 from evoskill.model.urls import path_pattern
 from evoskill.model.write import OPERATION_NAME, ReplyShape, Write, WriteSpec
@@ -19,7 +20,7 @@ _PRESSED = ("button", "link", "menuitem", "clickable", "image")
 
 def declare(write: Write, values: Values, leading: Sequence[Move] = ()) -> WriteSpec:
     """`leading` are the moves since the write before, this one's included."""
-    entries = [m for m in leading if m.kind in ("fill", "select", "check") and m.target]
+    entries = [m for m in leading if m.kind in ENTRIES and m.target]
     touched = {m.target.field for m in leading if m.target and m.target.field}
     typed = {m.text for m in entries if m.text}
     is_form = any(name in touched for name in write.fields)

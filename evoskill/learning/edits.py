@@ -1,6 +1,5 @@
 """Small changes to a failed run, each an atomic skill, ranked by how well it fits the symptoms."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 from rapidfuzz import fuzz
 
 from evoskill.learning import blame, signs
+from evoskill.learning.alternatives import likeness, same_use
 from evoskill.learning.atomics import Author
 from evoskill.learning.describing import Unlearnable, describe_target, general, public
 from evoskill.model import template, wording
@@ -117,34 +117,7 @@ class _Editor:
                 )
 
     def _likeness(self, step: Step, candidates: list[Element]) -> dict[str, float]:
-        """By ref, how well each fits the step's intent, or failing that the task."""
-        intent = step.action.intent
-        bearing = {e.ref for e in signs.bearers(step.screen, intent)}
-        titles = [intent if e.ref in bearing else e.title or e.look for e in candidates]
-        to_task = similarities(self._encoder, self._run.task.text, titles)
-        to_intent = similarities(self._encoder, intent, titles) if intent else to_task
-        scores, hit = {}, step.target
-        following = [s.target for s in self._run.steps[step.index + 1 : step.index + 2] if s.target]
-        only_types = step.action.kind == "fill" and all(e.role != "option" for e in following)
-        of_record = (
-            not intent or bool(hit and hit.column) or template.names(general(intent, self._values))
-        )
-        for e, a, b in zip(candidates, to_intent, to_task, strict=True):
-            row = " | ".join(cell.text for cell in step.screen.cells(e))
-            named = any(mentions(row, value) for value in self._values.values() if len(value) > 2)
-            exact = e.ref in bearing or (bool(intent) and plain(intent) == plain(e.label))
-            marked = not _marks(e).isdisjoint(words(intent))
-            is_record = e.column and plain(e.column) != plain(e.title)
-            scores[e.ref] = (
-                0.4
-                + 0.45 * max(a, 0.7 * b)
-                + 0.15 * exact
-                + 0.35 * (marked and not exact)
-                + 0.1 * named
-                - 0.3 * (only_types and e.role == "combobox")
-                - 0.25 * bool(is_record and not (named and of_record))
-            )
-        return scores
+        return likeness(self._run, step, candidates, self._values, self._encoder)
 
     def _others(self, step: Step, causes: set[Cause]) -> Iterator[tuple[float, Skill]]:
         """Another target, on the screen or beyond it."""
@@ -154,7 +127,7 @@ class _Editor:
             e for e in screen.controls
             if (e.title or e.look) and (not e.covered or e in meant)
             and (not hit or e.ref != hit.ref)
-            and _same_use(step, e) and self._allowed(e, step)
+            and same_use(step, e) and self._allowed(e, step)
         ]  # fmt: skip
         scores = self._likeness(step, candidates)
         best = sorted(candidates, key=lambda e: -scores[e.ref])[:_ALTERNATIVES]
@@ -171,7 +144,7 @@ class _Editor:
         hidden = [
             e
             for e in screen.elements
-            if e.hidden and e.title and _same_use(step, e) and self._allowed(e, step)
+            if e.hidden and e.title and same_use(step, e) and self._allowed(e, step)
         ]
         scores = self._likeness(step, hidden)
         for e in sorted(hidden, key=lambda e: -scores[e.ref])[:2]:
@@ -247,7 +220,7 @@ class _Editor:
         """A message lies over the control that was meant: close it, if it is there."""
         screen, how = step.screen, self._author.same_input(step)
         bearers = signs.bearers(screen, step.action.intent)
-        meant = [e for e in bearers if e.covered and _same_use(step, e)][:1]
+        meant = [e for e in bearers if e.covered and same_use(step, e)][:1]
         for control, final in self._steps_on(screen, meant, **how):
             exits = [
                 e for e in screen.controls
@@ -287,11 +260,11 @@ class _Editor:
         for e in step.screen.controls:
             wanted = e.required or "*" in e.title or (e.title and plain(e.title) in complaints)
             fit = (0.95 if wanted else 0.5) * (1 if "missing step" in causes else 0.8)
-            for how, likeness in (
+            for how, apt in (
                 self._entries(e) if e.title and not e.column and self._allowed(e) else ()
             ):
                 for _, new in self._steps_on(step.screen, [e], **how):
-                    yield fit * likeness, self._author.at(step, "before", [new], "missing step")
+                    yield fit * apt, self._author.at(step, "before", [new], "missing step")
 
     def _entries(self, e: Element) -> Iterator[tuple[dict[str, Any], float]]:
         if e.role in TOGGLE_ROLES and not e.checked:
@@ -307,10 +280,10 @@ class _Editor:
             yield {"kind": "select", "value": template.literal(e.options[1])}, 0.8
         if e.takes_text and not e.readonly and e.input != "password":
             for name in self._unused:
-                likeness = similarities(self._encoder, name.replace("_", " "), [e.title])[0]
+                apt = similarities(self._encoder, name.replace("_", " "), [e.title])[0]
                 yield (
                     {"kind": "fill", "value": template.slot(name)},
-                    (0.7 + 0.8 * likeness) * (0.7 if e.value else 1),
+                    (0.7 + 0.8 * apt) * (0.7 if e.value else 1),
                 )
 
     def _refill(self, step: Step) -> Iterator[tuple[float, Skill]]:
@@ -358,29 +331,6 @@ class _Editor:
                 1.5 * scores[e.ref] * 0.8**rank,
                 self._author.at(step, "after", [new], "missing step"),
             )
-
-
-def _same_use(step: Step, element: Element) -> bool:
-    """Whether the step's action, and the typing that may follow it, would work on the element."""
-    kind, hit = step.action.kind, step.target
-    if kind == "select":
-        return element.input == "select"
-    if kind == "check":
-        return element.checked is not None
-    if kind == "click" and plain(step.action.intent or "-") in map(
-        plain, (element.title, element.label)
-    ):
-        return True
-    if kind == "fill" or (hit and hit.takes_text):
-        return element.takes_text or (kind == "click" and bool(element.column))
-    return element.is_control and (not element.input or not (hit and hit.is_control))
-
-
-def _marks(e: Element) -> set[str]:
-    """What a control is for is often said by its markup alone."""
-    kind = e.input if e.role != "combobox" else ""  # a picker's own filter is of the type search
-    markup = f"{e.test_id} {e.dom_id} {e.field} {kind} {e.landmark} {e.column}"
-    return set(words(re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", markup)))
 
 
 def _shape(text: str) -> str:

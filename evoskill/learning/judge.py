@@ -7,10 +7,11 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from evoskill.errors import InputError
+from evoskill.model.fields import flatten
 from evoskill.model.screen import Element, Screen
 from evoskill.model.text import shorten, squeeze
 from evoskill.model.trajectory import Run, Step, Usage
-from evoskill.model.write import Write, flatten
+from evoskill.model.write import Write
 from evoskill.providers.language_model import language_model
 from evoskill.providers.prompts import render
 from evoskill.settings import Settings

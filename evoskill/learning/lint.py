@@ -4,7 +4,7 @@ import re
 
 from evoskill.model import template, wording
 from evoskill.model.redaction import MARKER
-from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.skill import ENTRIES, Skill, SkillStep
 from evoskill.model.text import words
 
 
@@ -53,7 +53,7 @@ def _implied(steps: list[SkillStep], asked: str) -> bool:
         template.names(t) for s in steps for t in s.uses()
     ):
         return True
-    entries = [step for step in steps if step.kind in ("fill", "select", "check")] or steps[-1:]
+    entries = [step for step in steps if step.kind in ENTRIES] or steps[-1:]
     named = {
         word
         for step in entries

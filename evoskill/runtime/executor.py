@@ -1,9 +1,7 @@
 """Running a skill: each step is checked before and after, and any doubt is a stop."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,12 +11,12 @@ from evoskill.model.action import Action
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.skill import ENTRIES, SkillStep, needs_of
-from evoskill.model.spelling import days_meant, same_entry
 from evoskill.model.template import Values
 from evoskill.model.text import quote, timeless
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.repertoire import Bound
-from evoskill.runtime import datepicker, reading, scenes
+from evoskill.runtime import reading, scenes
+from evoskill.runtime.entries import Entries
 from evoskill.runtime.flow import Branches
 from evoskill.runtime.ledger import Allowance
 from evoskill.runtime.locator import Locator, Patience, is_busy
@@ -59,7 +57,7 @@ class Executor:
         bound = replace(bound, values=dict(bound.values))  # readings are added to them
         self._session, self._bound, self._values = session, bound, bound.values
         self._allowance = None if unproven else Allowance(bound.skill, bound.values)
-        self._entered: list[tuple[SkillStep, Element]] = []
+        self._entries = Entries(session, bound)
         self._before: Screen | None = None
         self.receipts = Receipts(session, bound)
         self.done: list[SkillStep] = []
@@ -203,8 +201,8 @@ class Executor:
     ) -> Screen:  # fmt: skip
         if step.kind == "read" and element:
             return self._read(step, screen)
-        if step.kind in ENTRIES and element and self._shows_entry(step, element):
-            self._entered.append((step, element))
+        if step.kind in ENTRIES and element and self._entries.shown(step, element):
+            self._entries.unsent.append((step, element))
             if step.writes:
                 raise Mismatch(f"{element} to need changing", "it is as wanted", blames_skill=False)
             return screen
@@ -228,18 +226,18 @@ class Executor:
             if self._allowance:
                 self._allowance.unused = []
         if step.writes:
-            self._entered.clear()
+            self._entries.unsent.clear()
         if step.kind in ENTRIES and element:
-            screen = self._confirm(step, screen, element)
-            self._entered.append((step, element))
+            screen = self._entries.confirm(step, screen, element)
         if step.changes and not step.writes:
             screen = self._await_change(before, screen, following)
         return screen
 
     def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
         session = self._session
-        if step.kind == "fill" and element and element.readonly and days_meant(self._given(step)):
-            return self._pick_date(step, screen, element)
+        if step.kind == "fill" and element and element.readonly and self._entries.days(step):
+            self.acted = True
+            return self._entries.pick_date(step, screen, element)
         action = action_for(step, element, self._values, session.origin)
         expected = list(step.dialogs)
 
@@ -261,85 +259,22 @@ class Executor:
         same = template.matches(learned.message, dialog.message, self._values)
         return learned.kind == dialog.kind and same
 
-    def _given(self, step: SkillStep) -> str:
-        names = template.names(step.value)
-        return (
-            self._values[names.pop()]
-            if len(names) == 1
-            else template.render(step.value, self._values)
-        )
-
-    def _pick_date(self, step: SkillStep, screen: Screen, field: Element) -> Screen:
-        """Of two days that the value may mean, the right one makes the field read as it does."""
-        pick, self.acted = partial(datepicker.pick, self._session, self._bound.id, field), True
-        *others, last = days_meant(self._given(step))
-        for day in others:
-            with suppress(Mismatch):
-                screen = pick(day, screen)
-                if not self._differs(step, field):
-                    return screen
-        return pick(last, self._session.look())
-
-    def _shows_entry(self, step: SkillStep, element: Element) -> bool:
-        """Whether the look that found the element saw the step's goal in it."""
-        if element.input == "password":
-            return not self._differs(step, element)
-        if step.kind == "check":
-            return element.checked == step.checked
-        wanted = template.render(step.value, self._values)
-        return same_entry(element.value, wanted, masked=step.masked)
-
-    def _differs(self, step: SkillStep, element: Element) -> str:
-        """What the element holds, if that is not the step's goal."""
-        entry = self._session.surface.entry(element)
-        if entry is None:
-            return "it is gone"
-        if step.kind == "check":
-            return "" if entry.checked == step.checked else f"it is {'not ' * step.checked}ticked"
-        wanted = template.render(step.value, self._values)
-        if same_entry(entry.value, wanted, masked=step.masked):
-            return ""
-        return (
-            "it holds something else"
-            if element.input == "password"
-            else f"it holds {quote(entry.value)}"
-        )
-
-    def _confirm(self, step: SkillStep, screen: Screen, element: Element) -> Screen:
-        def settled(now: Screen) -> bool:
-            # An entry that submits by itself takes its field away; the next scene vouches for it.
-            held = now.element(element.ref)
-            return held is None or self._shows_entry(step, held) or not self._differs(step, held)
-
-        screen, held = Patience(self._session).until(screen, settled)
-        if not held:
-            raise Mismatch(self._goal(), self._differs(step, element), blames_skill=False)
-        return screen
-
     def _before_write(
         self, step: SkillStep, screen: Screen, element: Element | None, locator: Locator
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session, meant = self._session, timeless(screen.record(element))
         if step.risk is Risk.IRREVERSIBLE and not session.ledger.approved and self._allowance:
-            self._read_back(screen)
+            self._entries.read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()
         screen, element = locator.locate(session.look(anew=True))
         if step.target and step.target.nth and timeless(screen.record(element)) != meant:
             raise Mismatch(f"the record {quote(meant)}", "the list has moved", blames_skill=False)
-        self._read_back(screen)
+        self._entries.read_back(screen)
         if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
             raise Mismatch(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")
         return screen, element
-
-    def _read_back(self, screen: Screen) -> None:
-        for step, element in self._entered:
-            if not step.read_back or step.target is None:
-                continue
-            field = screen.element(element.ref) or find(step.target, screen, self._values).element
-            if field is not None and (held := self._differs(step, field)):
-                raise Mismatch(f"{field} still to be as it was set", held)
 
     def _await_change(self, before: Screen, screen: Screen, following: SkillStep | None) -> Screen:
         target, state = following.target if following else None, before.state

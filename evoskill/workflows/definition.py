@@ -6,8 +6,8 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from evoskill.model.base import Data
+from evoskill.model.fields import flatten
 from evoskill.model.task import Expect
-from evoskill.model.write import flatten
 
 MAX_ROWS = 10_000
 Name = Annotated[str, Field(pattern=r"^[^\W\d][\w-]*$", max_length=80)]

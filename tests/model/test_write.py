@@ -3,8 +3,9 @@ import json
 import pytest
 
 from evoskill import EvoskillError, Task
+from evoskill.model.fields import json_fields, request_fields
 from evoskill.model.risk import risk_of
-from evoskill.model.write import Reply, ReplyShape, Write, json_fields, request_fields
+from evoskill.model.write import Reply, ReplyShape, Write
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from typing import Any
 
 from playwright.sync_api import CDPSession, Error
 
-from evoskill.model.write import Write, request_fields
+from evoskill.model.fields import request_fields
+from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import decoded
 from evoskill.surfaces.browser.network import READ_METHODS, Flight, Network, has_data, reply_of
 from evoskill.surfaces.browser.tabs import listen

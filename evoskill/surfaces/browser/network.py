@@ -8,7 +8,8 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import Error, Request, Response
 
-from evoskill.model.write import Reply, Write, json_fields, request_fields
+from evoskill.model.fields import json_fields, request_fields
+from evoskill.model.write import Reply, Write
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.tabs import Tabs, listen
 from evoskill.surfaces.protocol import Watcher

@@ -1,0 +1,80 @@
+"""The body of a request or a reply, as a flat mapping of texts."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from email import message_from_bytes
+from email.policy import HTTP
+from typing import Any
+from urllib.parse import parse_qsl, unquote_to_bytes
+
+from evoskill.model.urls import query_of
+
+MAX_FIELDS, MAX_DEPTH = 2000, 12
+
+
+def flatten(value: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict | list) and value and depth < MAX_DEPTH:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from flatten(item, f"{prefix}.{key}" if prefix else str(key), depth + 1)
+    else:
+        yield prefix, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def json_fields(body: bytes) -> dict[str, str] | None:
+    try:
+        parsed = json.loads(body, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+    return _collect(flatten(parsed))
+
+
+def _collect(pairs: Iterator[tuple[str, str]] | list[tuple[str, str]]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for name, value in pairs:
+        key, repeat = name, 0
+        while key in fields:
+            repeat += 1
+            key = f"{name}.{repeat}"
+        fields[key] = value
+        if len(fields) == MAX_FIELDS:
+            break
+    return fields
+
+
+def request_fields(url: str, content_type: str, body: bytes) -> dict[str, str]:
+    """A request's data by field name. Those of the query string start with `?`."""
+    fields = {f"?{name}": value for name, value in query_of(url).items()}
+    if not body:
+        return fields
+    if "multipart/" in content_type:
+        head = f"Content-Type: {content_type}\r\n\r\n".encode()
+        return fields | _collect(_parts(message_from_bytes(head + body, policy=HTTP)))
+    if (parsed := json_fields(body)) is not None:
+        return fields | parsed
+    text = body.decode(errors="replace")
+    if "urlencoded" in content_type or re.fullmatch(r"[\w.%\[\]-]+=\S*", text):
+        return fields | _collect(
+            parse_qsl(text, keep_blank_values=True, encoding=_charset(unquote_to_bytes(body)))
+        )
+    return fields | {"body": text[:20_000]}
+
+
+def _charset(data: bytes) -> str:
+    """A form is sent in its page's encoding, and the request does not name it."""
+    for charset in ("utf-8", "gb2312"):
+        with suppress(UnicodeDecodeError):
+            data.decode(charset)
+            return charset
+    return "cp1252"
+
+
+def _parts(message: Any) -> Iterator[tuple[str, str]]:
+    for part in message.iter_parts():
+        name = part.get_param("name", "", header="content-disposition")
+        content = part.get_filename()
+        if content is None:
+            raw = part.get_payload(decode=True) or b""
+            content = raw.decode(_charset(raw), errors="replace")
+        yield name, content
