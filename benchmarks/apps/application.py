@@ -18,7 +18,7 @@ from playwright.sync_api import StorageState
 
 from benchmarks.apps.database import Database, copy_database
 from benchmarks.apps.install import CACHE, DATABASE, Installation, SetupError, tail
-from benchmarks.apps.releases import RELEASES
+from benchmarks.apps.releases import RELEASES, Release
 
 START_SECONDS = 180
 TETHER = (sys.executable, "-I", Path(__file__).with_name("tether.py"))
@@ -35,12 +35,13 @@ class Application:
     database: Database
 
     def __init__(
-        self, name: str, *, port: int | None = None, log: str = "server.log", cache: Path = CACHE
-    ) -> None:
+        self, name: str | Release, *,
+        port: int | None = None, log: str = "server.log", cache: Path = CACHE,
+    ) -> None:  # fmt: skip
         """`port` keeps the origin the same between starts; the default is any free one."""
-        if name not in RELEASES:
+        if isinstance(name, str) and name not in RELEASES:
             raise ValueError(f"Unknown application {name!r}; choose from {', '.join(RELEASES)}")
-        self.release = RELEASES[name]
+        self.release = RELEASES[name] if isinstance(name, str) else name
         self.installation = Installation(self.release, cache)
         self.log = self.installation.home / log
         self._port = port
