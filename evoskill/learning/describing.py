@@ -91,6 +91,9 @@ def describe_target(
     options += [
         target.but(must=[*target.must, a, b]) for a in attributes for b in attributes if a < b
     ]
+    if not target.neighbours and (own := screen.element(element.ref)):  # a step holds a copy
+        around = _attributes(screen, own, values).neighbours
+        options += [target.but(neighbours=around, must=[*target.must, "neighbours"])] * bool(around)
     if chosen := next(filter(singles_out, options), None):
         return chosen
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
@@ -168,6 +171,9 @@ def _bound_cells(
         cells = [
             c for c in cells if not element.column or c.column.partition("/")[0] != element.column
         ]
+    choices = {e.title for e in screen.controls if e.checked is not None and e.form == element.form}
+    if element.submits and not element.column and sum(c.text in choices for c in cells) > 1:
+        cells = [c for c in cells if c.text not in choices]  # a form's choices name no record
     templates = [cell.but(text=_telling(cell.text, values)) for cell in cells]
     templates.sort(key=lambda cell: (not is_lone(cell.text), len(cell.text)))
     for cell in templates:
