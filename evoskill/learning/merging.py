@@ -141,12 +141,14 @@ class _Merger:
         pairs = zip(a.split("/"), b.split("/"), strict=True)
         return "/".join(x if x == y else self.agreed(x, y) or template.ANYTHING for x, y in pairs)
 
-    def scene(self, a: Scene, b: Scene) -> Scene:
+    def scene(self, a: Scene, b: Scene, *, guards: bool = False) -> Scene:
+        """One that `guards` a write keeps naming its record, even if it then stops on the other."""
+        shows = [self._common([text], b.shows) or [text] * guards for text in a.shows]
         return Scene(
             path=self._path(a.path, b.path),
             query=self._common_fields(a.query, b.query),
             headings=self._common(a.headings, b.headings),
-            shows=self._common(a.shows, b.shows),
+            shows=[text for kept in shows for text in kept],
             says=self._common(a.says, b.says),
             holds=self._common_fields(a.holds, b.holds),
             shape=[control for control in a.shape if control in b.shape],
@@ -203,10 +205,11 @@ class _Merger:
             for x, y in zip(a.dialogs, b.dialogs, strict=False)
         ]
         specs, writes = self._writes(a, self._ours.writes[i], b, self._theirs.writes[j])
+        guards = any(step.writes for step in (b, *self._ours.skill.steps[i:]))
         merged = a.but(
             value=a.value if value is None else value,
             target=a.target and b.target and self.target(a.target, b.target),
-            scene=self.scene(a.scene, b.scene), hover=a.hover or b.hover,
+            scene=self.scene(a.scene, b.scene, guards=guards), hover=a.hover or b.hover,
             seek=[way for way in ("scroll", "page") if way in (*a.seek, *b.seek)],
             changes=a.changes and b.changes, masked=a.masked or b.masked,
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],

@@ -75,7 +75,9 @@ def _judge_atomic(
     if agent is None:
         raise Untestable("whether an atomic skill helps an agent cannot be shown without the agent")
     others = in_service(store, settings, skill.origin)
-    known = [stored.skill for stored in others if stored.id != replacing]
+    # A copy that it absorbs will retire too, and would hide its gain until then.
+    absorbed = store.skills.merges(replacing).values() if replacing else ()
+    known = [s.skill for s in others if s.id != replacing and s.skill.key not in absorbed]
     without = Controls(practice, known, lambda doing: None)
     controls = [without.of(task) for task in tasks]
     _require_answers([run for control in controls for run in control.runs])

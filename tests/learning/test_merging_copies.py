@@ -1,9 +1,10 @@
 """Near-copies and candidates meet the gate, in a browser."""
 
 from evoskill import Sandbox, Task
-from evoskill.curation import changes, importing
+from evoskill.curation import changes, duplicates, importing
 from evoskill.curation.export.files import export
 from evoskill.model.target import Scene
+from tests.learning.test_in_sandbox import NAME_AND_SAVE, Course
 from tests.support.teaching import idle, scripted, yes
 
 PAGE = """<h1>New</h1><label>Name <input id=n></label><button onclick="post('draft')">Save draft</button>
@@ -64,3 +65,31 @@ def test_an_import_runs_only_once_validated_and_a_bad_edit_displaces_nothing(les
     changes.edit(store, "add", edited.encode(), "the edit")
     assert [skill.state for skill in library.learn(copy).skills] == ["rejected"]
     assert taught.replay(name="Di Fox").status == "success"
+
+
+def test_an_atomic_near_copy_is_merged_and_still_corrects_the_agent(lesson):
+    course = Course(lesson, "Add {name}", PAGE.replace("post('draft')", "this.after('Kept')"))
+    library, store = course.library, course.library._store
+    library._settings = library._settings.model_copy(update=QUICK)
+    course.run(NAME_AND_SAVE, "Ada Park")
+    learned = course.learn(NAME_AND_SAVE, names=["Ada Park"]).skills
+    first, whole = (store.skills.get(outcome.id) for outcome in learned)
+    changes.retire(store, whole.id)
+    steps = [step.but(scene=Scene(says=["Save draft"])) for step in first.skill.steps]
+    shouted = first.skill.trigger.but(intent="SAVE")
+    near = first.skill.but(trigger=shouted, steps=steps, pitfalls=["Mind it"])
+    copy = store.skills.add(near, first.evidence, "active")
+    assert copy.id != first.id
+
+    duplicates.merge(store, duplicates.plan(store, library._settings, first.id, copy.id))
+    (outcome,) = course.learn(NAME_AND_SAVE, names=["Bo Lind"]).skills
+    merged = store.skills.get(first.id)
+    assert (outcome.id, merged.version, merged.state) == (first.id, 2, "active")
+    assert (merged.skill.pitfalls, merged.skill.steps[-1].scene.says) == (
+        ["Mind it"],
+        ["Save draft"],
+    )
+    assert [(t.passed_without, t.passed_with) for t in merged.evidence.trials] == [(False, True)]
+    assert store.skills.get(copy.id).state == "retired"
+    result = course.run(NAME_AND_SAVE, "Cy Dunn")
+    assert (result.status, result.skills) == ("success", [first.id])
