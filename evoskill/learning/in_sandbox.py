@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha256
 
 from evoskill.errors import NotFoundError
-from evoskill.learning import adapting, blame, constants, gate, grounding, lint, merging
+from evoskill.learning import adapting, blame, constants, gate, grounding, inheriting, lint, merging
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import draft_id
 from evoskill.learning.compiler import Draft, compile_run
@@ -21,6 +21,8 @@ from evoskill.learning.topics import Topic
 from evoskill.model.skill import Evidence, Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.providers.text_encoder import load_encoder
+from evoskill.retrieval.binding import bind
 from evoskill.runtime import feedback
 
 _TEACH = "Show it once with `evoskill teach`"
@@ -39,6 +41,9 @@ class SandboxStudy:
         ids = {run.stopped_skill for run in topic.runs}
         stopped = admission.store.skills.select(ids=ids, kind="composite")
         self._stopped = next((s for s in stopped if s.state != "retired"), None)
+        self._followed: StoredSkill | None = None
+        if self._stopped and not any(run.passed or run.task.params for run in topic.runs):
+            self._kind = adapting.kind_of(self._stopped.skill, topic.runs) or self._kind
 
     def run(self) -> None:
         topic, why, remedy, again = self._topic, "", "", False
@@ -109,9 +114,9 @@ class SandboxStudy:
     def _follow(self, old: StoredSkill, tasks: list[Task]) -> None:
         self._tell(f"finding the targets of {old.name} again")
         search, encoder = self._repairing.search, self._practice.arena.settings.encoder
-        for task in tasks[:2]:  # a second run shows which checks belong to the record
-            if run := adapting.follow(old.skill, self._kind, task, search, encoder):
-                self._controls.passing.append(run)
+        if runs := adapting.follow(old.skill, tasks, search, load_encoder(encoder)):
+            self._controls.passing += runs
+            self._followed = old
 
     def _outdated(self, source: Run) -> StoredSkill | None:
         """The skill that stopped, if that was because the application has been redesigned."""
@@ -137,6 +142,8 @@ class SandboxStudy:
         draft, source = best_draft(runs, self._kind, self._topic.origin)
         pitfalls = self._pitfalls(source)
         draft = replace(draft, skill=self._calling(draft.skill, source).but(pitfalls=pitfalls))
+        if healed := old or self._followed:
+            draft = replace(draft, skill=inheriting.inherit(draft.skill, healed.skill, source))
         self._tell("replaying the skill alone")
         rulings = []
         for reading in merging.readings_of(draft):
@@ -145,7 +152,10 @@ class SandboxStudy:
                 break
         draft, ruling = rulings[-1] if not rulings[-1][1].rejection else rulings[0]
         ruling.rejection = ruling.rejection or self._unsettled(draft, ruling)
-        skill = adapting.no_safer_than(draft.skill, old.skill) if old else draft.skill
+        skill = draft.skill
+        if healed and not ruling.rejection:
+            named = bind(healed.skill, source.task.to_task()) or {}
+            ruling.rejection = inheriting.objection(skill, draft.values, healed.skill, named)
         picture, adapts = self._practice.arena.screenshot, old.id if old else ""
         self._taught.append(self._admission.enter(skill, ruling, source, picture, adapts=adapts))
         if old and not ruling.rejection:

@@ -132,9 +132,10 @@ class Locator:
             return cleared
         if not (step.seek or screen.drawn) or is_busy(screen) or not session.surface.quiet_for:
             return None
-        return self._seek(screen)
+        return self.seek_on(screen)
 
-    def _seek(self, screen: Screen) -> Screen | None:
+    def seek_on(self, screen: Screen) -> Screen | None:
+        """Scroll or page on once. None at the end of the list."""
         session, seek = self._session, self._step.seek
         pager = paging.next_page(screen, self._turned) if "page" in seek else None
         if pager and pager.offscreen:  # it scrolls with the rows, and is drawn, so they are too
