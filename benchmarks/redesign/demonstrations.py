@@ -56,9 +56,11 @@ def change_amount(page: Page, v: Values) -> None:
 
 @wagtail
 def change_email(page: Page, v: Values) -> None:
-    page.locator("#id_q").press_sequentially(v["username"])
+    page.locator("#id_q").fill(v["username"])
+    page.keyboard.press("End")  # the list listens for keys
     page.wait_for_url(lambda url: "q=" in url)
-    row(page, v["username"]).hover()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    row(page, v["username"]).locator(".title").hover()
     follow(page, row(page, v["username"]).get_by_text("Edit", exact=True))
     fill(page, email=v["email"])
     _submit(page, "Save")
