@@ -1,4 +1,4 @@
-"""`evoskill demo`: fail, learn and reuse, on a real Django admin."""
+"""`evoskill demo`: fail, learn, reuse and migrate, on a real Django admin."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +22,7 @@ from evoskill.learning.report import LearnReport
 
 if TYPE_CHECKING:
     from evoskill.demo.shop import Change
-    from evoskill.demo.tour import Outcome
+    from evoskill.demo.tour import Migration, Outcome
 
 
 def demo(
@@ -38,8 +38,8 @@ def demo(
 ) -> None:
     """Watch an agent fail, learn and then succeed on a real Django admin.
 
-    It takes a few minutes and needs no API key. It fails if learning fixed nothing, or if a skill
-    wrote wrongly.
+    It ends by re-theming the admin and migrating skills to it. It takes a few minutes and needs no
+    API key. It fails if learning fixed nothing, or if a skill wrote wrongly or did not migrate.
     """
     from evoskill.demo.tour import faults, fixed, open_tour
 
@@ -57,14 +57,20 @@ def demo(
         with ProgressBar() as progress:
             after = tour.after(progress)
         _print_round(after)
-    heading("Judged by the shop's database")
-    _print_totals(before, after)
+        heading("Judged by the shop's database")
+        _print_totals(before, after)
+        heading("4. The shop gets a new theme, and skills migrate with no agent")
+        with ProgressBar() as progress:
+            migration = tour.redesign(after, progress)
+        _print_migration(migration)
     heading("Look into the library")
     suggest("The skills", "skills list", library)
     suggest("The runs", "runs list", library)
     for failure in fixed(before, after)[:1]:
         suggest("A failure explained", f"runs show {failure.result.run_id}", library)
-    if found := faults(before, after):
+    for skill in migration.report.admitted[:1]:
+        suggest("What a migration changed", f"skills diff {skill.name}", library)
+    if found := faults(before, after, migration):
         raise EvoskillError(f"the demo failed: {'; '.join(found)}")
 
 
@@ -119,6 +125,21 @@ def _print_skills(report: LearnReport) -> None:
     for note in report.notes:
         say()
         say(styled("Nothing learned", "yellow"), f"from {note.task}: {note.why}")
+
+
+def _print_migration(migration: "Migration") -> None:
+    if not migration.before:
+        say("No skill does one of its tasks alone, so there is none to migrate.")
+        return
+    say("The old skills, on the new theme:")
+    for outcome in migration.before:
+        say()
+        say(styled(outcome.chore.name, "cyan"), styled(_remark(outcome), "dim"))
+        fields([("", outcome.result.reason.removeprefix("The check failed. "))], indent=0)
+    say()
+    _print_skills(migration.report)
+    say()
+    _print_round(migration.after)
 
 
 def _print_totals(before: "list[Outcome]", after: "list[Outcome]") -> None:

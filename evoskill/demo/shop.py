@@ -44,7 +44,7 @@ class Shop:
             Path(self._folder.name, name) for name in ("shop.db", "seeded.db", "server.log")
         )
         self._process: subprocess.Popen[str] | None = None
-        self._port = 0
+        self._port, self._themed = 0, False
 
     @property
     def origin(self) -> str:
@@ -67,7 +67,7 @@ class Shop:
         assert process.stdin and process.stdout
         options = {
             "database": str(self._database), "port": self._port, "key": self._key,
-            "username": self.username, "password": self.password,
+            "username": self.username, "password": self.password, "themed": self._themed,
         }  # fmt: skip
         print(json.dumps(options), file=process.stdin, flush=True)
         port = process.stdout.readline().strip()
@@ -84,6 +84,12 @@ class Shop:
         if process:
             process.kill()
             process.communicate()
+
+    def retheme(self) -> None:
+        """Serve the same records at the same address, with other wording, menus and colours."""
+        self.stop()
+        self._themed = True
+        self.start()
 
     def close(self) -> None:
         self.stop()

@@ -19,13 +19,15 @@ def run_demo(monkeypatch, *names):
     return CliRunner().invoke(app, [], env={"COLUMNS": "200"})
 
 
-def test_it_fails_learns_and_reuses(monkeypatch, tmp_path):
+def test_it_fails_learns_reuses_and_migrates(monkeypatch, tmp_path):
     ran = run_demo(monkeypatch, "End a coupon", "Change a price")
     assert ran.exit_code == 0, (ran.output, ran.exception)
     assert 'wrong: set cost price of product "Desk lamp"' in ran.output
     assert "Retail price" in ran.output
     for row in ("Tasks completed +1 of 2 +2 of 2", "Wrong writes +1 +0", "Agent calls +2 +0"):
         assert re.search(row, ran.output), ran.output
+    migration = ran.output.partition("new theme")[2]
+    assert re.search('nothing saved.*-ui2.*"Apply".*price +done +skill', migration, re.S), migration
     assert "evoskill skills list --library .evoskill-demo" in ran.output
     assert (tmp_path / ".evoskill-demo" / "library.db").is_file()
     assert len(list(claim(".evoskill-demo").iterdir())) == 1
@@ -48,3 +50,6 @@ def test_a_wrong_write_by_a_skill_is_a_fault_whatever_else_was_fixed():
     assert tour.faults(before, [mended, outcome(False, stray=stray)]) == []
     (fault,) = tour.faults(before, [mended, outcome(False, ["skill"], stray)])
     assert "wrong write" in fault
+    stuck = tour.Migration([outcome(False, ["skill"], stray)], LearnReport(), [outcome(False)])
+    unmoved, wrong = tour.faults(before, [mended, mended], stuck)
+    assert "did not migrate" in unmoved and "wrong write" in wrong

@@ -1,5 +1,5 @@
 from urllib.error import HTTPError, URLError
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -43,3 +43,17 @@ def test_without_django_it_names_the_extra(monkeypatch):
     monkeypatch.setattr("evoskill.demo.shop.find_spec", lambda name: None)
     with pytest.raises(MissingExtraError, match=r"\[demo\]"):
         Shop()
+
+
+def test_a_new_theme_serves_the_same_address_and_log_in():
+    with Shop() as shop:
+        cookie = "; ".join(f"{c['name']}={c['value']}" for c in shop.storage_state()["cookies"])
+        origin = shop.origin
+        shop.retheme()
+        for path, text in (
+            ("", "Overview"),
+            ("shop/order/", "New record"),
+            ("shop/order/1/change/", "Apply"),
+        ):
+            with fetch(Request(f"{origin}/admin/{path}", headers={"Cookie": cookie})) as page:
+                assert text in page.read().decode()

@@ -1,4 +1,4 @@
-"""Django's admin as it comes: no template, style or script is changed."""
+"""Django's admin as it comes. Only the demo's last act puts the templates of theme/ over it."""
 
 from django.contrib import admin
 

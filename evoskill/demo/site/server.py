@@ -26,7 +26,7 @@ _PROCESSORS = (
 )
 
 
-def _configure(database: Path, key: str) -> None:
+def _configure(database: Path, key: str, themed: bool) -> None:
     settings.configure(
         SECRET_KEY=key,
         ALLOWED_HOSTS=["127.0.0.1", "localhost"],
@@ -36,6 +36,7 @@ def _configure(database: Path, key: str) -> None:
         TEMPLATES=[
             {
                 "BACKEND": "django.template.backends.django.DjangoTemplates",
+                "DIRS": [Path(__file__).with_name("theme")] if themed else [],
                 "APP_DIRS": True,
                 "OPTIONS": {"context_processors": _PROCESSORS},
             }
@@ -81,7 +82,7 @@ def main() -> None:
 
     options = json.loads(sys.stdin.readline())
     database = Path(options["database"])
-    _configure(database, options["key"])
+    _configure(database, options["key"], options["themed"])
     if not database.exists():
         _install(options["username"], options["password"])
     server = ThreadedWSGIServer(("127.0.0.1", options["port"]), Handler)
