@@ -70,6 +70,7 @@ def demo(
         suggest("A failure explained", f"runs show {failure.result.run_id}", library)
     for skill in migration.report.admitted[:1]:
         suggest("What a migration changed", f"skills diff {skill.name}", library)
+    suggest("All of it, in a browser", "ui", library)
     if found := faults(before, after, migration):
         raise EvoskillError(f"the demo failed: {'; '.join(found)}")
 
