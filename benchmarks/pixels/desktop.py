@@ -56,7 +56,7 @@ class Chore:
 
 def _manage(what: str, *steps: Do) -> tuple[Do, ...]:
     leave = (Do("click", "Close"), Do("click", "File"), Do("click", "Save"))
-    return (Do("click", "Manage"), Do("click", what), *steps, *leave)
+    return (Do("click", "Manage"), Do("click", what, nth=-1), *steps, *leave)
 
 
 def _numbered(before: set[Record], values: Mapping[str, str]) -> set[Record]:

@@ -178,8 +178,8 @@ def _seek(move: Move, target: Target | None) -> list[Seek]:
     if move.nth:
         return ["page"]
     long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or move.scrolled)
-    in_pages = element.row and element.role != "option"
-    in_pages = in_pages and (screen.drawn or paging.next_page(screen, 0))  # it may be out of sight
+    has_pager = screen.drawn or paging.next_page(screen, 0)  # in pixels it may be out of sight
+    in_pages = element.row and element.role != "option" and has_pager
     ways: dict[Seek, object] = {
         "scroll": element.scrolls or long_list,
         "page": move.paged_from or in_pages,

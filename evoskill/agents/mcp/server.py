@@ -67,6 +67,7 @@ def build_server(desk: Desk) -> MCPServer:
         Name the values that would differ next time in `params`: {"name": "Ada Park"}.
         If a skill fits, it does the task now and the reply is the outcome. Otherwise the reply
         is the screen, with a [number] for each element.
+        `url` may also be desktop://NAME, for an application that the user has named.
         """
         with turn():
             return desk.start_task(text, url, params or {})

@@ -29,7 +29,7 @@ class Presses:
     def __init__(self) -> None:
         self._entered: dict[str, Element] = {}
         self._picked: set[tuple[str, int]] = set()
-        """The window and the left edge of each text that was clicked."""
+        """The dialog and the left edge of each text that was clicked."""
 
     def note(self, action: Action, target: Element | None) -> None:
         if target is None:
@@ -38,7 +38,7 @@ class Presses:
             if not _LOOKS.match(target.title):
                 self._entered[target.ref] = target
         elif action.kind == "click" and target.name and target.role == "clickable":
-            self._picked.add((target.layer, round(target.box.x)))
+            self._picked.add((target.dialog, round(target.box.x)))
 
     def write_for(self, action: Action, screen: Screen, target: Element | None) -> Write | None:
         entries = [e for e in screen.elements if e.ref in self._entered]
@@ -55,7 +55,7 @@ class Presses:
         return Write(method=PRESS, url=url, fields=fields)
 
     def _is_in_list(self, e: Element) -> bool:
-        return any(e.layer == layer and abs(e.box.x - left) < 6 for layer, left in self._picked)
+        return any(e.dialog == dialog and abs(e.box.x - x) < 6 for dialog, x in self._picked)
 
 
 def _deed(action: Action, screen: Screen, target: Element | None, has_entries: bool) -> str:

@@ -8,14 +8,13 @@ from time import monotonic, sleep
 from typing import Any
 
 import cv2
-from sqlalchemy.util.concurrency import in_greenlet
+from sqlalchemy.util.concurrency import await_only, in_greenlet
 
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
 from evoskill.model.screen import Element, Screen
 from evoskill.model.urls import origin_of
 from evoskill.model.write import Reply, Write
-from evoskill.surfaces.browser.bridge import resolve
 from evoskill.surfaces.desktop.display import Display, View, Window
 from evoskill.surfaces.desktop.inputs import send_input
 from evoskill.surfaces.desktop.presses import Presses
@@ -229,7 +228,7 @@ class DesktopSurface:
 
     def _sleep(self, seconds: float) -> None:
         if in_greenlet():  # under `arun` the caller's event loop goes on meanwhile
-            resolve(asyncio.sleep(seconds))
+            await_only(asyncio.sleep(seconds))
         else:
             sleep(seconds)
 

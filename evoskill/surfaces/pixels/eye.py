@@ -115,6 +115,10 @@ class Eye:
         refs = _Refs(pane.place)
         placed = {} if pane.is_menu else _in_rows(memory, widgets, size, rows, refs)
         is_complaint = bool(pane.dialog) and sum(w.role == "button" for w in widgets) <= 1
+        # A dialog with fields or a list is a place of work, not something that is in the way.
+        floats = pane.is_menu or (
+            pane.dialog and not placed and not any(w.is_field for w in widgets)
+        )
         for widget in in_reading_order(widgets):
             row, column = placed.get(widget, ("", ""))
             role, more = widget.role, widget.more
@@ -131,7 +135,7 @@ class Eye:
             box = Box(*(round(n / pane.scale, 1) for n in (*rect[:2], rect.width, rect.height)))
             element = Element(
                 role=role, name=widget.name, row=row, column=column, frame=pane.frame, box=box,
-                dialog=pane.dialog, layer=pane.place if pane.dialog or pane.is_menu else "",
+                dialog=pane.dialog, layer=pane.place if floats else "",
                 scrolls=bool(row), **{k: v for k, v in more.items() if k in Element.model_fields},
             )  # fmt: skip
             if widget.is_field:
@@ -210,7 +214,7 @@ def _in_rows(
     tables = find_tables(widgets, size, memory.columns if memory.scrolled else [])
     headed = [table.columns for table in tables if not table.columns[-1].name.startswith("#")]
     memory.columns = headed or memory.columns
-    placed = {}
+    placed: dict[Widget, tuple[str, str]] = {}
     for table in tables:
         for line in table.rows:
             texts: dict[str, list[str]] = {}

@@ -4,11 +4,13 @@ Writes are still seen, held and judged on the network.
 """
 
 import logging
-from functools import cached_property
+from base64 import b64decode
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from playwright.sync_api import Page
+from playwright.sync_api import Error, Page
 
 from evoskill.errors import MissingExtraError
 from evoskill.model.action import Action
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("evoskill")
 _RESTLESS = 1.5
-_FRESH = 0.1  # a picture this young, with no input since, is not taken again
+_FRESH = 1  # a picture this young, with no input and no pause since, is not taken again
+_STILL = 0.06
+_QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
 _FEW_CONTROLS = 5
 
 
@@ -40,12 +44,21 @@ def _require_pixels() -> None:
     model_file()
 
 
+@lru_cache(maxsize=1)
+def _decoded(png: bytes) -> Any:
+    import cv2
+    import numpy as np
+
+    return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
+
+
 def _is_drawn(element: Element | None) -> bool:
     return element is not None and element.ref.startswith("px-")
 
 
 class _Seeing(BrowserSurface):
     _shot = (0.0, b"")
+    _is_dense: bool | None = None
 
     @cached_property
     def _hands(self) -> "Hands":
@@ -53,7 +66,7 @@ class _Seeing(BrowserSurface):
         from evoskill.surfaces.pixels.hands import Hands
 
         def settle() -> None:
-            self._settle(_FRESH / 2)
+            self._settle(_STILL)
 
         return Hands(Eye(), self.screen, self._send, settle, lambda _: ["ControlOrMeta+a"])
 
@@ -64,22 +77,38 @@ class _Seeing(BrowserSurface):
     def _png(self, *, anew: bool = False) -> bytes:
         if anew or monotonic() - self._shot[0] > _FRESH:
             with _translated():
-                png = self._tabs.active.screenshot(type="png", timeout=10_000)
+                png = self._shoot(self._tabs.active)
             self._shot = (monotonic(), png)
         return self._shot[1]
 
-    def _pixels(self, *, anew: bool) -> Any:
-        import cv2
-        import numpy as np
+    def _shoot(self, page: Page) -> bytes:
+        """Playwright's own takes three times as long, but only that has a dense screen's pixels."""
+        if self._is_dense is False:
+            with suppress(Error, KeyError):  # between two documents; Playwright waits for the next
+                shot = self._tabs.sessions[page].send("Page.captureScreenshot", _QUICK_PNG)
+                return b64decode(shot["data"])
+        try:
+            png = page.screenshot(type="png", timeout=10_000)
+        except Error:
+            self._await_page()
+            png = self._tabs.active.screenshot(type="png", timeout=self._timeout * 1000)
+        size = page.viewport_size
+        self._is_dense = size is not None and _decoded(png).shape[1] != size["width"]
+        return png
 
-        return cv2.imdecode(np.frombuffer(self._png(anew=anew), np.uint8), cv2.IMREAD_COLOR)
+    def _pixels(self, *, anew: bool) -> Any:
+        return _decoded(self._png(anew=anew))
 
     def _await_stillness(self) -> None:
         began, last = monotonic(), self._png(anew=True)
-        while monotonic() - began < _RESTLESS:
-            self.pause(_FRESH / 2)
-            if last == (last := self._png(anew=True)):
+        while True:
+            self.pause(_STILL)
+            if last == (last := self._png(anew=True)) or monotonic() - began > _RESTLESS:
                 return
+
+    def pause(self, seconds: float) -> None:
+        self._shot = (0, b"")
+        super().pause(seconds)
 
     @property
     def _place(self) -> str:
@@ -181,13 +210,24 @@ class DrawnPage(_Seeing):
 
         self._await_page()
         page, url, pixels = self._tabs.active, self.url, self._pixels(anew=anew)
-        size = page.viewport_size
-        if size is None:  # a window of the user's own
-            with _translated():
-                size = page.evaluate("({width: innerWidth, height: innerHeight})")
-        blank = Screen(url=url, tab=self._tabs.index(page), drawn=True, **size)
+        blank = Screen(url=url, tab=self._tabs.index(page), drawn=True, **self._size())
         pane = Pane(self._place, pixels, scale=pixels.shape[1] / blank.width)
         return self._hands.eye.see(blank, [pane])
+
+    def screenshot(self) -> bytes:
+        """The very picture that the latest screen was made from."""
+        import cv2
+
+        size = self._size()
+        pixels = cv2.resize(
+            self._pixels(anew=False), (size["width"], size["height"]), interpolation=cv2.INTER_AREA
+        )
+        return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+
+    def _size(self) -> Any:
+        page = self._tabs.active
+        with _translated():  # a window of the user's own has no fixed size
+            return page.viewport_size or page.evaluate("({width: innerWidth, height: innerHeight})")
 
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
         from evoskill.surfaces.pixels.eye import element_at
@@ -202,9 +242,9 @@ class DrawnPage(_Seeing):
 
     def _settle(self, still: float) -> None:
         began = monotonic()
-        if self._shot[0] > self._acted and began - self._shot[0] < 5 * _FRESH and self._calm:
+        if self._shot[0] > self._acted and began - self._shot[0] < _FRESH and self._calm:
             return
-        self.pause(_FRESH / 2)
+        self.pause(_STILL)
         while monotonic() - began < self._timeout:
             self._await_page()
             self._wait(self._fetching, self._timeout)

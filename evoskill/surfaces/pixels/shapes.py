@@ -144,16 +144,23 @@ def _ink(change: Pixels, panels: list[Panel]) -> list[Rect]:
         cv2.morphologyEx(borders, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
         for shape in ((1, _RULE), (_RULE, 1))
     ]
-    rest = _blobs(borders & ~(rules[0] | rules[1]))[1]
+    rest = _blobs((borders > np.maximum(*rules)).view(np.uint8))[1]
     letters = [blob for blob in rest if 9 <= blob.height <= 26 and blob.width >= 6]
     caught = [blob for blob in letters if _is_well_inside(blob, panels)]
-    return [blob for blob, border in zip(blobs, is_border, strict=True) if not border] + caught
+    ink = [blob for blob, border in zip(blobs, is_border, strict=True) if not border] + caught
+    return [b for b in ink if b.width > 9 or not any(_is_halo(b, rect) for rect in small)]
 
 
 def _is_well_inside(blob: Rect, panels: list[Panel]) -> bool:
     """A rounded corner is not."""
     around = next((panel.rect for panel in panels if panel.rect.holds(blob)), None)
     return around is not None and around.grown(-6).holds(blob) and blob.height < around.height
+
+
+def _is_halo(blob: Rect, field: Rect) -> bool:
+    """The end or the corner of the ring round a focused field."""
+    outside = blob.across(field) <= 3 and field.grown(9).holds(blob)
+    return outside and (blob.height > 0.8 * field.height or blob.down(field) <= 3)
 
 
 def _blobs(mask: Pixels) -> tuple[Any, list[Rect]]:
@@ -166,7 +173,7 @@ def _is_rule(blob: Rect) -> bool:
 
 
 def _frames(blob: Rect, panel: Rect) -> bool:
-    fits = panel.width < blob.width and blob.height - 14 < panel.height < blob.height
+    fits = panel.width < blob.width and blob.height - 24 < panel.height < blob.height
     return fits and blob.holds(panel)
 
 
@@ -192,7 +199,8 @@ def _panels(pixels: Pixels, change: Pixels) -> list[Panel]:
 
 def _is_bordered(pixels: Pixels, rect: Rect, fill: Pixels) -> bool:
     """Whether a line runs under it, of a colour that is neither its own nor what lies beyond."""
-    below = pixels[rect.bottom : rect.bottom + 7, int(rect.x)].astype(int).sum(axis=1)
+    strip = pixels[rect.bottom : rect.bottom + 7, int(rect.x) - 7 : int(rect.x) + 8]
+    below = strip.sum(axis=2).mean(axis=1)
     if len(below) < 4:
         return False
     low, high = sorted((int(fill.astype(int).sum()), int(below[-1])))

@@ -44,6 +44,9 @@ def find_tables(widgets: list[Widget], size: float, known: list[list[Column]]) -
         for block in _blocks(own, size):
             if table := _table(block, known):
                 tables.append(table)
+    for table in tables:  # a head that was not told from its rows this time
+        names = {column.name for column in table.columns}
+        table.rows = [row for row in table.rows if sum(w.name in names for w in row) < 2]
     return tables
 
 
@@ -118,7 +121,7 @@ def _table(block: list[Line], known: list[list[Column]]) -> Table | None:
 
 
 def _is_head(line: Line, rows: list[Line]) -> bool:
-    """Words, set off from the rows below by their weight or their ground."""
+    """Words, set off from the rows below by their weight or their ground, or by having no digit."""
     named = [w for w in line if w.name]
     if len(named) < 2 or any(w.is_field or not re.search(r"[^\W\d]", w.name) for w in named):
         return False
@@ -133,6 +136,9 @@ def _is_head(line: Line, rows: list[Line]) -> bool:
     below = [found for row in rows[:4] if (found := style([w for w in row if w.is_loose_text]))]
     if head is None or not below or any(w.more.get("current") for w in named):
         return False
+    numbers = [any(re.search(r"\d", w.name) for w in widgets) for widgets in (line, *rows[:4])]
+    if not numbers[0] and all(numbers[1:]) and len(named) > 2:
+        return True
     bolder = head[0] > 1.2 * median(weight for weight, _ in below)
     return bolder or (len(below) > 1 and all(abs(head[1] - ground) > 15 for _, ground in below))
 

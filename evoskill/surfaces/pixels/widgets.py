@@ -63,7 +63,7 @@ class Sheet:
         self._has_cjk = any(re.search(f"[{CJK}]{{2}}", mark.text) for mark in marks)
         self._marks = [m for m in map(self._reconsidered, marks) if self._is_whole(m)]
         self.widgets = [Widget(t.role, t.rect, more={"checked": t.checked}) for t in toggles]
-        self._cells = [p for p in self._panels if self._is_stacked(p)]
+        self._cells = {p for p in self._panels if self._is_stacked(p)}
         for panel in self._panels:
             self._consider(panel, any(alike(panel.rect, known) for known in fields))
         self._add_loose()
@@ -103,10 +103,11 @@ class Sheet:
 
     def _is_stacked(self, panel: Panel) -> bool:
         rect = panel.rect
-        return rect.height < 12 * self.size and any(
-            -5 <= rect.down(other.rect) <= 0 and rect.across(other.rect) >= rect.width - 4
-            for other in self._panels
-        )
+        others = [other.rect for other in self._panels]
+        above = (other for other in others if 0 <= rect.top - other.bottom <= 5)
+        below = (other for other in others if 0 <= other.top - rect.bottom <= 5)
+        shared = (sum(max(0, rect.across(other) + 3) for other in side) for side in (above, below))
+        return rect.height < 12 * self.size and max(shared) >= 0.92 * rect.width
 
     def _consider(self, panel: Panel, is_known: bool) -> None:
         rect, size = panel.rect, self.size

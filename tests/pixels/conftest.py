@@ -1,0 +1,21 @@
+import json
+import shutil
+
+import pytest
+
+from benchmarks.pixels.desktop import HomeBank
+
+
+@pytest.fixture
+def homebank(tmp_path, monkeypatch):
+    """A live file and a sandbox's copy. The setting desktop_apps names the live one."""
+    if not all(map(shutil.which, ("Xvfb", "xdotool", "homebank"))):
+        pytest.skip("HomeBank or Xvfb is not installed: see scripts/setup-tests-desktop.sh")
+    ground = HomeBank(tmp_path)
+    ground.reset()
+    monkeypatch.setenv("EVOSKILL_DESKTOP_APPS", json.dumps(ground.settings("")["desktop_apps"]))
+    monkeypatch.setenv("EVOSKILL_ENCODER", "lexical")
+    monkeypatch.setenv("EVOSKILL_PATIENCE", "4")
+    monkeypatch.setenv("EVOSKILL_TIMEOUT", "120")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    return ground

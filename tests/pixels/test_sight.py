@@ -1,0 +1,112 @@
+"""What is made of a picture, and of an input that may write."""
+
+import random
+
+import cv2
+import numpy as np
+import pytest
+
+from evoskill.model.action import Action
+from evoskill.model.looks import same_look, skeleton
+from evoskill.model.screen import Box, Element, Screen
+from evoskill.model.target import Target
+from evoskill.runtime.targeting import find
+from evoskill.surfaces.desktop.presses import Presses
+from evoskill.surfaces.pixels import marks
+from evoskill.surfaces.pixels.eye import Eye, Pane
+
+FORM = """<style>body {{ font: 14px sans-serif; margin: 30px; background: {0}; color: {1} }}
+input, button {{ font: inherit; padding: 7px 12px; border: 1px solid #888; background: {0}; color: {1} }}
+</style><h1>Supplier</h1><p>Name: <input value="Ada Park"></p><p>城市<br><input></p>
+<p><label><input type=checkbox checked> Active</label></p><p><label><input type=checkbox> Blocked</label></p>
+<p><button>Save</button> &nbsp; <button>{2}</button> &nbsp; <button>{3}</button></p>"""
+ICON = '<svg width=16 height=16 stroke=currentColor stroke-width=2><path d="{}"/></svg>'
+PLUS, CROSS = ICON.format("M8 1v14M1 8h14"), ICON.format("M2 2l12 12M14 2L2 14")
+
+
+def see(browser, html, scale=1):
+    size = {"viewport": {"width": 600, "height": 640}, "device_scale_factor": scale}
+    with browser.new_context(**size) as context:
+        page = context.new_page()
+        page.set_content(html)
+        pixels = cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
+    return Eye().see(Screen(drawn=True), [Pane("page", pixels, scale=scale)])
+
+
+def test_a_form_reads_the_same_at_another_scale_and_in_the_dark(browser):
+    light = see(browser, FORM.format("#fff", "#111", PLUS, CROSS))
+    dark = see(browser, FORM.format("#222", "#eee", PLUS, CROSS), 1.25)
+    for screen in (light, dark):
+        assert screen.headings == ["Supplier"]
+        assert [(e.role, e.title, e.held) for e in screen.controls if e.role != "clickable"] == [
+            ("textbox", "Name", "Ada Park"), ("textbox", "城市", ""),
+            ("checkbox", "Active", "ticked"), ("checkbox", "Blocked", "unticked"),
+            ("button", "Save", ""), ("button", "", ""), ("button", "", ""),
+        ]  # fmt: skip
+    then, now = ([e.look for e in screen.controls[-2:]] for screen in (light, dark))
+    assert [[same_look(a, b) for b in now] for a in then] == [[True, False], [False, True]]
+
+
+def test_only_what_has_changed_is_read_again(browser, monkeypatch):
+    lines = "<p>Aspen Tiles<p>Willow Cycles<p>{}"
+    see(browser, lines.format("Larch Timber"))
+    read, real = [], marks.read_line
+    monkeypatch.setattr(marks, "read_line", lambda ink: read.append(real(ink)) or read[-1])
+    assert see(browser, lines.format("Sorrel Foods")).text.endswith("Sorrel Foods")
+    assert [reading.text for reading in read] == ["Sorrel Foods"]
+
+
+@pytest.mark.parametrize("font", ["13px sans-serif", "11px serif"])
+def test_a_code_never_leads_to_its_neighbour(browser, font):
+    chance, codes = random.Random(font), []
+    while len(codes) < 16:
+        code = "K" + "".join(chance.choices("0O1lI8B5S27", k=5))
+        twin = code[:3] + chance.choice("0O1lI8B") + code[4:]
+        codes += [code, twin] if code != twin else []
+    lines = "".join(f"<div style='height: 36px'>{code}</div>" for code in codes)
+    screen = see(browser, f"<body style='font: {font}; margin: 20px'>{lines}")
+    for line, code in enumerate(codes):
+        finding = find(Target(role="clickable", name="{code}"), screen, {"code": code})
+        assert finding.state != "found" or (finding.element.box.centre[1] - 20) // 36 == line
+
+
+def test_look_alikes_have_one_skeleton_and_other_texts_do_not():
+    assert skeleton("Il-1O0 corn") == skeleton("ll-l00 com")
+    assert len({*map(skeleton, ("1.50", "1,50", "150", "1.5", "Ann", "An"))}) == 6
+
+
+@pytest.mark.parametrize(
+    ("role", "name", "entered", "writes"),
+    [
+        ("button", "Archive", False, True),
+        ("button", "", False, True),
+        ("button", "Add", False, False),
+        ("button", "Add", True, True),
+        ("button", "Cancel", True, False),
+        ("button", "Close", False, False),
+        ("button", "Close", True, True),
+        ("button", "Search", True, False),
+        ("menuitem", "Save", False, True),
+        ("menuitem", "保存", False, True),
+        ("menuitem", "Save As...", False, False),
+        ("clickable", "Reports", True, False),
+    ],
+)
+def test_which_clicks_may_write(role, name, entered, writes):
+    field = Element(ref="f", role="textbox", label="Name", input="text", value="Ada")
+    control, presses = Element(ref="c", role=role, name=name), Presses()
+    if entered:
+        presses.note(Action(kind="fill", ref="f", text="Ada"), field)
+    screen = Screen(url="desktop://app/", elements=[field, control])
+    assert bool(presses.write_for(Action(kind="click", ref="c"), screen, control)) == writes
+
+
+def test_a_press_carries_the_row_that_is_selected_now_not_the_one_that_was_clicked():
+    ada, bo = (
+        Element(ref=n, role="clickable", name=n, box=Box(20, 0, 9, 9)) for n in ("Ada", "Bo")
+    )
+    delete, presses = Element(ref="d", role="button", name="Delete"), Presses()
+    presses.note(Action(kind="click", ref="Ada"), ada)
+    screen = Screen(url="desktop://app/", elements=[ada, bo.but(current=True), delete])
+    write = presses.write_for(Action(kind="click", ref="d"), screen, delete)
+    assert write.fields == {"selected": "Bo"}
