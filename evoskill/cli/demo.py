@@ -1,5 +1,6 @@
 """`evoskill demo`: fail, learn, reuse and migrate, on a real Django admin."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -138,7 +139,9 @@ def _print_migration(migration: "Migration") -> None:
         say(styled(outcome.chore.name, "cyan"), styled(_remark(outcome), "dim"))
         fields([("", outcome.result.reason.removeprefix("The check failed. "))], indent=0)
     say()
-    _print_skills(migration.report)
+    stops = {outcome.result.run_id for outcome in migration.before}
+    notes = [note for note in migration.report.notes if note.run_id in stops]
+    _print_skills(replace(migration.report, notes=notes))
     say()
     _print_round(migration.after)
 
