@@ -246,6 +246,8 @@ class Executor:
                 learned = expected.pop(0)
                 reply = template.render(learned.answer, self._values)
                 return dialog.but(accepted=learned.accepted, answer=reply)
+            if dialog.kind == "beforeunload" and step.writes:  # the way out is the form's own
+                return dialog.but(accepted=True)
             self.receipts.strange_dialogs.append(dialog)
             return dialog.but(accepted=dialog.kind == "alert")
 
