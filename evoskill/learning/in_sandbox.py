@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from hashlib import sha256
 
 from evoskill.errors import NotFoundError
@@ -23,7 +24,7 @@ from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.providers.text_encoder import load_encoder
 from evoskill.retrieval.binding import bind
-from evoskill.runtime import feedback
+from evoskill.runtime import feedback, scenes
 
 _TEACH = "Show it once with `evoskill teach`"
 
@@ -229,9 +230,24 @@ class SandboxStudy:
             if objection := self._objection(draft.skill):
                 return draft, replace(ruling, rejection=objection)
         if not (ruling.rejection or self._unsettled(draft, ruling)):
+            draft = reduce(self._ending_like, [run for run in ruling.runs if run.passed], draft)
             self._tell("replaying the skill in a changed environment")
             ruling = gate.vary(self._practice, draft.skill, controls, ruling)
         return draft, ruling
+
+    def _ending_like(self, draft: Draft, passed: Run) -> Draft:
+        """Keep of the postcondition what also holds after that replay, which the check judged."""
+        values = self._kind.values(passed) or {}
+        if draft.skill.postcondition.parameters - values.keys() or not scenes.mismatch(
+            draft.skill.postcondition, passed.final, values
+        ):
+            return draft
+        with suppress(Unlearnable):
+            other = compile_run(passed, self._kind, values, self._topic.origin)
+            both = merging.merge(draft, other).skill
+            ending = {"postcondition": both.postcondition, "visible_proof": both.visible_proof}
+            return replace(draft, skill=draft.skill.but(**ending))
+        return draft
 
     def _unsettled(self, draft: Draft, ruling: Ruling) -> str:
         """What the gate's tasks were too few, or too alike, to settle."""

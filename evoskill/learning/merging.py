@@ -211,7 +211,8 @@ class _Merger:
             target=a.target and b.target and self.target(a.target, b.target),
             scene=self.scene(a.scene, b.scene, guards=guards), hover=a.hover or b.hover,
             seek=[way for way in ("scroll", "page") if way in (*a.seek, *b.seek)],
-            changes=a.changes and b.changes, masked=a.masked or b.masked,
+            changes=(any if a.kind == "fill" else all)((a.changes, b.changes)),
+            masked=a.masked or b.masked,
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
             writes=specs, risk=highest([a.risk, b.risk]),
         )  # fmt: skip

@@ -175,6 +175,8 @@ def _wrong_target(step: Step, target: Element, values: Values) -> Iterator[Sign]
     said = (target.title, "" if target.input else target.value)
     if not intent or not target.is_control or any(_same_words(intent, text) for text in said):
         return
+    if step.source == "skill":  # to lead away from the intent's namesake is what it is for
+        return
     # The page behind a form's dialog often has the same captions, over the columns of its list.
     in_form = bool(target.dialog and target.input)
     others = [e for e in bearers(screen, intent) if e.ref != target.ref]

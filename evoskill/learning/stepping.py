@@ -79,6 +79,8 @@ def to_steps(
             steps[i] = _from_anywhere(steps[i])
         since = i + 1 if writes[i] else since
     for i, step in enumerate(steps):
+        if i and _follows_a_filter(moves[i - 1], moves[i], step):
+            steps[i - 1] = steps[i - 1].but(changes=True)
         if step.tentative:  # where it is accepted, it will be as its fallback was
             reply = next(later.writes[0].reply for later in steps[i + 1 :] if later.writes)
             steps[i] = step.but(writes=[write.but(reply=reply) for write in step.writes])
@@ -92,6 +94,21 @@ def _awaited(previous: Screen, screen: Screen, values: Values) -> dict[str, str]
     known, values = query_of(previous.url), public(values)
     new = {k: general(v, values) for k, v in query_of(screen.url).items() if v and k not in known}
     return {name: text if is_lone(text) else template.ANYTHING for name, text in new.items()}
+
+
+def _follows_a_filter(entry: Move, move: Move, step: SkillStep) -> bool:
+    """The list answered an entry, and nothing in the next step shows whether it has."""
+    if entry.kind != "fill" or entry.target is None or step.kind not in ("click", "check"):
+        return False
+    if step.scene.query or (step.target and step.target.parameters):
+        return False
+
+    def listed(screen: Screen) -> list[object]:
+        keys = dict.fromkeys(e.row for e in screen.shown if e.column)
+        forms = {e.row for e in screen.controls if e.takes_text}
+        return [screen.rows.get(key) for key in keys if key not in forms]
+
+    return listed(entry.first.screen) != listed(move.paged_from or move.step.screen)
 
 
 def _from_anywhere(step: SkillStep) -> SkillStep:

@@ -91,7 +91,7 @@ class SkillStep(Data):
     login: bool = False
     """Part of logging in, and skipped when that is not asked for."""
     changes: bool = False
-    """The screen must change afterwards."""
+    """The screen must change afterwards. After an entry, the list is given time to."""
     dialogs: list[Dialog] = []
     writes: list[WriteSpec] = []
     downloads: bool = False

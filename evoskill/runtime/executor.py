@@ -176,24 +176,28 @@ class Executor:
         return None
 
     def _wait(self, step: SkillStep, screen: Screen) -> Screen:
-        session, before = self._session, self._before or screen
+        session = self._session
         entered = session.trail.last is not None and session.trail.last.action.kind == "fill"
+        self.acted = True
+        session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
+        screen = self._await_answer(self._before or screen, screen, entered=entered)
+        session.trail.end(screen)
+        self.done.append(step)
+        return screen
+
+    def _await_answer(self, before: Screen, screen: Screen, *, entered: bool) -> Screen:
+        """Until the page has answered an input and come to rest, or clearly will not answer."""
 
         def answered(now: Screen) -> bool:
             """An entry changes the screen by itself; the answer to it is in the list."""
             listed = now.url != before.url or [*now.rows.values()] != [*before.rows.values()]
             return (listed if entered else now.state != before.state) and not is_busy(now)
 
-        self.acted = True
-        session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
-        patience = Patience(session)
+        patience = Patience(self._session)
         while later := patience.wait(screen, _QUIET if answered(screen) else entered * _DEBOUNCE):
             screen = later
-        session.surface.settle()
-        screen = session.look()
-        session.trail.end(screen)
-        self.done.append(step)
-        return screen
+        self._session.surface.settle()
+        return self._session.look()
 
     def _take(
         self, step: SkillStep, following: SkillStep | None, screen: Screen,
@@ -229,7 +233,9 @@ class Executor:
             self._entries.unsent.clear()
         if step.kind in ENTRIES and element:
             screen = self._entries.confirm(step, screen, element)
-        if step.changes and not step.writes:
+        if step.changes and step.kind == "fill":
+            screen = self._await_answer(before, screen, entered=True)
+        elif step.changes and not step.writes:
             screen = self._await_change(before, screen, following)
         return screen
 

@@ -127,3 +127,24 @@ def test_a_lesson_leaves_alone_the_step_that_names_the_field_it_once_hit(lesson)
     report = course.learn(agent, names=["Bo Lind"])
     assert ("atomic", "active") in states(report)
     assert 'fill textbox "Name again"' in report.skills[0].description
+
+
+def test_the_right_search_box_is_then_waited_for(lesson):
+    html = """<h1>People</h1><input aria-label=Search><input aria-label="Search term" id=q
+    oninput="clearTimeout(window.t); t = setTimeout(() => found.innerText = q.value, 500)">
+    <table><tr><th>Name<tr><td id=found>Everyone</table>
+    <button onclick="post('save', {name: found.innerText})">Keep</button>"""
+    course = Course(lesson, 'Type "{name}" into Search and click Keep', html)
+    course.run(agent := LocalAgent(), "Ada Park")
+    report = course.learn(agent, names=["Bo Lind"])
+    assert states(report) == [("atomic", "active")] * 2 + [("composite", "active")]
+    assert report.agent_runs <= 8
+
+
+def test_a_postcondition_drops_what_held_for_one_record_only(lesson):
+    html = f"""<h1>New</h1>{FIELD}<p role=status id=said></p><button onclick="post('save', {{name: n.value}})
+    .then(() => said.innerText = `${{n.value}} joins team ${{n.value < 'B' ? 'North' : 'South'}}`)">Save</button>"""
+    course = Course(lesson, "Add {name}", html)
+    course.run(scripted(enter), "Ada Park")
+    course.learn(None, names=["Bo Lind"])
+    assert course.lesson.replay(name="Cy Moss").status == "success"

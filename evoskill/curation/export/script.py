@@ -154,6 +154,9 @@ class _Body:
             lines.append(self._expect(step.scene))
         self._scene = step.scene if step.kind in ("fill", "read") and not step.optional else None
         action = [self._action(step)]
+        filters = step.changes and step.kind == "fill"
+        if filters:
+            action = ["with run.filtering():", *_indented(action)]
         if step.hover:
             action.insert(0, f"run.find(lambda: {self._code.locator(step.hover)}).hover()")
         guards = [self._write(write) for write in step.writes]
@@ -169,7 +172,7 @@ class _Body:
         ]
         flags = {
             "download": "True" * step.downloads,
-            "change": "True" * (step.changes and not step.writes),
+            "change": "True" * (step.changes and not (step.writes or filters)),
         }
         if guards or any(flags.values()):
             one_each = [f"{guard}," for guard in guards] + [
