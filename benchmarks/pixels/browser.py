@@ -34,14 +34,14 @@ SCRIPTS = {
         Do("fill", "Product title", "{title}"), _SEARCH, *_EDIT, Do("click", "Stock and pricing"),
         Do("fill", "Num in stock", "{count}"), _SAVE,
     ),
-    "hide-product": (Do("click", "{title}", row="{title}"), Do("check", "Is public", "off"), _SAVE),
-    "reject-review": (*_EDIT, Do("click", "Status", nth=-1), Do("click", "{status}"), _SAVE),
     "search-products": (Do("fill", "Product title", "{word}"), _SEARCH, Do("click", "UPC", nth=-1)),
     "open-order": (Do("click", "Fulfilment"), Do("click", "Orders"), *_ORDER),
     "open-customer": (
         Do("click", "Customers"), Do("click", "Customers", nth=1), Do("fill", "Email", "{email}"),
         _SEARCH, Do("click", "View", row="{email}"),
     ),
+    "hide-product": (Do("click", "{title}", row="{title}"), Do("check", "Is public", "off"), _SAVE),
+    "reject-review": (*_EDIT, Do("click", "Status", nth=-1), Do("click", "{status}"), _SAVE),
 }  # fmt: skip
 _LOOKS: dict[str, dict[str, Any]] = {
     # A page does not know where its window is, but everything on it moves with the window's size.

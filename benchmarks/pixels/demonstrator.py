@@ -68,7 +68,7 @@ def _seek(episode: Episode, step: Do, values: Mapping[str, str]) -> Element | No
             return found[step.nth]
         listed = [e for e in seen.elements if e.row and e.name and e.role != "button"]
         x, y = listed[len(listed) // 2].box.centre if listed else (4, seen.height / 2)
-        action = {"kind": "scroll", "dy": seen.height // 2}
+        action = {"kind": "scroll", "dy": seen.height * 0.7}
         if before == (before := [(e.name, e.box) for e in seen.elements]):
             if not (pagers := _fitting(seen, Do("click", "Next"), values)):
                 return None

@@ -24,6 +24,10 @@ def postcondition(run: Run, moves: Sequence[Move], values: Values) -> tuple[Scen
     work = [move for move in moves if not move.step.screen.is_login]
     writing = [move for move in work if move.writes]
     before = (writing[-1] if writing else (work or moves)[0]).step.screen
+    if writing and final.drawn:  # what a dialog hid, or what was scrolled away, is not new
+        screens = [move.step.screen for move in work]
+        titles = [Element(role="heading", name=screen.title) for screen in screens]
+        before = before.but(elements=[*titles, *(e for s in screens for e in s.elements)])
     answered = any(w.reply and not w.got_bare_page for move in writing[-1:] for w in move.writes)
     said = _confirmation(before, final, values, rows_too=not answered)
     says = [template.loosen_numbers(general(said.name, values))] if said else []

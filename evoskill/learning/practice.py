@@ -16,7 +16,7 @@ from evoskill.model.urls import desktop_app, is_loopback, origin_of, rebase
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.settings import Variation
 from evoskill.surfaces.browser.bridge import resolve
-from evoskill.surfaces.desktop.launch import words_of
+from evoskill.surfaces.desktop.launch import data_of, words_of
 
 
 def live_origins(history: Sequence[Run]) -> tuple[set[str], set[str]]:
@@ -42,14 +42,11 @@ class Practice:
                 f"the sandbox would reach {shared[0]}, which live runs use. Point `base_url` at a "
                 "copy; or, if that really is no production system, set shares_live_origin=True."
             )
-        commands = map(words_of, arena.settings.desktop_apps.values())
-        if (
-            sandbox.command
-            and words_of(sandbox.command) in commands
-            and not sandbox.shares_live_origin
-        ):
+        own, apps = sandbox.command or "", arena.settings.desktop_apps.values()
+        is_live = (words_of(own) == words_of(app) or data_of(own) & data_of(app) for app in apps)
+        if own and not sandbox.shares_live_origin and any(is_live):
             raise InputError(
-                "the sandbox's command is the one that live runs use. Have it open a copy of the "
+                "the sandbox's command opens what live runs use. Have it open a copy of the "
                 "data; or, if that really is no production system, set shares_live_origin=True."
             )
         self._reachable, self._live_origins = reachable, live_origins

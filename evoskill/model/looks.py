@@ -7,6 +7,8 @@ from statistics import StatisticsError, correlation
 
 DRAWN = "drawn:"
 """Begins an element's `look` where that is a small picture, with one hex digit to a pixel."""
+UNREAD = " (unclear)\ufffd"
+"""Ends the value of a field that may have been misread, so that it equals no other."""
 _ALIKE = 0.9
 _CONFUSED = str.maketrans("0OI1|!CSUVWXZKP‐‑–—−‘’“”", "oollllcsuvwxzkp-----''\"\"")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evoskill.errors import InputError
 from evoskill.model import template
+from evoskill.model.looks import UNREAD
 from evoskill.model.screen import Element
 from evoskill.model.text import quote
 from evoskill.runtime.stops import Mismatch
@@ -16,6 +17,8 @@ OUTPUT = "output"
 def read(element: Element, around: str, pattern: str | None, choices: Sequence[str]) -> str:
     """The element's text, if it is valid."""
     text = element.value if element.input else element.name
+    if text.endswith(UNREAD):
+        raise Mismatch("a value to read", f"{element} cannot be read for sure", blames_skill=False)
     if around:
         text = (template.extract(around, text) or {}).get(OUTPUT, "")
     if not text:

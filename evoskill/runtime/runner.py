@@ -40,6 +40,7 @@ from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
 _EXPECT_PATIENCE = 1.5
+_UNSAVED = re.compile(r"^\s*[*•]|\*\]?\s*(?:$|[-–—])|[(\[](?:modified|unsaved)", re.I)
 _GIVEN_UP = (408, 502, 504)  # by a gateway
 
 
@@ -287,6 +288,7 @@ class Runner:
         trail.end(final)
         facts.writes = [write for step in trail.steps for write in step.sent]
         facts.halt, facts.claim, facts.said = session.halted, trail.run.claim, trail.run.reason
+        facts.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
         status, reason, judge = decide(facts)
         screens = [step.screen for step in trail.steps] + [final]
         read = {b.id for s in screens for b in self._lessons.on(s) if b.id in self._lessons.told}

@@ -29,6 +29,8 @@ class Facts:
     agent_acted: bool = False
     claim: bool | None = None
     said: str = ""
+    unsaved: bool = False
+    """A desktop application's title says that what it shows is not saved."""
 
 
 def decide(facts: Facts) -> Verdict:
@@ -54,6 +56,8 @@ def decide(facts: Facts) -> Verdict:
         return Verdict("unverified", facts.check_error)
     if facts.writes and (last := facts.writes[-1]).outcome == "refused":
         return Verdict("failed", facts.skill_stop or f"{last} was refused with {last.reply}.")
+    if facts.unsaved and "" in (facts.unmet, facts.shortfall):
+        return Verdict("unverified", "The window's title shows unsaved changes.")
     if facts.unmet == "":
         return Verdict("success", "The screen is as expected.", "expect")
     if facts.shortfall == "":

@@ -128,6 +128,20 @@ def test_deleting_asks_first_and_a_death_after_a_press_is_unknown(homebank, tmp_
         assert library.wrap(agent).run(task).status == "needs_approval"
 
 
+def test_unsaved_work_is_no_success_and_a_second_run_is_refused(homebank, tmp_path):
+    chore = CHORES["add-payee"]
+    with Library(tmp_path / "library") as library:
+
+        def agent(episode):
+            with pytest.raises(EvoskillError, match="another run"):
+                library.wrap(None).run(Task("Look", URL))
+            Demonstrator(lambda task: chore.script[:6])(episode)
+
+        result = library.wrap(agent).run(replace(chore.task(0), expect={"text": "Your accounts"}))
+    assert (result.status, "unsaved" in result.reason) == ("unverified", True)
+    assert records(homebank.live) == records(SEED)
+
+
 def test_models_and_mcp_clients_work_in_the_application(homebank, models, tmp_path):
     task = Task("Open the accounts", URL, expect={"text": "Institution"})
     clicks = [claude_server.computer("left_click", coordinate=list(p)) for p in (MANAGE, ACCOUNTS)]
@@ -207,7 +221,7 @@ def test_what_cannot_be_started_says_why(homebank, tmp_path):
 
     with pytest.raises(EvoskillError, match="no-such-program could not be started"):
         run("no-such-program")
-    with pytest.raises(EvoskillError, match="status 3. It said: broken"):
+    with pytest.raises(EvoskillError, match=r"status 3\. It said: broken"):
         run("sh -c 'echo broken; exit 3'")
     with pytest.raises(InputError, match="cannot be read"):
         run("homebank 'open")
@@ -222,8 +236,9 @@ def test_learning_never_starts_the_live_application(homebank, tmp_path):
     with pytest.raises(InputError, match="needs the `command`"):
         replace(sandbox, command=None)
     with Library(tmp_path / "library") as library:
-        with pytest.raises(InputError, match="the one that live runs use"):
-            library.learn(replace(sandbox, command=live))
+        for command in (live, "homebank ./live.xhb"):
+            with pytest.raises(InputError, match="what live runs use"):
+                library.learn(replace(sandbox, command=command))
         shown = Demonstrator(lambda task: [Do("click", "Manage")])
         library.wrap(shown, check=lambda *_: True).run(Task("Open the menu", URL))
         for other in (

@@ -6,12 +6,20 @@ import cv2
 import numpy as np
 import pytest
 
+from evoskill.learning.moves import Move
+from evoskill.learning.outcomes import postcondition
 from evoskill.model.action import Action
-from evoskill.model.looks import same_look, skeleton
+from evoskill.model.looks import UNREAD, same_look, skeleton
+from evoskill.model.risk import Risk, risk_of
 from evoskill.model.screen import Box, Element, Screen
 from evoskill.model.target import Target
+from evoskill.model.trajectory import Run, Step, StoredTask
+from evoskill.model.write import PRESS, Write
+from evoskill.runtime.reading import read
+from evoskill.runtime.stops import Mismatch
 from evoskill.runtime.targeting import find
 from evoskill.surfaces.desktop.presses import Presses
+from evoskill.surfaces.desktop.surface import _typed_into
 from evoskill.surfaces.pixels import marks
 from evoskill.surfaces.pixels.eye import Eye, Pane
 
@@ -50,10 +58,10 @@ def test_a_form_reads_the_same_at_another_scale_and_in_the_dark(browser):
 def test_only_what_has_changed_is_read_again(browser, monkeypatch):
     lines = "<p>Aspen Tiles<p>Willow Cycles<p>{}"
     see(browser, lines.format("Larch Timber"))
-    read, real = [], marks.read_line
-    monkeypatch.setattr(marks, "read_line", lambda ink: read.append(real(ink)) or read[-1])
+    made, real = [], marks.read_line
+    monkeypatch.setattr(marks, "read_line", lambda ink: made.append(real(ink)) or made[-1])
     assert see(browser, lines.format("Sorrel Foods")).text.endswith("Sorrel Foods")
-    assert [reading.text for reading in read] == ["Sorrel Foods"]
+    assert [reading.text for reading in made] == ["Sorrel Foods"]
 
 
 @pytest.mark.parametrize("font", ["13px sans-serif", "11px serif"])
@@ -93,12 +101,63 @@ def test_look_alikes_have_one_skeleton_and_other_texts_do_not():
     ],
 )
 def test_which_clicks_may_write(role, name, entered, writes):
-    field = Element(ref="f", role="textbox", label="Name", input="text", value="Ada")
+    field = Element(ref="f", role="textbox", label="Name", input="text", value="Ada" * entered)
     control, presses = Element(ref="c", role=role, name=name), Presses()
-    if entered:
-        presses.note(Action(kind="fill", ref="f", text="Ada"), field)
     screen = Screen(url="desktop://app/", elements=[field, control])
     assert bool(presses.write_for(Action(kind="click", ref="c"), screen, control)) == writes
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        {"key": "Enter"},
+        {"key": "Space"},
+        {"key": "y", "modifiers": ["Alt"]},
+        {"key": "Control+KeyS"},
+        {"kind": "type", "text": " "},
+        {"kind": "check", "ref": "yes"},
+    ],
+)
+def test_any_way_of_agreeing_to_a_grave_question_is_irreversible(action):
+    asked = {"dialog": "Question", "layer": "1"}
+    yes = Element(ref="yes", role="button", name="Yes", **asked)
+    question = Element(role="text", name="Delete this record?", **asked)
+    screen = Screen(url="desktop://app/", elements=[question, yes])
+    action = Action(**{"kind": "press", **action})
+    write = Presses().write_for(action, screen, yes if action.ref else None)
+    assert risk_of("", [write.wording]) is Risk.IRREVERSIBLE
+
+
+def test_text_that_a_dialog_only_hid_proves_nothing():
+    def screen(*names):
+        shown = [Element(role="clickable", name=name) for name in names]
+        return Screen(url="desktop://app/", title="Travel - Books", drawn=True, elements=shown)
+
+    def move(before, *writes):
+        step = Step(index=0, source="agent", action=Action(kind="click", ref="r"), screen=before)
+        return Move("click", step, before, writes=list(writes))
+
+    moves = [
+        move(screen("Travel")),
+        move(screen("OK"), Write(method=PRESS, url="desktop://app/ok")),
+    ]
+    values = {"account": "Travel", "note": "Summer"}
+    for final, proved in ((screen("Travel"), False), (screen("Travel", "Summer"), True)):
+        run = Run(task=StoredTask(text="Note it"), final=final)
+        assert postcondition(run, moves, values)[1] == proved
+
+
+def test_typing_goes_to_the_field_that_turned_to_dots_wherever_the_focus_seemed():
+    user = Element(ref="u", role="textbox", input="text", value="ada", focused=True)
+    code = Element(ref="c", role="textbox", input="text")
+    before = Screen(elements=[user, code])
+    after = Screen(elements=[user, code.but(input="password", value=marks.DOTS)])
+    assert (_typed_into(before, after).input, _typed_into(before, before)) == ("password", None)
+
+
+def test_a_field_in_doubt_gives_no_output():
+    with pytest.raises(Mismatch, match="for sure"):
+        read(Element(role="textbox", input="text", value=f"INV-1O07{UNREAD}"), "", None, ())
 
 
 def test_a_press_carries_the_row_that_is_selected_now_not_the_one_that_was_clicked():

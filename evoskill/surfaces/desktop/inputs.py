@@ -89,6 +89,7 @@ def _chord(chord: str) -> str:
             raise SurfaceError(f"there is no key called {quote(name)}")
         return KEYSYMS.get(name) or _HELD[name]
 
+    chord = re.sub(r"(?<=\+)[A-Z]$", lambda found: found[0].lower(), chord)  # else it adds Shift
     return "+".join(map(keysym, re.split(r"(?<=[^+])\+", chord)))
 
 

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic, sleep
@@ -32,6 +33,7 @@ _APART = {
     "DBUS_SESSION_BUS_ADDRESS": "disabled:", "NO_AT_BRIDGE": "1", "GDK_BACKEND": "x11",
     "QT_QPA_PLATFORM": "xcb",
 }  # fmt: skip
+_PROGRAMS = (".py", ".jar", ".sh", ".tcl", ".js", ".exe")
 _OF_THE_SESSION = ("WAYLAND_DISPLAY", "SESSION_MANAGER")
 
 
@@ -50,6 +52,17 @@ def words_of(command: str) -> list[str]:
         return [os.path.expanduser(word) for word in shlex.split(command)]  # noqa: PTH111
     except ValueError as error:
         raise InputError(f"the application's command cannot be read: {error}") from None
+
+
+def data_of(command: str) -> set[str]:
+    """The files and folders that a command names, apart from programs."""
+    words = [part for word in words_of(command)[1:] for part in {word, *word.split()}]
+    paths = (Path(word.rpartition("=")[2]) for word in words if word.rpartition("=")[2])
+    return {
+        os.path.realpath(path)
+        for path in paths
+        if os.path.exists(path) and path.suffix not in _PROGRAMS and path.parent.name != "bin"  # noqa: PTH110
+    }
 
 
 def require_desktop() -> None:
@@ -73,6 +86,10 @@ def open_desktop(
     from evoskill.surfaces.desktop.surface import DesktopSurface
 
     with ExitStack() as stack:
+        if not sandboxed:
+            stack.enter_context(
+                _alone(url, os.environ.get("DISPLAY", "") if visible else "", command)
+            )
         folder = Path(
             stack.enter_context(
                 tempfile.TemporaryDirectory(prefix="evoskill-", ignore_cleanup_errors=True)
@@ -100,9 +117,28 @@ def open_desktop(
         if "viewport" in variations:
             display.move(window, *_MOVED)
         display.focus(window, lift=visible)
-        yield DesktopSurface(
-            origin_of(url), display, timeout, lambda: bool(process and process.poll())
-        )
+
+        def has_failed() -> bool:
+            """Of a program that was open already, only its windows tell."""
+            status = process.poll() if process else 0
+            return bool(status) or (status == 0 and _top(display) is None)
+
+        yield DesktopSurface(origin_of(url), display, timeout, has_failed)
+
+
+@contextmanager
+def _alone(url: str, display: str, command: str) -> Iterator[None]:
+    """Two copies of a program on one file would each save over the other's work."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as stack:
+        for shared in {display, *(data_of(command) or [desktop_app(url)])} - {""}:
+            name = f"evoskill-{os.getuid()}-{sha256(shared.encode()).hexdigest()[:16]}.lock"
+            try:
+                stack.enter_context(FileLock(Path(tempfile.gettempdir(), name), timeout=0))
+            except Timeout:
+                raise EvoskillError(f"another run is working in {origin_of(url)}") from None
+        yield
 
 
 def _environment(

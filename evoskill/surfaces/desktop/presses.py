@@ -6,11 +6,11 @@ validated with, and only when the task's values are there to be seen.
 """
 
 import re
+from itertools import count
 from urllib.parse import quote
 
 from evoskill.model import wording
 from evoskill.model.action import Action
-from evoskill.model.base import new_id
 from evoskill.model.screen import Element, Screen
 from evoskill.model.text import plain
 from evoskill.model.urls import origin_of
@@ -21,12 +21,17 @@ _LOOKS = re.compile(
 )
 _OPENS = re.compile(r"\W*(?:add|new|create|edit|open|rename)\b|新增|新建|添加|编辑|打开", re.I)
 _COMMITS = re.compile(r"\W*(?:save|apply|done|finish|post|import|update)\b|保存|应用|完成", re.I)
+_FIELDS = ("textbox", "combobox")
+_CLICKS = ("click", "check", "mouse_down", "drag")
 _DEEDS = (_COMMITS, wording.AFFIRM, wording.IRREVERSIBLE, wording.COSTLY)
-_SHORTCUT = re.compile(r"(?:Control|Meta|ControlOrMeta)\+(?:Shift\+)?(?:s|d|Enter|Delete)", re.I)
+_SHORTCUT = re.compile(
+    r"(?:Shift\+)?(?:Control|Meta|ControlOrMeta)\+(?:Shift\+)?(?:s|d|Enter|Delete)", re.I
+)
 
 
 class Presses:
     def __init__(self) -> None:
+        self._turns = count(1)
         self._entered: dict[str, Element] = {}
         self._picked: set[tuple[str, int]] = set()
         """The dialog and the left edge of each text that was clicked."""
@@ -41,16 +46,30 @@ class Presses:
             self._picked.add((target.dialog, round(target.box.x)))
 
     def write_for(self, action: Action, screen: Screen, target: Element | None) -> Write | None:
-        entries = [e for e in screen.elements if e.ref in self._entered]
-        if not (name := _deed(action, screen, target, bool(entries))):
+        entries = [
+            e
+            for e in screen.elements
+            if e.ref in self._entered or (e.role in _FIELDS and not _LOOKS.match(e.title))
+        ]
+        # A skill does not fill in a field that already holds its value.
+        has_entries = any(e.ref in self._entered or (e.takes_text and e.value) for e in entries)
+        if not (name := _deed(action, screen, target, has_entries)):
             return None
-        fields = {f"{e.title or 'field'} {n}": e.held for n, e in enumerate(entries, 1)}
+        fields: dict[str, str] = {}
+        for entry in (e for e in entries if e.title or e.ref in self._entered):
+            key = entry.title or "field"
+            while key in fields:
+                key += "+"
+            fields[key] = entry.held
+        question = " ".join(e.name for e in screen.shown if e.dialog and e.layer)
+        if grave := wording.IRREVERSIBLE.search(question):  # a Yes does what it was asked
+            fields["action"] = grave[0].lower()
         if target and target.row and not target.input:
             fields |= {cell.column: cell.text for cell in screen.cells(target)}
         if chosen := [e.name for e in screen.elements if e.current and self._is_in_list(e)]:
             fields["selected"] = ", ".join(chosen)
         if name == "icon":  # two icons are not one deed, and the second is no repeat
-            fields["once"] = new_id()
+            fields["turn"] = f"icon {next(self._turns)}"
         url = f"{origin_of(screen.url)}/{quote(name.replace('/', ' '), safe='')}"
         return Write(method=PRESS, url=url, fields=fields)
 
@@ -61,16 +80,18 @@ class Presses:
 def _deed(action: Action, screen: Screen, target: Element | None, has_entries: bool) -> str:
     """What the input is called, if it may write. Where that cannot be told, it may."""
     key = "Enter" if action.kind == "type" and "\n" in (action.text or "") else action.key or ""
+    key = "+".join([*action.modifiers, re.sub(r"Key(\w)$", r"\1", key)]) if key else ""
     if action.kind in ("press", "type"):
         in_field = target is not None and target.takes_text
         in_dialog = any(e.dialog for e in screen.elements)
         if key.endswith("Enter") and not _SHORTCUT.fullmatch(key):
             stays = target and (target.input == "textarea" or _LOOKS.match(target.title))
             return "" if stays else "enter"
-        answers = in_dialog and (key.startswith("Alt+") or (key == "Space" and not in_field))
+        spaces = key in ("Space", " ") or " " in (action.text or "")
+        answers = in_dialog and (key.startswith("Alt+") or (spaces and not in_field))
         deletes = key.endswith("Delete") and not in_field
-        return plain(key) if answers or deletes or _SHORTCUT.fullmatch(key) else ""
-    if action.kind not in ("click", "mouse_down") or action.button != "left" or target is None:
+        return plain(key) or "space" if answers or deletes or _SHORTCUT.fullmatch(key) else ""
+    if action.kind not in _CLICKS or action.button != "left" or target is None:
         return ""
     title = target.name
     if not title:

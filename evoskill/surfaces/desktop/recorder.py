@@ -34,6 +34,8 @@ class Input:
     action: Action
     view: View
     at: float
+    after: View | None = None
+    """The view before the next input."""
 
 
 class Recorder:
@@ -106,12 +108,19 @@ class Recorder:
                     self._release(event)
 
     def _add(self, view: View, **action: Any) -> None:
+        if self._inputs:
+            self._inputs[-1].after = view
         self._inputs.append(Input(Action(**action), view, monotonic()))
 
     def _key(self, event: Any, view: View) -> None:
         held = [name for name, mask in _HELD.items() if event.state & mask]
         symbols = self._control.get_keyboard_mapping(event.detail, 1)[0]
         keysym = (held == ["Shift"] and symbols[1]) or symbols[0]
+        if event.state & X.Mod5Mask and len(symbols) > 4:  # AltGr
+            keysym = symbols[4] or keysym
+        pad = symbols[1] if event.state & X.Mod2Mask and symbols[1] else symbols[0]  # Num Lock
+        if XK.XK_KP_Multiply <= pad <= XK.XK_KP_9:
+            keysym = pad - XK.XK_KP_0 + ord("0")
         character = chr(keysym % _UNICODE) if keysym < 0x100 or keysym > _UNICODE else ""
         last = self._inputs[-1] if self._inputs else None
         typed = last.action.text if last and last.action.kind == "type" else None

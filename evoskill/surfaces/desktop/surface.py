@@ -236,12 +236,24 @@ class DesktopSurface:
         for made in self._recorder.take(all_of_them=all_of_them) if self._recorder else ():
             action, screen = made.action, self._screen_of(made.view)
             target = element_at(screen.elements, action.point) if action.point else screen.focus
+            if action.kind == "type":
+                later = self._screen_of(made.after or self._display.view())
+                target = _typed_into(screen, later)
+                action = action if target else action.but(text="…")  # it may be a password
             self._hands.note(action, target)
             self._presses.note(action, target)
             self._watcher.on_input(action.but(ref=target and target.ref), screen, target, None)
             self._settled = False
             if write := self._presses.write_for(action, screen, target):
                 self._watcher.on_write(write.answered(Reply(status=200, drawn=True)))
+
+
+def _typed_into(before: Screen, after: Screen) -> Element | None:
+    """The field that changed. After Tab, a picture may not show which has the keyboard."""
+    pairs = [(e, now) for e in before.elements if e.takes_text and (now := after.element(e.ref))]
+    changed = [e.but(input=now.input) for e, now in pairs if now.value and now.value != e.value]
+    changed.sort(key=lambda e: (e.input != "password", not e.focused))
+    return next(iter(changed), None)
 
 
 def _select_all(field: Element) -> list[str]:

@@ -1,12 +1,13 @@
 """Pictures as a Screen, with what one look must remember for the next."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b, sha1
 
 from evoskill.model import wording
-from evoskill.model.looks import skeleton
+from evoskill.model.looks import UNREAD, skeleton
 from evoskill.model.screen import Box, Cell, Element, Screen
 from evoskill.model.text import timeless
 from evoskill.surfaces.pixels.marks import DOTS
@@ -15,7 +16,6 @@ from evoskill.surfaces.pixels.tables import Column, find_tables
 from evoskill.surfaces.pixels.widgets import Sheet, Widget, alike, in_reading_order
 from evoskill.surfaces.protocol import Entry
 
-_UNREAD = "\ufffd"
 _NEAR = 12
 
 
@@ -41,7 +41,16 @@ class _Memory:
     controls: list[tuple[Rect, Element]] = field(default_factory=list)
     headings: list[Element] = field(default_factory=list)
     columns: list[list[Column]] = field(default_factory=list)
+    heights: dict[tuple[str, int], int] = field(default_factory=dict)
+    """Where each text was, by its words and its left edge."""
     scrolled: bool = False
+
+    def follow(self, widgets: list[Widget]) -> None:
+        """A page also scrolls by itself, as to the target of a link."""
+        now = {(w.name, w.rect.left // 3): w.rect.top for w in widgets if w.name}
+        shifts = Counter((self.heights[k] - y) // 3 for k, y in now.items() if k in self.heights)
+        self.scrolled |= any(shift > 3 and count > 2 for shift, count in shifts.most_common(1))
+        self.heights = now
 
 
 class _Picture:
@@ -100,6 +109,7 @@ class Eye:
             )
             sheet = _sheet(_Picture(pane.pixels), used)
             shown = [w for w in sheet.widgets if not any(_meet(w.rect, r) for r in pane.covered)]
+            memory.follow(shown)
             found = list(self._elements(pane, memory, shown, sheet.size, rows))
             memory.controls = [(w.rect, e) for w, e in found if w.is_field or e.checked is not None]
             elements += _with_headings(memory, [element for _, element in found])
@@ -172,7 +182,7 @@ class Eye:
             value = typed
         else:
             sure = all(mark.sure for mark in widget.marks if mark.text)
-            value = "" if faint else read if sure else read + _UNREAD
+            value = "" if faint else read if sure else read + UNREAD
         return element.but(value=value, focused=False)
 
     def _as_typed(self, ref: str, read: str, is_full: bool) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
+from evoskill.model.urls import desktop_app
 from evoskill.surfaces.pixels.eye import Eye
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
@@ -99,6 +100,8 @@ class Hands:
         options = [e for e in fresh if e.name == action.text]
         if len(options) == 1:
             self._click(*self.aim(Action(kind="click", ref=options[0].ref), options[0]))
+        elif desktop_app(self.look().url) and not fresh:  # there Enter presses the default button
+            raise SurfaceError(f"{target} opened no list")
         elif fresh or not (action.text or "").isprintable():
             self._key("press", key="Escape")
             raise SurfaceError(f"{target} does not show that choice exactly once")
@@ -123,7 +126,7 @@ class Hands:
         points = [listed[len(listed) // 2].box.centre] if listed else []
         points += [(before.width / 2, before.height / 2), (4, before.height / 2)] * whole_page
         for x, y in points[: 1 if from_top else None]:
-            dy = before.height * (_TO_THE_TOP if from_top else 0.55 if whole_page else 0.33)
+            dy = before.height * (_TO_THE_TOP if from_top else 0.7 if whole_page else 0.33)
             self.perform(Action(kind="scroll", x=x, y=y, dy=dy), None)
             self.settle()
             if _moved(before, self.look()):

@@ -4,9 +4,8 @@ Writes are still seen, held and judged on the network.
 """
 
 import logging
-from base64 import b64decode
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +26,8 @@ log = logging.getLogger("evoskill")
 _RESTLESS = 1.5
 _FRESH = 1  # a picture this young, with no input and no pause since, is not taken again
 _STILL = 0.06
-_QUICK_PNG = {"format": "png", "optimizeForSpeed": True}
+_LEAVING = 3
+_GLIMPSE: dict[str, Any] = {"type": "jpeg", "quality": 30, "scale": "css", "caret": "hide"}
 _FEW_CONTROLS = 5
 
 
@@ -52,13 +52,22 @@ def _decoded(png: bytes) -> Any:
     return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
 
 
+@cache
+def _can_read_canvases() -> bool:
+    try:
+        _require_pixels()
+    except MissingExtraError as error:
+        log.warning("A canvas cannot be read. %s", error)
+        return False
+    return True
+
+
 def _is_drawn(element: Element | None) -> bool:
     return element is not None and element.ref.startswith("px-")
 
 
 class _Seeing(BrowserSurface):
     _shot = (0.0, b"")
-    _is_dense: bool | None = None
 
     @cached_property
     def _hands(self) -> "Hands":
@@ -74,36 +83,25 @@ class _Seeing(BrowserSurface):
         self._shot = (0, b"")
         super().perform(action)
 
-    def _png(self, *, anew: bool = False) -> bytes:
-        if anew or monotonic() - self._shot[0] > _FRESH:
-            with _translated():
-                png = self._shoot(self._tabs.active)
-            self._shot = (monotonic(), png)
-        return self._shot[1]
-
-    def _shoot(self, page: Page) -> bytes:
-        """Playwright's own takes three times as long, but only that has a dense screen's pixels."""
-        if self._is_dense is False:
-            with suppress(Error, KeyError):  # between two documents; Playwright waits for the next
-                shot = self._tabs.sessions[page].send("Page.captureScreenshot", _QUICK_PNG)
-                return b64decode(shot["data"])
-        try:
-            png = page.screenshot(type="png", timeout=10_000)
-        except Error:
-            self._await_page()
-            png = self._tabs.active.screenshot(type="png", timeout=self._timeout * 1000)
-        size = page.viewport_size
-        self._is_dense = size is not None and _decoded(png).shape[1] != size["width"]
-        return png
-
     def _pixels(self, *, anew: bool) -> Any:
-        return _decoded(self._png(anew=anew))
+        if anew or monotonic() - self._shot[0] > _FRESH:
+            png = self._shoot(type="png")
+            self._shot = (monotonic(), png)
+        return _decoded(self._shot[1])
+
+    def _shoot(self, **how: Any) -> bytes:
+        """A picture that is asked for as the page leaves never comes."""
+        with suppress(Error):
+            return self._tabs.active.screenshot(timeout=_LEAVING * 1000, **how)
+        self._await_page()
+        with _translated():
+            return self._tabs.active.screenshot(timeout=self._timeout * 1000, **how)
 
     def _await_stillness(self) -> None:
-        began, last = monotonic(), self._png(anew=True)
+        began, last = monotonic(), self._shoot(**_GLIMPSE)
         while True:
             self.pause(_STILL)
-            if last == (last := self._png(anew=True)) or monotonic() - began > _RESTLESS:
+            if last == (last := self._shoot(**_GLIMPSE)) or monotonic() - began > _RESTLESS:
                 return
 
     def pause(self, seconds: float) -> None:
@@ -127,18 +125,14 @@ class CanvasPage(_Seeing):
     _judged: Screen | None = None
 
     def read_canvases(self) -> None:
-        try:
-            _require_pixels()
-            self._reads = True
-        except MissingExtraError as error:
-            log.warning("A canvas cannot be read. %s", error)
+        self._reads = _can_read_canvases()
 
     def screen(self, *, anew: bool = False) -> Screen:
         screen = super().screen(anew=anew)
         if not self._reads and screen is not self._judged:
             self._judged = screen
             area = sum(e.box.width * e.box.height for e in _canvases(screen))
-            if area > screen.width * screen.height / 4 and len(screen.controls) <= _FEW_CONTROLS:
+            if area > screen.width * screen.height / 4 and _has_little_else(screen):
                 self.read_canvases()
         return self._with_canvases(screen, anew) if self._reads else screen
 
@@ -255,6 +249,12 @@ class DrawnPage(_Seeing):
     @property
     def _calm(self) -> bool:
         return not (self._network.navigating or self._fetching())
+
+
+def _has_little_else(screen: Screen) -> bool:
+    """Behind a form, a canvas is an ornament."""
+    controls = screen.controls
+    return len(controls) <= _FEW_CONTROLS and not any(e.takes_text for e in controls)
 
 
 def _canvases(screen: Screen) -> list[Element]:

@@ -95,7 +95,9 @@ def _blocks(lines: list[Line], size: float) -> list[list[Line]]:
         counts = [sum(bool(w.name) for w in widgets) for widgets in (line, *block[-1:])]
         enough = shared >= max(2, 0.6 * min(counts))
         sparse = len(block) > 1 and shared >= max(1, counts[0]) and not line[0].more.get("captions")
-        if near and (enough or sparse):
+        ruled = [all(w.cell for w in widgets) for widgets in (*block[-2:], line)]
+        leaves_rules = len(ruled) == 3 and all(ruled[:2]) and not any(w.cell for w in line)
+        if near and (enough or sparse) and not leaves_rules:
             block.append(line)
         else:
             blocks.append([line])

@@ -17,6 +17,7 @@ from evoskill.surfaces.pixels.shapes import Panel, Pixels, Rect, find_shapes
 _USUAL_SIZE = 10
 _FAINT_TEXT = 0.58
 _MAX_RUNS = 1500
+_SECRET = re.compile(r"pass(?:word|phrase|code)|\bPIN\b|密码|口令", re.I)
 _HIGHLIGHT = 70
 _SCROLL_BAR = 16
 
@@ -254,15 +255,15 @@ class Sheet:
             if caption:
                 widget.more["label"] = _bare(caption.name)
                 caption.more["captions"] = True
-                if widget.role == "textbox" and re.search("passw|密码", caption.name, re.I):
+                if widget.role == "textbox" and _SECRET.search(caption.name):
                     widget.more["input"] = "password"
 
     def _beside(self, widget: Widget, texts: list[Widget], way: int, reach: float) -> Widget | None:
-        rect = widget.rect
+        rect = widget.rect.grown(0 if widget.name or widget.is_field else 3)  # a box may sit high
         level = [
             w for w in self.widgets
             if w is not widget and w.rect.down(rect) > 0.5 * min(w.rect.height, rect.height)
-            and (w.rect.x - rect.x) * way > 0 and w.rect.across(rect) <= 0
+            and (w.rect.x - rect.x) * way > 0 and w.rect.across(widget.rect) <= 0
             and (w.name or w.role != "clickable")
         ]  # fmt: skip
         nearest = max(level, key=lambda w: w.rect.across(rect), default=None)
@@ -280,7 +281,8 @@ class Sheet:
         over = [
             w for w in texts
             if -2 <= rect.top - w.rect.bottom <= reach
-            and abs(w.rect.left - rect.left) <= 1.5 * size and (not aligned or w.cell == widget.cell)
+            and abs(w.rect.left - rect.left) <= 1.5 * size
+            and (not aligned or w.cell == widget.cell)
         ]  # fmt: skip
         return max(over, key=lambda w: w.rect.bottom, default=None)
 
