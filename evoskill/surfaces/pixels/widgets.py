@@ -128,10 +128,12 @@ class Sheet:
 
     def _widget(self, panel: Panel, inside: list[Mark], is_known: bool) -> Widget | None:
         rect, size = panel.rect, self.size
+        is_tall = rect.height > 5 * size
+        grip = Rect(rect.right - 16, rect.bottom - 16, rect.right, rect.bottom)  # to resize it by
+        inside = [m for m in inside if not (is_tall and grip.holds(m.rect))]
         texts = [m for m in inside if m.kind == "text"]
         drawn = [m.rect for m in inside if m.kind != "cursor"]
         said = _joined([m.text for m in texts])
-        is_tall = rect.height > 5 * size
         plain = panel.bordered and panel.chroma < 40
         if is_known or (plain and not drawn and rect.width > max(3 * size, 1.3 * rect.height)):
             return _field(panel, inside, is_tall)
