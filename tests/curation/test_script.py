@@ -120,3 +120,8 @@ def test_branches_loops_and_spellings(serve, tmp_path):
 def test_what_a_script_cannot_do_faithfully_is_refused(step, said):
     with pytest.raises(script.Unscriptable, match=said):
         script.write("x", supplier(extra=[step]))
+
+
+def test_a_desktop_skill_is_no_playwright_script():
+    with pytest.raises(script.Unscriptable, match="desktop"):
+        script.write("x", supplier().but(origin="desktop://books"))

@@ -16,6 +16,7 @@ from evoskill.model import spelling, template
 from evoskill.model.risk import Risk
 from evoskill.model.skill import ITEM, Condition, Skill, SkillStep
 from evoskill.model.target import Scene
+from evoskill.model.urls import desktop_app
 from evoskill.model.write import WriteSpec
 
 __all__ = ["Unscriptable", "options", "write"]
@@ -56,6 +57,8 @@ def write(name: str, skill: Skill) -> str:
     """Raises Unscriptable rather than leave out anything that the skill does or checks."""
     if skill.trigger:
         raise Unscriptable("it is atomic, and acts only inside an agent's run")
+    if desktop_app(skill.origin):
+        raise Unscriptable("it works in a desktop application, which Playwright cannot drive")
     names, lists = _identifiers(skill), {p.name for p in skill.parameters if p.separator}
     fixed = {p.name: literal(p.example) for p in skill.parameters if p.pinned}
     code = Source({k: v for k, v in names.items() if k not in lists} | fixed)
