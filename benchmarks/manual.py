@@ -27,4 +27,4 @@ def publish(page: str, name: str, text: str) -> None:
     print(text)
     published(page, name)
     path = ROOT / "docs" / page
-    path.write_text(_between(name).sub(lambda _: f"{text}\n", path.read_text("utf-8")), "utf-8")
+    path.write_text(_between(name).sub(lambda _: f"{text}\n", path.read_text("utf-8"), 1), "utf-8")
