@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -19,3 +20,9 @@ def homebank(tmp_path, monkeypatch):
     monkeypatch.setenv("EVOSKILL_TIMEOUT", "120")
     monkeypatch.delenv("DISPLAY", raising=False)
     return ground
+
+
+@pytest.fixture
+def chinese_font():
+    if shutil.which("fc-list") and not subprocess.check_output(["fc-list", ":lang=zh"]):
+        pytest.skip("No Chinese font is installed: see scripts/setup-tests-desktop.sh")

@@ -39,7 +39,9 @@ def learn(library, site, agent, task_for, values, stored):
     )
 
 
-def test_with_the_dom_off_a_row_is_found_further_down_and_never_guessed(tmp_path, serve, browser):
+def test_with_the_dom_off_a_row_is_found_further_down_and_never_guessed(
+    tmp_path, serve, browser, chinese_font
+):
     site = serve({"/": table(NAMES)})
 
     def flagging(name):

@@ -41,7 +41,7 @@ def see(browser, html, scale=1):
     return Eye().see(Screen(drawn=True), [Pane("page", pixels, scale=scale)])
 
 
-def test_a_form_reads_the_same_at_another_scale_and_in_the_dark(browser):
+def test_a_form_reads_the_same_at_another_scale_and_in_the_dark(browser, chinese_font):
     light = see(browser, FORM.format("#fff", "#111", PLUS, CROSS))
     dark = see(browser, FORM.format("#222", "#eee", PLUS, CROSS), 1.25)
     for screen in (light, dark):
@@ -55,7 +55,7 @@ def test_a_form_reads_the_same_at_another_scale_and_in_the_dark(browser):
     assert [[same_look(a, b) for b in now] for a in then] == [[True, False], [False, True]]
 
 
-def test_only_what_has_changed_is_read_again(browser, monkeypatch):
+def test_only_what_has_changed_is_read_again(browser, monkeypatch, chinese_font):
     lines = "<p>Aspen Tiles<p>Willow Cycles<p>{}"
     see(browser, lines.format("Larch Timber"))
     made, real = [], marks.read_line
