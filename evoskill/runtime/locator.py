@@ -13,8 +13,10 @@ from evoskill.runtime import paging, scenes
 from evoskill.runtime.session import Session
 from evoskill.runtime.stops import Mismatch
 from evoskill.runtime.targeting import Finding, find, peers
+from evoskill.surfaces.protocol import UnreachableError
 
 POLL = 0.05
+_HOVERS = 3
 _SECOND_LOOK = 0.4  # enough to tell a state that stays from one that a redraw passes through
 
 
@@ -68,7 +70,7 @@ class Locator:
     def __init__(self, session: Session, bound: Bound, step: SkillStep) -> None:
         self._session, self._bound, self._step = session, bound, step
         self._patience = Patience(session)
-        self._hovered = False
+        self._hovers_left = _HOVERS
         self._turned = self._scrolled = self._passed = 0
         self._is_whole = False
         self._scene = step.scene
@@ -119,13 +121,12 @@ class Locator:
             return self._move(Action(kind="switch_tab", tab=step.tab), screen, None)
         if finding is None or finding.state not in ("absent", "hidden"):
             return None
-        if not self._hovered:
+        if self._hovers_left:
             opener = finding.element
             if step.hover:
                 opener = find(step.hover, screen, self._bound.values).element or opener
             if opener is not None:
-                self._hovered = True
-                return self._move(Action(kind="hover", ref=opener.ref), screen, opener)
+                return self._hover(screen, opener)
         if step.optional:
             return None
         if finding.state == "absent" and (cleared := session.dismiss_overlay(screen)):
@@ -133,6 +134,15 @@ class Locator:
         if not (step.seek or screen.drawn) or is_busy(screen) or not session.surface.quiet_for:
             return None
         return self.seek_on(screen)
+
+    def _hover(self, screen: Screen, opener: Element) -> Screen | None:
+        self._hovers_left -= 1
+        try:
+            screen = self._move(Action(kind="hover", ref=opener.ref), screen, opener)
+        except UnreachableError:  # as in a dialog that has yet to fade in
+            return None
+        self._hovers_left = 0
+        return screen
 
     def seek_on(self, screen: Screen) -> Screen | None:
         """Scroll or page on once. None at the end of the list."""

@@ -405,3 +405,20 @@ def test_a_list_that_follows_its_search_box_is_waited_for(lesson):
     taught = lesson("List {word} by name", html).teach(script, word="bolts")
     assert taught.replay(word="nuts").status == "success"
     assert taught.page.url.endswith("?sort=name&q=nuts")
+
+
+def test_a_dialog_that_fades_in_from_under_its_backdrop(lesson):
+    html = """<button onclick="d.hidden = b.hidden = false; setTimeout(() => { b.hidden = true; d.style.opacity = 1 }, 400)">New</button>
+    <div id=d role=dialog hidden style="opacity: 0"><label>Name <input id=n></label>
+    <button id=s onclick="post('save', {name: n.value})">Save</button></div>
+    <div id=b hidden style="position: fixed; inset: 0"></div>"""
+
+    def script(page, name):
+        page.get_by_text("New").click()
+        page.wait_for_selector("#b", state="hidden")
+        page.fill("#n", name)
+        page.click("#s")
+
+    taught = lesson("Add {name}", html).teach(script, name="Ada Park")
+    taught.replay(name="Bo Lind")
+    assert taught.site.writes == [("save", {"name": "Bo Lind"})]
