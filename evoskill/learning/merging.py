@@ -10,7 +10,7 @@ from evoskill.learning.comparing import aligned, frame, interruptions, is_rename
 from evoskill.learning.compiler import Draft, with_parameters
 from evoskill.model import template
 from evoskill.model.risk import Risk, highest, risk_of
-from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.skill import ENTRIES, Skill, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.write import ReplyShape, Write, WriteSpec
 
@@ -195,7 +195,7 @@ class _Merger:
     def step(self, i: int, j: int) -> tuple[SkillStep, list[Write]]:
         a, b = self._ours.skill.steps[i], self._theirs.skill.steps[j]
         value = self.agreed(a.value, b.value)
-        if a.kind in ("fill", "select", "check") and (value is None or a.checked != b.checked):
+        if a.kind in ENTRIES and (value is None or a.checked != b.checked):
             self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
         dialogs = [
             x.but(
