@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from email import message_from_bytes
-from email.policy import HTTP
+from email import message_from_string
+from email.utils import collapse_rfc2231_value
 from typing import Any
 from urllib.parse import parse_qsl, unquote_to_bytes
 
@@ -49,8 +49,7 @@ def request_fields(url: str, content_type: str, body: bytes) -> dict[str, str]:
     if not body:
         return fields
     if "multipart/" in content_type:
-        head = f"Content-Type: {content_type}\r\n\r\n".encode()
-        return fields | _collect(_parts(message_from_bytes(head + body, policy=HTTP)))
+        return fields | _collect(_parts(content_type, body))
     if (parsed := json_fields(body)) is not None:
         return fields | parsed
     text = body.decode(errors="replace")
@@ -70,11 +69,20 @@ def _charset(data: bytes) -> str:
     return "cp1252"
 
 
-def _parts(message: Any) -> Iterator[tuple[str, str]]:
-    for part in message.iter_parts():
-        name = part.get_param("name", "", header="content-disposition")
-        content = part.get_filename()
+def _parts(content_type: str, body: bytes) -> Iterator[tuple[str, str]]:
+    def text(read: str) -> str:
+        raw = read.encode("latin-1", errors="replace")
+        return raw.decode(_charset(raw), errors="replace")
+
+    def parameter(part: Any, name: str) -> str | None:
+        given = part.get_param(name, header="content-disposition")
+        return collapse_rfc2231_value(given) if isinstance(given, tuple) else given and text(given)
+
+    # Latin-1 carries the bytes through the older of the two parsers, which is ten times faster.
+    message = message_from_string(f"Content-Type: {content_type}\r\n\r\n{body.decode('latin-1')}")
+    parts: Any = message.get_payload() if message.is_multipart() else []
+    for part in parts:
+        content = parameter(part, "filename")
         if content is None:
-            raw = part.get_payload(decode=True) or b""
-            content = raw.decode(_charset(raw), errors="replace")
-        yield name, content
+            content = "" if part.is_multipart() else text(part.get_payload())
+        yield parameter(part, "name") or "", content

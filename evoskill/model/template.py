@@ -101,15 +101,20 @@ def matches(template: str, text: str, values: Values) -> bool:
         return False
     pieces[0] = pieces[0].lstrip()
     pieces[-1] = pieces[-1].rstrip()
+    return _pattern(tuple(pieces), tuple(wildcards)).fullmatch(squeeze(text)) is not None
+
+
+@lru_cache(maxsize=256)
+def _pattern(pieces: tuple[str, ...], wildcards: tuple[str, ...]) -> re.Pattern[str]:
     fixed = [re.escape(re.sub(r"\s+", " ", normalize("NFC", piece))) for piece in pieces]
     pattern = fixed[0] + "".join(
         # Before another {*} the first place that fits is as good as any, and spares backtracking.
         f"(?>{wildcard}{piece})"
-        if wildcards[i : i + 2] == [_WILDCARDS["*"]] * 2
+        if wildcards[i : i + 2] == (_WILDCARDS["*"],) * 2
         else wildcard + piece
         for i, (wildcard, piece) in enumerate(zip(wildcards, fixed[1:], strict=True))
     )
-    return re.fullmatch(pattern, squeeze(text)) is not None
+    return re.compile(pattern)
 
 
 def extract(template: str, text: str) -> dict[str, str] | None:

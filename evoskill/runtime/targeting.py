@@ -6,6 +6,7 @@ twin. The other attributes only rank those that pass, and a close second means n
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import dist
 from typing import Literal
 
@@ -225,7 +226,7 @@ class _Judge:
             return 0 if captioned and not reads_as(target.label, e.label, self.values) else 1
         if template.has_slots(wanted) or plain(e.title) in target.rivals or not e.title:
             return 0
-        then, now = (set(words(text)) - wording.FILLER for text in (wanted, e.title))
+        then, now = _telling_words(wanted), _telling_words(e.title)
         if then and then == now:
             return 0.85
         graver = wording.IRREVERSIBLE.search(e.title) and not wording.IRREVERSIBLE.search(wanted)
@@ -270,5 +271,10 @@ class _Judge:
         return f"{lead} {', '.join(quote(text, 40) for text in closest)}"
 
 
-def _numbers(tokens: set[str]) -> set[str]:
+@lru_cache(maxsize=4096)
+def _telling_words(text: str) -> frozenset[str]:
+    return frozenset(words(text)) - wording.FILLER
+
+
+def _numbers(tokens: frozenset[str]) -> set[str]:
     return {token for token in tokens if any(c.isdigit() for c in token)}

@@ -59,7 +59,7 @@ class Capture:
                 self._page_navigates = True
 
         def started(event: dict[str, Any]) -> None:
-            if event["frameId"] != main:
+            if event["frameId"] != main or not self._tabs.owns(page):
                 return
             by_page, self._page_navigates = self._page_navigates, False
             clicked_here, self._clicked_at = self._clicked_at == page.url, ""

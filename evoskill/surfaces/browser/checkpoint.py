@@ -30,9 +30,17 @@ class Checkpoint:
         self._everything = False
         self._held: dict[str, Flight] = {}
 
-    def attach(self, stack: ExitStack, session: CDPSession) -> None:
+    def attach(self, stack: ExitStack, session: CDPSession, ours: Callable[[], bool]) -> None:
+        """`ours` turns False if another run claims the session's page."""
+
+        def paused(event: dict[str, Any]) -> None:
+            if ours() or event["requestId"] in self._held:
+                self._paused(session, event)
+            else:
+                session.send("Fetch.continueRequest", {"requestId": event["requestId"]})
+
         self._sessions.append(session)
-        listen(stack, session, "Fetch.requestPaused", lambda event: self._paused(session, event))
+        listen(stack, session, "Fetch.requestPaused", paused)
         self._apply(session)
 
     @contextmanager

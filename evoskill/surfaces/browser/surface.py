@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -21,7 +22,7 @@ from evoskill.surfaces.browser.frames import Frames
 from evoskill.surfaces.browser.inputs import send_input
 from evoskill.surfaces.browser.network import Network
 from evoskill.surfaces.browser.pages import dialogs_left_open
-from evoskill.surfaces.browser.scripts import call
+from evoskill.surfaces.browser.scripts import call, library
 from evoskill.surfaces.browser.tabs import Tabs, listen, undo
 from evoskill.surfaces.browser.traffic import Traffic
 from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
@@ -95,20 +96,23 @@ class BrowserSurface:
 
     def _attach(self, page: Page, session: CDPSession) -> None:
         opened: list[Dialog] = []
+        ours = partial(self._tabs.owns, page)
 
         def opening(event: dict[str, Any]) -> None:
             opened.append(Dialog(kind=event["type"], message=event["message"]))
 
         def closed(event: dict[str, Any]) -> None:
-            if opened:
+            if opened and ours():
                 answer = {"accepted": event["result"], "answer": event["userInput"]}
                 self._watcher.on_dialog(opened.pop().but(**answer))
 
         def downloading(download: Download) -> None:
-            self._watcher.on_download(download.suggested_filename, download.save_as)
+            if ours():
+                self._watcher.on_download(download.suggested_filename, download.save_as)
 
         def tab_due(event: dict[str, Any]) -> None:
-            self._tabs_due = len(self._tabs.open) + 1
+            if ours():
+                self._tabs_due = len(self._tabs.open) + 1
 
         def guard_frame(frame: Frame) -> None:
             """A frame of another site has a process of its own, and so needs a session too."""
@@ -116,10 +120,10 @@ class BrowserSurface:
                 own = page.context.new_cdp_session(frame)
                 guarded.add(frame)
                 undo(self._stack, own.detach)
-                self._checkpoint.attach(self._stack, own)
+                self._checkpoint.attach(self._stack, own, ours)
 
         guarded: set[Frame] = set()
-        self._checkpoint.attach(self._stack, session)
+        self._checkpoint.attach(self._stack, session, ours)
         listen(self._stack, page, "framenavigated", guard_frame)
         for frame in page.frames:
             with suppress(Error):  # it shares the page's session
@@ -131,6 +135,8 @@ class BrowserSurface:
         listen(self._stack, session, "Page.windowOpen", tab_due)
         listen(self._stack, page, "download", downloading)
         session.send("Page.enable")
+        # Unlike a script that is evaluated, this one is compiled once for all documents.
+        session.send("Page.addScriptToEvaluateOnNewDocument", {"source": library()})
         if self._tabs.adopts_strays:
             self._bodies.keep(self._stack, session)
 
@@ -274,11 +280,12 @@ class BrowserSurface:
         """Until the action's requests are over, and the document has been `still` for so long."""
         began = calm_since = monotonic()
         touched, self._touched, looks = self._touched, None, 0
-        if still and began - self._sent < _TICK:  # a page that is about to leave cannot be asked
+        is_unread = follows_input = began - self._sent < _TICK
+        if still and follows_input:  # a page that is about to leave cannot be asked
             self.pause(_TICK)
         while monotonic() - began < self._timeout:
             if self._await_page() or (still and self._wait(self._fetching, self._timeout)):
-                calm_since, looks = monotonic(), 0
+                calm_since, looks, is_unread = monotonic(), 0, follows_input
                 continue
             looks += 1
             state, calm = self._document_state(touched), monotonic() - calm_since
@@ -291,7 +298,16 @@ class BrowserSurface:
                 missing = still - min(state["still"], quiet)
                 if missing <= 0 or (calm > _RESTLESS and looks >= _LOOKS):
                     return
+                if is_unread and not state["moving"]:
+                    is_unread, missing = False, max(_TICK / 2, missing - self._look_ahead())
                 self.pause(missing)
+
+    def _look_ahead(self) -> float:
+        """Read the page while waiting to see if it stays still. Returns how long that took."""
+        began, page = monotonic(), self._tabs.active
+        with suppress(Error):
+            self._frames.read(page, self._tabs.index(page), anew=False)
+        return monotonic() - began
 
     def _fetching(self) -> bool:
         since = max(self._acted, monotonic() - _LONG_POLL)

@@ -1,5 +1,6 @@
 """The caller's page, and those that a run opens from it."""
 
+import inspect
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, ClassVar
@@ -7,6 +8,9 @@ from typing import Any, ClassVar
 from playwright.sync_api import CDPSession, Error, Page
 
 from evoskill.surfaces.protocol import SurfaceError
+
+# Playwright works out a handler's signature at every event, unless the handler states it.
+_ONE_ARGUMENT = inspect.signature(lambda payload=None: None)
 
 
 def listen(stack: ExitStack, emitter: Any, event: str, handler: Callable[..., None]) -> None:
@@ -16,6 +20,7 @@ def listen(stack: ExitStack, emitter: Any, event: str, handler: Callable[..., No
         with suppress(Error):
             handler(payload)
 
+    quietly.__signature__ = _ONE_ARGUMENT  # type: ignore[attr-defined]
     emitter.on(event, quietly)
     undo(stack, lambda: emitter.remove_listener(event, quietly))
 
@@ -29,8 +34,8 @@ def undo(stack: ExitStack, step: Callable[[], object]) -> None:
 
 
 class Tabs:
-    _claimed: ClassVar[list[Page]] = []
-    """The first pages of all runs under way: several may share one browser context."""
+    _under_way: ClassVar[list["Tabs"]] = []
+    """Those of all runs: several may share one browser context."""
 
     def __init__(self, first: Page) -> None:
         self.first = first
@@ -58,7 +63,7 @@ class Tabs:
         return self.open.index(page) if page in self.open else 0
 
     def owns(self, page: Page) -> bool:
-        return page == self.first or (page not in self._others and page not in self._claimed)
+        return page == self.first or page not in self._others
 
     def switch(self, page: Page) -> None:
         self._active = page
@@ -90,7 +95,11 @@ class Tabs:
             finally:
                 self.adopting -= 1
 
-        self._claimed.append(self.first)
-        stack.callback(self._claimed.remove, self.first)
+        # Another run may have taken this page for a stray of its agent's. It lets go for good.
+        for other in list(self._under_way):
+            if other.first.context == self.first.context:
+                other._others.append(self.first)
+        self._under_way.append(self)
+        stack.callback(self._under_way.remove, self)
         connect(self.first)
         listen(stack, self.first.context, "page", adopt)

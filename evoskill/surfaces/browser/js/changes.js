@@ -13,6 +13,7 @@ function follow(root) {
   for (const type of SIGNS.split(' ')) root.addEventListener(type, note, {capture: true, passive: true});
 }
 follow(window);
+document.addEventListener('load', () => { state.signs++; }, true);  // an element's never reaches the window
 
 // A script sets a field's value without an event or a mutation.
 function fieldsDigest() {
@@ -26,11 +27,12 @@ function fieldsDigest() {
   return held.join('\n');
 }
 
-// What repeats, as a spinner or a pulsing badge does, says nothing new, unless it moves a control.
+// Unless it moves a control, what repeats (a spinner) or is empty (a bar with no message) says nothing new.
 function moves(animation) {
   if (animation.playState !== 'running' || TINT.test(animation.transitionProperty)) return false;
   const el = animation.effect?.target, repeats = animation.effect?.getTiming().iterations > 1;
-  return !(repeats && el && !controlRole(el) && !el.querySelector('a,button,input'));
+  if (!el || controlRole(el) || el.querySelector('a,button,input')) return true;
+  return !repeats && (!!el.textContent.trim() || el.getBoundingClientRect().height > 0);
 }
 
 const looks = new Map();

@@ -6,6 +6,8 @@ const observer = new MutationObserver(() => { state.changed = performance.now();
 const observe = root =>
   observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
 observe(document);
+// What a page does once it has loaded gets as much time as its reaction to an input.
+document.addEventListener('readystatechange', () => { state.changed = performance.now(); });
 
 const set = words => new Set(words.split(' '));
 const UNSEEN = set('script style noscript template head option optgroup datalist');

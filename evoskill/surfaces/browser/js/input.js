@@ -133,5 +133,6 @@ function calm() {
   const missed = state.missed;
   state.disarm?.();
   Object.assign(state, {missed: false, mutedUntil: 0, current: null});
-  return {missed, still: (performance.now() - state.changed) / 1000, loaded: document.readyState === 'complete'};
+  const still = (performance.now() - state.changed) / 1000;
+  return {missed, still, loaded: document.readyState === 'complete', moving: document.getAnimations().some(moves)};
 }
