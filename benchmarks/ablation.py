@@ -32,7 +32,8 @@ from evoskill import Library
 from evoskill.agents import LocalAgent
 from evoskill.learning import gate
 from evoskill.learning.repairing import Repairing
-from evoskill.model.skill import Evidence, Skill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill
 
 APPLICATION = "oscar4"
 TEMPLATES = (

@@ -56,9 +56,11 @@ def measure(plan: Plan, state: Path, jobs: int) -> dict[str, Any]:
     with sync_playwright() as playwright:
         system = environment(plan, launch(playwright).version)
     parts = [*plan.applications, *[MINIWOB] * bool(plan.pages)]
+    queue = sorted(parts, key=lambda part: not part.startswith("superset"))  # the longest first
     work = partial(measure_part, plan=plan, inputs=Inputs(plan, system), state=state)
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        measured = dict(zip(parts, (pool.map if jobs > 1 else map)(work, parts), strict=True))
+        done = dict(zip(queue, (pool.map if jobs > 1 else map)(work, queue), strict=True))
+    measured = {part: done[part] for part in parts}
     scored = measured.pop(MINIWOB, None)
     return {
         "date": date.today().isoformat(),

@@ -22,6 +22,7 @@ from evoskill.runtime.result import RunResult
 from evoskill.runtime.runner import Plan, Runner
 from evoskill.settings import Settings, load_settings
 from evoskill.store.store import Store
+from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.host import Host, LoopHost, ThreadHost
 from evoskill.surfaces.browser.pages import open_page
@@ -86,7 +87,7 @@ class Library:
     ) -> "LearnReport":
         """Turn judged runs into skills, validated in the sandbox or else on their recordings."""
         hooks = (agent, approve, *((sandbox.reset, sandbox.check) if sandbox else ()))
-        if any(map(bridge.is_async, hooks)):
+        if any(map(awaiting.is_async, hooks)):
             raise InputError("the agent or a hook is asynchronous: use `await library.alearn(...)`")
         return self._host.run(partial(self._learn, self._host, sandbox, agent, approve, progress))
 
@@ -150,7 +151,7 @@ class WrappedAgent:
 
         For `desktop://NAME` that application is started instead.
         """
-        if any(map(bridge.is_async, (self._agent, page, *vars(self._hooks).values()))):
+        if any(map(awaiting.is_async, (self._agent, page, *vars(self._hooks).values()))):
             raise InputError(
                 "the agent, page or a hook is asynchronous: use `await agent.arun(task)`"
             )
@@ -165,12 +166,12 @@ class WrappedAgent:
         """`run` for an asynchronous agent and page. Any hook may be a coroutine function."""
         _require_async(self._agent, "run")
         if _is_for_desktop(task, page):
-            return await bridge.run_sync(self._run_on_desktop, task)
+            return await awaiting.run_sync(self._run_on_desktop, task)
         if page is None:
             return await _on_loop(self._library._settings, partial(self._run_in_new_page, task))
-        if not bridge.is_async(page):
+        if not awaiting.is_async(page):
             raise InputError("arun needs a page of playwright.async_api; use `run` with this one")
-        return await bridge.run_sync(self._run, task, bridge.wrap(page), self._hooks)
+        return await awaiting.run_sync(self._run, task, bridge.wrap(page), self._hooks)
 
     def _run_in_new_page(self, task: Task | str, host: Host) -> RunResult:
         hooks, state = self._hooks, self._library._settings.storage_state
@@ -223,13 +224,13 @@ def _is_for_desktop(task: Task | str, page: Any) -> TypeGuard[Task]:
 
 
 def _require_async(agent: Agent | None, twin: str) -> None:
-    if agent is not None and not bridge.is_async(agent):
+    if agent is not None and not awaiting.is_async(agent):
         raise InputError(f"the agent is not an `async def`: use `{twin}`, not `a{twin}`")
 
 
 async def _on_loop(settings: Settings, work: Callable[[Host], T]) -> T:
     host = LoopHost(settings)
     try:
-        return await bridge.run_sync(work, host)
+        return await awaiting.run_sync(work, host)
     finally:
-        await bridge.run_sync(host.close)
+        await awaiting.run_sync(host.close)

@@ -152,6 +152,35 @@ def test_concurrent_runs_in_one_context_keep_to_their_own_pages(library, serve):
     ]
 
 
+def test_a_run_lets_go_of_a_stray_page_that_another_run_claims(library, serve):
+    site = serve({"/": FORM})
+
+    async def second(episode):
+        elements = {e.name: e.ref for e in (await episode.observe()).elements if e.role != "text"}
+        await episode.act({"kind": "click", "ref": elements["Save draft"]})
+
+    async def first(episode):
+        page = await episode.page.context.new_page()
+        await episode.observe()
+        await asyncio.sleep(0.5)  # it is this run's by now
+        results.append(await library.wrap(second).arun(add(site, "Bo"), page=page))
+        async with page.expect_response("**/save"):
+            await page.get_by_role("button", name="Save", exact=True).click()
+
+    async def main():
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(
+                executable_path=installed_browser(Settings()), args=QUIET
+            )
+            page = await (await browser.new_context()).new_page()
+            results.append(await library.wrap(first).arun(add(site, "Ada"), page=page))
+
+    results = []
+    run_async(main())
+    assert [name for name, _ in site.writes] == ["draft", "save"]
+    assert [len(result.writes) for result in results] == [1, 0]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_saved_log_in_is_read_however_it_was_saved(serve, tmp_path, encoding):
     site, state = (

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from time import monotonic
 
-from evoskill.model.skill import Evidence
+from evoskill.model.evidence import Evidence
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import read_skill
 from evoskill.store.store import Store

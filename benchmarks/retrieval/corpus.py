@@ -8,8 +8,9 @@ from pathlib import Path
 from benchmarks.retrieval.queries import LABELS, values_for
 from evoskill.model import template
 from evoskill.model.action import Action
+from evoskill.model.evidence import Evidence
 from evoskill.model.screen import Screen
-from evoskill.model.skill import Evidence, Skill
+from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.store.store import Store
 

@@ -21,8 +21,8 @@ from benchmarks.stage import task_of
 from benchmarks.tasks import TEMPLATES, Template
 from evoskill import Episode, Library
 from evoskill.learning.compiler import compile_run
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.kinds import Kind, values_of
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model.base import Data
 from evoskill.model.template import extract
 from evoskill.model.trajectory import Run

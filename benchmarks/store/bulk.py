@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sqlalchemy import insert
 
 from evoskill.model.base import new_id, now
-from evoskill.model.skill import Evidence, Skill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill
 from evoskill.store.skill_rows import body_of, hash_of
 from evoskill.store.store import Store
 from evoskill.store.tables import EventRow, SkillRow, VersionRow

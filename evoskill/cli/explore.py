@@ -47,7 +47,7 @@ def explore(
 
     from evoskill.learning import exploring
     from evoskill.library import _on_loop
-    from evoskill.surfaces.browser.bridge import is_async
+    from evoskill.surfaces.awaiting import is_async
 
     actor, copy = (
         loading.load_agent(agent, trailing_command(context)),

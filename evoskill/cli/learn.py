@@ -70,7 +70,7 @@ def learn(
     """
     import asyncio
 
-    from evoskill.surfaces.browser.bridge import is_async
+    from evoskill.surfaces.awaiting import is_async
 
     actor = loading.load_agent(agent, trailing_command(context))
     copy = loading.load_sandbox(sandbox) if sandbox is not None else None

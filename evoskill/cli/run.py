@@ -133,7 +133,7 @@ def _perform(wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None
     import asyncio
 
     from evoskill.cli import attach
-    from evoskill.surfaces.browser.bridge import is_async
+    from evoskill.surfaces.awaiting import is_async
 
     if is_async(agent):
         return asyncio.run(attach.arun(wrapped, task, cdp) if cdp else wrapped.arun(task))

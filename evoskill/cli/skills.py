@@ -25,7 +25,8 @@ from evoskill.cli.output import (
 from evoskill.curation import skill_words as words
 from evoskill.errors import InputError
 from evoskill.model import template
-from evoskill.model.skill import Evidence, SkillStep, State, StoredSkill, Trial
+from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.skill import SkillStep, State, StoredSkill
 from evoskill.model.write import WriteSpec
 
 SkillArgument = Annotated[

@@ -167,7 +167,7 @@ def _perform(
     """`ways` are a method of the workflow and its asynchronous twin."""
     import asyncio
 
-    from evoskill.surfaces.browser.bridge import is_async
+    from evoskill.surfaces.awaiting import is_async
 
     actor, present = loading.load_agent(agent, trailing_command(context)), asking.on_terminal()
     given["secrets"] = read_secrets(workflow._definition.secret_names)

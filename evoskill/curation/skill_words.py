@@ -1,7 +1,8 @@
 """What there is to say about a skill, on a terminal or a page."""
 
 from evoskill.model import template
-from evoskill.model.skill import Evidence, Parameter, Skill, StoredSkill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Parameter, Skill, StoredSkill
 from evoskill.model.write import WriteSpec
 
 _BASES = {

@@ -1,7 +1,8 @@
 """What a run's verdict changes in the library. Doing it twice does no more than once."""
 
 from evoskill.jobs.records import Finding, Report, Subject, Summary
-from evoskill.model.skill import Evidence, StoredSkill, Trial
+from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.skill import StoredSkill
 from evoskill.runtime.feedback import enabling_request
 from evoskill.store.skills import IN_SERVICE
 from evoskill.store.store import Store

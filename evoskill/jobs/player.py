@@ -24,7 +24,7 @@ from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.settings import load_settings
 from evoskill.store.jobs import Pictures
-from evoskill.surfaces.browser import bridge
+from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser.host import Host, LoopHost, ThreadHost
 
 _SHOWN_STEPS = 60
@@ -65,16 +65,16 @@ class Player:
         return Practice(sandbox, arena, self._setup.live_origins)
 
     def play(self, order: Order) -> tuple[Result, Pictures]:
-        if any(map(bridge.is_async, (self._agent, *self._hooks.values()))):
+        if any(map(awaiting.is_async, (self._agent, *self._hooks.values()))):
             return asyncio.run(self._play_on_loop(order))
         return self._host.run(lambda: self._play(self._host, order))
 
     async def _play_on_loop(self, order: Order) -> tuple[Result, Pictures]:
         host = LoopHost(self._settings)
         try:
-            return await bridge.run_sync(self._play, host, order)
+            return await awaiting.run_sync(self._play, host, order)
         finally:
-            await bridge.run_sync(host.close)
+            await awaiting.run_sync(host.close)
 
     def _play(self, host: Host, order: Order) -> tuple[Result, Pictures]:
         task = order.task.to_task(self.instance.url, self._setup.secrets)

@@ -11,7 +11,8 @@ from evoskill.learning.practice import Practice
 from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
 from evoskill.learning.revalidation import Untestable, revalidate
 from evoskill.model.approval import ApprovalRequest
-from evoskill.model.skill import Evidence, Skill, State, StoredSkill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill, State, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.runtime import review
 from evoskill.runtime.feedback import enabling_request, tidy_queue
@@ -20,7 +21,7 @@ from evoskill.store.exchange.hosts import origins_of
 from evoskill.store.runs import FINAL
 from evoskill.store.store import Store
 from evoskill.store.transitions import SERVED, Entry
-from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.awaiting import resolve
 
 log = logging.getLogger("evoskill")
 _RECENT = 20

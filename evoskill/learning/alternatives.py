@@ -3,7 +3,7 @@
 import re
 
 from evoskill.learning import signs
-from evoskill.learning.describing import general
+from evoskill.learning.generalising import general
 from evoskill.model import template
 from evoskill.model.screen import Element
 from evoskill.model.template import Values

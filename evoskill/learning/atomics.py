@@ -6,14 +6,11 @@ from typing import Any, Literal
 
 from evoskill.learning.compiler import fingerprint, with_parameters
 from evoskill.learning.declaring import declare
-from evoskill.learning.describing import (
-    Unlearnable,
-    describe_scene,
-    describe_target,
-    general,
-    public,
-)
+from evoskill.learning.describing import describe_target
+from evoskill.learning.describing_scenes import describe_scene
+from evoskill.learning.generalising import general, public
 from evoskill.learning.kinds import Kind
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template
 from evoskill.model.risk import highest, risk_of
 from evoskill.model.screen import Screen

@@ -3,7 +3,7 @@
 from itertools import pairwise, zip_longest
 
 from evoskill.learning import signs
-from evoskill.learning.describing import general, public
+from evoskill.learning.generalising import general, public
 from evoskill.learning.kinds import Kind, values_of
 from evoskill.learning.signs import Symptom
 from evoskill.model import template

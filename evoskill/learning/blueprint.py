@@ -10,7 +10,9 @@ from pydantic import BaseModel
 
 from evoskill.learning.atomics import Author
 from evoskill.learning.briefing import Briefing
-from evoskill.learning.describing import Unlearnable, describe_target, general, public
+from evoskill.learning.describing import describe_target
+from evoskill.learning.generalising import general, public
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template, wording
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import Seek, Skill, SkillStep

@@ -12,7 +12,8 @@ from typing import Any
 
 from evoskill.learning import blame
 from evoskill.learning.cleaning import clean
-from evoskill.learning.describing import Unlearnable, public
+from evoskill.learning.generalising import public
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import wording
 from evoskill.model.redaction import marker
 from evoskill.model.screen import Element, Screen

@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from evoskill.learning.describing import Unlearnable, general, is_lone, placed_target
+from evoskill.learning.describing import placed_target
+from evoskill.learning.generalising import general, is_lone
 from evoskill.learning.missteps import (
     mark_fallbacks,
     without_dead_ends,
@@ -12,6 +13,7 @@ from evoskill.learning.missteps import (
     without_retries,
 )
 from evoskill.learning.moves import Move, add_move, moves_of
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import wording
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import STARTER

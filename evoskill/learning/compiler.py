@@ -6,13 +6,11 @@ from hashlib import sha256
 
 from evoskill.learning import constants, deriving, looping, outcomes
 from evoskill.learning.cleaning import clean
-from evoskill.learning.describing import (
-    Unlearnable,
-    public,
-)
+from evoskill.learning.generalising import public
 from evoskill.learning.kinds import Kind, is_secret
 from evoskill.learning.moves import Move
 from evoskill.learning.stepping import to_steps
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import lists, template
 from evoskill.model.screen import Screen
 from evoskill.model.skill import ENTRIES, ITEM, Parameter, Skill, SkillStep

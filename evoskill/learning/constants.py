@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.moves import Move
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template, wording
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep

@@ -6,8 +6,9 @@ from evoskill.learning import edits
 from evoskill.learning.atomics import Author
 from evoskill.learning.cleaning import clean
 from evoskill.learning.comparing import differences
-from evoskill.learning.describing import Unlearnable, describe_target
+from evoskill.learning.describing import describe_target
 from evoskill.learning.puppet import Line, line_of
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.trajectory import Cause, Run
 from evoskill.providers.text_encoder import TextEncoder

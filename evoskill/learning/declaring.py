@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evoskill.learning.describing import general, is_lone
+from evoskill.learning.generalising import general, is_lone
 from evoskill.learning.moves import Move
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of

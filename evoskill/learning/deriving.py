@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import product
 
 from evoskill.learning import outcomes
-from evoskill.learning.describing import Unlearnable, general
+from evoskill.learning.generalising import general
 from evoskill.learning.moves import Move
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import DATE_ORDERS, DATE_PARTS, as_date, spell

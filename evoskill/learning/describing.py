@@ -1,56 +1,21 @@
-"""From a recorded element or screen to the description that a skill keeps of it."""
+"""From a recorded element to the description that a skill keeps of it."""
 
 import re
-from collections.abc import Collection
 from typing import get_args
 
+from evoskill.learning.generalising import general, holds_value, is_lone, public, telling
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template
 from evoskill.model.redaction import MARKER
-from evoskill.model.screen import MESSAGE_ROLES, PROSE_ROLES, Cell, Element, Screen
+from evoskill.model.screen import Cell, Element, Screen
 from evoskill.model.spelling import as_date, as_number
-from evoskill.model.target import Attribute, Scene, Target
+from evoskill.model.target import Attribute, Target
 from evoskill.model.template import Values
-from evoskill.model.text import is_telling, mentions, plain, timeless
-from evoskill.model.urls import is_application, path_pattern, query_of
+from evoskill.model.text import plain, timeless
+from evoskill.model.urls import path_pattern, query_of
 from evoskill.runtime.targeting import are_kin, find, neighbours, same_thing
 
-_NUMBERED_RECORD = re.compile(r"\D{2,40}\d+")
-_MAX_RIVALS, _MAX_SHAPE = 40, 40
-
-
-class Unlearnable(Exception):
-    """A run cannot be turned into a faithful skill."""
-
-    def __init__(self, why: str, remedy: str = "", *, again: bool = False) -> None:
-        super().__init__(why)
-        self.why, self.remedy = why, remedy
-        self.again = again
-        """The cause will pass, so the next `learn` should try anew."""
-
-
-def general(text: str, values: Values) -> str:
-    """Another spelling of a value counts where it is the whole text, or a date or an amount."""
-    respelled = template.generalise(text, values)
-    slots = [part for part in template.parse(respelled) if not isinstance(part, str)]
-    if is_lone(respelled) or all(s.spelling not in ("lower", "upper", "slug") for s in slots):
-        return respelled
-    return template.generalise(text, values, respelled=False)
-
-
-def is_lone(text: str) -> bool:
-    return len(template.parse(text)) == 1 and bool(template.names(text))
-
-
-def public(values: Values) -> dict[str, str]:
-    return {name: value for name, value in values.items() if not MARKER.search(value)}
-
-
-def _telling(text: str, values: Values) -> str:
-    """Like `general`, but a short value within a longer text is taken for chance."""
-    found = general(text, values)
-    if is_lone(found):
-        return found
-    return general(text, {name: value for name, value in values.items() if is_telling(value)})
+_MAX_RIVALS = 40
 
 
 def describe_target(
@@ -116,7 +81,7 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
     def wording(text: str) -> str:
         if MARKER.search(text):
             return ""
-        found = _telling(text, values)
+        found = telling(text, values)
         # A task that types DELETE to confirm has not named the Delete button.
         by_chance = e.role == "button" and found.endswith(("|lower}", "|upper}"))
         return (
@@ -125,7 +90,7 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
 
     # A control is known by its name; a caption beside that would be claimed but never compared.
     label = "" if e.name and e.is_control else wording(e.label)
-    if e.input and (e.field or e.dom_id or e.test_id) and template.names(_telling(label, values)):
+    if e.input and (e.field or e.dom_id or e.test_id) and template.names(telling(label, values)):
         label = ""  # no caption, but a line about this very task
     x, y = e.box.centre
     place = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
@@ -134,7 +99,7 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         dialog=wording(e.dialog) or (e.dialog and "dialog"), landmark=e.landmark,
         section=wording(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
         href=_address(e.href, values), look=e.look, rivals=_rivals(screen, e),
-        neighbours=[text for text in neighbours(screen, e) if not _holds_value(text, values)],
+        neighbours=[text for text in neighbours(screen, e) if not holds_value(text, values)],
         position=place,
     )  # fmt: skip
 
@@ -157,10 +122,6 @@ def _rivals(screen: Screen, element: Element) -> list[str]:
     return sorted(names, key=lambda n: (set(n.split()).isdisjoint(own.split()), n))[:_MAX_RIVALS]
 
 
-def _holds_value(text: str, values: Values) -> bool:
-    return any(plain(value) in text for value in values.values() if is_telling(value))
-
-
 def _bound_cells(
     screen: Screen, element: Element, values: Values, target: Target, reading: bool
 ) -> list[Cell]:
@@ -174,7 +135,7 @@ def _bound_cells(
     choices = {e.title for e in screen.controls if e.checked is not None and e.form == element.form}
     if element.submits and not element.column and sum(c.text in choices for c in cells) > 1:
         cells = [c for c in cells if c.text not in choices]  # a form's choices name no record
-    templates = [cell.but(text=_telling(cell.text, values)) for cell in cells]
+    templates = [cell.but(text=telling(cell.text, values)) for cell in cells]
     templates.sort(key=lambda cell: (not is_lone(cell.text), len(cell.text)))
     for cell in templates:
         names = template.names(cell.text)
@@ -200,73 +161,3 @@ def _identifying_cells(screen: Screen, element: Element, values: Values) -> list
     ]  # fmt: skip
     unique.sort(key=lambda cell: as_date(cell.text) is not None)
     return [cell.but(text=template.literal(cell.text)) for cell in unique[:3]]
-
-
-def describe_scene(
-    screen: Screen,
-    values: Values,
-    *,
-    naming: Collection[str] = (),
-    entered: Collection[str] = (),
-    of_record: Collection[str] = (),
-    writes: bool = False,
-) -> Scene:
-    """`naming` are the parameters that may name the record here.
-
-    `entered` are our own fields, and `of_record` the texts of the row that led here.
-    """
-    values = public(values)
-    if not is_application(screen.url):
-        return Scene()
-    own = {name: values[name] for name in naming if values.get(name)}
-    path = path_pattern(screen.url, own)
-    headings = [h for h in screen.headings if h and not MARKER.search(h)]
-    shows, left = [], dict(own)
-    for heading in headings or [screen.title]:
-        text = general(heading, left)
-        if names := template.names(text):
-            shows.append(template.loosen_numbers(text))
-            left = {name: value for name, value in left.items() if name not in names}
-    varies = template.has_slots(path) or bool(own)
-    own_texts = [*of_record, *(e.value for e in screen.controls if e.takes_text)] if varies else []
-    fixed = [
-        heading
-        for heading in headings
-        if not template.names(general(heading, values))
-        and not any(len(text) > 2 and mentions(heading, text) for text in own_texts)
-    ][:3]
-    if writes and not varies:
-        shows += [template.literal(h) for h in fixed[:2] if _NUMBERED_RECORD.fullmatch(h)]
-    controls = sorted(control for control in screen.shape if not _holds_value(control, values))
-    scene = Scene(
-        path=path,
-        shows=shows,
-        headings=[] if shows else [_loose(h) for h in fixed],
-        shape=[] if headings or varies else controls[:_MAX_SHAPE],
-    )
-    return _with_details(scene, screen, left, entered) if writes else scene
-
-
-def _loose(heading: str) -> str:
-    text = template.literal(heading)
-    return template.loosen_numbers(text) if re.search(r"\d", plain(heading)) else text
-
-
-def _with_details(scene: Scene, screen: Screen, left: Values, entered: Collection[str]) -> Scene:
-    """Where no heading names the record, a field or a line of text may."""
-    holds: dict[str, str] = {}
-    says: list[str] = []
-    for name, value in left.items():
-        fields = (e for e in screen.controls if e.title and e.ref not in entered and not e.column)
-        lines = (
-            e.name
-            for e in screen.shown
-            if e.role in PROSE_ROLES - MESSAGE_ROLES and not e.column and e.landmark != "navigation"
-        )
-        if field := next((e for e in fields if e.value == value), None):
-            holds[field.title] = template.slot(name)
-            continue
-        texts = (_telling(line, {name: value}) for line in lines if len(line) < 200)
-        if naming := [text for text in texts if template.names(text) and not MARKER.search(text)]:
-            says.append(template.loosen_numbers(min(naming, key=len)))
-    return scene.but(holds=holds, says=says)

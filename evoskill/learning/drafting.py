@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 from evoskill.learning.compiler import Draft, compile_run
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.kinds import Kind
 from evoskill.learning.merging import merge
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model.trajectory import Run
 
 _MAX_RUNS = 6

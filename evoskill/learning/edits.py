@@ -9,7 +9,9 @@ from rapidfuzz import fuzz
 from evoskill.learning import blame, signs
 from evoskill.learning.alternatives import likeness, same_use
 from evoskill.learning.atomics import Author
-from evoskill.learning.describing import Unlearnable, describe_target, general, public
+from evoskill.learning.describing import describe_target
+from evoskill.learning.generalising import general, public
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template, wording
 from evoskill.model.screen import TOGGLE_ROLES, Element, Screen
 from evoskill.model.skill import Skill, SkillStep

@@ -7,7 +7,6 @@ from evoskill.learning import blame
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import Arena
 from evoskill.learning.controls import Controls, in_service, is_unreachable
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice, live_origins
 from evoskill.learning.repairing import Repairing
@@ -15,6 +14,7 @@ from evoskill.learning.report import LearnReport, Progress
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.signs import Symptom
 from evoskill.learning.topics import Topic
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model.skill import Skill
 from evoskill.model.text import shorten
 from evoskill.model.trajectory import Diagnosis, Run

@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from evoskill.learning.describing import Unlearnable, describe_target, public
+from evoskill.learning.describing import describe_target
+from evoskill.learning.generalising import public
 from evoskill.learning.resemblance import LEAST, SURE, Sought, is_graver
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.learning.ways import Way, Ways, shortcuts
 from evoskill.model import lists, template
 from evoskill.model.action import Action

@@ -7,13 +7,14 @@ from evoskill.learning import constants, contrast, grounding, lint, rehearsal
 from evoskill.learning.admission import Admission
 from evoskill.learning.arena import Arena, draft_id
 from evoskill.learning.atomics import Author, with_writes
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.drafting import best_draft
 from evoskill.learning.gate import Ruling
 from evoskill.learning.puppet import Puppet, script_of
 from evoskill.learning.topics import Topic
+from evoskill.learning.unlearnable import Unlearnable
+from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.recording import Exchange
-from evoskill.model.skill import Evidence, StoredSkill, Trial
+from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.providers.text_encoder import load_encoder

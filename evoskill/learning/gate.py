@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from evoskill.learning.arena import draft_id
 from evoskill.learning.practice import Practice
 from evoskill.learning.search import took_part
-from evoskill.model.skill import Evidence, Skill, Trial
+from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run

@@ -12,14 +12,16 @@ from evoskill.learning.admission import Admission
 from evoskill.learning.arena import draft_id
 from evoskill.learning.compiler import Draft, compile_run
 from evoskill.learning.controls import Controls, in_service, is_unreachable
-from evoskill.learning.describing import Unlearnable, general
 from evoskill.learning.drafting import best_draft
 from evoskill.learning.gate import Ruling
+from evoskill.learning.generalising import general
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice
 from evoskill.learning.repairing import Repairing
 from evoskill.learning.topics import Topic
-from evoskill.model.skill import Evidence, Skill, StoredSkill
+from evoskill.learning.unlearnable import Unlearnable
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.providers.text_encoder import load_encoder

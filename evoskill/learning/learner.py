@@ -19,8 +19,9 @@ from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.topics import Topic
 from evoskill.learning.transfer import transfer
 from evoskill.model.base import now
+from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.redaction import marker
-from evoskill.model.skill import Evidence, StoredSkill, Trial
+from evoskill.model.skill import StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
 from evoskill.retrieval.binding import bind

@@ -13,9 +13,9 @@ from evoskill.learning import grounding, lint
 from evoskill.learning.atomics import Author
 from evoskill.learning.blueprint import MAX_SKILLS, MAX_STEPS, Blueprint, Builder, PlannedSkill
 from evoskill.learning.briefing import Briefing
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.report import LearnReport
 from evoskill.learning.search import took_part
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template
 from evoskill.model.skill import Skill
 from evoskill.model.text import quote, shorten

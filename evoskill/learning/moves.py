@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evoskill.learning.describing import Unlearnable
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model.screen import Element, Screen
 from evoskill.model.spelling import same_entry
 from evoskill.model.trajectory import Step

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from evoskill.learning.describing import Unlearnable, describe_scene, general, is_lone, public
+from evoskill.learning.describing_scenes import describe_scene
+from evoskill.learning.generalising import general, is_lone, public
 from evoskill.learning.moves import Move
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template, wording
 from evoskill.model.action import Action
 from evoskill.model.redaction import MARKER

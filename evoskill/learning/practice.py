@@ -15,7 +15,7 @@ from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app, is_loopback, origin_of, rebase
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.settings import Variation
-from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.awaiting import resolve
 from evoskill.surfaces.desktop.launch import data_of, words_of
 
 

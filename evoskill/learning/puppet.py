@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from evoskill.learning.cleaning import clean
-from evoskill.learning.describing import Unlearnable, general, public
+from evoskill.learning.generalising import general, public
 from evoskill.learning.kinds import Kind
 from evoskill.learning.moves import Move
 from evoskill.learning.stepping import to_step
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen

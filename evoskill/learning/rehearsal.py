@@ -12,9 +12,10 @@ from evoskill.learning.compiler import Draft
 from evoskill.learning.gate import Ruling
 from evoskill.learning.kinds import is_secret
 from evoskill.model import template
+from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.recording import Exchange
 from evoskill.model.redaction import MARKER, restore
-from evoskill.model.skill import Evidence, Skill, Trial
+from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run

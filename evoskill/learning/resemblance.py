@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from evoskill.learning.describing import general, is_lone
+from evoskill.learning.generalising import general, is_lone
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen

@@ -11,7 +11,8 @@ from evoskill.learning.gate import Control, Ruling
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice
 from evoskill.model import template
-from evoskill.model.skill import Evidence, Skill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run

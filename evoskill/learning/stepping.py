@@ -7,16 +7,11 @@ from urllib.parse import quote as url_quote
 from urllib.parse import quote_plus
 
 from evoskill.learning import constants, declaring
-from evoskill.learning.describing import (
-    Unlearnable,
-    describe_scene,
-    describe_target,
-    general,
-    is_lone,
-    placed_target,
-    public,
-)
+from evoskill.learning.describing import describe_target, placed_target
+from evoskill.learning.describing_scenes import describe_scene
+from evoskill.learning.generalising import general, is_lone, public
 from evoskill.learning.moves import Move
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import template
 from evoskill.model.screen import Screen
 from evoskill.model.skill import ENTRIES, Condition, Seek, SkillStep

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from evoskill.learning.describing import general
+from evoskill.learning.generalising import general
 from evoskill.learning.resemblance import LEAST, SURE, Sought, fixed_words, path_likeness
 from evoskill.model import template, wording
 from evoskill.model.screen import Element, Screen

@@ -7,6 +7,7 @@ from typing import Literal
 
 from evoskill.model import template
 from evoskill.model.base import Data
+from evoskill.model.evidence import Evidence
 from evoskill.model.risk import Risk, highest
 from evoskill.model.screen import Dialog
 from evoskill.model.target import Scene, Target
@@ -241,44 +242,6 @@ class Skill(Data):
             action = trigger.hit.describe(values) if trigger.hit and not trigger.intent else meant
             moment = f"{'for' if trigger.placement == 'instead' else trigger.placement} {action}"
         return f"On {trigger.scene.describe(values)}, {moment}: {steps}."
-
-
-class Trial(Data):
-    """One task, replayed with the candidate and without it."""
-
-    task: str
-    variation: str = ""
-    passed_without: bool | None = None
-    passed_with: bool
-    fired: bool
-    agent_calls: int = 0
-    detail: str = ""
-    run: str = ""
-
-
-class Evidence(Data):
-    basis: Literal["sandbox", "recording", "person"]
-    trials: list[Trial] = []
-    varied: list[Trial] = []
-    """Replays in changed environments. They record where it holds."""
-    other_values: bool = False
-
-    @property
-    def weak(self) -> bool:
-        return self.basis != "sandbox"
-
-    @property
-    def confidence(self) -> float:
-        start = {"sandbox": 0.8, "recording": 0.55, "person": 0.4}[self.basis]
-        return start if self.other_values else start - 0.1
-
-    def __str__(self) -> str:
-        if not self.trials:
-            return "a person's correction (weaker)"
-        passed = sum(trial.passed_with for trial in self.trials)
-        said = f"{passed}/{len(self.trials)} in the {self.basis}" + " (weaker)" * self.weak
-        stops = [trial.variation for trial in self.varied if not trial.passed_with]
-        return f"{said}; stops with {', '.join(stops)}" if stops else said
 
 
 class StoredSkill(Data):

@@ -10,7 +10,7 @@ from evoskill.model.task import Task
 from evoskill.runtime.hooks import Approve
 from evoskill.runtime.stops import Halt
 from evoskill.store.approvals import Approvals
-from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.awaiting import resolve
 
 
 class Consent:

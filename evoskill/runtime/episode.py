@@ -21,7 +21,7 @@ from evoskill.runtime.guards.anchor import Anchor
 from evoskill.runtime.lessons import Lessons
 from evoskill.runtime.session import Session
 from evoskill.runtime.stops import Halt, Mismatch
-from evoskill.surfaces.browser import bridge
+from evoskill.surfaces import awaiting
 
 _GRACE = 20  # refusals after a stop, before an agent that ignores them is thrown out
 
@@ -204,19 +204,19 @@ class AsyncEpisode(_Shared):
     """One task, as an asynchronous agent sees it."""
 
     async def observe(self) -> Observation:
-        return await bridge.run_sync(self._observe)
+        return await awaiting.run_sync(self._observe)
 
     async def act(self, action: Action | Mapping[str, Any]) -> ActResult:
         """Act through the guards. A refusal is a result; only a malformed action raises."""
-        return await bridge.run_sync(self._act, action)
+        return await awaiting.run_sync(self._act, action)
 
     async def confirm(self, summary: str) -> bool:
         """Put a question of the agent's own to `approve`. A no ends the run."""
-        return await bridge.run_sync(self._confirm, summary)
+        return await awaiting.run_sync(self._confirm, summary)
 
     async def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
         """Run one of `skills` from the current screen."""
-        return await bridge.run_sync(self._use_skill, name, values)
+        return await awaiting.run_sync(self._use_skill, name, values)
 
 
 def _open_parameters(bound: Bound) -> list[str]:

@@ -33,9 +33,10 @@ from evoskill.runtime.privacy import redactor_for, stored_task
 from evoskill.runtime.session import Session
 from evoskill.runtime.stops import Halt, Mismatch
 from evoskill.runtime.verdict import Facts, decide
+from evoskill.runtime.watching import SessionWatcher
 from evoskill.settings import Settings
 from evoskill.store.store import Store
-from evoskill.surfaces.browser import bridge
+from evoskill.surfaces import awaiting
 from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
@@ -103,7 +104,7 @@ class Runner:
         record = record and not desktop_app(self._origin)
         allowed = plan.settings.allowed_domains if plan.store else []
         try:
-            with self._surface.watch(session, allowed=allowed, record=record):
+            with self._surface.watch(SessionWatcher(session), allowed=allowed, record=record):
                 try:
                     self._conduct()
                 except Halt as halt:
@@ -222,7 +223,7 @@ class Runner:
         offers = [] if plan.shadow else self._repertoire.related
         kind = (
             AsyncEpisode
-            if bridge.is_async(agent) or bridge.is_async(self._surface.native)
+            if awaiting.is_async(agent) or awaiting.is_async(self._surface.native)
             else Episode
         )
         episode = kind(session, actor, self._lessons, offers, handover)
@@ -236,7 +237,7 @@ class Runner:
             if inspect.isawaitable(outcome) and kind is Episode:
                 getattr(outcome, "close", lambda: None)()
                 raise InputError("the agent is asynchronous: use `await agent.arun(task)`")
-            bridge.resolve(outcome)
+            awaiting.resolve(outcome)
         except Exception as error:
             log.debug("The agent raised %s", session.redactor.text(repr(error)))
             self._facts.crash = (
@@ -277,7 +278,7 @@ class Runner:
             session.unwatched = True
             try:
                 with session.ledger.excusing():
-                    facts.check = bool(bridge.resolve(check(self._task, self._surface.native)))
+                    facts.check = bool(awaiting.resolve(check(self._task, self._surface.native)))
             except Exception as error:
                 facts.check_error = f"The check raised {type(error).__name__}: {error}"
         return screen

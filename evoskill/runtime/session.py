@@ -4,19 +4,17 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from evoskill.model.action import Action
 from evoskill.model.approval import HelpRequest
 from evoskill.model.redaction import Redactor
 from evoskill.model.risk import Risk
-from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import plain
 from evoskill.model.trajectory import Run, Source
-from evoskill.model.urls import origin_of, path_pattern
-from evoskill.model.write import Write
+from evoskill.model.urls import path_pattern
 from evoskill.runtime.consent import Consent
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
@@ -27,13 +25,12 @@ from evoskill.runtime.privacy import painted_over, secret_boxes
 from evoskill.runtime.stops import Halt
 from evoskill.runtime.trail import Trail
 from evoskill.settings import Settings
-from evoskill.store.files import private_folder
 from evoskill.store.store import Store
-from evoskill.surfaces.browser.bridge import resolve
-from evoskill.surfaces.protocol import Entry, Surface, SurfaceError
+from evoskill.surfaces.awaiting import resolve
+from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
-_ENTERING = ("type", "fill", "select")
+ENTERING = ("type", "fill", "select")
 _MAX_RELOADS = 4
 
 
@@ -45,7 +42,7 @@ class Session:
         settings: Settings, hooks: Hooks, pace: Pace, store: Store | None,
     ) -> None:  # fmt: skip
         self.task, self.redactor, self.surface = task, redactor, surface
-        self.settings, self.hooks, self.store, self._pace = settings, hooks, store, pace
+        self.settings, self.hooks, self.store, self.pace = settings, hooks, store, pace
         self.trail = Trail(run, task, redactor, store.runs if store else None)
         self.limits = Limits(settings)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
@@ -58,8 +55,8 @@ class Session:
         """While a hook of the user's drives the page."""
         self.pending_events = 0
         self._latest_picture: bytes | None = None
-        self._throttled = False
-        self._in_request = False
+        self.throttled = False
+        self.in_request = False
 
     @property
     def origin(self) -> str:
@@ -86,9 +83,9 @@ class Session:
     def look(self, *, anew: bool = False) -> Screen:
         """The screen, once the site will talk to us and wants no proof of being human."""
         for _ in range(_MAX_RELOADS):
-            if not self._throttled:
+            if not self.throttled:
                 break
-            self._throttled = False
+            self.throttled = False
             self.keep_pace()
             self.surface.perform(Action(kind="reload"))
             self.surface.settle()
@@ -101,7 +98,7 @@ class Session:
         return screen
 
     def keep_pace(self, url: str | None = None) -> None:
-        if delay := self._pace.delay(url or self.surface.url):
+        if delay := self.pace.delay(url or self.surface.url):
             if delay > self.limits.remaining:
                 raise Halt("failed", f"The site's request budget allows no more for {delay:.0f} s")
             self.surface.pause(delay)
@@ -139,7 +136,7 @@ class Session:
         """Carry out and record one action. Returns the screen that it led to."""
         self.check_running()
         self.keep_pace(action.url)
-        if action.kind in _ENTERING and action.text:
+        if action.kind in ENTERING and action.text:
             self.ledger.values.add(action.text)
         self.trail.begin(source, action, screen, target=target, **more)
         try:
@@ -188,80 +185,7 @@ class Session:
         return self._latest_picture
 
     def _picture_for_person(self) -> bytes | None:
-        if not self._in_request:  # a page that waits on its request cannot be pictured
+        if not self.in_request:  # a page that waits on its request cannot be pictured
             with suppress(SurfaceError):
                 self.picture()
         return self._latest_picture
-
-    # The surface's watcher.
-
-    def on_input(
-        self, action: Action, screen: Screen, target: Element | None, hovered: Element | None
-    ) -> None:
-        if self.unwatched:
-            return
-        step = self.trail.begin("page", action, screen, target=target, hovered=hovered)
-        self.ledger.move_on(target)
-        self.pending_events += 1
-        try:
-            self.limits.check(step.index, self.trail.run.usage)
-            if self.store and self.settings.screenshots and self.pending_events == 1 and target:
-                self.trail.put_screenshot(step.index, self.picture())
-        except Halt as halt:
-            self.halt(halt)
-        except SurfaceError:
-            pass  # the agent has already moved on
-        finally:
-            self.pending_events -= 1
-
-    def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
-        last = self.trail.last
-        if self.unwatched or last is None or last.source != "page" or last.action.ref != ref:
-            return
-        if last.action.kind == "upload" and entry:
-            action = {"files": entry.value.split("\n")}
-        allowed = {k: v for k, v in action.items() if k in Action.model_fields}
-        held = {"value": entry.value, "checked": entry.checked} if entry else {}
-        self.trail.amend(action=last.action.but(**allowed), **held)
-        if entry and last.action.kind in _ENTERING:
-            self.ledger.values.add(entry.value)
-
-    def on_write(self, write: Write) -> None:
-        self.ledger.note(write)
-
-    def vet(self, write: Write) -> bool:
-        self._in_request = True
-        try:
-            return self.ledger.vet(write)
-        finally:
-            self._in_request = False
-
-    def on_dialog(self, dialog: Dialog) -> None:
-        if last := self.trail.last:
-            self.trail.amend(dialogs=[*last.dialogs, dialog])
-
-    def on_download(self, name: str, save: Callable[[Path], None]) -> None:
-        if last := self.trail.last:
-            self.trail.amend(downloads=[*last.downloads, name])
-        if self.store and last and last.source != "page":  # that agent saves its own
-            path = self.store.runs.download_path(self.trail.run.id, self.redactor.text(name))
-            private_folder(path.parent)
-            self.pending_events += 1
-            try:
-                save(path)
-                self.outputs.setdefault("downloads", []).append(str(path))
-            finally:
-                self.pending_events -= 1
-
-    def on_reply(self, url: str, status: int, retry_after: str, is_page: bool) -> None:
-        self._pace.count(url, status, retry_after)
-        last = self.trail.last
-        if is_page:  # reloading the answer to a form would send the form again
-            self._throttled = status == 429 and not (last and last.writes)
-        ours = is_page or origin_of(url) == self.origin
-        if ours and (status in (502, 503, 504) or (status == 0 and is_page)):
-            self.trail.note(outage=f"{origin_of(url)} answered {status or 'nothing'}")
-
-    def on_forbidden(self, url: str) -> None:
-        if self.trail.last:
-            self.trail.amend(error=f"{origin_of(url)} is outside the allowed domains")

@@ -10,7 +10,8 @@ from sqlalchemy import Connection, Select, select
 from sqlmodel import col
 
 from evoskill.model.base import Data
-from evoskill.model.skill import Evidence, Skill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill
 from evoskill.store.skill_rows import hash_of
 from evoskill.store.tables import SkillRow, VersionRow
 

@@ -8,8 +8,8 @@ from sqlmodel import Session, col, delete, select
 
 from evoskill.model.action import Action
 from evoskill.model.base import Data
+from evoskill.model.evidence import Evidence
 from evoskill.model.screen import Screen
-from evoskill.model.skill import Evidence
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.store import transitions
 from evoskill.store.database import Database, begin_epoch

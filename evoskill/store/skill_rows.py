@@ -7,7 +7,8 @@ from sqlmodel import Session, col, or_, select
 
 from evoskill.errors import LibraryError, NotFoundError
 from evoskill.model import template
-from evoskill.model.skill import Evidence, Skill, State, StoredSkill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill, State, StoredSkill
 from evoskill.model.text import words
 from evoskill.store.lookup import by_prefix
 from evoskill.store.tables import SkillRow, VersionRow

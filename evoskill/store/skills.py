@@ -12,7 +12,8 @@ from sqlmodel import Session, col, delete, func, or_, select
 from evoskill.errors import InputError, LibraryError
 from evoskill.model.base import now
 from evoskill.model.confidence import is_suspect
-from evoskill.model.skill import Evidence, Skill, State, StoredSkill
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill, State, StoredSkill
 from evoskill.store import skill_rows as rows
 from evoskill.store import transitions
 from evoskill.store.database import Database

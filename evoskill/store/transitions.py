@@ -8,7 +8,8 @@ from sqlmodel import Session, col, func, select
 from evoskill.errors import InputError
 from evoskill.model.base import new_id, now
 from evoskill.model.confidence import confidence_after
-from evoskill.model.skill import Evidence, Skill, State
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill, State
 from evoskill.store import skill_rows as rows
 from evoskill.store.tables import EventRow, FeedbackRow, SkillRow, VersionRow
 

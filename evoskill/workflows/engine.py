@@ -16,7 +16,7 @@ from evoskill.model.trajectory import Run
 from evoskill.model.workflow import WorkflowStep
 from evoskill.runtime.privacy import redactor_for
 from evoskill.runtime.result import RunResult
-from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.awaiting import resolve
 from evoskill.workflows.censor import Censor
 from evoskill.workflows.checking import Functions
 from evoskill.workflows.definition import Step

@@ -19,7 +19,7 @@ from evoskill.model.task import Task
 from evoskill.model.workflow import WorkflowResult
 from evoskill.store.files import private_folder
 from evoskill.store.store import Store
-from evoskill.surfaces.browser import bridge
+from evoskill.surfaces import awaiting
 from evoskill.workflows import checking
 from evoskill.workflows.censor import Censor
 from evoskill.workflows.definition import Definition
@@ -92,14 +92,14 @@ class Workflow:
     ) -> WorkflowResult:  # fmt: skip
         """`run` for an asynchronous agent and page. Any function may be a coroutine function."""
         store, perform = _store_of(agent), _awaiting(agent, page)
-        return await bridge.run_sync(self._start, store, perform, inputs, secrets)
+        return await awaiting.run_sync(self._start, store, perform, inputs, secrets)
 
     async def aresume(
         self, agent: WrappedAgent, run_id: str, decision: Decision | None = None, *,
         inputs: Inputs = None, secrets: Secrets = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         store, perform = _store_of(agent), _awaiting(agent, page)
-        return await bridge.run_sync(
+        return await awaiting.run_sync(
             self._resume, store, perform, run_id, decision, inputs, secrets
         )
 
@@ -109,7 +109,7 @@ class Workflow:
 
     def _blocking(self, agent: WrappedAgent, page: Any) -> Perform:
         called = (self._functions[step.call] for step in self._definition.nested() if step.call)
-        if any(map(bridge.is_async, (*called, page, agent._agent, *vars(agent._hooks).values()))):
+        if any(map(awaiting.is_async, (*called, page, agent._agent, *vars(agent._hooks).values()))):
             raise InputError(
                 "the agent, page, a hook or a function is asynchronous: use `arun` or `aresume`"
             )
@@ -198,12 +198,12 @@ def _store_of(agent: WrappedAgent) -> Store:
 
 
 def _awaiting(agent: WrappedAgent, page: Any) -> Perform:
-    if not all(part is None or bridge.is_async(part) for part in (agent._agent, page)):
+    if not all(part is None or awaiting.is_async(part) for part in (agent._agent, page)):
         raise InputError("the agent or the page is not asynchronous: use `run` or `resume`")
 
     def perform(task: Task) -> "RunResult":
         running: Awaitable[RunResult] = agent.arun(task, page=page)
-        result: RunResult = bridge.resolve(cast(Any, running))
+        result: RunResult = awaiting.resolve(cast(Any, running))
         return result
 
     return perform

@@ -2,9 +2,10 @@
 
 from evoskill.model.action import Action
 from evoskill.model.approval import ApprovalRequest
+from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Box, Element, Screen
-from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep, Trial
+from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Target
 from evoskill.model.trajectory import Diagnosis, Effect, Run, Signal, Step, StoredTask
 from evoskill.model.write import Reply, ReplyShape, Write, WriteSpec

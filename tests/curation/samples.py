@@ -1,7 +1,8 @@
 """Skills to compare, store and exchange."""
 
+from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.risk import Risk
-from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep, Trial
+from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.write import ReplyShape, WriteSpec
 

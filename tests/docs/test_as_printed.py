@@ -9,7 +9,8 @@ import pytest
 
 from evoskill import Library, Task
 from evoskill.cli.main import main
-from evoskill.model.skill import Evidence, Parameter
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Parameter
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import parse_skill
 from evoskill.store.store import Store

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from evoskill import Library
-from evoskill.model.skill import Evidence
+from evoskill.model.evidence import Evidence
 from tests.cli.conftest import cli, store  # noqa: F401
 from tests.jobs.hooks import FORM
 from tests.jobs.support import ORIGIN

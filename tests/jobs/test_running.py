@@ -13,7 +13,7 @@ from evoskill import EvoskillError
 from evoskill.jobs import dispatch, planning, reports, running, webhook
 from evoskill.jobs.records import Report, Result
 from evoskill.jobs.workers import WorkerLost
-from evoskill.model.skill import Evidence
+from evoskill.model.evidence import Evidence
 from evoskill.settings import Settings
 from evoskill.store.jobs import Pictures
 from evoskill.store.store import Store

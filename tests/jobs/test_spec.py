@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evoskill.jobs.planning import read_job
 from evoskill.jobs.spec import Job, TaskSpec
-from evoskill.model.skill import Evidence
+from evoskill.model.evidence import Evidence
 from tests.jobs.support import OWN, write_job
 
 JOB = """sandbox:

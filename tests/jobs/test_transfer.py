@@ -9,8 +9,9 @@ from evoskill.learning.arena import Arena
 from evoskill.learning.practice import Practice
 from evoskill.learning.report import LearnReport
 from evoskill.learning.transfer import stripped, transfer
+from evoskill.model.evidence import Evidence
 from evoskill.model.screen import Cell
-from evoskill.model.skill import ANY_ORIGIN, Evidence, Skill, SkillStep, Trigger
+from evoskill.model.skill import ANY_ORIGIN, Skill, SkillStep, Trigger
 from evoskill.model.target import Scene, Target
 from evoskill.model.write import WriteSpec
 from tests.jobs.support import OWN, write_job

@@ -2,8 +2,8 @@
 
 import pytest
 
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.merging import merge
+from evoskill.learning.unlearnable import Unlearnable
 from tests.support.teaching import centre, click, scripted
 
 

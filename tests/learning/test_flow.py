@@ -6,7 +6,8 @@ import pytest
 
 from evoskill import Sandbox, Task
 from evoskill.model import lists
-from evoskill.model.skill import Condition, Evidence, Parameter, SkillStep
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Condition, Parameter, SkillStep
 from evoskill.model.target import Target
 from tests.support.teaching import idle, scripted, yes
 

@@ -4,10 +4,10 @@ import pytest
 
 from evoskill import Sandbox, Task
 from evoskill.learning.arena import Arena
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice, live_origins
 from evoskill.learning.report import LearnReport
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model import lists
 from evoskill.model.action import Action
 from evoskill.model.screen import Screen

@@ -12,10 +12,10 @@ from evoskill.learning.arena import draft_id
 from evoskill.learning.atomics import Author
 from evoskill.learning.blueprint import Builder, PlannedSkill
 from evoskill.learning.briefing import Briefing
-from evoskill.learning.describing import Unlearnable
 from evoskill.learning.kinds import Kind
 from evoskill.learning.model_proposer import model_repair
 from evoskill.learning.report import LearnReport
+from evoskill.learning.unlearnable import Unlearnable
 from evoskill.model.action import Action
 from evoskill.model.screen import Cell, Element, Screen
 from evoskill.model.skill import Parameter, SkillStep

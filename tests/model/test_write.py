@@ -40,6 +40,15 @@ def test_risk_comes_from_wording_and_requests(label, requests, risk):
             '--X\r\nContent-Disposition: form-data; name="n"\r\n\r\n名\r\n--X--\r\n',
             {"n": "名"},
         ),
+        (
+            'multipart/form-data; boundary="X"',
+            '--X\r\nContent-Disposition: form-data; name="名;称"\r\n\r\n公司\r\n全\\u0041 \r\n'
+            '--X\r\nContent-Disposition: form-data; name="f"; filename="报告.eml"\r\n'
+            "Content-Type: message/rfc822\r\n\r\nTo: a\r\n\r\nb\r\n"
+            '--X\r\nContent-Disposition: form-data; name="none"; filename=""\r\n\r\n\r\n--X--\r\n',
+            {"名;称": "公司\r\n全\\u0041 ", "f": "报告.eml", "none": ""},
+        ),
+        ("multipart/form-data", "no parts", {}),
     ],
 )
 def test_request_bodies_become_fields(content_type, body, fields):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evoskill.learning.describing import Unlearnable
+from evoskill.learning.unlearnable import Unlearnable
 from tests.support.site import HEAD
 from tests.support.teaching import centre, click
 

@@ -19,7 +19,8 @@ from pathlib import Path
 
 from evoskill.errors import LibraryError
 from evoskill.model.action import Action
-from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.model.write import Reply, Write
 from evoskill.retrieval.repertoire import Repertoire

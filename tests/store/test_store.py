@@ -9,9 +9,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from evoskill import EvoskillError, Library, Task
+from evoskill.model.evidence import Evidence
 from evoskill.model.recording import Exchange
 from evoskill.model.screen import Screen
-from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep
+from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.trajectory import Run, StoredTask
 from evoskill.providers.text_encoder import LexicalEncoder, load_encoder
 from evoskill.retrieval.retriever import retrieve

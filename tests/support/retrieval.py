@@ -3,8 +3,9 @@
 from evoskill import Task
 from evoskill.model import template
 from evoskill.model.action import Action
+from evoskill.model.evidence import Evidence
 from evoskill.model.screen import Box, Element, Screen
-from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep
+from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Scene
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.retrieval.retriever import retrieve

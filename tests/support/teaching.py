@@ -8,7 +8,7 @@ from contextlib import closing
 from evoskill import Task
 from evoskill.learning.compiler import compile_run
 from evoskill.learning.kinds import Kind, values_of
-from evoskill.model.skill import Evidence
+from evoskill.model.evidence import Evidence
 
 
 def yes(request):

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from evoskill import EvoskillError, Library, Workflow
-from evoskill.model.skill import Evidence, Parameter, Skill, SkillStep
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Scene
 from evoskill.workflows.definition import Definition
 from evoskill.workflows.tasks import TaskMaker

@@ -8,6 +8,7 @@ from evoskill.errors import InputError, MissingExtraError
 from evoskill.model.task import Task
 from evoskill.runtime.episode import AsyncEpisode
 from evoskill.runtime.result import RunResult
+from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.host import BrowserNeeds
 from evoskill.surfaces.browser.pages import debugging_endpoint
@@ -46,7 +47,7 @@ class BrowserUseAgent:
         from evoskill.agents.browser_use.guard import Guard
 
         session = episode._session
-        endpoint = await bridge.run_sync(debugging_endpoint, bridge.wrap(episode.page))
+        endpoint = await awaiting.run_sync(debugging_endpoint, bridge.wrap(episode.page))
         browser = Browser(
             cdp_url=endpoint, keep_alive=True, enable_default_extensions=False,
             highlight_elements=False, no_viewport=True,
@@ -58,14 +59,14 @@ class BrowserUseAgent:
         )  # fmt: skip
         guard = Guard(episode, agent)
         # Its own actions, such as a script that it evaluates, can write too.
-        await bridge.run_sync(session.surface.vet_from_now)
+        await awaiting.run_sync(session.surface.vet_from_now)
         dialogs = session.surface.leaving_dialogs()
-        await bridge.run_sync(dialogs.__enter__)
+        await awaiting.run_sync(dialogs.__enter__)
         try:
             history = await agent.run(self._max_steps, guard.before_step, guard.after_step)
         finally:
             await browser.stop()
-            await bridge.run_sync(dialogs.__exit__, None, None, None)
+            await awaiting.run_sync(dialogs.__exit__, None, None, None)
         _claim(episode, history)
 
     @staticmethod

@@ -11,6 +11,7 @@ from evoskill.model.action import ActResult
 from evoskill.model.trajectory import Usage
 from evoskill.runtime.episode import AsyncEpisode
 from evoskill.runtime.stops import Halt
+from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.pages import target_id
 
@@ -124,11 +125,11 @@ class Guard:
         pages = [page for page in self._episode.page.context.pages if page not in self._others]
         for page in pages:
             if page not in self._targets:
-                self._targets[page] = await bridge.run_sync(target_id, bridge.wrap(page))
+                self._targets[page] = await awaiting.run_sync(target_id, bridge.wrap(page))
         return [self._targets[page] for page in pages]
 
     async def _active_tab(self) -> int:
-        return (await bridge.run_sync(self._episode._session.surface.screen)).tab
+        return (await awaiting.run_sync(self._episode._session.surface.screen)).tab
 
     async def _follow(self) -> None:
         """Go to the tab that browser-use is looking at."""

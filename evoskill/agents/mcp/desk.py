@@ -23,7 +23,7 @@ from evoskill.model.urls import desktop_app
 from evoskill.providers.text_encoder import load_encoder, similarities
 from evoskill.runtime.episode import Episode
 from evoskill.runtime.hooks import Check
-from evoskill.surfaces.browser.bridge import is_async
+from evoskill.surfaces.awaiting import is_async
 from evoskill.surfaces.desktop.launch import live_command
 
 _LEARNING_PATIENCE = 45  # seconds; clients commonly give up on a call after 60

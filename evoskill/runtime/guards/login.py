@@ -8,7 +8,7 @@ from evoskill.retrieval.repertoire import Bound
 from evoskill.runtime.executor import Executor
 from evoskill.runtime.session import Session
 from evoskill.runtime.stops import Halt, Mismatch
-from evoskill.surfaces.browser.bridge import resolve
+from evoskill.surfaces.awaiting import resolve
 
 _MAX_ATTEMPTS = 2  # more could lock the account
 

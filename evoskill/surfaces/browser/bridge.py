@@ -1,26 +1,15 @@
-"""Running the synchronous core on an asynchronous page, on the caller's own event loop.
+"""An asynchronous page for the synchronous core, which runs under `awaiting.run_sync`.
 
-The core runs in a greenlet that hands each awaitable to the loop. Event handlers get a greenlet
-each, which is how Playwright's own synchronous API behaves.
+Event handlers get a greenlet each, which is how Playwright's own synchronous API behaves.
 """
 
 import inspect
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any
 
 from greenlet import greenlet
-from sqlalchemy.util import await_only, greenlet_spawn
 
-T = TypeVar("T")
-
-
-async def run_sync(function: Callable[..., T], *arguments: Any) -> T:
-    return await greenlet_spawn(function, *arguments)
-
-
-def resolve(value: T | Awaitable[T]) -> T:
-    """The result of a user's callback, which under `run_sync` may be a coroutine."""
-    return await_only(value) if inspect.isawaitable(value) else value
+from evoskill.surfaces.awaiting import resolve, run_sync
 
 
 def blocking(owner: object, handler: Callable[[Any, str], None]) -> Callable[[Any, str], None]:
@@ -33,14 +22,6 @@ def blocking(owner: object, handler: Callable[[Any, str], None]) -> Callable[[An
             greenlet(handler).switch(source, text)
 
     return call
-
-
-def is_async(thing: object) -> bool:
-    if type(thing).__module__.startswith("playwright.async_api"):
-        return True
-    return inspect.iscoroutinefunction(thing) or (
-        callable(thing) and inspect.iscoroutinefunction(type(thing).__call__)
-    )
 
 
 class _Blocking:

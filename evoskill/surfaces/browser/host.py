@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync
 
 from evoskill.errors import BrowserError
 from evoskill.settings import Settings
+from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.launch import launch, launch_alone
 
@@ -77,12 +78,12 @@ class _Owner:
 
 
 class LoopHost(_Owner):
-    """An asynchronous browser on the caller's event loop. Use it under `bridge.run_sync`."""
+    """An asynchronous browser on the caller's event loop. Use it under `awaiting.run_sync`."""
 
     def __init__(self, settings: Settings) -> None:
         def start() -> Any:
             started: Any = async_playwright().start()
-            return bridge.wrap(bridge.resolve(started))
+            return bridge.wrap(awaiting.resolve(started))
 
         super().__init__(settings, start)
 

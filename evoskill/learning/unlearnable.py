@@ -1,0 +1,11 @@
+"""Why learning gives up on a run."""
+
+
+class Unlearnable(Exception):
+    """A run cannot be turned into a faithful skill."""
+
+    def __init__(self, why: str, remedy: str = "", *, again: bool = False) -> None:
+        super().__init__(why)
+        self.why, self.remedy = why, remedy
+        self.again = again
+        """The cause will pass, so the next `learn` should try anew."""
