@@ -38,3 +38,7 @@ def __getattr__(name: str) -> Any:
             if hasattr(module := import_module(f"evoskill.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module 'evoskill' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

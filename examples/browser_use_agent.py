@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from evoskill import Library, Task
 from evoskill.agents import BrowserUseAgent
-from evoskill.demo.shop import Shop
+from evoskill.demo.shop import Shop  # private; it stands in for your application
 
 
 async def main(model, shop, folder):

@@ -9,7 +9,7 @@ from datetime import date
 from anthropic import Anthropic
 
 from evoskill import Library, Task
-from evoskill.agents.claude import ClaudeToolset
+from evoskill.agents import ClaudeToolset
 
 url, text = sys.argv[1:]
 client = Anthropic()

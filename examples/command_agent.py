@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from evoskill import Library, Task
 from evoskill.agents import CommandAgent
-from evoskill.demo.shop import Shop
+from evoskill.demo.shop import Shop  # private; it stands in for your application
 
 with Shop() as shop, TemporaryDirectory() as folder:
 

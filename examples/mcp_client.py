@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from mcp import Client, StdioServerParameters
 
-from evoskill.demo.shop import Shop
+from evoskill.demo.shop import Shop  # private; it stands in for your application
 
 EVOSKILL = shutil.which("evoskill", path=sysconfig.get_path("scripts"))
 

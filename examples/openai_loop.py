@@ -8,7 +8,7 @@ import sys
 from openai import OpenAI
 
 from evoskill import Library, Task
-from evoskill.agents.openai import OpenAIToolset
+from evoskill.agents import OpenAIToolset
 
 url, text = sys.argv[1:]
 client = OpenAI()

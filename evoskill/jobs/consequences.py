@@ -55,5 +55,4 @@ def _evidence(report: Report, subject: Subject) -> Evidence:
                     agent_calls=result.agent_calls, detail=result.reason,
                 )
             )  # fmt: skip
-    done = {trial.task for trial in trials if trial.passed_with and trial.fired}
-    return Evidence(basis="sandbox", trials=trials, other_values=len(done) > 1)
+    return Evidence.of_sandbox(trials)

@@ -5,6 +5,7 @@ from hashlib import sha256
 from itertools import islice, product
 from pathlib import Path
 
+from evoskill.curation.changes import newest
 from evoskill.errors import InputError
 from evoskill.jobs.records import Case, Plan, Subject
 from evoskill.jobs.spec import Example, Job
@@ -126,7 +127,7 @@ def _objection(subject: Subject, store: Store, settings: Settings, origins: set[
 def _named(name: str, folder: Path, store: Store) -> list[Subject]:
     """A skill of the library, with its waiting version first; or a file, or a folder of them."""
     if not (name.lower().endswith((".yaml", ".yml")) or "/" in name or "\\" in name):
-        return [_subject(next(iter(store.skills.waiting(name)), None) or store.skills.get(name))]
+        return [_subject(newest(store, name))]
     path = folder / name
     files = sorted(path.glob("*.y*ml")) if path.is_dir() else [path]
     if not files:

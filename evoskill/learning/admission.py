@@ -49,23 +49,20 @@ class Admission:
 
     def enter(
         self, skill: Skill, ruling: Ruling, source: Run, screenshot: bytes | None,
-        *, trial: bool = False, into: str = "", adapts: str = "", detail: str = "",
+        *, trial: bool = False, adapts: str = "",
     ) -> StoredSkill:  # fmt: skip
-        """`into` and `adapts` are ids: of the skill that it replaces, or that it serves beside."""
+        """`adapts` is the id of the skill that it serves beside."""
         if source.mode != "live":  # a skill's provenance must stay open to inspection
             self.store.runs.save(source)
             if screenshot:
                 self.store.runs.save_screenshot(source.id, FINAL, screenshot)
-        entry = Entry(
-            skill, ruling.evidence, "active", platform=source.platform, into=into, adapts=adapts,
-            detail=detail,
-        )  # fmt: skip
+        entry = Entry(skill, ruling.evidence, "active", platform=source.platform, adapts=adapts)
         if ruling.rejection or trial:
             state: State = "rejected" if ruling.rejection else "trial"
             entry = replace(entry, state=state, reason=ruling.rejection or _ON_TRIAL)
             return self._admit(entry, "", screenshot)
-        home = None if into or adapts else self.store.skills.home_of(skill)
-        if not (into or adapts or ruling.evidence.weak) and (not home or home.state == "rejected"):
+        home = None if adapts else self.store.skills.home_of(skill)
+        if not (adapts or ruling.evidence.weak) and (not home or home.state == "rejected"):
             entry = self._merged(entry, source) or entry
         concern = _risk(entry.skill)
         if home and home.reason.startswith(review.RETIRED_BY_PERSON):

@@ -97,5 +97,4 @@ def with_writes(skill: Skill, skill_id: str, run: Run, values: dict[str, str]) -
             template.show(template.forget(" ".join(said))), [write.wording for write in sent]
         )
         steps.append(step.but(writes=specs or step.writes, risk=highest([risk, step.risk])))
-    background = {w.signature for step in run.steps for w in step.writes if w.background}
-    return skill.but(steps=steps, background=sorted(background - {w.signature for w in run.writes}))
+    return skill.but(steps=steps, background=run.background)

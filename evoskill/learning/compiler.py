@@ -76,11 +76,10 @@ def compile_run(
     constants.check_dates(steps, values)
     constants.check_ranking(kind.text, moves, steps)
     postcondition, visible_proof = outcomes.postcondition(run, moves, values)
-    background = {w.signature for step in run.steps for w in step.writes if w.background}
     skill = Skill(
         kind="composite", origin=origin, task=kind.text, directions=list(kind.directions),
         steps=steps, postcondition=postcondition, visible_proof=visible_proof,
-        background=sorted(background - {w.signature for w in run.writes}),
+        background=run.background,
         incidental=sorted(incidental), fingerprint=fingerprint([m.step.screen for m in moves]),
         proposer="compilation", source_run=run.id,
     )  # fmt: skip

@@ -50,11 +50,6 @@ def _trial(control: Control, run: Run, fired: bool) -> Trial:
     )  # fmt: skip
 
 
-def _evidence(trials: list[Trial]) -> Evidence:
-    values = {trial.task for trial in trials if trial.passed_with and trial.fired}
-    return Evidence(basis="sandbox", trials=trials, other_values=len(values) > 1)
-
-
 def judge_composite(practice: Practice, skill: Skill, controls: Sequence[Control]) -> Ruling:
     """It has to do every task alone, except that it may stop on one that nothing has done."""
     trials, runs, rejection = [], [], ""
@@ -77,7 +72,7 @@ def judge_composite(practice: Practice, skill: Skill, controls: Sequence[Control
         rejection = f"It completed no task. {runs[0].skill_stop or runs[0].reason}"
     if not rejection and _proves_nothing(practice, controls):
         rejection = "The check passes when nothing is done, so it proves nothing."
-    return Ruling(_evidence(trials), rejection, runs)
+    return Ruling(Evidence.of_sandbox(trials), rejection, runs)
 
 
 def _proves_nothing(practice: Practice, controls: Sequence[Control]) -> bool:
@@ -154,5 +149,7 @@ def judge_atomics(
             rejection = "It never fired in the replays."
         elif not helped and not harmed:
             rejection = NO_GAIN
-        rulings.append(Ruling(_evidence(trials), rejection, [run for r in runs for run in r]))
+        rulings.append(
+            Ruling(Evidence.of_sandbox(trials), rejection, [run for r in runs for run in r])
+        )
     return rulings

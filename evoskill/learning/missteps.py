@@ -80,7 +80,7 @@ def without_retries(moves: list[Move]) -> list[Move]:
     def retried(move: Move, later: list[Move]) -> bool:
         step, target = move.step, move.target
         refused = bool(move.writes) and all(w.outcome == "refused" for w in move.writes)
-        dismissed = any(d.kind == "confirm" and not d.accepted for d in step.dialogs)
+        dismissed = step.dismissed is not None
         if (
             target is None
             or move.kind != "click"

@@ -63,8 +63,8 @@ def _lacking_effect(step: Step, after: Screen) -> Iterator[Sign]:
         yield 0.85, "missing step", f"the application answered {said}"
     elif action.kind == "click" and target and target.is_control and _was_futile(step, target):
         yield 0.6, "missing step" if target.submits else "not ready", f"{step} had no effect"
-    if any(d.kind == "confirm" and not d.accepted for d in step.dialogs):
-        yield 0.8, "missing step", f"the question {quote(step.dialogs[0].message)} was dismissed"
+    if step.dismissed:
+        yield 0.8, "missing step", f"the question {quote(step.dismissed.message)} was dismissed"
     if absent := [text for text in quoted(action.expect) if text.lower() not in _all_text(after)]:
         yield 0.7, "look-alike", f"{quote(absent[0])} was predicted, and did not appear"
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from evoskill.learning import gate
 from evoskill.learning.admission import Admission
+from evoskill.learning.controls import in_service
 from evoskill.learning.kinds import Kind
 from evoskill.learning.practice import Practice
 from evoskill.model import template, wording
@@ -138,10 +139,7 @@ def _validate(
         passed = store.runs.summaries(status="success", limit=_RECENT)
         others = dict(_met(store, practice, skill, [r for r in passed if r.origin == origin]))
         chosen = {t.text: t for g in (tasks, others) for t in [*g.values()][: settings.gate_tasks]}
-        origins = settings.origins_like(origin) | {ANY_ORIGIN}
-        known = [
-            s.skill for s in store.skills.select(states=IN_SERVICE, origins=origins, kind="atomic")
-        ]
+        known = [stored.skill for stored in in_service(store, settings, origin)]
         controls = [_control(practice, task, known) for task in chosen.values()]
         (ruling,) = gate.judge_atomics(practice, [skill], known, agent, controls)
         harmed = any(

@@ -11,6 +11,7 @@ class Data(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def but(self, **changes: Any) -> Self:
+        """Private to the package, since it validates nothing."""
         return self.model_copy(update=changes)
 
 

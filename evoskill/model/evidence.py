@@ -25,6 +25,11 @@ class Evidence(Data):
     """Replays in changed environments. They record where it holds."""
     other_values: bool = False
 
+    @classmethod
+    def of_sandbox(cls, trials: list[Trial]) -> "Evidence":
+        done = {trial.task for trial in trials if trial.passed_with and trial.fired}
+        return cls(basis="sandbox", trials=trials, other_values=len(done) > 1)
+
     @property
     def weak(self) -> bool:
         return self.basis != "sandbox"

@@ -33,6 +33,8 @@ def json_fields(body: bytes) -> dict[str, str] | None:
 def _collect(pairs: Iterator[tuple[str, str]] | list[tuple[str, str]]) -> dict[str, str]:
     fields: dict[str, str] = {}
     for name, value in pairs:
+        # Text that was cut in the middle of an emoji could not be stored.
+        name, value = (text.encode(errors="replace").decode() for text in (name, value))
         key, repeat = name, 0
         while key in fields:
             repeat += 1
@@ -80,9 +82,11 @@ def _parts(content_type: str, body: bytes) -> Iterator[tuple[str, str]]:
 
     # Latin-1 carries the bytes through the older of the two parsers, which is ten times faster.
     message = message_from_string(f"Content-Type: {content_type}\r\n\r\n{body.decode('latin-1')}")
-    parts: Any = message.get_payload() if message.is_multipart() else []
-    for part in parts:
-        content = parameter(part, "filename")
-        if content is None:
-            content = "" if part.is_multipart() else text(part.get_payload())
-        yield parameter(part, "name") or "", content
+    parts: list[Any] = [message] if message.is_multipart() else []
+    while parts:
+        part = parts.pop()
+        name, file = parameter(part, "name") or "", parameter(part, "filename")
+        if file is None and part.is_multipart():  # the whole, or the changes of a batch
+            parts += part.get_payload()[::-1]
+        else:
+            yield name, text(part.get_payload()) if file is None else file

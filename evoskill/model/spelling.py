@@ -39,6 +39,9 @@ def as_date(value: str) -> date | None:
     return None
 
 
+_GROUP = re.compile(r"[^\W_]+(?:[+#-]+$)?")  # with the signs that end A+ and C#
+
+
 def days_meant(value: str) -> list[date]:
     """The days that a value may stand for. 01/02/2024 has two."""
     slashed = filter(None, (spell(value, order) for order in DATE_ORDERS))
@@ -105,4 +108,10 @@ def same_entry(held: str, wanted: str, *, masked: bool = False) -> bool:
         return a == b
     if b is not None and not wanted.isdigit():
         return False
-    return re.sub(r"[\W_]", "", held).casefold() == re.sub(r"[\W_]", "", wanted).casefold()
+    one, other = (_GROUP.findall(text.casefold()) for text in (held, wanted))
+    whole = "".join(one)
+    if whole != "".join(other):
+        return False
+    # Grouping tells 1/11 from 11/1. It says nothing in a number as long as a telephone's.
+    is_long_number = whole.isdigit() and len(whole) > len("yyyymmdd")
+    return one == other or 1 in (len(one), len(other)) or is_long_number

@@ -73,6 +73,11 @@ class Step(Data):
     seconds: float = 0
 
     @property
+    def dismissed(self) -> Dialog | None:
+        """The question of the page's that was answered no."""
+        return next((d for d in self.dialogs if d.kind == "confirm" and not d.accepted), None)
+
+    @property
     def sent(self) -> list[Write]:
         """The writes that left the browser, without background traffic."""
         return [w for w in self.writes if not w.background and w.outcome != "blocked"]
@@ -201,6 +206,12 @@ class Run(Data):
     @property
     def writes(self) -> list[Write]:
         return [write for step in self.steps for write in step.sent]
+
+    @property
+    def background(self) -> list[str]:
+        """Signatures of the requests that the application made only by itself."""
+        own = {write.signature for step in self.steps for write in step.writes if write.background}
+        return sorted(own - {write.signature for write in self.writes})
 
     def screen_after(self, index: int) -> Screen:
         return self.steps[index + 1].screen if index + 1 < len(self.steps) else self.final

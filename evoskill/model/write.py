@@ -30,6 +30,12 @@ _TELEMETRY = re.compile(
     re.I,
 )
 _VERDICT_KEY = re.compile(r"(?:^|\.)(?:ok|success|status|result|code|errcode|saved)$", re.I)
+_FLAG_KEY = re.compile(
+    r"ok|(?:is_?)?success(?:ful)?|succeeded|status|(?:status|result|ret|err(?:or)?)_?code|errno|ret",
+    re.I,
+)
+_UNNAMED = re.compile(r"(?:body)?(?:\.\d+)?")
+_BATCHED = re.compile(r"^(GET|HEAD|POST|PUT|PATCH|MERGE|DELETE) \S+ HTTP/", re.M)
 _ERROR_KEY = re.compile(
     r"(?:(?:^|\.)(?:err|exception|fault)|errors?|error_?message|violations)(?:\.|$)", re.I
 )
@@ -95,6 +101,19 @@ class Reply(Data):
         told = ((k, v) for k, v in fields.items() if _VERDICT_KEY.search(k) and _is_outer(k))
         return {key: value for key, value in told if counts(key, value)}
 
+    @property
+    def flags(self) -> dict[str, str]:
+        """Fields that may tell the outcome in the application's own code, such as `success: 1`."""
+
+        def is_flag(key: str, value: str) -> object:
+            if value in ("true", "false"):
+                return key in ("data", "d") or _FLAG_KEY.fullmatch(key)
+            return _FLAG_KEY.fullmatch(key) and re.fullmatch(r"-?\d{1,6}", value)
+
+        fields = self.fields or {}
+        is_record = self.status == 201 or "id" in fields
+        return {} if is_record else {k: v for k, v in fields.items() if is_flag(k, v)}
+
     def __str__(self) -> str:
         if self.drawn:
             return "a screen"
@@ -114,11 +133,23 @@ class Write(Data):
     outcome: Outcome = "pending"
 
     @property
+    def _unnamed(self) -> str:
+        """A body that has no fields: XML, a batch of requests, or an application's own format."""
+        body = {name: value for name, value in self.fields.items() if not name.startswith("?")}
+        return "\n".join(body.values()) if all(map(_UNNAMED.fullmatch, body)) else ""
+
+    @property
+    def _operations(self) -> list[str]:
+        named = [v for k, v in self.fields.items() if OPERATION_NAME.search(k)]
+        return named + _BATCHED.findall(self._unnamed)
+
+    @property
     def signature(self) -> str:
         """Equal for requests of one kind, even where an application has a single endpoint."""
-        operations = [v for k, v in self.fields.items() if OPERATION_NAME.search(k)]
         names = {re.sub(r"\d+", "", name.partition(".")[0]) for name in self.data}
-        kind = sha256(repr((sorted(set(operations)), sorted(names))).encode()).hexdigest()[:8]
+        names |= _vocabulary(self._unnamed)
+        said = (sorted(set(self._operations)), sorted(names))
+        kind = sha256(repr(said).encode()).hexdigest()[:8]
         return f"{self.method} {path_pattern(self.url)} {kind}"
 
     @property
@@ -136,12 +167,14 @@ class Write(Data):
     @property
     def wording(self) -> str:
         """The words of the request that say what it does."""
-        operations = [v for k, v in self.fields.items() if OPERATION_NAME.search(k)]
-        return " ".join([self.method, path_of(self.url), *operations])
+        return " ".join([self.method, path_of(self.url), *self._operations])
 
     @property
     def only_reads(self) -> bool:
-        """A GraphQL query travels by POST, and changes nothing."""
+        """A GraphQL query or a batch of GETs travels by POST, and changes nothing."""
+        if batched := set(_BATCHED.findall(self._unnamed)):
+            # Any text may look like a request, so the address has to say it too.
+            return path_of(self.url).endswith("batch") and batched <= {"GET", "HEAD"}
         documents = [v for k, v in self.fields.items() if re.fullmatch(r"(\d+\.)?query", k)]
         reads = (_QUERY.match(text) and not re.search(r"\bmutation\b", text) for text in documents)
         return self.method == "POST" and bool(documents) and all(reads)
@@ -195,14 +228,14 @@ class ReplyShape(Data):
             status=reply.status,
             location=path_pattern(reply.location, values) if reply.location else None,
             keys=sorted(key for key in keys if key and not key.isdigit()),
-            verdicts=reply.verdicts,
+            verdicts=reply.flags | reply.verdicts,
             message=template.loosen_numbers(template.generalise(reply.message, values)),
         )
 
     @property
     def is_proof(self) -> bool:
-        """A bare 200 is also what a refused form gets."""
-        return self.status != 200 or bool(self.keys)
+        """A bare 200 is also what a refused form gets, and a 202 or 207 leaves the outcome open."""
+        return bool(self.keys) if self.status == 200 else self.status not in (202, 207)
 
     def fits(self, reply: Reply, values: Values) -> bool:
         seen = ReplyShape.of(reply, values)
@@ -249,6 +282,13 @@ class WriteSpec(Data):
         return _worded(self.method, template.show(self.path))
 
 
+def _vocabulary(body: str) -> set[str]:
+    """What stands for field names where there are none: XML's tags, or else the words."""
+    if body.lstrip().startswith("<"):
+        return set(re.findall(r"<([^\s<>/?!]+)", body))
+    return set() if _BATCHED.search(body) else set(re.findall(r"\b[^\W\d]+\b", body))
+
+
 def _worded(method: str, path: str) -> str:
     return f"the press of {quote(path[1:])}" if method == PRESS else f"{method} {path}"
 
@@ -260,3 +300,7 @@ def _carries(wanted: str, sent: str, values: Values) -> bool:
     lone_value = len(parts) == 1 and bool(template.names(wanted))
     # An application may send 9.50 as 9.5, or a masked entry with its punctuation.
     return lone_value and same_entry(sent, template.show(wanted, values), masked=True)
+
+
+def names_secret(field: str) -> bool:
+    return bool(TOKEN_NAME.search(field) or wording.SECRET_NAME.search(field))

@@ -12,7 +12,7 @@ from evoskill.model.screen import Box, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import mentions
 from evoskill.model.trajectory import StoredTask
-from evoskill.model.write import TOKEN_NAME, Write
+from evoskill.model.write import Write, names_secret
 
 _SHORTEST_STRAY = 4  # fewer characters are more likely a password in mid-typing
 
@@ -74,8 +74,7 @@ def without_credentials(write: Write) -> Write:
     """Tokens and passwords that the page itself put into a request."""
 
     def keep(name: str, value: str) -> bool:
-        private = TOKEN_NAME.search(name) or wording.SECRET_NAME.search(name)
-        return not private or not value or value.startswith("⟦")
+        return not names_secret(name) or not value or value.startswith("⟦")
 
     fields = {k: v if keep(k, v) else marker("token") for k, v in write.fields.items()}
     reply = write.reply

@@ -154,9 +154,9 @@ class Receipts:
         skill, values = self._bound.skill, self._bound.values
         goal = skill.postcondition
         screen, _ = Patience(self._session).until(
-            screen, lambda now: not scenes.mismatch(goal, now, values) or self._new_errors(now)
+            screen, lambda now: not scenes.mismatch(goal, now, values) or self.new_errors(now)
         )
-        if errors := self._new_errors(screen):
+        if errors := self.new_errors(screen):
             return screen, f"the page says {quote(errors[0])}"
         if problem := scenes.mismatch(goal, screen, values):
             return screen, str(problem)
@@ -166,10 +166,10 @@ class Receipts:
             return screen, f"{lost} was refused with {lost.reply}"
         if self.accepted:
             # The refresh of a list, which may follow a save, says nothing about the save.
-            spec = self.accepted[-1][0]
+            spec, write = self.accepted[-1]
             last = next((s.writes for s in reversed(skill.steps) if spec in s.writes), [spec])
             proved = all(w.reply and w.reply.is_proof for w in last) or skill.visible_proof
-            got = "was only a press" if self.accepted[-1][1].method == PRESS else "got a bare 200"
+            got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
             return screen, "" if proved else f"its write {got}, and no screen confirms it"
         return screen, "" if skill.visible_proof else "nothing on the screen proves the outcome"
 
@@ -184,7 +184,7 @@ class Receipts:
                 return write
         return None
 
-    def _new_errors(self, screen: Screen) -> list[str]:
+    def new_errors(self, screen: Screen) -> list[str]:
         fresh = [error for error in screen.errors if error not in self._errors_before]
         expected = self._bound.skill.postcondition.says
         values = self._bound.values

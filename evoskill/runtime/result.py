@@ -1,12 +1,20 @@
 """What a run hands back."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from evoskill.model.trajectory import Run, Shadow, Usage
-from evoskill.model.write import Write
 
 Marker = Callable[[str, bool, int | None, str | None], Run]
+
+
+@dataclass(frozen=True)
+class SentWrite:
+    method: str
+    url: str
+    fields: dict[str, str]
+    outcome: str
 
 
 class RunResult:
@@ -17,7 +25,7 @@ class RunResult:
         """"success", "failed", "unverified", "unknown" or "needs_approval"."""
         self.reason: str = run.reason
         self.outputs: dict[str, Any] = run.outputs
-        self.writes: list[Write] = run.writes
+        self.writes = [SentWrite(w.method, w.url, w.fields, w.outcome) for w in run.writes]
         self.skills: list[str] = run.skills
         """Ids of the skills that fired."""
         self.agent_calls: int = run.agent_calls

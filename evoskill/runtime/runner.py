@@ -208,6 +208,7 @@ class Runner:
         trail.note(served_by=bound.id)
         if self._plan.hooks.check is None:
             self._final, self._facts.shortfall = executor.receipts.shortfall(screen)
+            self._facts.complained = bool(executor.receipts.new_errors(self._final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._surface.settle()
         return ""

@@ -25,6 +25,8 @@ class Facts:
     """What of `Task.expect` does not hold: empty if all does, None if there is no expectation."""
     shortfall: str | None = None
     """Why a skill that ran to its end has not proved success; None if none did."""
+    complained: bool = False
+    """The page showed a new error after that skill's write."""
     skill_stop: str = ""
     agent_acted: bool = False
     claim: bool | None = None
@@ -58,7 +60,10 @@ def decide(facts: Facts) -> Verdict:
         return Verdict("failed", facts.skill_stop or f"{last} was refused with {last.reply}.")
     if facts.unsaved and "" in (facts.unmet, facts.shortfall):
         return Verdict("unverified", "The window's title shows unsaved changes.")
-    if facts.unmet == "":
+    # A form that was filled in and never saved may look just as expected.
+    if facts.unmet == "" and facts.skill_stop and not facts.agent_acted:
+        return Verdict("unverified", f"The screen is as expected. {facts.skill_stop}")
+    if facts.unmet == "" and not facts.complained:
         return Verdict("success", "The screen is as expected.", "expect")
     if facts.shortfall == "":
         return Verdict("success", "The skill's postconditions hold.", "skill")

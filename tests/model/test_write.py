@@ -5,7 +5,7 @@ import pytest
 from evoskill import EvoskillError, Task
 from evoskill.model.fields import json_fields, request_fields
 from evoskill.model.risk import risk_of
-from evoskill.model.write import Reply, ReplyShape, Write
+from evoskill.model.write import Reply, ReplyShape, Write, WriteSpec
 
 
 @pytest.mark.parametrize(
@@ -178,3 +178,85 @@ def test_an_applications_own_code_for_success_is_part_of_the_accepted_reply():
 
 def test_a_chinese_button_means_the_same_with_a_space_in_it():
     assert risk_of("删 除", ["POST /user/del"]) == "irreversible"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "other"),
+    [
+        ({"success": 1}, {"success": 0}),
+        ({"status": 1, "info": "a"}, {"status": 0, "info": "b"}),
+        ({"isSuccess": True}, {"isSuccess": False}),
+        ({"d": True}, {"d": False}),
+        ({"code": 0, "data": True}, {"code": 0, "data": False}),
+        ({"statusCode": 200}, {"statusCode": 500}),
+        ({"errno": 0}, {"errno": 12}),
+    ],
+)
+def test_a_flag_of_the_applications_own_must_stay_as_it_was_learned(accepted, other):
+    shape = ReplyShape.of(reply(accepted), {})
+    assert shape.fits(reply(accepted), {}) and not shape.fits(reply(other), {})
+
+
+def test_a_reply_that_leaves_the_outcome_open_is_no_proof():
+    statuses = [s for s in (200, 201, 202, 204, 207) if ReplyShape(status=s).is_proof]
+    assert statuses == [201, 204]
+
+
+def batch(*changes):
+    def part(line):
+        return f"Content-Type: application/http\r\n\r\n{line} HTTP/1.1\r\n\r\n"
+
+    body = f"--B\r\n{part('GET Orders')}\r\n"
+    for change in changes:
+        inner = f"--C\r\n{part(change)}\r\n--C--"
+        body += f"--B\r\nContent-Type: multipart/mixed; boundary=C\r\n\r\n{inner}\r\n"
+    url = "http://x.test/odata/$batch"
+    fields = request_fields(url, "multipart/mixed; boundary=B", f"{body}--B--".encode())
+    return Write(method="POST", url=url, fields=fields)
+
+
+def test_a_batch_is_known_by_the_requests_in_it():
+    reading, deleting = batch(), batch("DELETE Orders(5)")
+    assert reading.only_reads and not deleting.only_reads
+    assert reading.signature != deleting.signature == batch("DELETE Orders(6)").signature
+    assert risk_of("", [deleting.wording]) == "irreversible"
+
+
+@pytest.mark.parametrize(
+    ("read", "same_kind", "write"),
+    [
+        ("<list>Ada</list>", "<list>Bob</list>", "<delete>Bob</delete>"),
+        ("7|Orders|list|1", "7|Orders|list|2", "7|Orders|drop|2"),
+    ],
+)
+def test_bodies_without_fields_are_not_all_of_one_kind(read, same_kind, write):
+    def signature(body):
+        fields = request_fields("http://x.test/", "text/plain", body.encode())
+        return Write(method="POST", url="http://x.test/", fields=fields).signature
+
+    assert signature(read) == signature(same_kind) != signature(write)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "sent", "carries"),
+    [
+        ("A+", "A-", False),
+        ("C++", "C#", False),
+        ("C++", "C", False),
+        ("1.5 kg", "15 kg", False),
+        ("1/11/2025", "11/1/2025", False),
+        ("a.b@x.test", "ab@x.test", False),
+        ("9.50", "9.5", True),
+        ("555-1234567", "(555) 123-4567", True),
+        ("ab12cd", "AB-12-CD", True),
+    ],
+)
+def test_a_mask_may_add_punctuation_but_not_change_the_meaning(wanted, sent, carries):
+    spec = WriteSpec(method="POST", path="/", fields={"v": "{v}"})
+    write = Write(method="POST", url="http://x.test/", fields={"v": sent})
+    assert (not spec.mismatch(write, {"v": wanted})) == carries
+
+
+def test_half_an_emoji_in_a_body_can_be_stored():
+    fields = json_fields(rb'{"note": "a\ud83d"}')
+    assert "a?" in Reply(status=200, fields=fields).model_dump_json()

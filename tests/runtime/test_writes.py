@@ -138,9 +138,9 @@ def test_telemetry_is_no_write(budget):
         "Save", "budget", "navigator.sendBeacon('/b'); fetch('/track', {method: 'POST'})"
     )
     result = budget.replay(amount="250")
-    assert (result.status, [str(write) for write in result.writes]) == (
+    assert (result.status, [(write.method, write.url) for write in result.writes]) == (
         "success",
-        ["POST /api/budget"],
+        [("POST", f"{budget.site.url}api/budget")],
     )
 
 
@@ -353,3 +353,33 @@ def test_a_reply_is_kept_even_if_the_page_moves_on_at_once(lesson):
 
     taught = lesson("Set it to {amount}", {"/": html, "/done": "Done"}).teach(script, amount="100")
     assert taught.stored.skill.writes[0].reply.verdicts == {"ok": "true"}
+
+
+def test_a_form_that_was_never_saved_is_no_success_though_it_looks_as_expected(budget):
+    budget.site.pages["/"] = form("Save", "elsewhere")
+    expect = {"fields": {"Amount": "250"}}
+    task = Task("Set the budget to 250", budget.site.url, {"amount": "250"}, expect=expect)
+    result = budget.library.wrap(None).run(task, page=budget.page)
+    assert (result.status, budget.site.writes) == ("unverified", [])
+
+
+def test_a_write_does_not_pass_for_a_slow_query_to_the_same_address(budget):
+    over = threading.Event()
+
+    def answer(path, data):
+        if "mutation" in data.get("query", "mutation"):
+            return None
+        over.wait(20)
+        return 200, JSON, "{}"
+
+    budget.site.on_post = answer
+    ask = (
+        "const ask = query => fetch('/api/graph', {method: 'POST', body: JSON.stringify({query})})"
+    )
+    budget.site.pages["/"] = f"<script>{ask}; ask('{{ news {{ id }} }}')</script>" + form(
+        "Save", "budget", "ask('mutation { wipe }')"
+    )
+    result = budget.replay(amount="250")
+    over.set()
+    assert budget.site.writes == [("budget", {"amount": "250"})]
+    assert result.status != "success"

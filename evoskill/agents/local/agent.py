@@ -6,6 +6,7 @@ from typing import Any
 from evoskill.agents.local.directions import Direction, Phrase, directions_of
 from evoskill.agents.local.handover import read_handover
 from evoskill.agents.local.sight import Sight
+from evoskill.agents.toolkit.backstage import settings_of
 from evoskill.errors import InputError
 from evoskill.model import wording
 from evoskill.model.action import ActResult
@@ -13,7 +14,6 @@ from evoskill.model.screen import Element
 from evoskill.model.text import plain, quote
 from evoskill.providers.text_encoder import TextEncoder, load_encoder
 from evoskill.runtime.episode import Episode
-from evoskill.settings import load_settings
 
 _SCREENFUL = 0.8
 _ALL_THE_WAY = 100_000
@@ -23,11 +23,11 @@ class LocalAgent:
     """Follows `task.steps`, or the sentences of `task.text`, with no API key.
 
     It sees only the viewport, takes the closest label, and neither waits nor looks back.
-    `encoder` names the text model, as the setting of that name does.
+    `encoder` names the text model, in place of the setting of that name.
     """
 
     def __init__(self, *, encoder: str | None = None) -> None:
-        self._encoder = encoder or load_settings().encoder
+        self._encoder = encoder
 
     def __call__(self, episode: Episode) -> None:
         try:
@@ -35,7 +35,7 @@ class LocalAgent:
         except InputError as error:
             episode.finish(False, reason=str(error))
             return
-        encoder = load_encoder(self._encoder)
+        encoder = load_encoder(self._encoder or settings_of(episode).encoder)
         handover = read_handover(episode.hints, directions, encoder)
         if handover.risky:
             episode.finish(False, reason="A skill has written, and going on might write again.")

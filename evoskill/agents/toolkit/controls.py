@@ -213,7 +213,7 @@ def web_address(url: str) -> str:
     raise ToolFailure("Only whole http and https addresses can be opened.")
 
 
-def _is_straight(path: list[Point], tolerance: float = 8) -> bool:
+def _is_straight(path: list[Point]) -> bool:
     start, end = complex(*path[0]), complex(*path[-1])
     detours = (abs(complex(*p) - start) + abs(end - complex(*p)) - abs(end - start) for p in path)
-    return max(detours) <= tolerance
+    return max(detours) <= 8  # pixels

@@ -15,7 +15,7 @@ from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Target
 from evoskill.model.text import CJK, quote, whole, words
-from evoskill.model.write import TOKEN_NAME
+from evoskill.model.write import names_secret
 from evoskill.store.exchange.hosts import STAND_IN, StandIns
 from evoskill.store.exchange.texts import Place, field_of, rewrite, texts
 
@@ -168,7 +168,7 @@ class _Scrubber:
         name = field_of(place)
         if name in _OURS:
             return text
-        if name == "fields" and not template.has_slots(text) and _names_secret(str(place[-1])):
+        if name == "fields" and not template.has_slots(text) and names_secret(str(place[-1])):
             self._note(_NOUNS["secret"], _where(place))
             return None
         slots = self._slots(name)
@@ -234,10 +234,6 @@ class _Scrubber:
         if masked != parameter:
             self._note("example values", parameter.name)
         return masked
-
-
-def _names_secret(name: str) -> bool:
-    return bool(TOKEN_NAME.search(name) or wording.SECRET_NAME.search(name))
 
 
 def _fixed_values(skill: Skill) -> list[str]:

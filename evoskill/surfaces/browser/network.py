@@ -45,6 +45,12 @@ def has_data(kind: str, status: int, headers: dict[str, str]) -> bool:
     return kind.lower() != "document" and status != 204 and not 300 <= status < 400 and not streams
 
 
+def _may_be_one(a: Write, b: Write) -> bool:
+    """One seer may have been given less of the body than the other."""
+    fewer, more = sorted((a.fields, b.fields), key=len)
+    return (a.method, a.url) == (b.method, b.url) and fewer.items() <= more.items()
+
+
 class Network:
     def __init__(self, tabs: Tabs, watcher: Watcher, bodies: Bodies) -> None:
         self._tabs, self._watcher, self._bodies = tabs, watcher, bodies
@@ -86,8 +92,7 @@ class Network:
     def flight(self, seer: str, write: Write) -> Flight:
         """The flight of this request: a new one, unless the other seer has reported it."""
         for flight in self._flights:
-            same = (flight.write.method, flight.write.url) == (write.method, write.url)
-            if same and seer not in flight.seen_by:
+            if seer not in flight.seen_by and _may_be_one(flight.write, write):
                 if len(write.fields) > len(flight.write.fields):
                     flight.write = flight.write.but(fields=write.fields)
                 break

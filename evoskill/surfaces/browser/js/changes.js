@@ -13,7 +13,6 @@ function follow(root) {
   for (const type of SIGNS.split(' ')) root.addEventListener(type, note, {capture: true, passive: true});
 }
 follow(window);
-document.addEventListener('load', () => { state.signs++; }, true);  // an element's never reaches the window
 
 // A script sets a field's value without an event or a mutation.
 function fieldsDigest() {
@@ -39,6 +38,7 @@ const looks = new Map();
 
 // Names the page's present state. The name stays for as long as the `kind` of look is still good.
 function stamp(kind) {
+  watchDocument();
   const page = document.documentElement;
   const now = [state.signs, location.href, document.readyState, document.fonts.status, scrollX, scrollY,
                innerWidth, innerHeight, page?.scrollHeight, fieldsDigest()].join();

@@ -5,9 +5,18 @@ const state = {changed: performance.now(), signs: 0, mutedUntil: 0, current: nul
 const observer = new MutationObserver(() => { state.changed = performance.now(); state.signs++; });
 const observe = root =>
   observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
-observe(document);
-// What a page does once it has loaded gets as much time as its reaction to an input.
-document.addEventListener('readystatechange', () => { state.changed = performance.now(); });
+
+// A new frame or tab keeps its window, and so this script, when it leaves its first blank document.
+function watchDocument() {
+  if (state.watched === document) return;
+  observe(state.watched = document);
+  state.changed = performance.now();
+  state.signs++;
+  // What a page does once it has loaded gets as much time as its reaction to an input.
+  document.addEventListener('readystatechange', () => { state.changed = performance.now(); });
+  document.addEventListener('load', () => { state.signs++; }, true);  // an element's never reaches the window
+}
+watchDocument();
 
 const set = words => new Set(words.split(' '));
 const UNSEEN = set('script style noscript template head option optgroup datalist');

@@ -130,6 +130,7 @@ function* identitiesOnScreen() {
 }
 
 function calm() {
+  watchDocument();
   const missed = state.missed;
   state.disarm?.();
   Object.assign(state, {missed: false, mutedUntil: 0, current: null});
