@@ -1,10 +1,18 @@
 """Putting measured figures into a page of docs/, between `<!-- NAME -->` and `<!-- end -->`."""
 
+import os
+import platform
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+
+
+def machine() -> str:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return f"{platform.system()} {platform.machine()}, {cores} core{'s' * (cores != 1)}"
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

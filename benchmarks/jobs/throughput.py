@@ -3,8 +3,6 @@
 import argparse
 import json
 import os
-import platform
-import re
 import subprocess
 import sys
 import tempfile
@@ -13,14 +11,13 @@ from pathlib import Path
 from statistics import median
 from time import monotonic
 
+from benchmarks import manual
 from evoskill.model.evidence import Evidence
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import read_skill
 from evoskill.store.store import Store
 
 HERE = Path(__file__).parent
-MANUAL = HERE.parents[1] / "docs/jobs.md"
-_TABLE = re.compile(r"(?<=<!-- throughput -->\n).*?(?=<!-- end -->)", re.S)
 
 
 def measure(workers: int) -> tuple[int, float, float]:
@@ -59,12 +56,11 @@ def main() -> None:
             lines.append(
                 f"| {workers} | {replays} | {seconds:.1f} s | {rate:.0f} | {typical:.2f} s |"
             )
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    machine = f"{platform.system()} {platform.machine()}, {cores} core{'s' * (cores != 1)}"
-    table = "\n".join([*lines, "", f"Measured on {machine}.", ""])
-    print(table)
-    if not only_print:
-        MANUAL.write_text(_TABLE.sub(table, MANUAL.read_text("utf-8")), "utf-8")
+    table = "\n".join([*lines, "", f"Measured on {manual.machine()}."])
+    if only_print:
+        print(table)
+    else:
+        manual.publish("jobs.md", "throughput", table)
 
 
 if __name__ == "__main__":

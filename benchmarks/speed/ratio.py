@@ -1,9 +1,6 @@
 """Measuring sides in turn, and keeping each module's ratios in results.json and docs/speed.md."""
 
 import json
-import os
-import platform
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
@@ -51,11 +48,6 @@ def interleaved(
     return [own[warm_up:] for own in times]
 
 
-def _machine() -> str:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return f"{platform.system()} {platform.machine()}, {cores} core{'s' * (cores != 1)}"
-
-
 def _row(ratio: Ratio) -> list[str]:
     def amount(number: float) -> str:
         return f"{number:,.{0 if number >= 100 else 1}f} {ratio.unit}"
@@ -80,7 +72,10 @@ def publish(module: str, *ratios: Ratio) -> None:
     rounded = (
         r._replace(measured=round(r.measured, 2), baseline=round(r.baseline, 2)) for r in ratios
     )
-    results[module] = {"machine": _machine(), "ratios": [ratio._asdict() for ratio in rounded]}
+    results[module] = {
+        "machine": manual.machine(),
+        "ratios": [ratio._asdict() for ratio in rounded],
+    }
     results = {name: results[name] for name in sorted(results, key=MODULES.index)}
     RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     manual.publish("speed.md", "ratios", figures(results))
