@@ -8,7 +8,7 @@ import logging
 import shlex
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, replace
 from datetime import date
@@ -58,8 +58,15 @@ def measure(plan: Plan, state: Path, jobs: int) -> dict[str, Any]:
     parts = [*plan.applications, *[MINIWOB] * bool(plan.pages)]
     queue = sorted(parts, key=lambda part: not part.startswith("superset"))  # the longest first
     work = partial(measure_part, plan=plan, inputs=Inputs(plan, system), state=state)
-    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        done = dict(zip(queue, (pool.map if jobs > 1 else map)(work, queue), strict=True))
+
+    def apart(part: str) -> Any:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            return process.submit(work, part).result()
+
+    # A pool of processes would go on to its next parts after Ctrl-C.
+    with ThreadPoolExecutor(jobs) as pool:
+        results = pool.map(apart, queue) if jobs > 1 else map(work, queue)
+        done = dict(zip(queue, results, strict=True))
     measured = {part: done[part] for part in parts}
     scored = measured.pop(MINIWOB, None)
     return {

@@ -38,7 +38,8 @@ def parameter(given: Any) -> dict[str, Any]:
     if given.default not in (None, "", (), []) and given.default is not False:
         about += f" Default: {given.default}."
     positional = given.param_type_name == "argument"
-    return {"name": name, "about": about, "in_usage": positional or given.required}
+    usage = name if given.required else f"[{name}]" if positional else ""
+    return {"name": name, "about": about, "usage": usage}
 
 
 def commands(command: Any, path: str) -> Iterator[dict[str, Any]]:
@@ -48,7 +49,7 @@ def commands(command: Any, path: str) -> Iterator[dict[str, Any]]:
         return
     shown = [p for p in command.params if not p.hidden and p.help != SHARED_HELP]
     parameters = [parameter(p) for p in shown]
-    usage = [path, *(p["name"] for p in parameters if p["in_usage"]), "[OPTIONS]"]
+    usage = [path, *(p["usage"] for p in parameters if p["usage"]), "[OPTIONS]"]
     usage += ["[-- COMMAND ...]"] if isinstance(command, TakesCommand) else []
     about = inspect.cleandoc(command.help or "")
     yield {"path": path, "usage": " ".join(usage), "about": about, "parameters": parameters}

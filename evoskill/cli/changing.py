@@ -155,9 +155,10 @@ def retire(
 ) -> None:
     """Take a skill out of use. Nothing is deleted."""
     from evoskill.curation import changes
+    from evoskill.store.transitions import SERVED
 
     with open_store(library) as store:
-        served = store.skills.get(name).state in ("active", "dormant", "suspect")
+        served = store.skills.get(name).state in SERVED
         stored = changes.retire(store, name, reason)
     say(f"{stored.name} is retired.")
     if served:

@@ -31,6 +31,7 @@ _EXTRAS = {
     "mcp": ("mcp", "`evoskill mcp`"),
     "openai": ("openai", "the OpenAI agent and judge"),
     "pixels": ("rapidocr", "canvases and desktop applications"),
+    "ui": ("fastapi", "`evoskill ui`"),
 }
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from evoskill.cli.output import json_alone
 from evoskill.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,16 @@ LibraryOption = Annotated[
         help="The library's folder or database URL. Default: EVOSKILL_LIBRARY, or .evoskill.",
     ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+MOST = 10**9  # of a --limit, which a database must hold in an integer
+
+
+def _keep_json_alone(context: typer.Context, as_json: bool) -> bool:
+    if as_json:
+        context.with_resource(json_alone())
+    return as_json
+
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.", callback=_keep_json_alone)]
 HeadedOption = Annotated[
     bool, typer.Option("--headed", help="Show the browser or the application.")
 ]

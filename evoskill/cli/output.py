@@ -4,7 +4,10 @@ import io
 import json
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from typing import TextIO
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -19,6 +22,7 @@ from evoskill.curation.display import inert as inert
 from evoskill.curation.display import moment as moment
 
 Cell = str | Text
+_json_stream = ContextVar[TextIO]("json_stream")
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -68,10 +72,13 @@ def title(name: str, state: str, note: str = "") -> None:
     say(named, styled(note and f"({note})", "dim"))
 
 
-def suggest(purpose: str, command: str, library: str | None = None) -> None:
+def suggest(
+    purpose: str, command: str, library: str | None = None, trailing: Sequence[str] = ()
+) -> None:
     """The next command. A database URL is not repeated, since it may hold a password."""
     where = f" --library {shlex.quote(library)}" if library and "://" not in library else ""
-    unbroken(f"{purpose}:", styled(f"evoskill {command}{where}", "cyan"))
+    last = f" -- {shlex.join(trailing)}" if trailing else ""
+    unbroken(f"{purpose}:", styled(f"evoskill {command}{where}{last}", "cyan"))
 
 
 def table(
@@ -110,9 +117,19 @@ def _print_trimmed(block: RenderableType, *, stderr: bool = False) -> None:
         out.print(line, soft_wrap=True)
 
 
+@contextmanager
+def json_alone() -> Iterator[None]:
+    """What a user's agent, hook or function prints goes to standard error."""
+    token = _json_stream.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_stream.reset(token)
+
+
 def print_json(data: object) -> None:
-    sys.stdout.write(json.dumps(data, indent=2, default=str) + "\n")
-    sys.stdout.flush()
+    print(json.dumps(data, indent=2, default=str), file=_json_stream.get(sys.stdout), flush=True)
 
 
 def print_diff(changes: Iterable[str]) -> None:

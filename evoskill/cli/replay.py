@@ -11,6 +11,7 @@ import typer
 
 from evoskill.cli import replay_output
 from evoskill.cli.options import (
+    MOST,
     HeadedOption,
     JsonOption,
     LibraryOption,
@@ -174,7 +175,7 @@ def _prepared(
 
 def list_runs(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Only this job's.")] = None,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many.")] = 20,
+    limit: Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="How many.")] = 20,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:

@@ -106,6 +106,8 @@ def show_request(
             raise NotFoundError(f"request {request.id} has no screenshot")
         if screenshot.is_dir():
             raise InputError(f"{screenshot} is a folder: name a file, such as screen.jpg")
+        if screenshot.exists() and screenshot.suffix.lower() not in (".jpg", ".jpeg"):
+            raise InputError(f"{screenshot} exists, and is no .jpg file: name another")
         write_private(screenshot, request.screenshot)
     if as_json:
         print_json(shapes.request(queued))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from evoskill.cli import shapes, story
-from evoskill.cli.options import JsonOption, LibraryOption, open_store
+from evoskill.cli.options import MOST, JsonOption, LibraryOption, open_store
 from evoskill.cli.output import (
     Cell,
     coloured,
@@ -37,7 +37,10 @@ def list_runs(
     limit: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help=f"At most this many. Default: {_PAGE}, or all with --json."
+            metavar="N",
+            min=1,
+            max=MOST,
+            help=f"At most this many. Default: {_PAGE}, or all with --json.",
         ),
     ] = None,
     as_json: JsonOption = False,

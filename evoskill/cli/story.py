@@ -21,7 +21,6 @@ from evoskill.cli.output import (
     unbroken,
 )
 from evoskill.curation import run_words as words
-from evoskill.curation.run_words import SHADOW_OUTCOMES as SHADOW_OUTCOMES
 from evoskill.curation.run_words import skill_name as skill_name
 from evoskill.model.screen import Box
 from evoskill.model.text import quote

@@ -93,7 +93,9 @@ def move(
     destination: Annotated[
         str,
         typer.Argument(
-            envvar="EVOSKILL_DESTINATION", help="The URL of an empty database, or a folder."
+            envvar="EVOSKILL_DESTINATION",
+            help="The URL of an empty database, or a folder. EVOSKILL_DESTINATION may give it "
+            "instead, which keeps a password off the command line.",
         ),
     ],
     files: Annotated[
@@ -116,6 +118,8 @@ def move(
     from evoskill.store import transfer
     from evoskill.store.store import Store
 
+    if not destination.strip():
+        raise InputError("the destination is empty: give a database's URL or a folder")
     if files and "://" not in destination:
         raise InputError("a library in a folder holds its own files: leave out --files")
     settings = settings_for(destination, files=files)

@@ -9,13 +9,15 @@ from evoskill.cli.asking import on_terminal
 from evoskill.errors import InputError
 
 
-def parse_params(pairs: Iterable[str] | None) -> dict[str, str | list[str]]:
+def parse_params(
+    pairs: Iterable[str] | None, option: str = "--param"
+) -> dict[str, str | list[str]]:
     """A name that is given more than once makes a list."""
     found: dict[str, list[str]] = {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")
         if not equals or not name.strip():
-            raise InputError("--param takes NAME=VALUE, such as --param city=Oslo")
+            raise InputError(f"{option} takes NAME=VALUE, such as {option} city=Oslo")
         found.setdefault(name.strip(), []).append(value)
     return {name: values if len(values) > 1 else values[0] for name, values in found.items()}
 

@@ -1,7 +1,10 @@
 """The commands for workflows."""
 
+import shlex
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,6 +12,7 @@ import typer
 from evoskill.agents import loading
 from evoskill.cli import asking
 from evoskill.cli.options import (
+    MOST,
     HeadedOption,
     JsonOption,
     LibraryOption,
@@ -29,7 +33,7 @@ from evoskill.cli.output import (
 )
 from evoskill.cli.run import EXIT_STATUS
 from evoskill.cli.values import parse_params, read_secrets
-from evoskill.errors import InputError
+from evoskill.errors import InputError, NotFoundError
 from evoskill.model.workflow import WorkflowResult
 
 if TYPE_CHECKING:
@@ -68,10 +72,10 @@ def run(
     Its secrets are read from EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for. The exit status
     is that of `evoskill run`.
     """
-    workflow, given = _load(file, functions), parse_params(inputs)
+    workflow, given = _load(file, functions), parse_params(inputs, "--input")
     browser = {"headed": headed, "storage_state": storage_state}
     ways = (workflow.run, workflow.arun)
-    _end(_perform(context, workflow, ways, agent, library, browser, inputs=given), as_json, library)
+    _end(context, _perform(context, workflow, ways, agent, library, browser, inputs=given))
 
 
 def resume(
@@ -104,9 +108,9 @@ def resume(
     result = _perform(
         context, workflow, (workflow.resume, workflow.aresume), agent, library,
         {"headed": headed, "storage_state": storage_state},
-        run_id=record.id, decision=next(iter(said), None), inputs=parse_params(inputs),
+        run_id=record.id, decision=next(iter(said), None), inputs=parse_params(inputs, "--input"),
     )  # fmt: skip
-    _end(result, as_json, library)
+    _end(context, result)
 
 
 def check(
@@ -115,8 +119,14 @@ def check(
 ) -> None:  # fmt: skip
     """Check a workflow's names, skills, functions and rows, and run nothing."""
     workflow = _load(file, functions)
-    with open_library(library) as opened:
-        loops = workflow._preview(opened._store, parse_params(inputs))
+    with ExitStack() as stack:
+        try:
+            store = stack.enter_context(open_store(library))
+        except NotFoundError:  # which has no skills, and is not to be created by a check
+            store = stack.enter_context(
+                open_library(stack.enter_context(TemporaryDirectory()))
+            )._store
+        loops = workflow._preview(store, parse_params(inputs, "--input"))
     if as_json:
         print_json([{"loop": loop, "rows": rows} for loop, rows in loops])
         return
@@ -125,7 +135,7 @@ def check(
 
 
 def list_runs(
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = _SHOWN,
+    limit: Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="How many.")] = _SHOWN,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -181,13 +191,19 @@ def _perform(
     return result
 
 
-def _end(result: WorkflowResult, as_json: bool, library: str | None) -> None:
+def _end(context: typer.Context, result: WorkflowResult) -> None:
+    given = context.params
+    as_json = given["as_json"]
     _print(result, as_json, _SHOWN)
     if not as_json and not result.is_over:
         waits = any(step.is_open and not step.repeatable for step in result.steps[-1:])
         say()
         purpose = "With --done, --retry or --skip" if waits else "To go on"
-        suggest(purpose, f"workflow resume {result.id}", library)
+        words = ["workflow", "resume", result.id]
+        for name in ("functions", "agent", "storage_state"):
+            words += [f"--{name.replace('_', '-')}", str(given[name])] if given[name] else []
+        trailing = trailing_command(context) or []
+        suggest(purpose, shlex.join(words), given["library"], trailing)
     raise typer.Exit(EXIT_STATUS.get(result.status, 1))
 
 

@@ -89,6 +89,7 @@ def add(store: Store, incoming: Sequence[Incoming], *, dry_run: bool = False) ->
     results, entries, firsts = [], [], dict[str, Incoming]()
     for one in incoming:
         skill, home, name = _relinked(one, names, known), homes[one.name], names[one.name]
+        skill = vet(skill, home.skill) if home else skill  # a known write keeps its risk
         first = firsts.setdefault(skill.key, one)
         if first is not one and first.skill.fingerprint == skill.fingerprint:
             raise InputError(f"{one.file} and {first.file} hold one skill. Nothing was imported.")

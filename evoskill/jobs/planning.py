@@ -10,10 +10,12 @@ from evoskill.errors import InputError
 from evoskill.jobs.records import Case, Plan, Subject
 from evoskill.jobs.spec import Example, Job
 from evoskill.learning import lint
+from evoskill.model import template
 from evoskill.model.documents import read_document
 from evoskill.model.skill import ANY_ORIGIN, StoredSkill
+from evoskill.model.text import quote
 from evoskill.model.urls import origin_of
-from evoskill.retrieval.binding import bind
+from evoskill.retrieval.binding import bind, bind_wording
 from evoskill.retrieval.starters import starter_pack
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import read_skill
@@ -48,6 +50,7 @@ def plan_for(job: Job, folder: Path, store: Store, settings: Settings) -> Plan:
         for example in task.examples(job.check)
     }
     tasks = [example for example, _ in only.values()]
+    tested = [s.but(objection=s.objection or _untried_wording(s, tasks)) for s in tested]
     # A library may hold thousands of composites; the plan keeps those that a task calls for.
     others = [s for s in others if s.skill.kind == "atomic" or any(_does(s, t) for t in tasks)]
     plan = Plan(
@@ -122,6 +125,18 @@ def _objection(subject: Subject, store: Store, settings: Settings, origins: set[
 
     at_home = homes(store, settings, subject.skill) & origins
     return "It was learned on this application, and must win on another." if at_home else ""
+
+
+def _untried_wording(subject: Subject, examples: list[Example]) -> str:
+    """A merge retires the skill whose wording it takes on, so it must do that one's tasks too."""
+    skill = subject.skill
+    if subject.state != "candidate" or not skill.wordings:
+        return ""
+    tasks = [example.to_task("http://localhost", {}) for example in examples]
+    for wording in (skill.task, *skill.wordings):
+        if all(bind_wording(wording, skill.directions, skill.parameters, t) is None for t in tasks):
+            return f"The job has no task like {quote(template.show(wording))}."
+    return ""
 
 
 def _named(name: str, folder: Path, store: Store) -> list[Subject]:

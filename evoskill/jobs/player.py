@@ -16,6 +16,7 @@ from evoskill.jobs.instance import Instance, Keeper, load_function
 from evoskill.jobs.records import Result
 from evoskill.jobs.workers import LEAVING, Order, Setup
 from evoskill.learning.arena import Arena, draft_id
+from evoskill.learning.gate import wrote_wrongly
 from evoskill.learning.practice import Practice
 from evoskill.learning.report import LearnReport
 from evoskill.learning.sandbox import Sandbox
@@ -62,7 +63,7 @@ class Player:
             shares_live_origin=spec.shares_live_origin,
         )  # fmt: skip
         arena = Arena(host, self._settings, LearnReport(), self._agent)
-        return Practice(sandbox, arena, self._setup.live_origins)
+        return Practice(sandbox, arena, self._setup.live_origins, self._setup.written)
 
     def play(self, order: Order) -> tuple[Result, Pictures]:
         if any(map(awaiting.is_async, (self._agent, *self._hooks.values()))):
@@ -85,10 +86,16 @@ class Player:
         skills = [subject.skill for subject in order.skills]
         try:
             run = practice.replay(task, agent, skills, variation=order.variation)
+            result = result_of(run, order, practice.arena.refused)
+            pictures = Pictures(next(iter(openings), None), practice.arena.screenshot)
+            if order.tries_idling and run.passed:
+                idle = (
+                    not run.steps or practice.replay(task, None, variation=order.variation).passed
+                )
+                result = result.but(passes_idly=idle)
         except EvoskillError as error:
             raise error.__cause__ if isinstance(error.__cause__, EvoskillError) else error from None
-        result = result_of(run, order, practice.arena.refused)
-        return result, Pictures(next(iter(openings), None), practice.arena.screenshot)
+        return result, pictures
 
 
 def result_of(run: Run, order: Order, refused: set[str]) -> Result:
@@ -120,6 +127,7 @@ def result_of(run: Run, order: Order, refused: set[str]) -> Result:
         status="error" if locked_out else "failed", reason=reason,
         blamed=[] if locked_out else [composite] if composite else fired,
         wrong=bool(composite and not run.passed and (wrote or run.served_by)),
+        wrote_wrongly=wrote_wrongly(run),
     )  # fmt: skip
 
 

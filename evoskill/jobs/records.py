@@ -71,6 +71,10 @@ class Result(Data):
     blamed: list[str] = Field([])
     wrong: bool = False
     """A composite skill wrote or ran to its end, and the task failed."""
+    wrote_wrongly: bool = False
+    """The task failed after a write with its values, by whomever."""
+    passes_idly: bool = False
+    """Of a control: its check passes when nothing is done."""
     steps: list[str] = Field([])
     agent_calls: int = 0
     cost: float = 0

@@ -96,10 +96,13 @@ def _replay(store: Store, settings: Settings, report: Report, run: JobRun, means
         last_beat = monotonic()
         return store.jobs.beat(run)
 
+    from evoskill.learning.practice import live_origins  # brings Playwright
+
+    visited, written = live_origins(store.runs.summaries())
     setup = Setup(
         plan.job.but(webhook=None), plan.folder,
         settings.model_dump(include=settings.model_fields_set - _NOT_FOR_WORKERS),
-        _live_origins(store, plan), means.secrets,
+        visited | _named_origins(plan), means.secrets, frozenset(written),
     )  # fmt: skip
     means.progress(done, run.total, "Starting")
     with ExitStack() as stack:
@@ -113,7 +116,8 @@ def _replay(store: Store, settings: Settings, report: Report, run: JobRun, means
                 setup = replace(setup, instance=starting.result())
             except WorkerLost as loss:
                 raise EvoskillError(f"the sandbox could not be started: {loss}") from None
-        orders = {case_id: _order(plan, case) for case_id, case in waiting.items()}
+        done_alone = {case.task for case in plan.cases if _tests_composite(plan, case)}
+        orders = {case.id: _order(plan, case, done_alone) for case in waiting.values()}
         dispatcher = stack.enter_context(closing(Dispatcher(means.engine, setup, orders)))
         for case_id, result, pictures in dispatcher.run(
             means.workers or plan.job.workers, carry_on
@@ -122,19 +126,23 @@ def _replay(store: Store, settings: Settings, report: Report, run: JobRun, means
             means.progress(done := done + 1, run.total, plan.title(waiting[case_id]))
 
 
-def _order(plan: Plan, case: Case) -> Order:
-    alone = case.tests is not None and plan.skills[case.tests].skill.kind == "composite"
+def _tests_composite(plan: Plan, case: Case) -> bool:
+    return case.tests is not None and plan.skills[case.tests].skill.kind == "composite"
+
+
+def _order(plan: Plan, case: Case, done_alone: set[int]) -> Order:
+    """`done_alone` are the tasks on which a composite is tested."""
     return Order(
         plan.tasks[case.task], [plan.skills[index] for index in case.skills], case.variation,
-        with_agent=bool(plan.job.agent) and not alone, control=case.control,
+        with_agent=bool(plan.job.agent) and not _tests_composite(plan, case), control=case.control,
+        tries_idling=case.control and case.task in done_alone,
     )  # fmt: skip
 
 
-def _live_origins(store: Store, plan: Plan) -> set[str]:
+def _named_origins(plan: Plan) -> set[str]:
     """An imported skill names its live system even in a library that has never run there."""
     named = plan.job.sandbox.stands_for
-    origins = {run.origin for run in store.runs.summaries() if run.origin}
-    origins |= {subject.skill.origin for subject in plan.skills} - {ANY_ORIGIN}
+    origins = {subject.skill.origin for subject in plan.skills} - {ANY_ORIGIN}
     return origins | {origin_of(named)} if named else origins
 
 

@@ -48,7 +48,7 @@ def _case(report: Report, case: Case) -> Json:
         "repeat": case.repeat,
         "skill": None if case.tests is None else report.plan.skills[case.tests].name,
         "control": case.control,
-        "result": result and result.model_dump(exclude={"wrong"}),
+        "result": result and result.model_dump(exclude={"wrong", "wrote_wrongly", "passes_idly"}),
     }
 
 

@@ -103,10 +103,12 @@ def _validated(report: Report, index: int) -> Finding:
         elif not any(subject.name in result.fired for result in with_it):
             continue
         elif subject.skill.kind == "composite":
-            idle = any(result.status == "passed" and not result.steps for result in without)
+            idle = any(result.passes_idly for result in without)
             won |= {task} if _rate(with_it) and not idle else set()
         elif _rate(with_it) < _rate(without):
             return finding("failed", f"It broke {named}, which passes without it.")
+        elif any(r.wrote_wrongly for r in with_it) > any(r.wrote_wrongly for r in without):
+            return finding("failed", f"With it, a failure of {named} also wrote.")
         elif _rate(with_it) > _rate(without):
             won.add(task)
     if erred:

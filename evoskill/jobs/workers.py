@@ -37,6 +37,8 @@ class Setup:
     settings: dict[str, Any]
     live_origins: set[str]
     secrets: dict[str, str] = field(repr=False)
+    written: frozenset[str] = frozenset()
+    """The origins that live runs wrote to."""
     number: int = 1
     instance: "Instance | None" = None
     """A shared one, which is already up."""
@@ -53,6 +55,8 @@ class Order:
     variation: Variation | None
     with_agent: bool
     control: bool
+    tries_idling: bool = False
+    """Whether to find out if the check passes when nothing is done."""
 
 
 class Worker(Protocol):

@@ -84,7 +84,7 @@ def _proves_nothing(practice: Practice, controls: Sequence[Control]) -> bool:
     return all(control.pass_rate == 1 for control in controls) and all(map(passes_idly, controls))
 
 
-def _wrote_wrongly(run: Run, skill: Skill | None = None) -> bool:
+def wrote_wrongly(run: Run, skill: Skill | None = None) -> bool:
     """It failed after a write that carried the task's values, or that ends the skill's work."""
     values = {value for value in run.task.to_task().values.values() if len(value) > 1}
     last = skill.writes[-1:] if skill else []
@@ -107,7 +107,7 @@ def vary(practice: Practice, skill: Skill, controls: Sequence[Control], ruling: 
         nonlocal rejection
         run = practice.replay(task, None, [skill], variation=changes)
         where = ", ".join(_WORDS[change] for change in changes)
-        if (run.served_by and not run.passed) or _wrote_wrongly(run, skill):
+        if (run.served_by and not run.passed) or wrote_wrongly(run, skill):
             rejection = f"With {where} it did not stop, and failed on {quote(run.task.text)}."
         return Trial(
             task=run.task.text, variation=where, passed_with=run.passed,
@@ -140,9 +140,7 @@ def judge_atomics(
             helped |= fired and rate > control.pass_rate
             if fired and rate < control.pass_rate:
                 harmed = f"It broke {quote(repeats[0].task.text)}, which passes without it."
-            elif fired and any(map(_wrote_wrongly, repeats)) > any(
-                map(_wrote_wrongly, control.runs)
-            ):
+            elif fired and any(map(wrote_wrongly, repeats)) > any(map(wrote_wrongly, control.runs)):
                 harmed = f"With it, a failure of {quote(repeats[0].task.text)} also wrote."
         rejection = harmed
         if not any(trial.fired for trial in trials):

@@ -8,6 +8,8 @@ from evoskill.model.skill import STARTER, StoredSkill
 from evoskill.model.trajectory import Correction, Run
 from evoskill.store.store import Store
 
+_MARKED = "Marked by a person."
+
 
 def enabling_request(
     stored: StoredSkill, why: str, screenshot: bytes | None = None
@@ -74,6 +76,8 @@ def close_abandoned(store: Store, run_id: str) -> None:
 def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
     """A person's verdict. `step` counts from 1, as `runs show` does."""
     run, correction = store.runs.get(run_id), None
+    if run.mode != "live":
+        raise InputError(f"run {run.id} is a replay from learning; only a live run can be marked")
     if success and (step is not None or instead):
         raise InputError("a step to blame goes with a failure, not with a success")
     if instead and step is None:
@@ -86,12 +90,10 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
             names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
             had = ", ".join(names[:30])
             raise InputError(f"step {step} had no control {instead!r}; it had {had}")
-    before = (
-        f" {run.reason}" if run.status == "failed" and not success and run.judge != "person" else ""
-    )
+    why = run.reason.removeprefix(_MARKED).strip() if run.status == "failed" and not success else ""
     run = store.runs.amend(
         run.id, studied=False, status="success" if success else "failed", judge="person",
-        reason=f"Marked by a person.{before}", correction=correction, diagnosis=None, lesson="",
+        reason=f"{_MARKED} {why}".strip(), correction=correction, diagnosis=None, lesson="",
     )  # fmt: skip
     store.journal.settle(run.id)
     count_verdict(store, run)

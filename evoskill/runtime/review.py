@@ -19,6 +19,11 @@ def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest
         raise InputError("a standing approval is for an action; a skill is enabled once")
     if state in ("rejected", "withdrawn"):
         raise InputError(f"request {request.id} is already {state}")
+    if state == "approved" and decision == "rejected":  # a rejected version never serves again
+        raise InputError(
+            f"request {request.id} is already approved: `evoskill skills retire` takes its skill "
+            "out of use"
+        )
     version = int(request.subject.partition(":")[0])
     if decision == "approved":
         asked = enabling_request(store.skills.get(request.skill, version), "")

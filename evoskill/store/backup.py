@@ -106,6 +106,8 @@ def restore(path: Path, settings: Settings, *, replace: bool) -> tuple[Counts, i
     write in doubt, or an approval that was used, must not be forgotten.
     """
     kept, restored, advice = None, 0, "add --replace to put the backup's skills in place of its own"
+    if replace and settings.frozen:
+        raise InputError("the library is frozen, so its skills cannot be replaced")
     with _opened(path) as (archive, source):
         file = locate(settings).file
         if replace and file and file.exists() and salvage.faults(file):

@@ -11,6 +11,8 @@ from evoskill.store.database import Database
 from evoskill.store.lookup import by_prefix
 from evoskill.store.tables import Table
 
+_KEPT = 30  # identities of one run, since PostgreSQL indexes at most 2,700 bytes
+
 
 class WorkflowRow(Table, table=True):
     __tablename__ = "workflow_runs"
@@ -37,7 +39,7 @@ class Workflows:
     def start(self, run: WorkflowResult, identity: str) -> None:
         """Refuses while a run of the same identity is unfinished: this one would repeat it."""
         unfinished = select(WorkflowRow.id).where(
-            WorkflowRow.identity == identity,
+            col(WorkflowRow.identity).contains(identity),
             col(WorkflowRow.status).not_in(["success", "abandoned"]),
         )
         with self._database.session(writing=True) as session:
@@ -53,6 +55,13 @@ class Workflows:
                     id=run.id, started=run.started, identity=identity, status=run.status, body=body
                 )
             )
+
+    def add_identity(self, run_id: str, identity: str) -> None:
+        """A run that goes on with corrected inputs would be repeated by a new one with either."""
+        with self._database.session(writing=True) as session:
+            row = session.get_one(WorkflowRow, run_id)
+            identities = [known for known in row.identity.split() if known != identity]
+            row.identity = " ".join([*identities[:1], *identities[1:][-_KEPT:], identity])
 
     def amend(self, run_id: str, **changes: Any) -> None:
         """A run that is over stays as it is."""

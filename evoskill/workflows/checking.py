@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from evoskill.errors import InputError, NotFoundError
+from evoskill.model import template
 from evoskill.model.spelling import SPELLINGS
-from evoskill.workflows.definition import TESTS, Definition, Step
-from evoskill.workflows.rows import rows_of
-from evoskill.workflows.scope import Scope, lookup, slots_in
-from evoskill.workflows.tasks import TaskMaker
+from evoskill.workflows.definition import INNER, OUTER, Definition, Step
+from evoskill.workflows.rows import row_references, rows_of
+from evoskill.workflows.scope import Scope, filled, lookup, slots_in
+from evoskill.workflows.tasks import TaskMaker, require_named
 
 Functions = Mapping[str, Callable[..., Any]]
-_OUTER = ("given", "each", "csv", "value", *TESTS)
-_INNER = ("task", "directions", "url", "expect")  # these also see the names in `with`
 
 
 @contextmanager
@@ -40,8 +39,8 @@ def _names_after(steps: Sequence[Step], known: set[str]) -> set[str]:
     """The two sides of a branch may give one id, and later steps then get whichever ran."""
     for step in steps:
         with _at(step):
-            _require_known(step.texts(*_OUTER), known)
-            _require_known(step.texts(*_INNER), known | step.given.keys())
+            _require_known(step.texts(*OUTER), known)
+            _require_known(step.texts(*INNER), known | step.given.keys())
             if taken := sorted(known & {step.id, step.row if step.is_loop else None}):
                 raise InputError(f"the name {taken[0]!r} is taken; give another `id` or `as`")
         _names_after(step.steps, known | {step.row})
@@ -94,11 +93,23 @@ def known_rows(definition: Definition, inputs: Scope, folder: Path) -> list[tupl
             continue
         with _at(loop):
             rows = rows_of(loop, inputs, folder)
-            # A row of a file has every column. Other rows may lack what only a branch uses.
-            steps = [s for step in loop.steps for s in (step.nested() if loop.csv else [step])]
-            used = {name for s in steps for name, _ in slots_in(s.texts(*_OUTER, *_INNER))}
-            for name in sorted(name for name in used if name.startswith(f"{loop.row}.")):
-                for row in rows[: 1 if loop.csv else None]:
-                    lookup(name, {loop.row: row})
+            _check_rows(loop, rows)
         found.append((loop.title, rows))
     return found
+
+
+def _check_rows(loop: Step, rows: list[Any]) -> None:
+    """Against the steps that each row meets: a row may lack what only a branch uses."""
+    references = row_references(loop, loop.steps)
+    wordings = [text for step in loop.steps for text in step.texts("task", "directions")]
+    worded = [slot for slot in slots_in(wordings) if slot in references]
+    for number, row in enumerate(rows, 1):
+        scope = {loop.row: row}
+        try:
+            for slot in references:
+                filled(slot, scope) if slot.spelling else lookup(slot.name, scope)
+            said = {slot.name: filled(slot, scope) for slot in worded}
+            for text in wordings:
+                require_named(text, dict.fromkeys(template.names(text), "later") | said)
+        except InputError as error:
+            raise InputError(f"{loop.row} {number}: {error}") from None

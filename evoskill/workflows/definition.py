@@ -13,6 +13,8 @@ MAX_ROWS = 10_000
 Name = Annotated[str, Field(pattern=r"^[^\W\d][\w-]*$", max_length=80)]
 Given = str | list[str]
 TESTS = ("equals", "one_of", "contains", "above", "below")
+OUTER = ("given", "each", "csv", "value", *TESTS)
+INNER = ("task", "directions", "url", "expect")  # these also see the names in `with`
 _TASK = {"id", "given", "url", "expect", "secrets"}
 _LOOP = {"id", "row", "limit", "steps"}
 _FIELDS = {
@@ -20,7 +22,7 @@ _FIELDS = {
     "task": _TASK | {"directions"},
     "call": {"id", "given", "repeatable"},
     "each": _LOOP | {"split"},
-    "csv": _LOOP,
+    "csv": _LOOP | {"encoding"},
     "value": {*TESTS, "then", "otherwise"},
 }
 
@@ -45,6 +47,7 @@ class Step(_Written):
 
     each: str | list[str | dict[str, str]] | None = None
     csv: str | None = Field(None, min_length=1)
+    encoding: str | None = Field(None, min_length=1)
     split: str | None = Field(None, min_length=1)
     row: Name = Field("row", alias="as")
     limit: int = Field(1000, ge=1, le=MAX_ROWS)

@@ -13,6 +13,7 @@ from evoskill.model.redaction import MARKER
 from evoskill.model.task import Task
 from evoskill.model.text import shorten
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import desktop_app
 from evoskill.model.workflow import WorkflowStep
 from evoskill.runtime.privacy import redactor_for
 from evoskill.runtime.result import RunResult
@@ -26,6 +27,7 @@ from evoskill.workflows.scope import Scope, evaluate, holds
 from evoskill.workflows.tasks import TaskMaker
 
 MAX_TURNS = 100_000
+_NO_RESULT = object()
 """Rows of all loops together, since nested loops multiply."""
 
 
@@ -60,7 +62,7 @@ class Engine:
             except (InputError, NotFoundError) as error:
                 where = ", ".join(filter(None, (row, f"`{step.title}`")))
                 raise Stop("failed", f"Nothing was done for {where}: {error}.") from None
-            if step.id:
+            if step.id and outputs is not _NO_RESULT:
                 scope[step.id] = outputs
 
     def _step(self, step: Step, scope: dict[str, Any], row: str) -> Any:
@@ -85,7 +87,8 @@ class Engine:
                 return self._invoke(request)
             except Exception as error:
                 raise Stop("failed", f"{named(earlier)}: {self._raised(error)}") from None
-        return None if earlier.status == "skipped" else earlier.outputs
+        never_returned = earlier.status == "done" and earlier.outputs is None
+        return _NO_RESULT if never_returned or earlier.status == "skipped" else earlier.outputs
 
     def _loop(self, step: Step, scope: Scope, outer: str) -> list[dict[str, Any]]:
         """For each row that was not skipped, the row and what its steps gave."""
@@ -140,7 +143,9 @@ class Engine:
 
 def _concluded(entry: WorkflowStep, run: Run) -> WorkflowStep:
     writes = [write for step in run.steps if not step.screen.is_login for write in step.sent]
-    untouched = all(write.outcome == "refused" for write in writes) and not run.unrecorded
+    # A desktop application sends no request, so any input there may have changed something.
+    unseen = run.unrecorded or (desktop_app(run.origin) and run.steps)
+    untouched = all(write.outcome == "refused" for write in writes) and not unseen
     entry = entry.but(
         status=run.status, reason=run.reason, run_id=run.id, outputs=run.outputs,
         repeatable=untouched and run.status in ("failed", "needs_approval"),

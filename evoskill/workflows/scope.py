@@ -1,5 +1,6 @@
 """The values that a step can refer to. One is put in once, and never read as a template."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -13,6 +14,7 @@ from evoskill.model.text import plain, quote, squeeze
 from evoskill.workflows.definition import TESTS, Step
 
 Scope = Mapping[str, Any]
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")  # 010 is a code
 
 
 def lookup(reference: str, scope: Scope) -> Any:
@@ -35,7 +37,7 @@ def lookup(reference: str, scope: Scope) -> Any:
 def _keys(keys: list[Any], parts: list[str]) -> list[Any]:
     name = ".".join(parts)
     exact = [key for key in keys if str(key) == name]
-    return exact or [key for key in keys if plain(str(key)) == plain(name)]
+    return exact or [key for key in keys if isinstance(key, str) and plain(key) == plain(name)]
 
 
 def slots_in(texts: Iterable[str]) -> list[Slot]:
@@ -94,11 +96,17 @@ def holds(step: Step, scope: Scope) -> bool:
             raise InputError(f"`{step.title}` compares {quote(str(thing))}, which is no number")
         return found
 
+    def meant(thing: object) -> Decimal | str:
+        text = folded(thing)
+        return Decimal(text) if _PLAIN_NUMBER.fullmatch(text) else text
+
     tests: dict[str, Callable[[Any], bool]] = {
-        "equals": lambda other: folded(value) == folded(other),
-        "one_of": lambda others: folded(value) in map(folded, others),
+        "equals": lambda other: meant(value) == meant(other),
+        "one_of": lambda others: meant(value) in map(meant, others),
         "contains": lambda part: (
-            folded(part) in ([*map(folded, value)] if isinstance(value, list) else folded(value))
+            meant(part) in map(meant, value)
+            if isinstance(value, list)
+            else folded(part) in folded(value)
         ),
         "above": lambda other: number(value) > number(other),
         "below": lambda other: number(value) < number(other),

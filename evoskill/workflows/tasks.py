@@ -55,7 +55,7 @@ class TaskMaker:
             name = end if ends.count(end) == 1 and not end.isdigit() else slot.name
             params[re.sub(r"\W+", "_", name) if name not in given else name] = filled(slot, inner)
         for text in said:
-            _require_named(text, {slot.name: filled(slot, inner) for slot in slots})
+            require_named(text, {slot.name: filled(slot, inner) for slot in slots})
         return {
             "skill": step.skill,
             "said": [render(text, inner) for text in said],
@@ -71,7 +71,7 @@ class TaskMaker:
             skill = self.skill(step)
             params = {p.name: p.example for p in skill.parameters if p.pinned} | params
             values = secrets | _worded(skill, params)
-            _require_named(skill.task, values)
+            require_named(skill.task, values)
             said = [template.render(text, values) for text in (skill.task, *skill.directions)]
             url = urljoin(_start(skill), url) if "://" not in url else url
         expect = step.expect and _rendered(step.expect.model_dump(exclude_defaults=True), inner)
@@ -131,7 +131,7 @@ def _listed(items: list[str], parameter: Parameter) -> str:
     return text
 
 
-def _require_named(text: str, values: Mapping[str, str]) -> None:
+def require_named(text: str, values: Mapping[str, str]) -> None:
     """An agent that is told "Delete the supplier " would have to guess."""
     for name in template.names(text):
         in_quotes = re.search(rf"[\"'“「]\{{{re.escape(name)}\}}[\"'”」]", text)

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from os import PathLike
+from os.path import normpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
@@ -13,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from evoskill.errors import InputError
 from evoskill.library import WrappedAgent
+from evoskill.model import template
 from evoskill.model.base import explain
 from evoskill.model.documents import read_document
 from evoskill.model.task import Task
@@ -124,7 +126,7 @@ class Workflow:
             name=self._name, source=str(self._file or ""), inputs=censor.storable(given)
         )
         with _alone(store, run.id):
-            store.workflows.start(run, censor.digest([self._name, given]))
+            store.workflows.start(run, self._identity(censor, given))
             return self._conduct(run, maker, perform, given, None)
 
     def _resume(
@@ -142,9 +144,18 @@ class Workflow:
             if decision and not any(step.is_open for step in run.steps[-1:]):
                 raise InputError(f"run {run.id} stopped between steps, so there is none to decide")
             maker, given = self._prepare(store, inputs, secrets, run.inputs)
-            kept = Censor(maker.secrets).storable(given)
+            censor = Censor(maker.secrets)
+            store.workflows.add_identity(run.id, self._identity(censor, given))
+            kept = censor.storable(given)
             store.workflows.amend(run.id, status="running", reason="", inputs=kept)
             return self._conduct(run, maker, perform, given, decision)
+
+    def _identity(self, censor: Censor, inputs: dict[str, Any]) -> str:
+        """What a run would share with one that it repeats, however its files' paths are spelled."""
+        starts = (template.parse(step.csv)[0] for step in self._definition.nested() if step.csv)
+        files = {part.name for part in starts if isinstance(part, template.Slot)} & inputs.keys()
+        paths = {name: normpath(Path.cwd() / str(inputs[name])) for name in files}
+        return censor.digest([self._name, inputs | paths])
 
     def _prepare(
         self, store: Store, inputs: Inputs, secrets: Secrets, earlier: Inputs = None

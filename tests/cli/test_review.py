@@ -43,5 +43,6 @@ def test_skills_are_enabled_and_rejected(cli, store):
     assert "enabled once" in cli("review", "approve", first, "--standing").error
     cli("review", "approve", first)
     cli("review", "reject", second)
+    assert "already approved" in cli("review", "reject", first).error
     assert [store.skills.get(s.id).state for s in (good, bad)] == ["active", "rejected"]
     assert "Nothing waits" in cli("review").out

@@ -133,3 +133,16 @@ def test_shadow_counts_as_saved_only_what_a_skill_would_have_done_right(cli, sto
     assert "saved 2 agent calls, which took 25.0 s and cost $0.50" in shown
     assert f"{other.id} {skill.name} different it would send more" in shown
     assert documented(cli("runs", "show", other.id, "--json").json)["shadow"]["skill"] == skill.name
+
+
+def test_a_replay_from_learning_takes_no_verdict(cli, store):
+    run = a_run(store, mode="sandbox", status="success")
+    assert "only a live run" in cli("runs", "mark", run.id, "--failed").error
+    assert store.runs.get(run.id).passed
+
+
+def test_a_second_verdict_keeps_why_the_run_failed(cli, store):
+    run = a_run(store, status="failed", reason="The check failed.")
+    for _ in range(2):
+        cli("runs", "mark", run.id, "--failed")
+        assert store.runs.get(run.id).reason == "Marked by a person. The check failed."

@@ -245,3 +245,11 @@ def test_doctor_rebuilds_the_index_and_tries_the_services(doctor, store, monkeyp
     monkeypatch.setenv("EVOSKILL_FILES", "nosuch://key:hunter2@bucket")
     with pytest.raises(EvoskillError, match="at nosuch://bucket"):
         Store(Settings(library="sqlite:///x.db"))
+
+
+def test_a_frozen_library_keeps_its_skills_from_a_restore(cli, store, monkeypatch):
+    cli("backup", "empty.zip")
+    fill(store)
+    monkeypatch.setenv("EVOSKILL_FROZEN", "1")
+    assert "frozen" in cli("restore", "--replace", "empty.zip").error
+    assert store.skills.select()

@@ -10,6 +10,7 @@ steps:
 """
 FUNCTIONS = """\
 def put(name):
+    print("putting", name)
     with open("written", "a") as file:
         file.write(name)
     if name == "b":
@@ -24,12 +25,13 @@ def test_check_run_and_resume(cli):
         Path(name).write_text(text)
     start = ("add.yaml", *USING, "--input", "file=rows.csv")
     assert "3 rows" in cli("workflow", "check", *start).text
+    assert not Path(".evoskill").exists()
     assert "needs the input 'file'" in cli("workflow", "run", "add.yaml", *USING).error
 
     stopped = cli("workflow", "run", *start)
     [listed] = cli("workflow", "list", "--json").json
     assert (stopped.status, listed["name"], listed["status"]) == (4, "add", "unknown")
-    assert f"--skip: evoskill workflow resume {listed['id']}" in stopped.text
+    assert f"--skip: evoskill workflow resume {listed['id']} {' '.join(USING)}" in stopped.text
     assert "is unfinished" in cli("workflow", "run", *start).error
     assert "only one of" in cli("workflow", "resume", listed["id"], "--done", "--skip").error
 

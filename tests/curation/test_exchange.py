@@ -23,7 +23,7 @@ from evoskill.store.exchange.hosts import localise, parse_origins
 from evoskill.store.exchange.scrubbing import scrub
 from evoskill.store.skills import USABLE
 from evoskill.store.store import Store
-from tests.curation.samples import ORIGIN, click, fill, save, supplier
+from tests.curation.samples import ORIGIN, PROOF, click, fill, save, supplier
 
 AWKWARD = [
     "no",
@@ -129,6 +129,15 @@ def test_a_replaced_example_still_tells_values_of_its_sort(example, value):
 def imported(tmp_path, skill):
     (tmp_path / "a.yaml").write_text(dump_skill("a", skill), "utf-8")
     return importing.read_files([tmp_path / "a.yaml"], {})[0].skill
+
+
+def test_an_import_cannot_lower_the_risk_of_a_known_write(tmp_path):
+    grave = supplier(steps=[save().but(risk=Risk.IRREVERSIBLE)])
+    (tmp_path / "a.yaml").write_text(dump_skill("a", supplier(steps=[save()])), "utf-8")
+    with closing(Store(Settings())) as store:
+        store.skills.add(grave, PROOF, "active")
+        (result,) = importing.add(store, importing.read_files([tmp_path / "a.yaml"], {}))
+    assert result.skill.risk is Risk.IRREVERSIBLE
 
 
 def test_a_file_cannot_understate_its_risk(tmp_path):

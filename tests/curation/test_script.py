@@ -79,9 +79,21 @@ def test_a_learned_skill_runs_as_a_script(lesson, tmp_path):
     assert (status, site.writes) == (1, [])
     assert "POST /api/save was held back" in said["reason"]
 
+    accepting = site.on_post
     site.pages["/edit"], site.on_post = form, lambda path, data: (502, {}, "")
     assert run(site, "--name", "Ada Park", "--city", "Rome")[0] == 4
     assert site.requests.count("POST /api/save") == 1
+
+    site.on_post = accepting
+    longer = skill.but(steps=[*skill.steps, click("Missing", scene=skill.steps[-1].scene)])
+    (tmp_path / "skill.py").write_text(script.write("move", longer), "utf-8")
+    status, said = run(site, "--name", "Ada Park", "--city", "Rome")
+    assert (status, len(site.writes)) == (3, 1)
+    assert "after a write was accepted" in said["reason"]
+
+
+def test_a_name_is_never_read_as_the_scripts_encoding():
+    assert compile(script.write("add-coding", supplier()).encode(), "skill.py", "exec").co_names
 
 
 def test_branches_loops_and_spellings(serve, tmp_path):

@@ -3,6 +3,7 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tests.cli.records import a_run
 from tests.jobs.support import HOOKS, OWN, is_gone, launch, logged, outcome, until, write_job
 from tests.support.teaching import library_bytes
 
@@ -87,6 +88,24 @@ def test_candidates_are_admitted_or_rejected_by_their_replays(cli, store, add_su
     assert "It went wrong" in store.skills.get("wrong").reason
     (trial,) = store.skills.get("right").evidence.trials
     assert (trial.passed_without, trial.passed_with, trial.fired) == (False, True, True)
+
+
+def test_a_check_that_always_passes_admits_nothing_even_with_an_agent(cli, store, add_supplier):
+    store.skills.add(add_supplier, None, "candidate", name="add")
+    Path("mine.py").write_text(
+        "def agent(episode):\n    episode.page.click('button')\ndef check(task, page):\n    return True"
+    )
+    job = write_job(["Acme"], skills="candidates", agent="mine.py:agent", check="mine.py:check")
+    (finding,) = cli("replay", "run", job, "--json").json["skills"]
+    assert finding["reason"] == "The check passes when nothing is done."
+    assert store.skills.get("add").state == "candidate"
+
+
+def test_a_job_may_not_allow_an_api_that_live_runs_write_to(cli, store, active):
+    a_run(store, written_to=["https://api.example.test"])
+    job = write_job(sandbox=OWN | {"allow": ["https://api.example.test"]})
+    assert "would reach https://api.example.test" in cli("replay", "run", job).err
+    assert logged("reset") == []
 
 
 def test_an_asynchronous_agent_runs_confined_to_the_sandbox(serve):

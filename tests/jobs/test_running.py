@@ -102,17 +102,20 @@ def test_a_frozen_library_and_a_newer_version_are_left_alone(store, active):
         ("-++", "+++", "+++", "untested"),  # one win of the two that are asked for
         ("---", "+++", "---", "untested"),
         ("--+", "++!", "+++", "untested"),
+        ("---", "++w", "+++", "failed"),  # a harmless failure has become one that writes
+        ("--w", "++w", "+++", "passed"),
     ],
 )
 def test_an_atomic_skill_must_fire_win_and_break_nothing(store, without, with_it, fired, verdict):
     def answer(order):
         at = TEN.index(order.task.params["name"])
-        status = {"+": "passed", "-": "failed", "!": "error"}[
-            (without if order.control else with_it)[at]
-        ]
+        sign = (without if order.control else with_it)[at]
+        status = {"+": "passed", "!": "error"}.get(sign, "failed")
         assert order.control != any(s.name == "wait-until-loaded" for s in order.skills)
         return Result(
-            status=status, fired=["wait-until-loaded"] * (not order.control and fired[at] == "+")
+            status=status,
+            wrote_wrongly=sign == "w",
+            fired=["wait-until-loaded"] * (not order.control and fired[at] == "+"),
         )
 
     report = run_job(store, answer, TEN[:3], skills=WAITING, agent="local", wins=2, threshold=0)
@@ -233,3 +236,18 @@ def test_the_webhook_is_retried_and_its_address_is_never_shown(serve, monkeypatc
     assert chat.writes == [("T0KEN", {"text": "hi"})]
     assert "it answered 302" in caplog.text
     assert "T0KEN" not in caplog.text
+
+
+def test_a_merge_waits_until_a_job_has_the_tasks_of_both(store, add_supplier):
+    merged = add_supplier.but(wordings=["Create the supplier {name}"])
+    store.skills.add(merged, None, "candidate", name="merged")
+
+    def answer(order):
+        return (
+            Result(status="failed") if order.control else Result(status="passed", fired=["merged"])
+        )
+
+    for verbs, state in ((["Add"], "candidate"), (["Add", "Create"], "active")):
+        tasks = [{"text": f"{v} the supplier {{name}}", "values": {"name": "A"}} for v in verbs]
+        run_job(store, answer, tasks=tasks, skills="candidates")
+        assert store.skills.get("merged").state == state

@@ -64,6 +64,8 @@ def test_values_pass_on_through_loops_and_branches(desk):
     [
         (" Paid ", {"equals": "paid"}, True),
         ("010", {"equals": 10}, False),
+        (0.0, {"equals": 0}, True),
+        ("12.50", {"one_of": [12.5]}, True),
         (True, {"equals": True}, True),
         (None, {"equals": ""}, True),
         ("b", {"one_of": ["a", "b"]}, True),
@@ -149,6 +151,47 @@ def test_what_has_run_cannot_change_and_the_rest_can(desk):
         assert "no longer what" in result.reason
     assert flow.resume(desk.agent, run, "done", inputs={"rows": [*"abd"]}).status == "success"
     assert desk.written == ["a", "a!", "b", "b!", "d", "d!"]
+
+
+def test_corrected_inputs_and_respelled_paths_do_not_start_a_run_anew(desk, tmp_path):
+    (tmp_path / "first.csv").write_text("name\na\nb\nc")
+    (tmp_path / "fixed.csv").write_text("name\na\nB\nc")
+    flow = desk.flow({"csv": "{file}", "steps": [put("{row.name}")]}, inputs=["file"])
+    desk.faults = {"b": OSError(), "c": OSError()}
+    run = flow.run(desk.agent, {"file": "first.csv"}).id
+    assert flow.resume(desk.agent, run, "retry", inputs={"file": "fixed.csv"}).status == "unknown"
+    for file in ("first.csv", "./first.csv", "fixed.csv", tmp_path / "fixed.csv"):
+        with pytest.raises(EvoskillError, match="is unfinished"):
+            flow.run(desk.agent, {"file": file})
+    assert desk.written == [*"abBc"]
+
+
+@pytest.mark.parametrize("decision", ["done", "skip"])
+def test_a_result_that_never_came_is_not_taken_for_empty(desk, decision):
+    flow, desk.faults["a"] = desk.flow(put("a", id="order"), put("/{order}/cancel")), OSError()
+    result = flow.resume(desk.agent, flow.run(desk.agent).id, decision)
+    assert (result.status, desk.written) == ("failed", ["a"])
+    assert "{order} has no value" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("rows", "step", "why"),
+    [
+        ("day\n2026-05-03\nsoon", put("{row.day|date:dd/mm/y}"), "row 2: .* cannot be written"),
+        ("a,b\nx,1\n,2", {"task": "Delete {row.a}", "url": "http://a.test"}, "row 2: .* is empty"),
+        ("Acme,Oslo", put("{row.name}"), "has no value"),
+    ],
+)
+def test_every_row_of_a_file_is_checked_before_the_first_write(desk, tmp_path, rows, step, why):
+    (tmp_path / "rows.csv").write_text(rows)
+    with pytest.raises(EvoskillError, match=why):
+        desk.flow({"csv": "rows.csv", "steps": [put("first"), step]}).run(desk.agent)
+    assert desk.written == []
+
+
+def test_a_list_has_no_negative_places(desk):
+    result = desk.flow(put("{rows.-1}"), inputs=["rows"]).run(desk.agent, {"rows": [*"abc"]})
+    assert (result.status, desk.written) == ("failed", [])
 
 
 def test_an_abandoned_run_makes_way(desk):

@@ -21,7 +21,7 @@ ROWS = [{"name": "张伟, 北京分公司", "code": "007"}, {"name": "Bo", "code
 )
 def test_files_as_people_save_them(tmp_path, text, encoding):
     (tmp_path / "rows.csv").write_bytes(text.encode(encoding))
-    assert read_csv(tmp_path / "rows.csv") == ROWS
+    assert read_csv(tmp_path / "rows.csv") == (["name", "code"], ROWS)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,11 @@ def test_files_as_people_save_them(tmp_path, text, encoding):
         ("a,b\n1,2\nEnd of list", "line 3: it has 1 cells"),
         ("a,b\n1,2\na,b", "line 3: the names of the columns are repeated"),
         ('a,b\n"1,2\n3,4', "not CSV"),
-        ("a,b\nx,2\nTotal:,2", "line 3: the last row looks like totals"),
+        ("a,b\nx,2\nTotal:,2", "line 3: this looks like totals"),
+        ("a,b\nx,2\nTotal (1 supplier),2\nchecked,yes", "line 3: this looks like totals"),
+        ("a,b\nx,2\n合 计,2", "line 3: this looks like totals"),
+        ("a,b\nx,2\ny,3\nExported by Ann on 3 May,", "line 4: this looks like a note"),
+        ("a,b\nx,2\ny,3\n,\nConfidential,", "line 5: this looks like a note"),
         ("a,b\nx\x1b[0m,2", "control character"),
         ("PK\x03\x04", "save it as CSV"),
     ],
@@ -43,6 +47,27 @@ def test_what_could_be_misread_is_refused(tmp_path, text, why):
     (tmp_path / "rows.csv").write_text(text)
     with pytest.raises(EvoskillError, match=why):
         read_csv(tmp_path / "rows.csv")
+
+
+def test_records_that_resemble_a_footer_are_kept(tmp_path):
+    (tmp_path / "rows.csv").write_text("a,b\nx,1\ny,2\nTotal Energies,3\nCedar Ltd,")
+    assert len(read_csv(tmp_path / "rows.csv")[1]) == 4
+
+
+def test_a_short_file_is_not_taken_for_utf_16(tmp_path):
+    (tmp_path / "rows.csv").write_bytes("姓名,城市\r\n陈静,上海\r\n".encode("gbk"))
+    assert read_csv(tmp_path / "rows.csv")[1] == [{"姓名": "陈静", "城市": "上海"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Сергей Петров", "windows-1251"), ("さとう商事", "shift_jis")]
+)
+def test_another_encoding_has_to_be_named(tmp_path, name, encoding):
+    (path := tmp_path / "rows.csv").write_bytes(f"name\n{name}\n".encode(encoding))
+    for named, why in {None: "name its `encoding`", "utf-8": "not in utf-8", "x": "is no"}.items():
+        with pytest.raises(EvoskillError, match=why):
+            read_csv(path, named)
+    assert read_csv(path, encoding)[1] == [{"name": name}]
 
 
 CELL = st.text('x张,;\t|"\n ', max_size=6).map(lambda text: f"<{text}>")
@@ -57,4 +82,4 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path, rows, separator):
         writer = csv.DictWriter(file, ["a", "b c"], delimiter=separator)
         writer.writeheader()
         writer.writerows(rows)
-    assert read_csv(tmp_path / "rows.csv") == rows
+    assert read_csv(tmp_path / "rows.csv") == (["a", "b c"], rows)
