@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
-from evoskill.model import template
+from evoskill.model import template, wording
 from evoskill.model.base import Data
 from evoskill.model.evidence import Evidence
 from evoskill.model.risk import Risk, highest
@@ -123,6 +123,10 @@ class SkillStep(Data):
         yield from (dialog.message for dialog in self.dialogs)
         for write in self.writes:
             yield from (write.path, *write.fields.values())
+
+    @property
+    def searches(self) -> bool:
+        return self.target is not None and bool(wording.SEARCH.search(self.target.name))
 
     @property
     def needs(self) -> set[str]:

@@ -34,6 +34,9 @@ _FLAG_KEY = re.compile(
     r"ok|(?:is_?)?success(?:ful)?|succeeded|status|(?:status|result|ret|err(?:or)?)_?code|errno|ret",
     re.I,
 )
+_SUCCESS = re.compile(r"ok|success(?:ful)?|succeeded|成功", re.I)
+_WRAPPED_VERDICT = re.compile(r"d|data|(?:result|response|data|d)\.(?:status|result)", re.I)
+_ERROR_TEXT_KEY = re.compile(r"err(?:or)?_?(?:msg|message|text|info|desc(?:ription)?)", re.I)
 _UNNAMED = re.compile(r"(?:body)?(?:\.\d+)?")
 _BATCHED = re.compile(r"^(GET|HEAD|POST|PUT|PATCH|MERGE|DELETE) \S+ HTTP/", re.M)
 _ERROR_KEY = re.compile(
@@ -108,6 +111,10 @@ class Reply(Data):
         def is_flag(key: str, value: str) -> object:
             if value in ("true", "false"):
                 return key in ("data", "d") or _FLAG_KEY.fullmatch(key)
+            if _SUCCESS.fullmatch(value):
+                return _WRAPPED_VERDICT.fullmatch(key)
+            if value in ("", "null"):
+                return _ERROR_TEXT_KEY.fullmatch(key)
             return _FLAG_KEY.fullmatch(key) and re.fullmatch(r"-?\d{1,6}", value)
 
         fields = self.fields or {}

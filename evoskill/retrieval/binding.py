@@ -17,6 +17,7 @@ _CONNECTIVE = re.compile(
     re.I,
 )
 _QUOTES = "\"'“”「」"
+_ENDS_QUOTATION = re.compile(r"""["“”「」]|'(?!\w).*(?<!\w)'|'[^\0-\x7f]+'""")  # O'Brien does not
 
 
 def bind(skill: Skill, task: Task) -> dict[str, str] | None:
@@ -106,7 +107,7 @@ def _read(
         return None
     for name, value in values.items():
         in_quotes = re.search(rf"[{_QUOTES}]\{{{re.escape(name)}\}}[{_QUOTES}]", wording)
-        if value in given.values() or (in_quotes and not re.search('["“”「」]', value)):
+        if value in given.values() or (in_quotes and not _ENDS_QUOTATION.search(value)):
             continue
         if name not in known or not _fits(value, known[name], picked=name in picked):
             return None

@@ -76,6 +76,8 @@ class Ledger:
         self.irreversible_patterns: list[str] = []
         self.not_again: set[str] = set()
         """Digests of the writes that a skill has made in this run."""
+        self.handed_over: set[str] = set()
+        """Those made before the agent was called, which no skill that it uses may repeat."""
         self.doubtful: dict[str, str] = {}
         """By digest, the earlier run that left such a write unknown."""
         self.approved = False
@@ -193,7 +195,7 @@ class Ledger:
         if self.allowance and (objection := self.allowance.objection(write)):
             return objection
         stored = self._stored(write)
-        if not self.allowance and write.digest in self.not_again:
+        if write.digest in (self.handed_over if self.allowance else self.not_again):
             return f"{write} was already made by a skill in this run, and is not sent twice"
         risk, why = risk_of("", [write.wording]), ""
         if earlier := self.doubtful.pop(stored.digest, None):

@@ -72,6 +72,10 @@ class Receipts:
         for write in () if step.tentative and self.refused else writes():
             if (spec := allowance.admitted.get(write.id)) and not atomic:
                 self._judge(spec, write, screen, step)
+        if step.writes and not (atomic or step.login or (step.tentative and self.refused)):
+            # A later step may leave this screen, and the final one would then show no error.
+            errors = [e for e in self.new_errors(screen) if wording.ERROR.search(e)]
+            self._reservations += [f"the page said {quote(error)}" for error in errors]
         if session.halted:
             raise session.halted
         for write in blocked():
@@ -138,8 +142,7 @@ class Receipts:
         if step.login or any(known.id == write.id for _, known in self.accepted):
             return
         self.accepted.append((spec, write))
-        searches = step.target is not None and wording.SEARCH.search(step.target.name)
-        if not searches:  # many lists are searched by POST, and the agent may need that again
+        if not step.searches:  # many lists are searched by POST, and the agent may need that again
             self._session.ledger.not_again.add(write.digest)
 
     def salvage(self, step: SkillStep, allowance: Allowance, first: int) -> None:
@@ -165,8 +168,11 @@ class Receipts:
         if lost := self._refused_on_the_way():
             return screen, f"{lost} was refused with {lost.reply}"
         if self.accepted:
-            # The refresh of a list, which may follow a save, says nothing about the save.
-            spec, write = self.accepted[-1]
+            # A search or the refresh of a list, which may follow a save, says nothing about it.
+            saves = [spec for step in skill.steps if not step.searches for spec in step.writes]
+            spec, write = ([pair for pair in self.accepted if pair[0] in saves] or self.accepted)[
+                -1
+            ]
             last = next((s.writes for s in reversed(skill.steps) if spec in s.writes), [spec])
             proved = all(w.reply and w.reply.is_proof for w in last) or skill.visible_proof
             got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"

@@ -219,6 +219,7 @@ class Runner:
 
     def _call_agent(self, agent: Agent, screen: Screen, handover: str) -> None:
         session, plan = self._session, self._plan
+        session.ledger.handed_over = set(session.ledger.not_again)
         actor = Actor(session, self._lessons, self._login, set(plan.unproven))
         actor.screen = screen
         offers = [] if plan.shadow else self._repertoire.related

@@ -69,7 +69,7 @@ def find(
     rivals = [
         other
         for score, other in ranked[1:]
-        if not same_thing(element, other)
+        if not _same_end(element, other, screen)
         and (best - score < MARGIN or (by_value and _same_place(element, other)))
     ]
     if rivals:
@@ -137,6 +137,12 @@ def same_thing(a: Element, b: Element) -> bool:
     same_form = (a.form, a.field, a.name) == (b.form, b.field, b.name)
     # Submit buttons in a list differ by the value that each sends.
     return a.submits and b.submits and same_form and a.value == b.value and not a.column
+
+
+def _same_end(a: Element, b: Element, screen: Screen) -> bool:
+    """A link to the page that it is on is worked by a script, which may tell the rows apart."""
+    is_scripted = a.href == screen.url.partition("#")[0] and (a.column or a.row)
+    return same_thing(a, b) and not (is_scripted and a.box.y != b.box.y)
 
 
 def _same_place(a: Element, b: Element) -> bool:

@@ -190,6 +190,12 @@ def test_a_chinese_button_means_the_same_with_a_space_in_it():
         ({"code": 0, "data": True}, {"code": 0, "data": False}),
         ({"statusCode": 200}, {"statusCode": 500}),
         ({"errno": 0}, {"errno": 12}),
+        (
+            {"errorMsg": None, "data": {"a": 4, "b": 5}},
+            {"errorMsg": "Over the limit", "data": None},
+        ),
+        ({"result": {"status": "ok"}}, {"result": {"status": "error"}}),
+        ({"d": "Success"}, {"d": "Locked"}),
     ],
 )
 def test_a_flag_of_the_applications_own_must_stay_as_it_was_learned(accepted, other):

@@ -63,3 +63,17 @@ def test_chinese():
     example = [Parameter(name="name", example="张三")]
     assert bound("新增供应商王小五", "新增供应商{name}", example) == {"name": "王小五"}
     assert bound("新增供应商王五并删除李四", "新增供应商{name}", example) is None
+
+
+@pytest.mark.parametrize(
+    ("said", "fits"),
+    [
+        ("O'Brien", True),
+        ("rock 'n' roll", True),
+        ("red' and 'green", False),
+        ("red' to the order 'A-17", False),
+    ],
+)
+def test_a_value_in_single_quotes_ends_where_they_close(said, fits):
+    values = bound(f"Add the tag '{said}'", "Add the tag '{name}'")
+    assert values == ({"name": said} if fits else None)

@@ -2,6 +2,9 @@
 
 import json
 
+from evoskill.model.target import Target
+from evoskill.retrieval.repertoire import Bound
+from evoskill.retrieval.retriever import Retrieved
 from tests.runtime.test_writes import JSON, form, submit
 from tests.support.teaching import idle, scripted, yes
 
@@ -65,3 +68,58 @@ def test_a_place_in_a_list_is_not_taken_by_another_record_during_the_approval(le
 
     result = taught.replay(idle, {"approve": slow_person}, place="3rd")
     assert (taught.site.writes, "the list has moved" in result.reason) == ([], True), result
+
+
+def test_an_error_after_an_earlier_write_is_not_forgotten(lesson):
+    html = """<h1>Order</h1><label>Amount <input id=a></label><div id=said></div>
+    <button onclick="post('price', {amount: a.value}); said.innerHTML = `%s`">Save price</button>
+    <button onclick="post('note', {amount: a.value}); said.innerHTML = ''">Save note</button>"""
+
+    def script(page, amount):
+        page.fill("#a", amount)
+        page.click("text=Save price")
+        page.click("text=Save note")
+
+    taught = lesson("Charge {amount}", html % "").teach(script, amount="100")
+    assert taught.replay(amount="200").status == "success"
+    taught.site.pages["/"] = html % "<p role=alert class=error>Cannot save: locked</p>"
+    result = taught.replay(amount="250")
+    assert (result.status, "Cannot save: locked" in result.reason) == ("unverified", True)
+
+
+def test_a_search_does_not_prove_the_save_before_it(lesson):
+    html = """<h1>Order</h1><label>Amount <input id=a></label>
+    <button onclick="post('price', {amount: a.value})">Save</button>
+    <button onclick="post('list', {amount: a.value})">Search</button>"""
+
+    def script(page, amount):
+        page.fill("#a", amount)
+        page.click("text=Save")
+        page.click("text=Search")
+
+    taught = lesson("Charge {amount}", html)
+    taught.site.on_post = lambda path, data: (
+        (200, JSON, '{"rows": []}') if "list" in path else (200, {}, "")
+    )
+    result = taught.teach(script, amount="100").replay(amount="250")
+    assert (result.status, "bare 200" in result.reason) == ("unverified", True)
+
+
+def test_a_skill_that_the_agent_uses_does_not_repeat_an_earlier_write(lesson, monkeypatch):
+    taught = lesson("Set the budget to {amount}", form("Save", "budget"))
+    short = taught.teach(submit, amount="100").stored
+    missing = short.skill.steps[-1].but(target=Target(role="link", name="Print"), writes=[])
+    taught.text = "Set the budget to {amount} and print it"
+    longer = short.skill.but(task=taught.text, steps=[*short.skill.steps, missing])
+    taught.library._store.skills.add(longer, short.evidence, "active")
+    # Other skills are on offer only for a reworded task, which takes the text model.
+    monkeypatch.setattr(Retrieved, "related", [Bound(short.id, short.name, short.skill, {})])
+    results = []
+
+    def agent(episode):
+        episode.page.reload()
+        results.append(episode.use_skill(short.name, {"amount": "250"}))
+
+    taught.replay(agent, amount="250")
+    assert taught.site.writes == [("budget", {"amount": "250"})]
+    assert "it was blocked" in results[0].reason

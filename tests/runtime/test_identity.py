@@ -200,3 +200,18 @@ def test_a_skill_returns_a_field_and_reads_again_until_it_is_valid(lesson):
     result = taught.replay(account="Bank")
     assert (result.status, result.outputs) == ("failed", {})
     assert 'read "n/a"' in result.reason
+
+
+def test_links_that_a_script_works_are_not_one_link(lesson):
+    def people(*names):
+        rows = "".join(
+            f"""<tr><td><a href="" onclick="post('lock', {{who: this.innerText}}); return false">{name}</a>"""
+            for name in names
+        )
+        return f"<h1>People</h1><table><tr><th>Name{rows}</table>"
+
+    taught = lesson("Lock {name}", people("Al Berg", "Cy Dunn"))
+    taught.teach(lambda page, name: page.get_by_text(name).click(), name="Cy Dunn")
+    taught.site.pages["/"] = people("Jo Smith", "Al Berg", "Jo Smith")
+    assert "2 match equally well" in taught.replay(name="Jo Smith").reason
+    assert taught.site.writes == []

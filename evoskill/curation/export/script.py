@@ -63,7 +63,8 @@ def write(name: str, skill: Skill) -> str:
     fixed = {p.name: literal(p.example) for p in skill.parameters if p.pinned}
     code = Source({k: v for k, v in names.items() if k not in lists} | fixed)
     body = _Body(code, names).lines(skill)
-    proved = skill.visible_proof or any(w.reply and w.reply.is_proof for w in skill.writes[-1:])
+    saves = [w for step in skill.steps if not step.searches for w in step.writes] or skill.writes
+    proved = skill.visible_proof or any(w.reply and w.reply.is_proof for w in saves[-1:])
     given = [p for p in skill.parameters if not p.pinned]
     return render(
         "script.py.j2",
