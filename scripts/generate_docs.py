@@ -38,7 +38,7 @@ def parameter(given: Any) -> dict[str, Any]:
     if given.default not in (None, "", (), []) and given.default is not False:
         about += f" Default: {given.default}."
     positional = given.param_type_name == "argument"
-    usage = name if given.required else f"[{name}]" if positional else ""
+    usage = name if given.required or name[0] == "[" else f"[{name}]" if positional else ""
     return {"name": name, "about": about, "usage": usage}
 
 

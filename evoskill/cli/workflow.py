@@ -122,10 +122,9 @@ def check(
     with ExitStack() as stack:
         try:
             store = stack.enter_context(open_store(library))
-        except NotFoundError:  # which has no skills, and is not to be created by a check
-            store = stack.enter_context(
-                open_library(stack.enter_context(TemporaryDirectory()))
-            )._store
+        except NotFoundError:  # a check creates no library
+            empty = stack.enter_context(TemporaryDirectory())
+            store = stack.enter_context(open_library(empty))._store
         loops = workflow._preview(store, parse_params(inputs, "--input"))
     if as_json:
         print_json([{"loop": loop, "rows": rows} for loop, rows in loops])

@@ -89,10 +89,8 @@ class Player:
             result = result_of(run, order, practice.arena.refused)
             pictures = Pictures(next(iter(openings), None), practice.arena.screenshot)
             if order.tries_idling and run.passed:
-                idle = (
-                    not run.steps or practice.replay(task, None, variation=order.variation).passed
-                )
-                result = result.but(passes_idly=idle)
+                idle = practice.replay(task, None, variation=order.variation) if run.steps else run
+                result = result.but(passes_idly=idle.passed)
         except EvoskillError as error:
             raise error.__cause__ if isinstance(error.__cause__, EvoskillError) else error from None
         return result, pictures

@@ -107,7 +107,9 @@ def _check_rows(loop: Step, rows: list[Any]) -> None:
         scope = {loop.row: row}
         try:
             for slot in references:
-                filled(slot, scope) if slot.spelling else lookup(slot.name, scope)
+                lookup(slot.name, scope)
+                if slot.spelling:
+                    filled(slot, scope)
             said = {slot.name: filled(slot, scope) for slot in worded}
             for text in wordings:
                 require_named(text, dict.fromkeys(template.names(text), "later") | said)

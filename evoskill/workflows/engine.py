@@ -27,8 +27,8 @@ from evoskill.workflows.scope import Scope, evaluate, holds
 from evoskill.workflows.tasks import TaskMaker
 
 MAX_TURNS = 100_000
-_NO_RESULT = object()
 """Rows of all loops together, since nested loops multiply."""
+_NO_RESULT = object()
 
 
 class _RowSkipped(Exception):
