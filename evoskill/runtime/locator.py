@@ -142,7 +142,13 @@ class Locator:
         except UnreachableError:  # as in a dialog that has yet to fade in
             return None
         self._hovers_left = 0
+        if self._step.seek:  # a row's buttons may fade in, and paging on would leave the row behind
+            screen, _ = Patience(self._session).until(screen, lambda now: not self._is_hidden(now))
         return screen
+
+    def _is_hidden(self, screen: Screen) -> bool:
+        _, finding = self._problem(screen)
+        return finding is not None and finding.state == "hidden"
 
     def seek_on(self, screen: Screen) -> Screen | None:
         """Scroll or page on once. None at the end of the list."""

@@ -155,6 +155,30 @@ def test_hover_menu(lesson, menu):
     assert_saved(taught, "South", box="South")
 
 
+def test_buttons_that_fade_in_are_awaited_before_paging_on(lesson):
+    def listing(query, delay=0):
+        names = ("Cod", "Dab") if query else ("Ant", "Bee")
+        rows = "".join(
+            f"""<tr><td>{name}<td><button onclick="post('save', {{v: '{name}'}})">Keep</button>"""
+            for name in names
+        )
+        return f"""<style>button {{opacity: 0}} .shown button {{opacity: 1}}</style><script>
+        onmouseover = e => setTimeout(() => e.target.closest('tr')?.classList.add('shown'), {delay})
+        </script><table><tr><th>Name<th>Do{rows}</table>{"" if query else "<a href=?p=2>Next</a>"}"""
+
+    def script(page, name):
+        page.click("text=Next")
+        page.hover(f"tr:has-text('{name}') button")
+        page.wait_for_selector(".shown")
+        page.click(f"tr:has-text('{name}') button")
+
+    taught = lesson("Keep {name}", {"/": listing}).teach(script, name="Dab")
+    assert "page" in taught.stored.skill.steps[0].seek
+    taught.site.pages["/"] = lambda query: listing(query, delay=300)
+    taught.page.mouse.move(600, 600)
+    assert_saved(taught, "Bee", name="Bee")
+
+
 def icon_rows(icons):
     shapes = {"star": "M0 0L9 9H0Z", "flag": "M0 0H9V9Z"}
     buttons = "".join(
