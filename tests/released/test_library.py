@@ -1,0 +1,66 @@
+"""library-0007.zip was made by commit 805a405, and is never made again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from evoskill import Library
+from tests.released.desk import Desk, by_hand, through_act
+from tests.support.teaching import yes
+
+FIXTURE = Path(__file__).with_name("library-0007.zip")
+
+
+@pytest.fixture
+def then(tmp_path):
+    shutil.unpack_archive(FIXTURE, tmp_path / "old")
+    return json.loads((tmp_path / "old/as-listed-then.json").read_bytes())
+
+
+@pytest.fixture
+def library(then):
+    with Library("old/library", recording_days=100_000) as opened:
+        yield opened
+
+
+@pytest.fixture
+def desk():
+    site = Desk()
+    yield site
+    site.stop()
+
+
+def test_it_opens_whole(then, library):
+    store = library._store
+    assert [(s.id, s.state, s.reason or None) for s in store.skills.select()] == [
+        (s["id"], s["state"], s["reason"]) for s in then["skills"]
+    ]
+    assert [(r.id, r.status, r.reason) for r in store.runs.summaries()] == [
+        (r["id"], r["status"], r["reason"]) for r in then["runs"]
+    ]
+    assert all(store.skills.key(s.id) == s.skill.key for s in store.skills.select())
+
+
+@pytest.mark.parametrize(
+    ("verb", "agent"), [("add", None), ("remove", None), ("purge", through_act)]
+)
+def test_its_skills_serve_and_its_standing_approvals_hold(library, desk, browser, verb, agent):
+    desk.run(browser, library, verb, "Cy Dunn", agent)
+    assert desk.writes == [(verb, "Cy Dunn")]
+
+
+def test_its_unknown_write_is_not_repeated(library, desk, browser):
+    assert desk.run(browser, library, "add", "Lost Reply").status == "needs_approval"
+    assert desk.writes == []
+
+
+def test_what_a_person_refused_stays_refused_and_its_recording_teaches(library, desk, browser):
+    for verb in ("pay", "invite"):
+        desk.run(browser, library, verb, "Cy Dunn", by_hand, approve=yes).mark(True)
+    report = library.learn()
+    assert {s.name: s.state for s in report.skills} == {"enrol": "active", "invite": "pending"}
+    assert "a person had retired it" in str(report) and "a person has rejected that" in str(report)
+    desk.run(browser, library, "enrol", "Di Fox")
+    assert desk.writes == [("enrol", "Di Fox")]
