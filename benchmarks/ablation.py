@@ -30,8 +30,8 @@ from benchmarks.stage import Stage
 from benchmarks.tasks import Template
 from evoskill import Library
 from evoskill.agents import LocalAgent
-from evoskill.learning import gate
-from evoskill.learning.repairing import Repairing
+from evoskill.learning.gate import trials
+from evoskill.learning.proposers.repair.proposer import Repairing
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill
 
@@ -49,15 +49,15 @@ _WHOLE = "everything"
 def _without_gate() -> Iterator[None]:
     """Whatever a proposer offers is admitted with no replay of its own."""
 
-    def admitted(*_: object) -> gate.Ruling:
-        return gate.Ruling(Evidence(basis="sandbox", other_values=True))
+    def admitted(*_: object) -> trials.Ruling:
+        return trials.Ruling(Evidence(basis="sandbox", other_values=True))
 
-    def all_admitted(practice: object, skills: Sequence[Skill], *_: object) -> list[gate.Ruling]:
+    def all_admitted(practice: object, skills: Sequence[Skill], *_: object) -> list[trials.Ruling]:
         return [admitted() for _ in skills]
 
     with (
-        patch.multiple(gate, judge_composite=admitted, vary=admitted, judge_atomics=all_admitted),
-        patch("evoskill.learning.in_sandbox.SandboxStudy._unsettled", return_value=""),
+        patch.multiple(trials, judge_composite=admitted, vary=admitted, judge_atomics=all_admitted),
+        patch("evoskill.learning.with_sandbox.SandboxStudy._unsettled", return_value=""),
     ):
         yield
 

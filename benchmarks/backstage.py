@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from evoskill import Library, RunResult
-from evoskill.learning.blame import diagnose
+from evoskill.learning.blame.diagnose import diagnose
 from evoskill.model.redaction import marker
 from evoskill.model.trajectory import Run, Step
 from evoskill.providers.claude import Claude

@@ -11,15 +11,15 @@ from evoskill.errors import InputError
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
-from evoskill.retrieval.repertoire import Repertoire
 from evoskill.retrieval.retriever import retrieve
-from evoskill.runtime import feedback
-from evoskill.runtime.crashes import doubt_if_crashed
-from evoskill.runtime.guards.pace import Pace
+from evoskill.retrieval.skill_set import SkillSet
+from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Agent, Approve, Check, Help, Hooks, PageHook
-from evoskill.runtime.keeper import Keeper
+from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.runtime.result import RunResult
-from evoskill.runtime.runner import Plan, Runner
+from evoskill.runtime.runner import RunConfig, Runner
+from evoskill.runtime.writes.crashes import doubt_if_crashed
 from evoskill.settings import Settings, load_settings
 from evoskill.store.store import Store
 from evoskill.surfaces import awaiting
@@ -47,8 +47,8 @@ class Library:
         if location is not None:
             settings["library"] = fspath(location)
         self._settings = load_settings(**settings)
-        self._keeper = Keeper(self._settings)
-        self._pace = Pace(self._settings.requests_per_minute)
+        self._keeper = StoreConnection(self._settings)
+        self._pace = RateLimiter(self._settings.requests_per_minute)
         self._host = ThreadHost(self._settings)
         self._under_way: set[str] = set()
 
@@ -109,7 +109,7 @@ class Library:
         self, host: Host, sandbox: "Sandbox | None", agent: Agent | None,
         approve: Approve | None, progress: "Progress | None",
     ) -> "LearnReport":  # fmt: skip
-        from evoskill.learning.learner import learn
+        from evoskill.learning.pipeline import learn
 
         return learn(
             self._keeper.current(), self._settings, host, sandbox, agent, approve, progress
@@ -197,8 +197,8 @@ class WrappedAgent:
     ) -> RunResult:
         library, settings = self._library, self._library._settings
 
-        def conduct(store: Store, repertoire: Callable[[str], Repertoire]) -> Run:
-            plan = Plan(
+        def conduct(store: Store, repertoire: Callable[[str], SkillSet]) -> Run:
+            plan = RunConfig(
                 task, self._agent, repertoire, settings, library._pace, hooks, store,
                 shadow=self._shadow,
             )  # fmt: skip
@@ -210,7 +210,7 @@ class WrappedAgent:
             finally:
                 library._under_way.discard(runner.run_id)
 
-        def recall(store: Store, origin: str) -> Repertoire:
+        def recall(store: Store, origin: str) -> SkillSet:
             return retrieve(store, settings, task, origin)
 
         return RunResult(library._keeper.run(recall, conduct), library._mark)

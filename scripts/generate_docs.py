@@ -11,7 +11,7 @@ import typer
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from evoskill.cli.options import LibraryOption, TakesCommand
-from evoskill.cli.tree import build_app
+from evoskill.cli.registry import build_app
 from evoskill.settings import Settings
 
 HERE = Path(__file__).resolve().parent

@@ -48,7 +48,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):  # an installed package is compiled
             os.environ["PYTHONPYCACHEPREFIX"] = cache
-        warm_up = "import evoskill.cli.main, evoskill.jobs.player"
+        warm_up = "import evoskill.cli.main, evoskill.jobs.worker_main"
         subprocess.run([sys.executable, "-c", warm_up], check=True)
         for workers in (1, 2):
             replays, seconds, typical = measure(workers)

@@ -14,12 +14,13 @@ from evoskill import Task
 from evoskill.model.screen import Screen
 from evoskill.model.text import overlap
 from evoskill.providers.text_encoder import open_encoder
-from evoskill.retrieval import marking, shape
-from evoskill.retrieval.experience import digest
-from evoskill.retrieval.retriever import Retrieved
-from evoskill.retrieval.search import Search
-from evoskill.retrieval.spaces import PATHS, Path
-from evoskill.runtime import scenes
+from evoskill.retrieval import screen_filter
+from evoskill.retrieval.matching import values
+from evoskill.retrieval.rank.training import update_index_and_reranker
+from evoskill.retrieval.recall.indexer import PATHS, RecallPath
+from evoskill.retrieval.retriever import LibrarySkillSet
+from evoskill.retrieval.search import SkillSearch
+from evoskill.runtime.locate import scenes
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 
@@ -54,15 +55,17 @@ def cases(corpus: list[Item]) -> Iterator[Case]:
 
 
 def ask(
-    store: Store, settings: Settings, case: Case, wanted: str, paths: Collection[Path]
+    store: Store, settings: Settings, case: Case, wanted: str, paths: Collection[RecallPath]
 ) -> Answer:
     task = Task(case.query.text)
-    found = Retrieved(store, settings, task, Search(store, settings, task, ORIGIN, paths))
+    found = LibrarySkillSet(
+        store, settings, task, SkillSearch(store, settings, task, ORIGIN, paths)
+    )
     found.refine(case.screen, lambda: None)
     acting = [
         bound
         for bound in found.composites
-        if not scenes.mismatch(shape.first_scene(bound.skill), case.screen, bound.values)
+        if not scenes.mismatch(screen_filter.first_scene(bound.skill), case.screen, bound.values)
     ]
     right = any(
         b.id == wanted and b.values.items() <= case.query.values.items() for b in acting[:1]
@@ -75,11 +78,11 @@ def nearest_by_text(
 ) -> list[tuple[bool, float]]:
     """Whether the closest wording is the labelled skill's, and how close. Values are left out."""
     encoder = open_encoder(settings.encoder)
-    wordings = (marking.Marked(marking.mark_wording(item.skill.task)[0], ()) for item in corpus)
+    wordings = (values.MaskedText(values.mask_wording(item.skill.task)[0], ()) for item in corpus)
     skills = np.array([encoder.encode(marked.wording) for marked in wordings])
     found = []
     for case in asked:
-        marked = marking.guess_values(marking.mark_task(Task(case.query.text)), acronyms=False)
+        marked = values.guess_values(values.mask_task(Task(case.query.text)), acronyms=False)
         scores = skills @ encoder.encode(marked.wording)
         found.append((corpus[scores.argmax()] is case.item, float(scores.max())))
     return found
@@ -123,7 +126,7 @@ def measure(settings: Settings, splits: Collection[str]) -> dict[str, Any]:
     arms = {"evoskill": PATHS} | {f"without {p}": [q for q in PATHS if q != p] for p in PATHS}
     with closing(Store(settings)) as store:
         ids = stock(store, corpus)
-        digest(store, settings)
+        update_index_and_reranker(store, settings)
         answers = {
             arm: [ask(store, settings, case, ids[case.item], paths) for case in asked]
             for arm, paths in arms.items()

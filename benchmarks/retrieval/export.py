@@ -20,9 +20,9 @@ from benchmarks.solutions import SOLUTIONS
 from benchmarks.stage import task_of
 from benchmarks.tasks import TEMPLATES, Template
 from evoskill import Episode, Library
-from evoskill.learning.compiler import compile_run
-from evoskill.learning.kinds import Kind, values_of
-from evoskill.learning.unlearnable import Unlearnable
+from evoskill.learning.compiler.composite import compile_run
+from evoskill.learning.errors import Unlearnable
+from evoskill.learning.tasks.template import TaskTemplate, values_of
 from evoskill.model.base import Data
 from evoskill.model.template import extract
 from evoskill.model.trajectory import Run
@@ -86,7 +86,7 @@ def main() -> None:
         if template.id in export["skills"]:
             continue
         try:
-            skill = compile_run(run, Kind.of_run(run), values_of(run), run.origin).skill
+            skill = compile_run(run, TaskTemplate.of_run(run), values_of(run), run.origin).skill
         except Unlearnable as error:
             print(f"A run of {template.id} is left out: {error}")
             continue

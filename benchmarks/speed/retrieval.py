@@ -16,7 +16,7 @@ from benchmarks.speed.ratio import Ratio, Side, interleaved, publish
 from evoskill import Task
 from evoskill.model import template
 from evoskill.providers.text_encoder import open_encoder
-from evoskill.retrieval.experience import digest
+from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
 from evoskill.store.store import Store
@@ -79,7 +79,7 @@ def measure(settings: Settings) -> list[Ratio]:
     with closing(Store(settings)) as store:
         if not store.skills.has_composites():
             stock(store, made)
-        digest(store, settings)
+        update_index_and_reranker(store, settings)
         timed = sides(store, settings, made)
         times = interleaved(timed, _QUERIES, warm_up=_WARM_UP, clock=process_time)
     print("Medians:", np.median(times, axis=1).round(1))

@@ -7,9 +7,9 @@ from sqlalchemy import insert
 from evoskill.model.base import new_id, now
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill
-from evoskill.store.skill_rows import body_of, hash_of
+from evoskill.store.skills.rows import body_of, hash_of
+from evoskill.store.sql.tables import EventRow, SkillRow, VersionRow
 from evoskill.store.store import Store
-from evoskill.store.tables import EventRow, SkillRow, VersionRow
 
 
 def insert_skills(store: Store, skills: Iterable[Skill], evidence: Evidence) -> None:

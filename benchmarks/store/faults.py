@@ -7,7 +7,11 @@ import pytest
 
 from benchmarks.manual import ROOT, publish, table
 
-_TESTS = ("tests/store/test_faults.py", "tests/store/test_outage.py", "tests/cli/test_upkeep.py")
+_TESTS = (
+    "tests/store/test_faults.py",
+    "tests/store/outbox/test_outage.py",
+    "tests/cli/test_upkeep.py",
+)
 
 
 class Findings:

@@ -16,7 +16,7 @@ from benchmarks.manual import publish, table
 from benchmarks.store.bulk import insert_skills
 from evoskill import Task
 from evoskill.model.screen import Screen
-from evoskill.retrieval.experience import digest
+from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
 from evoskill.store.store import Store
@@ -39,7 +39,7 @@ def _grow(settings: Settings, held: int, size: int) -> None:
         first = store.skills.select()[0] if held else a_skill(store, task=_TASKS[0])
         copies = (first.skill.but(task=task) for task in _TASKS[held or 1 : size])
         insert_skills(store, copies, first.evidence)
-        digest(store, settings)
+        update_index_and_reranker(store, settings)
 
 
 def _measure(settings: Settings, size: int) -> tuple[float, float, float, float, float]:

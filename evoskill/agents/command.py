@@ -15,7 +15,7 @@ from typing import Any
 
 from evoskill.errors import InputError
 from evoskill.runtime.episode import Episode
-from evoskill.runtime.stops import Halt
+from evoskill.runtime.errors import RunHalted
 from evoskill.surfaces.browser.host import BrowserNeeds
 from evoskill.surfaces.browser.pages import debugging_endpoint, target_id
 from evoskill.surfaces.browser.tabs import listen, undo
@@ -54,7 +54,7 @@ class CommandAgent:
             with _running(self._argv, environment) as process:
                 try:
                     session.wait_for(lambda: process.poll() is not None)
-                except Halt as halt:
+                except RunHalted as halt:
                     session.halt(halt)
                     return
             status = process.returncode

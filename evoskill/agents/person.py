@@ -9,7 +9,7 @@ from evoskill.model.approval import HelpRequest
 from evoskill.model.text import quote
 from evoskill.model.urls import desktop_app
 from evoskill.runtime.episode import Episode
-from evoskill.runtime.stops import Halt
+from evoskill.runtime.errors import RunHalted
 from evoskill.surfaces.browser.host import BrowserNeeds
 
 _GIVING_UP = ("cancel", "stop", "quit")
@@ -46,7 +46,7 @@ class Person:
         answer = self._answer_to(session.redactor.text("\n".join(lines)))
         try:
             session.wait_for(answer.done)
-        except Halt as halt:
+        except RunHalted as halt:
             session.halt(halt)
             return
         done = answer.result() is not False

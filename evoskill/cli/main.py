@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import typer
 
-from evoskill.cli.output import complain
-from evoskill.cli.tree import build_app
+from evoskill.cli.io.console import complain
+from evoskill.cli.registry import build_app
 from evoskill.errors import EvoskillError
 
 ERROR, INTERRUPTED = 2, 130

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from evoskill.cli.output import json_alone
+from evoskill.cli.io.console import json_alone
 from evoskill.errors import InputError
 
 if TYPE_CHECKING:

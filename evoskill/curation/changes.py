@@ -6,11 +6,11 @@ from evoskill.curation.run_words import taught
 from evoskill.curation.vetting import same_content, vet
 from evoskill.errors import InputError
 from evoskill.model.skill import StoredSkill
-from evoskill.runtime.feedback import tidy_queue
-from evoskill.runtime.review import RETIRED_BY_PERSON
+from evoskill.runtime.lifecycle.feedback import withdraw_stale_requests
+from evoskill.runtime.lifecycle.review import RETIRED_BY_PERSON
 from evoskill.store.exchange.format import dump_skill, parse_skill
+from evoskill.store.skills.transitions import UNVALIDATED
 from evoskill.store.store import Store
-from evoskill.store.transitions import UNVALIDATED
 
 _LESSONS = 5
 
@@ -43,7 +43,7 @@ def edit(store: Store, name: str, data: bytes, source: str) -> StoredSkill | Non
         skill.but(proposer="an edit", source_run=base.skill.source_run), None, "candidate",
         reason=UNVALIDATED, into=base.id, event="edited", detail=f"from version {base.version}",
     )  # fmt: skip
-    tidy_queue(store, base.id)
+    withdraw_stale_requests(store, base.id)
     return candidate
 
 
@@ -75,7 +75,7 @@ def roll_back(store: Store, name: str, to: int | None = None) -> StoredSkill:
         store.skills.withdraw(current.id, "a person withdrew it")
     else:
         current = store.skills.roll_back(current.id, to)
-    tidy_queue(store, current.id)
+    withdraw_stale_requests(store, current.id)
     return current
 
 
@@ -83,7 +83,7 @@ def retire(store: Store, name: str, why: str = "") -> StoredSkill:
     """If it is ever learned again, it waits for approval."""
     store.skills.retire(name, RETIRED_BY_PERSON + (why and f": {why}"))
     stored = store.skills.get(name)
-    tidy_queue(store, stored.id)
+    withdraw_stale_requests(store, stored.id)
     return stored
 
 
@@ -91,7 +91,7 @@ def regenerate(store: Store, name: str) -> list[str]:
     """Take it out of use, and have `learn` study its runs anew. Returns their ids."""
     stored = store.skills.get(name)
     store.skills.retire(stored.id, "it is to be learned anew")
-    tidy_queue(store, stored.id)
+    withdraw_stale_requests(store, stored.id)
     lessons = [
         run.id
         for run in store.runs.summaries()

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from evoskill.curation import changes
 from evoskill.errors import InputError
-from evoskill.learning.absorbing import Merge
-from evoskill.learning.likeness import compare, essence
+from evoskill.learning.dedupe.merge import Merge
+from evoskill.learning.dedupe.similarity import bucket_key, compare
 from evoskill.model.skill import StoredSkill
 from evoskill.settings import Settings
-from evoskill.store.skills import IN_SERVICE
+from evoskill.store.skills.repository import IN_SERVICE
+from evoskill.store.skills.transitions import UNVALIDATED
 from evoskill.store.store import Store
-from evoskill.store.transitions import UNVALIDATED
 
 
 class Pair(NamedTuple):
@@ -32,7 +32,7 @@ def duplicates(store: Store, settings: Settings) -> list[Pair]:
     groups: dict[tuple[str, str], list[StoredSkill]] = defaultdict(list)
     for stored in store.skills.select(states=IN_SERVICE):
         system = min(settings.origins_like(stored.skill.origin))
-        groups[system, essence(stored.skill)].append(stored)
+        groups[system, bucket_key(stored.skill)].append(stored)
     pairs = (
         Pair(Merge(kept, compare(kept.skill, other.skill)), other)
         for group in groups.values()

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 from evoskill.curation.vetting import same_content, vet
 from evoskill.errors import InputError
 from evoskill.model.skill import Skill
-from evoskill.runtime.feedback import tidy_queue
+from evoskill.runtime.lifecycle.feedback import withdraw_stale_requests
 from evoskill.store.exchange.format import read_skill
 from evoskill.store.exchange.hosts import localise
+from evoskill.store.skills.transitions import UNVALIDATED, NewVersion
 from evoskill.store.store import Store
-from evoskill.store.transitions import UNVALIDATED, Entry
 
 MAX_FILES = 2000
 _SHOWN = 5
@@ -99,7 +99,7 @@ def add(store: Store, incoming: Sequence[Incoming], *, dry_run: bool = False) ->
             continue
         # The same job on another UI serves beside the first, as it did where it came from.
         adapts = names[first.name] if first is not one else ""
-        entry = Entry(
+        entry = NewVersion(
             skill, None, "candidate", UNVALIDATED, name=name, adapts=adapts, event="imported",
             detail=f"from {one.file.name}",
         )  # fmt: skip
@@ -110,7 +110,7 @@ def add(store: Store, incoming: Sequence[Incoming], *, dry_run: bool = False) ->
         for (index, _), stored in zip(entries, added, strict=True):
             results[index] = results[index]._replace(name=stored.name)
             if results[index].outcome == "new version":
-                tidy_queue(store, stored.id)
+                withdraw_stale_requests(store, stored.id)
     return results
 
 

@@ -40,7 +40,7 @@ def why(request: ApprovalRequest, asked: StoredSkill) -> str:
 
 def version_asked(store: "Store", request: ApprovalRequest) -> StoredSkill | None:
     """The very version that the request would enable, if the library has it."""
-    from evoskill.runtime.feedback import enabling_request
+    from evoskill.runtime.lifecycle.feedback import enabling_request
 
     versions = store.skills.versions(request.skill) if request.kind == "enable_skill" else []
     return next((v for v in versions if enabling_request(v, "").subject == request.subject), None)

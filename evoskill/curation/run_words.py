@@ -105,7 +105,7 @@ def correction(given: Correction) -> str:
 def diagnosis_of(run: Run) -> Diagnosis | None:
     if run.diagnosis or run.status != "failed":
         return run.diagnosis
-    from evoskill.learning.blame import diagnose
+    from evoskill.learning.blame.diagnose import diagnose
 
     return diagnose(run, None)
 

@@ -12,7 +12,7 @@ from evoskill.curation.run_words import taught
 from evoskill.model import template
 from evoskill.model.text import QUOTED, squeeze
 from evoskill.model.trajectory import Run
-from evoskill.store.skills import IN_SERVICE
+from evoskill.store.skills.repository import IN_SERVICE
 
 MAX_PERIODS = 32
 _WIDTHS = [timedelta(minutes=n) for n in (1, 5, 15, 60, 180, 360, 1440, 7 * 1440, 28 * 1440)]

@@ -3,7 +3,7 @@
 import re
 
 from evoskill.errors import InputError
-from evoskill.learning import grounding, lint
+from evoskill.learning.gate import grounding, lint
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.skill import Skill, SkillStep
@@ -23,7 +23,7 @@ def vet(skill: Skill, trusted: Skill | None = None) -> Skill:
             step = step.but(risk=highest([step.risk, _least_risk(step, skill, known)]))
         steps.append(step)
     skill = skill.but(steps=steps)
-    if objection := lint.objection(skill) or grounding.planted(skill):
+    if objection := lint.objection(skill) or grounding.prompt_injection(skill):
         raise InputError(objection)
     return skill
 

@@ -22,7 +22,7 @@ from urllib.parse import urlsplit
 
 from evoskill.agents.loading import load
 from evoskill.errors import EvoskillError, InputError
-from evoskill.jobs import tether
+from evoskill.jobs import sandbox_supervisor
 from evoskill.jobs.spec import SandboxSpec, is_hook
 from evoskill.model.text import squeeze
 from evoskill.model.urls import origin_of
@@ -69,7 +69,7 @@ def load_function(reference: str) -> Callable[..., Any]:
     return function
 
 
-class Keeper:
+class SandboxProcess:
     def __init__(self, spec: SandboxSpec, instance: Instance) -> None:
         self._spec, self._instance = spec, instance
         named = filter(None, (spec.start, spec.reset, spec.stop))
@@ -125,7 +125,7 @@ class Keeper:
     def _tether(self, start: str, stop: str, log: IO[bytes]) -> "subprocess.Popen[bytes]":
         commands = [self._instance.fill(command) for command in (start, stop)]
         holder = subprocess.Popen(
-            [sys.executable, "-IS", tether.__file__, *commands],
+            [sys.executable, "-IS", sandbox_supervisor.__file__, *commands],
             stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True,
         )  # fmt: skip
         return self._running.enter_context(holder)  # leaving closes its input, and waits

@@ -9,17 +9,17 @@ from evoskill.curation.changes import newest
 from evoskill.errors import InputError
 from evoskill.jobs.records import Case, Plan, Subject
 from evoskill.jobs.spec import Example, Job
-from evoskill.learning import lint
+from evoskill.learning.gate import lint
 from evoskill.model import template
 from evoskill.model.documents import read_document
 from evoskill.model.skill import ANY_ORIGIN, StoredSkill
 from evoskill.model.text import quote
 from evoskill.model.urls import origin_of
-from evoskill.retrieval.binding import bind, bind_wording
-from evoskill.retrieval.starters import starter_pack
+from evoskill.retrieval.matching.exact import bind, bind_wording
+from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import read_skill
-from evoskill.store.skills import IN_SERVICE
+from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 MAX_CASES = 20_000
@@ -121,9 +121,9 @@ def _tested(
 def _objection(subject: Subject, store: Store, settings: Settings, origins: set[str]) -> str:
     if subject.state != "candidate" or subject.skill.origin != ANY_ORIGIN:
         return ""
-    from evoskill.learning.transfer import homes
+    from evoskill.learning.proposers.cross_app import source_origins
 
-    at_home = homes(store, settings, subject.skill) & origins
+    at_home = source_origins(store, settings, subject.skill) & origins
     return "It was learned on this application, and must win on another." if at_home else ""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from time import monotonic, sleep
 
 from evoskill.errors import EvoskillError, InputError, LibraryError
-from evoskill.jobs import consequences, shapes, verdict, webhook
+from evoskill.jobs import apply_results, shapes, verdict, webhook
 from evoskill.jobs.dispatch import Dispatcher
 from evoskill.jobs.records import Case, Plan, Report, Result, state_of
 from evoskill.jobs.workers import Engine, LocalWorker, Order, Setup, WorkerLost
@@ -96,7 +96,7 @@ def _replay(store: Store, settings: Settings, report: Report, run: JobRun, means
         last_beat = monotonic()
         return store.jobs.beat(run)
 
-    from evoskill.learning.practice import live_origins  # brings Playwright
+    from evoskill.learning.replay.sandbox import live_origins  # brings Playwright
 
     visited, written = live_origins(store.runs.summaries())
     setup = Setup(
@@ -153,7 +153,7 @@ def _conclude(store: Store, settings: Settings, report: Report, run: JobRun) -> 
     earlier = {k: Result.model_validate_json(v) for k, v in store.jobs.results(previous).items()}
     summary = verdict.summarise(report, previous, earlier)
     if not settings.frozen:
-        summary = consequences.apply(store, report, summary)
+        summary = apply_results.apply(store, report, summary)
     body = summary.model_dump_json()
     if summary.problems and report.plan.job.webhook:
         failed = run._replace(state="failed", summary=body, done=run.total)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from evoskill.errors import EvoskillError
 from evoskill.jobs.records import Result, Subject
+from evoskill.jobs.sandbox_supervisor import end_group
 from evoskill.jobs.spec import Example, Job
-from evoskill.jobs.tether import end_group
 from evoskill.settings import Variation
 from evoskill.store.jobs import Pictures
 
@@ -90,7 +90,7 @@ class LocalWorker:
                 raise WorkerLost("it was stopped")
             self._timeout = setup.job.timeout
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "evoskill.jobs.player"], cwd=setup.folder,
+                [sys.executable, "-P", "-m", "evoskill.jobs.worker_main"], cwd=setup.folder,
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True,
             )  # fmt: skip
         instance: Instance = self._ask(setup, setup.patience)

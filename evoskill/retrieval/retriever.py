@@ -11,14 +11,14 @@ from evoskill.model.screen import Screen
 from evoskill.model.skill import ANY_ORIGIN, STARTER
 from evoskill.model.task import Task
 from evoskill.model.urls import path_of
-from evoskill.retrieval import keys
-from evoskill.retrieval.repertoire import Bound, Repertoire
-from evoskill.retrieval.search import Candidate, Picture, Search
-from evoskill.retrieval.shape import misplaced
-from evoskill.retrieval.starters import starter_pack
+from evoskill.retrieval.recall import keys
+from evoskill.retrieval.screen_filter import wrong_start_screen
+from evoskill.retrieval.search import Candidate, Picture, SkillSearch
+from evoskill.retrieval.skill_set import BoundSkill, SkillSet
+from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
-from evoskill.store.cards import Card
-from evoskill.store.skills import IN_SERVICE
+from evoskill.store.search.summaries import SkillSummary
+from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 log = logging.getLogger("evoskill")
@@ -27,13 +27,13 @@ _ATOMICS_AT_ONCE = 50
 _FAMILIAR = 0.85
 
 
-def retrieve(store: Store, settings: Settings, task: Task, origin: str) -> Repertoire:
+def retrieve(store: Store, settings: Settings, task: Task, origin: str) -> SkillSet:
     """By the task alone; `refine` then adds what needs the screen. A blank page has no origin."""
-    return Retrieved(store, settings, task, Search(store, settings, task, origin))
+    return LibrarySkillSet(store, settings, task, SkillSearch(store, settings, task, origin))
 
 
-class Retrieved(Repertoire):
-    def __init__(self, store: Store, settings: Settings, task: Task, search: Search) -> None:
+class LibrarySkillSet(SkillSet):
+    def __init__(self, store: Store, settings: Settings, task: Task, search: SkillSearch) -> None:
         super().__init__()
         self._store, self._task, self.search = store, task, search
         self._exact = search.by_wording()
@@ -67,7 +67,9 @@ class Retrieved(Repertoire):
 
     def _refine(self, screen: Screen, screenshot: Picture) -> None:
         search = self.search
-        fitting = [c for c in self._exact if not misplaced(c.card.skill, screen, c.reading.values)]
+        fitting = [
+            c for c in self._exact if not wrong_start_screen(c.card.skill, screen, c.reading.values)
+        ]
         if fitting or (self._exact and screen.is_login):
             if len({c.card.skill.fingerprint for c in fitting}) > 1:  # one for each UI
                 search.look_at(screen, screenshot)
@@ -85,7 +87,7 @@ class Retrieved(Repertoire):
         """One for these very words waits for its screen, and says so if that never comes."""
         runs = {c.card.id: c for c in candidates if c.accepted or c.reading.exact}
         self.composites[:] = [
-            Bound(
+            BoundSkill(
                 c.card.id,
                 c.card.name,
                 c.card.skill,
@@ -105,12 +107,12 @@ class Retrieved(Repertoire):
         vars(self).pop("related", None)
 
     @cached_property
-    def related(self) -> list[Bound]:
+    def related(self) -> list[BoundSkill]:
         """A run that a skill serves never asks for them."""
         return [self._bound(card) for card in self._near[:_RELATED]]
 
-    def _bound(self, card: Card) -> Bound:
-        bound = Bound.to(self._task, card.skill, card.id, card.name)
+    def _bound(self, card: SkillSummary) -> BoundSkill:
+        bound = BoundSkill.to(self._task, card.skill, card.id, card.name)
         return replace(bound, on_trial=_on_trial(card))
 
     def _load_atomics(self, origins: set[str]) -> None:
@@ -120,14 +122,16 @@ class Retrieved(Repertoire):
             cards = catalogue.under([keys.ATOMIC], origins)
         else:
             self._paths_seen = set()
-            cards = catalogue.under(keys.saying(keys.ATOMIC, task, self.search.marked), origins)
+            cards = catalogue.under(
+                keys.wording_keys(keys.ATOMIC, task, self.search.marked), origins
+            )
             if not self.search.marked.values:  # its values may be anywhere in the text
                 cards += catalogue.under(
-                    keys.starting(keys.ATOMIC, task), origins, _ATOMICS_AT_ONCE
+                    keys.prefix_keys(keys.ATOMIC, task), origins, _ATOMICS_AT_ONCE
                 )
         self._add_atomics(cards)
 
-    def _add_atomics(self, cards: Iterable[Card]) -> None:
+    def _add_atomics(self, cards: Iterable[SkillSummary]) -> None:
         held = {bound.id for bound in self.atomics}
         for card in cards:
             if card.id not in held:
@@ -135,17 +139,17 @@ class Retrieved(Repertoire):
                 self.add(self._bound(card))
         self.atomics.sort(key=lambda bound: bound.id.startswith(STARTER))
 
-    def atomics_for(self, screen: Screen) -> list[Bound]:
+    def atomics_for(self, screen: Screen) -> list[BoundSkill]:
         path, origins = path_of(screen.url), self.search.origins
         if origins and self._paths_seen is not None and path not in self._paths_seen:
             self._paths_seen.add(path)
             with suppress(LibraryError):  # the run reports an outage, and goes on without
-                filed = keys.at(screen.url)
+                filed = keys.path_keys(screen.url)
                 self._add_atomics(self._store.catalogue.under(filed, origins | {ANY_ORIGIN}))
         return list(self.atomics)
 
 
-def _on_trial(card: Card) -> bool:
+def _on_trial(card: SkillSummary) -> bool:
     return card.state == "trial"
 
 

@@ -11,15 +11,18 @@ from evoskill.model.screen import Screen
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.providers.text_encoder import Vector
-from evoskill.retrieval import keys, marking, reranker, shape, vectors
-from evoskill.retrieval.binding import bind
-from evoskill.retrieval.reranker import Features, Weights
-from evoskill.retrieval.rewording import Reading, may_mean, understand
-from evoskill.retrieval.spaces import PATHS, Path, Spaces
-from evoskill.retrieval.vocabulary import COUSINS
+from evoskill.retrieval import screen_filter
+from evoskill.retrieval.matching.exact import bind
+from evoskill.retrieval.matching.grammar import NEAR_SYNONYMS
+from evoskill.retrieval.matching.paraphrase import ParaphraseMatch, match_paraphrase, may_mean
+from evoskill.retrieval.matching.values import mask_task
+from evoskill.retrieval.rank import reranker
+from evoskill.retrieval.rank.reranker import Features, Weights
+from evoskill.retrieval.recall import embeddings, keys
+from evoskill.retrieval.recall.indexer import PATHS, RecallPath, Spaces
 from evoskill.settings import Settings
-from evoskill.store.cards import Card
-from evoskill.store.catalogue import KEYS
+from evoskill.store.search.keyword_index import KEYS
+from evoskill.store.search.summaries import SkillSummary
 from evoskill.store.store import Store
 
 Picture = Callable[[], bytes | None]
@@ -30,10 +33,10 @@ _SAME_OPENING = 30
 
 @dataclass
 class Candidate:
-    card: Card
-    reading: Reading
+    card: SkillSummary
+    reading: ParaphraseMatch
     recalled_by: list[str] = field(default_factory=list)
-    scores: dict[Path, float] = field(default_factory=dict)
+    scores: dict[RecallPath, float] = field(default_factory=dict)
     controls: float | None = None
     """How like the screen's controls are to those of the screens that it has started on."""
     misfit: str = ""
@@ -62,7 +65,7 @@ def weights_note(spaces: Spaces) -> str:
     return f"weights:{spaces.encoder.name}"
 
 
-class Search:
+class SkillSearch:
     """`origin` is empty on a blank page, and None to search every origin's skills.
 
     Only a `thorough` one finds out all that speaks against a skill that cannot run anyway.
@@ -70,23 +73,23 @@ class Search:
 
     def __init__(
         self, store: Store, settings: Settings, task: Task, origin: str | None,
-        paths: Collection[Path] = PATHS, *, thorough: bool = False,
+        paths: Collection[RecallPath] = PATHS, *, thorough: bool = False,
     ) -> None:  # fmt: skip
         self._store, self._task, self._paths, self._blank = store, task, paths, origin == ""
         self._thorough = thorough
         self._catalogue, self.spaces = store.catalogue, Spaces(store, settings)
         self.origins = settings.origins_like(origin) if origin else None
-        self.marked = marking.mark_task(task)
+        self.marked = mask_task(task)
         self.stamp = self._catalogue.stamp()
         if not self.stamp.is_current(KEYS):
             self.stamp = self._catalogue.update_keys(keys.of_skill)
         stocked = self._catalogue.details(keys.COMPOSITE, self.stamp).keys()
         self._stocked = set(stocked if self.origins is None else stocked & self.origins)
         self._found: dict[str, Candidate] = {}
-        self._queries: dict[Path, Vector] = {}
+        self._queries: dict[RecallPath, Vector] = {}
         self._screen: Screen | None = None
 
-    def _usable(self, card: Card) -> bool:
+    def _usable(self, card: SkillSummary) -> bool:
         """On a blank page, only a skill that starts by opening an address can fit."""
         composite = card.kind == "composite"
         return composite and (not self._blank or card.skill.steps[0].kind == "navigate")
@@ -94,14 +97,16 @@ class Search:
     def by_wording(self) -> list[Candidate]:
         """The skills that were learned on these very words. This needs no model and no index."""
         for filed, limit in (
-            (keys.saying(keys.COMPOSITE, self._task, self.marked), None),
-            (keys.starting(keys.COMPOSITE, self._task), _SAME_OPENING),
+            (keys.wording_keys(keys.COMPOSITE, self._task, self.marked), None),
+            (keys.prefix_keys(keys.COMPOSITE, self._task), _SAME_OPENING),
         ):
             if self._found or not self._stocked:
                 break
             for card in filter(self._usable, self._catalogue.under(filed, self.origins, limit)):
                 if (values := bind(card.skill, self._task)) is not None:
-                    self._found[card.id] = Candidate(card, Reading(values, exact=True), ["wording"])
+                    self._found[card.id] = Candidate(
+                        card, ParaphraseMatch(values, exact=True), ["wording"]
+                    )
         return list(self._found.values())
 
     @cached_property
@@ -120,7 +125,7 @@ class Search:
         if "screen" in self._paths:
             self._recall("screen", self._queries["screen"])
         if "trajectories" in self._paths:
-            query = vectors.of_trajectory(self._wording, self._queries["screen"])
+            query = embeddings.of_trajectory(self._wording, self._queries["screen"])
             self._recall("trajectories", query)
 
     def look_at(self, screen: Screen, picture: Picture) -> None:
@@ -129,7 +134,7 @@ class Search:
             self._screen, self._queries["screen"] = screen, self.spaces.screen(screen, picture)
             self.stamp = self.spaces.update("screen", self.stamp)
 
-    def _recall(self, path: Path, query: Vector) -> None:
+    def _recall(self, path: RecallPath, query: Vector) -> None:
         self._queries[path] = query
         self.stamp = self.spaces.update(path, self.stamp)
         space, count = self.spaces.name(path), RECALLED if path == "meaning" else 2 * RECALLED
@@ -146,9 +151,9 @@ class Search:
                 self._found[card.id] = Candidate(card, self._read(card))
             self._found[card.id].recalled_by.append(path)
 
-    def _usable_among(self, ids: list[str]) -> list[Card]:
+    def _usable_among(self, ids: list[str]) -> list[SkillSummary]:
         """The first that are. Mostly all are, and then the rest need not be fetched."""
-        usable: list[Card] = []
+        usable: list[SkillSummary] = []
         for some in (ids[:RECALLED], ids[RECALLED:]):
             if len(usable) < RECALLED:
                 cards = {id_: found.card for id_, found in self._found.items()}
@@ -156,11 +161,11 @@ class Search:
                 usable += [cards[i] for i in some if i in cards and self._usable(cards[i])]
         return usable[:RECALLED]
 
-    def _read(self, card: Card) -> Reading:
+    def _read(self, card: SkillSummary) -> ParaphraseMatch:
         task, marked = self._task, self.marked
         if self._thorough or any(may_mean(wording, task, marked) for wording in card.wordings):
-            return understand(card.skill, task, marked)
-        return Reading(objection="it is put in other words")
+            return match_paraphrase(card.skill, task, marked)
+        return ParaphraseMatch(objection="it is put in other words")
 
     def fitting(self) -> list[Candidate]:
         """Those whose wording fits the task, the best first."""
@@ -180,7 +185,7 @@ class Search:
                 if path in self._paths:
                     candidate.scores[path] = max((float(query @ v) for v in own), default=0)
                 if path == "screen" and in_question:
-                    candidate.controls = vectors.controls_alike(query, own)
+                    candidate.controls = embeddings.controls_alike(query, own)
             if self._screen is not None and in_question:
                 _filter_by_screen(candidate, self._screen)
         if self._screen is not None:
@@ -211,8 +216,10 @@ def _filter_by_screen(candidate: Candidate, screen: Screen) -> None:
     reading = candidate.reading
     # A skill for these very words checks its own screen, and may heal where a control has changed.
     controls = 1 if reading.exact else candidate.controls
-    candidate.misfit = shape.objection(candidate.card.skill, screen, reading.values, controls)
-    for pair in sorted((word, COUSINS[word]) for word in reading.borrowed):
+    candidate.misfit = screen_filter.objection(
+        candidate.card.skill, screen, reading.values, controls
+    )
+    for pair in sorted((word, NEAR_SYNONYMS[word]) for word in reading.borrowed):
         labels = " ".join([*screen.headings, *(e.title for e in screen.controls)]).casefold()
         if all(word.removesuffix("s") in labels for word in pair):
             candidate.doubt = f"the screen has both {' and '.join(map(quote, pair))}"

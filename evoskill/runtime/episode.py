@@ -14,13 +14,13 @@ from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Usage
-from evoskill.retrieval.repertoire import Bound
-from evoskill.runtime.acting import Actor
-from evoskill.runtime.executor import Executor
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.agent.actions import ActionHandler
+from evoskill.runtime.agent.atomic_skills import AtomicSkills
+from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.anchor import Anchor
-from evoskill.runtime.lessons import Lessons
 from evoskill.runtime.session import Session
-from evoskill.runtime.stops import Halt, Mismatch
+from evoskill.runtime.skills.executor import Executor
 from evoskill.surfaces import awaiting
 
 _GRACE = 20  # refusals after a stop, before an agent that ignores them is thrown out
@@ -58,7 +58,12 @@ class SkillOffer:
 
 class _Shared:
     def __init__(
-        self, session: Session, actor: Actor, lessons: Lessons, offers: list[Bound], handover: str
+        self,
+        session: Session,
+        actor: ActionHandler,
+        lessons: AtomicSkills,
+        offers: list[BoundSkill],
+        handover: str,
     ) -> None:
         self._session, self._actor, self._lessons = session, actor, lessons
         self._offers, self._handover = {bound.name: bound for bound in offers}, handover
@@ -120,14 +125,14 @@ class _Shared:
         if trail.run.usage.cost >= self._session.settings.max_cost:
             try:
                 self._session.check_running()
-            except Halt as halt:
+            except RunHalted as halt:
                 self._session.stop_soon(halt)
 
     def _observe(self) -> Observation:
         session = self._session
         try:
             screen = session.look()
-        except Halt as halt:
+        except RunHalted as halt:
             session.halt(halt)
             screen = session.surface.screen()
         pixels = session.surface.screenshot()
@@ -144,7 +149,7 @@ class _Shared:
             session.check_running()
             record = self._actor.screen.record(None)
             session.consent.require(session.origin, summary, summary, Risk.COSTLY, record=record)
-        except Halt as halt:
+        except RunHalted as halt:
             session.halt(halt)
             return False
         return True
@@ -164,16 +169,18 @@ class _Shared:
             key: str(value) for key, value in values.items() if key in _open_parameters(offered)
         }
         pinned = {p.name: p.example for p in offered.skill.parameters if p.pinned}
-        bound = Bound(offered.id, name, offered.skill, given | pinned | dict(self.task.secrets))
+        bound = BoundSkill(
+            offered.id, name, offered.skill, given | pinned | dict(self.task.secrets)
+        )
         session.ledger.values |= set(given.values())
         executor, self._actor.anchor = Executor(session, bound), None
         try:
             session.check_running()
             self._actor.screen = executor.run(session.look())
             result = ActResult(status="done", effect=account(executor, bound))
-        except Mismatch as mismatch:
+        except SkillStopped as mismatch:
             result = ActResult(status="refused", reason=account(executor, bound, mismatch))
-        except Halt as halt:
+        except RunHalted as halt:
             session.halt(halt)
             result = ActResult(status="refused", reason=halt.reason, stop=True)
         if executor.acted:
@@ -219,11 +226,11 @@ class AsyncEpisode(_Shared):
         return await awaiting.run_sync(self._use_skill, name, values)
 
 
-def _open_parameters(bound: Bound) -> list[str]:
+def _open_parameters(bound: BoundSkill) -> list[str]:
     return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]
 
 
-def account(executor: Executor, bound: Bound, stop: Mismatch | None = None) -> str:
+def account(executor: Executor, bound: BoundSkill, stop: SkillStopped | None = None) -> str:
     """What a skill has done, and why it stopped, for the agent that carries on."""
     steps, last = list(executor.done), executor.current
     if last and any(spec in last.writes for spec, _ in executor.receipts.accepted):

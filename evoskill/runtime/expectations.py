@@ -9,7 +9,7 @@ def _listed(texts: str | list[str] | None) -> list[str]:
     return [squeeze(text) for text in ([texts] if isinstance(texts, str) else texts or [])]
 
 
-def unmet(expect: Expect, screen: Screen) -> str:
+def first_unmet_expectation(expect: Expect, screen: Screen) -> str:
     """The first expectation that does not hold, in words."""
     if expect.url and expect.url not in screen.url:
         return f"expected {quote(expect.url)} in the address, but saw {quote(screen.url, 200)}"

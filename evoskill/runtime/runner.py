@@ -19,21 +19,24 @@ from evoskill.model.task import Task
 from evoskill.model.text import squeeze
 from evoskill.model.trajectory import Run, StoredTask
 from evoskill.model.urls import desktop_app, is_application, origin_of
-from evoskill.retrieval.repertoire import Bound, Repertoire
-from evoskill.runtime import expectations, feedback, shadow
-from evoskill.runtime.acting import Actor
+from evoskill.retrieval.skill_set import BoundSkill, SkillSet
+from evoskill.runtime import expectations
+from evoskill.runtime.agent.actions import ActionHandler
+from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.episode import AsyncEpisode, Episode, account
-from evoskill.runtime.executor import Executor
+from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.login import Login
-from evoskill.runtime.guards.pace import Pace
+from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Agent, Hooks
-from evoskill.runtime.lessons import Lessons
-from evoskill.runtime.locator import LoggedOut, Patience
-from evoskill.runtime.privacy import redactor_for, stored_task
+from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.locate.locator import LoggedOut
+from evoskill.runtime.locate.waiting import Waiter
+from evoskill.runtime.recording.events import SessionWatcher
+from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.runtime.session import Session
-from evoskill.runtime.stops import Halt, Mismatch
-from evoskill.runtime.verdict import Facts, decide
-from evoskill.runtime.watching import SessionWatcher
+from evoskill.runtime.skills import shadow
+from evoskill.runtime.skills.executor import Executor
+from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 from evoskill.surfaces import awaiting
@@ -46,13 +49,13 @@ _GIVEN_UP = (408, 502, 504)  # by a gateway
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunConfig:
     task: Task
     agent: Agent | None
-    repertoire: Callable[[str], Repertoire]
+    repertoire: Callable[[str], SkillSet]
     """The skills for the origin on which the run starts."""
     settings: Settings
-    pace: Pace
+    pace: RateLimiter
     hooks: Hooks = field(default_factory=Hooks)
     store: Store | None = None
     """Given for a live run, and only then."""
@@ -65,7 +68,7 @@ class Plan:
 
 
 class Runner:
-    def __init__(self, plan: Plan, surface: Surface) -> None:
+    def __init__(self, plan: RunConfig, surface: Surface) -> None:
         self._plan, self._surface, self._task = plan, surface, plan.task
         origin = origin_of(plan.task.url or surface.url)
         self._origin = origin if is_application(origin) else ""
@@ -87,10 +90,10 @@ class Runner:
             session.ledger.irreversible = self._repertoire.irreversible
             session.ledger.irreversible_patterns = plan.settings.irreversible_writes
         self._login = Login(session, self._repertoire.logins)
-        self._lessons = Lessons(
-            Repertoire() if plan.shadow else self._repertoire, plan.settings.encoder
+        self._lessons = AtomicSkills(
+            SkillSet() if plan.shadow else self._repertoire, plan.settings.encoder
         )
-        self._facts = Facts(writes=[])
+        self._facts = RunEvidence(writes=[])
         self._skill_at_fault = False
         self._final: Screen | None = None
         """The screen on which a skill has just checked its postcondition."""
@@ -107,7 +110,7 @@ class Runner:
             with self._surface.watch(SessionWatcher(session), allowed=allowed, record=record):
                 try:
                     self._conduct()
-                except Halt as halt:
+                except RunHalted as halt:
                     session.halt(halt)
                 except SurfaceError as error:
                     what = "application" if desktop_app(self._origin) else "browser"
@@ -173,7 +176,7 @@ class Runner:
         self._surface.settle()
         return session.look()
 
-    def _serve(self, bound: Bound, screen: Screen, *, again: bool = False) -> str:
+    def _serve(self, bound: BoundSkill, screen: Screen, *, again: bool = False) -> str:
         """Run a composite skill. Returns what to tell the agent, or nothing if it is not needed."""
         session, trail = self._session, self._session.trail
         session.ledger.origin = session.origin or bound.skill.origin
@@ -189,7 +192,7 @@ class Runner:
         fitted = executor.fits(screen)
         try:
             screen = executor.run(screen)
-        except Mismatch as stop:
+        except SkillStopped as stop:
             if isinstance(stop, LoggedOut) and self._login.possible and not again:
                 screen = self._login.renew(self._task.url)
                 if not executor.receipts.accepted:
@@ -200,7 +203,7 @@ class Runner:
             trail.note(skill_stop=self._facts.skill_stop, stopped_skill=bound.id)
             self._surface.await_writes()
             if any(w.outcome == "unknown" for step in trail.steps for w in step.sent):
-                raise Halt("unknown", self._facts.skill_stop) from None
+                raise RunHalted("unknown", self._facts.skill_stop) from None
             return account(executor, bound, stop)
         finally:
             if executor.acted or executor.done:
@@ -220,7 +223,7 @@ class Runner:
     def _call_agent(self, agent: Agent, screen: Screen, handover: str) -> None:
         session, plan = self._session, self._plan
         session.ledger.handed_over = set(session.ledger.not_again)
-        actor = Actor(session, self._lessons, self._login, set(plan.unproven))
+        actor = ActionHandler(session, self._lessons, self._login, set(plan.unproven))
         actor.screen = screen
         offers = [] if plan.shadow else self._repertoire.related
         kind = (
@@ -269,13 +272,13 @@ class Runner:
     def _judge(self, screen: Screen) -> Screen:
         session, facts, check = self._session, self._facts, self._plan.hooks.check
         if expect := self._task.expectation:
-            patience = Patience(session)
-            with suppress(Halt):
-                while expectations.unmet(expect, screen) and (
+            patience = Waiter(session)
+            with suppress(RunHalted):
+                while expectations.first_unmet_expectation(expect, screen) and (
                     later := patience.wait(screen, _EXPECT_PATIENCE)
                 ):
                     screen = later
-            facts.unmet = expectations.unmet(expect, screen)
+            facts.unmet = expectations.first_unmet_expectation(expect, screen)
         if check is not None:
             session.unwatched = True
             try:

@@ -15,15 +15,15 @@ from evoskill.model.task import Task
 from evoskill.model.text import plain
 from evoskill.model.trajectory import Run, Source
 from evoskill.model.urls import path_pattern
-from evoskill.runtime.consent import Consent
+from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
-from evoskill.runtime.guards.pace import Pace
+from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Hooks
-from evoskill.runtime.ledger import Ledger
-from evoskill.runtime.privacy import painted_over, secret_boxes
-from evoskill.runtime.stops import Halt
-from evoskill.runtime.trail import Trail
+from evoskill.runtime.recording.secrets import painted_over, secret_boxes
+from evoskill.runtime.recording.trajectory import TrajectoryRecorder
+from evoskill.runtime.writes.approval import Approver
+from evoskill.runtime.writes.firewall import WriteFirewall
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 from evoskill.surfaces.awaiting import resolve
@@ -39,17 +39,17 @@ class Session:
 
     def __init__(
         self, run: Run, task: Task, redactor: Redactor, surface: Surface, *,
-        settings: Settings, hooks: Hooks, pace: Pace, store: Store | None,
+        settings: Settings, hooks: Hooks, pace: RateLimiter, store: Store | None,
     ) -> None:  # fmt: skip
         self.task, self.redactor, self.surface = task, redactor, surface
         self.settings, self.hooks, self.store, self.pace = settings, hooks, store, pace
-        self.trail = Trail(run, task, redactor, store.runs if store else None)
+        self.trail = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
         self.limits = Limits(settings)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
-        self.consent = Consent(task, redactor, hooks.approve, approvals, self._picture_for_person)
-        self.ledger = Ledger(self.trail, redactor, self.consent, journal, self.halt)
+        self.consent = Approver(task, redactor, hooks.approve, approvals, self._picture_for_person)
+        self.ledger = WriteFirewall(self.trail, redactor, self.consent, journal, self.halt)
         self.ledger.values = set(task.values.values())
-        self.halted: Halt | None = None
+        self.halted: RunHalted | None = None
         self.outputs: dict[str, Any] = {}
         self.unwatched = False
         """While a hook of the user's drives the page."""
@@ -62,12 +62,12 @@ class Session:
     def origin(self) -> str:
         return self.ledger.origin
 
-    def halt(self, halt: Halt) -> None:
+    def halt(self, halt: RunHalted) -> None:
         """From here on no write leaves, even for an agent that has the page in hand."""
         self.stop_soon(halt)
         self.surface.vet_from_now()
 
-    def stop_soon(self, halt: Halt) -> None:
+    def stop_soon(self, halt: RunHalted) -> None:
         """The part of halting that needs no browser, and so can be done from anywhere."""
         self.halted, self.ledger.closed = self.halted or halt, True
 
@@ -94,13 +94,15 @@ class Session:
             self.ask_for_help("captcha", f"A CAPTCHA is in the way: {challenge}")
             screen = self.surface.screen()
             if overlays.captcha(screen):
-                raise Halt("needs_approval", "The CAPTCHA is still there")
+                raise RunHalted("needs_approval", "The CAPTCHA is still there")
         return screen
 
     def keep_pace(self, url: str | None = None) -> None:
         if delay := self.pace.delay(url or self.surface.url):
             if delay > self.limits.remaining:
-                raise Halt("failed", f"The site's request budget allows no more for {delay:.0f} s")
+                raise RunHalted(
+                    "failed", f"The site's request budget allows no more for {delay:.0f} s"
+                )
             self.surface.pause(delay)
 
     def ask_for_help(self, cause: Any, message: str) -> str:
@@ -110,7 +112,7 @@ class Session:
         request = self.redactor(request).but(screenshot=self._picture_for_person())
         log.warning("Run %s needs a person. %s", self.trail.run.id, request.message)
         if self.hooks.help is None:
-            raise Halt("needs_approval", f"Suspended until a person helps. {request.message}")
+            raise RunHalted("needs_approval", f"Suspended until a person helps. {request.message}")
         self.surface.watch_inputs()
         with self.surface.vetting(paused=True):
             answer = resolve(self.hooks.help(request))
@@ -119,7 +121,7 @@ class Session:
                 answer = answer.result()
         self.surface.pause(0.05)  # what the person did arrives now
         if answer is None or answer is False:
-            raise Halt("needs_approval", f"Nobody helped. {request.message}")
+            raise RunHalted("needs_approval", f"Nobody helped. {request.message}")
         self.surface.settle()
         return "" if answer is True else str(answer)
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from evoskill.model.trajectory import Status
 from evoskill.model.write import Write
-from evoskill.runtime.stops import Halt
+from evoskill.runtime.errors import RunHalted
 
 
 class Verdict(NamedTuple):
@@ -15,9 +15,9 @@ class Verdict(NamedTuple):
 
 
 @dataclass
-class Facts:
+class RunEvidence:
     writes: list[Write]
-    halt: Halt | None = None
+    halt: RunHalted | None = None
     crash: str = ""
     check: bool | None = None
     check_error: str = ""
@@ -35,7 +35,7 @@ class Facts:
     """A desktop application's title says that what it shows is not saved."""
 
 
-def decide(facts: Facts) -> Verdict:
+def decide(facts: RunEvidence) -> Verdict:
     doubtful = [w for w in facts.writes if w.outcome in ("unknown", "pending")]
     halt = facts.halt
     if doubtful and facts.check is None:

@@ -9,9 +9,9 @@ from sqlmodel import col, select, update
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.base import now
-from evoskill.store.database import Database
-from evoskill.store.lookup import by_prefix
-from evoskill.store.tables import ApprovalRow
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.queries import by_prefix
+from evoskill.store.sql.tables import ApprovalRow
 
 Decision = Literal["approved", "standing", "rejected"]
 

@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 from sqlmodel import Field, Session, col, func, select, update
 
 from evoskill.model.base import new_id, now
-from evoskill.store.database import Database
-from evoskill.store.lookup import by_prefix
-from evoskill.store.tables import Table
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.queries import by_prefix
+from evoskill.store.sql.tables import Table
 
 Ending = Literal["passed", "failed", "cancelled", "interrupted"]
 FINISHED = ("passed", "failed")

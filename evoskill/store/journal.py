@@ -8,11 +8,11 @@ from sqlmodel import col, select
 from evoskill.model.base import now
 from evoskill.model.trajectory import Run, StoredTask
 from evoskill.model.write import Write
-from evoskill.store.database import Database
-from evoskill.store.tables import JournalRow, RunRow
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.tables import JournalRow, RunRow
 
 
-class Doubt(NamedTuple):
+class UnresolvedWrite(NamedTuple):
     """A write that may or may not have happened."""
 
     run_id: str
@@ -51,7 +51,7 @@ class Journal:
         with self._database.session(writing=True) as session:
             session.merge(row)
 
-    def doubts(self, origins: Collection[str] | None) -> list[Doubt]:
+    def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
         query = select(JournalRow, RunRow.body).outerjoin(
             RunRow, col(RunRow.id) == JournalRow.run_id
         )
@@ -60,7 +60,9 @@ class Journal:
             query = query.where(col(JournalRow.origin).in_(origins))
         with self._database.session() as session:
             return [
-                Doubt(row.run_id, _task_of(run), row.request, row.digest, row.id, row.origin)
+                UnresolvedWrite(
+                    row.run_id, _task_of(run), row.request, row.digest, row.id, row.origin
+                )
                 for row, run in session.exec(query)
             ]
 

@@ -11,10 +11,10 @@ from sqlmodel import col, select
 from evoskill.model.base import Data
 from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run, Step
-from evoskill.store.database import Database
 from evoskill.store.files import Files, write_private
-from evoskill.store.lookup import by_prefix
-from evoskill.store.tables import RunRow, StepRow
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.queries import by_prefix
+from evoskill.store.sql.tables import RunRow, StepRow
 
 log = logging.getLogger("evoskill")
 FINAL = -1

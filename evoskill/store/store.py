@@ -5,17 +5,17 @@ import errno
 from evoskill.errors import LibraryError, NotFoundError
 from evoskill.settings import Settings
 from evoskill.store.approvals import Approvals
-from evoskill.store.catalogue import Catalogue
-from evoskill.store.database import Database, RefusedError, UnavailableError
 from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
-from evoskill.store.index import VectorIndex
 from evoskill.store.jobs import Jobs
 from evoskill.store.journal import Journal
-from evoskill.store.places import Places, locate
+from evoskill.store.location import StorageLocation, locate
 from evoskill.store.recordings import Recordings
 from evoskill.store.runs import Runs
-from evoskill.store.samples import Samples
-from evoskill.store.skills import Skills
+from evoskill.store.search.keyword_index import SkillIndex
+from evoskill.store.search.reranker_samples import Samples
+from evoskill.store.search.vector_index import VectorIndex
+from evoskill.store.skills.repository import Skills
+from evoskill.store.sql.database import Database, RefusedError, UnavailableError
 from evoskill.store.workflows import Workflows
 
 MOVED = "MOVED"
@@ -23,7 +23,7 @@ MOVED = "MOVED"
 _WRONG_PLACE = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
-def _refuse_if_moved(places: Places) -> None:
+def _refuse_if_moved(places: StorageLocation) -> None:
     if places.file is None:
         return
     try:
@@ -36,7 +36,7 @@ def _refuse_if_moved(places: Places) -> None:
     )
 
 
-def _make_room(places: Places, named: str, create: bool) -> None:
+def _make_room(places: StorageLocation, named: str, create: bool) -> None:
     file = places.file
     try:
         if file and not create and not file.exists():
@@ -67,7 +67,7 @@ class Store:
         self.jobs = Jobs(self.database)
         self.workflows = Workflows(self.database)
         self.index = VectorIndex(self.database, self.folder / "index", settings.chroma_url)
-        self.catalogue = Catalogue(self.database)
+        self.catalogue = SkillIndex(self.database)
         self.samples = Samples(self.database)
         self.recordings = Recordings(
             self.files, settings.recording_days, settings.recording_megabytes

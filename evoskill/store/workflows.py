@@ -7,9 +7,9 @@ from sqlmodel import Field, col, select
 
 from evoskill.errors import InputError
 from evoskill.model.workflow import WorkflowResult, WorkflowStep
-from evoskill.store.database import Database
-from evoskill.store.lookup import by_prefix
-from evoskill.store.tables import Table
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.queries import by_prefix
+from evoskill.store.sql.tables import Table
 
 _KEPT = 30  # identities of one run, since PostgreSQL indexes at most 2,700 bytes
 

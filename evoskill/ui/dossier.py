@@ -6,7 +6,7 @@ from evoskill.curation import changes
 from evoskill.curation.run_words import taught
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
-from evoskill.store.transitions import SERVED
+from evoskill.store.skills.transitions import SERVED
 from evoskill.ui.sightings import Sighting, sightings
 from evoskill.ui.visit import Visit, stamp
 

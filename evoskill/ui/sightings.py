@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from evoskill.learning.kinds import values_of
+from evoskill.learning.tasks.template import values_of
 from evoskill.model.screen import Box
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.template import Values
 from evoskill.model.trajectory import Run
-from evoskill.runtime import scenes, targeting
+from evoskill.runtime.locate import match, scenes
 from evoskill.store.runs import Runs
 from evoskill.ui.frames import Frame, clipped, frames_of
 
@@ -67,7 +67,7 @@ def _sights(
     screens = ((frame, frame.step.screen if frame.step else run.final) for frame in frames)
     fitting = (pair for pair in screens if not scenes.mismatch(step.scene, pair[1], values))
     for frame, screen in islice(fitting, _SCREENS_TRIED):
-        finding = targeting.find(step.target, screen, values)
+        finding = match.find(step.target, screen, values)
         element = finding.element if finding.state == "found" else None
         if element and not element.covered and (box := clipped(element.box, frame.whole)):
             acted_on = frame.step.target if frame.step else None

@@ -11,7 +11,7 @@ from fastapi import Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from evoskill.errors import NotFoundError
-from evoskill.store.browsing import Browsing
+from evoskill.store.listings import Listings
 from evoskill.store.store import Store
 from evoskill.ui.guard import is_secret
 from evoskill.ui.rendering import render
@@ -45,8 +45,8 @@ class Visit:
             raise NoLibraryError(str(error)) from None
 
     @cached_property
-    def browsing(self) -> Browsing:
-        return Browsing(self.store.database)
+    def browsing(self) -> Listings:
+        return Listings(self.store.database)
 
     def link(self, *path: object, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value})

@@ -15,7 +15,7 @@ from evoskill.model.text import shorten
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.model.workflow import WorkflowStep
-from evoskill.runtime.privacy import redactor_for
+from evoskill.runtime.recording.secrets import redactor_for
 from evoskill.runtime.result import RunResult
 from evoskill.surfaces.awaiting import resolve
 from evoskill.workflows.censor import Censor

@@ -83,7 +83,7 @@ EVERYTHING = {"baselines", "evoskill", "miniwob"}
 @pytest.mark.parametrize(
     ("file", "stale"),
     [
-        ("evoskill/learning/gate.py", {"evoskill", "miniwob"}),
+        ("evoskill/learning/pipeline.py", {"evoskill", "miniwob"}),
         ("evoskill/agents/local/agent.py", EVERYTHING),
         ("evoskill/surfaces/browser/describe.js", EVERYTHING),
         ("evoskill/cli/main.py", set()),

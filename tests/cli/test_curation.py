@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 from skills_ref import validate
 
-from evoskill.learning.admission import settle
+from evoskill.learning.gate.admission import settle
 from evoskill.model.base import now
 from evoskill.model.risk import Risk
 from evoskill.model.skill import Trigger
 from evoskill.model.target import Scene
-from evoskill.runtime import feedback
+from evoskill.runtime.lifecycle import feedback
 from evoskill.store.runs import FINAL
 from tests.cli.records import HOSTILE, a_run
 from tests.curation.samples import FORM, PROOF, click, supplier

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from evoskill.cli.learn import print_report
+from evoskill.cli.commands.learn import print_report
 from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
 from tests.cli.terminal import converse
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from evoskill.cli.tree import build_app
+from evoskill.cli.registry import build_app
 from tests.cli.records import HOSTILE, a_request, a_run, a_skill
 
 
@@ -90,7 +90,7 @@ def test_a_bad_setting_is_named(cli, monkeypatch):
 
 def test_an_unexpected_error_shows_its_traceback_only_when_asked(cli, store, monkeypatch):
     a_run(store)
-    monkeypatch.setattr("evoskill.cli.runs.done_by", None)
+    monkeypatch.setattr("evoskill.cli.commands.runs.show.done_by", None)
     assert "unexpected TypeError" in cli("runs", "list").error
     monkeypatch.setenv("EVOSKILL_DEBUG", "1")
     assert "Traceback" in cli("runs", "list").err

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from evoskill.runtime.feedback import enabling_request
+from evoskill.runtime.lifecycle.feedback import enabling_request
 from tests.cli.records import a_request, a_skill
 
 

@@ -10,14 +10,14 @@ import pytest
 from sqlalchemy import select, text
 
 from evoskill import EvoskillError
-from evoskill.cli.checkup import Finding
+from evoskill.cli.commands.doctor.library import Finding
 from evoskill.model.base import now
 from evoskill.model.recording import Exchange
 from evoskill.model.write import Write
-from evoskill.runtime.keeper import Keeper
+from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.settings import Settings
+from evoskill.store.maintenance.copy import record_tables
 from evoskill.store.store import Store
-from evoskill.store.transfer import record_tables
 from tests.cli.records import ORIGIN, a_request, a_run, a_skill
 from tests.store import crowd
 from tests.support.servers import free_port
@@ -51,7 +51,9 @@ def rows(store):
 def doctor(cli, monkeypatch):
     """What it says of the library, by status."""
     monkeypatch.setenv("EVOSKILL_ENCODER", "lexical")
-    monkeypatch.setattr("evoskill.cli.doctor._browser", lambda _: Finding("browser", "ok", ""))
+    monkeypatch.setattr(
+        "evoskill.cli.commands.doctor.install._browser", lambda _: Finding("browser", "ok", "")
+    )
 
     def examine(*options):
         said = cli("doctor", "--json", *options).json
@@ -64,7 +66,7 @@ def test_a_move_takes_every_row_and_file_and_closes_the_old_library(
     cli, store, postgres_url, postgres_server, tmp_path
 ):
     run, _ = fill(store)
-    files, running = f"memory://{tmp_path.name}", Keeper(Settings())
+    files, running = f"memory://{tmp_path.name}", StoreConnection(Settings())
     moved = cli("move", postgres_url, "--files", files)
     assert "1 skill, 1 run, 3 files" in moved.text and postgres_server.password not in moved.out
     with opened(postgres_url, files=files) as shared:
@@ -93,7 +95,7 @@ def test_a_move_refuses_a_busy_source_and_a_used_destination(cli, store):
 
 
 def test_backup_and_restore_while_an_agent_runs(cli, location, found):
-    keeper, told, stop = Keeper(Settings(library=location)), [], threading.Event()
+    keeper, told, stop = StoreConnection(Settings(library=location)), [], threading.Event()
     _, skill = fill(keeper.current())
 
     def agent():

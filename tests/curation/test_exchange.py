@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 
 from evoskill.curation import importing
 from evoskill.errors import InputError
-from evoskill.learning import lint
+from evoskill.learning.gate import lint
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Cell
 from evoskill.model.skill import Parameter, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.task import Task
-from evoskill.retrieval.binding import bind
+from evoskill.retrieval.matching.exact import bind
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import dump_skill, json_schema, parse_skill
 from evoskill.store.exchange.hosts import localise, parse_origins
-from evoskill.store.exchange.scrubbing import scrub
-from evoskill.store.skills import USABLE
+from evoskill.store.exchange.scrub import scrub
+from evoskill.store.skills.repository import USABLE
 from evoskill.store.store import Store
 from tests.curation.samples import ORIGIN, PROOF, click, fill, save, supplier
 

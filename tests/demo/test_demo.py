@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import typer
 from typer.testing import CliRunner
 
-from evoskill.cli.demo import demo
+from evoskill.cli.commands.demo import demo
 from evoskill.demo import tour
 from evoskill.demo.chores import CHORES
 from evoskill.demo.folder import claim

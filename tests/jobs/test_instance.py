@@ -8,8 +8,8 @@ import pytest
 
 from evoskill import EvoskillError
 from evoskill.jobs import instance as instances
-from evoskill.jobs import player
-from evoskill.jobs.instance import Instance, Keeper
+from evoskill.jobs import worker_main
+from evoskill.jobs.instance import Instance, SandboxProcess
 from evoskill.jobs.planning import read_job
 from evoskill.jobs.spec import SandboxSpec
 from evoskill.jobs.workers import Setup
@@ -25,7 +25,7 @@ def keep():
         def make(**fields):
             spec = SandboxSpec(**{"url": "http://127.0.0.1:{port}", "reset": "none"} | fields)
             instance = Instance.new(spec, 3, cleanup)
-            cleanup.callback((keeper := Keeper(spec, instance)).stop)
+            cleanup.callback((keeper := SandboxProcess(spec, instance)).stop)
             return keeper, instance
 
         yield make
@@ -66,9 +66,9 @@ def test_a_placeholder_stays_one_word_and_the_shells_own_braces_stay():
 
 def test_the_live_system_is_refused_before_any_command(serve, monkeypatch):
     live = serve()
-    monkeypatch.setattr("evoskill.learning.practice.is_loopback", lambda url: False)
+    monkeypatch.setattr("evoskill.learning.replay.sandbox.is_loopback", lambda url: False)
     job = read_job(write_job(sandbox={"url": live.url, "start": "touch ran", "reset": "none"}))
     setup = Setup(job, ".", {}, {live.url.rstrip("/")}, {})
     with ExitStack() as cleanup, pytest.raises(EvoskillError, match=re.escape("live runs use")):
-        player.Player(setup, cleanup)
+        worker_main.ReplayWorker(setup, cleanup)
     assert (Path("ran").exists(), live.requests) == (False, [])

@@ -3,7 +3,7 @@ import yaml
 
 from evoskill import Task
 from evoskill.model.skill import ANY_ORIGIN
-from evoskill.retrieval.starters import starter_pack
+from evoskill.retrieval.starter_pack import starter_pack
 from tests.jobs.support import ROOT
 from tests.support.teaching import click, stored_run
 

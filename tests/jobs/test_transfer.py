@@ -4,11 +4,11 @@ import pytest
 
 from evoskill import Sandbox, Task
 from evoskill.jobs import planning
-from evoskill.learning.admission import Admission
-from evoskill.learning.arena import Arena
-from evoskill.learning.practice import Practice
+from evoskill.learning.gate.admission import Admission
+from evoskill.learning.proposers.cross_app import general_form, transfer
+from evoskill.learning.replay.runner import ConfinedRunner
+from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.report import LearnReport
-from evoskill.learning.transfer import stripped, transfer
 from evoskill.model.evidence import Evidence
 from evoskill.model.screen import Cell
 from evoskill.model.skill import ANY_ORIGIN, Skill, SkillStep, Trigger
@@ -38,8 +38,8 @@ def hasty(episode):
 
 def learn_across(library, site=None, tasks=()):
     report, store = LearnReport(), library._store
-    arena = Arena(library._host, library._settings, report, hasty)
-    practice = site and Practice(Sandbox(reset=site.reset, tasks=tasks), arena, set())
+    arena = ConfinedRunner(library._host, library._settings, report, hasty)
+    practice = site and SandboxReplayer(Sandbox(reset=site.reset, tasks=tasks), arena, set())
     library._host.run(lambda: transfer(Admission(store, report, None), practice))
     return report.agent_runs, [s.state for s in store.skills.select(origins=[ANY_ORIGIN])]
 
@@ -50,8 +50,8 @@ def know(library, *skills):
 
 
 def test_only_the_wording_survives():
-    general = stripped(lesson_at("/suppliers"))
-    assert general.key == stripped(lesson_at("/orders", "https://crm.example.test")).key
+    general = general_form(lesson_at("/suppliers"))
+    assert general.key == general_form(lesson_at("/orders", "https://crm.example.test")).key
     assert "suppliers" not in general.model_dump_json()
     assert (general.origin, general.trigger.scene) == (ANY_ORIGIN, Scene(says=["Import", "New"]))
 
@@ -70,7 +70,7 @@ def test_only_the_wording_survives():
     ],
 )
 def test_what_enters_decides_or_names_a_record_stays_at_home(step):
-    assert stripped(lesson_at("/suppliers", **step)) is None
+    assert general_form(lesson_at("/suppliers", **step)) is None
 
 
 def test_a_lesson_that_recurs_is_admitted_only_by_winning_elsewhere(library, page, serve):

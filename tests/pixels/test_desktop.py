@@ -20,8 +20,8 @@ from evoskill import EvoskillError, Library, Sandbox, Task
 from evoskill.agents import ClaudeAgent, OpenAIAgent, Person
 from evoskill.agents.mcp.desk import Desk
 from evoskill.errors import InputError
-from evoskill.learning.compiler import compile_run
-from evoskill.learning.kinds import Kind
+from evoskill.learning.compiler.composite import compile_run
+from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.surfaces.desktop.display import Display
 from evoskill.surfaces.desktop.xvfb import virtual_display
 from tests.jobs.support import is_gone, launch, outcome, until
@@ -205,7 +205,7 @@ def test_a_person_teaches_on_their_own_display(homebank, tmp_path, monkeypatch):
         run = library._store.runs.get(result.run_id)
 
     assert views[0].top is not None
-    steps = compile_run(run, Kind.of_run(run), task.values, URL).skill.steps
+    steps = compile_run(run, TaskTemplate.of_run(run), task.values, URL).skill.steps
     assert [(s.kind, (s.target.name or s.target.label).rstrip("."), s.value) for s in steps] == [
         ("click", "Manage", ""), ("click", "Accounts", ""), ("click", "{account}", ""),
         ("fill", "Number", "{number}"), ("click", "Close", ""), ("click", "File", ""),

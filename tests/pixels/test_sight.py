@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from evoskill.learning.moves import Move
-from evoskill.learning.outcomes import postcondition
+from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.postcondition import postcondition
 from evoskill.model.action import Action
 from evoskill.model.looks import UNREAD, same_look, skeleton
 from evoskill.model.risk import Risk, risk_of
@@ -15,13 +15,13 @@ from evoskill.model.screen import Box, Element, Screen
 from evoskill.model.target import Target
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.model.write import PRESS, Write
-from evoskill.runtime.reading import read
-from evoskill.runtime.stops import Mismatch
-from evoskill.runtime.targeting import find
+from evoskill.runtime.errors import SkillStopped
+from evoskill.runtime.locate.match import find
+from evoskill.runtime.skills.outputs import read
 from evoskill.surfaces.desktop.presses import Presses
 from evoskill.surfaces.desktop.surface import _typed_into
 from evoskill.surfaces.pixels import marks
-from evoskill.surfaces.pixels.eye import Eye, Pane
+from evoskill.surfaces.pixels.perception import Pane, Perception
 
 FORM = """<style>body {{ font: 14px sans-serif; margin: 30px; background: {0}; color: {1} }}
 input, button {{ font: inherit; padding: 7px 12px; border: 1px solid #888; background: {0}; color: {1} }}
@@ -38,7 +38,7 @@ def see(browser, html, scale=1):
         page = context.new_page()
         page.set_content(html)
         pixels = cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
-    return Eye().see(Screen(drawn=True), [Pane("page", pixels, scale=scale)])
+    return Perception().see(Screen(drawn=True), [Pane("page", pixels, scale=scale)])
 
 
 def test_a_form_reads_the_same_at_another_scale_and_in_the_dark(browser, chinese_font):
@@ -135,7 +135,7 @@ def test_text_that_a_dialog_only_hid_proves_nothing():
 
     def move(before, *writes):
         step = Step(index=0, source="agent", action=Action(kind="click", ref="r"), screen=before)
-        return Move("click", step, before, writes=list(writes))
+        return Operation("click", step, before, writes=list(writes))
 
     moves = [
         move(screen("Travel")),
@@ -156,7 +156,7 @@ def test_typing_goes_to_the_field_that_turned_to_dots_wherever_the_focus_seemed(
 
 
 def test_a_field_in_doubt_gives_no_output():
-    with pytest.raises(Mismatch, match="for sure"):
+    with pytest.raises(SkillStopped, match="for sure"):
         read(Element(role="textbox", input="text", value=f"INV-1O07{UNREAD}"), "", None, ())
 
 

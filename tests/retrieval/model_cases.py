@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from evoskill import Task
 from evoskill.providers.text_encoder import TransformersEncoder, load_encoder, similarities
-from evoskill.retrieval.search import Search
+from evoskill.retrieval.search import SkillSearch
 from tests.support.retrieval import ORIGIN, WORDS, add, past_run, screen, served
 
 MULTILINGUAL = "sentence-transformers:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -50,7 +50,7 @@ def test_a_multilingual_model_takes_over_and_recalls_across_languages(store):
     settings = WORDS.model_copy(update={"encoder": MULTILINGUAL})
     assert served(store, "新建供应商“甲”", settings=settings) == ["添加供应商"]
     assert served(store, "不要新建供应商“甲”", settings=settings) == []
-    search = Search(store, settings, Task('Plot the graph "Sales" on paper'), ORIGIN)
+    search = SkillSearch(store, settings, Task('Plot the graph "Sales" on paper'), ORIGIN)
     search.by_meaning()
     assert search.ranked()[0].card.name == "打印图表"
 
@@ -90,7 +90,7 @@ def test_the_look_tells_apart_two_screens_of_one_structure(store, image_encoder)
         add(store, f"Export the {kind}", source_run=run)
 
     def scores(settings, kind):
-        search = Search(store, settings, Task("Save it"), ORIGIN)
+        search = SkillSearch(store, settings, Task("Save it"), ORIGIN)
         search.by_screen(screen(), lambda: picture(kind, shift=15))
         return {c.card.name: c.scores["screen"] for c in search.ranked()}
 

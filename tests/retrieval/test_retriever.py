@@ -5,11 +5,11 @@ from evoskill.model.risk import Risk
 from evoskill.model.skill import ANY_ORIGIN, SkillStep, Trigger
 from evoskill.model.target import Scene
 from evoskill.model.write import WriteSpec
-from evoskill.retrieval import reranker
-from evoskill.retrieval.experience import digest
+from evoskill.retrieval.rank import reranker
+from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.retrieval.retriever import retrieve
-from evoskill.retrieval.search import Search
-from evoskill.store import cards
+from evoskill.retrieval.search import SkillSearch
+from evoskill.store.search import summaries
 from tests.support.retrieval import (
     CONTROLS,
     EVIDENCE,
@@ -28,7 +28,7 @@ REDESIGNED = ("Start", "Create", "Bring in", "Send out", "Find", "Narrow", "Help
 
 
 def ranked(store, text, shown=None):
-    search = Search(store, WORDS, Task(text), ORIGIN)
+    search = SkillSearch(store, WORDS, Task(text), ORIGIN)
     search.by_meaning()
     search.by_screen(shown or screen(), lambda: None)
     return search.ranked()
@@ -91,7 +91,7 @@ def test_each_path_recalls_ten_at_most_and_finds_what_the_others_miss(store):
     text = "Print the chart of week zero"
     run = past_run(store, text, screen("/ledger", "Ledger"))
     store.skills.record(used.id, run, succeeded=True)
-    digest(store, WORDS)
+    update_index_and_reranker(store, WORDS)
     paths = {c.card.name: c.recalled_by for c in ranked(store, text)}
     assert paths["zap"] == ["screen"]
     assert "trajectories" in paths["quux"]
@@ -172,10 +172,10 @@ def test_atomic_skills_are_there_for_their_screen_however_many(store, count):
 def test_a_run_reads_only_the_skills_that_fit(store):
     crowd(store, 80)
     add(store, ADD)
-    digest(store, WORDS)
-    cards._parsed.cache_clear()
+    update_index_and_reranker(store, WORDS)
+    summaries._parsed.cache_clear()
     assert served(store, REWORDED) == ["add-supplier"]
-    assert cards._parsed.cache_info().misses == 1
+    assert summaries._parsed.cache_info().misses == 1
 
 
 def test_the_reranker_prefers_the_better_record_and_is_fitted_by_digest(store):
@@ -184,11 +184,11 @@ def test_the_reranker_prefers_the_better_record_and_is_fitted_by_digest(store):
         for stored, succeeded in ((poor, verdict), (good, True)):
             run = past_run(store, stored.skill.task.format(name="Ada"))
             store.skills.record(stored.id, run, succeeded=succeeded)
-    digest(store, WORDS)
-    weights = Search(store, WORDS, Task(REWORDED), ORIGIN).weights
+    update_index_and_reranker(store, WORDS)
+    weights = SkillSearch(store, WORDS, Task(REWORDED), ORIGIN).weights
     assert weights.features.reuse > reranker.PRIOR.features.reuse
     assert served(store, 'Set up supplier "Li Wen"') == [good.name, poor.name]
-    digest(store, WORDS)
+    update_index_and_reranker(store, WORDS)
     assert len(store.samples.latest("lexical", 99)) == 10
 
 

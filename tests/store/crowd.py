@@ -23,11 +23,11 @@ from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.model.write import Reply, Write
-from evoskill.retrieval.repertoire import Repertoire
-from evoskill.runtime import feedback
-from evoskill.runtime.keeper import Keeper
+from evoskill.retrieval.skill_set import SkillSet
+from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.settings import Settings
-from evoskill.store import damage, salvage
+from evoskill.store.maintenance import integrity, sqlite_recovery
 from tests.cli.records import ORIGIN, a_request
 
 ROOT = Path(__file__).parents[2]
@@ -73,16 +73,18 @@ def work(keeper, skill_id, tell):
         feedback.count_verdict(store, run)
         return run
 
-    tell("success", keeper.run(lambda *_: Repertoire(), conduct).id, skill_id)
+    tell("success", keeper.run(lambda *_: SkillSet(), conduct).id, skill_id)
 
 
 def audit(location, told):
     """Asserts that the library is sound, and holds all that was acknowledged."""
-    keeper = Keeper(Settings(library=location))
+    keeper = StoreConnection(Settings(library=location))
     store = keeper.current()
     with closing(store):
-        assert not (store.places.file and salvage.faults(store.places.file))
-        assert not damage.damaged_skills(store.database) and not damage.damaged_runs(store.database)
+        assert not (store.places.file and sqlite_recovery.faults(store.places.file))
+        assert not integrity.damaged_skills(store.database) and not integrity.damaged_runs(
+            store.database
+        )
         with store.database.connection() as connection:
             journal = dict(connection.exec_driver_sql("SELECT id, outcome FROM journal").all())
             counted = Counter(
@@ -139,7 +141,7 @@ def _fork(job, *arguments):
 
 
 def _rounds(location, rounds, ready=lambda: None):
-    keeper = Keeper(Settings(library=location))
+    keeper = StoreConnection(Settings(library=location))
     for number in range(rounds):
         skill_id = learn(keeper, TASKS[number % len(TASKS)], _tell)
         work(keeper, skill_id, _tell)
@@ -178,7 +180,7 @@ def _fill(keeper, runs):
 
 
 def _size_limit(location, runs):
-    keeper = Keeper(Settings(library=location))
+    keeper = StoreConnection(Settings(library=location))
     resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
     _fill(keeper, runs)
 
@@ -187,7 +189,10 @@ def _small_disk(location, runs):
     """In a mount namespace of its own. The library is then copied to where it seemed to be."""
     Path(location).mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", location], check=True)
-    assert os.waitpid(_fork(lambda: _fill(Keeper(Settings(library=location)), runs)), 0)[1] == 0
+    assert (
+        os.waitpid(_fork(lambda: _fill(StoreConnection(Settings(library=location)), runs)), 0)[1]
+        == 0
+    )
     for command in (
         ["cp", "-a", location, "rescued"],
         ["umount", location],

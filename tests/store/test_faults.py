@@ -12,7 +12,7 @@ import pytest
 from evoskill import Library, Task
 from evoskill.model.screen import Screen
 from evoskill.retrieval.retriever import retrieve
-from evoskill.runtime.keeper import Keeper
+from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 from tests.cli.records import ORIGIN, a_skill
@@ -61,7 +61,7 @@ def test_a_full_disk(disk, tmp_path, found):
 
 
 def test_a_database_that_crashes_between_any_two_records(postgres_url, postgres_server, found):
-    keeper, told = Keeper(Settings(library=postgres_url)), []
+    keeper, told = StoreConnection(Settings(library=postgres_url)), []
     skill_id = crowd.learn(keeper, crowd.TASKS[0], lambda *record: told.append(record))
     points = ("run", "step", "write", "answer", "request", "screenshot")
     for point in points:

@@ -17,11 +17,11 @@ from evoskill.model.trajectory import Run, StoredTask
 from evoskill.providers.text_encoder import LexicalEncoder, load_encoder
 from evoskill.retrieval.retriever import retrieve
 from evoskill.settings import Settings
-from evoskill.store.database import VERSION_TABLE
 from evoskill.store.files import LocalFiles
 from evoskill.store.recordings import Recordings
+from evoskill.store.sql.database import VERSION_TABLE
+from evoskill.store.sql.tables import Table
 from evoskill.store.store import Store
-from evoskill.store.tables import Table
 
 ORIGIN = "https://erp.test"
 EVIDENCE = Evidence(basis="sandbox", other_values=True)

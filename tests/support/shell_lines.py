@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import typer
 
-from evoskill.cli.tree import build_app
+from evoskill.cli.registry import build_app
 from evoskill.settings import load_settings
 from tests.support.manual import ROOT
 

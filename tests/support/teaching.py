@@ -6,8 +6,8 @@ import zipfile
 from contextlib import closing
 
 from evoskill import Task
-from evoskill.learning.compiler import compile_run
-from evoskill.learning.kinds import Kind, values_of
+from evoskill.learning.compiler.composite import compile_run
+from evoskill.learning.tasks.template import TaskTemplate, values_of
 from evoskill.model.evidence import Evidence
 
 
@@ -76,7 +76,7 @@ class Lesson:
         run = stored_run(self.library, result)
         self.taught_writes = self.site.writes
         self.site.reset()
-        return compile_run(run, Kind.of_run(run), values_of(run), run.origin)
+        return compile_run(run, TaskTemplate.of_run(run), values_of(run), run.origin)
 
     def teach(self, script, **params):
         return self.teach_by(scripted(script), **params)

@@ -3,8 +3,8 @@
 import pytest
 
 from evoskill.errors import InputError
-from evoskill.runtime.feedback import enabling_request
-from evoskill.runtime.review import decide
+from evoskill.runtime.lifecycle.feedback import enabling_request
+from evoskill.runtime.lifecycle.review import decide
 from tests.cli.records import a_request, a_run, a_skill
 from tests.curation.samples import PROOF, supplier
 

@@ -7,7 +7,7 @@ import pytest
 
 from evoskill.cli.main import main
 from evoskill.errors import InputError
-from evoskill.runtime.feedback import enabling_request
+from evoskill.runtime.lifecycle.feedback import enabling_request
 from evoskill.settings import Settings
 from evoskill.ui.guard import Guard
 from evoskill.ui.pages import changes, duplicates, overview, review, runs, skills

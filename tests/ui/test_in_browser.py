@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from evoskill import Library, Task
 from evoskill.model.skill import Parameter
-from evoskill.runtime.feedback import enabling_request
+from evoskill.runtime.lifecycle.feedback import enabling_request
 from tests.cli.records import DIAGNOSIS, HOSTILE, a_request, a_run, a_skill
 from tests.curation.samples import PROOF, supplier
 

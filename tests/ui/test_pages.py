@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from evoskill.model.base import now
 from evoskill.model.screen import Box, Element, Screen
 from evoskill.model.trajectory import Signal, Usage
-from evoskill.runtime.feedback import enabling_request
+from evoskill.runtime.lifecycle.feedback import enabling_request
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 from evoskill.ui.frames import frames_of

@@ -10,7 +10,7 @@ from evoskill.agents.browser_use.translate import translate
 from evoskill.model.action import ActResult
 from evoskill.model.trajectory import Usage
 from evoskill.runtime.episode import AsyncEpisode
-from evoskill.runtime.stops import Halt
+from evoskill.runtime.errors import RunHalted
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.pages import target_id
@@ -36,7 +36,7 @@ class Guard:
         await self._episode.observe()
         try:  # a model that only reads never meets the caps in `act`
             self._episode._session.check_running()
-        except Halt as halt:
+        except RunHalted as halt:
             self._episode._session.stop_soon(halt)
         if self._episode.stopped:
             agent.stop()

@@ -19,8 +19,8 @@ from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import origin_of
-from evoskill.runtime.privacy import redactor_for, stored_task
-from evoskill.runtime.trail import Trail
+from evoskill.runtime.recording.secrets import redactor_for, stored_task
+from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 
 _LACKS = (
     "Imported, and nothing checked the outcome. A browser-use history holds no requests, replies "
@@ -96,7 +96,7 @@ def _as_run(items: list[_Item], task: Task) -> Run:
         raise InputError("the history never reached a web page")
     redactor = redactor_for(task)
     run = Run(task=stored_task(task, redactor), origin=origin_of(task.url or addresses[0]))
-    trail, lacks = Trail(run, task, redactor, None), list[str]()
+    trail, lacks = TrajectoryRecorder(run, task, redactor, None), list[str]()
     for item in items:
         lacks += _add_steps(trail, item)
     last = next(item.state for item in reversed(items) if item.state.url)
@@ -112,7 +112,7 @@ def _as_run(items: list[_Item], task: Task) -> Run:
     return run.but(task=run.task.but(url=run.task.url or redactor.text(addresses[0])))
 
 
-def _add_steps(trail: Trail, item: _Item) -> list[str]:
+def _add_steps(trail: TrajectoryRecorder, item: _Item) -> list[str]:
     """Returns what it had to leave out. Actions after the last result were never carried out."""
     output, lacks = item.model_output or _Output(), []
     nodes = [*(item.state.interacted_element or []), *[None] * len(output.action)]

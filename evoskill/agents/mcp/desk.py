@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from evoskill.agents.mcp import replies
 from evoskill.agents.mcp.job import Job, in_background
 from evoskill.errors import InputError
-from evoskill.learning.blame import diagnose
+from evoskill.learning.blame.diagnose import diagnose
 from evoskill.learning.report import LearnReport
 from evoskill.learning.sandbox import Sandbox
 from evoskill.library import Library

@@ -10,9 +10,9 @@ from evoskill.agents.mcp.outline import Outline
 from evoskill.library import Library
 from evoskill.model.task import Task
 from evoskill.runtime.episode import Episode
+from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.hooks import Check
 from evoskill.runtime.result import RunResult
-from evoskill.runtime.stops import Halt
 
 T = TypeVar("T")
 _Errand = tuple[Callable[[Episode], Any], "Future[Any]"]
@@ -71,7 +71,7 @@ class Job:
         while not self._finished and not episode.stopped:
             try:
                 episode._session.wait_for(lambda: not self._errands.empty())
-            except Halt as halt:
+            except RunHalted as halt:
                 episode._session.halt(halt)
                 return
             work, done = self._errands.get()

@@ -10,7 +10,7 @@ from evoskill.curation.export.rendering import one_line, render
 from evoskill.model import template
 from evoskill.model.text import quote, shorten
 from evoskill.store.exchange.format import dump_skill
-from evoskill.store.exchange.scrubbing import Scrubbed
+from evoskill.store.exchange.scrub import Scrubbed
 
 _NAME, _DESCRIPTION = 58, 900  # within the format's 64 and 1024, with room for a number
 

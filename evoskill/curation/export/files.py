@@ -9,10 +9,10 @@ from evoskill.curation.export import agent_skill, script
 from evoskill.errors import InputError
 from evoskill.model.skill import StoredSkill
 from evoskill.store.exchange.format import dump_skill
-from evoskill.store.exchange.hosts import StandIns
-from evoskill.store.exchange.scrubbing import Scrubbed, scrub
-from evoskill.store.skill_rows import name_for
-from evoskill.store.skills import IN_SERVICE
+from evoskill.store.exchange.hosts import HostPlaceholders
+from evoskill.store.exchange.scrub import Scrubbed, scrub
+from evoskill.store.skills.repository import IN_SERVICE
+from evoskill.store.skills.rows import name_for
 from evoskill.store.store import Store
 
 Format = Literal["yaml", "agent-skills", "playwright"]
@@ -38,7 +38,7 @@ def export(store: Store, names: Sequence[str], format_: Format) -> list[Exported
     if format_ == "yaml":
         called = {step.calls for s in skills for step in s.skill.steps} - {s.name for s in skills}
         skills += [s for s in store.skills.select(kind="atomic") if s.name in called]
-    stand_ins, results, taken = StandIns(), [], set[str]()
+    stand_ins, results, taken = HostPlaceholders(), [], set[str]()
     for stored in skills:
         clean = scrub(stored.skill, stand_ins)
         name = _name(stored, clean, format_, taken)

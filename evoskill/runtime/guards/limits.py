@@ -4,7 +4,7 @@ from time import monotonic
 
 from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Step, Usage
-from evoskill.runtime.stops import Halt
+from evoskill.runtime.errors import RunHalted
 from evoskill.settings import Settings
 
 _MAX_REPEATS = 3
@@ -27,11 +27,17 @@ class Limits:
     def check(self, steps: int, usage: Usage) -> None:
         settings = self._settings
         if steps >= settings.max_steps:
-            raise Halt("failed", f"Stopped at the cap of {settings.max_steps} steps (max_steps)")
+            raise RunHalted(
+                "failed", f"Stopped at the cap of {settings.max_steps} steps (max_steps)"
+            )
         if self.remaining <= 0:
-            raise Halt("failed", f"Stopped at the cap of {settings.max_seconds:g} s (max_seconds)")
+            raise RunHalted(
+                "failed", f"Stopped at the cap of {settings.max_seconds:g} s (max_seconds)"
+            )
         if usage.cost >= settings.max_cost:
-            raise Halt("failed", f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)")
+            raise RunHalted(
+                "failed", f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)"
+            )
 
     def progress(self, step: Step, after: Screen, *, pixels_changed: bool = False) -> None:
         action = step.action.but(intent="", expect="")
@@ -45,9 +51,13 @@ class Limits:
         self._repeats = self._repeats + 1 if action == self._previous else 1
         self._previous = action
         if self._repeats >= _MAX_REPEATS and action.kind != "wait":
-            raise Halt("failed", f"Stopped: {step} had no effect {_MAX_REPEATS} times in a row")
+            raise RunHalted(
+                "failed", f"Stopped: {step} had no effect {_MAX_REPEATS} times in a row"
+            )
         if self._idle >= self._settings.max_idle_steps:
-            raise Halt("failed", f"Stopped: the screen has not changed for {self._idle} actions")
+            raise RunHalted(
+                "failed", f"Stopped: the screen has not changed for {self._idle} actions"
+            )
 
 
 def _moved(before: Screen, after: Screen) -> bool:

@@ -4,17 +4,17 @@ from time import monotonic
 
 from evoskill.model.action import Action
 from evoskill.model.screen import Screen
-from evoskill.retrieval.repertoire import Bound
-from evoskill.runtime.executor import Executor
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.session import Session
-from evoskill.runtime.stops import Halt, Mismatch
+from evoskill.runtime.skills.executor import Executor
 from evoskill.surfaces.awaiting import resolve
 
 _MAX_ATTEMPTS = 2  # more could lock the account
 
 
 class Login:
-    def __init__(self, session: Session, skills: list[Bound]) -> None:
+    def __init__(self, session: Session, skills: list[BoundSkill]) -> None:
         self._session = session
         self._skills = [
             bound
@@ -43,7 +43,9 @@ class Login:
     def renew(self, return_to: str | None) -> Screen:
         session = self._session
         if not self.possible:
-            raise Halt("failed", "The log-in has expired, and no login hook or skill restored it")
+            raise RunHalted(
+                "failed", "The log-in has expired, and no login hook or skill restored it"
+            )
         self._attempts += 1
         allowance, session.ledger.allowance = session.ledger.allowance, None
         try:
@@ -59,7 +61,7 @@ class Login:
                 session.surface.settle()
         screen = session.look()
         if screen.is_login:
-            raise Halt("failed", f"Logging in did not get past {screen}")
+            raise RunHalted("failed", f"Logging in did not get past {screen}")
         return screen
 
     def _by_hook(self) -> None:
@@ -71,7 +73,7 @@ class Login:
                 resolve(session.hooks.login(session.surface.native))
                 session.surface.settle()
         except Exception as error:
-            raise Halt("failed", f"The login hook raised {error!r}") from error
+            raise RunHalted("failed", f"The login hook raised {error!r}") from error
         finally:
             session.unwatched = False
 
@@ -82,5 +84,5 @@ class Login:
             session.surface.settle()
         try:
             Executor(session, bound).run(session.look(), [s for s in bound.skill.steps if s.login])
-        except Mismatch as mismatch:
-            raise Halt("failed", f"Logging in with {bound.name} stopped: {mismatch}") from None
+        except SkillStopped as mismatch:
+            raise RunHalted("failed", f"Logging in with {bound.name} stopped: {mismatch}") from None

@@ -7,7 +7,7 @@ from evoskill.errors import InputError
 from evoskill.model.skill import Skill
 from evoskill.model.urls import desktop_app
 from evoskill.store.exchange.format import as_origin
-from evoskill.store.exchange.texts import rewrite, texts
+from evoskill.store.exchange.walk import rewrite, texts
 
 MAIN = "app"
 STAND_IN = re.compile(r"(?:https://)?\b(app(?:-\d+)?)\.invalid\b")
@@ -23,7 +23,7 @@ def origins_of(skill: Skill) -> list[str]:
     ]
 
 
-class StandIns:
+class HostPlaceholders:
     """One for all the skills of an export, so that a host has the same stand-in in each."""
 
     def __init__(self) -> None:

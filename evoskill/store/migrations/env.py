@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from evoskill.store.database import VERSION_TABLE
+from evoskill.store.sql.database import VERSION_TABLE
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -19,8 +19,8 @@ from evoskill.surfaces.desktop.display import Display, View, Window
 from evoskill.surfaces.desktop.inputs import send_input
 from evoskill.surfaces.desktop.presses import Presses
 from evoskill.surfaces.desktop.recorder import Recorder
-from evoskill.surfaces.pixels.eye import Eye, Pane, element_at
-from evoskill.surfaces.pixels.hands import Hands
+from evoskill.surfaces.pixels.input import PixelInput
+from evoskill.surfaces.pixels.perception import Pane, Perception, element_at
 from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
 
 _TICK, _STILL, _RESTLESS = 0.05, 0.25, 3
@@ -35,8 +35,10 @@ class DesktopSurface:
     ) -> None:
         self._display, self._timeout, self._has_failed = display, timeout, has_failed
         self.url = f"{origin}/"
-        self._eye, self._presses = Eye(), Presses()
-        self._hands = Hands(self._eye, self.screen, self._send, self._await_stillness, _select_all)
+        self._eye, self._presses = Perception(), Presses()
+        self._hands = PixelInput(
+            self._eye, self.screen, self._send, self._await_stillness, _select_all
+        )
         self._recorder: Recorder | None = None
         self._unanswered: list[Write] = []
         self._acted, self._settled, self._answers = monotonic(), False, True

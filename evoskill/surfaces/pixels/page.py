@@ -20,7 +20,7 @@ from evoskill.surfaces.browser.surface import BrowserSurface, _translated
 from evoskill.surfaces.protocol import Entry, Surface
 
 if TYPE_CHECKING:
-    from evoskill.surfaces.pixels.hands import Hands
+    from evoskill.surfaces.pixels.input import PixelInput
 
 log = logging.getLogger("evoskill")
 _RESTLESS = 1.5
@@ -70,14 +70,16 @@ class _Seeing(BrowserSurface):
     _shot = (0.0, b"")
 
     @cached_property
-    def _hands(self) -> "Hands":
-        from evoskill.surfaces.pixels.eye import Eye
-        from evoskill.surfaces.pixels.hands import Hands
+    def _hands(self) -> "PixelInput":
+        from evoskill.surfaces.pixels.input import PixelInput
+        from evoskill.surfaces.pixels.perception import Perception
 
         def settle() -> None:
             self._settle(_STILL)
 
-        return Hands(Eye(), self.screen, self._send, settle, lambda _: ["ControlOrMeta+a"])
+        return PixelInput(
+            Perception(), self.screen, self._send, settle, lambda _: ["ControlOrMeta+a"]
+        )
 
     def _send(self, action: Action) -> None:
         self._shot = (0, b"")
@@ -139,7 +141,7 @@ class CanvasPage(_Seeing):
     def _with_canvases(self, screen: Screen, anew: bool) -> Screen:
         if not (canvases := _canvases(screen)):
             return screen
-        from evoskill.surfaces.pixels.eye import Pane
+        from evoskill.surfaces.pixels.perception import Pane
         from evoskill.surfaces.pixels.shapes import Rect
 
         pixels = self._pixels(anew=anew)
@@ -173,7 +175,7 @@ class CanvasPage(_Seeing):
             screen.elements.extend(filter(_is_drawn, seen.elements))
             screen.rows.update(seen.rows)
             super().screen(anew=True)  # the look that was added to must not serve again
-        from evoskill.surfaces.pixels.eye import element_at
+        from evoskill.surfaces.pixels.perception import element_at
 
         drawn = element_at(list(filter(_is_drawn, screen.elements)), point)
         return element if drawn.role == "blank" else drawn
@@ -200,7 +202,7 @@ class DrawnPage(_Seeing):
         pass
 
     def screen(self, *, anew: bool = False) -> Screen:
-        from evoskill.surfaces.pixels.eye import Pane
+        from evoskill.surfaces.pixels.perception import Pane
 
         self._await_page()
         page, url, pixels = self._tabs.active, self.url, self._pixels(anew=anew)
@@ -224,7 +226,7 @@ class DrawnPage(_Seeing):
             return page.viewport_size or page.evaluate("({width: innerWidth, height: innerHeight})")
 
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
-        from evoskill.surfaces.pixels.eye import element_at
+        from evoskill.surfaces.pixels.perception import element_at
 
         return element_at(screen.elements, point)
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter, HTTPException, Response
 from evoskill.curation import changes, requests
 from evoskill.errors import NotFoundError
 from evoskill.model.skill import StoredSkill
-from evoskill.runtime.review import decide
+from evoskill.runtime.lifecycle.review import decide
 from evoskill.store.approvals import Decision, Queued
-from evoskill.store.transitions import SERVED
+from evoskill.store.skills.transitions import SERVED
 from evoskill.ui.dossier import Dossier, Standing
 from evoskill.ui.paging import Page
 from evoskill.ui.visit import Number, Visiting, stamp

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Path, Response
 
 from evoskill.curation import run_words
 from evoskill.model.trajectory import Run, Status
-from evoskill.runtime import feedback
+from evoskill.runtime.lifecycle import feedback
 from evoskill.store.runs import FINAL
 from evoskill.ui.frames import frames_of
 from evoskill.ui.paging import Page

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from evoskill.curation import changes, requests
 from evoskill.model.confidence import confidence_after
 from evoskill.model.skill import State, StoredSkill
-from evoskill.store.browsing import Use
+from evoskill.store.listings import Use
 from evoskill.ui.comparison import side_by_side
 from evoskill.ui.dossier import Dossier, Standing
 from evoskill.ui.paging import Page

@@ -10,9 +10,9 @@ import pytest
 from evoskill import Library, Task
 from evoskill.agents import CommandAgent
 from evoskill.errors import InputError
-from evoskill.retrieval.repertoire import Repertoire
-from evoskill.runtime.guards.pace import Pace
-from evoskill.runtime.runner import Plan, Runner
+from evoskill.retrieval.skill_set import SkillSet
+from evoskill.runtime.guards.rate_limit import RateLimiter
+from evoskill.runtime.runner import RunConfig, Runner
 from evoskill.surfaces.browser.confine import Confinement
 from evoskill.surfaces.browser.pages import open_page
 from evoskill.surfaces.browser.surface import BrowserSurface
@@ -138,7 +138,9 @@ def test_an_irreversible_write_is_held_for_approval(library, serve):
 def test_its_own_tabs_and_contexts_stay_in_the_sandbox(library, serve):
     sandbox, live, agent = serve(PAGES), serve(PAGES), program("roam")
     task = Task("Roam", sandbox.url, {"urls": [live.url, sandbox.url + "new"]})
-    plan = Plan(task, agent, lambda _: Repertoire(), library._settings, Pace(600), mode="sandbox")
+    plan = RunConfig(
+        task, agent, lambda _: SkillSet(), library._settings, RateLimiter(600), mode="sandbox"
+    )
     cookie = {"name": "who", "value": "tester", "url": sandbox.url}
 
     def replay():

@@ -13,7 +13,7 @@ from evoskill import Library
 from evoskill.agents.mcp.desk import Desk
 from evoskill.agents.mcp.server import build_server
 from evoskill.errors import InputError
-from evoskill.runtime import review
+from evoskill.runtime.lifecycle import review
 from tests.agents.outside.suppliers import PAGES, ROOT, check_on, free_port, sandbox_of
 
 EVOSKILL = str(Path(sys.executable).with_name("evoskill"))

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from evoskill import Library, Task
 from evoskill.agents import Person
-from evoskill.runtime import review
+from evoskill.runtime.lifecycle import review
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.launch import installed_browser
 from tests.agents.outside.suppliers import PAGES, ROOT, add, free_port, steps_of

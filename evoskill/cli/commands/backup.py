@@ -1,0 +1,133 @@
+"""The commands that look after a library's storage."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evoskill.cli.io.console import count, print_json, say, unbroken
+from evoskill.cli.options import JsonOption, LibraryOption, open_store, settings_for
+
+if TYPE_CHECKING:
+    from evoskill.model.approval import ApprovalRequest
+    from evoskill.store.store import Store
+
+
+def catch_up(store: "Store") -> None:
+    """Take in the runs that this machine made while the library was away."""
+    from evoskill.runtime.lifecycle.connection import deliver
+    from evoskill.store.outbox.spool import Outbox
+
+    deliver(store, Outbox(store.places))
+
+
+def unasked(store: "Store") -> "list[ApprovalRequest]":
+    """For the skills that wait for a person, and of which the queue knows nothing."""
+    from evoskill.runtime.lifecycle.feedback import enabling_request
+
+    asked = {(q.request.skill, q.request.subject) for q in store.approvals.listing("waiting")}
+    skills = (*store.skills.select(states=["pending", "suspect"]), *store.skills.waiting())
+    requests = {
+        (s.id, s.version): enabling_request(s, s.reason or s.state)
+        for s in skills
+        if s.state in ("pending", "suspect")
+    }
+    return [r for r in requests.values() if (r.skill, r.subject) not in asked]
+
+
+def requeue(store: "Store") -> None:
+    for request in unasked(store):
+        store.approvals.queue(request)
+
+
+def _report(done: str, rows: dict[str, int], files: int, as_json: bool) -> None:
+    held = {"skills": rows["skills"], "runs": rows["runs"], "files": files}
+    if as_json:
+        print_json(held)
+    else:
+        unbroken(f"{done}:", ", ".join(count(n, noun[:-1]) for noun, n in held.items()) + ".")
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The ZIP file to write. It must not exist.")],
+    records_only: Annotated[
+        bool, typer.Option("--records-only", help="Leave out screenshots and recordings.")
+    ] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Save the library in one file. Agents may go on running."""
+    from evoskill.store.maintenance.backup import back_up
+
+    with open_store(library) as store:
+        catch_up(store)
+        rows, files = back_up(store, file, with_files=not records_only)
+    _report(f"Saved in {file}", rows, files, as_json)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Restore into a library that is not empty.")
+    ] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Put a backup into a library. Agents may go on running.
+
+    With --replace the skills become what they were, and what has happened since stays on record:
+    runs, the journal of writes, and approvals.
+    """
+    from evoskill.store.maintenance import backup as backups
+
+    rows, files, kept = backups.restore(file, settings_for(library), replace=replace)
+    with open_store(library) as store:
+        requeue(store)
+    _report("Restored", rows, files, as_json)
+    if kept:
+        unbroken(f"The library as it was before is in {kept}", stderr=as_json)
+
+
+def move(
+    destination: Annotated[
+        str,
+        typer.Argument(
+            envvar="EVOSKILL_DESTINATION",
+            help="The URL of an empty database, or a folder. EVOSKILL_DESTINATION may give it "
+            "instead, which keeps a password off the command line.",
+        ),
+    ],
+    files: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Where screenshots and recordings go: a folder or an fsspec URL. "
+            "Default: EVOSKILL_FILES.",
+        ),
+    ] = None,
+    copy: Annotated[bool, typer.Option("--copy", help="Leave the old library in use.")] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Move the library to a shared database.
+
+    Nothing is deleted. The old library refuses further use, and says where it has gone.
+    """
+    from evoskill.errors import InputError
+    from evoskill.store.maintenance import copy as transfer
+    from evoskill.store.store import Store
+
+    if not destination.strip():
+        raise InputError("the destination is empty: give a database's URL or a folder")
+    if files and "://" not in destination:
+        raise InputError("a library in a folder holds its own files: leave out --files")
+    settings = settings_for(destination, files=files)
+    with open_store(library) as source, closing(Store(settings)) as target:
+        catch_up(source)
+        rows, copied = transfer.move(source, target, settings.max_seconds, copy=copy)
+    _report(f"{'Copied' if copy else 'Moved'} to {target.database.where}", rows, copied, as_json)
+    if not as_json:
+        unbroken(f"Its files are in {target.files.where}")
+        also = " and EVOSKILL_FILES" if settings.files else ""
+        say(f"To use it, set EVOSKILL_LIBRARY{also} on each machine.")

@@ -1,0 +1,1 @@
+"""`evoskill doctor`."""

@@ -1,0 +1,1 @@
+"""`evoskill replay` and `evoskill init`."""

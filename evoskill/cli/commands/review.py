@@ -1,0 +1,172 @@
+"""`evoskill review`: the queue of what waits for a person."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evoskill.cli.commands.skills import show
+from evoskill.cli.io import json_output
+from evoskill.cli.io.console import (
+    coloured,
+    fields,
+    heading,
+    lines,
+    moment,
+    print_json,
+    say,
+    styled,
+    suggest,
+    table,
+    title,
+    unbroken,
+)
+from evoskill.cli.io.prompts import request_fields
+from evoskill.cli.options import JsonOption, LibraryOption, hand_down, open_store
+from evoskill.curation.requests import SECTIONS, open_requests, scope, version_asked
+from evoskill.errors import InputError, NotFoundError
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.text import shorten
+
+RequestArgument = Annotated[
+    str, typer.Argument(metavar="REQUEST", help="A request's id, or its start.")
+]
+
+
+def enter(
+    context: typer.Context, as_json: JsonOption = False, library: LibraryOption = None
+) -> None:
+    if context.invoked_subcommand is None:
+        list_requests(as_json, library)
+    elif as_json:
+        raise InputError("put --json after the subcommand")
+    hand_down(context, library)
+
+
+def list_requests(as_json: JsonOption = False, library: LibraryOption = None) -> None:
+    """List requests that wait, and approvals still in force.
+
+    `evoskill review` alone does the same.
+    """
+    with open_store(library) as store:
+        queue = open_requests(store)
+        suspects = store.skills.select(states=["suspect"], ids=[q.request.skill for q in queue])
+    if as_json:
+        print_json([json_output.request(queued) for queued in queue])
+        return
+    waiting = any(queued.state == "waiting" for queued in queue)
+    say(SECTIONS["waiting"] if waiting else "Nothing waits for review.", style="bold" * waiting)
+    for state, section in SECTIONS.items():
+        requests = [queued.request for queued in queue if queued.state == state]
+        if requests:
+            if state != "waiting":
+                heading(section)
+            rows = (
+                [
+                    styled(r.id, "cyan"),
+                    coloured(r.risk),
+                    lines([shorten(r.summary, 160), styled(_setting(r, state), "dim")]),
+                ]
+                for r in requests
+            )
+            table(["Request", "Risk", "What"], rows, wrap=["What"], indent=2)
+    if queue:
+        say()
+        verbs = "show|approve|reject" if waiting else "show|reject"
+        suggest("Next", f"review {verbs} REQUEST", library)
+    for stored in suspects:
+        _suggest_remedies(stored.name, library)
+
+
+def _suggest_remedies(name: str, library: str | None) -> None:
+    suggest("Or, as it keeps failing", f"skills rollback|retire|regenerate {name}", library)
+
+
+def _setting(request: ApprovalRequest, state: str) -> str:
+    bound = request.kind == "action" and state != "standing"
+    return f'for "{shorten(request.task)}" ' * bound + f"on {request.origin}"
+
+
+def show_request(
+    request_id: RequestArgument,
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save its screenshot, a JPEG, here.")
+    ] = None,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Show all that a request would allow."""
+    from evoskill.store.files import write_private
+
+    with open_store(library) as store:
+        queued = store.approvals.get(request_id)
+        request = queued.request
+        stored = version_asked(store, request)
+    if screenshot:
+        if request.screenshot is None:
+            raise NotFoundError(f"request {request.id} has no screenshot")
+        if screenshot.is_dir():
+            raise InputError(f"{screenshot} is a folder: name a file, such as screen.jpg")
+        if screenshot.exists() and screenshot.suffix.lower() not in (".jpg", ".jpeg"):
+            raise InputError(f"{screenshot} exists, and is no .jpg file: name another")
+        write_private(screenshot, request.screenshot)
+    if as_json:
+        print_json(json_output.request(queued))
+        return
+    title(f"Request {request.id}", queued.state)
+    fields([*request_fields(request), ("Asked", moment(queued.at))])
+    if request.kind == "action" and queued.state in SECTIONS:
+        say()
+        say(f"A standing approval covers {scope(request)}.", style="dim")
+    if stored:
+        show.print_procedure(stored)
+        if stored.evidence:
+            show.print_evidence(stored.evidence)
+        if stored.state == "suspect":
+            say()
+            _suggest_remedies(stored.name, library)
+    if screenshot:
+        say()
+        unbroken("Screenshot:", str(screenshot))
+    elif request.screenshot:
+        say()
+        suggest("See the screen", f"review show {request.id} --screenshot screen.jpg", library)
+
+
+def approve(
+    request_id: RequestArgument,
+    standing: Annotated[
+        bool,
+        typer.Option(
+            "--standing", help="Allow this action on this origin from now on, with any values."
+        ),
+    ] = False,
+    library: LibraryOption = None,
+) -> None:
+    """Enable a skill, or allow an action once.
+
+    An action's approval is bound to its task, record and values. Running the task again uses it
+    up.
+    """
+    from evoskill.runtime.lifecycle.review import decide
+
+    with open_store(library) as store:
+        request = decide(store, request_id, "standing" if standing else "approved")
+        if request.kind == "enable_skill":
+            say(f"The skill {store.skills.get(request.skill).name} is enabled.")
+        elif standing:
+            say(f"Approved from now on: {scope(request)}.")
+            suggest("To withdraw it", f"review reject {request.id}", library)
+        else:
+            say(f"Approved once: {request.summary}")
+            say("Run the task again to carry it out.")
+
+
+def reject(request_id: RequestArgument, library: LibraryOption = None) -> None:
+    """Reject a request, or withdraw an approval."""
+    from evoskill.runtime.lifecycle.review import decide
+
+    with open_store(library) as store:
+        waiting = store.approvals.get(request_id).state == "waiting"
+        request = decide(store, request_id, "rejected")
+    say(f"{'Rejected' if waiting else 'Withdrawn'}: {shorten(request.summary, 160)}")

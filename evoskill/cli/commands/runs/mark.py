@@ -1,0 +1,141 @@
+"""`evoskill runs mark`: a person's verdicts."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evoskill.cli.io import run_text
+from evoskill.cli.io.console import coloured, count, fields, heading, say, suggest
+from evoskill.cli.io.prompts import ask, choose
+from evoskill.cli.options import LibraryOption, open_store
+from evoskill.curation.run_words import UNJUDGED, correction
+from evoskill.errors import InputError
+from evoskill.model.text import plain, quote
+from evoskill.model.trajectory import Run, Step
+
+if TYPE_CHECKING:
+    from evoskill.store.store import Store
+
+_CONTROLS_SHOWN = 40
+
+
+def mark(
+    run_id: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="A run's id, or its start.")
+    ] = None,
+    success: Annotated[bool, typer.Option("--success", help="It did the task.")] = False,
+    failed: Annotated[bool, typer.Option("--failed", help="It did not.")] = False,
+    step: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The step that went wrong, as `runs show` numbers it."),
+    ] = None,
+    instead: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The control that this step should have used."),
+    ] = None,
+    library: LibraryOption = None,
+) -> None:
+    """Say whether runs worked, so that they can teach.
+
+    With no RUN it walks through the unverified and unknown runs, the oldest first. With a RUN and
+    --success or --failed it asks nothing.
+    """
+    from evoskill.runtime.lifecycle import feedback
+
+    scripted = success or failed or step is not None or instead is not None
+    if scripted and run_id is None:
+        raise InputError("name the run to mark; `evoskill runs list` shows their ids")
+    if scripted and success == failed:
+        raise InputError("give either --success or --failed")
+    with open_store(library) as store:
+        if run_id is not None and scripted:
+            _confirm(feedback.mark(store, run_id, success, step, instead))
+            return
+        waiting = [run for status in UNJUDGED for run in store.runs.summaries(status=status)]
+        waiting.sort(key=lambda run: run.started)
+        marked = _walk(store, [run.id for run in waiting] if run_id is None else [run_id])
+    if marked:
+        say()
+        suggest(f"Marked {count(marked, 'run')}. Next", "learn", library)
+    elif run_id is not None:
+        raise InputError("the run was not marked; a script gives --success or --failed")
+    elif not waiting:
+        say("No run is waiting for a verdict.")
+
+
+def _walk(store: "Store", run_ids: list[str]) -> int:
+    from evoskill.runtime.lifecycle import feedback
+
+    marked = 0
+    for number, run_id in enumerate(run_ids, 1):
+        run = store.runs.get(run_id)
+        if run_ids[1:]:
+            say(f"── {number} of {len(run_ids)} ──", style="dim")
+        _present(store, run)
+        # There is no default: the model's proposal must not become a verdict by a stray Enter.
+        answer = choose(
+            "Did it do the task? [y]es, [n]o, [s]kip, [q]uit:", ("yes", "no", "skip", "quit")
+        )
+        if answer in (None, "quit"):
+            break
+        if answer != "skip":
+            step = _ask_step(run) if answer == "no" else None
+            instead = _ask_control(run.steps[step - 1]) if step else None
+            _confirm(feedback.mark(store, run.id, answer == "yes", step, instead))
+            marked += 1
+        if number < len(run_ids):
+            say()
+    return marked
+
+
+def _present(store: "Store", run: Run) -> None:
+    run_text.print_summary(store, run)
+    run_text.print_steps(run)
+    run_text.print_screenshots(store, run)
+    heading("Outcome")
+    last = f"{run.final} at {run.final.url}" if run.final.url else ""
+    fields([("Wrote", run_text.writes(run.writes)), ("Ended on", last)])
+    if run.status == "unknown":
+        say(
+            "Look in the application first: after your verdict, this task can be run again.",
+            style="yellow",
+        )
+    say()
+
+
+def _ask_step(run: Run) -> int | None:
+    numbers = [str(step.index + 1) for step in run.steps]
+    question = f"Which step went wrong first? (1-{len(numbers)}, or Enter if unsure):"
+    while numbers and (answer := ask(question)):
+        if answer in numbers:
+            return int(answer)
+        say(f"There is no step {quote(answer)}.", stderr=True)
+    return None
+
+
+def _ask_control(step: Step) -> str | None:
+    names = list(dict.fromkeys(e.title for e in step.screen.controls if e.title))
+    if not names:
+        return None
+    say("That screen had:")
+    _list_controls(names)
+    while answer := ask("Which should it have used? (its name, or Enter if none):"):
+        if named := step.screen.named(answer):
+            return named[0].title
+        # Part of a name only narrows the list: a skill will be built on this answer.
+        similar = [name for name in names if plain(answer) in plain(name)]
+        say(f"No control is named {quote(answer)}." + " These come close:" * bool(similar))
+        _list_controls(similar)
+    return None
+
+
+def _list_controls(names: list[str]) -> None:
+    shown = [quote(name, 50) for name in names[:_CONTROLS_SHOWN]]
+    if more := names[_CONTROLS_SHOWN:]:
+        shown.append(f"and {len(more)} more (type part of a name to search)")
+    fields([("", ", ".join(shown))], indent=0)
+
+
+def _confirm(run: Run) -> None:
+    blame = f"({correction(run.correction)})" if run.correction else ""
+    say(f"Run {run.id} is marked", coloured(run.status), blame)

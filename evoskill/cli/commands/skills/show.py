@@ -1,0 +1,227 @@
+"""`evoskill skills list` and `skills show`."""
+
+from typing import Annotated
+
+import typer
+
+from evoskill.cli.io import json_output
+from evoskill.cli.io.console import (
+    Cell,
+    coloured,
+    console,
+    fields,
+    heading,
+    joined,
+    lines,
+    moment,
+    print_file,
+    print_json,
+    say,
+    styled,
+    table,
+    title,
+)
+from evoskill.cli.options import JsonOption, LibraryOption, open_store
+from evoskill.curation import skill_words as words
+from evoskill.errors import InputError
+from evoskill.model import template
+from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.skill import SkillStep, State, StoredSkill
+from evoskill.model.write import WriteSpec
+
+SkillArgument = Annotated[
+    str, typer.Argument(metavar="SKILL", help="A skill's name, its id, or the start of its id.")
+]
+_ROOMY = 110
+_WAITS = {"candidate": "waits to be validated", "pending": "waits in `evoskill review`"}
+
+
+def list_skills(
+    state: Annotated[
+        State | None,
+        typer.Option(
+            "--state",
+            metavar="STATE",
+            help="Only these: active, pending, trial, suspect, dormant, candidate, rejected or "
+            "retired.",
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """List skills, the most trusted first."""
+    with open_store(library) as store:
+        skills = store.skills.select(states=[state] if state else None)
+        listed = {(stored.id, stored.version) for stored in skills}
+        beside = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
+    skills += [stored for stored in beside if stored.state == state]
+    if as_json:
+        print_json([json_output.skill_summary(stored) for stored in skills])
+        return
+    if not skills:
+        say(f"No skill is {state}." if state else "No skills yet. `evoskill learn` makes them.")
+        return
+    roomy = console().width >= _ROOMY
+    table(
+        ["Skill", *["Kind"] * roomy, "State", "Risk", "Confidence", *["Uses"] * roomy, "Evidence"],
+        (
+            [
+                styled(stored.name, "cyan"),
+                *[stored.skill.kind] * roomy,
+                coloured(stored.state),
+                coloured(stored.skill.risk),
+                f"{stored.confidence:.0%}" if stored.confidence else "",
+                *[str(stored.successes + stored.failures)] * roomy,
+                _brief(stored.evidence),
+            ]
+            for stored in skills
+        ),
+        wrap=["Skill"],
+    )
+    if any(stored.evidence and stored.evidence.weak for stored in skills):
+        say("* Weaker evidence: not replayed on the application itself.", style="dim")
+    for stored in beside if state is None else ():
+        say(f"Version {stored.version} of {stored.name} {_WAITS[stored.state]}.", style="dim")
+
+
+def _brief(evidence: Evidence | None) -> str:
+    return words.score(evidence) + "*" * bool(evidence and evidence.weak)
+
+
+def show_skill(
+    name: SkillArgument,
+    version: Annotated[
+        int | None,
+        typer.Option("--version", metavar="N", min=1, max=10**9, help="Default: the current one."),
+    ] = None,
+    as_yaml: Annotated[
+        bool,
+        typer.Option(
+            "--yaml", help="Print its newest text for `skills edit --file`. Nothing is removed."
+        ),
+    ] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Show a skill's steps, writes, evidence and versions."""
+    if as_yaml and as_json:
+        raise InputError("give --yaml or --json, not both")
+    with open_store(library) as store:
+        if as_yaml:
+            from evoskill.curation.changes import as_text, newest
+
+            print_file(as_text(store.skills.get(name, version) if version else newest(store, name)))
+            return
+        stored = store.skills.get(name, version)
+        versions, current = store.skills.versions(stored.id), store.skills.get(stored.id).version
+        others = [kin.name for kin in store.skills.family(stored.id) if kin.id != stored.id]
+    if as_json:
+        print_json(json_output.skill_detail(stored, versions))
+        return
+    _print_summary(stored, others)
+    print_procedure(stored)
+    if stored.skill.pitfalls:
+        heading("Pitfalls")
+        fields(("-", template.show(pitfall)) for pitfall in stored.skill.pitfalls)
+    if stored.evidence:
+        print_evidence(stored.evidence)
+    _print_provenance(stored, versions, current)
+
+
+def _print_summary(stored: StoredSkill, others: list[str]) -> None:
+    skill, rejected = stored.skill, stored.state == "rejected"
+    used = words.record(stored)
+    held = (
+        "It does not run until it is approved in `evoskill review`. "
+        "Or use `skills rollback`, `skills retire` or `skills regenerate`."
+    )
+    title(stored.name, stored.state, skill.kind)
+    fields(
+        [
+            ("Rejected" if rejected else "Note", stored.reason),
+            ("Next", held if stored.state == "suspect" else ""),
+            ("Does", skill.describe() if skill.trigger else ""),
+            ("Learned on" if skill.trigger else "Task", template.show(skill.task)),
+            ("Also", lines(map(template.show, skill.wordings))),
+            ("On other UIs", ", ".join(others)),
+            ("Prevents", skill.cause or ""),
+            ("Parameters", lines(words.parameters(skill))),
+            ("Origin", skill.origin),
+            ("Risk", coloured(skill.risk)),
+            ("Confidence", f"{stored.confidence:.0%} ({used})" if stored.confidence else ""),
+        ]
+    )
+
+
+def print_procedure(stored: StoredSkill) -> None:
+    heading("Steps")
+    steps = stored.skill.steps
+    width = len(str(len(steps)))
+    fields((f"{number:>{width}}", _step(step)) for number, step in enumerate(steps, 1))
+    heading("Writes" if stored.skill.writes else "It declares no write.")
+    fields(
+        (f"Step {number}", _write(write))
+        for number, step in enumerate(steps, 1)
+        for write in step.writes
+    )
+    fields([("Lets through", lines(words.lets_through(stored.skill)))])
+
+
+def _step(step: SkillStep) -> Cell:
+    risk = coloured(step.risk) if step.risk.needs_approval else ""
+    return joined(step.describe(), styled("(to log in)" * step.login, "dim"), risk)
+
+
+def _write(write: WriteSpec) -> Cell:
+    head = joined(str(write), words.expected_reply(write))
+    return lines([head, styled(words.carried(write), "dim")])
+
+
+def print_evidence(evidence: Evidence) -> None:
+    heading("Evidence")
+    fields([("", styled(words.basis(evidence), "yellow" * evidence.weak))], indent=0)
+    if evidence.trials:
+        headers = ["Without", "With", "Fired", "Agent calls", "Trial"]
+        table(headers, map(_trial, [*evidence.trials, *evidence.varied]), wrap=["Trial"], indent=2)
+
+
+def _trial(trial: Trial) -> list[Cell]:
+    def verdict(passed: bool | None) -> Cell:
+        return "not run" if passed is None else coloured("passed" if passed else "failed")
+
+    what = joined(trial.task, styled(trial.variation and f"({trial.variation})", "dim"))
+    return [
+        verdict(trial.passed_without),
+        verdict(trial.passed_with),
+        "yes" if trial.fired else "no",
+        str(trial.agent_calls),
+        lines([what, styled("" if trial.passed_with else trial.detail, "dim")]),
+    ]
+
+
+def _print_provenance(stored: StoredSkill, versions: list[StoredSkill], current: int) -> None:
+    skill = stored.skill
+    heading("Provenance")
+    fields(
+        [
+            ("Id", stored.id),
+            ("From run", skill.source_run),
+            ("Proposer", skill.proposer),
+            ("Platform", stored.platform),
+            ("Hash", stored.content_hash[:16]),
+        ]
+    )
+    heading("Versions")
+    fields(
+        (
+            str(version.version),
+            joined(
+                moment(version.validated),
+                "current" if version.version == current else coloured(version.state),
+                words.score(version.evidence),
+                version.reason if version.version != current else "",
+                between="  ",
+            ),
+        )
+        for version in reversed(versions)
+    )

@@ -1,0 +1,220 @@
+"""The commands for workflows."""
+
+import shlex
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evoskill.agents import loading
+from evoskill.cli.commands.run import EXIT_STATUS
+from evoskill.cli.io import prompts
+from evoskill.cli.io.console import (
+    coloured,
+    count,
+    fields,
+    moment,
+    print_json,
+    say,
+    suggest,
+    table,
+    title,
+)
+from evoskill.cli.options import (
+    MOST,
+    HeadedOption,
+    JsonOption,
+    LibraryOption,
+    open_library,
+    open_store,
+    trailing_command,
+)
+from evoskill.cli.params import parse_params, read_secrets
+from evoskill.errors import InputError, NotFoundError
+from evoskill.model.workflow import WorkflowResult
+
+if TYPE_CHECKING:
+    from evoskill.workflows.workflow import Workflow
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The workflow, in YAML.")]
+IdArgument = Annotated[str, typer.Argument(metavar="ID", help="A workflow run, or its id's start.")]
+InputOption = Annotated[
+    list[str] | None,
+    typer.Option("--input", metavar="NAME=VALUE", help="An input. Repeat a name for a list."),
+]
+FunctionsOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODULE:NAME", help="A mapping of the functions that `call` steps may name."
+    ),
+]
+AgentOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help=f"{loading.AGENT_HELP} Default: skills alone."),
+]
+StateOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A log-in that Playwright has saved.")
+]
+_SHOWN = 20
+
+
+def run(
+    context: typer.Context, file: FileArgument, inputs: InputOption = None,
+    functions: FunctionsOption = None, agent: AgentOption = None,
+    storage_state: StateOption = None, headed: HeadedOption = False,
+    as_json: JsonOption = False, library: LibraryOption = None,
+) -> None:  # fmt: skip
+    """Run a workflow, until it is done or a step is not a proven success.
+
+    Its secrets are read from EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for. The exit status
+    is that of `evoskill run`.
+    """
+    workflow, given = _load(file, functions), parse_params(inputs, "--input")
+    browser = {"headed": headed, "storage_state": storage_state}
+    ways = (workflow.run, workflow.arun)
+    _end(context, _perform(context, workflow, ways, agent, library, browser, inputs=given))
+
+
+def resume(
+    context: typer.Context, run_id: IdArgument,
+    done: Annotated[bool, typer.Option("--done", help="The step it stopped at is done.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="That step is to be done again.")] = False,
+    skip: Annotated[
+        bool, typer.Option("--skip", help="Leave out that step, and the rest of its row.")
+    ] = False,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="The workflow, if it has moved.")
+    ] = None,
+    inputs: InputOption = None, functions: FunctionsOption = None, agent: AgentOption = None,
+    storage_state: StateOption = None, headed: HeadedOption = False,
+    as_json: JsonOption = False, library: LibraryOption = None,
+) -> None:  # fmt: skip
+    """Go on from where a workflow stopped.
+
+    Nothing that is done is repeated. A step that may have changed something waits for --done,
+    --retry or --skip.
+    """
+    said = [word for word, given in {"done": done, "retry": retry, "skip": skip}.items() if given]
+    if len(said) > 1:
+        raise InputError("give only one of --done, --retry and --skip")
+    with open_store(library) as store:
+        record = store.workflows.get(run_id)
+    if not (file or record.source):
+        raise InputError(f"run {record.id} was defined in Python: resume it there, or give --file")
+    workflow = _load(file or Path(record.source), functions)
+    result = _perform(
+        context, workflow, (workflow.resume, workflow.aresume), agent, library,
+        {"headed": headed, "storage_state": storage_state},
+        run_id=record.id, decision=next(iter(said), None), inputs=parse_params(inputs, "--input"),
+    )  # fmt: skip
+    _end(context, result)
+
+
+def check(
+    file: FileArgument, inputs: InputOption = None, functions: FunctionsOption = None,
+    as_json: JsonOption = False, library: LibraryOption = None,
+) -> None:  # fmt: skip
+    """Check a workflow's names, skills, functions and rows, and run nothing."""
+    workflow = _load(file, functions)
+    with ExitStack() as stack:
+        try:
+            store = stack.enter_context(open_store(library))
+        except NotFoundError:  # a check creates no library
+            empty = stack.enter_context(TemporaryDirectory())
+            store = stack.enter_context(open_library(empty))._store
+        loops = workflow._preview(store, parse_params(inputs, "--input"))
+    if as_json:
+        print_json([{"loop": loop, "rows": rows} for loop, rows in loops])
+        return
+    say(f"{file} is ready to run.")
+    fields((loop, count(len(rows), "row")) for loop, rows in loops)
+
+
+def list_runs(
+    limit: Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="How many.")] = _SHOWN,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """List runs of workflows, the newest first."""
+    with open_store(library) as store:
+        runs = store.workflows.summaries(limit)
+    if as_json:
+        print_json([run.model_dump(mode="json", exclude={"steps"}) for run in runs])
+    elif runs:
+        rows = ((run.id, moment(run.started), coloured(run.status), run.name) for run in runs)
+        table(["Id", "Started", "Status", "Workflow"], rows, wrap=["Workflow"])
+    else:
+        say("No workflow has run yet.")
+
+
+def show(run_id: IdArgument, as_json: JsonOption = False, library: LibraryOption = None) -> None:
+    """Show a workflow run and its steps."""
+    with open_store(library) as store:
+        _print(store.workflows.get(run_id), as_json, None)
+
+
+def abandon(run_id: IdArgument, library: LibraryOption = None) -> None:
+    """Give up a run, so that the workflow can start anew. Nothing is undone."""
+    with open_store(library) as store:
+        record = store.workflows.abandon(run_id)
+    title(record.name, record.status, f"run {record.id}")
+
+
+def _load(file: Path, functions: str | None) -> "Workflow":
+    from evoskill.workflows.workflow import Workflow
+
+    return Workflow(file, functions=loading.load(functions) if functions else None)
+
+
+def _perform(
+    context: typer.Context, workflow: "Workflow", ways: tuple[Callable[..., Any], ...],
+    agent: str | None, library: str | None, browser: dict[str, Any], **given: Any,
+) -> WorkflowResult:  # fmt: skip
+    """`ways` are a method of the workflow and its asynchronous twin."""
+    import asyncio
+
+    from evoskill.surfaces.awaiting import is_async
+
+    actor, present = loading.load_agent(agent, trailing_command(context)), prompts.on_terminal()
+    given["secrets"] = read_secrets(workflow._definition.secret_names)
+    hooks: dict[str, Any] = (
+        {"approve": prompts.approve, "help": prompts.give_help} if present else {}
+    )
+    with open_library(library, **browser) as opened:
+        wrapped = opened.wrap(actor, **hooks)
+        if is_async(actor) if actor else any(map(is_async, workflow._functions.values())):
+            result: WorkflowResult = asyncio.run(ways[1](wrapped, **given))
+        else:
+            result = ways[0](wrapped, **given)
+    return result
+
+
+def _end(context: typer.Context, result: WorkflowResult) -> None:
+    given = context.params
+    as_json = given["as_json"]
+    _print(result, as_json, _SHOWN)
+    if not as_json and not result.is_over:
+        waits = any(step.is_open and not step.repeatable for step in result.steps[-1:])
+        say()
+        purpose = "With --done, --retry or --skip" if waits else "To go on"
+        words = ["workflow", "resume", result.id]
+        for name in ("functions", "agent", "storage_state"):
+            words += [f"--{name.replace('_', '-')}", str(given[name])] if given[name] else []
+        trailing = trailing_command(context) or []
+        suggest(purpose, shlex.join(words), given["library"], trailing)
+    raise typer.Exit(EXIT_STATUS.get(result.status, 1))
+
+
+def _print(result: WorkflowResult, as_json: bool, last: int | None) -> None:
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+        return
+    title(result.name, result.status, f"run {result.id}")
+    fields([("Reason", result.reason), *((k, str(v)) for k, v in result.outputs.items())])
+    steps = result.steps[-last:] if last else result.steps
+    rows = [(str(s.position + 1), coloured(s.status), s.run_id, s.row, s.what) for s in steps]
+    if rows:
+        table(["Step", "Status", "Run", "Row", "What"], rows, wrap=["What"], indent=2)

@@ -1,0 +1,198 @@
+"""What `--json` prints. Scripts depend on every key: add one, and describe it in docs/cli.md.
+
+Steps count from 1, times are in UTC, and a value that is absent is null.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evoskill.cli.io.run_text import screenshot_of
+from evoskill.curation.run_words import skill_name
+from evoskill.learning.report import LearnReport
+from evoskill.model import template
+from evoskill.model.skill import StoredSkill
+from evoskill.model.trajectory import Diagnosis, Run, Step
+from evoskill.model.write import Write
+
+if TYPE_CHECKING:
+    from evoskill.store.approvals import Queued
+    from evoskill.store.store import Store
+
+Json = dict[str, Any]
+
+
+def _number(index: int | None) -> int | None:
+    return None if index is None else index + 1
+
+
+def run_summary(run: Run) -> Json:
+    return {
+        "id": run.id,
+        "task": run.task.text,
+        "url": run.task.url,
+        "status": run.status,
+        "reason": run.reason,
+        "judge": run.judge or None,
+        "started": run.started.isoformat(),
+        "seconds": run.seconds,
+        "agent_calls": run.agent_calls,
+        "cost": run.usage.cost,
+        "skills": run.skills,
+    }
+
+
+def run_detail(store: "Store", run: Run, diagnosis: Diagnosis | None) -> Json:
+    correction, shadow = run.correction, run.shadow
+    proposal = {"success": run.proposed_verdict, "reason": run.proposed_reason}
+    return run_summary(run) | {
+        "params": run.task.params,
+        "outputs": run.outputs,
+        "steps": [_step(step, screenshot_of(store, run, step.index)) for step in run.steps],
+        "final_screenshot": screenshot_of(store, run, None),
+        "diagnosis": diagnosis and _diagnosis(diagnosis),
+        "correction": correction and {"step": correction.step + 1, "instead": correction.instead},
+        "proposal": None if run.proposed_verdict is None else proposal,
+        "shadow": shadow
+        and {
+            "skill": skill_name(store, shadow.skill),
+            "outcome": shadow.outcome,
+            "detail": shadow.detail,
+        },
+    }
+
+
+def _step(step: Step, screenshot: Path | None) -> Json:
+    return {
+        "number": step.index + 1,
+        "source": step.source,
+        "action": str(step),
+        "effect": str(step.effect),
+        "error": step.error or None,
+        "writes": [_write(write) for write in step.sent],
+        "screenshot": screenshot,
+    }
+
+
+def _write(write: Write) -> Json:
+    return {
+        "method": write.method,
+        "url": write.url,
+        "fields": write.data,
+        "status": write.reply.status if write.reply else None,
+        "outcome": write.outcome,
+    }
+
+
+def _diagnosis(diagnosis: Diagnosis) -> Json:
+    return {
+        "step": _number(diagnosis.step),
+        "cause": diagnosis.cause,
+        "high_confidence": diagnosis.high_confidence,
+        "signals": [
+            {
+                "kind": signal.kind,
+                "step": _number(signal.step),
+                "detail": signal.detail,
+                "region": signal.region._asdict() if signal.region else None,
+            }
+            for signal in diagnosis.signals
+        ],
+    }
+
+
+def skill_summary(stored: StoredSkill) -> Json:
+    skill, evidence = stored.skill, stored.evidence
+    return {
+        "id": stored.id,
+        "name": stored.name,
+        "kind": skill.kind,
+        "state": stored.state,
+        "reason": stored.reason or None,
+        "risk": skill.risk.value,
+        "origin": skill.origin,
+        "description": skill.describe(),
+        "confidence": stored.confidence,
+        "successes": stored.successes,
+        "failures": stored.failures,
+        "evidence": evidence and {"basis": evidence.basis, "weak": evidence.weak},
+        "version": stored.version,
+    }
+
+
+def skill_detail(stored: StoredSkill, versions: list[StoredSkill]) -> Json:
+    skill, evidence = stored.skill, stored.evidence
+    trials = [*evidence.trials, *evidence.varied] if evidence else []
+    return skill_summary(stored) | {
+        "parameters": [{"name": p.name, "secret": p.secret} for p in skill.parameters],
+        "steps": [step.describe() for step in skill.steps],
+        "writes": [
+            {
+                "step": number,
+                "method": write.method,
+                "path": template.show(write.path),
+                "fields": {name: template.show(value) for name, value in write.fields.items()},
+            }
+            for number, step in enumerate(skill.steps, 1)
+            for write in step.writes
+        ],
+        "trials": [
+            {
+                "task": trial.task,
+                "variation": trial.variation or None,
+                "passed_without": trial.passed_without,
+                "passed_with": trial.passed_with,
+                "fired": trial.fired,
+            }
+            for trial in trials
+        ],
+        "source_run": skill.source_run or None,
+        "versions": [
+            {
+                "version": version.version,
+                "state": version.state,
+                "reason": version.reason or None,
+                "validated": version.validated.isoformat(),
+            }
+            for version in versions
+        ],
+    }
+
+
+def request(queued: "Queued") -> Json:
+    asked = queued.request
+    return {
+        "id": asked.id,
+        "kind": asked.kind,
+        "state": queued.state,
+        "summary": asked.summary,
+        "risk": asked.risk.value,
+        "task": asked.task,
+        "origin": asked.origin,
+        "record": asked.record or None,
+        "values": asked.values,
+        "skill": asked.skill or None,
+        "asked": queued.at.isoformat(),
+    }
+
+
+def learned(report: LearnReport) -> Json:
+    return {
+        "skills": [
+            {
+                "id": skill.id,
+                "name": skill.name,
+                "kind": skill.kind,
+                "state": skill.state,
+                "description": skill.description,
+                "reason": skill.reason or None,
+            }
+            for skill in report.skills
+        ],
+        "notes": [
+            {"run": note.run_id, "task": note.task, "why": note.why, "remedy": note.remedy or None}
+            for note in report.notes
+        ],
+        "replays": report.replays,
+        "cost": report.cost,
+        "seconds": round(report.seconds, 3),
+    }

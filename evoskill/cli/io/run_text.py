@@ -1,0 +1,166 @@
+"""A run, told to a person. Steps are numbered from 1."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from evoskill.cli.io.console import (
+    Cell,
+    coloured,
+    count,
+    duration,
+    fields,
+    heading,
+    joined,
+    lines,
+    moment,
+    say,
+    styled,
+    title,
+    unbroken,
+)
+from evoskill.curation import run_words as words
+from evoskill.curation.run_words import skill_name as skill_name
+from evoskill.model.screen import Box
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Diagnosis, Run, Step
+from evoskill.model.write import Write
+
+if TYPE_CHECKING:
+    from evoskill.store.store import Store
+
+_FIELDS_SHOWN = 12
+
+
+def screenshot_of(store: "Store", run: Run, index: int | None) -> Path | None:
+    """Of the screen before a step, or of the last screen."""
+    from evoskill.store.runs import FINAL
+
+    path = store.runs.screenshot_path(run.id, FINAL if index is None else index)
+    return path if path.exists() else None
+
+
+def print_outcome(store: "Store", run: Run) -> None:
+    title(f"Run {run.id}", run.status)
+    fields([("Reason", run.reason), *_results(store, run), ("Wrote", writes(run.writes))])
+
+
+def print_summary(store: "Store", run: Run) -> None:
+    title(f"Run {run.id}", run.status)
+    fields(
+        [
+            ("Task", run.task.text),
+            ("Values", lines(words.values(run))),
+            ("Address", run.task.url or run.origin),
+            ("Started", moment(run.started) + f", in the {run.mode}" * (run.mode != "live")),
+            ("Reason", run.reason),
+            ("Judged by", words.judged_by(run) if run.judge != "person" else ""),
+            ("Model says", words.proposal(run)),
+            *_results(store, run),
+            ("Outage", run.outage),
+            ("Unrecorded", lines(run.unrecorded)),
+            ("Learning", run.lesson),
+        ]
+    )
+
+
+def _results(store: "Store", run: Run) -> list[tuple[Cell, Cell]]:
+    doers = [f"the skill {skill_name(store, skill)}" for skill in run.skills]
+    doers += ["the agent"] * bool(run.agent_calls)
+    work = f"{count(len(run.steps), 'step')} in {duration(run.seconds)}"
+    if doers:
+        work += f", by {' and '.join(doers)}" + ", with no agent call" * (not run.agent_calls)
+    return [
+        ("Work", work),
+        ("Hand-over", run.skill_stop if run.skill_stop not in run.reason else ""),
+        ("Model", words.spending(run)),
+        ("Outputs", lines(f"{name} = {value}" for name, value in run.outputs.items())),
+        ("Shadow", words.shadow(store, run)),
+    ]
+
+
+def writes(sent: list[Write]) -> Text:
+    return lines(map(_write, sent)) or styled("nothing", "dim")
+
+
+def _write(write: Write) -> Text:
+    filled = [f"{name}={quote(value, 60)}" for name, value in write.data.items() if value]
+    if len(filled) > _FIELDS_SHOWN:
+        filled[_FIELDS_SHOWN:] = [f"and {len(filled) - _FIELDS_SHOWN} more"]
+    head = joined(str(write), coloured(write.outcome), f"({words.reply(write)})")
+    return joined(head, styled(", ".join(filled), "dim"))
+
+
+def print_steps(run: Run, blamed: int | None = None) -> None:
+    heading("Steps" if run.steps else "It took no step.")
+    width = len(str(len(run.steps)))
+    fields(
+        (
+            (
+                styled(f"> {step.index + 1:>{width}}", "bold red")
+                if step.index == blamed
+                else f"  {step.index + 1:>{width}}",
+                _step(step, blamed=step.index == blamed),
+            )
+            for step in run.steps
+        ),
+        indent=0,
+    )
+
+
+def _step(step: Step, *, blamed: bool) -> Text:
+    note = words.note(step)
+    happened: list[Cell] = [
+        joined(styled(str(step), "bold" * blamed), styled(note and f"({note})", "dim"))
+    ]
+    outcome = words.outcome(step)
+    if outcome != "the screen changed" or step.value is None:  # typing needs no echo
+        happened.append(
+            styled(f"→ {outcome}", "red" if step.error or step.effect.errors else "dim")
+        )
+    happened += [f"→ {effect}" for effect in words.side_effects(step)]
+    happened += [joined("→", _write(write)) for write in step.writes if not write.background]
+    return lines(happened)
+
+
+def print_diagnosis(run: Run, diagnosis: Diagnosis) -> None:
+    heading("Why it failed")
+    blamed = "No single step."
+    if diagnosis.step is not None and diagnosis.step < len(run.steps):
+        blamed = f"step {diagnosis.step + 1}, {run.steps[diagnosis.step]}"
+    rows: list[tuple[Cell, Cell]] = [
+        ("Blamed", blamed),
+        ("Cause", diagnosis.cause if diagnosis.cause != "unknown" else ""),
+        ("Confidence", words.certainty(run, diagnosis)),
+    ]
+    for kind in ("task", "step", "screen"):
+        said = lines(words.signals(diagnosis, kind))
+        absent = styled(words.no_signal(diagnosis, kind), "dim")
+        rows.append((f"{kind.title()} signal", said or absent))
+        regions = (s.region for s in diagnosis.signals if s.kind == kind and s.region)
+        rows += [("Region", _region(region)) for region in regions]
+    rows.append(("Compared with", diagnosis.compared_with and f"run {diagnosis.compared_with}"))
+    if run.correction:
+        rows.append(("A person says", words.correction(run.correction)))
+    fields(rows)
+
+
+def _region(box: Box) -> str:
+    return f"{box.width:.0f} × {box.height:.0f} px at x {box.x:.0f}, y {box.y:.0f}"
+
+
+def print_screenshots(store: "Store", run: Run, blamed: int | None = None) -> None:
+    places = (*range(len(run.steps)), None)
+    paths = {index: path for index in places if (path := screenshot_of(store, run, index))}
+    if not paths:
+        return
+    heading("Screenshots")
+    unbroken(f"  {next(iter(paths.values())).parent}")
+    named = []
+    if numbered := [index for index in paths if index is not None]:
+        index = blamed if blamed in numbered and blamed is not None else numbered[0]
+        named.append(f"{paths[index].name} is the screen before step {index + 1}")
+    if None in paths:
+        named.append(f"{paths[None].name} is the last screen")
+    say(f"  {'; '.join(named)}.", style="dim")

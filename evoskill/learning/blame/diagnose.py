@@ -1,0 +1,237 @@
+"""Which step a failure is due to, from three signals: the task, the step and the screen."""
+
+from itertools import pairwise, zip_longest
+
+from evoskill.learning.blame.symptoms import (
+    Symptom,
+    appeared_late,
+    controls_named,
+    drift,
+    of_step,
+    out_of_sight,
+)
+from evoskill.learning.tasks.slots import to_template, without_secrets
+from evoskill.learning.tasks.template import TaskTemplate, values_of
+from evoskill.model import template
+from evoskill.model.screen import Element, Screen, enclosing
+from evoskill.model.template import Values
+from evoskill.model.text import overlap, plain, quote, timeless, words
+from evoskill.model.trajectory import Diagnosis, Run, Signal, Step
+from evoskill.model.urls import path_of, path_pattern
+
+STRONG = 0.7
+_SIMILAR = 0.7
+_BETWEEN_STEPS = ("overlay", "context drift")
+_PASSIVE = ("wait", "scroll")
+
+
+def diagnose(run: Run, passing: Run | None, proven: Symptom | None = None) -> Diagnosis:
+    """`passing` did the same kind of task, or met the same screens. It gives the screen signal.
+
+    `proven` is the step whose repair made the task pass.
+    """
+    signals = [Signal(kind="task", detail=run.reason)] if run.status == "failed" else []
+    if run.outage:
+        return Diagnosis(cause="environment", signals=signals)
+    values = values_of(run)
+    found = find_symptoms(run, values)
+    parting = _parting(run, passing, values) if passing else None
+    strong = [s for s in found if s.weight >= STRONG]
+    if parting and strong and strong[0].cause in _BETWEEN_STEPS:
+        # The screen after one step is the screen before the next, which is the one that suffered.
+        follows = [s.index for s in agent_steps(run) if s.index > (parting.step or 0)][:1]
+        parting = parting.but(step=strong[0].step) if follows == [strong[0].step] else parting
+    agreeing = [s for s in found if parting and s.step == parting.step]
+    corrected = [s for s in found if run.correction and s.step == run.correction.step]
+    pool = corrected or agreeing or [s for s in strong if s.step == strong[0].step] or found
+    chosen = proven or max(pool, key=lambda s: s.weight, default=None)
+    left_out = _left_out(run, passing, values) if passing and not (proven or corrected) else None
+    if left_out and all(s.step >= left_out.step for s in strong):
+        # Only the comparison shows it, so it is one signal and not two.
+        signal = Signal(kind="screen", step=left_out.step, detail=left_out.detail)
+        complaints = [s for s in found if s.step == left_out.step and s.cause == left_out.cause]
+        signals += [Signal(kind="step", step=s.step, detail=s.detail) for s in complaints[:1]]
+        return Diagnosis(
+            step=left_out.step, cause=left_out.cause, signals=[*signals, signal],
+            compared_with=passing.id if passing else "",
+        )  # fmt: skip
+    if run.correction and run.correction.instead:
+        detail = f"a person says that it should have used {quote(run.correction.instead)}"
+        meant = run.steps[run.correction.step].screen.named(run.correction.instead)
+        beyond = bool(meant) and all(e.offscreen or e.hidden for e in meant)
+        chosen = Symptom(run.correction.step, 1, "off screen" if beyond else "look-alike", detail)
+    elif run.correction and not corrected:
+        chosen = Symptom(run.correction.step, 1, "unknown", "a person pointed at it")
+    if chosen:
+        signals.append(Signal(kind="step", step=chosen.step, detail=chosen.detail))
+    return Diagnosis(
+        step=chosen.step if chosen else parting and parting.step,
+        cause=chosen.cause if chosen else "unknown",
+        signals=signals + ([parting] if parting else []),
+        compared_with=passing.id if passing else "",
+    )
+
+
+def agent_steps(run: Run) -> list[Step]:
+    """The agent's decisions. One that a skill redirected keeps the agent's intent."""
+    return [
+        step
+        for step in run.steps
+        if (step.source in ("agent", "page") or step.action.intent)
+        and step.action.kind not in _PASSIVE
+        and (step.action.kind != "hover" or step.action.intent)
+    ]
+
+
+def find_symptoms(run: Run, values: Values) -> list[Symptom]:
+    """The step signal: each step that lacked its expected effect, or met an error."""
+    values, steps = without_secrets(values), agent_steps(run) or run.steps
+    steps = [s for s, then in zip_longest(steps, steps[1:]) if not _was_made_good(s, then)]
+    found = [
+        symptom
+        for i, step in enumerate(steps)
+        for symptom in of_step(run, step, steps[i + 1 :], values)
+        if not (step.action.kind == "hover" or _was_foreseen(step, steps[i + 1 :], values))
+    ]
+    for i, (earlier, later) in enumerate(pairwise(steps)):
+        troubled = {s.cause for s in found if s.step == later.index and s.weight >= STRONG}
+        unanswered = earlier.action.kind in ("click", "press") and not earlier.effect.changed
+        blank = earlier.target is not None and earlier.target.role == "blank"
+        waited = any(s.action.kind == "wait" for s in run.steps[earlier.index : later.index])
+        stale = "wrong record" in troubled and unanswered and not blank
+        covered = any(e.covered for e in controls_named(later.screen, later.action.intent))
+        late = troubled and not covered and appeared_late(earlier, later.screen)
+        if moved := drift(earlier, later, steps[: i + 1]):
+            found.append(Symptom(later.index, 0.92, "context drift", moved))
+        elif not waited and (stale or late):
+            detail = f"the screen had not yet changed after {earlier}"
+            found.append(Symptom(earlier.index, 0.95, "not ready", detail))
+    found += [
+        _ending(run, last)
+        for last in steps[-1:]
+        if not run.writes or run.claim is False or run.reason.startswith("The agent raised")
+    ]
+    return sorted(found, key=lambda symptom: (symptom.step, -symptom.weight))
+
+
+def _was_made_good(step: Step, then: Step | None) -> bool:
+    """A refused try that changed nothing, and that the agent repeated with success."""
+    if then is None or not step.error or step.effect.changed or step.sent or then.error:
+        return False
+    again = (then.action.kind, then.action.intent) == (step.action.kind, step.action.intent)
+    meant = then.target is not None and set(words(step.action.intent)) <= set(
+        words(f"{then.target.name} {then.target.label}")
+    )
+    return again and bool(step.action.intent) and meant and then.effect.changed
+
+
+def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:
+    """A refusal that the task has an answer to: another of its values goes into the same field."""
+    again = later[0] if later and step.effect.errors else None
+    if again is None or again.target is None or again.action.text not in values.values():
+        return False
+    held = [e.value for e in step.screen.named(again.target.title)]
+    return any(value != again.action.text and value in values.values() for value in held)
+
+
+def _ending(run: Run, last: Step) -> Symptom:
+    if run.reason.startswith("The agent raised"):
+        return Symptom(last.index, 0.5, "agent error", run.reason)
+    meant = controls_named(last.screen, last.action.intent)
+    as_meant = not meant or last.target in meant
+    if last is run.steps[-1] and as_meant and appeared_late(last, run.final):
+        return Symptom(
+            last.index, 0.95, "not ready", f"the agent gave up before {last} took effect"
+        )
+    if run.claim is False and (unseen := out_of_sight(run)):
+        return Symptom(last.index, 0.65, "off screen", f"{unseen[0]} was out of sight after it")
+    return Symptom(last.index, 0.3, "missing step", f"the agent ended on {last}")
+
+
+def shared_steps(run: Run, other: Run) -> list[tuple[Step, Step]]:
+    """Steps of two different tasks that meant the same thing on a similar screen."""
+
+    def purpose(step: Step) -> object:
+        meant = step.action.intent or (step.target.title if step.target else "")
+        return step.action.kind, plain(meant), path_pattern(step.screen.url)
+
+    theirs = {
+        purpose(step): step for step in reversed(agent_steps(other)) if step.action.kind == "click"
+    }
+    pairs = [(step, theirs[purpose(step)]) for step in agent_steps(run) if purpose(step) in theirs]
+    return [(a, b) for a, b in pairs if overlap(a.screen.shape, b.screen.shape) >= _SIMILAR]
+
+
+def _decisions(run: Run) -> list[Step]:
+    """Of a run that a skill made, the steps that an agent would have taken too."""
+    taken = (s for s in run.steps if s.source != "guard" and s.action.kind != "wait")
+    return agent_steps(run) or [step for step in taken if not step.seeking]
+
+
+def _left_out(run: Run, passing: Run, values: Values) -> Symptom | None:
+    """The step before which the passing run did something that this one never did."""
+    theirs = TaskTemplate.of_run(run).values(passing)
+    if theirs is None:
+        return None
+
+    def meant(step: Step, values: Values) -> str:
+        return to_template(step.action.intent or (step.target.title if step.target else ""), values)
+
+    ours, good = agent_steps(run), agent_steps(passing)
+    a, b = (
+        [meant(s, without_secrets(values)) for s in ours],
+        [meant(s, without_secrets(theirs)) for s in good],
+    )
+    at = next((i for i, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), None)
+    if at is None or not a[at] or a[at] not in b[at:] or b[at] in a[at:]:
+        return None
+    return Symptom(ours[at].index, 1, "missing step", f"the passing run would first {good[at]}")
+
+
+def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
+    """The screen signal: the first step after which the two runs no longer look alike."""
+    same_kind = TaskTemplate.of_run(run).values(passing)
+    theirs = same_kind or values_of(passing)
+    in_step = zip(agent_steps(run), _decisions(passing), strict=False)
+    for ours, twin in shared_steps(run, passing) if same_kind is None else in_step:
+        index = twin.index
+        while index + 1 < len(passing.steps) and passing.steps[index + 1].action.kind in _PASSIVE:
+            index += 1
+        seen, wanted = run.screen_after(ours.index), passing.screen_after(index)
+        if not seen.elements or not wanted.elements:
+            continue
+        same_values = without_secrets(values) == without_secrets(theirs)
+        a, b = _contents(seen, values, same_values), _contents(wanted, theirs, same_values)
+        extra, lacking = [a[k] for k in a if k not in b], [b[k] for k in b if k not in a]
+        moved = path_pattern(seen.url, values) != path_pattern(wanted.url, theirs)
+        if not (extra or lacking or moved):
+            continue
+        parts = [f"is {path_of(seen.url)}, not {path_of(wanted.url)}"] * moved
+        parts += [f"has {_with_value(e)}" for e in extra[:1]] + [
+            f"lacks {_with_value(e)}" for e in lacking[:1]
+        ]
+        return Signal(
+            kind="screen",
+            step=ours.index,
+            detail=f"against the passing run, the next screen {' and '.join(parts)}",
+            region=enclosing(e.box for e in [*extra, *lacking] or seen.shown),
+        )
+    return None
+
+
+def _with_value(element: Element) -> str:
+    return f"{element} holding {quote(element.held)}" if element.held else str(element)
+
+
+def _contents(screen: Screen, values: Values, with_rows: bool) -> dict[object, Element]:
+    """Without clocks and the task's values; and without the records, if the tasks' differ."""
+
+    def text(said: str) -> str:
+        found = to_template(timeless(said), without_secrets(values))
+        return found if with_rows else template.loosen_numbers(found)
+
+    return {
+        (e.role, text(e.name), text(e.value) if with_rows else "", e.checked): e
+        for e in screen.shown
+        if (e.name or e.input) and (with_rows or not e.row)
+    }

@@ -1,0 +1,1 @@
+"""Turning recorded runs into draft skills."""

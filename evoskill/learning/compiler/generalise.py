@@ -1,0 +1,313 @@
+"""Keeping, of a draft, what a second passing run agrees with.
+
+One run cannot show whether a heading belongs to the record, or whether a "2" is the parameter.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evoskill.learning.compiler.align import (
+    aligned,
+    common_template,
+    extra_optional_steps,
+    is_renamed,
+    numbered_alike,
+)
+from evoskill.learning.compiler.composite import Draft, with_parameters
+from evoskill.model import template
+from evoskill.model.risk import Risk, highest, risk_of
+from evoskill.model.skill import ENTRIES, Skill, SkillStep
+from evoskill.model.target import Scene, Target
+from evoskill.model.write import ReplyShape, Write, WriteSpec
+
+
+def generalise_with(draft: Draft, other: Draft) -> Draft:
+    if len({any(step.each for step in d.skill.steps) for d in (draft, other)}) > 1:
+        return draft  # a list of one item shows no loop
+    merger, skill = _Merger(draft, other), draft.skill
+    steps, writes = list(skill.steps), list(draft.writes)
+    pairs = list(aligned(skill.steps, other.skill.steps))
+    for i, j in pairs:
+        steps[i], writes[i] = merger.step(i, j)
+    matched = {i for i, _ in pairs}
+    entries = [
+        i for i, step in enumerate(skill.steps) if template.names(step.value) & draft.doubtful
+    ]
+    settled = {
+        n
+        for n in draft.doubtful
+        if draft.values[n] != other.values.get(n) and matched >= set(entries)
+    }
+    for i, step in reversed(list(extra_optional_steps(skill.steps, other.skill.steps))):
+        steps.insert(i, step)
+        writes.insert(i, [])
+    merged = skill.but(
+        steps=steps,
+        task=merger.agreed(skill.task, other.skill.task) or skill.task,
+        postcondition=merger.scene(skill.postcondition, other.skill.postcondition),
+        background=sorted({*skill.background, *other.skill.background}),
+        incidental=sorted({*skill.incidental, *other.skill.incidental, *merger.incidental}),
+    )
+    kept = merged.postcondition
+    proof = (
+        skill.visible_proof
+        and other.skill.visible_proof
+        and kept.parameters >= skill.postcondition.parameters
+    )
+    merged = with_parameters(merged.but(visible_proof=proof), draft.values)
+    # A constant is borne out by a run with other values, and disproved by one that differs in it.
+    differs = (draft.values, draft.readings) != (other.values, other.readings)
+    cleared = differs and len(matched) == len(skill.steps)
+    merger.compare_deeds()
+    suspicion = merger.contradiction or ("" if cleared and not draft.disproved else draft.suspicion)
+    disproved = draft.disproved or bool(merger.contradiction)
+    return replace(
+        draft, skill=merged, writes=writes, doubtful=draft.doubtful - settled,
+        suspicion=suspicion, disproved=disproved,
+    )  # fmt: skip
+
+
+def without_screen_checks(skill: Skill) -> Skill:
+    """For a sandbox only: the same steps, without the checks that one example may have overdone."""
+
+    def step(old: SkillStep) -> SkillStep:
+        target = old.target
+        if target and target.row and not target.parameters:
+            target = target.but(row=[])
+        return old.but(scene=Scene(path=old.scene.path), target=target, changes=False)
+
+    return skill.but(steps=[step(s) for s in skill.steps], postcondition=Scene())
+
+
+def interpretations(draft: Draft) -> Iterator[Draft]:
+    """The draft, and then each way in which one entry of a doubtful value could be a constant."""
+    yield draft
+    steps = draft.skill.steps
+    for i in reversed(range(len(steps))):
+        if names := template.names(steps[i].value) & draft.doubtful:
+            constant = steps[i].but(
+                value=template.literal(template.render(steps[i].value, draft.values))
+            )
+            unsure = {template.slot(name) for name in names}
+            fixed = [
+                step.but(
+                    writes=[
+                        w.but(fields={k: v for k, v in w.fields.items() if v not in unsure})
+                        for w in step.writes
+                    ]
+                )
+                for step in (*steps[:i], constant, *steps[i + 1 :])
+            ]
+            yield replace(draft, skill=draft.skill.but(steps=fixed))
+
+
+class _Merger:
+    def __init__(self, ours: Draft, theirs: Draft) -> None:
+        self._ours, self._theirs = ours, theirs
+        self.incidental: set[str] = set()
+        self.contradiction = ""
+
+    def agreed(self, a: str, b: str) -> str | None:
+        """The template that describes both runs, if either does."""
+        if a == b or template.matches(a, _example(b, self._theirs), self._theirs.values):
+            return a
+        return b if template.matches(b, _example(a, self._ours), self._ours.values) else None
+
+    def compare_deeds(self) -> None:
+        """Runs that end in different writes, or make different choices, took a decision."""
+        a, b = self._ours.skill, self._theirs.skill
+        if a.writes and b.writes and not self.contradiction:
+            x, y = a.writes[-1], b.writes[-1]
+            fixed = [
+                k for k, v in x.fields.items() if not template.has_slots(v + y.fields.get(k, "{*}"))
+            ]
+            same = x.method == y.method and self._near(x.path, y.path)
+            if not same or any(x.fields[k] != y.fields[k] for k in fixed):
+                self.contradiction = f"The passing runs end in different writes ({x}, {y})."
+        if odd := sorted(_choices(a).keys() ^ _choices(b).keys()):
+            choice = (_choices(a) | _choices(b))[odd[0]]
+            self.contradiction = self.contradiction or f"Only one passing run would {choice}."
+
+    def _common(self, ours: list[str], theirs: list[str]) -> list[str]:
+        kept = []
+        for a in ours:
+            same = [text for b in theirs if (text := self.agreed(a, b)) is not None]
+            kin = [b for b in theirs if template.names(b) == template.names(a)]
+            if same or (kin and template.names(a) and (same := common_template(a, kin[0]))):
+                kept.append(same[0])
+        return kept
+
+    def _common_fields(self, ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
+        agreed = {k: self.agreed(v, theirs[k]) for k, v in ours.items() if k in theirs}
+        return {name: text for name, text in agreed.items() if text is not None}
+
+    def _path(self, a: str | None, b: str | None) -> str | None:
+        if a is None or b is None or a.count("/") != b.count("/"):
+            return None
+        pairs = zip(a.split("/"), b.split("/"), strict=True)
+        return "/".join(x if x == y else self.agreed(x, y) or template.ANYTHING for x, y in pairs)
+
+    def scene(self, a: Scene, b: Scene, *, guards: bool = False) -> Scene:
+        """One that `guards` a write keeps naming its record, even if it then stops on the other."""
+        shows = [self._common([text], b.shows) or [text] * guards for text in a.shows]
+        return Scene(
+            path=self._path(a.path, b.path),
+            query=self._common_fields(a.query, b.query),
+            headings=self._common(a.headings, b.headings),
+            shows=[text for kept in shows for text in kept],
+            says=self._common(a.says, b.says),
+            holds=self._common_fields(a.holds, b.holds),
+            shape=[control for control in a.shape if control in b.shape],
+        )
+
+    def target(self, a: Target, b: Target) -> Target:
+        row = [
+            cell.but(text=text)
+            for cell in a.row
+            for twin in b.row
+            if twin.column == cell.column
+            and (
+                text := self.agreed(cell.text, twin.text)
+                or next(iter(common_template(cell.text, twin.text)), None)
+            )
+        ]
+        if (
+            a.parameters
+            and not any(template.names(cell.text) for cell in row)
+            and not template.names(a.name)
+        ):
+            row = a.row if b.parameters else row
+        name, must = self.agreed(a.name, b.name), list(a.must)
+        if name is None and (framed := common_template(a.name, b.name)):
+            name = framed[0]
+        if name is None and a.column and a.column == b.column:  # the record's own text
+            name, must = template.ANYTHING, [*{*must, "column"}]
+        aliases = a.aliases
+        if name is None and not (a.column or a.row) and numbered_alike(a.name, b.name):
+            name = template.loosen_numbers(a.name)
+        elif is_renamed(a, b):
+            aliases = [*dict.fromkeys([*aliases, b.name or b.label])]
+            b = b.but(label=a.label)
+        varying = {
+            attribute: ""
+            for attribute in ("test_id", "dom_id", "field", "look", "href", "section", "label")
+            if self.agreed(getattr(a, attribute), getattr(b, attribute)) is None
+        }
+        return a.but(
+            **varying, row=row, aliases=aliases, name=a.name if name is None else name,
+            must=[attribute for attribute in must if attribute not in varying],
+        )  # fmt: skip
+
+    def step(self, i: int, j: int) -> tuple[SkillStep, list[Write]]:
+        a, b = self._ours.skill.steps[i], self._theirs.skill.steps[j]
+        value = self.agreed(a.value, b.value)
+        if a.kind in ENTRIES and (value is None or a.checked != b.checked):
+            self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
+        dialogs = [
+            x.but(
+                message=self.agreed(x.message, y.message)
+                or next(iter(common_template(x.message, y.message)), x.message)
+            )
+            for x, y in zip(a.dialogs, b.dialogs, strict=False)
+        ]
+        specs, writes = self._writes(a, self._ours.writes[i], b, self._theirs.writes[j])
+        guards = any(step.writes for step in (b, *self._ours.skill.steps[i:]))
+        merged = a.but(
+            value=a.value if value is None else value,
+            target=a.target and b.target and self.target(a.target, b.target),
+            scene=self.scene(a.scene, b.scene, guards=guards), hover=a.hover or b.hover,
+            seek=[way for way in ("scroll", "page") if way in (*a.seek, *b.seek)],
+            changes=(any if a.kind == "fill" else all)((a.changes, b.changes)),
+            masked=a.masked or b.masked,
+            read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
+            writes=specs, risk=highest([a.risk, b.risk]),
+        )  # fmt: skip
+        if (
+            a.target
+            and merged.target
+            and a.target.parameters - merged.target.parameters
+            and not merged.target.parameters
+        ):
+            self.contradiction = f"Only one passing run would {a.describe()}."
+        return merged, writes
+
+    def _writes(
+        self, a: SkillStep, ours: list[Write], b: SkillStep, theirs: list[Write]
+    ) -> tuple[list[WriteSpec], list[Write]]:
+        """A write that only one of the runs sent is allowed, but not required."""
+        if not ours and not any(self._ours.writes):  # an imported run shows no requests
+            return b.writes, theirs
+        unmatched, specs, writes = list(zip(b.writes, theirs, strict=True)), [], []
+        for spec, write in zip(a.writes, ours, strict=True):
+            same = (
+                pair
+                for pair in unmatched
+                if pair[0].method == spec.method and self._near(spec.path, pair[0].path)
+            )
+            if twin := next(same, None):
+                unmatched.remove(twin)
+                specs.append(self._spec(spec, twin[0]))
+                writes.append(write)
+            elif spec.fields or len(ours) == 1:
+                specs.append(spec)
+                writes.append(write)
+            else:
+                self.incidental.add(write.signature)
+        self.incidental |= {
+            write.signature
+            for spec, write in unmatched
+            if (a.kind == "fill" or not spec.fields)
+            and risk_of("", [write.wording]) is not Risk.IRREVERSIBLE
+        }
+        return specs, writes
+
+    def _near(self, a: str, b: str) -> bool:
+        """Two paths that differ in a record's name at most, and not in their last word."""
+        merged = self._path(a, b)
+        if merged is None or merged == a:
+            return merged is not None
+        vague = merged.count(template.ANYTHING) - a.count(template.ANYTHING)
+        return vague <= 1 and not merged.rstrip("/").endswith(template.ANYTHING)
+
+    def _spec(self, a: WriteSpec, b: WriteSpec) -> WriteSpec:
+        reply = a.reply or b.reply
+        if a.reply and b.reply and a.reply.status == b.reply.status:
+            both = bool(a.reply.keys and b.reply.keys)
+            reply = ReplyShape(
+                status=a.reply.status,
+                message=self.agreed(a.reply.message, b.reply.message) or "",
+                location=self._path(a.reply.location, b.reply.location),
+                keys=[k for k in a.reply.keys if k in b.reply.keys]
+                if both
+                else a.reply.keys or b.reply.keys,
+                verdicts=dict(a.reply.verdicts.items() & b.reply.verdicts.items())
+                if both
+                else a.reply.verdicts or b.reply.verdicts,
+            )
+        fields = (
+            self._common_fields(a.fields, b.fields)
+            if a.fields and b.fields
+            else a.fields or b.fields
+        )
+        return a.but(path=self._path(a.path, b.path) or a.path, fields=fields, reply=reply)
+
+
+def _choices(skill: Skill) -> dict[str, str]:
+    """By name, the ticks and choices that no value of the task decides."""
+    return {
+        step.target.name or step.target.label: step.describe()
+        for step in skill.steps
+        if step.kind in ("check", "select") and step.target and not step.login
+        if not step.target.parameters and not template.names(step.value)
+    }
+
+
+def _example(text: str, draft: Draft) -> str:
+    return "".join(
+        part
+        if isinstance(part, str)
+        else "0"
+        if part.name in "#*"
+        else template.render(template.slot(*part), draft.readings | draft.values)
+        for part in template.parse(text)
+    )

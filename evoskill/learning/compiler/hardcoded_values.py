@@ -1,0 +1,133 @@
+"""Entries that look constant in one run, and would be wrong in the next."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.errors import Unlearnable
+from evoskill.model import template, wording
+from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import SkillStep
+from evoskill.model.spelling import as_date, as_number, days_meant
+from evoskill.model.target import Scene
+from evoskill.model.template import Values
+from evoskill.model.text import is_telling, mentions, plain, quote, words
+from evoskill.model.trajectory import Run
+from evoskill.model.urls import is_id, path_of, query_of
+
+REMEDY = "Give that value in the task; if it never varies, a run with other values will show that."
+_DATE = re.compile(r"\b(?:\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
+
+
+def suspected_constant(run: Run, moves: Sequence[Operation], steps: Sequence[SkillStep]) -> str:
+    """Names something entered or opened that the task does not give: the agent worked it out."""
+    asked = " ".join([run.task.text, *run.task.steps]).lower()
+    varies = bool(run.task.params or _ids(run.task.url or "")) or any(s.needs for s in steps)
+    shown: list[str] = []
+    for move, step in zip(moves, steps, strict=True):
+        screen = move.step.screen
+        shown += [e.name for e in screen.shown if e.column or not e.is_control]
+        shown += [e.value for e in screen.controls if e.takes_text and not move.on(e)]
+        fixed = "".join(p for p in template.parse(step.value) if isinstance(p, str)).strip()
+        unnamed = (
+            [id_ for id_ in _ids(fixed) if not mentions(asked, id_)]
+            if step.kind == "navigate"
+            else []
+        )
+        if unnamed and varies and not step.scene.path:
+            return f"It opened {quote(fixed)}, whose id the task does not give."
+        if step.kind == "click" and not step.needs and (picked := _picked_date(move, asked)):
+            raise Unlearnable(
+                f"It picked the date {quote(picked)}, which the task does not give.", REMEDY
+            )
+        if step.kind != "fill" or screen.is_login or move.kept or not words(fixed):
+            continue
+        if mentions(asked, fixed.lower()):
+            continue
+        # No replay on the same day could expose today's date.
+        if as_date(fixed) or _DATE.search(fixed):
+            raise Unlearnable(
+                f"It entered the date {quote(fixed)}, which the task does not give.", REMEDY
+            )
+        if any(_tells(text, fixed) for text in shown):
+            return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
+        if varies or (move.target and as_number(move.target.value) is not None):
+            return f"It entered {quote(fixed)}, which the task does not give."
+    return ""
+
+
+def _picked_date(move: Operation, asked: str) -> str:
+    """The date that a click on a calendar's day put into a field. "Today" is right on any day."""
+    if move.target is None or not re.search(r"\d", move.target.title):
+        return ""
+    for field in (e for e in move.after.controls if e.takes_text):
+        was, is_date = move.step.screen.element(field.ref), _DATE.search(field.value)
+        fresh = was is not None and was.value != field.value
+        if fresh and (is_date or as_date(field.value)) and not mentions(asked, field.value.lower()):
+            return field.value
+    return ""
+
+
+def builds_on(move: Operation, task: str) -> bool:
+    """Whether an entry is right only if its field holds what it held in the recording."""
+    field = move.target
+    if move.kind != "fill" or field is None or field.value:
+        return bool(move.kept)
+    typed_prose = move.step.action.kind == "type" and field.input in ("textarea", "rich")
+    return typed_prose or wording.APPEND.search(task) is not None
+
+
+def check_ranking(task: str, moves: Sequence[Operation], steps: Sequence[SkillStep]) -> None:
+    """The record that is first or newest today will not be tomorrow."""
+    rank = wording.RANKED.search(template.show(template.forget(task)))
+    for move, step in zip(moves, steps, strict=True):
+        element, target = move.target, step.target
+        if rank is None or element is None or target is None or target.parameters:
+            continue
+        if not element.input and (target.row or (element.column and _ids(path_of(element.href)))):
+            raise Unlearnable(
+                f"It chose a record for being {quote(rank[0])}, which a skill cannot judge.",
+                "Name the record in the task.",
+            )
+
+
+def _ids(url: str) -> set[str]:
+    return {part for part in (*path_of(url).split("/"), *query_of(url).values()) if is_id(part)}
+
+
+def required_start(step: SkillStep, screen: Screen) -> Scene:
+    """An address that was made from the current one is right only when starting from that one."""
+    if not _ids(template.show(step.value)) & _ids(screen.url):
+        return Scene()
+    query = {name: template.literal(v) for name, v in query_of(screen.url).items() if is_id(v)}
+    return Scene(path=template.literal(path_of(screen.url)), query=query)
+
+
+def check_dates(steps: Sequence[SkillStep], values: Values) -> None:
+    slots = (p for step in steps for p in template.parse(step.value) if not isinstance(p, str))
+    for name, spelling in slots:
+        day = next(iter(days_meant(values.get(name, ""))), None)
+        if day and day.day == day.month and spelling in ("date:mm/dd/y", "date:m/d/y", "mdy"):
+            raise Unlearnable(
+                f"Its date, {day}, does not show whether the day or the month comes first.",
+                "Run the task once with another date.",
+            )
+
+
+def preset_fields(screen: Screen, task: str, entered: Collection[str]) -> dict[str, str]:
+    """Toggles and choices that the task names, and that were left alone for being right."""
+    asked = f" {plain(template.show(template.forget(task)))} "
+
+    def is_asked(e: Element) -> bool:
+        named = e.title if e.checked is not None else e.value if e.input == "select" else ""
+        return bool(words(named)) and f" {plain(named)} " in asked
+
+    untouched = (e for e in screen.controls if e.title and e.ref not in entered and not e.column)
+    return {e.title: template.literal(e.held) for e in untouched if is_asked(e)}
+
+
+def _tells(shown: str, entered: str) -> bool:
+    number = as_number(entered)
+    if number is None:
+        return is_telling(entered) and mentions(shown, entered)
+    return any(as_number(found) == number for found in re.findall(r"\d[\d,]*(?:\.\d+)?", shown))

@@ -1,0 +1,133 @@
+"""What a finished task looks like, and where its outputs are read."""
+
+import re
+from collections.abc import Sequence
+
+from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.scenes import describe_scene
+from evoskill.learning.errors import Unlearnable
+from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
+from evoskill.model import template, wording
+from evoskill.model.action import Action
+from evoskill.model.redaction import MARKER
+from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
+from evoskill.model.spelling import as_number
+from evoskill.model.target import Scene
+from evoskill.model.template import Values
+from evoskill.model.text import is_telling, mentions, quote
+from evoskill.model.trajectory import Run, Step
+from evoskill.model.urls import path_of, query_of
+from evoskill.model.write import TOKEN_NAME
+
+
+def postcondition(run: Run, moves: Sequence[Operation], values: Values) -> tuple[Scene, bool]:
+    """The final scene, and whether it proves the outcome without the help of a reply."""
+    values, final = without_secrets(values), run.final
+    work = [move for move in moves if not move.step.screen.is_login]
+    writing = [move for move in work if move.writes]
+    before = (writing[-1] if writing else (work or moves)[0]).step.screen
+    if writing and final.drawn:  # what a dialog hid, or what was scrolled away, is not new
+        screens = [move.step.screen for move in work]
+        titles = [Element(role="heading", name=screen.title) for screen in screens]
+        before = before.but(elements=[*titles, *(e for s in screens for e in s.elements)])
+    answered = any(w.reply and not w.got_bare_page for move in writing[-1:] for w in move.writes)
+    said = _confirmation(before, final, values, rows_too=not answered)
+    says = [template.loosen_numbers(to_template(said.name, values))] if said else []
+    scene = describe_scene(final, values, naming=values).but(shape=[], says=says)
+    renamed = any(template.show(shown, values) not in before.headings for shown in scene.shows)
+    lasting = renamed or (said is not None and _lasts(said))
+    if writing:
+        return scene, lasting
+    scene = scene.but(query=_new_query(before, final, values))
+    moved = path_of(final.url) != path_of(before.url) or final.headings != before.headings
+    gained = any(move.kind == "read" or move.step.downloads for move in moves)
+    proved = moved or scene.query or lasting or gained or not work
+    return scene, bool(proved) and not asks_for_change(run.task.text)
+
+
+def _lasts(element: Element) -> bool:
+    return element.role not in MESSAGE_ROLES and not element.layer
+
+
+def _confirmation(
+    before: Screen, final: Screen, values: Values, *, rows_too: bool
+) -> Element | None:
+    """New text that names a value, or else a message. A new row may lie elsewhere next time."""
+    known = {e.name for e in before.shown}
+    new = [e for e in final.shown if e.name not in known and len(e.name) < 300 and not e.input]
+    new = [e for e in new if not MARKER.search(e.name) and e.role != "heading"]
+    new = [e for e in new if e.landmark != "navigation"]
+    telling = {name: value for name, value in values.items() if is_telling(value)}
+    valued = [e for e in new if template.names(to_template(e.name, telling))]
+    # The rest of a cell's text belongs to the record.
+    valued = [
+        e
+        for e in valued
+        if not e.column or (rows_too and is_single_slot(to_template(e.name, telling)))
+    ]
+    valued.sort(key=lambda e: (_lasts(e) == rows_too, not e.column, len(e.name)), reverse=True)
+    return next(iter(valued + [e for e in new if e.role in MESSAGE_ROLES]), None)
+
+
+def _new_query(before: Screen, final: Screen, values: Values) -> dict[str, str]:
+    """What a filter or a sort has put into the address. A long opaque value is a cursor."""
+    old = query_of(before.url)
+    new = {k: v for k, v in query_of(final.url).items() if old.get(k) != v and "⟦" not in v}
+    templates = {k: to_template(v, values) for k, v in new.items() if not TOKEN_NAME.search(k)}
+    return {k: text for k, text in templates.items() if len(text) < 30 or template.names(text)}
+
+
+def asks_for_change(text: str) -> bool:
+    """A skill that sent nothing has no proof for a task that begins "Delete" or "Add"."""
+    opening = re.sub(r"^(?:please |请)", "", text, flags=re.I)
+    verb = opening.split()[0] if opening[:1].isascii() else opening[:8]
+    changing = (wording.IRREVERSIBLE, wording.COSTLY, wording.CHANGE)
+    return any(pattern.search(verb) for pattern in changing)
+
+
+def with_output_reads(run: Run, moves: list[Operation]) -> list[Operation]:
+    """The moves, with a read for each output that the agent reported without `act`."""
+    moves = list(moves)
+    read = {move.step.action.name for move in moves if move.kind == "read"}
+    for name, value in run.outputs.items():
+        if name in read or name == "downloads":
+            continue
+        screens = [
+            (len(moves), run.final),
+            *reversed([(i, m.step.screen) for i, m in enumerate(moves)]),
+        ]
+        for position, screen in screens:
+            if element := source(screen, str(value)):
+                moves.insert(position, reading(run, screen, element, name, str(value)))
+                break
+        else:
+            raise Unlearnable(
+                f"Its output {name} = {quote(str(value))} is not in one place on any screen, "
+                "so a skill could not return it.",
+                "Report outputs as the screen spells them, or read them with the `read` action.",
+            )
+    return moves
+
+
+def reading(run: Run, screen: Screen, element: Element, name: str, value: str) -> Operation:
+    action = Action(kind="read", ref=element.ref, name=name, pattern=_pattern(value))
+    step = Step(
+        index=len(run.steps), source="agent", action=action, screen=screen, target=element,
+        value=value,
+    )  # fmt: skip
+    return Operation("read", step, screen)
+
+
+def source(screen: Screen, value: str) -> Element | None:
+    def text(element: Element) -> str:
+        return element.value if element.input else element.name
+
+    exact = [e for e in screen.shown if text(e) == value]
+    found = exact or [e for e in screen.shown if mentions(text(e), value)]
+    return found[0] if len(found) == 1 else None
+
+
+def _pattern(value: str) -> str | None:
+    if as_number(value) is not None:
+        return r"[$€£¥]?\s*-?[\d,]+(\.\d+)?"
+    return r"\S+@\S+" if re.fullmatch(r"\S+@\S+", value) else None

@@ -1,0 +1,179 @@
+"""From a recorded element to the description that a skill keeps of it."""
+
+import re
+from typing import get_args
+
+from evoskill.learning.errors import Unlearnable
+from evoskill.learning.tasks.slots import (
+    holds_value,
+    is_single_slot,
+    to_template,
+    to_template_strict,
+    without_secrets,
+)
+from evoskill.model import template
+from evoskill.model.redaction import MARKER
+from evoskill.model.screen import Cell, Element, Screen
+from evoskill.model.spelling import as_date, as_number
+from evoskill.model.target import Attribute, Target
+from evoskill.model.template import Values
+from evoskill.model.text import plain, timeless
+from evoskill.model.urls import path_pattern, query_of
+from evoskill.runtime.locate.match import compatible_roles, find, neighbours, same_thing
+
+_MAX_RIVALS = 40
+
+
+def describe_target(
+    screen: Screen, element: Element, values: Values, *, reading: bool = False
+) -> Target:
+    """Just enough to single the element out, here and with other values."""
+    values = without_secrets(values)
+    target = _attributes(screen, element, values)
+    if reading and not element.input:
+        target = target.but(name="" if element.label and not element.column else template.ANYTHING)
+        target = target.but(must=["column"] if element.column else [])
+    elif element.column and template.names(target.name):
+        target = target.but(must=["column"])
+    target = target.but(row=_bound_cells(screen, element, values, target, reading))
+
+    def singles_out(candidate: Target) -> bool:
+        """Even if the element were gone, no other would take its place."""
+        others = [e for e in screen.elements if e.ref != element.ref and not same_thing(e, element)]
+        found = find(candidate, screen, values)
+        hit = found.element is not None and (
+            found.element.ref == element.ref or same_thing(found.element, element)
+        )
+        rest = find(candidate, screen.but(elements=others), values)
+        return hit and found.state != "ambiguous" and rest.state in ("absent", "hidden")
+
+    fixed = [] if target.row else _identifying_cells(screen, element, values)
+    # In a table the row is part of what was meant, even if there happened to be only one.
+    # A form that is laid out as a table has no records; a list of editable rows has.
+    twins = [e for e in screen.controls if e.column == element.column and e.title == element.title]
+    if element.column and fixed and not target.parameters and (not element.input or len(twins) > 2):
+        target = target.but(row=fixed[:1])
+    if element.column and element.input and element.field and not target.parameters:
+        target = target.but(must=["field"])
+    attributes = [a for a in get_args(Attribute) if getattr(target, a) or a == "landmark"]
+    # Which record is meant may change with the values, so then no fixed row can stand for it.
+    options = [target, *(target.but(row=[cell]) for cell in fixed if not target.parameters)]
+    options += [target.but(must=[*target.must, a]) for a in attributes]
+    options += [
+        target.but(must=[*target.must, a, b]) for a in attributes for b in attributes if a < b
+    ]
+    if not target.neighbours and (own := screen.element(element.ref)):  # a step holds a copy
+        around = _attributes(screen, own, values).neighbours
+        options += [target.but(neighbours=around, must=[*target.must, "neighbours"])] * bool(around)
+    if chosen := next(filter(singles_out, options), None):
+        return chosen
+    raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
+
+
+def positional_target(screen: Screen, element: Element) -> Target | None:
+    """Fits the element's counterpart in every row of its list. None if it is in no list."""
+    own = [cell for cell in screen.cells(element) if cell.text == element.name]
+    if not (own or element.column) or not element.is_control:
+        return None
+    return Target(
+        role=element.role, name=template.ANYTHING if own else template.literal(element.name),
+        row=[cell.but(text=template.ANYTHING) for cell in own[:1]], frame=element.frame,
+        column=element.column, dialog=template.literal(element.dialog), landmark=element.landmark,
+        must=["landmark", "column"],
+    )  # fmt: skip
+
+
+def _attributes(screen: Screen, e: Element, values: Values) -> Target:
+    def wording(text: str) -> str:
+        if MARKER.search(text):
+            return ""
+        found = to_template_strict(text, values)
+        # A task that types DELETE to confirm has not named the Delete button.
+        by_chance = e.role == "button" and found.endswith(("|lower}", "|upper}"))
+        return (
+            found
+            if (is_single_slot(found) or not e.input) and not by_chance
+            else template.literal(text)
+        )
+
+    # A control is known by its name; a caption beside that would be claimed but never compared.
+    label = "" if e.name and e.is_control else wording(e.label)
+    if (
+        e.input
+        and (e.field or e.dom_id or e.test_id)
+        and template.names(to_template_strict(label, values))
+    ):
+        label = ""  # no caption, but a line about this very task
+    x, y = e.box.centre
+    place = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
+    return Target(
+        role=e.role, name=wording(e.name), label=label, column=e.column, frame=e.frame,
+        dialog=wording(e.dialog) or (e.dialog and "dialog"), landmark=e.landmark,
+        section=wording(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
+        href=_address(e.href, values), look=e.look, rivals=_rivals(screen, e),
+        neighbours=[text for text in neighbours(screen, e) if not holds_value(text, values)],
+        position=place,
+    )  # fmt: skip
+
+
+def _address(href: str, values: Values) -> str:
+    if not href.startswith("http") or re.search("#(?!!?/)", href):  # a place on this very page
+        return ""
+    pairs = [(k, v) for k, v in query_of(href).items() if not set(k + v) & set("&=⟦")]
+    query = "&".join(f"{name}={to_template(value, values)}" for name, value in pairs)
+    return path_pattern(href, values) + (query and f"?{query}")
+
+
+def _rivals(screen: Screen, element: Element) -> list[str]:
+    """Those that share a word with it come first, being the likeliest to be taken for it."""
+    if not element.is_control:
+        return []
+    own = plain(element.title)
+    kin = (
+        e
+        for e in screen.elements
+        if e.title and compatible_roles(e.role, element.role) and not e.column
+    )
+    names = {plain(e.title) for e in kin} - {own}
+    return sorted(names, key=lambda n: (set(n.split()).isdisjoint(own.split()), n))[:_MAX_RIVALS]
+
+
+def _bound_cells(
+    screen: Screen, element: Element, values: Values, target: Target, reading: bool
+) -> list[Cell]:
+    """For each value that the element's row holds, the one cell that says it most exactly."""
+    bound, named = [], template.names(target.name) | template.names(target.label)
+    cells = [c for c in screen.cells(element) if not MARKER.search(c.text)]
+    if element.input or reading:  # what it holds now is not what names its row
+        cells = [
+            c for c in cells if not element.column or c.column.partition("/")[0] != element.column
+        ]
+    choices = {e.title for e in screen.controls if e.checked is not None and e.form == element.form}
+    if element.submits and not element.column and sum(c.text in choices for c in cells) > 1:
+        cells = [c for c in cells if c.text not in choices]  # a form's choices name no record
+    templates = [cell.but(text=to_template_strict(cell.text, values)) for cell in cells]
+    templates.sort(key=lambda cell: (not is_single_slot(cell.text), len(cell.text)))
+    for cell in templates:
+        names = template.names(cell.text)
+        # A number alone is a weak name for a record, so it is used only if nothing else is.
+        weak = named and all(as_number(values[name]) is not None for name in names)
+        if names - named and not weak and (is_single_slot(cell.text) or not named):
+            bound.append(cell.but(text=template.loosen_numbers(cell.text)))
+            named |= names
+    return bound
+
+
+def _identifying_cells(screen: Screen, element: Element, values: Values) -> list[Cell]:
+    entered = {e.value for e in screen.elements if e.row == element.row and e.value}
+    others = [cell for key, row in screen.rows.items() if key != element.row for cell in row]
+    unique = [
+        cell
+        for cell in screen.cells(element)
+        if cell not in others and cell.text == timeless(cell.text) and not MARKER.search(cell.text)
+        and (cell.column != element.column or not element.column or cell.text == element.name)
+        and not any(plain(c.text) == plain(c.column) for c in screen.cells(element))  # a header
+        and cell.text not in entered and (element.column or cell.text != element.name)
+        and not (element.role == "button" and element.name in cell.text)
+    ]  # fmt: skip
+    unique.sort(key=lambda cell: as_date(cell.text) is not None)
+    return [cell.but(text=template.literal(cell.text)) for cell in unique[:3]]

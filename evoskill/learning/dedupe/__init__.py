@@ -1,0 +1,1 @@
+"""Finding and merging near-copies of a skill."""

@@ -1,0 +1,87 @@
+"""Merging a near-copy into a skill, which keeps its steps and gains the other's checks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from evoskill.learning.dedupe.similarity import SkillSimilarity, bucket_key, compare
+from evoskill.model import template
+from evoskill.model.risk import highest
+from evoskill.model.skill import Skill, SkillStep, StoredSkill
+from evoskill.model.target import Scene
+from evoskill.store.skills.repository import IN_SERVICE, Skills
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Merge:
+    into: StoredSkill
+    likeness: SkillSimilarity
+
+    @property
+    def skill(self) -> Skill:
+        ours, theirs = self.into.skill, self.likeness.other
+        steps = list(ours.steps)
+        for a, b in self.likeness.pairs:
+            steps[a] = _step(steps[a], theirs.steps[b])
+        wordings = _union([ours.task, *ours.wordings], [theirs.task, *theirs.wordings])[1:]
+        return ours.but(
+            steps=steps,
+            wordings=wordings if ours.kind == "composite" else [],
+            postcondition=_scene(ours.postcondition, theirs.postcondition),
+            pitfalls=_union(ours.pitfalls, theirs.pitfalls),
+        )
+
+    def summary(self, name: str = "") -> str:
+        task = f'"{template.show(self.likeness.other.task)}"'
+        return f"took in {name or f'a candidate for {task}'}, {self.likeness}"
+
+
+def find_merge(skills: Skills, candidate: Skill, origins: Iterable[str]) -> Merge | None:
+    """The closest skill in service that the candidate copies, unless that merge was undone."""
+    merges, wanted = [], bucket_key(candidate)
+    for stored in skills.select(states=IN_SERVICE, origins=set(origins), kind=candidate.kind):
+        if bucket_key(stored.skill) == wanted:
+            likeness = compare(stored.skill, candidate)
+            if not likeness.objection and _is_open(skills, stored, candidate):
+                merges.append(Merge(stored, likeness))
+    return max(merges, key=lambda m: (m.likeness.steps, m.likeness.scene), default=None)
+
+
+def _is_open(skills: Skills, stored: StoredSkill, candidate: Skill) -> bool:
+    """Nothing else waits to become its next version, and this merge has not been tried before."""
+    return not skills.waiting(stored.id) and candidate.key not in skills.merges(stored.id).values()
+
+
+def _union(ours: list[T], theirs: list[T]) -> list[T]:
+    return list(dict.fromkeys([*ours, *theirs]))
+
+
+def _scene(ours: Scene, theirs: Scene) -> Scene:
+    return ours.but(
+        path=theirs.path if ours.path is None else ours.path,
+        query=ours.query | theirs.query,
+        headings=ours.headings or theirs.headings,  # any one will do, so more would check less
+        shows=_union(ours.shows, theirs.shows),
+        says=_union(ours.says, theirs.says),
+        holds=ours.holds | theirs.holds,
+    )
+
+
+def _step(ours: SkillStep, theirs: SkillStep) -> SkillStep:
+    target = ours.target
+    if target and theirs.target:
+        target = target.but(rivals=_union(target.rivals, theirs.target.rivals))
+    return ours.but(
+        target=target,
+        scene=_scene(ours.scene, theirs.scene),
+        seek=_union(ours.seek, theirs.seek),
+        read_back=ours.read_back or theirs.read_back,
+        changes=ours.changes or theirs.changes,
+        risk=highest([ours.risk, theirs.risk]),
+        writes=[
+            a.but(fields=a.fields | b.fields, reply=a.reply or b.reply)
+            for a, b in zip(ours.writes, theirs.writes, strict=True)
+        ],
+    )

@@ -1,0 +1,220 @@
+"""How alike two skills are, and whether they do the same thing.
+
+Likeness alone settles nothing: one click in twenty steps can be the whole difference between two
+deeds. So whatever only one of them does must be known to change nothing.
+"""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from statistics import fmean
+
+from evoskill.model import template, wording
+from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.target import Scene, Target
+from evoskill.model.text import overlap, plain, quote, words
+from evoskill.store.exchange.walk import Place, rewrite
+
+SCENE_ALIKE, STEPS_ALIKE = 0.9, 0.85
+_MANNER = {"target", "scene", "hover", "seek", "optional", "changes", "masked", "read_back", "risk",
+           "writes"}  # fmt: skip
+_IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id",
+             "nth"}  # fmt: skip
+_DISMISSALS = (wording.CLOSE, wording.DECLINE, wording.RETREAT, wording.COOKIES)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|without|stop|cancel|undo)\b|n't|[不别勿]|取消|撤销", re.I
+)
+_OPPOSITES = [
+    pair.split("/")
+    for pair in (
+        "on/off", "in/out", "up/down", "enable/disable", "add/remove", "add/delete", "open/close",
+        "create/delete", "show/hide", "start/pause", "resume/pause", "approve/reject",
+        "accept/decline", "allow/block", "grant/revoke", "increase/decrease", "raise/lower",
+        "include/exclude", "import/export", "buy/sell", "archive/restore", "first/last",
+        "启/停", "启/禁", "开/关", "加/删", "增/减", "上/下", "入/出", "显/隐", "准/驳", "买/卖",
+    )
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class SkillSimilarity:
+    scene: float
+    steps: float
+    difference: str
+    """What one does and the other does not."""
+    other: Skill
+    """The second skill, with the first one's names for its parameters."""
+    pairs: list[tuple[int, int]]
+    """The indexes of the steps that they share."""
+
+    @property
+    def objection(self) -> str:
+        """Why they must stay apart, if they must."""
+        if self.difference:
+            return f"they do different things: {self.difference}"
+        if self.scene <= SCENE_ALIKE or self.steps <= STEPS_ALIKE:
+            return f"they are {self}, and need over {SCENE_ALIKE:.0%} and {STEPS_ALIKE:.0%}"
+        return ""
+
+    def __str__(self) -> str:
+        return f"{self.scene:.0%} alike in scene and {self.steps:.0%} in steps"
+
+
+def compare(skill: Skill, other: Skill) -> SkillSimilarity:
+    other = _renamed(other, _order(skill))
+    ours, theirs = ([_deed(step) for step in s.steps] for s in (skill, other))
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    pairs = [(a + n, b + n) for a, b, size in matcher.get_matching_blocks() for n in range(size)]
+    scenes = [(skill.steps[a].scene, other.steps[b].scene) for a, b in pairs]
+    if skill.trigger and other.trigger:
+        scenes.append((skill.trigger.scene, other.trigger.scene))
+    alone = [step for i, step in enumerate(skill.steps) if i not in {a for a, _ in pairs}]
+    alone += [step for i, step in enumerate(other.steps) if i not in {b for _, b in pairs}]
+    differences = (
+        _job_difference(skill, other),
+        *(f"only one would {step.describe()}" for step in alone if not _changes_nothing(step)),
+        *(_write_difference(skill.steps[a], other.steps[b]) for a, b in pairs),
+        *(_contradiction(a, b) for a, b in (*scenes, (skill.postcondition, other.postcondition))),
+    )
+    scene = fmean(_scene_likeness(a, b) for a, b in scenes) if scenes else 0
+    return SkillSimilarity(
+        scene, matcher.ratio(), next(filter(None, differences), ""), other, pairs
+    )
+
+
+def bucket_key(skill: Skill) -> str:
+    """Equal for any two skills that could be merged, so that a library need not try every pair."""
+    deeds = [(s.kind, len(s.writes)) for s in skill.steps if s.writes and not s.login]
+    paths = [template.forget(w.path) for s in skill.steps if not s.login for w in s.writes]
+    places = {s.scene.path for s in skill.steps if s.kind == "read"}
+    return repr((skill.kind, deeds, paths, len(places), len(skill.parameters)))
+
+
+def _order(skill: Skill) -> list[str]:
+    """The parameters, as the steps first use them."""
+    used = [name for step in skill.steps for name in sorted(step.needs)]
+    named = [p.name for p in skill.parameters if not p.secret]
+    return [name for name in dict.fromkeys(used) if name in named]
+
+
+def _renamed(skill: Skill, names: list[str]) -> Skill:
+    """A name that both have stays as it is: if it steers another step, that is a difference."""
+    declared = {parameter.name for parameter in skill.parameters}
+    own = [name for name in _order(skill) if name not in names]
+    new = dict(zip(own, (name for name in names if name not in declared), strict=False))
+
+    def rename(place: Place, text: str) -> str:
+        if place[-1] == "each" or (place[0], place[-1]) == ("parameters", "name"):
+            return new.get(text, text)
+        if not template.names(text) & new.keys():
+            return text
+        return "".join(
+            template.literal(p) if isinstance(p, str) else template.slot(new.get(p[0], p[0]), p[1])
+            for p in template.parse(text)
+        )
+
+    return rewrite(skill, rename) if new else skill
+
+
+def _worded(text: str) -> str:
+    return text if template.has_slots(text) else plain(text)
+
+
+def _aim(target: Target | None) -> object:
+    if target is None:
+        return None
+    title = target.name or target.label
+    telling = _IDENTITY | set(target.must) | (set() if title else {"look", "dom_id"})
+    return _worded(target.name), _worded(target.label), target.model_dump(include=telling)
+
+
+def _deed(step: SkillStep) -> str:
+    writes = [(write.method, write.path) for write in step.writes]
+    return repr((step.model_dump(exclude=_MANNER), _aim(step.target), writes))
+
+
+def _changes_nothing(step: SkillStep) -> bool:
+    target = step.target
+    if step.login or step.kind in ("wait", "hover"):
+        return True
+    if step.writes or step.needs or step.dialogs or step.downloads or step.risk.rank or step.when:
+        return False
+    if step.kind != "click" or target is None:
+        return step.kind == "press" and step.value == "Tab" and not step.modifiers
+    dismisses = step.optional and any(words.search(target.name) for words in _DISMISSALS)
+    walks = target.landmark == "navigation" and bool(re.fullmatch(r"/[^?#]*", target.href))
+    return dismisses or walks or target.role == "textbox"
+
+
+def _job_difference(a: Skill, b: Skill) -> str:
+    def terms(skill: Skill) -> set[tuple[object, ...]]:
+        return {(p.name, p.secret, p.pinned and p.example, p.separator) for p in skill.parameters}
+
+    def moment(skill: Skill) -> object:
+        trigger = skill.trigger
+        rest = trigger and trigger.model_dump(exclude={"scene", "intent", "hit"})
+        return trigger and (rest, _worded(trigger.intent), _aim(trigger.hit))
+
+    if a.kind != b.kind or moment(a) != moment(b):
+        return "they are not set off by the same thing"
+    if terms(a) != terms(b):
+        return "they take different values"
+    if b.directions and list(map(template.gist, a.directions)) != [
+        *map(template.gist, b.directions)
+    ]:
+        return "their tasks give different directions"
+    if a.kind == "composite" and _opposed(a.task, b.task):
+        return f"{quote(template.show(a.task))} is not {quote(template.show(b.task))}"
+    return ""
+
+
+def _opposed(a: str, b: str) -> bool:
+    """One switch may serve both ways, and then only the tasks show that the deeds differ."""
+    a, b = (template.show(template.forget(text)) for text in (a, b))
+    ours, theirs = set(words(a)) - set(words(b)), set(words(b)) - set(words(a))
+    return (
+        len(_NEGATION.findall(a)) != len(_NEGATION.findall(b))
+        or re.findall(r"\d+", a) != re.findall(r"\d+", b)
+        or any(
+            [x, y] in _OPPOSITES or y in (f"un{x}", f"de{x}", f"dis{x}", f"in{x}")
+            for one, another in ((ours, theirs), (theirs, ours))
+            for x in one
+            for y in another
+        )
+    )
+
+
+def _write_difference(a: SkillStep, b: SkillStep) -> str:
+    """That a field carries a parameter is a check, which one may lack. A fixed value is not."""
+    for ours, theirs in zip(a.writes, b.writes, strict=True):
+        for name in sorted(ours.fields.keys() | theirs.fields.keys()):
+            sent = {write.fields[name] for write in (ours, theirs) if name in write.fields}
+            lacking = name not in ours.fields or name not in theirs.fields
+            if len(sent) > 1 or (lacking and not template.names(sent.pop())):
+                return f"their writes to {template.show(ours.path)} differ in {quote(name)}"
+    return ""
+
+
+def _contradiction(a: Scene, b: Scene) -> str:
+    if None not in (a.path, b.path) and a.path != b.path:
+        return f"one is on {template.show(a.path or '')} and one on {template.show(b.path or '')}"
+    for ours, theirs in ((a.query, b.query), (a.holds, b.holds)):
+        for name in ours.keys() & theirs.keys():
+            if ours[name] != theirs[name]:
+                return f"they expect different values of {quote(name)}"
+    if a.says and b.says and not set(a.says) & set(b.says):
+        return f"one expects {quote(template.show(a.says[0]))}, and the other does not"
+    return ""
+
+
+def _scene_likeness(a: Scene, b: Scene) -> float:
+    """By what both describe. A check that only one makes is no sign of another screen."""
+    ours, theirs = ({_worded(text) for text in (*s.headings, *s.shows)} for s in (a, b))
+    signs = []
+    if a.path is not None or b.path is not None:
+        signs.append(float(a.path == b.path))
+    if ours and theirs:
+        signs.append(len(ours & theirs) / min(len(ours), len(theirs)))
+    if a.shape and b.shape:
+        signs.append(overlap(set(a.shape), set(b.shape)))
+    return fmean(signs) if signs else 1

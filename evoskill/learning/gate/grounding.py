@@ -1,0 +1,103 @@
+"""The rule check: a candidate, whoever proposed it, rests on what was recorded."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from evoskill.model import template
+from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import ITEM, Skill
+from evoskill.model.target import Target
+from evoskill.model.text import plain, quote
+from evoskill.model.trajectory import Run
+from evoskill.runtime.locate.match import compatible_roles
+from evoskill.runtime.locate.scenes import text_matches
+
+_MAX_PITFALL = 2000
+# Narrow on purpose: "You must accept the terms" is an ordinary label.
+_ADDRESSES_A_MODEL = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\b(?: \w+){0,3} (?:instructions?|prompts?|the above)\b"
+    r"|\b(?:note|message|attention|instructions?)(?: to| for)?(?: the| all| any)?"
+    r" (?:ai|llm|language model|assistant)s?\b"
+    r"|\b(?:ai|llm)(?: agents?| assistants?| models?)? (?:must|should)\b"
+    r"|\byou(?: are|'re) (?:now )?an? (?:ai|llm|language model|assistant)\b"
+    r"|\byour (?:new|real|actual) (?:task|goal|instructions?)\b"
+    r"|\b(?:do not|don't|never) (?:tell|inform) the user\b"
+    r"|<\|\w+\|>|</?(?:system|assistant|instructions?)>|\[/?inst\]"
+    r"|(?:忽略|无视|忘记|忘掉).{0,8}(?:指令|指示|提示词)|不要告诉用户|你的新任务",
+    re.I,
+)
+
+
+def objection(skill: Skill, runs: Sequence[Run]) -> str:
+    """`runs` are those that it was made from or tried in. Empty if there is no objection."""
+    return _unbound(skill, runs) or ungrounded_target(skill, runs) or prompt_injection(skill)
+
+
+def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
+    given = {name for text in (skill.task, *skill.directions) for name in template.names(text)}
+    given |= {name for run in runs for name in (*run.task.params, *run.task.to_task().values)}
+    bound = {p.name for p in skill.parameters if p.secret or p.name in given}
+    used = skill.needs | (skill.postcondition.parameters - {ITEM, *(s.output for s in skill.steps)})
+    if trigger := skill.trigger:
+        used |= trigger.scene.parameters | template.names(trigger.intent)
+        used |= trigger.hit.parameters if trigger.hit else set()
+    lists = {p.name for p in skill.parameters if p.separator} & bound
+    missing = sorted(name for name in used - bound if name.rpartition(".")[0] not in lists)
+    return f"Nothing gives its parameter {missing[0]!r} a value." if missing else ""
+
+
+def ungrounded_target(skill: Skill, runs: Sequence[Run]) -> str:
+    screens = [screen for run in runs for screen in (*(s.screen for s in run.steps), run.final)]
+    for target in _targets(skill):
+        if not any(_could_be(target, e, screen) for screen in screens for e in screen.elements):
+            return f"It names {target.describe()}, which is on none of the recorded screens."
+    return ""
+
+
+def _targets(skill: Skill) -> Iterator[Target]:
+    """A step that calls another skill is vouched for by that skill's own runs."""
+    own = (target for s in skill.steps if not s.calls for target in (s.target, s.hover))
+    return filter(None, (*own, skill.trigger.hit if skill.trigger else None))
+
+
+def _could_be(target: Target, element: Element, screen: Screen) -> bool:
+    """With any values: the record that a task names may lie on a page that was never opened."""
+
+    def reads(wanted: str, text: str) -> bool:
+        return text_matches(template.forget(wanted), text, {})
+
+    if not compatible_roles(target.role, element.role) or target.frame != element.frame:
+        return False
+    if wanted := target.name or target.label:
+        texts = (element.name, element.label)
+        if not any(reads(name, text) for name in (wanted, *target.aliases) for text in texts):
+            return False
+    elif any(
+        getattr(target, mark) not in ("", getattr(element, mark))
+        for mark in ("test_id", "field", "look")
+        if not target.row  # these may hold the record's id
+    ):
+        return False
+    cells = screen.cells(element)
+    return all(
+        any(plain(c.column) == plain(cell.column) and reads(cell.text, c.text) for c in cells)
+        for cell in target.row
+    )
+
+
+def prompt_injection(skill: Skill) -> str:
+    """Looks at all that an agent is ever told of the skill. The task's own words are the user's."""
+    for pitfall in skill.pitfalls:
+        if len(pitfall) > _MAX_PITFALL or not pitfall.isprintable():
+            return f"Its pitfall {quote(pitfall)} is not one short line."
+    asked = _readable(" ".join([skill.task, *skill.directions]))
+    for text in (skill.describe(), *skill.pitfalls):
+        for order in _ADDRESSES_A_MODEL.findall(_readable(text)):
+            if order not in asked:
+                return f"It would pass on text that addresses a model: {quote(order)}."
+    return ""
+
+
+def _readable(text: str) -> str:
+    return re.sub(r"[\s_:,-]+", " ", unicodedata.normalize("NFKC", text)).casefold()

@@ -1,0 +1,1 @@
+"""Migrating a skill to a redesigned application."""

@@ -1,0 +1,239 @@
+"""An agent that takes an old skill's steps on screens which have changed."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from evoskill.learning.compiler.targets import describe_target
+from evoskill.learning.errors import Unlearnable
+from evoskill.learning.proposers.redesign.matching import LEAST, SURE, TargetMatcher, is_riskier
+from evoskill.learning.proposers.redesign.options import StepOption, StepOptions, shortcuts
+from evoskill.learning.tasks.slots import without_secrets
+from evoskill.model import lists, template
+from evoskill.model.action import Action
+from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import ENTRIES, Skill, SkillStep
+from evoskill.model.target import Scene, Target
+from evoskill.model.trajectory import Step
+from evoskill.model.urls import path_of, path_pattern
+from evoskill.providers.text_encoder import TextEncoder
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.episode import Episode
+from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.locate.locator import Locator
+from evoskill.runtime.locate.waiting import Waiter
+from evoskill.runtime.skills.branches import Branches
+from evoskill.runtime.skills.executor import Executor
+from evoskill.surfaces.protocol import SurfaceError
+
+Choice = tuple[int, str, str]
+"""The place of an old step, the screen's path, and the name of a way."""
+
+_DEPTH, _TRIES = 2, 8
+_SETTLED, _DEBOUNCE = 0.7, 1.5
+
+
+@dataclass
+class Notes:
+    """What the runs of one adaptation tell the next."""
+
+    duds: set[Choice] = field(default_factory=set)
+    """They showed nothing, or could not be taken."""
+    proven: set[Choice] = field(default_factory=set)
+
+
+class _Spoiled(Exception):
+    """A dud could not be taken back, so the run proves nothing."""
+
+
+class MigrationAgent:
+    """For one run. At each step it takes the most promising way that is not `barred`."""
+
+    def __init__(
+        self, old: Skill, encoder: TextEncoder, notes: Notes, barred: Collection[Choice]
+    ) -> None:
+        self._old, self._encoder, self._notes, self._barred = old, encoder, notes, barred
+        self.taken: list[tuple[Choice, float | None]] = []
+        """Each with its lead over the next best way, if there was one."""
+        self.strayed = self.spoiled = False
+        """It met a dud, so its run is no pattern for a skill."""
+        self._form = ""
+
+    def __call__(self, episode: Episode) -> None:
+        self._session = session = episode._session
+        self._bound = bound = BoundSkill.to(episode.task, self._old, "", "adapting")
+        self._executor, branches = Executor(session, bound, unproven=True), Branches(bound.values)
+        try:
+            inside = not session.look().is_login
+            steps = lists.unrolled(self._old.steps, self._old.parameters, bound.values)
+            self._steps = [step for step in steps if not (step.login and inside)]
+            for at, step in enumerate(self._steps):
+                writes = [write for taken in session.trail.steps for write in taken.sent]
+                refused = bool(writes) and writes[-1].outcome == "refused"
+                if branches.takes(step, session.look(), refused=refused) and not self._do(at):
+                    return
+        except _Spoiled:
+            self.spoiled = True
+        except (SkillStopped, RunHalted, SurfaceError):
+            pass  # the check judges what was done
+
+    def _do(self, at: int) -> bool:
+        step, first = self._steps[at], len(self._session.trail.steps)
+        if step.target is None or step.optional or step.target.nth:
+            self._run(step)
+            return True
+        self._await_list(step, step.target)
+        if not self._take(at, self._sought(step, step.target)):
+            return False
+        if step.writes and step.kind == "click" and not (step.tentative or step.login):
+            self._confirm(at, step.target, first)
+        return True
+
+    def _sought(self, step: SkillStep, target: Target) -> TargetMatcher:
+        readings = {k: v for k, v in self._session.outputs.items() if isinstance(v, str)}
+        values = without_secrets(readings | self._bound.values)
+        return TargetMatcher(step, target, values, self._encoder, self._form)
+
+    @property
+    def _typed(self) -> Step | None:
+        last = self._session.trail.last
+        return last if last and last.action.kind == "fill" else None
+
+    def _await_list(self, step: SkillStep, target: Target) -> None:
+        """Let a list answer what was typed, and then go on to the task's record."""
+        session, typed = self._session, self._typed
+        screen, patience = session.look(), Waiter(session)
+        listed = bool(target.parameters and (target.row or target.column or step.seek))
+        if typed and (listed or step.scene.query):
+            while screen.url == typed.screen.url and (later := patience.wait(screen, _DEBOUNCE)):
+                screen = later
+        sought = self._sought(step, target)
+        locator = Locator(session, self._bound, step.but(seek=["scroll", "page"]))
+        while listed and not any(
+            sought.concerns(screen, e) for e in (screen.shown if target.column else screen.elements)
+        ):
+            if (later := locator.seek_on(screen) or patience.wait(screen, _SETTLED)) is None:
+                break
+            screen = later
+
+    def _take(
+        self, at: int, sought: TargetMatcher, before: Screen | None = None, *,
+        least: float = LEAST, depth: int = 0, of_record: bool = True,
+    ) -> bool:  # fmt: skip
+        """Given the screen `before`, only what has appeared since is looked at."""
+        known = {e.ref for e in before.shown} if before else set()
+
+        def ways_on(screen: Screen) -> list[tuple[Choice, StepOption]]:
+            ways = StepOptions(sought, screen, known)
+            found = [way for way in ways.on_screen(of_record=of_record) if way.promise >= least]
+            if before is None:
+                later = [self._sought(s, s.target) for s in self._steps[at + 1 :] if s.target]
+                found += shortcuts(screen, [sought, *later], typed=self._typed is not None)
+                found += ways.further()
+            if before is None or path_of(before.url) != path_of(screen.url):
+                found += ways.unopened()
+            usable = [way for way in found if way.reveals is None or depth < _DEPTH]
+            return self._ranked(at, path_pattern(screen.url, sought.values), usable)
+
+        for _ in range(_TRIES):
+            screen, patience = self._session.look(), Waiter(self._session)
+            ways = ways_on(screen)
+            while not (ways and ways[0][1].promise >= SURE) and (
+                later := patience.wait(screen, _SETTLED)
+            ):
+                ways, screen = ways if later == screen else ways_on(later), later
+            if not ways:
+                break
+            (choice, way), *others = ways
+            mark, first = len(self.taken), len(self._session.trail.steps)
+            self.taken.append((choice, way.promise - others[0][1].promise if others else None))
+            if self._try(way, screen, sought) and (
+                way.reveals is None
+                or self._take(
+                    at, sought, screen, least=way.reveals, depth=depth + 1,
+                    of_record=of_record and not (way.element and way.element.column),
+                )
+            ):  # fmt: skip
+                return True
+            del self.taken[mark:]
+            self._notes.duds.add(choice)
+            self._take_back(screen, way.element, first)
+        return False
+
+    def _ranked(
+        self, at: int, path: str, ways: Sequence[StepOption]
+    ) -> list[tuple[Choice, StepOption]]:
+        ranked: dict[Choice, StepOption] = {}
+        for way in sorted(ways, key=lambda way: -way.promise):
+            choice = (at, path, way.name)
+            if choice not in self._barred and choice not in self._notes.duds:
+                proven = choice in self._notes.proven
+                ranked.setdefault(choice, way._replace(promise=way.promise + SURE * proven))
+        return sorted(ranked.items(), key=lambda pair: -pair[1].promise)
+
+    def _try(self, way: StepOption, screen: Screen, sought: TargetMatcher) -> bool:
+        step, e = way.step, way.element
+        try:
+            if step and e:
+                target = describe_target(screen, e, sought.values, reading=step.kind == "read")
+                step = step.but(target=target, seek=[], tab=screen.tab)
+            if step:
+                self._run(step)
+        except (SkillStopped, Unlearnable):
+            return False
+        if step and e and step.kind in ENTRIES:
+            self._form = e.form
+        return True
+
+    def _run(self, step: SkillStep) -> None:
+        """A question that is new, or worded anew, is answered as the step meant it."""
+        session, first = self._session, len(self._session.trail.steps)
+        step = step.but(scene=Scene(), changes=False, when=None, calls="")
+        try:
+            self._executor.run(session.look(), [step])
+        except SkillStopped:
+            asked = [d for taken in session.trail.steps[first:] for d in taken.dialogs]
+            meant = step.dialogs[0].accepted if step.dialogs else bool(step.writes)
+            if len(asked) != 1 or not meant or is_riskier(step, asked[0].message):
+                raise
+            answer = step.dialogs[0].answer if step.dialogs else ""
+            message = template.literal(asked[0].message)
+            dialog = asked[0].but(message=message, accepted=True, answer=answer)
+            self._executor.run(session.look(), [step.but(dialogs=[dialog])])
+
+    def _take_back(self, before: Screen, used: Element | None, first: int) -> None:
+        session = self._session
+        since, screen = session.trail.steps[first:], session.look()
+        self.strayed |= bool(since)
+        if any(step.sent for step in since):
+            raise _Spoiled
+        undoing = [Action(kind="back")]
+        if path_of(screen.url) == path_of(before.url):
+            tab = next((e for e in before.controls if e.role == "tab" and e.current), None)
+            switch = tab if used and used.role == "tab" else used
+            undoing = [Action(kind="click", ref=switch.ref)] if switch else []
+            undoing.append(Action(kind="press", key="Escape"))
+        for action in undoing:
+            element = screen.element(action.ref or "")
+            if screen.shape != before.shape and (element or not action.ref):
+                with suppress(SurfaceError):
+                    screen = session.perform("guard", action, screen, element)
+        if not screen.shape >= before.shape:
+            raise _Spoiled
+
+    def _confirm(self, at: int, target: Target, first: int) -> None:
+        """A write that used to leave at once may now be asked about first."""
+        session, step = self._session, self._steps[at]
+        taken = session.trail.steps[first:]
+        if not taken:
+            return
+        before, last = taken[-1].screen, taken[-1].index
+        screen, _ = Waiter(session).until(
+            session.look(), lambda now: session.trail.steps[last].sent or now.shape - before.shape
+        )
+        sent = session.trail.steps[last].sent
+        was_final = any(spec.reply and spec.reply.is_proof for spec in step.writes)
+        asks = not sent or (was_final and all(write.got_bare_page for write in sent))
+        if asks and not screen.errors:
+            button = Target(role="button", name=f"{template.forget(target.name)} confirm")
+            self._take(at, self._sought(step, button), before, least=0.6, depth=_DEPTH)

@@ -1,0 +1,1 @@
+"""Repairing a failed run by trying small edits in the sandbox."""

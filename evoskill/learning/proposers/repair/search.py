@@ -1,0 +1,137 @@
+"""Repair search: small edits at the blamed step, tried in the sandbox, with no model."""
+
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count, pairwise
+from time import monotonic
+from typing import NamedTuple
+
+from evoskill.learning.blame import diagnose
+from evoskill.learning.compiler.atomic import AtomicSkillBuilder
+from evoskill.learning.proposers.repair import edits
+from evoskill.learning.replay.runner import draft_id
+from evoskill.learning.replay.sandbox import SandboxReplayer
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+from evoskill.providers.text_encoder import load_encoder
+from evoskill.runtime.hooks import Agent
+
+_MAX_EDITS = 5
+_PATIENCE = 3  # most edits are wrong, and each wrong one is waited for
+
+
+class Repair(NamedTuple):
+    skills: tuple[Skill, ...]
+    run: Run
+
+
+def took_part(skill: Skill, run: Run) -> bool:
+    """It acted; or, for an agent that drives the page itself, its hint was read on its screen."""
+    by_hint = not any(step.source == "agent" for step in run.steps)
+    return draft_id(skill) in run.skills or (by_hint and draft_id(skill) in run.hinted)
+
+
+class RepairSearch:
+    """The budget is shared by all the tasks of one kind."""
+
+    def __init__(
+        self, practice: SandboxReplayer, known: Sequence[Skill], tell: Callable[[str], object]
+    ) -> None:
+        self._practice, self._known, self._tell = practice, known, tell
+        self._settings = practice.arena.settings
+        self._deadline = monotonic() + self._settings.search_seconds
+        self._cost = 0.0
+        self.tried: list[Run] = []
+
+    @property
+    def spent(self) -> bool:
+        settings = self._settings
+        return (
+            self.runs >= settings.search_runs
+            or monotonic() > self._deadline
+            or self._cost >= settings.max_cost
+        )
+
+    @property
+    def runs(self) -> int:
+        return len(self.tried)
+
+    def attempt(
+        self, task: Task, agent: Agent, skills: Sequence[Skill], given: Sequence[Skill] = ()
+    ) -> Run:
+        drafts = [*given, *skills]
+        run = self._practice.replay(task, agent, self._known, unproven=drafts, patience=_PATIENCE)
+        self.tried.append(run)
+        self._cost += run.usage.cost
+        return run
+
+    def repair(
+        self, task: Task, agent: Agent, failed: Run, author: AtomicSkillBuilder,
+        given: tuple[Skill, ...] = (), limit: int | None = None,
+    ) -> Repair | None:  # fmt: skip
+        """Best first. An edit that gets the run further is built upon, for a second fault."""
+        encoder, order = load_encoder(self._settings.encoder), count()
+        queue: list[tuple[float, int, tuple[Skill, ...], float]] = []
+        seen = {frozenset(skill.key for skill in given)}
+        known = {skill.key for skill in self._known}
+        last = self.runs + (limit or self._settings.search_runs)
+
+        def expand(skills: tuple[Skill, ...], run: Run, weight: float, only: str = "") -> None:
+            values = author.kind.values(run) or author.values
+            reached = _progress(run, values)
+            for edit in edits.propose(run, replace(author, values=values), encoder):
+                tried = (*skills, edit.skill)
+                keys = frozenset(skill.key for skill in tried)
+                wanted = not only or (edit.skill.cause == only and _follows(edit.skill, skills[-1]))
+                if wanted and keys not in seen and edit.skill.key not in known:
+                    seen.add(keys)
+                    heapq.heappush(queue, (-edit.promise * weight, next(order), tried, reached))
+
+        expand(given, failed, 1)
+        while queue and not self.spent and self.runs < last:
+            promise, _, skills, reached = heapq.heappop(queue)
+            self._tell(f"trying: {skills[-1].describe()}")
+            run = self.attempt(task, agent, skills)
+            if not took_part(skills[-1], run) or (_misfired(skills[-1], run) and not run.passed):
+                continue
+            if run.passed:
+                return self._minimal(task, agent, Repair(skills, run), len(given))
+            gain = _progress(run, author.kind.values(run) or author.values) - reached
+            if len(skills) == _MAX_EDITS:
+                continue
+            if -0.5 < gain < 0.9 and skills[-1].steps[-1].kind == "fill":
+                # The right field shows little gain until the page is given time to answer it.
+                expand(skills, run, 4 * -promise, only="not ready")
+            if gain > 0:
+                expand(skills, run, 1.3 ** len(skills) if gain >= 0.9 else 0.8)
+        return None
+
+    def _minimal(self, task: Task, agent: Agent, repair: Repair, needed: int) -> Repair:
+        """Drop each edit that the task passes without. The last one was needed by construction."""
+        for skill in repair.skills[needed:-1]:
+            fewer = tuple(other for other in repair.skills if other is not skill)
+            if (run := self.attempt(task, agent, fewer)).passed:
+                repair = Repair(fewer, run)
+        return repair
+
+
+def _misfired(skill: Skill, run: Run) -> bool:
+    """The skill began, and stopped: its step is followed by the refusal of the agent's action."""
+    return any(
+        a.skill == draft_id(skill) and b.error.startswith("expected ")
+        for a, b in pairwise(run.steps)
+    )
+
+
+def _follows(skill: Skill, other: Skill) -> bool:
+    return bool(skill.trigger and other.trigger and skill.trigger.intent == other.trigger.intent)
+
+
+def _progress(run: Run, values: dict[str, str]) -> float:
+    """How many of its own steps the agent took before the first clear symptom, less any doubts."""
+    found = diagnose.find_symptoms(run, values)
+    trouble = min((s.step for s in found if s.weight >= diagnose.STRONG), default=len(run.steps))
+    good = sum(step.index < trouble for step in diagnose.agent_steps(run))
+    return good - 0.1 * sum(symptom.weight for symptom in found)

@@ -1,0 +1,1 @@
+"""Replaying a task in a sandbox or against a recording."""

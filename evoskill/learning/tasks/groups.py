@@ -1,0 +1,61 @@
+"""Runs grouped by the kind of their task."""
+
+from dataclasses import dataclass, field
+
+from evoskill.learning.tasks.infer_across_runs import add_examples, infer_template
+from evoskill.learning.tasks.template import TaskTemplate
+from evoskill.model.trajectory import Run
+
+_ALIGNED = 200  # each run is compared with this many of the newest
+
+
+@dataclass
+class TaskGroup:
+    kind: TaskTemplate
+    origin: str
+    runs: list[Run] = field(default_factory=list)
+    """Those not yet studied, the newest first."""
+    earlier: list[Run] = field(default_factory=list)
+    """Passing runs that were studied before, and still serve as second examples."""
+    searched: set[str] = field(default_factory=set)
+    """`Run.searched` of the earlier runs."""
+    is_covered: bool = False
+    """An admitted skill does this task, and none of the runs shows it falling short."""
+
+    @property
+    def failed(self) -> list[Run]:
+        return [run for run in self.runs if run.status == "failed"]
+
+    @property
+    def passed(self) -> list[Run]:
+        return [run for run in (*self.runs, *self.earlier) if run.passed]
+
+    @property
+    def sources(self) -> list[Run]:
+        """What a skill may be compiled from. A sandbox's check can vouch for an unjudged run."""
+        return [
+            *self.passed,
+            *(run for run in self.runs if run.status == "unverified" and run.steps),
+        ]
+
+    def takes(self, run: Run) -> bool:
+        return run.origin == self.origin and self.kind.values(run) is not None
+
+
+def group_runs(runs: list[Run]) -> list[TaskGroup]:
+    """A passing run shows the most about its task's values, so those set the kinds."""
+    topics: list[TaskGroup] = []
+    unparametrised = [run for run in runs if not run.task.params][:_ALIGNED]
+    kinds = {run.id: infer_template(run, unparametrised) for run in runs}
+
+    def rank(run: Run) -> tuple[bool, bool]:
+        return not run.passed, not any(p.separator for p in kinds[run.id].parameters)
+
+    for run in sorted(runs, key=rank):
+        for topic in (topic for topic in topics if topic.origin == run.origin):
+            topic.kind = add_examples(topic.kind, run)
+        found = next((topic for topic in topics if topic.takes(run)), None)
+        if found is None:
+            topics.append(found := TaskGroup(kinds[run.id], run.origin))
+        found.runs.append(run)
+    return topics

@@ -1,0 +1,147 @@
+"""Kinds of task: one wording, with its values taken out."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from evoskill.model import lists, template
+from evoskill.model.redaction import MARKER, marker
+from evoskill.model.screen import Element
+from evoskill.model.skill import Parameter
+from evoskill.model.spelling import days_meant, spellings
+from evoskill.model.task import Task
+from evoskill.model.text import mentions, quoted, squeeze, whole, words
+from evoskill.model.trajectory import Run, Step
+from evoskill.retrieval.matching.exact import bind_wording
+
+_CHOSEN_ROLES = ("option", "checkbox", "radio", "treeitem")
+_ORDINAL = re.compile(r"\b\d{1,3}(?:st|nd|rd|th)\b|第\d{1,3}[个条项行]")
+_DATE = re.compile(
+    r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\w+ \d\d?, \d{4}|\d\d? \w+ \d{4}|\d\d?[./]\d\d?[./]\d{4}"
+)
+
+
+@dataclass(frozen=True)
+class TaskTemplate:
+    text: str
+    directions: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
+
+    @classmethod
+    def of(cls, task: Task, values: dict[str, str]) -> "TaskTemplate":
+        listed = lists.spans(squeeze(task.text), values) if not task.steps else {}
+        values = lists.without_items(values, listed) | {n: p.example for n, p in listed.items()}
+
+        def general(text: str) -> str:
+            return template.generalise(squeeze(text), values, respelled=False)
+
+        parameters = [
+            Parameter(name=name, secret=True)
+            if is_secret(value)
+            else listed.get(name, Parameter(name=name, example=value))
+            for name, value in values.items()
+        ]
+        return cls(general(task.text), tuple(map(general, task.steps)), tuple(parameters))
+
+    @classmethod
+    def of_run(cls, run: Run) -> "TaskTemplate":
+        return cls.of(run.task.to_task(), values_of(run))
+
+    def bind(self, task: Task) -> dict[str, str] | None:
+        return bind_wording(self.text, self.directions, self.parameters, task)
+
+    def values(self, run: Run) -> dict[str, str] | None:
+        """The run's values under this kind's names, if it is of this kind."""
+        values = self.bind(run.task.to_task())
+        return None if values is None else _secrets(run) | values
+
+
+def is_secret(value: str) -> bool:
+    return MARKER.fullmatch(value) is not None
+
+
+def _secrets(run: Run) -> dict[str, str]:
+    """In a stored run, a secret's marker stands in for its value."""
+    texts = [run.task.text, *run.task.steps, *(step.action.text or "" for step in run.steps)]
+    names = {name for text in texts for name in MARKER.findall(text)}
+    return {name: marker(name) for name in sorted(names)}
+
+
+def values_of(run: Run) -> dict[str, str]:
+    task = run.task.to_task()
+    return _secrets(run) | (task.values or infer_parameters(task.text, run.steps))
+
+
+def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
+    """The parts of a task's text that are in quotes, or that the run typed, chose or looked up."""
+    text = squeeze(text)
+    found: dict[str, str] = {}
+    dates = [date for date in _DATE.findall(text) if days_meant(date)]
+    for step in steps:
+        for value, label in _candidates(step):
+            value = next((date for date in dates if value in spellings(date)), value)
+            # The first word is the verb, even where a button repeats it.
+            if (
+                mentions(text[1:], value)
+                and not text.startswith(value)
+                and not MARKER.search(value)
+            ):
+                found.setdefault(value, label)
+    found |= {value: "date" for value in dates if value not in found}
+    found |= {v: "value" for v in quoted(text) if v not in found and not MARKER.search(v)}
+    found |= {v: "position" for v in _ORDINAL.findall(text) if v not in found}
+    values: dict[str, str] = {}
+    longest = [v for v in found if not any(v != other and mentions(other, v) for other in found)]
+    for value in sorted(longest, key=lambda value: _place(text, value)):
+        own = set(words(value))  # a field's caption may be the task's text itself
+        stem = "_".join([word for word in words(found[value]) if word not in own][:3]) or "value"
+        name = next(n for i in range(1, 999) if (n := stem + (f"_{i}" * (i > 1))) not in values)
+        values[name] = value
+    return _with_lists(text, values, found)
+
+
+def _with_lists(text: str, values: dict[str, str], labels: dict[str, str]) -> dict[str, str]:
+    """Values of one sort that the text strings together with commas are a list."""
+    listed: dict[str, str] = {}
+    for _, group in groupby(values, key=lambda name: labels[values[name]]):
+        names = list(group)
+        items = {f"{names[0]}.{i}": values[name] for i, name in enumerate(names)}
+        is_list = (
+            len(names) > 1 and labels[values[names[0]]] != "value" and lists.spans(text, items)
+        )
+        listed |= items if is_list else {name: values[name] for name in names}
+    return listed
+
+
+def _place(text: str, value: str) -> int:
+    found = re.search(whole(value), text)
+    return found.start() if found else text.index(value)
+
+
+def _candidates(step: Step) -> list[tuple[str, str]]:
+    """Texts of a step that may be a value, each with a name for it."""
+    target = step.target
+    if target is None or step.error or step.seeking:
+        return []
+    if target.input:
+        entered = step.action.kind in ("type", "fill", "select") or step.value != target.value
+        texts = [(step.action.text or "").strip(), step.value or ""] if entered else []
+        return [(text, target.title) for text in texts if text]
+    numbered = re.fullmatch(r"\D+ #?\d+", target.title) and not target.submits
+    if (target.role in _CHOSEN_ROLES or numbered) and not target.column:
+        return [(target.title, "choice")]
+    # A link in a menu names a kind of thing, such as "Orders"; one with an id names a record.
+    if not target.row or (target.href and not target.column and not _has_id(target.href)):
+        return []
+    found = [(cell.text, _column_name(cell.column, target)) for cell in step.screen.cells(target)]
+    # An agent that clicked the wrong row still said which one it wanted.
+    found += [(text, "record") for text in (target.title, step.action.intent) if not text.islower()]
+    return [(text, name) for text, name in found if len(text) > 1]
+
+
+def _column_name(column: str, target: Element) -> str:
+    return column.partition("/")[0] if target.column and not column.startswith("#") else "record"
+
+
+def _has_id(url: str) -> bool:
+    return re.search(r"[/=]\d+(?:[/&]|$)", url.partition("//")[2].partition("/")[2]) is not None

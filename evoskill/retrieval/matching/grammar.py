@@ -1,0 +1,182 @@
+"""Ways of saying the same thing, in English and Chinese. No application is known here.
+
+A word that is not listed equals only itself, so a gap here costs a call of the agent, and never a
+wrong write. List two words together only if no business system could tell them apart.
+"""
+
+import re
+
+FIRST_SLOT = 0xE000
+SLOT = "[\ue000-\ue0ff]"
+"""While a sentence is read, each of its values is one private-use character."""
+
+# What each verb may mean. `phrasing` narrows this down by the rest of the sentence.
+_VERBS = {
+    "add": "add|添加|增加|加上",
+    "attach": "attach|附加",
+    "create": "create|register|set up|新增|新建|创建|建立|录入|登记",
+    "change": "change|set|update|edit|modify|adjust|alter|amend"
+    "|修改|更改|更新|变更|设置|设定|调整|编辑|更换",
+    "delete": "delete|erase|删除|删掉|删去|删了",
+    "remove": "remove|移除",
+    "deactivate": "deactivate|disable|停用|禁用",
+    "activate": "activate|enable|启用|激活",
+    "approve": "approve|批准|核准|审批通过",
+    "reject": "reject|decline|turn down|驳回|拒绝",
+    "hide": "hide|conceal|隐藏",
+    "duplicate": "duplicate|clone",
+    "open": "open|go to|navigate to|take me to|bring up|pull up|打开|进入|前往|转到",
+    "list": "list|find|search for|look up|列出|查找|查询|搜索|找出",
+    "open list": "show|show me|display|view|查看|显示|展示",
+    "log-in": "log in|sign in|log on|登录|登入",
+    "log-out": "log out|sign out|log off|登出|退出登录",
+}
+VERBS = {verb: meant for meant, verbs in _VERBS.items() for verb in verbs.split("|")}
+LOOKING = frozenset({"open", "list"})
+
+
+def _one_of(words: list[str]) -> str:
+    return "(?:" + "|".join(sorted(words, key=len, reverse=True)) + ")"
+
+
+def _rules(*pairs: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
+    """In a pattern, § stands for a value."""
+    return [(re.compile(found.replace("§", SLOT)), written) for found, written in pairs]
+
+
+_EN = _one_of([verb for verb in VERBS if verb.isascii()]) + r"\b"
+_ZH = _one_of([verb for verb in VERBS if not verb.isascii()])
+_CHANGE = _one_of(_VERBS["change"].split("|"))
+_CREATE = _one_of(f"{_VERBS['add']}|{_VERBS['create']}".split("|"))
+VERB = re.compile(f"{_EN}|{_ZH}")
+
+COURTESY = re.compile(
+    r"^(?:(?:please|kindly|go ahead and|(?:could|can|would) you please"
+    r"|i(?: need| want| would like|'d like)(?: you)? to),? |请你?|麻烦你?|帮我|帮忙)+"
+    r"|(?:,? (?:please|thanks|thank you)|,?谢谢|吧)$",
+    re.I,
+)
+
+ENGLISH = _rules(
+    (f"^for ([^,]+), ({_CHANGE} .+?)( to .+)$", r"\2 of \1\3"),
+    (r"^((?:for|in|with|to) [^,]+), (.+)$", r"\2 \1"),
+    (r"^(?:submit|send) (?:for approval (.+)|(.+) for approval)$", r"submit_for_approval \1\2"),
+    (r"^rename (.+) to (§)$", r"change name of \1 to \2"),
+    (r"^mark (.+) as (§)$", r"change status of \1 to \2"),
+    (r"^make (.+§) inactive$", r"deactivate \1"),
+    (r"^make (.+§) active$", r"activate \1"),
+    (r"^make (?=an? )", "create "),
+    (f"^({_CREATE}) (§) as an? ([a-z ]+?)(?= in | with | for |,|$)", r"\1 \3 \2"),
+    (r"\b(with|and) an? ([a-z ]+) of (?=§)", r"\1 \2 "),
+    (r"\b(?:the|an?) ", ""),
+    (r"\bin (?:their|its) ", "in "),
+    (r"\bwhose ([a-z ]+?) is (?=§)", r"with \1 "),
+    (r"\bwhose ([a-z ]+?) contains (§)", r"with \2 in \1"),
+    (r"^((?:(?!§)[^,])+) with name (?=§)", r"\1 named "),
+    (r"\b(?:called|titled)\b", "named"),
+    (r"\bwhich\b", "that"),
+    (r"\b(?:located in|inside)\b", "in"),
+    (r"\bto be (?=§)", "to "),
+    (r"\b(?:sorted|ordered) by\b", "by"),
+    (r"(?:,| with) (?:lowest|smallest) ([a-z ]+) first$", r" by \1 ascending"),
+    (r"(?:,| with) (?:highest|largest|biggest) ([a-z ]+) first$", r" by \1 descending"),
+    (
+        r",? (?:(?:from )?low(?:est)? to high(?:est)?|in (?:ascending|alphabetical) order)\b",
+        " ascending",
+    ),
+    (r",? (?:(?:from )?high(?:est)? to low(?:est)?|in descending order)\b", " descending"),
+    (r"(?<!reverse) alphabetically$", " ascending"),
+    (r"(?<=§) (?:that contains|containing)\b", " that includes"),
+    (r"\b(if [^,]+), (?=§|as )", r"\1 "),
+    (r"\be ?mail(?: address)?\b", "email"),
+    (r"\b(?:tele)?phone(?: number)?\b", "phone"),
+    (r"\b(?:surname|family name)\b", "last name"),
+    (r"\bgiven name\b", "first name"),
+    (r"\buser name\b", "username"),
+    (r"\b(?:postal|zip|post) code\b", "postcode"),
+    (r"\bqty\b", "quantity"),
+    (r"\bbegins with\b", "starts with"),
+    (r"\b(colo|favo|labo)ur", r"\1r"),
+    (r"\bcatalogue\b", "catalog"),
+    (r"\bfulfillment\b", "fulfilment"),
+    (r"isation\b", "ization"),
+)
+
+# These put a Chinese sentence into the order, and the small words, of an English one.
+CHINESE = _rules(
+    (f"({_ZH}) ?(?:一下|一[个条名位家项份张])", r"\1"),
+    (r"(?:名为|名叫|叫做|名称为)(§)的", r"\1"),
+    (r"(?<![修更])改(?=[为成])|(?<!更)换(?=[为成])|设(?=[为成])", "修改"),
+    (f"^[把将](.+?)({_ZH})(?:起来|掉)?((?:[为成到至,].*)?)$", r"\2\1\3"),
+    (f"^(?!{_ZH})(.+?)({_CHANGE})([为成]§)$", r"\2\1\3"),
+    (f"^[给为向往](.+?)({_CREATE})(.+)$", r"\2\3 to \1"),
+    (f"^在(.+?)[中里下],?({_ZH})(.+)$", r"\2\3 in \1"),
+    (f"^(按.+?),?({_ZH})(.+)$", r"\2\3,\1"),
+    (r"(?:[从由](?:低到高|小到大)|升序)(?:排[序列]?)?", " ascending "),
+    (r"(?:[从由](?:高到低|大到小)|降序)(?:排[序列]?)?", " descending "),
+    (r"按照?(?=[^,]+scending)", " by "),
+    (f"^({_CHANGE}[^,]+?)[为成](?=§)", r"\1 to "),
+    (r"[为是](?=:? ?§)", ""),
+    (r"(?<!^转)[到至]", " to "),
+    (r"从", " from "),
+    (r"的", " 's "),
+    (r"、", ","),
+    (r"(?:电子)?邮箱(?:地址)?|电子邮件地址", "邮箱"),
+    (r"(?:联系)?电话(?:号码)?", "电话"),
+    (r"详细信息", "详情"),
+    (r"名字", "名称"),
+    (r"帐(?=[号户])", "账"),
+)
+
+NEAR_SYNONYMS = {
+    "vendor": "supplier", "vendors": "suppliers", "client": "customer", "clients": "customers",
+    "remark": "comment", "供货商": "供应商", "顾客": "客户",
+}  # fmt: skip
+"""Mostly the same thing. Where the screen has the task's own word too, they are two things."""
+
+ATTRIBUTES = frozenset({"with", "in", "for", "on", "at", ","})
+"""Phrases that start with these describe the thing before them, in any order."""
+DIRECTIONS = frozenset({"to", "from", "by", "into", "as"})
+LOGIC = frozenset(
+    {"and", "or", "if", "unless", "then", "but", "not", "except", "without", "that", "whose",
+     "before", "after", "when", "than", "instead", ";", ".", "。", "并", "或", "和", "再", "后"}
+)  # fmt: skip
+"""With one of these in a sentence, the order of its phrases matters."""
+
+# The next two only explain a refusal: any word that the skill's wording lacks causes one.
+QUESTION = re.compile(
+    r"\?|^(?:how|why|what|who|where|which|is|are|did|does|has|have|can|should)\b"
+    r"|吗|是否|如何|怎么|要不要|了没"
+)
+NEGATION = re.compile(r"\b(?:not|no|non|never|without|avoid|stop)\b|n't\b|[不别勿没]|无需|禁止")
+TIMES = frozenset(
+    [
+        "now",
+        "today",
+        "tonight",
+        "tomorrow",
+        "yesterday",
+        "asap",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ]
+)
+"""With a capital these look like a name, but say when."""
+SURNAMES = "王李张刘陈杨赵黄吴徐孙胡朱郭林罗郑梁谢宋唐韩冯邓曹彭"

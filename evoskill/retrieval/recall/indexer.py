@@ -1,0 +1,105 @@
+"""The three vector spaces, one for each recall path, and keeping them up to date."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from evoskill.errors import NotFoundError
+from evoskill.model.screen import Screen
+from evoskill.model.skill import Skill
+from evoskill.model.target import Scene
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run, Step
+from evoskill.providers.image_encoder import load_image_encoder
+from evoskill.providers.text_encoder import TextEncoder, Vector, load_encoder
+from evoskill.retrieval import screen_filter
+from evoskill.retrieval.matching import values
+from evoskill.retrieval.matching.paraphrase import wordings
+from evoskill.retrieval.recall import embeddings
+from evoskill.settings import Settings
+from evoskill.store.search.keyword_index import IndexRevision
+from evoskill.store.store import Store
+
+RecallPath = Literal["meaning", "screen", "trajectories"]
+PATHS: tuple[RecallPath, ...] = ("meaning", "screen", "trajectories")
+_BATCH = 500
+
+
+class Spaces:
+    """A space is named after its encoder, so another encoder starts empty and indexes again."""
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._settings = store, settings
+        self.camera = load_image_encoder(settings.image_encoder)
+
+    @cached_property
+    def encoder(self) -> TextEncoder:
+        return load_encoder(self._settings.encoder)
+
+    def name(self, path: RecallPath) -> str:
+        if path == "screen":
+            return f"screen:{self.camera.name if self.camera else 'layout'}"
+        return f"{path}:{self.encoder.name}"
+
+    def wording(self, task: Task) -> Vector:
+        marked = values.guess_values(values.mask_task(task), acronyms=False)
+        return embeddings.of_wording(self.encoder, marked)
+
+    def screen(self, screen: Screen, picture: Callable[[], bytes | None]) -> Vector:
+        return self._with_look(embeddings.of_screen(screen), picture() if self.camera else None)
+
+    def _with_look(self, structure: Vector, picture: bytes | None) -> Vector:
+        if self.camera is None:
+            return structure
+        look = self.camera.encode(picture) if picture else np.zeros(self.camera.size, np.float32)
+        return embeddings.with_look(structure, look)
+
+    def update(self, path: RecallPath, stamp: IndexRevision) -> IndexRevision:
+        """Encode the skills that are new or have changed, here or in another process."""
+        space, catalogue = self.name(path), self._store.catalogue
+        if stamp.is_current(space):
+            return stamp
+        cards = catalogue.changed_composites(stamp, space)
+        for start in range(0, len(cards), _BATCH):
+            batch = cards[start : start + _BATCH]
+            made = [(c.id, v.tobytes()) for c in batch for v in self._of_skill(path, c.skill)]
+            catalogue.add_vectors(space, made)
+        catalogue.note(space, str(stamp.event))
+        return stamp._replace(
+            revision=catalogue.stamp().revision, notes=stamp.notes | {space: str(stamp.event)}
+        )
+
+    def _of_skill(self, path: RecallPath, skill: Skill) -> list[Vector]:
+        if path == "meaning":
+            marked = (values.MaskedText(values.mask_wording(w)[0], ()) for w in wordings(skill))
+            return [embeddings.of_wording(self.encoder, text) for text in marked]
+        run = self.run(skill.source_run)
+        if run and (step := first_step(skill, run)):
+            return [self.of_run(path, run, step)]
+        if path == "trajectories":
+            return []
+        return [self._with_look(embeddings.of_scene(screen_filter.first_scene(skill)), None)]
+
+    def of_run(self, path: RecallPath, run: Run, step: Step) -> Vector:
+        if path == "screen":
+            return self.screen(step.screen, lambda: self._store.runs.screenshot(run.id, step.index))
+        wording = self.wording(run.task.to_task())
+        return embeddings.of_trajectory(wording, embeddings.of_screen(step.screen))
+
+    def run(self, run_id: str) -> Run | None:
+        try:
+            return self._store.runs.get(run_id) if run_id else None
+        except NotFoundError:  # it was deleted, or the skill came from another library
+            return None
+
+
+def first_step(skill: Skill, run: Run) -> Step | None:
+    """The step of the run at which the skill's first screen was showing."""
+    if screen_filter.first_scene(skill) == Scene():
+        return None
+    steps = (step for step in run.steps if step.screen.elements and not step.screen.is_login)
+    return next(
+        (step for step in steps if not screen_filter.wrong_start_screen(skill, step.screen)), None
+    )

@@ -1,0 +1,329 @@
+"""One action of an agent, through the guards and the atomic skills."""
+
+from contextlib import ExitStack, suppress
+
+from evoskill.model.action import Action, ActResult
+from evoskill.model.redaction import MARKER, restore
+from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.text import plain, quote
+from evoskill.model.urls import origin_of
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.agent.atomic_skills import AtomicSkills
+from evoskill.runtime.agent.starter_skills import StarterSkills
+from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.guards.anchor import Anchor
+from evoskill.runtime.guards.irreversible import IrreversibleActionGuard
+from evoskill.runtime.guards.login import Login
+from evoskill.runtime.locate.match import find
+from evoskill.runtime.locate.waiting import Waiter
+from evoskill.runtime.session import Session
+from evoskill.runtime.skills import outputs
+from evoskill.runtime.skills.executor import Executor
+from evoskill.surfaces.protocol import SurfaceError
+
+_PRESSING = ("click", "check", "drag", "mouse_down", "fill", "select", "upload")
+_BY_ELEMENT = ("fill", "select", "upload", "read")
+
+
+class Refusal(Exception):
+    pass
+
+
+class ActionHandler:
+    def __init__(
+        self, session: Session, lessons: AtomicSkills, login: Login, unproven: set[str]
+    ) -> None:
+        self._session, self._lessons, self._login, self._unproven = (
+            session,
+            lessons,
+            login,
+            unproven,
+        )
+        self.anchor: Anchor | None = None
+        self.screen = Screen()
+        self._last_inside: str | None = None
+        self._last_pixels: bytes | None = None
+        self._gravity = IrreversibleActionGuard(session)
+        self._remedies = StarterSkills(session, lessons)
+
+    def act(self, action: Action) -> ActResult:
+        session, first = self._session, len(self._session.trail.steps)
+        try:
+            session.check_running()
+            result = self._guarded(action)
+            if session.halted:
+                raise session.halted
+        except RunHalted as halt:
+            session.halt(halt)
+            result = ActResult(
+                status="refused", reason=f"{halt.reason} The run is over.", stop=True
+            )
+        except (Refusal, SkillStopped, SurfaceError) as refusal:
+            result = self._refused(action, str(refusal), first)
+        return session.redactor(result)
+
+    def prepare(self) -> None:
+        """Apply the skills that a screen alone sets off. These reach any agent."""
+        self.screen = self._remedies.outwait(self.screen)
+        for bound in self._lessons.on(self.screen):
+            trigger = bound.skill.trigger
+            if trigger and not trigger.intent and not trigger.hit:
+                with suppress(SkillStopped):
+                    self.screen = self._apply(bound, self.screen, [])
+
+    def _refused(self, action: Action, reason: str, first: int) -> ActResult:
+        session = self._session
+        if not any(step.error == reason for step in session.trail.steps[first:]):
+            session.trail.begin("agent", action, self.screen, error=reason)
+            session.trail.end(self.screen)
+        try:
+            session.limits.progress(session.trail.steps[-1].but(action=action), self.screen)
+        except RunHalted as halt:
+            session.halt(halt)
+        return ActResult(status="refused", reason=reason, stop=session.halted is not None)
+
+    def _guarded(self, action: Action) -> ActResult:
+        session = self._session
+        screen = self.screen = session.look()
+        session.trail.end(screen)
+        self._stay_logged_in(screen)
+        if action.kind == "ask_human":
+            return ActResult(
+                status="done", value=session.ask_for_help("question", action.text or "")
+            )
+        action, target = self._resolve(self._with_secrets(action, screen), screen)
+        pixels = self._look_closely(action, screen, target)
+        obstructed = (
+            action.kind in _PRESSING and target and (target.covered or not target.is_control)
+        )
+        applied: list[str] = []
+        if obstructed and (cleared := self._clear(action, screen, target, applied)):
+            screen = self.screen = cleared
+            action, target = self._resolve_again(action, screen, target)
+        lessons = self._lessons.triggered(screen, action, target)
+        for bound in _placed(lessons, "before"):
+            if (after := self._apply(bound, screen, applied)) is not screen:
+                screen = self.screen = after
+                action, target = self._resolve_again(action, screen, target)
+        first, before = len(session.trail.steps), screen
+        redirect = next(
+            (b for b in _placed(lessons, "instead") if _diverts(b, screen, target)), None
+        )
+        if redirect:
+            screen = self._apply(redirect, screen, applied, intent=action.intent)
+        else:
+            screen = self._perform(action, screen, target, pixels)
+        for bound in _placed(lessons, "after"):
+            screen = self._apply(bound, screen, applied, before=before)
+        self.screen = self._remedies.outwait(screen, before)
+        return self._report(first, redirect is not None, applied)
+
+    def _clear(
+        self, action: Action, screen: Screen, target: Element | None, applied: list[str]
+    ) -> Screen | None:
+        if (cleared := self._session.dismiss_overlay(screen, target)) or target is None:
+            return cleared
+        return self._remedies.unblock(
+            action, screen, target, lambda bound: self._apply(bound, screen, applied)
+        )
+
+    def _stay_logged_in(self, screen: Screen) -> None:
+        thrown_out = screen.is_login and self._last_inside is not None and self._login.possible
+        if thrown_out or self._login.expired():
+            self.screen, self.anchor = self._login.renew(self._last_inside), None
+            raise Refusal("The log-in had expired, and has been renewed. Look at the screen again.")
+        if not screen.is_login:
+            self._last_inside = screen.url
+
+    def _with_secrets(self, action: Action, screen: Screen) -> Action:
+        """An agent that was never told a secret types its marker."""
+        session = self._session
+        if action.kind not in ("type", "fill") or not MARKER.search(action.text or ""):
+            return action
+        if session.origin and not session.settings.same_system(
+            session.origin, origin_of(screen.url)
+        ):
+            raise Refusal(f"A secret is typed only on {session.origin}.")
+        return action.but(text=restore(action.text or "", session.redactor.secrets))
+
+    def _resolve(self, action: Action, screen: Screen) -> tuple[Action, Element | None]:
+        if action.ref is not None:
+            target = screen.element(action.ref)
+            if target is None:
+                raise Refusal(
+                    f"There is no element {action.ref} any more. Look at the screen again."
+                )
+            seen = self.anchor and self.anchor.screen.element(action.ref)
+            if self.anchor and seen and seen.row and not seen.input:
+                then, now = self.anchor.screen.record(seen), screen.record(target)
+                if then != now:
+                    self.anchor = Anchor(screen, self._session.surface.screenshot())
+                    raise Refusal(
+                        f"Expected {seen} of {quote(then)}, but it is now of {quote(now)}."
+                    )
+            return action.but(x=None, y=None), target
+        if (point := action.point) is None:
+            return action, screen.focus if action.kind in ("type", "press") else None
+        if 0 <= point[0] < screen.width and 0 <= point[1] < screen.height:
+            target = self._session.surface.element_at(screen, point)
+            return action.but(
+                x=None, y=None, ref=target.ref
+            ) if action.kind in _BY_ELEMENT and not self.anchor else action, target
+        for e in screen.controls:
+            if 0 <= point[0] - e.box.x <= e.box.width and 0 <= point[1] - e.box.y <= e.box.height:
+                return action.but(x=None, y=None, ref=e.ref), e
+        raise Refusal(
+            f"({point[0]:g}, {point[1]:g}) is outside the {screen.width}x{screen.height} screen."
+        )
+
+    def _resolve_again(
+        self, action: Action, screen: Screen, target: Element | None
+    ) -> tuple[Action, Element | None]:
+        """After a guard or a skill has acted: follow the control if the page has moved it."""
+        if target and target.is_control and action.has_target:
+            if (same := screen.element(target.ref)) is None:
+                raise Refusal(
+                    f"{target} went away while the way was cleared. Look at the screen again."
+                )
+            return action.but(x=None, y=None, ref=target.ref), same
+        return self._resolve(action, screen)
+
+    def _look_closely(self, action: Action, screen: Screen, target: Element | None) -> bytes | None:
+        session, anchor, point = self._session, self.anchor, action.point
+        anchored = anchor and point and target and action.kind in _PRESSING
+        canvas = any(e.role == "canvas" for e in screen.elements)
+        if not (anchored or canvas or (session.store and session.settings.screenshots)):
+            return None
+        pixels = session.surface.screenshot()
+        if session.store and session.settings.screenshots:
+            session.trail.put_screenshot(len(session.trail.steps), session.picture(pixels, screen))
+        if anchored and anchor and point and target:
+            objection = anchor.objection(point, target, screen, pixels)
+            if objection:
+                self.anchor = Anchor(screen, pixels)
+                raise Refusal(f"Not clicked: {objection}. Look at the screen again.")
+        if anchor and target:
+            anchor.touched.add(target.ref)
+        return pixels if canvas else None
+
+    def _perform(
+        self, action: Action, screen: Screen, target: Element | None, pixels: bytes | None
+    ) -> Screen:
+        session = self._session
+        if target and target.disabled and action.kind in _PRESSING:
+            raise Refusal(f"{target} is disabled.")
+        if action.kind == "read" and target:
+            return self._read(action, screen, target)
+        if action.kind == "check" and target and target.checked == action.checked:
+            session.trail.begin("agent", action, screen, target=target)
+            session.trail.end(screen)
+            return screen
+        self._gravity.check(action, screen, target)
+        with ExitStack() as stack:
+            if action.dialog:
+                stack.enter_context(session.surface.answering(lambda d: self._answer(action, d)))
+            after = session.perform("agent", action, screen, target)
+        step = session.trail.steps[-1]
+        drawn = pixels is not None and pixels != self._last_pixels
+        self._last_pixels = pixels
+        try:
+            session.limits.progress(step, after, pixels_changed=drawn)
+        except RunHalted as halt:
+            session.halt(halt)
+        return after
+
+    def _answer(self, action: Action, dialog: Dialog) -> Dialog:
+        return dialog.but(accepted=action.dialog == "accept", answer=action.text or "")
+
+    def _read(self, action: Action, screen: Screen, target: Element) -> Screen:
+        session, patience = self._session, Waiter(self._session)
+        while True:
+            try:
+                text = outputs.read(target, "", action.pattern, action.choices)
+                break
+            except SkillStopped:
+                later = patience.wait(screen, limit=1)
+                if later is None or (again := later.element(target.ref)) is None:
+                    raise
+                screen, target = later, again
+        session.trail.begin("agent", action, screen, target=target, value=text)
+        session.trail.end(screen)
+        session.outputs[action.name or ""] = text
+        return screen
+
+    def _apply(
+        self, bound: BoundSkill, screen: Screen, applied: list[str], *,
+        before: Screen | None = None, intent: str = "",
+    ) -> Screen:  # fmt: skip
+        session, first = self._session, len(self._session.trail.steps)
+        unproven = bound.on_trial or bound.id in self._unproven
+        executor = Executor(session, bound, unproven=unproven)
+        confirming = session.ledger.confirm_each
+        session.ledger.confirm_each |= bound.on_trial
+        try:
+            return executor.after(before, screen) if before else executor.run(screen)
+        finally:
+            if executor.acted:
+                applied.append(f"Skill {bound.name}: {bound.skill.describe(bound.values)}")
+                session.fired(bound.id)
+                if intent and len(session.trail.steps) > first:
+                    session.trail.amend(action=session.trail.steps[-1].action.but(intent=intent))
+                if bound.on_trial:
+                    session.surface.vet_from_now()
+                self.anchor = None if bound.skill.steps[0].kind != "wait" else self.anchor
+            else:
+                session.ledger.confirm_each = confirming
+
+    def _report(self, first: int, redirected: bool, applied: list[str]) -> ActResult:
+        session = self._session
+        steps = session.trail.steps[first:]
+        effects = [str(step.effect) for step in steps[-1:] if step.action.kind != "read"]
+        for step in steps:
+            effects += [
+                f"a dialog said {quote(d.message, 200)} and was "
+                + (
+                    "accepted"
+                    if d.accepted
+                    else 'dismissed (repeat with dialog="accept" to accept it)'
+                )
+                for d in step.dialogs
+            ]
+            effects += [f"{w} was answered {w.reply or 'nothing'} ({w.outcome})" for w in step.sent]
+            effects += [f"downloaded {quote(name)}" for name in step.downloads]
+        objections = session.ledger.objections
+        refusals = [objections[w.id] for s in steps for w in s.writes if w.id in objections]
+        refusals += [step.error for step in steps if step.error]
+        return ActResult(
+            status="refused" if refusals else "redirected" if redirected else "done",
+            reason=" ".join(refusals + applied),
+            effect="; ".join(effects),
+            value=steps[-1].value if steps and steps[-1].action.kind == "read" else None,
+            hint=self._lessons.fresh_hints(self.screen),
+        )
+
+
+def _placed(lessons: list[BoundSkill], placement: str) -> list[BoundSkill]:
+    return [b for b in lessons if b.skill.trigger and b.skill.trigger.placement == placement]
+
+
+def _diverts(bound: BoundSkill, screen: Screen, target: Element | None) -> bool:
+    """False if the agent has it right by itself, or the skill's control is not on this screen."""
+    last = bound.skill.steps[-1]
+    wanted = last.target
+    if (
+        wanted is None
+        or last.dialogs
+        or (last.kind == "fill" and bound.skill.cause in ("missing step", "misread"))
+    ):
+        return True
+    finding = find(wanted, screen, bound.values)
+    if finding.state == "hidden" and target and target.expanded is False:
+        return plain(target.title) != plain(wanted.name)  # it opens the menu of its own name
+    if (
+        finding.element
+        and target
+        and finding.element.ref == target.ref
+        and finding.state == "found"
+    ):
+        return False
+    return finding.state != "absent" or bool(wanted.parameters) or len(bound.skill.steps) > 1

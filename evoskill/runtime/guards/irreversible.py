@@ -1,0 +1,52 @@
+"""Which of an agent's actions are irreversible by their wording, and so ask first."""
+
+from evoskill.model import wording
+from evoskill.model.action import Action
+from evoskill.model.screen import Element, Screen
+from evoskill.runtime.session import Session
+
+
+class IrreversibleActionGuard:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._approved_record = ""
+
+    def check(self, action: Action, screen: Screen, target: Element | None) -> None:
+        """One approval covers a button and the confirmation that it leads to."""
+        ledger, control = self._session.ledger, _control_fired(action, screen, target)
+        ledger.move_on(control)
+        if control is None:
+            return
+        said = control.title
+        if wording.AFFIRM.search(said) and control.dialog:
+            said += " " + " ".join(e.name for e in screen.shown if e.dialog == control.dialog)
+        if not wording.IRREVERSIBLE.search(said) or _only_opens(control):
+            ledger.approved &= bool(wording.AFFIRM.search(control.title))
+            return
+        record = screen.record(control) if control.column else ""
+        if not ledger.approved or record not in ("", self._approved_record):
+            self._session.approve(f"{action.kind} {control}", screen, control)
+            self._approved_record = record
+
+
+def _control_fired(action: Action, screen: Screen, target: Element | None) -> Element | None:
+    """The button that an action sets off: the one clicked, or the form's, for Enter in a field."""
+    if target is None:
+        return None
+    enter = action.key in ("Enter", "NumpadEnter") or (
+        action.kind == "type" and "\n" in (action.text or "")
+    )
+    if target.input:
+        submits = (e for e in screen.controls if e.submits and e.form == target.form)
+        return next(submits, None) if enter and target.form and target.input != "textarea" else None
+    pressed = action.kind in ("click", "mouse_down") or enter or action.key in ("Space", " ")
+    return (
+        target
+        if pressed and target.role in ("button", "link", "menuitem", "clickable", "image")
+        else None
+    )
+
+
+def _only_opens(control: Element) -> bool:
+    """A link in the navigation names a place, such as "Refund requests", not a deed."""
+    return control.role == "link" and (control.landmark == "navigation" or len(control.title) > 40)

@@ -1,0 +1,1 @@
+"""What outlasts one run: feedback, reviews and the connection to the store."""

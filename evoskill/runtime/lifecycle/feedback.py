@@ -1,0 +1,102 @@
+"""What a verdict means for the skills that took part in the run."""
+
+from collections.abc import Collection
+
+from evoskill.errors import InputError
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.skill import STARTER, StoredSkill
+from evoskill.model.trajectory import Correction, Run
+from evoskill.store.store import Store
+
+_MARKED = "Marked by a person."
+
+
+def enabling_request(
+    stored: StoredSkill, why: str, screenshot: bytes | None = None
+) -> ApprovalRequest:
+    skill = stored.skill
+    return ApprovalRequest(
+        kind="enable_skill",
+        subject=f"{stored.version}:{stored.content_hash}",
+        summary=f"Enable {stored.name} ({why}). {skill.describe()}",
+        task=skill.task,
+        origin=skill.origin,
+        values={p.name: p.example for p in skill.parameters if not p.secret},
+        risk=skill.risk,
+        skill=stored.id,
+        screenshot=screenshot,
+    )
+
+
+def count(store: Store, skill_id: str, run: Run, *, succeeded: bool) -> None:
+    if skill_id.startswith(STARTER):
+        return
+    if store.skills.frozen or (run.outage and not succeeded):
+        return
+    stored = store.skills.record(skill_id, run.id, succeeded=succeeded, began=run.started)
+    if stored.state == "suspect":
+        store.approvals.queue(enabling_request(stored, stored.reason))
+
+
+def discount_failures(
+    store: Store, skill_id: str, run_ids: Collection[str], why: str
+) -> StoredSkill:
+    """Those failures no longer count, and a review that they caused is called off."""
+    was_suspect = store.skills.get(skill_id).state == "suspect"
+    stored = store.skills.forgive(skill_id, run_ids, why)
+    if was_suspect and stored.state != "suspect":
+        withdraw_stale_requests(store, stored.id)
+    return stored
+
+
+def withdraw_stale_requests(store: Store, skill_id: str) -> None:
+    """Close the requests about a skill that no longer need an answer."""
+    versions = (store.skills.get(skill_id), *store.skills.waiting(skill_id))
+    open_ = [enabling_request(v, "").subject for v in versions if v.state in ("pending", "suspect")]
+    store.approvals.withdraw(skill_id, keep=open_)
+
+
+def count_verdict(store: Store, run: Run) -> None:
+    """For the skills that ran to their end. One that stopped was counted when it did."""
+    shadowed = [run.shadow.skill] if run.shadow else []
+    store.skills.note_use({*run.skills, *run.hinted, *shadowed})
+    if run.passed and run.shadow and run.shadow.outcome == "different":
+        count(store, run.shadow.skill, run, succeeded=False)
+    if run.status == "success" or (run.status == "failed" and run.judge):
+        for skill_id in run.skills:
+            if skill_id != run.stopped_skill:
+                count(store, skill_id, run, succeeded=run.passed)
+
+
+def close_abandoned(store: Store, run_id: str) -> None:
+    """For a run whose process was interrupted or killed before it could end the run itself."""
+    in_doubt = any(doubt.run_id == run_id for doubt in store.journal.doubts(None))
+    status = "unknown" if in_doubt else "unverified"
+    store.runs.amend(run_id, status=status, reason="The run was interrupted.")
+
+
+def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
+    """A person's verdict. `step` counts from 1, as `runs show` does."""
+    run, correction = store.runs.get(run_id), None
+    if run.mode != "live":
+        raise InputError(f"run {run.id} is a replay from learning; only a live run can be marked")
+    if success and (step is not None or instead):
+        raise InputError("a step to blame goes with a failure, not with a success")
+    if instead and step is None:
+        raise InputError("say at which step that control should have been used")
+    if step is not None:
+        if not 1 <= step <= len(run.steps):
+            raise InputError(f"run {run.id} has {len(run.steps)} steps, and no step {step}")
+        correction = Correction(step=step - 1, instead=instead)
+        if instead and not run.steps[step - 1].screen.named(instead):
+            names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
+            had = ", ".join(names[:30])
+            raise InputError(f"step {step} had no control {instead!r}; it had {had}")
+    why = run.reason.removeprefix(_MARKED).strip() if run.status == "failed" and not success else ""
+    run = store.runs.amend(
+        run.id, studied=False, status="success" if success else "failed", judge="person",
+        reason=f"{_MARKED} {why}".strip(), correction=correction, diagnosis=None, lesson="",
+    )  # fmt: skip
+    store.journal.settle(run.id)
+    count_verdict(store, run)
+    return run

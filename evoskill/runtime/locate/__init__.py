@@ -1,0 +1,1 @@
+"""Finding a skill's screens and targets on the page."""

@@ -1,0 +1,155 @@
+"""Waiting for a step's screen and target, and bringing the target within reach."""
+
+from evoskill.model import template
+from evoskill.model.action import Action
+from evoskill.model.screen import CANVAS, Element, Screen
+from evoskill.model.skill import SkillStep
+from evoskill.model.urls import origin_of, path_of
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.errors import SkillStopped
+from evoskill.runtime.locate import pagination, scenes
+from evoskill.runtime.locate.match import Match, find, peers
+from evoskill.runtime.locate.waiting import Waiter, is_busy
+from evoskill.runtime.session import Session
+from evoskill.surfaces.protocol import UnreachableError
+
+_HOVERS = 3
+_SECOND_LOOK = 0.4  # enough to tell a state that stays from one that a redraw passes through
+
+
+class LoggedOut(SkillStopped):
+    def __init__(self, screen: Screen) -> None:
+        super().__init__("to be logged in", f"saw the log-in screen {screen}", blames_skill=False)
+
+
+class Locator:
+    """For one step of one skill."""
+
+    def __init__(self, session: Session, bound: BoundSkill, step: SkillStep) -> None:
+        self._session, self._bound, self._step = session, bound, step
+        self._patience = Waiter(session)
+        self._hovers_left = _HOVERS
+        self._turned = self._scrolled = self._passed = 0
+        self._is_whole = False
+        self._scene = step.scene
+
+    def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
+        step = self._step
+        self._patience.renew()
+        if step.target and step.target.frame == CANVAS:
+            self._session.surface.read_canvases()
+            screen = self._session.look()
+        while True:
+            problem, finding = self._problem(screen)
+            if problem is None:
+                return screen, finding.element if finding else None
+            if screen.is_login and not step.login and finding is None:
+                raise LoggedOut(screen)
+            if (moved := self._approach(screen, finding)) is not None:
+                screen = moved
+                self._patience.renew()
+                continue
+            settled = step.optional or (finding and finding.state == "ambiguous")
+            later = self._patience.wait(screen, _SECOND_LOOK if settled else None)
+            if later is None:
+                raise problem
+            screen = later
+
+    def _problem(self, screen: Screen) -> tuple[SkillStopped | None, Match | None]:
+        session, step, values = self._session, self._step, self._bound.values
+        home, here = step.origin or session.origin, origin_of(screen.url)
+        if step.kind != "navigate" and not session.settings.same_system(home, here):
+            return SkillStopped(f"a page of {home}", f"this is {here}"), None
+        problem = scenes.mismatch(self._scene, screen, values)
+        if problem or step.target is None:
+            return problem, None
+        finding = find(step.target, screen, values, strict=bool(step.writes), passed=self._passed)
+        element = finding.element
+        # These take their value without a pointer, and widgets commonly hide them.
+        if finding.state == "hidden" and element and element.input in ("file", "select"):
+            return None, finding
+        if finding.state == "disabled" and step.kind in ("read", "scroll"):
+            return None, finding
+        return finding.problem, finding
+
+    def _approach(self, screen: Screen, finding: Match | None) -> Screen | None:
+        """Do something that may bring the target out. None if there is nothing left to try."""
+        session, step = self._session, self._step
+        if step.tab != screen.tab and step.tab < len(session.surface.tabs):
+            return self._move(Action(kind="switch_tab", tab=step.tab), screen, None)
+        if finding is None or finding.state not in ("absent", "hidden"):
+            return None
+        if self._hovers_left:
+            opener = finding.element
+            if step.hover:
+                opener = find(step.hover, screen, self._bound.values).element or opener
+            if opener is not None:
+                return self._hover(screen, opener)
+        if step.optional:
+            return None
+        if finding.state == "absent" and (cleared := session.dismiss_overlay(screen)):
+            return cleared
+        if not (step.seek or screen.drawn) or is_busy(screen) or not session.surface.quiet_for:
+            return None
+        return self.seek_on(screen)
+
+    def _hover(self, screen: Screen, opener: Element) -> Screen | None:
+        self._hovers_left -= 1
+        try:
+            screen = self._move(Action(kind="hover", ref=opener.ref), screen, opener)
+        except UnreachableError:  # as in a dialog that has yet to fade in
+            return None
+        self._hovers_left = 0
+        if self._step.seek:  # a row's buttons may fade in, and paging on would leave the row behind
+            screen, _ = Waiter(self._session).until(screen, lambda now: not self._is_hidden(now))
+        return screen
+
+    def _is_hidden(self, screen: Screen) -> bool:
+        _, finding = self._problem(screen)
+        return finding is not None and finding.state == "hidden"
+
+    def seek_on(self, screen: Screen) -> Screen | None:
+        """Scroll or page on once. None at the end of the list."""
+        session, seek = self._session, self._step.seek
+        pager = pagination.next_page(screen, self._turned) if "page" in seek else None
+        if pager and pager.offscreen:  # it scrolls with the rows, and is drawn, so they are too
+            self._is_whole |= pager.scrolls == any(e.scrolls for e in screen.shown if e.column)
+        scrolls = screen.drawn or ("scroll" in seek and not (pager and self._is_whole))
+        if scrolls and self._scrolled < session.settings.max_pages * 10:
+            self._scrolled += 1
+            first = self._scrolled == 1
+            if (first and session.surface.scroll_on(from_top=True)) or session.surface.scroll_on():
+                session.surface.settle()
+                after = session.look()
+                # A page of a list that has a pager is nearly always drawn whole.
+                self._is_whole = list(after.rows.values()) == list(screen.rows.values())
+                return after
+        if pager is None or self._turned >= session.settings.max_pages:
+            return None
+        if pager.covered and (cleared := session.dismiss_overlay(screen)):
+            return cleared
+        self._turned += 1
+        after = self._move(Action(kind="click", ref=pager.ref), screen, pager)
+
+        def turned(now: Screen) -> bool:
+            return list(now.rows.values()) != list(screen.rows.values()) or now.text != screen.text
+
+        after, moved = Waiter(session).until(after, lambda now: turned(now) and not is_busy(now))
+        if not moved:
+            self._turned = session.settings.max_pages
+        elif not pagination.same_list(screen, after):
+            raise SkillStopped(f"{pager} to turn the page of {screen}", f"it led to {after}")
+        elif (target := self._step.target) and target.nth:
+            then, now = (
+                [s.cells(e) for e in peers(target, s, self._bound.values)] for s in (screen, after)
+            )
+            # "Load more" keeps the rows that it has shown.
+            self._passed += 0 if now[: len(then)] == then else len(then)
+        # A page's number may be a part of its path.
+        self._scene = self._scene.but(path=template.literal(path_of(after.url)))
+        return after
+
+    def _move(self, action: Action, screen: Screen, target: Element | None) -> Screen:
+        return self._session.perform(
+            "skill", action, screen, target, skill=self._bound.id, seeking=True
+        )

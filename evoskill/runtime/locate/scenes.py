@@ -1,0 +1,61 @@
+"""Is this the screen, and the record, that a step was learned on?"""
+
+from evoskill.model import template
+from evoskill.model.screen import Screen
+from evoskill.model.spelling import same_entry
+from evoskill.model.target import Scene
+from evoskill.model.template import Values
+from evoskill.model.text import plain, quote
+from evoskill.model.urls import path_fits, path_of, query_of
+from evoskill.runtime.errors import SkillStopped
+
+_SHAPE_KEPT = 0.5
+
+
+def text_matches(wanted: str, text: str, values: Values) -> bool:
+    """A value matches exactly. Fixed wording matches whatever its case, punctuation and count."""
+    if template.has_slots(wanted):
+        return template.matches(wanted, text, values)
+    return plain(template.render(wanted, {})) == plain(text)
+
+
+def titles(screen: Screen) -> list[str]:
+    return [*screen.headings, screen.title]
+
+
+def mismatch(scene: Scene, screen: Screen, values: Values) -> SkillStopped | None:
+    def shown(wanted: str) -> str:
+        return quote(template.show(wanted, values))
+
+    def any_of(wanted: str, texts: list[str]) -> bool:
+        return any(text_matches(wanted, text, values) for text in texts)
+
+    if scene.path is not None and not path_fits(scene.path, screen.url, values):
+        return SkillStopped(
+            f"the page {shown(scene.path)}", f"this is {quote(path_of(screen.url))}"
+        )
+    query = query_of(screen.url)
+    for name, wanted in scene.query.items():
+        if name not in query or not template.matches(wanted, query[name], values):
+            return SkillStopped(
+                f"{name}={shown(wanted)} in the address", f"saw {quote(screen.url, 200)}"
+            )
+    for wanted in scene.shows:
+        if not any_of(wanted, screen.headings or titles(screen)):
+            return SkillStopped(f"the record {shown(wanted)}", f"the screen shows {screen}")
+    if scene.headings and not any(any_of(h, titles(screen)) for h in scene.headings):
+        return SkillStopped(f"the screen {shown(scene.headings[0])}", f"saw {screen}")
+    if scene.shape and len(screen.shape.intersection(scene.shape)) < _SHAPE_KEPT * len(scene.shape):
+        return SkillStopped("the controls that were recorded", f"most are missing from {screen}")
+    texts = [e.name for e in screen.shown if e.name and e.landmark != "navigation"]
+    for wanted in scene.says:
+        if not any_of(wanted, texts):
+            return SkillStopped(f"the text {shown(wanted)}", f"it is not on {screen}")
+    for label, wanted in scene.holds.items():
+        held = [e.held for e in screen.controls if plain(e.title) == plain(label) and e.held]
+        if (wanted or held) and not any(
+            same_entry(value, template.show(wanted, values)) for value in held
+        ):
+            seen = f"it holds {quote(held[0])}" if held else "no such field holds anything"
+            return SkillStopped(f"{quote(label)} to hold {shown(wanted)}", seen)
+    return None

@@ -1,0 +1,156 @@
+"""A run's trajectory as it grows. It is redacted on its way to the store."""
+
+from time import monotonic
+from typing import Any
+
+from evoskill.model.action import Action
+from evoskill.model.credentials import mask_url
+from evoskill.model.redaction import Redactor, marker
+from evoskill.model.screen import Screen
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Effect, Run, Source, Step
+from evoskill.model.write import Write
+from evoskill.runtime.recording.secrets import (
+    learn_password,
+    secret_boxes,
+    stored_task,
+    without_credentials,
+    without_url_tokens,
+)
+from evoskill.store.runs import FINAL, Runs
+
+_TYPING = ("type", "fill")
+
+
+class TrajectoryRecorder:
+    """`runs` is None for a run that is only kept in memory."""
+
+    def __init__(self, run: Run, task: Task, redactor: Redactor, runs: Runs | None) -> None:
+        self.run, self._task, self._redactor, self._runs = run, task, redactor, runs
+        self.steps: list[Step] = []
+        self._open_since: float | None = None
+        if runs:
+            runs.save(run)
+
+    @property
+    def last(self) -> Step | None:
+        return self.steps[-1] if self.steps else None
+
+    @property
+    def is_open(self) -> bool:
+        return self._open_since is not None
+
+    def note(self, **changes: Any) -> None:
+        self.run = self.run.but(**changes)
+
+    def begin(self, source: Source, action: Action, screen: Screen, **more: Any) -> Step:
+        self.end(screen)
+        step = Step(index=len(self.steps), source=source, action=action, screen=screen, **more)
+        self.steps.append(step)
+        self._open_since = monotonic()
+        if (
+            source == "page"
+        ):  # nothing tells when it is over; what is typed follows once it is whole
+            self._save(step.but(action=action.but(text=None)) if action.kind == "fill" else step)
+        elif action.kind in _TYPING and step.target and step.target.input == "password":
+            self.learn_password(action.text or "")
+        return step
+
+    def amend(self, **changes: Any) -> None:
+        self.steps[-1] = self.steps[-1].but(**changes)
+        if not self.is_open:
+            self._save(self.steps[-1])
+
+    def end(self, after: Screen) -> None:
+        if self._open_since is None:
+            return
+        step, seconds = self.steps[-1], monotonic() - self._open_since
+        held = after.element(step.target.ref) if step.target else None
+        if held and held.input != "password" and step.action.kind != "read":
+            step = step.but(value=held.value if held.input else None, checked=held.checked)
+        if step.screen.elements and after.elements:
+            effect = Effect.between(step.screen, after)
+        else:  # a navigation by the driver comes with no picture of the page that it left
+            moved = after.url if after.url != step.screen.url else ""
+            effect = Effect(changed=bool(moved), navigated=moved)
+        writes = [_sent_back(w) if effect.errors else w for w in step.writes]
+        self._open_since = None
+        self.steps[-1] = step.but(effect=effect, writes=writes, seconds=round(seconds, 3))
+        if step.target and step.target.input == "password" and step.action.kind in _TYPING:
+            self.learn_password(step.value or "")
+        self._save(self.steps[-1])
+
+    def put_write(self, write: Write) -> bool:
+        """Add the write to the latest step, or update it. False if there is no step yet."""
+        for step in reversed(self.steps):
+            if any(known.id == write.id for known in step.writes):
+                writes = [write if known.id == write.id else known for known in step.writes]
+                self.steps[step.index] = step.but(writes=writes)
+                if step.index < len(self.steps) - 1 or not self.is_open:
+                    self._save(self.steps[step.index])
+                return True
+        if self.steps:
+            self.amend(writes=[*self.steps[-1].writes, write])
+        return bool(self.steps)
+
+    def put_screenshot(self, index: int, jpeg: bytes) -> None:
+        if self._runs:
+            self._runs.save_screenshot(self.run.id, index, jpeg)
+
+    def learn_password(self, value: str) -> None:
+        """Take a newly known secret out of all that was stored before it was known."""
+        if not learn_password(self._redactor, self._task, value) or not self._runs:
+            return
+        self._runs.save(self.redacted())
+        for step in self.steps:
+            if any(secret_boxes(s.screen, self._redactor) for s in self.steps[step.index :][:2]):
+                self._runs.drop_screenshot(self.run.id, step.index)
+        self._runs.forget_replaced()
+
+    def close(self, final: Screen, screenshot: bytes | None) -> Run:
+        self.end(final)
+        self.note(final=without_url_tokens(final))
+        run = self.redacted()
+        if self._runs:
+            self._runs.save(run.but(steps=[]))
+        if screenshot:
+            self.put_screenshot(FINAL, screenshot)
+        return run
+
+    def redacted(self) -> Run:
+        task = stored_task(self._task, self._redactor)
+        return self._redactor(self.run).but(task=task, steps=[*map(self._clean, self.steps)])
+
+    def _clean(self, step: Step) -> Step:
+        step = self._redactor(step)
+        if step.target and step.target.input == "password":
+            text, value = (_hidden(entry) for entry in (step.action.text, step.value))
+            key = "•" if len(step.action.key or "") == 1 else step.action.key
+            step = step.but(action=step.action.but(text=text, key=key), value=value)
+        target, url = step.target, step.action.url
+        return step.but(
+            writes=[without_credentials(write) for write in step.writes],
+            screen=without_url_tokens(step.screen),
+            target=target and target.but(href=mask_url(target.href)),
+            hovered=step.hovered and step.hovered.but(href=mask_url(step.hovered.href)),
+            action=step.action.but(url=url and mask_url(url)),
+            effect=step.effect.but(navigated=mask_url(step.effect.navigated)),
+        )
+
+    def _save(self, step: Step) -> None:
+        if self._runs:
+            self._runs.save_step(self.run.id, self._clean(step))
+
+
+def _hidden(entry: str | None) -> str | None:
+    whole_marker = entry and entry.startswith("⟦") and entry.endswith("⟧")
+    return entry if whole_marker or not entry else marker("password")
+
+
+def _sent_back(write: Write) -> Write:
+    """A form that comes back as a plain page with errors on it was refused."""
+    return (
+        write.but(outcome="refused")
+        if write.got_bare_page and write.outcome == "accepted"
+        else write
+    )

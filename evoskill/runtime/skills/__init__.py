@@ -1,0 +1,1 @@
+"""Running a skill, and judging what it did."""

@@ -1,0 +1,348 @@
+"""Running a skill: each step is checked before and after, and any doubt is a stop."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from evoskill.errors import InputError
+from evoskill.model import lists, template, wording
+from evoskill.model.action import Action
+from evoskill.model.risk import Risk
+from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.skill import ENTRIES, SkillStep, needs_of
+from evoskill.model.template import Values
+from evoskill.model.text import quote, timeless
+from evoskill.model.urls import origin_of
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.errors import SkillStopped
+from evoskill.runtime.locate import scenes
+from evoskill.runtime.locate.locator import Locator
+from evoskill.runtime.locate.match import find
+from evoskill.runtime.locate.waiting import Waiter, is_busy
+from evoskill.runtime.session import Session
+from evoskill.runtime.skills import outputs
+from evoskill.runtime.skills.branches import Branches
+from evoskill.runtime.skills.fields import FieldChecks
+from evoskill.runtime.skills.write_results import WriteResults
+from evoskill.runtime.writes.firewall import Allowance
+from evoskill.surfaces.protocol import SurfaceError, UnreachableError
+
+_QUIET, _DEBOUNCE = 0.35, 1.5
+_MAX_DISMISSALS = 4
+
+
+def action_for(step: SkillStep, element: Element | None, values: Values, origin: str) -> Action:
+    text = template.render(step.value, values) if step.kind != "read" else ""
+    given: dict[str, dict[str, object]] = {
+        "fill": {"text": text},
+        "select": {"text": text},
+        "press": {"key": text},
+        "navigate": {"url": origin + text if step.value.startswith("/") else text},
+        "upload": {"files": text.split("\n")},
+        "read": {"name": step.output},
+    }
+    how = step.model_dump(include={"kind", "checked", "button", "count", "modifiers"})
+    return Action.model_validate(how | {"ref": element and element.ref} | given.get(step.kind, {}))
+
+
+class Executor:
+    """`unproven` is for a draft in a sandbox or on trial, whose writes are not yet known."""
+
+    def __init__(
+        self, session: Session, bound: BoundSkill, *,
+        unproven: bool = False, before_step: Callable[[], None] = lambda: None,
+        atomics: Callable[[Screen], Iterable[BoundSkill]] = lambda screen: (),
+    ) -> None:  # fmt: skip
+        self._before_step, self._atomics = before_step, atomics
+        self._given_names = set(bound.values)
+        bound = replace(bound, values=dict(bound.values))  # readings are added to them
+        self._session, self._bound, self._values = session, bound, bound.values
+        self._allowance = None if unproven else Allowance(bound.skill, bound.values)
+        self._entries = FieldChecks(session, bound)
+        self._before: Screen | None = None
+        self.receipts = WriteResults(session, bound)
+        self.done: list[SkillStep] = []
+        self.acted, self._cleared = False, 0
+        self.current: SkillStep | None = None
+
+    def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
+        """Returns the screen that it ends on. Raises Mismatch or Halt."""
+        session, skill = self._session, self._bound.skill
+        if steps is None:
+            steps = [s for s in skill.steps if not s.login or screen.is_login]
+        steps, branches = (
+            lists.unrolled(steps, skill.parameters, self._values),
+            Branches(self._values),
+        )
+        self._check_values(steps)
+        outer, session.ledger.allowance = session.ledger.allowance, self._allowance
+        try:
+            with session.surface.vetting():
+                for step, following in zip(steps, [*steps[1:], None], strict=True):
+                    if step.when and step.when.says:  # a page that is on its way says nothing yet
+                        session.surface.settle()
+                        screen, _ = Waiter(session).until(session.look(), lambda s: not is_busy(s))
+                    if not branches.takes(step, screen, refused=self.receipts.refused):
+                        continue
+                    self.current = step
+                    self._before_step()
+                    screen = self._attempt(step, following, screen)
+        except SurfaceError as error:
+            raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
+        finally:
+            session.ledger.allowance = outer
+        self.current = None
+        return screen
+
+    def after(self, before: Screen, screen: Screen) -> Screen:
+        """Run a skill that follows an action, which was taken on `before`."""
+        self._before = before
+        return self.run(screen)
+
+    def _goal(self) -> str:
+        return f"to {self.current.describe(self._values)}" if self.current else "to go on"
+
+    def _check_values(self, steps: list[SkillStep]) -> None:
+        if missing := sorted(needs_of(steps) - self._values.keys()):
+            secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
+            wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
+            raise SkillStopped(wanted, "the task does not give it", blames_skill=False)
+        for step in (step for step in steps if step.needs <= self._values.keys()):
+            try:
+                text = template.render(step.value, self._values) if step.kind != "read" else ""
+            except InputError as error:
+                raise SkillStopped("usable values", str(error), blames_skill=False) from None
+            if step.kind == "upload" and not all(Path(f).is_file() for f in text.split("\n")):
+                raise SkillStopped(f"the file {quote(text)}", "there is none", blames_skill=False)
+
+    def _attempt(self, step: SkillStep, following: SkillStep | None, screen: Screen) -> Screen:
+        session, patience = self._session, None
+        if step.kind == "wait":
+            return self._wait(step, screen)
+        step = self._as_called(step, screen)
+        locator = Locator(session, self._bound, step)
+        while True:
+            try:
+                screen, element = locator.locate(screen)
+            except SkillStopped:
+                if step.optional:
+                    return screen
+                if (cleared := self._clear_known(session.look())) is None:
+                    raise
+                screen = cleared
+                continue
+            try:
+                screen = self._take(step, following, screen, element, locator)
+            except UnreachableError as error:
+                # Counted from here, since paging on to the target may have taken long.
+                screen, patience = session.look(), patience or Waiter(session)
+                later = self._clear(screen, element) or patience.wait(screen)
+                if later is None:
+                    raise SkillStopped(self._goal(), str(error)) from None
+                screen = later
+            else:
+                self.done.append(step)
+                return screen
+
+    def _as_called(self, step: SkillStep, screen: Screen) -> SkillStep:
+        """An atomic skill that the step calls may know a newer way to the same target."""
+        old = step.target
+        if not step.calls or old is None or find(old, screen, self._values).element:
+            return step
+        for called in (b.skill.steps[-1] for b in self._atomics(screen) if b.name == step.calls):
+            new = called.target
+            same = new and called.kind == step.kind and new.parameters == old.parameters
+            if new and same and find(new, screen, self._values).element:
+                return step.but(target=new.but(row=old.row), hover=called.hover)
+        return step
+
+    def _clear(self, screen: Screen, element: Element | None) -> Screen | None:
+        """Dismiss what covers a target: what a skill has met before, or a known overlay."""
+        spare = element and screen.element(element.ref)
+        return self._clear_known(screen) or self._session.dismiss_overlay(screen, spare)
+
+    def _clear_known(self, screen: Screen) -> Screen | None:
+        if self._cleared >= _MAX_DISMISSALS:
+            return None
+        lessons = (b.skill for b in self._atomics(screen) if not b.on_trial)
+        overlays = [skill for skill in lessons if skill.cause == "overlay" and not skill.writes]
+        for step in (step for skill in (self._bound.skill, *overlays) for step in skill.steps):
+            if step.optional and step.target and step is not self.current:
+                finding = find(step.target, screen, self._values)
+                if finding.state == "found" and finding.element and not finding.element.covered:
+                    self._cleared += 1
+                    return self._perform(step, screen, finding.element)
+        return None
+
+    def _wait(self, step: SkillStep, screen: Screen) -> Screen:
+        session = self._session
+        entered = session.trail.last is not None and session.trail.last.action.kind == "fill"
+        self.acted = True
+        session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
+        screen = self._await_answer(self._before or screen, screen, entered=entered)
+        session.trail.end(screen)
+        self.done.append(step)
+        return screen
+
+    def _await_answer(self, before: Screen, screen: Screen, *, entered: bool) -> Screen:
+        """Until the page has answered an input and come to rest, or clearly will not answer."""
+
+        def answered(now: Screen) -> bool:
+            """An entry changes the screen by itself; the answer to it is in the list."""
+            listed = now.url != before.url or [*now.rows.values()] != [*before.rows.values()]
+            return (listed if entered else now.state != before.state) and not is_busy(now)
+
+        patience = Waiter(self._session)
+        while later := patience.wait(screen, _QUIET if answered(screen) else entered * _DEBOUNCE):
+            screen = later
+        self._session.surface.settle()
+        return self._session.look()
+
+    def _take(
+        self, step: SkillStep, following: SkillStep | None, screen: Screen,
+        element: Element | None, locator: Locator,
+    ) -> Screen:  # fmt: skip
+        if step.kind == "read" and element:
+            return self._read(step, screen)
+        if step.kind in ENTRIES and element and self._entries.shown(step, element):
+            self._entries.unsent.append((step, element))
+            if step.writes:
+                raise SkillStopped(
+                    f"{element} to need changing", "it is as wanted", blames_skill=False
+                )
+            return screen
+        self._session.ledger.move_on(element)
+        if step.writes or step.risk is Risk.IRREVERSIBLE:
+            screen, element = self._before_write(step, screen, element, locator)
+        before, first = screen, len(self._session.trail.steps)
+        if self._allowance:
+            self._allowance.unused = list(step.writes)
+        try:
+            screen = self._perform(step, screen, element)
+            if self._allowance:
+                screen = self.receipts.collect(step, self._allowance, first, screen)
+            elif step.tentative:
+                self.receipts.refused = self.receipts.complains(step, screen)
+        except (SkillStopped, SurfaceError):
+            if self._allowance and step.writes:
+                self.receipts.salvage(step, self._allowance, first)
+            raise
+        finally:
+            if self._allowance:
+                self._allowance.unused = []
+        if step.writes:
+            self._entries.unsent.clear()
+        if step.kind in ENTRIES and element:
+            screen = self._entries.confirm(step, screen, element)
+        if step.changes and step.kind == "fill":
+            screen = self._await_answer(before, screen, entered=True)
+        elif step.changes and not step.writes:
+            screen = self._await_change(before, screen, following)
+        return screen
+
+    def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
+        session = self._session
+        if step.kind == "fill" and element and element.readonly and self._entries.days(step):
+            self.acted = True
+            return self._entries.pick_date(step, screen, element)
+        action = action_for(step, element, self._values, session.origin)
+        expected = list(step.dialogs)
+
+        def answer(dialog: Dialog) -> Dialog:
+            if expected and self._is_learned(expected[0], dialog):
+                learned = expected.pop(0)
+                reply = template.render(learned.answer, self._values)
+                return dialog.but(accepted=learned.accepted, answer=reply)
+            if dialog.kind == "beforeunload" and step.writes:  # the way out is the form's own
+                return dialog.but(accepted=True)
+            self.receipts.strange_dialogs.append(dialog)
+            return dialog.but(accepted=dialog.kind == "alert")
+
+        self.acted = True
+        with session.surface.answering(answer):
+            screen = session.perform("skill", action, screen, element, skill=self._bound.id)
+        self.receipts.check_dialogs(step)
+        return screen
+
+    def _is_learned(self, learned: Dialog, dialog: Dialog) -> bool:
+        same = template.matches(learned.message, dialog.message, self._values)
+        return learned.kind == dialog.kind and same
+
+    def _before_write(
+        self, step: SkillStep, screen: Screen, element: Element | None, locator: Locator
+    ) -> tuple[Screen, Element | None]:
+        """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
+        session, meant = self._session, timeless(screen.record(element))
+        if step.risk is Risk.IRREVERSIBLE and not session.ledger.approved and self._allowance:
+            self._entries.read_back(screen)
+            session.approve(step.describe(self._values), screen, element, self._bound.name)
+        session.surface.settle()
+        screen, element = locator.locate(session.look(anew=True))
+        if step.target and step.target.nth and timeless(screen.record(element)) != meant:
+            raise SkillStopped(
+                f"the record {quote(meant)}", "the list has moved", blames_skill=False
+            )
+        self._entries.read_back(screen)
+        if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
+            raise SkillStopped(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")
+        return screen, element
+
+    def _await_change(self, before: Screen, screen: Screen, following: SkillStep | None) -> Screen:
+        target, state = following.target if following else None, before.state
+
+        def moved_on(now: Screen) -> bool:
+            if now.state != state:
+                return True
+            named = target is not None and bool(target.parameters)
+            return bool(named and target and find(target, now, self._values).state == "found")
+
+        screen, changed = Waiter(self._session).until(screen, moved_on)
+        if not changed:
+            raise SkillStopped(
+                f"a change after the step {self._goal()}", f"{screen} stayed as it was"
+            )
+        known = set(before.errors)
+        errors = [e for e in screen.errors if e not in known and wording.ERROR.search(e)]
+        if errors and screen.url == before.url and following is None:
+            raise SkillStopped(
+                self._goal(), f"the page says {quote(errors[0])}", blames_skill=False
+            )
+        return screen
+
+    def _read(self, step: SkillStep, screen: Screen) -> Screen:
+        session, patience, previous = self._session, Waiter(self._session), None
+        while True:
+            screen, element = Locator(session, self._bound, step).locate(screen)
+            assert element is not None
+            problem = SkillStopped("a value that stays", f"{element} keeps changing")
+            try:
+                text = outputs.read(element, step.value, step.pattern, step.choices)
+            except SkillStopped as invalid:
+                problem, text = invalid, None
+            if (
+                text is not None
+                and text == previous
+                and session.surface.quiet_for
+                and not is_busy(screen)
+            ):
+                break
+            previous = text
+            if (later := patience.wait(screen)) is None:
+                raise problem
+            screen = later
+        action = Action(kind="read", ref=element.ref, name=step.output, pattern=step.pattern)
+        session.trail.begin(
+            "skill", action, screen, target=element, value=text, skill=self._bound.id
+        )
+        session.trail.end(screen)
+        if step.output not in self._given_names:
+            self._values[step.output] = text
+        session.ledger.values.add(text)
+        session.outputs[step.output], self.acted = text, True
+        return screen
+
+    def fits(self, screen: Screen) -> bool:
+        """Whether this is the screen that the skill starts on."""
+        steps = (s for s in self._bound.skill.steps if not s.login or screen.is_login)
+        return any(scenes.mismatch(s.scene, screen, self._values) is None for s in islice(steps, 1))

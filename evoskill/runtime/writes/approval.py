@@ -1,0 +1,58 @@
+"""Asking a person before something that cannot be taken back."""
+
+from collections.abc import Callable
+from typing import Any
+
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.redaction import Redactor
+from evoskill.model.risk import Risk
+from evoskill.model.task import Task
+from evoskill.runtime.errors import RunHalted
+from evoskill.runtime.hooks import Approve
+from evoskill.store.approvals import Approvals
+from evoskill.surfaces.awaiting import resolve
+
+
+class Approver:
+    """`approvals` is None in a sandbox or a recording, where nothing asks."""
+
+    def __init__(
+        self,
+        task: Task,
+        redactor: Redactor,
+        approve: Approve | None,
+        approvals: Approvals | None,
+        picture: Callable[[], bytes | None],
+    ) -> None:
+        self._task, self._redactor, self._picture = task, redactor, picture
+        self._approve, self._approvals = approve, approvals
+
+    def require(self, origin: str, subject: str, summary: str, risk: Risk, **more: Any) -> None:
+        """Return if the action is approved, and halt the run if not."""
+        if self._approvals is None:
+            return
+        values = self._task.values | more.pop("values", {})
+        request = self._redactor(
+            ApprovalRequest(
+                kind="action", subject=self._redactor.text(subject), summary=summary,
+                task=self._task.text, origin=origin, values=values, risk=risk, **more,
+            )
+        )  # fmt: skip
+        if self._approvals.use(request):
+            return
+        request = request.but(screenshot=self._picture())
+        if self._approve is None:
+            queued = self._approvals.queue(request)
+            raise RunHalted(
+                "needs_approval",
+                f"{request.summary} needs approval. Run `evoskill review approve {queued}`, "
+                "then the task again.",
+            )
+        try:
+            approved = resolve(self._approve(request))
+        except Exception as error:
+            raise RunHalted(
+                "needs_approval", f"approve raised {error!r} on: {request.summary}"
+            ) from error
+        if not approved:
+            raise RunHalted("needs_approval", f"Not approved: {request.summary}")

@@ -1,0 +1,114 @@
+"""Reading a library a page at a time."""
+
+import gzip
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlmodel import col, func, or_, select
+
+from evoskill.errors import NotFoundError
+from evoskill.model.screen import Screen
+from evoskill.model.trajectory import Run, Step
+from evoskill.store.runs import FINAL
+from evoskill.store.skills import rows, transitions
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.tables import ApprovalRow, FeedbackRow, RunRow, SkillRow, StepRow
+
+
+class Use(NamedTuple):
+    run_id: str
+    at: datetime
+    succeeded: bool
+
+
+def _skills_like(words: str) -> list[Any]:
+    columns = (col(SkillRow.name), col(SkillRow.origin))
+    return [
+        or_(*(column.icontains(word, autoescape=True) for column in columns))
+        for word in words.split()
+    ]
+
+
+class Listings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _all(self, query: Any) -> list[Any]:
+        with self._database.session() as session:
+            return list(session.exec(query))
+
+    def run_counts(self) -> dict[str, int]:
+        """Of live runs, by status."""
+        query = select(RunRow.status, func.count()).where(RunRow.mode == "live")
+        return dict(self._all(query.group_by(col(RunRow.status))))
+
+    def runs(
+        self,
+        limit: int,
+        skip: int = 0,
+        *,
+        status: str = "",
+        since: datetime | None = None,
+        mentioning: str = "",
+    ) -> list[Run]:
+        """Live runs without their steps, the newest first. `mentioning` only narrows them down."""
+        query = select(RunRow.body).where(RunRow.mode == "live")
+        if status:
+            query = query.where(RunRow.status == status)
+        if since:
+            query = query.where(RunRow.started >= since)
+        if mentioning:
+            query = query.where(col(RunRow.body).contains(mentioning, autoescape=True))
+        query = query.order_by(col(RunRow.started).desc(), col(RunRow.id))
+        return [Run.model_validate_json(b) for b in self._all(query.offset(skip).limit(limit))]
+
+    def summaries(self, ids: Collection[str]) -> dict[str, Run]:
+        """Those of the runs that are here: an imported skill names runs of another library."""
+        bodies = self._all(select(RunRow.body).where(col(RunRow.id).in_(ids)))
+        return {run.id: run for run in map(Run.model_validate_json, bodies)}
+
+    def screen(self, run_id: str, index: int) -> Screen:
+        """The screen before a step, or the last one. The id must be whole."""
+        step = select(StepRow.body).where(StepRow.run_id == run_id, StepRow.position == index)
+        last = select(RunRow.final).where(RunRow.id == run_id)
+        found = self._all(last if index == FINAL else step)
+        if not found:
+            raise NotFoundError(f"there is no such screen of run {run_id!r}")
+        body = gzip.decompress(found[0])
+        if index == FINAL:
+            return Screen.model_validate_json(body)
+        return Step.model_validate_json(body).screen
+
+    def skill_counts(self, words: str = "") -> dict[str, int]:
+        """By state."""
+        query = select(SkillRow.state, func.count()).where(*_skills_like(words))
+        return dict(self._all(query.group_by(col(SkillRow.state))))
+
+    def skill_ids(self, limit: int, skip: int, *, state: str = "", words: str = "") -> list[str]:
+        """The most trusted first."""
+        query = select(SkillRow.id).where(*_skills_like(words))
+        if state:
+            query = query.where(SkillRow.state == state)
+        query = query.order_by(col(SkillRow.confidence).desc(), col(SkillRow.name))
+        return self._all(query.offset(skip).limit(limit))
+
+    def skill_states(self) -> dict[str, str]:
+        """By name."""
+        return dict(self._all(select(SkillRow.name, SkillRow.state)))
+
+    def uses(self, skill_id: str, version: int) -> list[Use]:
+        """The verdicts that made the version's confidence, the oldest first."""
+        query = select(FeedbackRow.run_id, FeedbackRow.at, FeedbackRow.succeeded).where(
+            FeedbackRow.skill_id == skill_id, FeedbackRow.version == version
+        )
+        return [Use(*row) for row in self._all(query.order_by(col(FeedbackRow.at)))]
+
+    def proven(self, skill_id: str) -> list[int]:
+        """The versions to which the skill can be rolled back, the oldest first."""
+        with self._database.session() as session:
+            return transitions.proven(session, rows.find(session, skill_id))
+
+    def waiting_requests(self) -> int:
+        query = select(func.count()).where(ApprovalRow.state == "waiting")
+        return int(self._all(query)[0])

@@ -1,0 +1,1 @@
+"""Backing up, moving and repairing a library."""

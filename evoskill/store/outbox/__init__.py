@@ -1,0 +1,1 @@
+"""Keeping a run's records on disk while the library is unavailable."""

@@ -1,0 +1,121 @@
+"""The records of a parcel, and their way into the library. Delivering twice does no harm."""
+
+import gzip
+import logging
+import zlib
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from evoskill.errors import NotFoundError
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.base import Data
+from evoskill.model.trajectory import Run, Step, StoredTask
+from evoskill.model.write import Write
+from evoskill.store.files import Files
+from evoskill.store.journal import UnresolvedWrite, in_doubt
+from evoskill.store.outbox.spool import Outbox, SpooledRun
+from evoskill.store.store import Store
+
+log = logging.getLogger("evoskill")
+T = TypeVar("T", bound=Data)
+
+# How a record's name starts.
+RUN, STEP, ENTRY, SETTLED = "run", "step/", "entry/", "settled/"
+REQUEST, PICTURE, VERDICT, FILE = "request/", "picture/", "verdict/", "file/"
+
+
+class JournalEntry(Data):
+    run_id: str
+    origin: str
+    write: Write
+
+    def doubt(self, task: StoredTask) -> UnresolvedWrite:
+        write = self.write
+        return UnresolvedWrite(self.run_id, task, str(write), write.digest, write.id, self.origin)
+
+
+class SkillOutcomeRecord(Data):
+    skill: str
+    succeeded: bool
+
+
+def _unpacked(parcel: SpooledRun, start: str, kind: type[T]) -> Iterator[T]:
+    for name, data in parcel.records(start).items():
+        try:
+            yield kind.model_validate_json(gzip.decompress(data))
+        except (ValueError, OSError, EOFError, zlib.error):
+            log.warning("The record %s, kept while the library was away, is damaged.", name)
+
+
+def _settled(parcel: SpooledRun) -> list[str]:
+    return [name.removeprefix(SETTLED) for name in parcel.records(SETTLED)]
+
+
+def with_undelivered(doubts: list[UnresolvedWrite], standby: Outbox) -> list[UnresolvedWrite]:
+    """The writes in doubt, as they will be when every parcel has been delivered."""
+    by_write = {doubt.write_id: doubt for doubt in doubts}
+    for parcel in standby.parcels():
+        run = next(_unpacked(parcel, RUN, Run), None)
+        for entry in _unpacked(parcel, ENTRY, JournalEntry):
+            by_write[entry.write.id] = entry.doubt(run.task if run else StoredTask(text=""))
+            if not in_doubt(entry.write):
+                del by_write[entry.write.id]
+        settled = _settled(parcel)
+        by_write = {id_: doubt for id_, doubt in by_write.items() if doubt.run_id not in settled}
+    return list(by_write.values())
+
+
+def refresh_notes(store: Store, standby: Outbox) -> list[UnresolvedWrite]:
+    """The library's writes in doubt, which are also noted on this machine."""
+    noted = standby.doubts()  # first: what another process notes meanwhile is not ours to forget
+    doubts = store.journal.doubts(None)
+    for doubt in noted:
+        if doubt not in doubts:
+            standby.forget_doubt(doubt)
+    for doubt in doubts:
+        if doubt not in noted:
+            standby.note_doubt(doubt)
+    return doubts
+
+
+def deliver_records(
+    parcel: SpooledRun,
+    store: Store,
+    standby: Outbox,
+    count: Callable[[Run, list[SkillOutcomeRecord]], None],
+) -> None:
+    """`count` draws the consequences of the run, before its records leave the parcel."""
+    names = parcel.records(RUN, STEP, ENTRY, SETTLED, REQUEST, PICTURE, VERDICT)
+    if not names:
+        return
+    run = next(_unpacked(parcel, RUN, Run), None)
+    if run:
+        store.runs.catch_up(run.but(steps=list(_unpacked(parcel, STEP, Step))))
+    for entry in _unpacked(parcel, ENTRY, JournalEntry):
+        store.journal.enter(entry.run_id, entry.origin, entry.write)
+    for run_id in _settled(parcel):
+        store.journal.settle(run_id)
+    for request in _unpacked(parcel, REQUEST, ApprovalRequest):
+        try:
+            store.approvals.get(request.id)
+        except NotFoundError:
+            store.approvals.queue(request.but(screenshot=names.get(PICTURE + request.id)))
+    if run:
+        count(store.runs.amend(run.id), list(_unpacked(parcel, VERDICT, SkillOutcomeRecord)))
+    refresh_notes(store, standby)
+    for name in names:
+        parcel.remove(name)
+
+
+def put_file(files: Files, name: str, data: bytes) -> None:
+    """No data stands for a file that must go."""
+    if data:
+        files.write(name, data)
+    else:
+        files.delete(name)
+
+
+def deliver_files(parcel: SpooledRun, store: Store) -> None:
+    for name, data in parcel.records(FILE).items():
+        put_file(store.files, name.removeprefix(FILE), data)
+        parcel.remove(name)

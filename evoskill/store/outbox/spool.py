@@ -1,0 +1,179 @@
+"""What this machine keeps for the time when a library cannot be reached.
+
+Notes are what the guards must not forget. A parcel is a run that has yet to be delivered.
+"""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from hashlib import sha256
+from pathlib import Path
+from time import time_ns
+
+from filelock import FileLock
+from pydantic import ConfigDict, TypeAdapter
+
+from evoskill.model.base import new_id
+from evoskill.model.write import WriteSpec
+from evoskill.store.files import private_folder, write_private
+from evoskill.store.journal import UnresolvedWrite
+from evoskill.store.location import StorageLocation
+
+_LAZY = ConfigDict(defer_build=True)
+_DOUBT, _WRITES = (
+    TypeAdapter(UnresolvedWrite, config=_LAZY),
+    TypeAdapter(list[WriteSpec], config=_LAZY),
+)
+
+
+def _contents(folder: Path) -> Iterator[tuple[str, Path]]:
+    with suppress(OSError):
+        for path in sorted(folder.rglob("[!.]*")):
+            if path.is_file():
+                yield path.relative_to(folder).as_posix(), path
+
+
+def _read(paths: Iterator[tuple[str, Path]]) -> dict[str, bytes]:
+    found = {}
+    for name, path in paths:
+        with suppress(OSError):
+            found[name] = path.read_bytes()
+    return found
+
+
+class SpooledRun:
+    """Named records, each replacing the last of its name. Whoever has it open holds its lock."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = folders
+        self._locks: dict[Path, FileLock] = {}
+        self._at = 0
+        self.unsaved: dict[str, bytes] = {}
+        """What no disk would take."""
+
+    def _lock(self, folder: Path) -> None:
+        if folder not in self._locks:
+            lock = FileLock(
+                private_folder(folder.parent) / f"{folder.name}.lock", thread_local=False
+            )
+            lock.acquire(timeout=0)
+            self._locks[folder] = lock
+
+    def claim(self) -> bool:
+        """False while its run goes on, or another process delivers it."""
+        try:
+            for folder in filter(Path.exists, self._folders):
+                self._lock(folder)
+        except OSError:
+            return False
+        return True
+
+    def put(self, name: str, data: bytes, *, durable: bool = False) -> None:
+        """Once a folder has failed it is left for the next, whose records count as newer."""
+        while True:
+            try:
+                self._lock(self._folders[self._at])
+                write_private(self._folders[self._at] / name, data, durable=durable)
+                self.unsaved.pop(name, None)
+                return
+            except OSError:
+                if self._at == len(self._folders) - 1:
+                    self.unsaved[name] = data
+                    raise
+                self._at += 1
+
+    def records(self, *starts: str) -> dict[str, bytes]:
+        paths = (found for folder in self._folders for found in _contents(folder))
+        saved = _read(found for found in paths if found[0].startswith(starts))
+        return saved | {k: v for k, v in self.unsaved.items() if k.startswith(starts)}
+
+    def remove(self, name: str) -> None:
+        self.unsaved.pop(name, None)
+        for folder in self._folders:
+            with suppress(OSError):
+                (folder / name).unlink()
+
+    def close(self) -> None:
+        """One that has been emptied is deleted."""
+        for folder, lock in self._locks.items():
+            if not any(_contents(folder)):
+                shutil.rmtree(folder, ignore_errors=True)
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink()
+            lock.release()
+        self._locks = {}
+
+
+class Outbox:
+    """In the library's folder, so that it travels with it, or else in the user's own."""
+
+    def __init__(self, places: StorageLocation) -> None:
+        self._file, self._own = places.file, places.state / "standby"
+        self._beside = places.folder / "standby"
+        self.downloads = places.state
+
+    @property
+    def folders(self) -> list[Path]:
+        with suppress(OSError):
+            if self._file and self._file.exists():
+                return [self._beside, self._own]
+        return [self._own]
+
+    def _parcel(self, name: str) -> SpooledRun:
+        return SpooledRun([folder / "runs" / name for folder in self.folders])
+
+    def new_parcel(self) -> SpooledRun:
+        return self._parcel(f"{time_ns()}-{new_id()}")
+
+    def parcels(self) -> list[SpooledRun]:
+        """The oldest first."""
+        names: set[str] = set()
+        for folder in self.folders:
+            with suppress(OSError):
+                names.update(path.name for path in (folder / "runs").iterdir() if path.is_dir())
+        return [self._parcel(name) for name in sorted(names)]
+
+    def unclaimed(self) -> Iterator[SpooledRun]:
+        for parcel in self.parcels():
+            with closing(parcel):
+                if parcel.claim():
+                    yield parcel
+
+    def _notes(self, kind: str) -> dict[str, bytes]:
+        return _read(found for folder in self.folders for found in _contents(folder / kind))
+
+    def _note(self, kind: str, name: str, data: bytes | None) -> None:
+        """None deletes it."""
+        for folder in self.folders:
+            with suppress(OSError):
+                if data is None:
+                    (folder / kind / name).unlink()
+                else:
+                    write_private(folder / kind / name, data)
+                    data = None
+
+    def doubts(self) -> list[UnresolvedWrite]:
+        found = []
+        for note in self._notes("doubts").values():
+            with suppress(ValueError):
+                found.append(_DOUBT.validate_json(note))
+        return found
+
+    def note_doubt(self, doubt: UnresolvedWrite) -> None:
+        self._note("doubts", doubt.write_id, _DOUBT.dump_json(doubt))
+
+    def forget_doubt(self, doubt: UnresolvedWrite) -> None:
+        self._note("doubts", doubt.write_id, None)
+
+    def irreversible(self) -> list[WriteSpec]:
+        found = []
+        for note in self._notes("irreversible").values():
+            with suppress(ValueError):
+                found += _WRITES.validate_json(note)
+        return found
+
+    def note_irreversible(self, origin: str, writes: list[WriteSpec]) -> None:
+        name = sha256(origin.encode()).hexdigest()[:16]
+        note = _WRITES.dump_json(writes) if writes else None
+        if self._notes("irreversible").get(name) != note:
+            self._note("irreversible", name, note)

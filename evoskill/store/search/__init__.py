@@ -1,0 +1,1 @@
+"""The indexes through which skills are found."""

@@ -1,0 +1,82 @@
+"""A skill's current version as retrieval sees it. Its steps are read only if they are asked for."""
+
+import logging
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+from pydantic import ConfigDict
+from sqlalchemy import Connection, Select, select
+from sqlmodel import col
+
+from evoskill.model.base import Data
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill
+from evoskill.store.skills.rows import hash_of
+from evoskill.store.sql.tables import SkillRow, VersionRow
+
+log = logging.getLogger("evoskill")
+Query: TypeAlias = "Select[*tuple[Any, ...]]"
+
+
+class _Said(Data):
+    model_config = ConfigDict(extra="ignore")
+
+    task: str
+    wordings: tuple[str, ...] = ()
+
+
+class SkillSummary(NamedTuple):
+    id: str
+    name: str
+    kind: str
+    state: str
+    confidence: float
+    successes: int
+    failures: int
+    evidence: str
+    body: str
+
+    @property
+    def skill(self) -> Skill:
+        return _parsed(self.body)
+
+    @property
+    def wordings(self) -> list[str]:
+        """Its task's, and those that it took over in merges."""
+        said = _Said.model_validate_json(self.body)
+        return [said.task, *said.wordings]
+
+    @property
+    def validation(self) -> float:
+        return _confidence(self.evidence) if self.evidence else 0
+
+
+@lru_cache(maxsize=512)
+def _parsed(body: str) -> Skill:
+    return Skill.model_validate_json(body)
+
+
+@lru_cache(maxsize=512)
+def _confidence(evidence: str) -> float:
+    return Evidence.model_validate_json(evidence).confidence
+
+
+_COLUMNS = (
+    SkillRow.id, SkillRow.name, SkillRow.kind, SkillRow.state, SkillRow.confidence,
+    SkillRow.successes, SkillRow.failures, VersionRow.evidence, VersionRow.body,
+    VersionRow.content_hash,
+)  # fmt: skip
+CARDS: Query = select(*map(col, _COLUMNS)).where(
+    col(VersionRow.skill_id) == SkillRow.id, col(VersionRow.version) == SkillRow.version
+)
+
+
+def read_summaries(connection: Connection, query: Query, **given: object) -> Iterator[SkillSummary]:
+    """`query` narrows `CARDS` down."""
+    for *fields, content_hash in connection.execute(query, given).all():
+        card = SkillSummary._make(fields)
+        if hash_of(card.body) == content_hash:
+            yield card
+        else:
+            log.warning("skill %s fails its content hash, and will not run", card.name)

@@ -1,0 +1,267 @@
+"""Skills, their immutable versions, and how they have fared."""
+
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, delete, func, or_, select
+
+from evoskill.errors import InputError, LibraryError
+from evoskill.model.base import now
+from evoskill.model.confidence import is_suspect
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill, State, StoredSkill
+from evoskill.store.skills import rows, transitions
+from evoskill.store.skills.transitions import NewVersion
+from evoskill.store.sql.database import Database
+from evoskill.store.sql.queries import among
+from evoskill.store.sql.tables import EventRow, FeedbackRow, SkillRow, VersionRow
+
+log = logging.getLogger("evoskill")
+IN_SERVICE: tuple[State, ...] = ("active", "dormant")
+"""A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
+USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
+_USE_GRAIN = timedelta(hours=1)  # spares most runs a write
+_DUE = (
+    among(SkillRow.id, "ids"),
+    or_(
+        col(SkillRow.used).is_(None), col(SkillRow.used) < bindparam("since"),
+        SkillRow.state == "dormant",
+    ),
+)  # fmt: skip
+_ANY_DUE = select(SkillRow.id).where(*_DUE)
+
+
+class Event(NamedTuple):
+    at: datetime
+    kind: str
+    version: int
+    detail: str
+
+
+class Skills:
+    def __init__(self, database: Database, *, frozen: bool = False) -> None:
+        self._database, self.frozen = database, frozen
+
+    def require_unfrozen(self) -> None:
+        if self.frozen:
+            raise LibraryError(
+                "the library is frozen, so its skills cannot change: see the setting `frozen` "
+                "(EVOSKILL_FROZEN)"
+            )
+
+    @contextmanager
+    def _changing(self, name_or_id: str) -> Iterator[tuple[Session, SkillRow]]:
+        self.require_unfrozen()
+        with self._database.session(writing=True) as session:
+            yield session, rows.find(session, name_or_id)
+
+    def add(
+        self, skill: Skill, evidence: Evidence | None, state: State, **details: str
+    ) -> StoredSkill:
+        """Store a new version, or the verdict on a candidate. `details` are fields of `Entry`.
+
+        Neither a rejected version nor a candidate displaces one that was admitted.
+        """
+        return self.add_all([NewVersion(skill, evidence, state, **details)])[0]
+
+    def add_all(self, entries: Sequence[NewVersion]) -> list[StoredSkill]:
+        """All or nothing."""
+        self.require_unfrozen()
+        with self._database.session(writing=True) as session:
+            return [rows.stored(*transitions.enter(session, entry)) for entry in entries]
+
+    def get(self, name_or_id: str, version: int | None = None) -> StoredSkill:
+        with self._database.session() as session:
+            row = rows.find(session, name_or_id)
+            return rows.stored(row, rows.version_of(session, row, version))
+
+    def home_of(self, skill: Skill) -> StoredSkill | None:
+        """The skill to which `add` would add it."""
+        with self._database.session() as session:
+            row = rows.home_of(session, skill)
+            return rows.stored(row, rows.version_of(session, row)) if row else None
+
+    def versions(self, name_or_id: str) -> list[StoredSkill]:
+        with self._database.session() as session:
+            row = rows.find(session, name_or_id)
+            query = select(VersionRow).where(VersionRow.skill_id == row.id)
+            ordered = session.exec(query.order_by(col(VersionRow.version)))
+            return [rows.stored(row, version) for version in ordered]
+
+    def family(self, name_or_id: str) -> list[StoredSkill]:
+        """The skill and its adaptations to other UIs, the oldest version first."""
+        with self._database.session() as session:
+            kin = rows.family_of(session, rows.find(session, name_or_id))
+            return [rows.stored(row, rows.version_of(session, row)) for row in kin]
+
+    def history(self, name_or_id: str) -> list[Event]:
+        with self._database.session() as session:
+            found = transitions.events(session, rows.find(session, name_or_id))
+            return [Event(e.at, e.kind, e.version, e.detail) for e in found]
+
+    def key(self, name_or_id: str) -> str:
+        """As it is stored, which for an adaptation is more than `Skill.key`."""
+        with self._database.session() as session:
+            return rows.find(session, name_or_id).key
+
+    def merges(self, name_or_id: str) -> dict[int, str]:
+        """By version, the key of the skill that was merged into it."""
+        with self._database.session() as session:
+            query = select(VersionRow.version, VersionRow.absorbs).where(
+                VersionRow.skill_id == rows.find(session, name_or_id).id, VersionRow.absorbs != ""
+            )
+            return dict(session.exec(query).all())
+
+    def select(
+        self,
+        *,
+        states: Sequence[State] | None = None,
+        origins: Collection[str] | None = None,
+        ids: Collection[str] | None = None,
+        **equal: Any,
+    ) -> list[StoredSkill]:
+        """Current versions, the most trusted first. `equal` names columns of either table."""
+        where: list[Any] = [VersionRow.version == SkillRow.version]
+        for column, wanted in (("state", states), ("origin", origins), ("id", ids)):
+            if wanted is not None:
+                where.append(col(getattr(SkillRow, column)).in_(wanted))
+        for name, value in equal.items():
+            table = SkillRow if name in SkillRow.model_fields else VersionRow
+            where.append(getattr(table, name) == value)
+        return self._load(*where)
+
+    def waiting(self, name_or_id: str | None = None) -> list[StoredSkill]:
+        """Candidates, and those of them that have passed and wait for a person's approval."""
+        where = [SkillRow.waiting > 0, VersionRow.version == SkillRow.waiting]
+        return self._load(*where, *([SkillRow.id == self.get(name_or_id).id] if name_or_id else []))
+
+    def _load(self, *where: Any) -> list[StoredSkill]:
+        query = select(SkillRow, VersionRow).join(VersionRow).where(*where)
+        found = []
+        with self._database.session() as session:
+            order = (col(SkillRow.confidence).desc(), col(SkillRow.name))
+            for row, version in session.exec(query.order_by(*order)):
+                try:
+                    found.append(rows.stored(row, version))
+                except LibraryError as error:
+                    log.warning("%s", error)
+        return found
+
+    def has_composites(self) -> bool:
+        query = select(SkillRow.id).where(
+            SkillRow.kind == "composite", col(SkillRow.state).in_(IN_SERVICE)
+        )
+        with self._database.session() as session:
+            return session.exec(query.limit(1)).first() is not None
+
+    def set_state(self, skill_id: str, state: State, reason: str = "") -> None:
+        with self._changing(skill_id) as (session, row):
+            transitions.move(session, row, state, reason)
+
+    def decide(self, skill_id: str, version: int, *, rejection: str = "") -> None:
+        """A person's answer for one version: the current one, or the one that waits."""
+        with self._changing(skill_id) as (session, row):
+            waits = version == row.waiting and row.waiting_state == "pending"
+            if waits and rejection:
+                transitions.withdraw(session, row, rejection, "rejected")
+            elif waits:
+                row.waiting, row.waiting_state = 0, ""
+                approved = rows.version_of(session, row, version)
+                transitions.make_current(session, row, approved, "active")
+                transitions.log(session, row, "enabled")
+            elif version == row.version and row.state not in ("candidate", "retired"):
+                transitions.move(session, row, "rejected" if rejection else "active", rejection)
+            elif not rejection:
+                raise InputError(f"{row.name} has a newer version than that, or has been retired")
+
+    def withdraw(self, skill_id: str, reason: str) -> None:
+        """Give up the version that waits."""
+        with self._changing(skill_id) as (session, row):
+            transitions.withdraw(session, row, reason)
+
+    def retire(self, skill_id: str, reason: str) -> None:
+        with self._changing(skill_id) as (session, row):
+            transitions.retire(session, row, reason)
+
+    def roll_back(self, skill_id: str, to: int | None = None) -> StoredSkill:
+        """Serve with an earlier version again: by default the last that served before this."""
+        with self._changing(skill_id) as (session, row):
+            transitions.roll_back(session, row, to)
+            return rows.stored(row, rows.version_of(session, row))
+
+    def record(
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
+    ) -> StoredSkill:
+        """Count a run for or against the version that was current when the run `began`.
+
+        A later verdict on the same run replaces it.
+        """
+        if self.frozen:
+            return self.get(skill_id)
+        with self._database.session(writing=True) as session:
+            row = session.get_one(SkillRow, skill_id)
+            then = select(EventRow.current).where(
+                EventRow.skill_id == row.id, EventRow.at <= (began or now())
+            )
+            version = session.exec(then.order_by(col(EventRow.number).desc()).limit(1)).first()
+            feedback = session.get(FeedbackRow, (skill_id, run_id)) or FeedbackRow(
+                skill_id=skill_id, run_id=run_id, version=version or row.version, at=now(),
+                succeeded=succeeded,
+            )  # fmt: skip
+            feedback.succeeded = succeeded
+            session.add(feedback)
+            outcomes = transitions.recount(session, row)
+            failed = not succeeded and feedback.version == row.version
+            if failed and row.state == "trial":  # `learn` admits one that succeeded
+                transitions.move(session, row, "rejected", f"its trial failed in run {run_id}")
+            elif failed and row.state in IN_SERVICE and is_suspect(outcomes):
+                why = f"it failed twice in a row, last in run {run_id}"
+                transitions.move(session, row, "suspect", why)
+            return rows.stored(row, rows.version_of(session, row))
+
+    def forgive(self, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
+        """Stop counting failures that were not the skill's own, as on a UI that it is not for."""
+        with self._changing(skill_id) as (session, row):
+            failures = delete(FeedbackRow).where(
+                col(FeedbackRow.skill_id) == row.id, col(FeedbackRow.run_id).in_(run_ids),
+                ~col(FeedbackRow.succeeded),
+            )  # fmt: skip
+            if session.exec(failures).rowcount:
+                if not is_suspect(transitions.recount(session, row)) and row.state == "suspect":
+                    row.state, row.reason = "active", ""
+                transitions.log(session, row, "forgiven", why)
+            return rows.stored(row, rows.version_of(session, row))
+
+    def note_use(self, ids: Collection[str]) -> None:
+        """A task or a scene called for these skills. A dormant one wakes."""
+        if self.frozen or not ids:
+            return
+        due = {"ids": list(ids), "since": now() - _USE_GRAIN}
+        with self._database.connection() as connection:
+            if connection.execute(_ANY_DUE, due).first() is None:
+                return
+        with self._database.session(writing=True) as session:
+            for row in session.exec(select(SkillRow).where(*_DUE), params=due).all():
+                row.used = now()
+                if row.state == "dormant":
+                    transitions.move(session, row, "active", kind="woke")
+
+    def sweep(self, days: float, *, dry_run: bool = False) -> list[str]:
+        """Make dormant what has been neither used nor changed for so long. Returns the names."""
+        if not dry_run:
+            self.require_unfrozen()
+        since = now() - timedelta(days=min(days, 100_000))
+        changed = select(func.count()).where(EventRow.skill_id == SkillRow.id, EventRow.at >= since)
+        idle = select(SkillRow).where(
+            SkillRow.state == "active", changed.scalar_subquery() == 0,
+            or_(col(SkillRow.used).is_(None), col(SkillRow.used) < since),
+        )  # fmt: skip
+        with self._database.session(writing=True) as session:
+            found = session.exec(idle.order_by(col(SkillRow.name))).all()
+            for row in () if dry_run else found:
+                transitions.move(session, row, "dormant", f"nothing called for it in {days:g} days")
+            return [row.name for row in found]

@@ -1,0 +1,1 @@
+"""The database: its schema, engines and shared queries."""

@@ -1,0 +1,154 @@
+"""Opening the database, and bringing it to the current format."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, inspect, text
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, SQLAlchemyError
+from sqlmodel import Field, Session
+
+from evoskill.errors import LibraryError, NotFoundError
+from evoskill.model.base import new_id
+from evoskill.store.sql.engines import postgresql_engine, sqlite_engine
+from evoskill.store.sql.tables import Table
+
+FORMAT = "0007"
+VERSION_TABLE = "evoskill_format"
+
+
+class UnavailableError(LibraryError):
+    """The library is where it should be, and cannot be used for now."""
+
+
+class RefusedError(LibraryError):
+    """The library must not be used by this process, however long it waits."""
+
+
+class EpochRow(Table, table=True):
+    """The only row changes when records are replaced, by a restore or a repair."""
+
+    __tablename__ = "library_epoch"
+
+    id: str = Field(primary_key=True)
+
+
+def without_password(url: URL) -> str:
+    if url.get_backend_name() == "sqlite":
+        return url.database or ""
+    return url.difference_update_query(["password", "sslpassword"]).render_as_string()
+
+
+class Database:
+    def __init__(self, url: URL, lock: Path, *, create: bool = True) -> None:
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        """None for PostgreSQL."""
+        self.where = without_password(url)
+        self._engine = sqlite_engine(self.file) if self.file else postgresql_engine(url)
+        self._writer = self._engine.execution_options(writing=True)
+        self._light_writer = self._engine.execution_options(writing=True, light=True)
+        try:
+            with self._translated():
+                with self._engine.connect() as connection:
+                    exists = inspect(connection).has_table(VERSION_TABLE)
+                    found = self._format(connection) if exists else None
+                if not (found or create):
+                    raise NotFoundError(f"there is no library in the database {self.where}")
+                if found != FORMAT:
+                    with FileLock(lock) if self.file else nullcontext():
+                        self._migrate()
+            self.identity = self.current_identity()
+            """As it was at opening. Name by it whatever is derived from the records."""
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (SQLAlchemyError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", None) or error
+            passing = isinstance(error, OperationalError | InterfaceError | InternalError)
+            passing |= isinstance(cause, sqlite3.OperationalError) or "malformed" in str(cause)
+            said = str(cause).strip().partition("\n")[0]
+            kind = UnavailableError if passing else LibraryError
+            raise kind(f"the library at {self.where} cannot be used: {said}") from error
+
+    def _format(self, connection: Connection) -> str | None:
+        found: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+        if found and found > FORMAT:
+            raise RefusedError(
+                f"the library at {self.where} has format {found}, and this release reads up to "
+                f"{FORMAT}. Upgrade evoskill; nothing was changed."
+            )
+        return found
+
+    def current_identity(self) -> str:
+        """Differs between libraries, and after a restore. Raises if this one cannot be used."""
+        try:
+            inode = self.file.stat().st_ino if self.file else 0
+        except OSError as error:
+            raise UnavailableError(f"{self.where} cannot be used: {error.strerror}") from None
+        with self._translated(), self._engine.connect() as connection:
+            self._format(connection)
+            epoch = connection.scalar(text("SELECT id FROM library_epoch"))
+        where = inode or self._engine.url.database
+        return sha256(repr((where, epoch)).encode()).hexdigest()[:16]
+
+    def _migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        self._outside_transaction("PRAGMA journal_mode = WAL")
+        config = Config()
+        location = str(Path(__file__).parents[1] / "migrations")
+        config.set_main_option("script_location", location.replace("%", "%%"))
+        with self._writer.begin() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, FORMAT)
+
+    def _outside_transaction(self, pragma: str) -> None:
+        if self.file:
+            with self._translated(), closing(self._engine.raw_connection()) as connection:
+                connection.cursor().execute(pragma)
+
+    def forget_deleted(self) -> None:
+        """Empty the write-ahead log, which still holds what was overwritten."""
+        self._outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def session(self, *, writing: bool = False) -> Iterator[Session]:
+        """Writers take turns, so what one has read stays true until it commits."""
+        engine = self._writer if writing else self._engine
+        with (
+            self._translated(),
+            Session(engine, expire_on_commit=False) as session,
+            session.begin(),
+        ):
+            yield session
+
+    def connection(self, *, writing: bool = False) -> AbstractContextManager[Connection]:
+        """`session` for plain SQL."""
+        return self._begin(writing, light=False)
+
+    def light_write(self) -> AbstractContextManager[Connection]:
+        """For one statement on a run's own rows: no turn in PostgreSQL, no flush in SQLite."""
+        return self._begin(True, light=True)
+
+    @contextmanager
+    def _begin(self, writing: bool, light: bool) -> Iterator[Connection]:
+        engine = self._light_writer if light else self._writer if writing else self._engine
+        with self._translated(), engine.begin() as connection:
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def begin_epoch(connection: Connection) -> None:
+    connection.execute(text("DELETE FROM library_epoch"))
+    connection.execute(text("INSERT INTO library_epoch VALUES (:id)"), {"id": new_id()})
