@@ -2,12 +2,10 @@
 
 from difflib import unified_diff
 
-from evoskill.curation.run_words import taught
 from evoskill.curation.vetting import same_content, vet
 from evoskill.errors import InputError
 from evoskill.model.skill import StoredSkill
 from evoskill.runtime.lifecycle.feedback import withdraw_stale_requests
-from evoskill.runtime.lifecycle.review import RETIRED_BY_PERSON
 from evoskill.store.exchange.format import dump_skill, parse_skill
 from evoskill.store.skills.transitions import UNVALIDATED
 from evoskill.store.store import Store
@@ -81,7 +79,7 @@ def roll_back(store: Store, name: str, to: int | None = None) -> StoredSkill:
 
 def retire(store: Store, name: str, why: str = "") -> StoredSkill:
     """If it is ever learned again, it waits for approval."""
-    store.skills.retire(name, RETIRED_BY_PERSON + (why and f": {why}"))
+    store.skills.retire(name, "a person retired it" + (why and f": {why}"), "retired_by_person")
     stored = store.skills.get(name)
     withdraw_stale_requests(store, stored.id)
     return stored
@@ -96,9 +94,9 @@ def regenerate(store: Store, name: str) -> list[str]:
         run.id
         for run in store.runs.summaries()
         if run.id == stored.skill.source_run
-        or stored.name in taught(run)
+        or stored.name in run.taught
         or (stored.id in (*run.skills, run.stopped_skill) and not (run.passed and run.served_by))
     ][:_LESSONS]
     for run_id in lessons:
-        store.runs.amend(run_id, studied=False, lesson="")
+        store.runs.amend(run_id, studied=False, lesson="", taught=[])
     return lessons

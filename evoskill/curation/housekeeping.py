@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
-from evoskill.curation.run_words import taught
 from evoskill.curation.trends import outcome_of
 from evoskill.model.base import now
 from evoskill.settings import Settings
@@ -90,7 +89,7 @@ def _old_screenshots(store: Store, days: float) -> dict[str, int]:
     skills = store.skills
     sources = {v.skill.source_run for s in skills.select() for v in skills.versions(s.id)}
     done = store.runs.summaries(studied=True, live_only=False)
-    sources |= {run.id for run in done if taught(run)}
+    sources |= {run.id for run in done if run.taught}
     folders = {f"runs/{run.id}" for run in done if run.started < since and run.id not in sources}
     return {
         entry.name: entry.size

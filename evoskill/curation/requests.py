@@ -32,10 +32,10 @@ def scope(request: ApprovalRequest) -> str:
     return f"“{request.subject}” on {request.origin}, for any task and values"
 
 
-def why(request: ApprovalRequest, asked: StoredSkill) -> str:
-    """Its summary, without what the skill's steps say better."""
-    said = request.summary.removesuffix(f"). {asked.skill.describe()}")
-    return said.removeprefix(f"Enable {asked.name} (") if said != request.summary else said
+def headline_and_steps(request: ApprovalRequest) -> tuple[str, str]:
+    """The summary in two parts. A request about an action has no steps."""
+    before, why, steps = request.summary.partition(f"({request.why}). ")
+    return before + why.rstrip(". "), steps
 
 
 def version_asked(store: "Store", request: ApprovalRequest) -> StoredSkill | None:

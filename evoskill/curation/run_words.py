@@ -40,12 +40,6 @@ def judged_by(run: Run) -> str:
     return _JUDGES.get(run.judge, "")
 
 
-def taught(run: Run) -> list[str]:
-    """The names of the skills that `learn` made of it."""
-    names = run.lesson.removeprefix("Taught ")
-    return names.rstrip(".").split(", ") if names != run.lesson else []
-
-
 def values(run: Run) -> list[str]:
     given = [f"{name} = {value}" for name, value in run.task.params.items()]
     return given + [f"{name} (secret)" for name in run.task.secret_names]

@@ -8,7 +8,6 @@ from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
-from evoskill.curation.run_words import taught
 from evoskill.model import template
 from evoskill.model.text import QUOTED, squeeze
 from evoskill.model.trajectory import Run
@@ -107,7 +106,7 @@ def unfixed(runs: Sequence[Run], states: Mapping[str, str]) -> list[Trouble]:
         if run.passed and (run.skills or run.hinted):
             helped.add(kind_of(run))
         elif run.status == "failed" and not run.outage:
-            learned = any(states.get(name) in IN_SERVICE for name in taught(run))
+            learned = any(states.get(name) in IN_SERVICE for name in run.taught)
             if not learned and (with_skill or kind_of(run) not in helped):
                 failures[kind_of(run)].append(run)
     found = [Trouble(group, _usual_cause(group)) for group in failures.values()]

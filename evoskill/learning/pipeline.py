@@ -29,7 +29,6 @@ from evoskill.retrieval.matching.exact import bind
 from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.runtime.hooks import Agent, Approve
 from evoskill.runtime.lifecycle import feedback
-from evoskill.runtime.lifecycle.review import REFUSED_BY_PERSON, RETIRED_BY_PERSON
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.settings import Settings
 from evoskill.store.runs import FINAL
@@ -178,7 +177,7 @@ class _Learner:
 
     def study(self, topic: TaskGroup, tell: Callable[[str], object]) -> None:
         existing = self._existing(topic)
-        refused = next((s for s in existing if s.reason == REFUSED_BY_PERSON), None)
+        refused = next((s for s in existing if s.code == "rejected_by_person"), None)
         in_force = [s for s in existing if s.state in (*IN_SERVICE, "pending")]
         fell_short = any(
             run.stopped_skill or (run.served_by and not run.passed) for run in topic.runs
@@ -186,7 +185,7 @@ class _Learner:
         topic.is_covered = refused is not None or (bool(in_force) and not fell_short)
         settled = [
             s for s in existing
-            if s.state not in ("candidate", "retired") or s.reason.startswith(RETIRED_BY_PERSON)
+            if s.state not in ("candidate", "retired") or s.code == "retired_by_person"
         ]  # fmt: skip
         if not topic.runs and settled:
             return

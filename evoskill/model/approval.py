@@ -25,6 +25,8 @@ class ApprovalRequest(Data):
     skill: str = ""
     subject: str = ""
     """The action in general terms, or the content hash of the skill to enable."""
+    why: str = ""
+    """For a skill: why it needs approval."""
 
     @property
     def scope(self) -> str:

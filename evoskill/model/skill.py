@@ -19,6 +19,8 @@ from evoskill.model.write import WriteSpec
 State = Literal[
     "active", "pending", "trial", "suspect", "dormant", "candidate", "rejected", "retired"
 ]
+StateCode = Literal["", "rejected_by_person", "retired_by_person"]
+"""Why a skill is in its state, where that changes what learning may do with it."""
 Seek = Literal["page", "scroll"]
 ENTRIES = ("fill", "select", "check")
 """The kinds of step that put a value into a form."""
@@ -257,6 +259,7 @@ class StoredSkill(Data):
     skill: Skill
     content_hash: str
     state: State
+    code: StateCode = ""
     reason: str = ""
     evidence: Evidence | None = None
     validated: datetime

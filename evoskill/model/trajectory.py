@@ -14,6 +14,12 @@ from evoskill.model.urls import path_of
 from evoskill.model.write import Write
 
 Status = Literal["success", "failed", "unverified", "unknown", "needs_approval"]
+RunCode = Literal[
+    "", "passed", "marked", "check_failed", "expectation_unmet", "write_refused", "write_unknown",
+    "halted", "skill_stopped", "agent_gave_up", "agent_raised", "check_raised", "surface_failed",
+    "interrupted", "unproved",
+]  # fmt: skip
+"""Why a run ended. Empty while it runs, and where a run from before format 0008 did not say."""
 Source = Literal["agent", "page", "skill", "guard"]
 """Who acted: the agent through `act`, something driving the page itself, a skill or a guard."""
 Cause = Literal[
@@ -67,6 +73,8 @@ class Step(Data):
     downloads: list[str] = []
     error: str = ""
     """Why the action was refused or failed."""
+    mismatch: bool = False
+    """The error is that the screen was not as a skill or a read expected."""
     skill: str = ""
     seeking: bool = False
     """Paging or scrolling on the way to a target."""
@@ -164,6 +172,7 @@ class Run(Data):
     """The origins that its writes went to."""
     mode: Literal["live", "sandbox", "recording"] = "live"
     status: Status | Literal["running"] = "running"
+    code: RunCode = ""
     reason: str = ""
     judge: Literal["", "check", "expect", "skill", "person"] = ""
     """Whose word the status rests on."""
@@ -195,13 +204,21 @@ class Run(Data):
     searched: str = ""
     """Names the failure, and the means with which a search for its repair came to nothing."""
     lesson: str = ""
-    """What `learn` made of it."""
+    """What `learn` made of it, in words."""
+    taught: list[str] = []
+    """The names of the skills that `learn` made of it."""
     steps: list[Step] = []
     final: Screen = Screen()
 
     @property
     def passed(self) -> bool:
         return self.status == "success"
+
+    @property
+    def environment_failed(self) -> bool:
+        """The application, the browser or the check broke down, which counts against no skill."""
+        broke = self.code in ("surface_failed", "check_raised")
+        return not self.passed and (broke or bool(self.outage))
 
     @property
     def writes(self) -> list[Write]:

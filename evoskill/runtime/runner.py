@@ -114,7 +114,7 @@ class Runner:
                     session.halt(halt)
                 except SurfaceError as error:
                     what = "application" if desktop_app(self._origin) else "browser"
-                    self._facts.crash = f"The {what} failed: {error}"
+                    self._facts.crash = "surface_failed", f"The {what} failed: {error}"
                 run = self._conclude()
                 teaches = not run.served_by or run.status == "failed"
                 if record and teaches:
@@ -122,7 +122,7 @@ class Runner:
                 return run
         except BaseException as error:
             if session.trail.run.status == "running":
-                self._facts.crash = f"The run was cut short by {error!r}"
+                self._facts.crash = "interrupted", f"The run was cut short by {error!r}"
                 with suppress(LibraryError):
                     self._close(Screen())
             if isinstance(error, SurfaceError):
@@ -246,7 +246,8 @@ class Runner:
         except Exception as error:
             log.debug("The agent raised %s", session.redactor.text(repr(error)))
             self._facts.crash = (
-                f"The agent raised {type(error).__name__}: {squeeze(str(error))[:500]}"
+                "agent_raised",
+                f"The agent raised {type(error).__name__}: {squeeze(str(error))[:500]}",
             )
         self._surface.settle()
         self._facts.agent_acted = len(session.trail.steps) > first
@@ -295,12 +296,13 @@ class Runner:
         facts.writes = [write for step in trail.steps for write in step.sent]
         facts.halt, facts.claim, facts.said = session.halted, trail.run.claim, trail.run.reason
         facts.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
-        status, reason, judge = decide(facts)
+        status, code, reason, judge = decide(facts)
         screens = [step.screen for step in trail.steps] + [final]
         read = {b.id for s in screens for b in self._lessons.on(s) if b.id in self._lessons.told}
         visited = (origin_of(screen.url) for screen in screens if screen.url.startswith("http"))
         trail.note(
-            status=status, reason=reason, judge=judge, outputs=session.outputs, hinted=sorted(read),
+            status=status, code=code, reason=reason, judge=judge, outputs=session.outputs,
+            hinted=sorted(read),
             seconds=round(session.limits.elapsed, 3), origin=self._origin or next(visited, ""),
         )  # fmt: skip
         trail.note(written_to=sorted({origin_of(write.url) for write in facts.writes}))

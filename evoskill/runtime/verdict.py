@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from evoskill.model.trajectory import Status
+from evoskill.model.trajectory import RunCode, Status
 from evoskill.model.write import Write
 from evoskill.runtime.errors import RunHalted
 
 
 class Verdict(NamedTuple):
     status: Status
+    code: RunCode
     reason: str
     judge: Literal["", "check", "expect", "skill"] = ""
 
@@ -18,7 +19,8 @@ class Verdict(NamedTuple):
 class RunEvidence:
     writes: list[Write]
     halt: RunHalted | None = None
-    crash: str = ""
+    crash: tuple[RunCode, str] | None = None
+    """What broke, and how."""
     check: bool | None = None
     check_error: str = ""
     unmet: str | None = None
@@ -42,36 +44,47 @@ def decide(facts: RunEvidence) -> Verdict:
         write = doubtful[0]
         got = f"was answered {write.reply}" if write.reply else "got no answer"
         reason = f"{write} {got}. It may or may not have been made."
-        return Verdict("unknown", halt.reason if halt and halt.status == "unknown" else reason)
+        return Verdict(
+            "unknown", "write_unknown", halt.reason if halt and halt.status == "unknown" else reason
+        )
     if halt and not (halt.status == "unknown" and facts.check is not None):
-        return Verdict(halt.status, halt.reason)
+        return Verdict(halt.status, "halted", halt.reason)
     if facts.crash:
-        return Verdict("failed", facts.crash)
+        return Verdict("failed", *facts.crash)
     context = facts.skill_stop or facts.said
     if facts.check is False:
-        return Verdict("failed", f"The check failed. {context}".strip(), "check")
+        return Verdict("failed", "check_failed", f"The check failed. {context}".strip(), "check")
     if facts.unmet:
-        return Verdict("failed", f"Not as expected: {facts.unmet}. {context}".strip(), "expect")
+        return Verdict(
+            "failed",
+            "expectation_unmet",
+            f"Not as expected: {facts.unmet}. {context}".strip(),
+            "expect",
+        )
     if facts.check:
-        return Verdict("success", "The check passed.", "check")
+        return Verdict("success", "passed", "The check passed.", "check")
     if facts.check_error:
-        return Verdict("unverified", facts.check_error)
+        return Verdict("unverified", "check_raised", facts.check_error)
     if facts.writes and (last := facts.writes[-1]).outcome == "refused":
-        return Verdict("failed", facts.skill_stop or f"{last} was refused with {last.reply}.")
+        return Verdict(
+            "failed", "write_refused", facts.skill_stop or f"{last} was refused with {last.reply}."
+        )
     if facts.unsaved and "" in (facts.unmet, facts.shortfall):
-        return Verdict("unverified", "The window's title shows unsaved changes.")
+        return Verdict("unverified", "unproved", "The window's title shows unsaved changes.")
     # A form that was filled in and never saved may look just as expected.
     if facts.unmet == "" and facts.skill_stop and not facts.agent_acted:
-        return Verdict("unverified", f"The screen is as expected. {facts.skill_stop}")
+        return Verdict("unverified", "unproved", f"The screen is as expected. {facts.skill_stop}")
     if facts.unmet == "" and not facts.complained:
-        return Verdict("success", "The screen is as expected.", "expect")
+        return Verdict("success", "passed", "The screen is as expected.", "expect")
     if facts.shortfall == "":
-        return Verdict("success", "The skill's postconditions hold.", "skill")
+        return Verdict("success", "passed", "The skill's postconditions hold.", "skill")
     if facts.shortfall:
-        return Verdict("unverified", f"The skill ran to its end, but {facts.shortfall}.")
+        return Verdict(
+            "unverified", "unproved", f"The skill ran to its end, but {facts.shortfall}."
+        )
     if facts.claim is False:
-        return Verdict("failed", f"The agent gave up. {facts.said}".strip())
+        return Verdict("failed", "agent_gave_up", f"The agent gave up. {facts.said}".strip())
     if facts.skill_stop and not facts.agent_acted and facts.claim is None:
-        return Verdict("failed", facts.skill_stop)
+        return Verdict("failed", "skill_stopped", facts.skill_stop)
     said = f"The agent said: {facts.said} " if facts.said else ""
-    return Verdict("unverified", f"{said}Nothing checked the outcome.")
+    return Verdict("unverified", "unproved", f"{said}Nothing checked the outcome.")

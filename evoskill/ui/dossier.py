@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from evoskill.curation import changes
-from evoskill.curation.run_words import taught
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.skills.transitions import SERVED
@@ -65,7 +64,7 @@ class Dossier:
         trials = [*evidence.trials, *evidence.varied] if evidence else []
         held = set(visit.browsing.summaries([source, *(trial.run for trial in trials)]))
         mentioning = visit.browsing.runs(50, mentioning=stored.name)
-        teachers = [run for run in mentioning if stored.name in taught(run)][:_TEACHERS]
+        teachers = [run for run in mentioning if stored.name in run.taught][:_TEACHERS]
         ids = dict.fromkeys([source] * (source in held) + [run.id for run in teachers])
         pictures = sightings(stored.skill, [store.runs.get(id_) for id_ in ids], store.runs)
         return cls(stored, pictures, teachers, held, changes.as_text(stored))

@@ -200,7 +200,7 @@ def test_stats_and_gc(cli, store, monkeypatch, documented):
     assert (figures["runs"], figures["most_used"]) == ({"success": 1}, {"add-supplier": 1})
     documented(dict.fromkeys(figures))
 
-    teacher = a_run(store, started=source.started, studied=True, lesson="Taught add-supplier.")
+    teacher = a_run(store, started=source.started, studied=True, taught=["add-supplier"])
     store.runs.save_screenshot(teacher.id, FINAL, b"jpeg")
     monkeypatch.setenv("EVOSKILL_DORMANT_DAYS", "1e-9")
     for dry in (["--dry-run"], []):

@@ -50,9 +50,9 @@ def test_a_failure_is_unfixed_until_a_skill_in_service_answers_it():
         run("Bill {}", **SERVED),
         run("Bill {}", status="failed", stopped_skill="s"),
         run("Pay {}"),
-        run("Pay {}", "Bo", "failed", lesson="Taught waits."),
+        run("Pay {}", "Bo", "failed", taught=["waits"]),
         run("Pay {}", "Cy", "failed", diagnosis=look),
-        run("Tag {}", status="failed", lesson="Taught waits, serves."),
+        run("Tag {}", status="failed", taught=["waits", "serves"]),
         run("Tag {}", status="failed", outage="it is down"),
     ]
     found = trends.unfixed(newest_first, {"waits": "pending", "serves": "active"})

@@ -20,7 +20,7 @@ from tests.released.desk import Desk, by_hand, through_act
 
 def fill(folder, browser):
     def cli(*args):
-        command = [sys.executable, "-P", "-m", "evoskill", "--library", folder / "library", *args]
+        command = [sys.executable, "-P", "-m", "evoskill", "--library", folder, *args]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
     def answer(verb, *how):
@@ -35,7 +35,7 @@ def fill(folder, browser):
         by_hand(episode)
 
     desk = Desk()
-    with Library(folder / "library") as library:
+    with Library(folder) as library:
 
         def run(*args, **hooks):
             return desk.run(browser, library, *args, **hooks)
@@ -59,7 +59,7 @@ def fill(folder, browser):
     groups = ("runs", "review", "skills")
     listed = {group: json.loads(cli(group, "list", "--json")) for group in groups}
     (folder / "as-listed-then.json").write_text(json.dumps(listed, indent=1))
-    shutil.rmtree(folder / "library/index")
+    shutil.rmtree(folder / "index")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from evoskill.store.store import Store
 from tests.support.teaching import idle
 
 FIXTURE = Path(__file__).with_name("format1.zip")
+DERIVED = {"code", "taught", "why"}  # by a migration, from the prose
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def then(tmp_path):
 
 def assert_whole(store, then):
     def read(record):
-        return record.model_dump(mode="json", exclude_defaults=True)
+        return record.model_dump(mode="json", exclude_defaults=True, exclude=DERIVED)
 
     assert [read(store.runs.get(r.id)) for r in store.runs.summaries(live_only=False)] == then[
         "runs"

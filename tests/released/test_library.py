@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from evoskill import Library
+from evoskill.settings import Settings
+from evoskill.store.maintenance import backup
+from evoskill.store.store import Store
 from tests.released.desk import Desk, by_hand, through_act
 from tests.support.teaching import yes
 
@@ -21,7 +25,7 @@ def then(tmp_path):
 
 @pytest.fixture
 def library(then):
-    with Library("old/library", recording_days=100_000) as opened:
+    with Library("old", recording_days=100_000) as opened:
         yield opened
 
 
@@ -41,6 +45,21 @@ def test_it_opens_whole(then, library):
         (r["id"], r["status"], r["reason"]) for r in then["runs"]
     ]
     assert all(store.skills.key(s.id) == s.skill.key for s in store.skills.select())
+
+
+def test_codes_are_derived_from_its_prose(then, location):
+    backup.restore(FIXTURE, Settings(library=location), replace=False)
+    with closing(Store(Settings(library=location))) as store:
+        skills, runs = store.skills.select(), store.runs.summaries()
+        requests = store.approvals.listing("rejected")
+    assert {s.name: s.code for s in skills if s.code} == {
+        "pay": "rejected_by_person", "invite": "retired_by_person",
+    }  # fmt: skip
+    assert {r.task.text: r.code for r in runs if r.code} == {
+        "Greet Ada Park": "agent_raised", "Note Ada Park": "check_raised",
+    }  # fmt: skip
+    assert sorted(name for r in runs for name in r.taught) == ["add", "invite", "pay", "remove"]
+    assert [q.request.why for q in requests] == ["irreversible; 3/3 in the recording (weaker)"]
 
 
 @pytest.mark.parametrize(

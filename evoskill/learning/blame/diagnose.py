@@ -109,7 +109,7 @@ def find_symptoms(run: Run, values: Values) -> list[Symptom]:
     found += [
         _ending(run, last)
         for last in steps[-1:]
-        if not run.writes or run.claim is False or run.reason.startswith("The agent raised")
+        if not run.writes or run.claim is False or run.code == "agent_raised"
     ]
     return sorted(found, key=lambda symptom: (symptom.step, -symptom.weight))
 
@@ -135,7 +135,7 @@ def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:
 
 
 def _ending(run: Run, last: Step) -> Symptom:
-    if run.reason.startswith("The agent raised"):
+    if run.code == "agent_raised":
         return Symptom(last.index, 0.5, "agent error", run.reason)
     meant = controls_named(last.screen, last.action.intent)
     as_meant = not meant or last.target in meant

@@ -67,7 +67,7 @@ class Admission:
         if not (adapts or ruling.evidence.weak) and (not home or home.state == "rejected"):
             entry = self._merged(entry, source) or entry
         concern = _risk(entry.skill)
-        if home and home.reason.startswith(review.RETIRED_BY_PERSON):
+        if home and home.code == "retired_by_person":
             concern = "a person had retired it"
         return self._admit(entry, concern, screenshot)
 
@@ -180,7 +180,7 @@ class Admission:
             )
             self.report.notes.append(RunNote(run.id, run.task.text, why, remedy))
         lesson = f"Taught {', '.join(admitted)}." if admitted else f"{why} {remedy}".strip()
-        self.store.runs.amend(run.id, studied=not again, lesson=lesson)
+        self.store.runs.amend(run.id, studied=not again, lesson=lesson, taught=admitted)
 
 
 def _risk(skill: Skill) -> str:

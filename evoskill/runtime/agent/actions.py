@@ -59,7 +59,7 @@ class ActionHandler:
                 status="refused", reason=f"{halt.reason} The run is over.", stop=True
             )
         except (Refusal, SkillStopped, SurfaceError) as refusal:
-            result = self._refused(action, str(refusal), first)
+            result = self._refused(action, refusal, first)
         return session.redactor(result)
 
     def prepare(self) -> None:
@@ -71,10 +71,11 @@ class ActionHandler:
                 with suppress(SkillStopped):
                     self.screen = self._apply(bound, self.screen, [])
 
-    def _refused(self, action: Action, reason: str, first: int) -> ActResult:
-        session = self._session
+    def _refused(self, action: Action, refusal: Exception, first: int) -> ActResult:
+        session, reason = self._session, str(refusal)
         if not any(step.error == reason for step in session.trail.steps[first:]):
-            session.trail.begin("agent", action, self.screen, error=reason)
+            mismatch = isinstance(refusal, SkillStopped)
+            session.trail.begin("agent", action, self.screen, error=reason, mismatch=mismatch)
             session.trail.end(self.screen)
         try:
             session.limits.progress(session.trail.steps[-1].but(action=action), self.screen)

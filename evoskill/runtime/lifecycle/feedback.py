@@ -24,6 +24,7 @@ def enabling_request(
         values={p.name: p.example for p in skill.parameters if not p.secret},
         risk=skill.risk,
         skill=stored.id,
+        why=why,
         screenshot=screenshot,
     )
 
@@ -72,7 +73,7 @@ def close_abandoned(store: Store, run_id: str) -> None:
     """For a run whose process was interrupted or killed before it could end the run itself."""
     in_doubt = any(doubt.run_id == run_id for doubt in store.journal.doubts(None))
     status = "unknown" if in_doubt else "unverified"
-    store.runs.amend(run_id, status=status, reason="The run was interrupted.")
+    store.runs.amend(run_id, status=status, code="interrupted", reason="The run was interrupted.")
 
 
 def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
@@ -95,7 +96,8 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
     why = run.reason.removeprefix(_MARKED).strip() if run.status == "failed" and not success else ""
     run = store.runs.amend(
         run.id, studied=False, status="success" if success else "failed", judge="person",
-        reason=f"{_MARKED} {why}".strip(), correction=correction, diagnosis=None, lesson="",
+        code="marked", reason=f"{_MARKED} {why}".strip(), correction=correction,
+        diagnosis=None, lesson="", taught=[],
     )  # fmt: skip
     store.journal.settle(run.id)
     count_verdict(store, run)

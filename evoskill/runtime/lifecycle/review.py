@@ -6,9 +6,6 @@ from evoskill.runtime.lifecycle.feedback import enabling_request, withdraw_stale
 from evoskill.store.approvals import Decision
 from evoskill.store.store import Store
 
-REFUSED_BY_PERSON = "a person rejected it"
-RETIRED_BY_PERSON = "a person retired it"
-
 
 def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest:
     request, state, _ = store.approvals.get(request_id)
@@ -29,8 +26,7 @@ def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest
         asked = enabling_request(store.skills.get(request.skill, version), "")
         if asked.subject != request.subject:
             raise InputError(f"version {version} is no longer what request {request.id} showed")
-    rejection = REFUSED_BY_PERSON if decision == "rejected" else ""
-    store.skills.decide(request.skill, version, rejection=rejection)
+    store.skills.decide(request.skill, version, approved=decision == "approved")
     store.approvals.decide(request.id, decision)
     withdraw_stale_requests(store, request.skill)
     return request

@@ -27,6 +27,6 @@ def doubt_if_crashed(store: Store, run: Run, page: Page) -> Run:
     unseen = Write(method="a write to", url=run.task.url or run.origin, outcome="unknown")
     store.journal.enter(run.id, run.origin, unseen)
     reason = "The browser died while the agent had the page. A write may have been made unseen."
-    run = run.but(status="unknown", reason=reason)
+    run = run.but(status="unknown", code="surface_failed", reason=reason)
     store.runs.save(run.but(steps=[]))
     return run

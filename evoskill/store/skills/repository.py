@@ -13,7 +13,7 @@ from evoskill.errors import InputError, LibraryError
 from evoskill.model.base import now
 from evoskill.model.confidence import is_suspect
 from evoskill.model.evidence import Evidence
-from evoskill.model.skill import Skill, State, StoredSkill
+from evoskill.model.skill import Skill, State, StateCode, StoredSkill
 from evoskill.store.skills import rows, transitions
 from evoskill.store.skills.transitions import NewVersion
 from evoskill.store.sql.database import Database
@@ -24,6 +24,7 @@ log = logging.getLogger("evoskill")
 IN_SERVICE: tuple[State, ...] = ("active", "dormant")
 """A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
 USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
+_REJECTED = "a person rejected it"
 _USE_GRAIN = timedelta(hours=1)  # spares most runs a write
 _DUE = (
     among(SkillRow.id, "ids"),
@@ -162,20 +163,23 @@ class Skills:
         with self._changing(skill_id) as (session, row):
             transitions.move(session, row, state, reason)
 
-    def decide(self, skill_id: str, version: int, *, rejection: str = "") -> None:
+    def decide(self, skill_id: str, version: int, *, approved: bool) -> None:
         """A person's answer for one version: the current one, or the one that waits."""
         with self._changing(skill_id) as (session, row):
             waits = version == row.waiting and row.waiting_state == "pending"
-            if waits and rejection:
-                transitions.withdraw(session, row, rejection, "rejected")
+            if waits and not approved:
+                transitions.withdraw(session, row, _REJECTED, "rejected", "rejected_by_person")
             elif waits:
                 row.waiting, row.waiting_state = 0, ""
-                approved = rows.version_of(session, row, version)
-                transitions.make_current(session, row, approved, "active")
+                enabled = rows.version_of(session, row, version)
+                transitions.make_current(session, row, enabled, "active")
                 transitions.log(session, row, "enabled")
             elif version == row.version and row.state not in ("candidate", "retired"):
-                transitions.move(session, row, "rejected" if rejection else "active", rejection)
-            elif not rejection:
+                if approved:
+                    transitions.move(session, row, "active")
+                else:
+                    transitions.move(session, row, "rejected", _REJECTED, code="rejected_by_person")
+            elif approved:
                 raise InputError(f"{row.name} has a newer version than that, or has been retired")
 
     def withdraw(self, skill_id: str, reason: str) -> None:
@@ -183,9 +187,9 @@ class Skills:
         with self._changing(skill_id) as (session, row):
             transitions.withdraw(session, row, reason)
 
-    def retire(self, skill_id: str, reason: str) -> None:
+    def retire(self, skill_id: str, reason: str, code: StateCode = "") -> None:
         with self._changing(skill_id) as (session, row):
-            transitions.retire(session, row, reason)
+            transitions.retire(session, row, reason, code=code)
 
     def roll_back(self, skill_id: str, to: int | None = None) -> StoredSkill:
         """Serve with an earlier version again: by default the last that served before this."""
@@ -232,7 +236,7 @@ class Skills:
             )  # fmt: skip
             if session.exec(failures).rowcount:
                 if not is_suspect(transitions.recount(session, row)) and row.state == "suspect":
-                    row.state, row.reason = "active", ""
+                    transitions.set_state(row, "active")
                 transitions.log(session, row, "forgiven", why)
             return rows.stored(row, rows.version_of(session, row))
 

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, or_, select
 from evoskill.errors import LibraryError, NotFoundError
 from evoskill.model import template
 from evoskill.model.evidence import Evidence
-from evoskill.model.skill import Skill, State, StoredSkill
+from evoskill.model.skill import Skill, State, StateCode, StoredSkill
 from evoskill.model.text import words
 from evoskill.store.sql.queries import by_prefix
 from evoskill.store.sql.tables import SkillRow, VersionRow
@@ -41,6 +41,7 @@ def stored(row: SkillRow, version: VersionRow) -> StoredSkill:
         skill=Skill.model_validate_json(version.body),
         content_hash=version.content_hash,
         state=cast(State, state),
+        code=cast(StateCode, row.code if current else ""),
         reason=row.reason if current else version.rejection,
         evidence=Evidence.model_validate_json(version.evidence) if version.evidence else None,
         validated=version.validated,

@@ -9,7 +9,7 @@ from evoskill.errors import InputError
 from evoskill.model.base import new_id, now
 from evoskill.model.confidence import confidence_after
 from evoskill.model.evidence import Evidence
-from evoskill.model.skill import Skill, State
+from evoskill.model.skill import Skill, State, StateCode
 from evoskill.store.skills import rows
 from evoskill.store.sql.tables import EventRow, FeedbackRow, SkillRow, VersionRow
 
@@ -46,6 +46,10 @@ def log(session: Session, row: SkillRow, kind: str, detail: str = "", version: i
         current=row.version, state=row.state,
     )  # fmt: skip
     session.add(event)
+
+
+def set_state(row: SkillRow, state: str, reason: str = "", code: StateCode = "") -> None:
+    row.state, row.reason, row.code, row.merged_into = state, reason, code, ""
 
 
 def events(session: Session, row: SkillRow) -> Sequence[EventRow]:
@@ -136,15 +140,13 @@ def make_current(
 ) -> None:
     skill = rows.stored(row, version).skill
     _require_free_key(session, row, skill)
-    row.version, row.state, row.reason = version.version, state, reason
+    row.version = version.version
+    set_state(row, state, reason)
     row.key, row.kind, row.origin = rows.key_for(row, skill), skill.kind, skill.origin
     recount(session, row)
     if state == "active" and (other := absorbed_by(session, version)):
-        retire(session, other, merged_into(row), "absorbed")
-
-
-def merged_into(row: SkillRow) -> str:
-    return f"it was merged into {row.name}"
+        retire(session, other, f"it was merged into {row.name}", "absorbed")
+        other.merged_into = row.id
 
 
 def absorbed_by(session: Session, version: VersionRow) -> SkillRow | None:
@@ -167,25 +169,36 @@ def recount(session: Session, row: SkillRow) -> list[bool]:
     return outcomes
 
 
-def move(session: Session, row: SkillRow, state: str, reason: str = "", kind: str = "") -> None:
+def move(
+    session: Session,
+    row: SkillRow,
+    state: str,
+    reason: str = "",
+    kind: str = "",
+    code: StateCode = "",
+) -> None:
     if (row.state, row.reason) != (state, reason):
-        row.state, row.reason = state, reason
+        set_state(row, state, reason, code)
         log(session, row, kind or {"active": "enabled"}.get(state, state), reason)
 
 
-def withdraw(session: Session, row: SkillRow, reason: str, kind: str = "withdrawn") -> None:
+def withdraw(
+    session: Session, row: SkillRow, reason: str, kind: str = "withdrawn", code: StateCode = ""
+) -> None:
     """Give up the version that waits, if one does."""
     if number := row.waiting:
         rows.version_of(session, row, number).rejection = reason
         row.waiting, row.waiting_state = 0, ""
         if number == row.version:
-            row.state, row.reason = "rejected", reason
+            set_state(row, "rejected", reason, code)
         log(session, row, kind, reason, number)
 
 
-def retire(session: Session, row: SkillRow, reason: str, kind: str = "retired") -> None:
+def retire(
+    session: Session, row: SkillRow, reason: str, kind: str = "retired", code: StateCode = ""
+) -> None:
     withdraw(session, row, reason)
-    move(session, row, "retired", reason, kind)
+    move(session, row, "retired", reason, kind, code)
 
 
 def proven(session: Session, row: SkillRow) -> list[int]:
@@ -215,7 +228,7 @@ def roll_back(session: Session, row: SkillRow, to: int | None) -> None:
     log(session, row, "rolled back", f"from version {left}" if to != left else "back in service")
     for number in served:
         other = absorbed_by(session, rows.version_of(session, row, number))
-        if to < number <= left and other and other.reason == merged_into(row):
+        if to < number <= left and other and other.merged_into == row.id:
             before = next(e.state for e in reversed(events(session, other)) if e.kind != "absorbed")
-            other.state, other.reason = before, ""
+            set_state(other, before)
             log(session, other, "restored", f"its merge into {row.name} was undone")

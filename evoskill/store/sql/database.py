@@ -16,7 +16,7 @@ from evoskill.model.base import new_id
 from evoskill.store.sql.engines import postgresql_engine, sqlite_engine
 from evoskill.store.sql.tables import Table
 
-FORMAT = "0007"
+FORMAT = "0008"
 VERSION_TABLE = "evoskill_format"
 
 

@@ -44,7 +44,10 @@ class SkillRow(Table, table=True):
     origin: str = Field(index=True)
     version: int
     state: str
+    code: str = ""
     reason: str = ""
+    merged_into: str = ""
+    """The id of the skill whose merge retired this one."""
     confidence: float = 0
     successes: int = 0
     failures: int = 0

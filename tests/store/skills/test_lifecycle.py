@@ -77,7 +77,7 @@ def test_a_candidate_waits_beside_the_version_that_serves(store):
         (1, "active"),
         (2, "pending"),
     ]
-    skills.decide(first.id, 2)
+    skills.decide(first.id, 2, approved=True)
     assert [(s.id, s.skill) for s in skills.select()] == [(first.id, edited)]
     assert skills.home_of(supplier()) is None
     assert skills.roll_back(first.id).skill == supplier()

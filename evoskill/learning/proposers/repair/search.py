@@ -119,10 +119,7 @@ class RepairSearch:
 
 def _misfired(skill: Skill, run: Run) -> bool:
     """The skill began, and stopped: its step is followed by the refusal of the agent's action."""
-    return any(
-        a.skill == draft_id(skill) and b.error.startswith("expected ")
-        for a, b in pairwise(run.steps)
-    )
+    return any(a.skill == draft_id(skill) and b.mismatch for a, b in pairwise(run.steps))
 
 
 def _follows(skill: Skill, other: Skill) -> bool:
