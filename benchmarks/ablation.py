@@ -30,10 +30,12 @@ from benchmarks.stage import Stage
 from benchmarks.tasks import Template
 from evoskill import Library
 from evoskill.agents import LocalAgent
-from evoskill.learning.gate import trials
-from evoskill.learning.proposers.repair.proposer import Repairing
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.decision import GateDecision
+from evoskill.learning.gate.gate import Gate, Ruling
+from evoskill.learning.gate.rules import check_rules
+from evoskill.learning.proposers.repair.proposer import RepairProposer
 from evoskill.model.evidence import Evidence
-from evoskill.model.skill import Skill
 
 APPLICATION = "oscar4"
 TEMPLATES = (
@@ -49,22 +51,22 @@ _WHOLE = "everything"
 def _without_gate() -> Iterator[None]:
     """Whatever a proposer offers is admitted with no replay of its own."""
 
-    def admitted(*_: object) -> trials.Ruling:
-        return trials.Ruling(Evidence(basis="sandbox", other_values=True))
+    def evaluate(gate: Gate, batch: Sequence[Candidate], **_: object) -> list[Ruling]:
+        evidence = Evidence(basis="sandbox", other_values=True)
+        return [Ruling(candidate, decision(candidate), evidence) for candidate in batch]
 
-    def all_admitted(practice: object, skills: Sequence[Skill], *_: object) -> list[trials.Ruling]:
-        return [admitted() for _ in skills]
+    def decision(candidate: Candidate) -> GateDecision:
+        if broken_rule := check_rules(candidate):
+            return GateDecision("reject", "rule", broken_rule)
+        return GateDecision("admit", "proved", "")
 
-    with (
-        patch.multiple(trials, judge_composite=admitted, vary=admitted, judge_atomics=all_admitted),
-        patch("evoskill.learning.with_sandbox.SandboxStudy._unsettled", return_value=""),
-    ):
+    with patch.object(Gate, "evaluate", evaluate):
         yield
 
 
 _IN_SANDBOX: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     _WHOLE: nullcontext,
-    "no repair search": partial(patch.object, Repairing, "run", return_value=[]),
+    "no repair search": partial(patch.object, RepairProposer, "propose", return_value=[]),
     "no gate": _without_gate,
 }
 

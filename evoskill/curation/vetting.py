@@ -3,7 +3,8 @@
 import re
 
 from evoskill.errors import InputError
-from evoskill.learning.gate import grounding, lint
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.rules import check_rules
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.skill import Skill, SkillStep
@@ -23,8 +24,8 @@ def vet(skill: Skill, trusted: Skill | None = None) -> Skill:
             step = step.but(risk=highest([step.risk, _least_risk(step, skill, known)]))
         steps.append(step)
     skill = skill.but(steps=steps)
-    if objection := lint.objection(skill) or grounding.prompt_injection(skill):
-        raise InputError(objection)
+    if broken_rule := check_rules(Candidate(skill)):
+        raise InputError(broken_rule)
     return skill
 
 

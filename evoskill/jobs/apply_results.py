@@ -1,7 +1,10 @@
 """What a run's verdict changes in the library. Doing it twice does no more than once."""
 
 from evoskill.jobs.records import Finding, Report, Subject, Summary
-from evoskill.model.evidence import Evidence, Trial
+from evoskill.jobs.trials import decision_on, trials_of
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.decision import evidence_of
+from evoskill.learning.report import LearnReport
 from evoskill.model.skill import StoredSkill
 from evoskill.runtime.lifecycle.feedback import enabling_request
 from evoskill.store.skills.repository import IN_SERVICE
@@ -22,14 +25,11 @@ def apply(store: Store, report: Report, summary: Summary) -> Summary:
 
 def _change(store: Store, report: Report, subject: Subject, finding: Finding) -> str:
     """The verdict is on one version: a skill that has moved on meanwhile is left alone."""
-    rejection = finding.reason if finding.verdict == "failed" else ""
     if subject.state == "candidate":
-        from evoskill.learning.gate.admission import settle  # brings Playwright
-
         for waiting in store.skills.waiting(subject.id):
             if (waiting.version, waiting.state) == (subject.version, "candidate"):
-                return settle(store, waiting, _evidence(report, subject), rejection).state
-    elif rejection:
+                return _admit(store, report, report.plan.skills.index(subject), waiting)
+    elif finding.verdict == "failed":
         current = store.skills.get(subject.id)
         if current.version == subject.version and current.state in IN_SERVICE:
             _suspect(store, current, f"it failed in replay job {report.run.name}, {report.run.id}")
@@ -37,22 +37,16 @@ def _change(store: Store, report: Report, subject: Subject, finding: Finding) ->
     return ""
 
 
+def _admit(store: Store, report: Report, index: int, waiting: StoredSkill) -> str:
+    """The state that the gate's decision leaves the candidate in."""
+    from evoskill.learning.gate.admission import Admission  # brings Playwright
+    from evoskill.learning.gate.gate import Ruling
+
+    evidence = evidence_of("sandbox", trials_of(report, index))
+    ruling = Ruling(Candidate(waiting.skill, stored=waiting), decision_on(report, index), evidence)
+    return (Admission(store, LearnReport()).admit(ruling) or waiting).state
+
+
 def _suspect(store: Store, stored: StoredSkill, reason: str) -> None:
     store.skills.set_state(stored.id, "suspect", reason)
     store.approvals.queue(enabling_request(stored, reason))
-
-
-def _evidence(report: Report, subject: Subject) -> Evidence:
-    plan, trials = report.plan, []
-    for case in report.counted:
-        if case.tests is not None and plan.skills[case.tests].name == subject.name:
-            result, control = report.results[case.id], report.control_of(case)
-            trials.append(
-                Trial(
-                    task=plan.tasks[case.task].text, variation=case.variation or "",
-                    passed_without=control and report.results[control.id].status == "passed",
-                    passed_with=result.status == "passed", fired=subject.name in result.fired,
-                    agent_calls=result.agent_calls, detail=result.reason,
-                )
-            )  # fmt: skip
-    return Evidence.of_sandbox(trials)

@@ -9,7 +9,9 @@ from evoskill.curation.changes import newest
 from evoskill.errors import InputError
 from evoskill.jobs.records import Case, Plan, Subject
 from evoskill.jobs.spec import Example, Job
-from evoskill.learning.gate import lint
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.dedupe.general_form import source_origins
+from evoskill.learning.gate.rules import check_rules
 from evoskill.model import template
 from evoskill.model.documents import read_document
 from evoskill.model.skill import ANY_ORIGIN, StoredSkill
@@ -113,7 +115,10 @@ def _tested(
             _subject(s) for s in waiting if s.state == "candidate" and s.skill.origin in origins
         ]
     return [
-        s.but(objection=_objection(s, store, settings, origins), fault=lint.objection(s.skill))
+        s.but(
+            objection=_objection(s, store, settings, origins),
+            fault=check_rules(Candidate(s.skill)) or "",
+        )
         for s in found
     ]
 
@@ -121,8 +126,6 @@ def _tested(
 def _objection(subject: Subject, store: Store, settings: Settings, origins: set[str]) -> str:
     if subject.state != "candidate" or subject.skill.origin != ANY_ORIGIN:
         return ""
-    from evoskill.learning.proposers.cross_app import source_origins
-
     at_home = source_origins(store, settings, subject.skill) & origins
     return "It was learned on this application, and must win on another." if at_home else ""
 

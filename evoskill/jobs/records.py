@@ -69,6 +69,7 @@ class Result(Data):
     reason: str = ""
     fired: list[str] = Field([])
     blamed: list[str] = Field([])
+    wrote: bool = False
     wrong: bool = False
     """A composite skill wrote or ran to its end, and the task failed."""
     wrote_wrongly: bool = False

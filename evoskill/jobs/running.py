@@ -96,7 +96,7 @@ def _replay(store: Store, settings: Settings, report: Report, run: JobRun, means
         last_beat = monotonic()
         return store.jobs.beat(run)
 
-    from evoskill.learning.replay.sandbox import live_origins  # brings Playwright
+    from evoskill.learning.replay.examples import live_origins  # brings Playwright
 
     visited, written = live_origins(store.runs.summaries())
     setup = Setup(

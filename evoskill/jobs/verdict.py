@@ -1,13 +1,18 @@
 """What a run's results say about the job, and about each skill."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from statistics import mean
+from typing import Literal
 
-from evoskill.jobs.records import Case, Finding, Report, Result, Summary, percent
-from evoskill.model.text import quote
+from evoskill.jobs.records import Finding, Report, Result, Summary, percent
+from evoskill.jobs.trials import decision_on
+from evoskill.learning.gate.decision import Outcome
 
 _ROUNDING = 1e-9
+_VERDICTS: dict[Outcome, Literal["passed", "failed", "untested"]] = {
+    "admit": "passed", "reject": "failed", "trial": "untested", "untested": "untested",
+}  # fmt: skip
 
 
 def summarise(report: Report, previous: str, earlier: Mapping[str, Result]) -> Summary:
@@ -74,61 +79,10 @@ def _rechecked(results: Mapping[str, Result], threshold: float, broken: set[str]
 
 
 def _validated(report: Report, index: int) -> Finding:
-    """The gate's rule: it must fire, must win, and must break nothing."""
-    plan, subject = report.plan, report.plan.skills[index]
-    cases = [case for case in plan.cases if case.tests == index]
-    own = [report.results[case.id] for case in cases]
-    passed = sum(result.status == "passed" for result in own)
-
-    def finding(verdict: str, reason: str) -> Finding:
-        return Finding.model_validate(
-            {"name": subject.name, "passed": passed, "total": len(own)}
-            | {"verdict": verdict, "reason": reason}
-        )
-
-    if subject.fault:
-        return finding("failed", subject.fault)
-    groups = defaultdict[tuple[int, str | None], list[Case]](list)
-    for case in cases:
-        groups[case.task, case.variation].append(case)
-    won, erred = set(), False
-    for (task, _), repeats in groups.items():
-        with_it = [report.results[case.id] for case in repeats]
-        without = [report.results[c.id] for c in map(report.control_of, repeats) if c]
-        named = quote(plan.tasks[task].text)
-        if wrong := next((result for result in with_it if result.wrong), None):
-            return finding("failed", f"It went wrong on {named}. {wrong.reason}")
-        if any(result.status == "error" for result in (*with_it, *without)):
-            erred = True
-        elif not any(subject.name in result.fired for result in with_it):
-            continue
-        elif subject.skill.kind == "composite":
-            idle = any(result.passes_idly for result in without)
-            won |= {task} if _rate(with_it) and not idle else set()
-        elif _rate(with_it) < _rate(without):
-            return finding("failed", f"It broke {named}, which passes without it.")
-        elif any(r.wrote_wrongly for r in with_it) > any(r.wrote_wrongly for r in without):
-            return finding("failed", f"With it, a failure of {named} also wrote.")
-        elif _rate(with_it) > _rate(without):
-            won.add(task)
-    if erred:
-        return finding("untested", "Some of its replays ended in an error.")
-    if not any(subject.name in result.fired for result in own):
-        return finding("untested", "It never fired." if own else "No task of the job is for it.")
-    if subject.skill.kind == "composite":
-        if passed / len(own) < plan.job.threshold - _ROUNDING or not passed:
-            return finding("failed", next(r.reason for r in own if r.status != "passed"))
-        if not won:
-            return finding("untested", "The check passes when nothing is done.")
-    if not won:
-        return finding("untested", "The agent did no better with it than without.")
-    wins = f"It won on {len(won)} task{'s' * (len(won) > 1)}"
-    if len(won) < plan.job.wins:
-        return finding("untested", f"{wins}, and the job asks for {plan.job.wins}.")
-    if subject.objection:
-        return finding("untested", subject.objection)
-    return finding("passed", f"{wins}, and broke none.")
-
-
-def _rate(results: Sequence[Result]) -> float:
-    return sum(result.status == "passed" for result in results) / len(results)
+    own = [report.results[case.id] for case in report.plan.cases if case.tests == index]
+    decision = decision_on(report, index)
+    return Finding(
+        name=report.plan.skills[index].name, verdict=_VERDICTS[decision.outcome],
+        passed=sum(result.status == "passed" for result in own), total=len(own),
+        reason=decision.reason,
+    )  # fmt: skip

@@ -15,14 +15,13 @@ from evoskill.errors import EvoskillError
 from evoskill.jobs.instance import Instance, SandboxProcess, load_function
 from evoskill.jobs.records import Result
 from evoskill.jobs.workers import LEAVING, Order, Setup
-from evoskill.learning.gate.trials import wrote_wrongly
-from evoskill.learning.proposers.repair.search import took_part
-from evoskill.learning.replay.runner import ConfinedRunner, draft_id
+from evoskill.learning.replay.examples import SandboxExamples
+from evoskill.learning.replay.replay import Replay, draft_id, took_part, wrote_wrongly
+from evoskill.learning.replay.runner import ConfinedRunner
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.report import LearnReport
 from evoskill.learning.sandbox import Sandbox
 from evoskill.model.task import Task
-from evoskill.model.trajectory import Run
 from evoskill.settings import load_settings
 from evoskill.store.jobs import Pictures
 from evoskill.surfaces import awaiting
@@ -40,30 +39,31 @@ class ReplayWorker:
         hooks = (spec.login, job.check, *(task.check for task in job.tasks))
         self._hooks = {name: load_function(name) for name in hooks if name}
         self.instance = setup.instance or Instance.new(spec, setup.number, cleanup)
-        self._keeper = SandboxProcess(spec, self.instance)
+        self._sandbox = SandboxProcess(spec, self.instance)
         self._host = ThreadHost(self._settings)
         # This refuses a sandbox that is the live system, before any command has been run.
-        self._practice(self._host, Task("-", expect={"url": "/"}), None)
+        self._examples(Task("-", expect={"url": "/"}), None)
         if setup.instance is None:
-            cleanup.callback(self._keeper.stop)
-            self._keeper.start()
+            cleanup.callback(self._sandbox.stop)
+            self._sandbox.start()
         cleanup.callback(self._host.close)
 
-    def _practice(self, host: Host, task: Task, check: str | None) -> SandboxReplayer:
+    def _examples(self, task: Task, check: str | None) -> SandboxExamples:
         spec = self._setup.job.sandbox
         context = {
             "storage_state": spec.storage_state, "ignore_https_errors": spec.ignore_https_errors,
         }  # fmt: skip
         command = self.instance.fill(spec.start or "") if spec.is_desktop else None
         sandbox = Sandbox(
-            reset=self._keeper.reset, check=self._hooks.get(check or ""), tasks=[task],
+            reset=self._sandbox.reset, check=self._hooks.get(check or ""), tasks=[task],
             base_url=None if command else self.instance.url, command=command,
             context={k: v for k, v in context.items() if v},
             login=self._hooks.get(spec.login or ""), allow=spec.allow,
             shares_live_origin=spec.shares_live_origin,
         )  # fmt: skip
-        arena = ConfinedRunner(host, self._settings, LearnReport(), self._agent)
-        return SandboxReplayer(sandbox, arena, self._setup.live_origins, self._setup.written)
+        return SandboxExamples(
+            sandbox, self._settings, self._setup.live_origins, self._setup.written
+        )
 
     def play(self, order: Order) -> tuple[Result, Pictures]:
         if any(map(awaiting.is_async, (self._agent, *self._hooks.values()))):
@@ -79,24 +79,27 @@ class ReplayWorker:
 
     def _play(self, host: Host, order: Order) -> tuple[Result, Pictures]:
         task = order.task.to_task(self.instance.url, self._setup.secrets)
-        practice, openings = self._practice(host, task, order.task.check), list[bytes]()
-        if self._settings.screenshots:
-            practice.arena.on_opening = openings.append
+        names = {draft_id(subject.skill): subject.name for subject in order.skills}
+        runner = ConfinedRunner(
+            host, self._settings, LearnReport(), self._agent, self._settings.screenshots, names
+        )
+        replayer = SandboxReplayer(self._examples(task, order.task.check), runner)
         agent = self._agent if order.with_agent else None
         skills = [subject.skill for subject in order.skills]
+        variations = [order.variation] if order.variation else []
         try:
-            run = practice.replay(task, agent, skills, variation=order.variation)
-            result = result_of(run, order, practice.arena.refused)
-            pictures = Pictures(next(iter(openings), None), practice.arena.screenshot)
+            replay = replayer.replay(task, agent=agent, skills=skills, variations=variations)
+            run, result = replay.run, result_of(replay, order)
             if order.tries_idling and run.passed:
-                idle = practice.replay(task, None, variation=order.variation) if run.steps else run
+                idle = replayer.replay(task, variations=variations).run if run.steps else run
                 result = result.but(passes_idly=idle.passed)
         except EvoskillError as error:
             raise error.__cause__ if isinstance(error.__cause__, EvoskillError) else error from None
-        return result, pictures
+        return result, Pictures(replay.opening, replay.screenshot)
 
 
-def result_of(run: Run, order: Order, refused: set[str]) -> Result:
+def result_of(replay: Replay, order: Order) -> Result:
+    run, blocked = replay.run, sorted(replay.blocked_hosts)
     names = {draft_id(subject.skill): subject.name for subject in order.skills}
     fired = [subject.name for subject in order.skills if took_part(subject.skill, run)]
     composite = names.get(run.stopped_skill or run.served_by)
@@ -104,20 +107,18 @@ def result_of(run: Run, order: Order, refused: set[str]) -> Result:
         status="passed", fired=fired, agent_calls=run.agent_calls, cost=run.usage.cost,
         seconds=run.seconds, steps=[f"{s.source}: {s}" for s in run.steps[:_SHOWN_STEPS]],
     )  # fmt: skip
-    if not run.passed and (
-        run.outage or run.reason.startswith(("The browser", "The application", "The check raised"))
-    ):
+    if run.environment_failed:
         return result.but(status="error", reason=f"{run.reason} {run.outage}".strip())
     if run.stopped_skill:  # an agent that saves the task does not mend the skill
-        reason = run.skill_stop.replace("The skill under test", f"The skill {composite}")
+        reason = run.skill_stop
     elif not (run.served_by or order.with_agent or order.control):
         reason = "No skill applies to this task, and the job has no agent to do it."
     elif run.passed:
         return result
     else:
         reason = run.reason
-    if refused:
-        reason += f" The page was kept from {', '.join(sorted(refused)[:3])}: see `allow`."
+    if blocked:
+        reason += f" The page was kept from {', '.join(blocked[:3])}: see `allow`."
     wrote = any(write.outcome != "refused" for write in run.writes)
     # A skill that stopped at a log-in screen has met the sandbox's fault, not its own.
     locked_out = run.final.is_login and not run.steps
@@ -125,7 +126,7 @@ def result_of(run: Run, order: Order, refused: set[str]) -> Result:
         status="error" if locked_out else "failed", reason=reason,
         blamed=[] if locked_out else [composite] if composite else fired,
         wrong=bool(composite and not run.passed and (wrote or run.served_by)),
-        wrote_wrongly=wrote_wrongly(run),
+        wrote=wrote, wrote_wrongly=wrote_wrongly(run),
     )  # fmt: skip
 
 

@@ -1,5 +1,8 @@
 """Why learning gives up on a run."""
 
+TEACH = "Show it once with `evoskill teach`"
+SEE_TO_THAT = "See to that, and learn again."
+
 
 class Unlearnable(Exception):
     """A run cannot be turned into a faithful skill."""

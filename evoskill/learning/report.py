@@ -9,6 +9,8 @@ Progress = Callable[[int, int, str], object]
 
 @dataclass(frozen=True)
 class SkillOutcome:
+    """What became of one candidate."""
+
     id: str
     name: str
     kind: str
@@ -32,6 +34,8 @@ class RunNote:
 
 @dataclass
 class LearnReport:
+    """What one `learn` admitted, rejected and passed over, and what that cost."""
+
     skills: list[SkillOutcome] = field(default_factory=list)
     """Every candidate that reached the gate, the rejected ones included."""
     notes: list[RunNote] = field(default_factory=list)

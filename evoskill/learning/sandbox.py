@@ -11,6 +11,8 @@ from evoskill.model.urls import desktop_app, origin_of
 
 @dataclass(frozen=True, kw_only=True)
 class Sandbox:
+    """A copy of the application, with the means to reset it and to judge a task in it."""
+
     reset: Callable[[], Any]
     """Puts the application's data back. Called before every replay."""
     check: Callable[[Task, Any], Any] | None = None

@@ -6,7 +6,7 @@ from evoskill.model.base import Data
 
 
 class Trial(Data):
-    """One task, replayed with the candidate and without it."""
+    """One task, replayed with the candidate and without it. None means that it was not run."""
 
     task: str
     variation: str = ""
@@ -25,11 +25,6 @@ class Evidence(Data):
     """Replays in changed environments. They record where it holds."""
     other_values: bool = False
 
-    @classmethod
-    def of_sandbox(cls, trials: list[Trial]) -> "Evidence":
-        done = {trial.task for trial in trials if trial.passed_with and trial.fired}
-        return cls(basis="sandbox", trials=trials, other_values=len(done) > 1)
-
     @property
     def weak(self) -> bool:
         return self.basis != "sandbox"
@@ -41,7 +36,7 @@ class Evidence(Data):
 
     def __str__(self) -> str:
         if not self.trials:
-            return "a person's correction (weaker)"
+            return "a person's correction (weaker)" if self.basis == "person" else "not replayed"
         passed = sum(trial.passed_with for trial in self.trials)
         said = f"{passed}/{len(self.trials)} in the {self.basis}" + " (weaker)" * self.weak
         stops = [trial.variation for trial in self.varied if not trial.passed_with]

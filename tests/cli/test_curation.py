@@ -7,7 +7,11 @@ from pathlib import Path
 import pytest
 from skills_ref import validate
 
-from evoskill.learning.gate.admission import settle
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.admission import Admission
+from evoskill.learning.gate.decision import GateDecision
+from evoskill.learning.gate.gate import Ruling
+from evoskill.learning.report import LearnReport
 from evoskill.model.base import now
 from evoskill.model.risk import Risk
 from evoskill.model.skill import Trigger
@@ -27,7 +31,12 @@ def states(store):
 
 
 def validated(store, name, rejection=""):
-    return settle(store, store.skills.waiting(name)[0], PROOF, rejection)
+    (waiting,) = store.skills.waiting(name)
+    decision = GateDecision(
+        *(("reject", "failed") if rejection else ("admit", "proved")), rejection
+    )
+    ruling = Ruling(Candidate(waiting.skill, stored=waiting), decision, PROOF)
+    return Admission(store, LearnReport()).admit(ruling)
 
 
 def editor(monkeypatch, old, new):

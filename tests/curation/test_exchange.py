@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from evoskill.curation import importing
 from evoskill.errors import InputError
-from evoskill.learning.gate import lint
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.rules import check_rules
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Cell
 from evoskill.model.skill import Parameter, SkillStep
@@ -105,7 +106,7 @@ def test_an_export_holds_no_secret_personal_data_or_host():
     assert clean.kept == ['"Oslo" (step 2)']
     assert clean.skill.steps[6].scene.says == ["Card {*} on 2024-01-02"]
     assert clean.skill.steps[7].writes[0].fields == {"to": "{email}", "name": "{name}"}
-    assert lint.objection(clean.skill) == ""
+    assert check_rules(Candidate(clean.skill)) is None
 
     with pytest.raises(InputError, match="--origin app-2=URL"):
         localise(clean.skill, parse_origins(["http://a.test"]))

@@ -66,7 +66,7 @@ def test_a_placeholder_stays_one_word_and_the_shells_own_braces_stay():
 
 def test_the_live_system_is_refused_before_any_command(serve, monkeypatch):
     live = serve()
-    monkeypatch.setattr("evoskill.learning.replay.sandbox.is_loopback", lambda url: False)
+    monkeypatch.setattr("evoskill.learning.replay.examples.is_loopback", lambda url: False)
     job = read_job(write_job(sandbox={"url": live.url, "start": "touch ran", "reset": "none"}))
     setup = Setup(job, ".", {}, {live.url.rstrip("/")}, {})
     with ExitStack() as cleanup, pytest.raises(EvoskillError, match=re.escape("live runs use")):

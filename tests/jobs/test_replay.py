@@ -85,9 +85,9 @@ def test_candidates_are_admitted_or_rejected_by_their_replays(cli, store, add_su
     assert ran.status == 1
     states = {name: store.skills.get(name).state for name in ("right", "wrong", "unasked")}
     assert states == {"right": "active", "wrong": "rejected", "unasked": "candidate"}
-    assert "It went wrong" in store.skills.get("wrong").reason
+    assert "It wrote, and failed" in store.skills.get("wrong").reason
     (trial,) = store.skills.get("right").evidence.trials
-    assert (trial.passed_without, trial.passed_with, trial.fired) == (False, True, True)
+    assert (trial.passed_without, trial.passed_with, trial.fired) == (None, True, True)
 
 
 def test_a_check_that_always_passes_admits_nothing_even_with_an_agent(cli, store, add_supplier):

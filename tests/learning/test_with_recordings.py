@@ -3,7 +3,8 @@
 import pytest
 
 from evoskill import Library
-from evoskill.learning.gate import lint
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.rules import check_rules
 from tests.support.teaching import click, idle, scripted, yes
 
 FORM = """<h1>New</h1><label>Name <input id=n></label>
@@ -42,7 +43,7 @@ def test_a_marked_run_becomes_a_skill_with_weaker_evidence_that_grows(lesson):
 
     taught.replay(scripted(script), name="Ada Park").mark(True)
     [outcome] = learn(taught).skills
-    assert (outcome.state, outcome.evidence) == ("active", "3/3 in the recording (weaker)")
+    assert (outcome.state, outcome.evidence) == ("active", "2/2 in the recording (weaker)")
     skills = taught.library._store.skills
     before = skills.get(outcome.id)
     assert [t.variation for t in before.evidence.trials][:2] == ["", "other values"]
@@ -173,8 +174,8 @@ def test_a_side_effect_needs_a_task_that_implies_it(lesson, extra, implying, sai
         .draft(scripted(script), name="Ada Park")
         .skill
     )
-    assert said in lint.objection(skill)
-    assert lint.objection(skill.but(task=implying)) == ""
+    assert said in check_rules(Candidate(skill))
+    assert check_rules(Candidate(skill.but(task=implying))) is None
 
 
 def test_another_task_on_a_similar_screen_gives_the_screen_signal(lesson):

@@ -1,19 +1,17 @@
-"""Putting a ruling into the library, and asking a person where the skill's risk calls for it."""
+"""Storing the gate's ruling, and asking a person where the skill's risk calls for it."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from evoskill.learning.blame import diagnose
+from evoskill.learning.candidate import Candidate
 from evoskill.learning.dedupe.merge import find_merge
+from evoskill.learning.gate.decision import Outcome
+from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.revalidate import Untestable, revalidate
-from evoskill.learning.gate.trials import Ruling
 from evoskill.learning.replay.sandbox import SandboxReplayer
-from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
+from evoskill.learning.report import LearnReport, SkillOutcome
 from evoskill.model.approval import ApprovalRequest
-from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill, State, StoredSkill
-from evoskill.model.trajectory import Run
 from evoskill.runtime.hooks import Approve
 from evoskill.runtime.lifecycle import review
 from evoskill.runtime.lifecycle.feedback import enabling_request, withdraw_stale_requests
@@ -24,120 +22,110 @@ from evoskill.store.store import Store
 from evoskill.surfaces.awaiting import resolve
 
 log = logging.getLogger("evoskill")
-_RECENT = 20
-_ON_TRIAL = "it is tried on the next real task, with each write confirmed"
+
+_STATES: dict[Outcome, State] = {"admit": "active", "trial": "trial", "reject": "rejected"}
 
 
-def settle(
-    store: Store, candidate: StoredSkill, evidence: Evidence, rejection: str = ""
-) -> StoredSkill:
-    """Admit or reject a candidate after a replay. It may then wait for `evoskill review`."""
-    admission = Admission(store, LearnReport(), None)
-    return admission.settle(candidate, Ruling(evidence, rejection), None)
-
-
-@dataclass
+@dataclass(frozen=True)
 class Admission:
+    """The one way by which a candidate enters service."""
+
     store: Store
     report: LearnReport
-    approve: Approve | None
-    practice: SandboxReplayer | None = None
-    """Without a sandbox nothing can be validated again, and so nothing is merged."""
+    approve: Approve | None = None
+    replayer: SandboxReplayer | None = None
+    """Without a sandbox a merge cannot be validated, and so nothing is merged."""
 
     def __post_init__(self) -> None:
         self.store.skills.require_unfrozen()
 
-    def enter(
-        self, skill: Skill, ruling: Ruling, source: Run, screenshot: bytes | None,
-        *, trial: bool = False, adapts: str = "",
-    ) -> StoredSkill:  # fmt: skip
-        """`adapts` is the id of the skill that it serves beside."""
-        if source.mode != "live":  # a skill's provenance must stay open to inspection
-            self.store.runs.save(source)
-            if screenshot:
-                self.store.runs.save_screenshot(source.id, FINAL, screenshot)
-        entry = NewVersion(
-            skill, ruling.evidence, "active", platform=source.platform, adapts=adapts
+    def admit(self, ruling: Ruling) -> StoredSkill | None:
+        """The candidate as it is now stored. One that is untested changes nothing."""
+        candidate, outcome = ruling.candidate, ruling.decision.outcome
+        if outcome == "untested":
+            return None
+        self._keep_source(candidate)
+        runs = [*filter(None, [candidate.source]), *(replay.run for replay in ruling.replays)]
+        version = NewVersion(
+            candidate.skill,
+            ruling.evidence,
+            _STATES[outcome],
+            reason="" if outcome == "admit" else ruling.decision.reason,
+            platform=runs[0].platform if runs else "",
+            into=candidate.stored.id if candidate.stored else "",
+            adapts=candidate.serves_beside.id if candidate.serves_beside else "",
         )
-        if ruling.rejection or trial:
-            state: State = "rejected" if ruling.rejection else "trial"
-            entry = replace(entry, state=state, reason=ruling.rejection or _ON_TRIAL)
-            return self._admit(entry, "", screenshot)
-        home = None if adapts else self.store.skills.home_of(skill)
-        if not (adapts or ruling.evidence.weak) and (not home or home.state == "rejected"):
-            entry = self._merged(entry, source) or entry
-        concern = _risk(entry.skill)
-        if home and home.code == "retired_by_person":
-            concern = "a person had retired it"
-        return self._admit(entry, concern, screenshot)
+        screenshot = ruling.replays[-1].screenshot if ruling.replays else None
+        if candidate.stored:
+            return self._settle(candidate.stored, version, screenshot)
+        if outcome != "admit":
+            return self._store(version, None, screenshot)
+        home = None if version.adapts else self.store.skills.home_of(candidate.skill)
+        is_new = not version.adapts and (home is None or home.state == "rejected")
+        if is_new and not ruling.evidence.weak:
+            version = self._merged(version, candidate) or version
+        retired = home is not None and home.code == "retired_by_person"
+        concern = "a person had retired it" if retired else _risk(version.skill)
+        return self._store(version, concern, screenshot)
 
-    def _merged(self, entry: NewVersion, source: Run) -> NewVersion | None:
+    def _keep_source(self, candidate: Candidate) -> None:
+        """A skill's provenance must stay open to inspection, even where that is a replay."""
+        if candidate.source and candidate.source.mode != "live":
+            self.store.runs.save(candidate.source)
+            if screenshot := candidate.source_screenshot:
+                self.store.runs.save_screenshot(candidate.source.id, FINAL, screenshot)
+
+    def _settle(
+        self, waiting: StoredSkill, version: NewVersion, screenshot: bytes | None
+    ) -> StoredSkill:
+        skills = self.store.skills
+        still_waiting = [(w.version, w.state) for w in skills.waiting(waiting.id)]
+        if still_waiting != [(waiting.version, "candidate")]:  # withdrawn or settled meanwhile
+            return skills.get(waiting.id, waiting.version)
+        concern = None
+        if version.state == "active":
+            concern = _risk(version.skill) or _unchecked(version.skill, skills.get(waiting.id))
+        return self._store(version, concern, screenshot)
+
+    def _merged(self, version: NewVersion, candidate: Candidate) -> NewVersion | None:
         """The next version of the skill that this one copies, if that passes the tasks of both."""
-        if self.practice is None:
+        if self.replayer is None:
             return None
-        origins = self.practice.arena.settings.origins_like(entry.skill.origin)
-        merge = find_merge(self.store.skills, entry.skill, origins)
-        if merge is None:
+        origins = self.replayer.settings.origins_like(version.skill.origin)
+        if (merge := find_merge(self.store.skills, version.skill, origins)) is None:
             return None
-        skill, into = merge.skill, merge.into.id
+        both = Candidate(merge.skill, candidate.source)
         try:
-            ruling = revalidate(self.store, self.practice, skill, replacing=into, also=[source])
+            ruling = revalidate(self.store, self.replayer, both, replacing=merge.into.id)
         except Untestable as why:
-            log.debug("Not merged into %s: %s", merge.into.name, why)
+            log.debug("Not merged into %s. %s", merge.into.name, why)
             return None
         merged = replace(
-            entry, skill=skill, evidence=ruling.evidence, into=into, absorbs=entry.skill.key,
-            event="merged", detail=merge.summary(),
+            version, skill=both.skill, evidence=ruling.evidence, into=merge.into.id,
+            absorbs=version.skill.key, event="merged", detail=merge.summary(),
         )  # fmt: skip
-        if ruling.rejection:
-            self.store.skills.add_all([replace(merged, state="rejected", reason=ruling.rejection)])
-            return None
-        return merged
+        if ruling.decision.outcome == "reject":
+            reason = ruling.decision.reason
+            self.store.skills.add_all([replace(merged, state="rejected", reason=reason)])
+        return merged if ruling.decision.outcome == "admit" else None
 
-    def validate_candidates(self) -> None:
-        """Put the edits, imports and merges that wait through the gate."""
-        for candidate in self.store.skills.waiting():
-            # What recurred across applications must prove itself on one that did not teach it.
-            if candidate.state != "candidate" or candidate.skill.proposer == "recurrence":
-                continue
-            try:
-                if self.practice is None:
-                    raise Untestable("that takes a sandbox")
-                skill, arena = candidate.skill, self.practice.arena
-                ruling = revalidate(self.store, self.practice, skill, replacing=candidate.id)
-            except Untestable as why:
-                log.warning("%s is still a candidate, and not validated: %s.", candidate.name, why)
-            else:
-                self.settle(candidate, ruling, arena.screenshot)
-
-    def settle(self, candidate: StoredSkill, ruling: Ruling, picture: bytes | None) -> StoredSkill:
-        skills, skill = self.store.skills, candidate.skill
-        waiting = [(w.version, w.state) for w in skills.waiting(candidate.id)]
-        if waiting != [(candidate.version, "candidate")]:  # it was withdrawn or settled meanwhile
-            return skills.get(candidate.id, candidate.version)
-        entry = NewVersion(
-            skill, ruling.evidence, "rejected" if ruling.rejection else "active", ruling.rejection,
-            next((run.platform for run in ruling.runs), ""), into=candidate.id,
-        )  # fmt: skip
-        concern = _risk(skill) or _unseen(skill, skills.get(candidate.id))
-        return self._admit(entry, "" if ruling.rejection else concern, picture)
-
-    def _admit(self, entry: NewVersion, concern: str, screenshot: bytes | None) -> StoredSkill:
-        """With a `concern`, a person has the last word."""
+    def _store(
+        self, version: NewVersion, concern: str | None, screenshot: bytes | None
+    ) -> StoredSkill:
+        """With a `concern`, the version waits for a person's approval."""
         if concern:
             reason = f"{concern}, and waits for `evoskill review`"
-            entry = replace(entry, state="pending", reason=reason)
-        (stored,) = self.store.skills.add_all([entry])
+            version = replace(version, state="pending", reason=reason)
+        (stored,) = self.store.skills.add_all([version])
         withdraw_stale_requests(self.store, stored.id)
-        reason = entry.reason
+        reason = version.reason
         if concern:
-            why = f"{concern.removeprefix('it is ')}; {entry.evidence}"
-            self._ask(enabling_request(stored, why, screenshot))
+            self._ask(enabling_request(stored, f"{concern}; {version.evidence}", screenshot))
             stored = self.store.skills.get(stored.id, stored.version)
             reason = reason if stored.state == "pending" else stored.reason
-        if entry.absorbs:
-            reason = "; ".join(filter(None, (f"it {entry.detail}", reason)))
-        skill, evidence = stored.skill, str(entry.evidence)
+        if version.absorbs:
+            reason = "; ".join(filter(None, (f"it {version.detail}", reason)))
+        skill, evidence = stored.skill, str(version.evidence)
         self.report.skills.append(
             SkillOutcome(
                 stored.id, stored.name, skill.kind, stored.state, skill.describe(), evidence, reason
@@ -151,49 +139,17 @@ class Admission:
             approved = bool(resolve(self.approve(request)))
             review.decide(self.store, queued, "approved" if approved else "rejected")
 
-    def diagnose(self, failed: Run, passing: Sequence[Run]) -> None:
-        """With no passing run of its kind, any that met the same screens serves for comparison."""
-        runs = self.store.runs
-        twin = min(passing, key=lambda run: run.task.text != failed.task.text, default=None)
-        if twin is None:
-            recent = runs.summaries(status="success", limit=_RECENT)
-            others = [runs.get(run.id) for run in recent if run.origin == failed.origin]
-            shared = [(len(diagnose.shared_steps(failed, run)), run) for run in others]
-            twin = max((s for s in shared if s[0]), key=lambda s: s[0], default=(0, None))[1]
-        runs.amend(failed.id, diagnosis=diagnose.diagnose(failed, twin))
 
-    def conclude(
-        self,
-        run: Run,
-        taught: list[StoredSkill],
-        why: str = "",
-        remedy: str = "",
-        *,
-        again: bool = False,
-    ) -> None:
-        """Say what came of a run. With `again`, the next `learn` looks at it anew."""
-        admitted = [stored.name for stored in taught if stored.state != "rejected"]
-        if not admitted:
-            rejected = next((stored for stored in taught if stored.state == "rejected"), None)
-            why = why or (
-                f"Its candidate {rejected.name} was rejected: {rejected.reason}" if rejected else ""
-            )
-            self.report.notes.append(RunNote(run.id, run.task.text, why, remedy))
-        lesson = f"Taught {', '.join(admitted)}." if admitted else f"{why} {remedy}".strip()
-        self.store.runs.amend(run.id, studied=not again, lesson=lesson, taught=admitted)
+def _risk(skill: Skill) -> str | None:
+    return f"it is {skill.risk}" if skill.risk.needs_approval else None
 
 
-def _risk(skill: Skill) -> str:
-    return f"it is {skill.risk}" if skill.risk.needs_approval else ""
-
-
-def _unseen(skill: Skill, current: StoredSkill) -> str:
+def _unchecked(skill: Skill, current: StoredSkill) -> str | None:
     """What a file may claim that no replay vouches for, beyond the version that is in service."""
 
     def leeway(s: Skill) -> set[str]:
         return {*s.background, *s.incidental, *origins_of(s)[1:]}
 
     trusted = leeway(current.skill) if current.state in SERVED else set()
-    if beyond := sorted(leeway(skill) - trusted):
-        return f"it may reach {', '.join(beyond)} unchecked"
-    return ""
+    beyond = sorted(leeway(skill) - trusted)
+    return f"it may reach {', '.join(beyond)} unchecked" if beyond else None

@@ -1,15 +1,15 @@
-"""The rule check: a candidate, whoever proposed it, rests on what was recorded."""
+"""Static rules that a candidate rests on what was recorded, and passes on no page's orders."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from evoskill.learning.candidate import Candidate
 from evoskill.model import template
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import ITEM, Skill
 from evoskill.model.target import Target
 from evoskill.model.text import plain, quote
-from evoskill.model.trajectory import Run
 from evoskill.runtime.locate.match import compatible_roles
 from evoskill.runtime.locate.scenes import text_matches
 
@@ -29,12 +29,11 @@ _ADDRESSES_A_MODEL = re.compile(
 )
 
 
-def objection(skill: Skill, runs: Sequence[Run]) -> str:
-    """`runs` are those that it was made from or tried in. Empty if there is no objection."""
-    return _unbound(skill, runs) or ungrounded_target(skill, runs) or prompt_injection(skill)
-
-
-def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
+def unbound_parameter(candidate: Candidate) -> str | None:
+    """A parameter that neither the wording nor any of its runs' tasks gives."""
+    skill, runs = candidate.skill, candidate.grounded_in
+    if not runs:
+        return None
     given = {name for text in (skill.task, *skill.directions) for name in template.names(text)}
     given |= {name for run in runs for name in (*run.task.params, *run.task.to_task().values)}
     bound = {p.name for p in skill.parameters if p.secret or p.name in given}
@@ -44,15 +43,19 @@ def _unbound(skill: Skill, runs: Sequence[Run]) -> str:
         used |= trigger.hit.parameters if trigger.hit else set()
     lists = {p.name for p in skill.parameters if p.separator} & bound
     missing = sorted(name for name in used - bound if name.rpartition(".")[0] not in lists)
-    return f"Nothing gives its parameter {missing[0]!r} a value." if missing else ""
+    return f"Nothing gives its parameter {missing[0]!r} a value." if missing else None
 
 
-def ungrounded_target(skill: Skill, runs: Sequence[Run]) -> str:
+def ungrounded_target(candidate: Candidate) -> str | None:
+    """A target that none of its runs' screens has."""
+    skill, runs = candidate.skill, candidate.grounded_in
+    if not runs:
+        return None
     screens = [screen for run in runs for screen in (*(s.screen for s in run.steps), run.final)]
     for target in _targets(skill):
         if not any(_could_be(target, e, screen) for screen in screens for e in screen.elements):
             return f"It names {target.describe()}, which is on none of the recorded screens."
-    return ""
+    return None
 
 
 def _targets(skill: Skill) -> Iterator[Target]:
@@ -62,7 +65,7 @@ def _targets(skill: Skill) -> Iterator[Target]:
 
 
 def _could_be(target: Target, element: Element, screen: Screen) -> bool:
-    """With any values: the record that a task names may lie on a page that was never opened."""
+    """Whether it fits with some values. The record may lie on a page that was never opened."""
 
     def reads(wanted: str, text: str) -> bool:
         return text_matches(template.forget(wanted), text, {})
@@ -86,8 +89,9 @@ def _could_be(target: Target, element: Element, screen: Screen) -> bool:
     )
 
 
-def prompt_injection(skill: Skill) -> str:
-    """Looks at all that an agent is ever told of the skill. The task's own words are the user's."""
+def prompt_injection(candidate: Candidate) -> str | None:
+    """Text for a model in what an agent is told of the skill, beyond the task's own words."""
+    skill = candidate.skill
     for pitfall in skill.pitfalls:
         if len(pitfall) > _MAX_PITFALL or not pitfall.isprintable():
             return f"Its pitfall {quote(pitfall)} is not one short line."
@@ -96,7 +100,7 @@ def prompt_injection(skill: Skill) -> str:
         for order in _ADDRESSES_A_MODEL.findall(_readable(text)):
             if order not in asked:
                 return f"It would pass on text that addresses a model: {quote(order)}."
-    return ""
+    return None
 
 
 def _readable(text: str) -> str:

@@ -1,25 +1,36 @@
-"""Rules that every candidate must meet, whoever proposed it."""
+"""Static rules that need only the skill: it does what its task asks for, and no more."""
 
 import re
 
+from evoskill.learning.candidate import Candidate
 from evoskill.model import template, wording
 from evoskill.model.redaction import MARKER
-from evoskill.model.skill import ENTRIES, Skill, SkillStep
+from evoskill.model.skill import ENTRIES, SkillStep
 from evoskill.model.text import words
 
 
-def objection(skill: Skill) -> str:
+def undeclared_parameter(candidate: Candidate) -> str | None:
+    skill = candidate.skill
+    missing = sorted(skill.needs - {parameter.name for parameter in skill.parameters})
+    return f"Nothing gives its parameter {missing[0]!r} a value." if missing else None
+
+
+def stored_secret(candidate: Candidate) -> str | None:
+    for step in candidate.skill.steps:
+        if MARKER.search(step.value):
+            return f"It would {step.describe()}, a secret that no parameter supplies."
+    return None
+
+
+def unrequested_effect(candidate: Candidate) -> str | None:
+    """A download, a message or a change of settings that the task does not ask for."""
+    skill = candidate.skill
     asked = " ".join(
         template.show(template.forget(text)) for text in (skill.task, *skill.directions)
     )
-    declared = {parameter.name for parameter in skill.parameters}
-    if unbound := sorted(skill.needs - declared):
-        return f"Nothing gives its parameter {unbound[0]!r} a value."
     since_write: list[SkillStep] = []
     for step in skill.steps:
         since_write.append(step)
-        if MARKER.search(step.value):
-            return f"It would {step.describe()}, a secret that no parameter supplies."
         if step.downloads and not wording.DOWNLOAD.search(asked):
             return f"It downloads a file ({step.describe()}), which the task does not ask for."
         if step.writes and not step.login:
@@ -28,7 +39,7 @@ def objection(skill: Skill) -> str:
             if _changes_settings(step) and not _implied(since_write, asked):
                 return f"It changes settings ({step.describe()}), which the task does not ask for."
         since_write = [] if step.writes else since_write
-    return ""
+    return None
 
 
 def _label(step: SkillStep) -> str:

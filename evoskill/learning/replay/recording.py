@@ -1,43 +1,106 @@
-"""Replaying against a recording, with the network closed, and comparing the writes."""
+"""Replaying a task against a run's recording, with the network closed."""
 
-import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
 
-from rapidfuzz import fuzz
-
-from evoskill.learning.compiler.composite import Draft
-from evoskill.learning.gate.trials import Ruling
+from evoskill.learning.errors import Unlearnable
 from evoskill.learning.replay import substitute
-from evoskill.learning.replay.runner import ConfinedRunner, draft_id
-from evoskill.learning.tasks.template import is_secret
+from evoskill.learning.replay.replay import Replay
+from evoskill.learning.replay.runner import ConfinedRunner, Environment
+from evoskill.learning.replay.scripted_agent import ScriptedAgent, ScriptStep, script_of
+from evoskill.learning.tasks.template import TaskTemplate, is_secret
 from evoskill.model import template
-from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.recording import Exchange
-from evoskill.model.redaction import MARKER, restore
+from evoskill.model.redaction import restore
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
-from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import path_fits, path_pattern
-from evoskill.model.write import Write
+from evoskill.model.urls import desktop_app
 from evoskill.runtime.hooks import Agent, Hooks
-from evoskill.runtime.locate import scenes
+from evoskill.settings import Variation
+from evoskill.store.recordings import Recordings
 from evoskill.surfaces.browser.playback import Playback
 
-_PATIENCE = 3
-_ELSEWHERE: dict[str, Any] = {
-    "color_scheme": "dark", "device_scale_factor": 1.25, "viewport": {"width": 1152, "height": 720},
-}  # fmt: skip
-_VOLATILE = re.compile(
-    r"\d{10,}|\d\d:\d\d:\d\d|[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{20,}|removed-token|0\.\d{8}", re.I
-)
+_PATIENCE = 3  # seconds: a recording answers at once
 
 
-class Rehearsed(NamedTuple):
-    run: Run
-    missing: list[str]
-    """What it asked for beyond the recording."""
+class RecordingReplayer:
+    """Serves recordings to a browser in place of the application."""
+
+    def __init__(self, recordings: Recordings, runner: ConfinedRunner) -> None:
+        self._recordings, self._runner, self.settings = recordings, runner, runner.settings
+        self._loaded: dict[str, list[Exchange]] = {}
+
+    def has_recording(self, run: Run) -> bool:
+        return bool(self._load(run))
+
+    def recording_of(self, run: Run) -> list[Exchange]:
+        """Without the attempts that were refused. Raises Unlearnable if it cannot be replayed."""
+        if desktop_app(run.origin):
+            raise Unlearnable(
+                "A desktop application cannot be replayed from a recording.",
+                "Learn with a sandbox whose `command` starts it on a copy of its data.",
+                again=True,
+            )
+        exchanges = self._load(run)
+        if not any("html" in exchange.content_type for exchange in exchanges):
+            raise Unlearnable(
+                "There is no recording of its pages: recordings are off, it was pruned, or the run "
+                "began on a page that was already open.",
+                "Run the task again with its `url` and recordings on, or learn with a sandbox.",
+            )
+        return _without_refusals(exchanges, run)
+
+    def _load(self, run: Run) -> list[Exchange]:
+        if run.id not in self._loaded:
+            self._loaded[run.id] = self._recordings.load(run.id) or []
+        return self._loaded[run.id]
+
+    def replay(
+        self,
+        task: Task,
+        exchanges: Sequence[Exchange],
+        *,
+        agent: Agent | None = None,
+        skills: Sequence[Skill] = (),
+        drafts: Sequence[Skill] = (),
+        variations: Sequence[Variation] = (),
+    ) -> Replay:
+        """No server judges it: the caller compares its writes."""
+        environment = Environment(
+            "recording", Hooks(check=lambda task, page: True),
+            browser_options={"service_workers": "block"}, variations=variations, patience=_PATIENCE,
+        )  # fmt: skip
+        playback = Playback(exchanges)
+        with playback.serving(self._runner.host.browser()):
+            replay = self._runner.replay(task, environment, agent, skills, drafts)
+        return replace(replay, missing=playback.missing)
+
+    def replay_script(
+        self, script: list[ScriptStep], recorded: Run, task_template: TaskTemplate, skill: Skill,
+        drafts: Sequence[Skill],
+    ) -> Replay:  # fmt: skip
+        """A scripted agent does the task of `skill`, with the values of the `recorded` run."""
+        values = task_template.values(recorded) or {}
+        task, agent = (
+            task_with(skill, recorded, values, values),
+            ScriptedAgent(task_template, script),
+        )
+        return self.replay(task, self.recording_of(recorded), agent=agent, drafts=drafts)
+
+    def replay_correction(
+        self, failed: Run, task_template: TaskTemplate, skill: Skill
+    ) -> Replay | None:
+        """The failed run as far as its corrected step, with the skill. None if that cannot be."""
+        if failed.correction is None or not self.has_recording(failed):
+            return None
+        at, values = failed.correction.step, task_template.values(failed) or {}
+        if failed.steps[at].source != "agent":  # a skill cannot step in where `act` was not used
+            return None
+        start = failed.but(steps=failed.steps[: at + 2], final=failed.screen_after(at + 1))
+        agent = ScriptedAgent(task_template, script_of(start, values))
+        task = task_with(skill, failed, values, values)
+        return self.replay(task, self._load(failed), agent=agent, drafts=[skill])
 
 
 def task_with(skill: Skill, source: Run, old: dict[str, str], new: dict[str, str]) -> Task:
@@ -60,111 +123,10 @@ def _start(run: Run) -> str | None:
     return run.task.url or (first if first.startswith("http") else None)
 
 
-def rehearse(
-    arena: ConfinedRunner, task: Task, exchanges: Sequence[Exchange], *, agent: Agent | None = None,
-    skills: Sequence[Skill] = (), unproven: Sequence[Skill] = (),
-    options: dict[str, Any] | None = None,
-) -> Rehearsed:  # fmt: skip
-    playback = Playback(exchanges)
-    with playback.serving(arena.host.browser()):
-        run = arena.replay(
-            task, agent, skills, mode="recording", hooks=Hooks(check=lambda task, page: True),
-            options={"service_workers": "block", **(options or {})}, unproven=unproven,
-            patience=_PATIENCE,
-        )  # fmt: skip
-    return Rehearsed(run, playback.missing)
-
-
-def difference(
-    expected: Sequence[Write], sent: Sequence[Write], old: dict[str, str], new: dict[str, str]
-) -> str:
-    """How the writes of a rehearsal differ from the recorded ones, given the new values."""
-    if len(sent) != len(expected):
-        return f"It sent {len(sent)} writes where the recording has {len(expected)}."
-    changed = {name: value for name, value in old.items() if new[name] != value}
-    for wanted, write in zip(expected, sent, strict=True):
-        if wanted.method != write.method or not path_fits(
-            path_pattern(wanted.url, old), write.url, new
-        ):
-            return f"It sent {write} where the recording has {wanted}."
-        for name in sorted(wanted.data.keys() | write.data.keys()):
-            then, now = wanted.data.get(name, ""), write.data.get(name, "")
-            general = template.generalise(then, changed)
-            if changed and not template.names(general):
-                continue  # it may be derived from a value; the same values have shown it right
-            if template.names(general) and then == now and len(then) < 4:
-                continue  # a short value that turns up by chance
-            should = template.render(general, new)
-            fresh = (_VOLATILE.search(then) and _VOLATILE.search(now)) or "removed-token" in now
-            markup = len(should) > 60 and should[0] in "{[<" and fuzz.ratio(should, now) > 85
-            if (
-                should.split() != now.split()
-                and not fresh
-                and not markup
-                and not MARKER.search(then)
-            ):
-                return f"{write} carried {name} = {quote(now)}, where {quote(should)} was expected."
-    return ""
-
-
-def without_refusals(exchanges: list[Exchange], source: Run) -> list[Exchange]:
+def _without_refusals(exchanges: list[Exchange], source: Run) -> list[Exchange]:
     """A skill leaves out the attempts that were refused, so their replies must not be given."""
     replies = [i for i, exchange in enumerate(exchanges) if exchange.is_write]
     if len(replies) != len(source.writes):
         return exchanges
     refused = {i for i, w in zip(replies, source.writes, strict=True) if w.outcome == "refused"}
     return [exchange for i, exchange in enumerate(exchanges) if i not in refused]
-
-
-def judge_composite(
-    arena: ConfinedRunner, draft: Draft, source: Run, exchanges: list[Exchange]
-) -> Ruling:
-    skill, old = draft.skill, draft.values
-    seen = " ".join(
-        screen.text for screen in (*(step.screen for step in source.steps), source.final)
-    )
-    new = substitute.other_values(skill, old, seen)
-    expected = [write for writes in draft.writes for write in writes]
-    plans = [("", old, None), ("dark theme, 125% zoom, another viewport", old, _ELSEWHERE)]
-    plans[1:1] = [("other values", new, None)] * (new != old)
-    trials, rejection = [], ""
-    for variation, values, options in plans:
-        in_pages = substitute.read_from_pages(skill) | (
-            set() if expected else skill.postcondition.parameters
-        )
-        served = (
-            exchanges if values is old else substitute.renamed(exchanges, old, values, in_pages)
-        )
-        task = task_with(skill, source, old, values)
-        run, missing = rehearse(arena, task, served, skills=[skill], options=options)
-        declared = {write.signature for write in expected}
-        sent = [
-            w for w in run.writes if w.signature in declared or w.signature not in skill.incidental
-        ]
-        problem = run.skill_stop or difference(expected, sent, old, values)
-        if not problem and (
-            run.served_by != draft_id(skill) or any(w.outcome != "accepted" for w in sent)
-        ):
-            problem = run.reason if run.status != "success" else "Its writes were not accepted."
-        if (
-            not problem
-            and not expected
-            and (unmet := scenes.mismatch(skill.postcondition, run.final, values))
-        ):
-            problem = f"At its end it {unmet}."
-        if problem and missing:
-            problem += f" The recording lacks {missing[0]}."
-        trials.append(
-            Trial(
-                task=run.task.text,
-                variation=variation,
-                passed_with=not problem,
-                fired=bool(run.skills),
-                detail=problem,
-            )
-        )
-        # A stop under another look is safe, and is only noted. A wrong write never is.
-        if problem and (options is None or (sent and not run.skill_stop)):
-            rejection = f"Against the recording{variation and f', with {variation}'}: {problem}"
-            break
-    return Ruling(Evidence(basis="recording", trials=trials, other_values=new != old), rejection)

@@ -1,19 +1,18 @@
-"""Replays, in browsers that can reach nothing but what they are given."""
+"""Running a task in a browser that can reach nothing but what it is given."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Literal
 
 from evoskill.errors import InputError
+from evoskill.learning.replay.replay import Replay, draft_id
 from evoskill.learning.report import LearnReport
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
-from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
-from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.runner import RunConfig, Runner
@@ -26,80 +25,87 @@ from evoskill.surfaces.desktop.launch import open_desktop
 from evoskill.surfaces.pixels.page import page_surface
 from evoskill.surfaces.protocol import Surface
 
-_UNLIMITED = 1_000_000
+_UNLIMITED = 1_000_000  # requests a minute
 
 
-def draft_id(skill: Skill) -> str:
-    starter = (bound.id for bound in starter_pack() if bound.skill is skill)
-    return next(starter, "") or f"draft-{skill.key[:8]}{skill.fingerprint[:8]}"
+@dataclass(frozen=True)
+class Environment:
+    """Where a replay takes place, and who judges it."""
+
+    mode: Literal["sandbox", "recording"]
+    hooks: Hooks
+    origins: Iterable[str] = ()
+    """All that its pages may reach."""
+    browser_options: Mapping[str, Any] = field(default_factory=dict)
+    command: str | None = None
+    """Starts a desktop application."""
+    variations: Sequence[Variation] = ()
+    patience: float | None = None
+    """Seconds, where less than the setting will do."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class ConfinedRunner:
+    """Makes replays, and adds what they cost to `report`."""
+
     host: Host
     settings: Settings
     report: LearnReport
     agent: Agent | None
     """The user's own, whose runs are counted."""
-    screenshot: bytes | None = None
-    """The end of the latest replay."""
-    refused: set[str] = field(default_factory=set)
-    """The hosts that a replay tried to reach, and was not allowed to."""
-    on_opening: Callable[[bytes], object] | None = None
-    """Is given a screenshot of the start of each replay."""
+    pictures_opening: bool = False
+    names: Mapping[str, str] = field(default_factory=dict)
+    """By `draft_id`, what to call the skills that have a name."""
 
     def replay(
         self,
         task: Task,
+        environment: Environment,
         agent: Agent | None,
         skills: Sequence[Skill],
-        *,
-        mode: Literal["sandbox", "recording"],
-        hooks: Hooks,
-        origins: Iterable[str] = (),
-        options: Mapping[str, Any] | None = None,
-        command: str | None = None,
-        unproven: Sequence[Skill] = (),
-        patience: float | None = None,
-        variation: Variation | Sequence[Variation] | None = None,
-    ) -> Run:
-        repertoire = SkillSet()
-        for skill in (*skills, *unproven):
-            bound = BoundSkill.to(task, skill, draft_id(skill), "under test")
-            repertoire.add(bound)
-        settings = self.settings
-        if patience:
-            settings = settings.model_copy(update={"patience": min(patience, settings.patience)})
-        plan = RunConfig(
-            task, agent, lambda origin: repertoire, settings, RateLimiter(_UNLIMITED), hooks,
-            mode=mode, unproven=frozenset(map(draft_id, unproven)), on_opening=self.on_opening,
+        drafts: Sequence[Skill],
+    ) -> Replay:
+        """`drafts` are skills whose writes are not yet known, and so are not held to any."""
+        at_hand, settings, openings = SkillSet(), self.settings, list[bytes]()
+        for skill in (*skills, *drafts):
+            name = self.names.get(draft_id(skill), "under test")
+            at_hand.add(BoundSkill.to(task, skill, draft_id(skill), name))
+        if environment.patience:
+            patience = min(environment.patience, settings.patience)
+            settings = settings.model_copy(update={"patience": patience})
+        config = RunConfig(
+            task, agent, lambda origin: at_hand, settings, RateLimiter(_UNLIMITED),
+            environment.hooks, mode=environment.mode, unproven=frozenset(map(draft_id, drafts)),
+            on_opening=openings.append if self.pictures_opening else None,
         )  # fmt: skip
-        changes = [variation] if isinstance(variation, str) else sorted(variation or ())
-        opening = self._confined_page(agent, origins, options or {}, changes)
-        if task.url and desktop_app(task.url):
-            if command is None:
-                raise InputError(f"to replay {task.url}, the sandbox needs a `command`")
-            opening = open_desktop(
-                task.url, command, settings, agent, sandboxed=True, variations=changes
-            )
-        with opening as surface:
-            runner = Runner(plan, surface)
+        blocked: set[str] = set()
+        with self._surface(task, agent, environment, settings, blocked) as surface:
+            runner = Runner(config, surface)
             run = runner.run()
-        self.screenshot = runner.screenshot
         self.report.replays += 1
         self.report.agent_runs += run.agent_calls if agent is self.agent else 0
         self.report.cost += run.usage.cost
-        return run
+        return Replay(run, runner.screenshot, next(iter(openings), None), frozenset(blocked))
 
     @contextmanager
-    def _confined_page(
-        self, agent: Agent | None, origins: Iterable[str], options: Mapping[str, Any],
-        changes: Sequence[Variation],
+    def _surface(
+        self, task: Task, agent: Agent | None, environment: Environment, settings: Settings,
+        blocked: set[str],
     ) -> Iterator[Surface]:  # fmt: skip
-        with Confinement(origins) as confinement:
-            confined = {**reduce(varied, changes, dict(options)), "proxy": confinement.proxy}
-            with open_page(self.host, confined, agent) as page:
+        """A new browser context or application. The hosts that it is refused go to `blocked`."""
+        changes = sorted(environment.variations)
+        if task.url and desktop_app(task.url):
+            if environment.command is None:
+                raise InputError(f"to replay {task.url}, the sandbox needs a `command`")
+            with open_desktop(
+                task.url, environment.command, settings, agent, sandboxed=True, variations=changes
+            ) as surface:
+                yield surface
+            return
+        with Confinement(environment.origins) as confinement:
+            options = reduce(varied, changes, dict(environment.browser_options))
+            with open_page(self.host, {**options, "proxy": confinement.proxy}, agent) as page:
                 if "slow" in changes:
                     slow_down(page)
                 yield page_surface(page, self.settings)
-        self.refused |= confinement.refused
+        blocked |= confinement.refused

@@ -1,4 +1,4 @@
-"""Runs grouped by the kind of their task."""
+"""Runs grouped by task template and origin."""
 
 from dataclasses import dataclass, field
 
@@ -6,12 +6,14 @@ from evoskill.learning.tasks.infer_across_runs import add_examples, infer_templa
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.trajectory import Run
 
-_ALIGNED = 200  # each run is compared with this many of the newest
+_COMPARED_RUNS = 200  # each run is compared with this many of the newest
 
 
 @dataclass
 class TaskGroup:
-    kind: TaskTemplate
+    """The runs of one task template on one origin."""
+
+    template: TaskTemplate
     origin: str
     runs: list[Run] = field(default_factory=list)
     """Those not yet studied, the newest first."""
@@ -38,24 +40,24 @@ class TaskGroup:
             *(run for run in self.runs if run.status == "unverified" and run.steps),
         ]
 
-    def takes(self, run: Run) -> bool:
-        return run.origin == self.origin and self.kind.values(run) is not None
+    def matches(self, run: Run) -> bool:
+        return run.origin == self.origin and self.template.values(run) is not None
 
 
 def group_runs(runs: list[Run]) -> list[TaskGroup]:
-    """A passing run shows the most about its task's values, so those set the kinds."""
-    topics: list[TaskGroup] = []
-    unparametrised = [run for run in runs if not run.task.params][:_ALIGNED]
-    kinds = {run.id: infer_template(run, unparametrised) for run in runs}
+    """A passing run shows the most about its task's values, so those set the templates."""
+    groups: list[TaskGroup] = []
+    unparametrised = [run for run in runs if not run.task.params][:_COMPARED_RUNS]
+    templates = {run.id: infer_template(run, unparametrised) for run in runs}
 
     def rank(run: Run) -> tuple[bool, bool]:
-        return not run.passed, not any(p.separator for p in kinds[run.id].parameters)
+        return not run.passed, not any(p.separator for p in templates[run.id].parameters)
 
     for run in sorted(runs, key=rank):
-        for topic in (topic for topic in topics if topic.origin == run.origin):
-            topic.kind = add_examples(topic.kind, run)
-        found = next((topic for topic in topics if topic.takes(run)), None)
+        for group in (group for group in groups if group.origin == run.origin):
+            group.template = add_examples(group.template, run)
+        found = next((group for group in groups if group.matches(run)), None)
         if found is None:
-            topics.append(found := TaskGroup(kinds[run.id], run.origin))
+            groups.append(found := TaskGroup(templates[run.id], run.origin))
         found.runs.append(run)
-    return topics
+    return groups

@@ -6,8 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from evoskill.curation import changes, duplicates
+from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.admission import Admission
-from evoskill.learning.gate.trials import Ruling
+from evoskill.learning.gate.decision import GateDecision
+from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.report import LearnReport
 from evoskill.model.risk import Risk
 from evoskill.model.trajectory import Run, StoredTask
@@ -28,11 +30,14 @@ def store():
 @pytest.fixture
 def enter(store, monkeypatch):
     def enter(skill, merge_fails=""):
-        ruling = Ruling(PROOF, merge_fails)
+        candidate = Candidate(skill, Run(task=StoredTask(text="t")))
+        passed = Ruling(candidate, GateDecision("admit", "proved", ""), PROOF)
+        failed = Ruling(candidate, GateDecision("reject", "failed", merge_fails), PROOF)
+        ruling = failed if merge_fails else passed
         monkeypatch.setattr("evoskill.learning.gate.admission.revalidate", lambda *_, **__: ruling)
-        practice = SimpleNamespace(arena=SimpleNamespace(settings=Settings()))
-        admission = Admission(store, LearnReport(), None, practice)
-        return admission.enter(skill, Ruling(PROOF), Run(task=StoredTask(text="t")), None)
+        replayer = SimpleNamespace(settings=Settings())
+        admission = Admission(store, LearnReport(), None, replayer)
+        return admission.admit(passed)
 
     return enter
 

@@ -4,9 +4,7 @@ import pytest
 
 from evoskill import Sandbox, Task
 from evoskill.learning.errors import Unlearnable
-from evoskill.learning.replay.runner import ConfinedRunner
-from evoskill.learning.replay.sandbox import SandboxReplayer, live_origins
-from evoskill.learning.report import LearnReport
+from evoskill.learning.replay.examples import SandboxExamples, live_origins
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model import lists
 from evoskill.model.action import Action
@@ -65,9 +63,7 @@ def test_a_sandbox_may_not_reach_the_api_that_live_runs_wrote_to():
         reset=print, check=print, base_url="http://127.0.0.1:1", allow=["https://api.example"]
     )
     with pytest.raises(ValueError, match=r"api\.example, which live runs use"):
-        SandboxReplayer(
-            sandbox, ConfinedRunner(None, Settings(), LearnReport(), None), *live_origins([live])
-        )
+        SandboxExamples(sandbox, Settings(), *live_origins([live]))
 
 
 def test_a_check_that_always_passes_admits_nothing(lesson):
@@ -88,23 +84,22 @@ def test_a_place_is_not_counted_twice_in_a_list_that_grows(lesson):
     assert taught.site.writes == [("open", {"n": 5})]
 
 
-def practice_on(base_url, *origins):
+def examples_on(base_url, *origins):
     runs = [Run(task=StoredTask(text="Add", url=f"{o}/erp/new"), origin=o) for o in origins]
     sandbox = Sandbox(reset=print, check=print, base_url=base_url)
-    arena = ConfinedRunner(None, Settings(), LearnReport(), None)
-    return SandboxReplayer(sandbox, arena, *live_origins(runs)), runs
+    return SandboxExamples(sandbox, Settings(), *live_origins(runs)), runs
 
 
 def test_a_copy_under_another_path_of_the_live_origin_is_refused():
-    practice, runs = practice_on("http://localhost/erp_test/", "http://localhost")
+    examples, runs = examples_on("http://localhost/erp_test/", "http://localhost")
     with pytest.raises(ValueError, match="not by path"):
-        practice.examples(TaskTemplate.of_run(runs[0]), runs)
+        examples.tasks_for(TaskTemplate.of_run(runs[0]), runs)
 
 
 def test_one_applications_sandbox_does_not_stand_in_for_another():
     for origins, hosted in ((["https://crm"], True), (["https://crm", "https://erp"], False)):
-        practice, runs = practice_on("http://localhost:1", *origins)
-        assert practice.hosts(runs[-1], TaskTemplate.of_run(runs[-1])) == hosted
+        examples, runs = examples_on("http://localhost:1", *origins)
+        assert examples.covers(runs[-1], TaskTemplate.of_run(runs[-1])) == hosted
 
 
 def test_a_day_that_was_clicked_in_a_calendar_is_not_built_in(lesson):

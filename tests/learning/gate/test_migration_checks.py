@@ -6,6 +6,7 @@ from evoskill.learning.compiler.composite import Draft
 from evoskill.learning.compiler.generalise import generalise_with
 from evoskill.learning.gate import migration_checks
 from evoskill.learning.proposers.redesign.matching import TargetMatcher
+from evoskill.learning.proposers.redesign.proposer import inherit
 from evoskill.model.action import Action
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
@@ -40,7 +41,7 @@ def skill(*before, **checks):
     ],
 )
 def test_an_adaptation_may_check_in_another_way_but_not_less(old, new, lost):
-    objection = migration_checks.objection(new, ADA, old, ADA)
+    objection = migration_checks.compare_checks(new, ADA, old, ADA) or ""
     assert lost in objection and bool(objection) == bool(lost)
 
 
@@ -49,7 +50,7 @@ def test_the_risk_and_a_persons_checks_are_handed_on():
     step = Step(index=0, source="skill", action=Action(kind="wait"), screen=screen, writes=[SENT])
     old = skill(TOTAL.but(choices=["0"]), says=["Draft"])
     old = old.but(steps=[old.steps[0], old.steps[1].but(risk=Risk.IRREVERSIBLE)])
-    heir = migration_checks.inherit(skill(TOTAL), old, Run(task=StoredTask(text="t"), steps=[step]))
+    heir = inherit(skill(TOTAL), old, Run(task=StoredTask(text="t"), steps=[step]))
     assert heir == old
 
 

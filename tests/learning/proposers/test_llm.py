@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder
 from evoskill.learning.errors import Unlearnable
-from evoskill.learning.gate import grounding
+from evoskill.learning.gate.rules import check_rules
 from evoskill.learning.proposers.llm.context import PromptContext
 from evoskill.learning.proposers.llm.proposer import model_repair
 from evoskill.learning.proposers.llm.schema import Builder, PlannedSkill
-from evoskill.learning.replay.runner import draft_id
+from evoskill.learning.replay.replay import draft_id
 from evoskill.learning.report import LearnReport
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.action import Action
@@ -186,7 +187,7 @@ def test_a_record_on_a_page_that_was_never_opened_is_sought_and_grounded():
     assert made.steps[0].describe(VALUES) == (
         'click button "Open" in the row of "Ada Park", paging on until it is there'
     )
-    assert grounding.objection(made, [FAILED]) == ""
+    assert check_rules(Candidate(made, grounded_in=[FAILED])) is None
 
 
 def click(**target):
@@ -217,5 +218,5 @@ FILL = SkillStep(kind="fill", target=Target(role="textbox", name="Name"))
 )
 def test_the_rule_check(changes, why):
     [made] = built(skill("instead", "A1", KEEP))
-    objection = grounding.objection(made.but(**changes), [FAILED])
-    assert why in objection if why else objection == ""
+    objection = check_rules(Candidate(made.but(**changes), grounded_in=[FAILED]))
+    assert why in objection if why else objection is None

@@ -9,9 +9,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from evoskill.errors import EvoskillError
+from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder
-from evoskill.learning.errors import Unlearnable
-from evoskill.learning.gate import grounding, lint
+from evoskill.learning.errors import SEE_TO_THAT, Unlearnable
+from evoskill.learning.gate.rules import check_rules
 from evoskill.learning.proposers.llm.context import PromptContext
 from evoskill.learning.proposers.llm.schema import (
     MAX_SKILLS,
@@ -20,7 +21,8 @@ from evoskill.learning.proposers.llm.schema import (
     PlannedSkill,
     RepairPlan,
 )
-from evoskill.learning.proposers.repair.search import took_part
+from evoskill.learning.proposers.repair.search import Repair
+from evoskill.learning.replay.replay import took_part
 from evoskill.learning.report import LearnReport
 from evoskill.model import template
 from evoskill.model.skill import Skill
@@ -33,27 +35,28 @@ from evoskill.providers.prompts import render
 from evoskill.settings import Settings
 
 Attempt = Callable[[Sequence[Skill]], Run]
-Repair = tuple[tuple[Skill, ...], Run]
 _MAX_RELATED, _MAX_PROSE = 8, 600
 
 
 class _Finding(BaseModel):
+    # The model's diagnosis. A docstring here would be sent to it, as part of the schema.
     evidence: str
     step: str
     cause: Cause
 
 
 class _Review(BaseModel):
+    # The model's check of its own draft.
     concerns: str
     sound: bool
 
 
 class _BudgetSpent(Exception):
-    pass
+    """The model's answers have cost `max_cost`."""
 
 
 def model_repair(
-    settings: Settings, report: LearnReport, failed: Run, author: AtomicSkillBuilder,
+    settings: Settings, report: LearnReport, failed: Run, builder: AtomicSkillBuilder,
     related: Sequence[Skill], attempt: Attempt,
 ) -> Repair | None:  # fmt: skip
     """Atomic skills with which the task passes, and that run. `attempt` replays it with drafts.
@@ -63,32 +66,34 @@ def model_repair(
     if settings.proposer is None or failed.outage:
         return None
     with suppress(_BudgetSpent):
-        return _Proposer(settings, report, failed, author, attempt).repair(related)
+        return _Conversation(settings, report, failed, builder, attempt).repair(related)
     return None
 
 
-class _Proposer:
+class _Conversation:
+    """The questions to the model about one failed run."""
+
     def __init__(
         self,
         settings: Settings,
         report: LearnReport,
         failed: Run,
-        author: AtomicSkillBuilder,
+        builder: AtomicSkillBuilder,
         attempt: Attempt,
     ) -> None:
         self._settings, self._report, self._attempt = settings, report, attempt
-        self._briefing = PromptContext(failed, author.values)
-        self._builder = Builder(self._briefing, replace(author, proposer=f"{settings.proposer}"))
+        self._context = PromptContext(failed, builder.values)
+        self._builder = Builder(self._context, replace(builder, proposer=f"{settings.proposer}"))
         self._spent = 0.0
 
     def repair(self, related: Sequence[Skill]) -> Repair | None:
-        briefing, first = self._briefing, self._briefing.first
+        context, first = self._context, self._context.first
         suspects, diagnosis = self._diagnose()
         if diagnosis.get("cause") == "environment":
             return None
         record: dict[str, Any] = {
-            "task": briefing.goal(),
-            "failed_run": briefing.run(first, suspects),
+            "task": context.goal(),
+            "failed_run": context.run(first, suspects),
             "diagnosis": diagnosis,
             "related_skills": self._closest(related),
         }
@@ -108,18 +113,18 @@ class _Proposer:
             else:
                 run = self._attempt(skills)
                 if _mended(skills, run):
-                    return self._minimal(draft.skills, (skills, run))
+                    return self._minimal(draft.skills, Repair(skills, run))
                 if run.outage:
                     raise _unavailable(f"The sandbox did not answer: {run.outage}.")
-                letter, reason = briefing.add(run), _shortfall(skills, run)
-                record["latest_replay"] = briefing.run(letter, [briefing.blamed(letter)])
+                letter, reason = context.add(run), _shortfall(skills, run)
+                record["latest_replay"] = context.run(letter, [context.blamed(letter)])
             plans = [plan.model_dump() for plan in draft.skills[:MAX_SKILLS]]
             earlier.append({"skills": plans, "failed_because": reason})
         return None
 
     def _closest(self, related: Sequence[Skill]) -> list[str]:
         """Those that took part in the failed run come first, then those for its screens."""
-        run = self._briefing.runs[0]
+        run = self._context.runs[0]
 
         def distance(skill: Skill) -> tuple[bool, bool]:
             path = skill.trigger.scene.path if skill.trigger else None
@@ -132,14 +137,14 @@ class _Proposer:
 
     def _diagnose(self) -> tuple[set[int], dict[str, str]]:
         """The steps whose screens matter, and the model's finding if it made a usable one."""
-        briefing, first = self._briefing, self._briefing.first
-        suspects = {briefing.blamed(first)}
-        record = {"task": briefing.goal(), "failed_run": briefing.run(first, suspects, blind=True)}
+        context, first = self._context, self._context.first
+        suspects = {context.blamed(first)}
+        record = {"task": context.goal(), "failed_run": context.run(first, suspects, blind=True)}
         finding = self._ask(_Finding, "diagnose.md", record)
         if isinstance(finding, str):
             return suspects, {}
         with suppress(Unlearnable):
-            suspects.add(briefing.step(finding.step).index)
+            suspects.add(context.step(finding.step).index)
         return suspects, {
             name: shorten(said, _MAX_PROSE) for name, said in finding.model_dump().items()
         }
@@ -163,9 +168,7 @@ class _Proposer:
     def _built(self, plans: list[PlannedSkill]) -> tuple[Skill, ...]:
         skills = self._builder.skills(plans)
         for skill in skills:
-            if objection := grounding.objection(skill, self._briefing.runs) or lint.objection(
-                skill
-            ):
+            if objection := check_rules(Candidate(skill, grounded_in=self._context.runs)):
                 raise Unlearnable(objection)
         return skills
 
@@ -178,7 +181,7 @@ class _Proposer:
             with suppress(Unlearnable):
                 skills = self._built(fewer)
                 if skills and _mended(skills, run := self._attempt(skills)):
-                    plans, repair = fewer, (skills, run)
+                    plans, repair = fewer, Repair(skills, run)
         return repair
 
     def _ask(self, shape: type[Shape], prompt: str, record: dict[str, Any]) -> Shape | str:
@@ -207,7 +210,7 @@ class _Proposer:
 
 
 def _unavailable(why: str) -> Unlearnable:
-    return Unlearnable(why, "See to that, and learn again.", again=True)
+    return Unlearnable(why, SEE_TO_THAT, again=True)
 
 
 def _mended(skills: Sequence[Skill], run: Run) -> bool:

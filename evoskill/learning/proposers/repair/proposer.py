@@ -1,137 +1,122 @@
-"""Atomic skills for the tasks that an agent fails in the sandbox: propose, then gate."""
+"""Atomic skills for the tasks that an agent fails in the sandbox."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 
-from evoskill.learning.compiler.atomic import AtomicSkillBuilder, with_writes
-from evoskill.learning.gate import grounding, lint, trials
-from evoskill.learning.gate.admission import Admission
-from evoskill.learning.gate.trials import Baseline, Ruling
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.compiler.atomic import with_writes
+from evoskill.learning.proposers.context import SandboxContext
 from evoskill.learning.proposers.llm.proposer import model_repair
-from evoskill.learning.proposers.repair.search import Repair, RepairSearch
-from evoskill.learning.replay.baseline import Baselines, is_unreachable
-from evoskill.learning.replay.runner import draft_id
-from evoskill.learning.replay.sandbox import SandboxReplayer
+from evoskill.learning.proposers.protocol import Batch
+from evoskill.learning.proposers.repair.search import Repair
+from evoskill.learning.replay.baseline import Baseline
+from evoskill.learning.replay.replay import draft_id
 from evoskill.learning.replay.scripted_agent import ScriptedAgent, script_of
-from evoskill.learning.tasks.groups import TaskGroup
 from evoskill.learning.tasks.template import TaskTemplate
-from evoskill.model.skill import Skill, StoredSkill
-from evoskill.model.task import Task
+from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run
-from evoskill.retrieval.skill_set import BoundSkill, SkillSet
-from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.hooks import Agent
 
 _HINTED_TRIES = 3  # an agent that only reads hints is an expensive way to try an edit
-_NEIGHBOURS, _RECENT = 2, 40
 
 
-class Repairing:
-    def __init__(
-        self, topic: TaskGroup, practice: SandboxReplayer, admission: Admission,
-        controls: Baselines, tell: Callable[[str], object],
-    ) -> None:  # fmt: skip
-        self._topic, self._practice, self._admission = topic, practice, admission
-        self._controls, self._tell, self._agent = controls, tell, practice.arena.agent
-        self.search = RepairSearch(practice, controls.known, tell)
-        self.skills: tuple[Skill, ...] = ()
-        self._declared: dict[str, Skill] = {}
+class RepairProposer:
+    """Searches for small edits that make a failing task pass, and then asks a model for one."""
 
-    def run(self, tasks: list[Task]) -> list[StoredSkill]:
-        controls = [self._controls.of(task) for task in tasks]
-        failing = [c for c in controls if c.pass_rate < 1 and not is_unreachable(c.runs[0])]
-        while failing and not self.skills:
-            self.repair(failing.pop(0))
-        if self._agent is None:  # whether a lesson helps an agent cannot be shown without it
-            for control in failing:
-                self.repair(control)
+    def propose(self, context: SandboxContext) -> Iterator[Batch]:
+        group = context.group
+        if context.agent is None and (context.passing_runs or group.sources or not group.failed):
+            return
+        if batch := self._repair_all(context):
+            yield batch
+        for run in context.passing_runs[:1]:
+            whole = TaskTemplate.of_run(run)  # a whole run shows more of the values
+            if not run.task.params and len(whole.parameters) > len(context.template.parameters):
+                context.template = whole
+
+    def _repair_all(self, context: SandboxContext) -> Batch:
+        repairer, baselines = Repairer(context), map(context.baselines.of, context.tasks())
+        failing = [b for b in baselines if b.pass_rate < 1 and not b.runs[0].environment_failed]
+        while failing and not context.repairs:
+            repairer.repair(failing.pop(0))
+        if context.agent is None:  # the runs serve the composite; a lesson cannot be gated
+            for baseline in failing:
+                repairer.repair(baseline)
             return []
-        if not self.skills:
-            return []
-        rulings = self._gate(tasks, self._agent)
+
+        def passing_replays() -> list[Run]:
+            rulings = context.gate.evaluate(repairer.candidates())
+            replays = next((ruling.replays for ruling in rulings if ruling.replays), ())
+            return [replay.run for replay in replays if replay.run.passed]
+
         # The gate's replays show which tasks have a further fault.
-        passed, before = [run.task for run in rulings[0].runs if run.passed], self.skills
-        for control in failing:
-            if control.runs[0].task not in passed:
-                self.repair(control)
-        if self.skills != before:
-            rulings = self._gate(tasks, self._agent)
-        return self._enter(rulings)
+        mended = [run.task for run in passing_replays()]
+        for baseline in failing:
+            if baseline.runs[0].task not in mended:
+                repairer.repair(baseline)
+        done = [run.task for run in context.passing_runs]
+        context.passing_runs.extend(run for run in passing_replays() if run.task not in done)
+        return repairer.candidates()
 
-    def repair(self, control: Baseline) -> None:
-        """Add to `skills` what makes that task pass, if that can be found."""
-        if repair := self._propose(control):
-            self.skills = repair.skills
-            self._controls.passing.append(repair.run)
-            values = self._topic.kind.values(repair.run) or {}
+
+class Repairer:
+    """Builds up `context.repairs`, one failing task at a time."""
+
+    def __init__(self, context: SandboxContext) -> None:
+        self._context = context
+        self._with_writes: dict[str, Skill] = {}
+        self._source: Run | None = None
+
+    def repair(self, baseline: Baseline) -> None:
+        """Add what makes that task pass, if that can be found."""
+        context = self._context
+        if repair := self._find(baseline):
+            context.repairs = repair.skills
+            context.passing_runs.append(repair.run)
+            values = context.group.template.values(repair.run) or {}
             for skill in repair.skills:
-                known = self._declared.get(skill.key, skill)
-                self._declared[skill.key] = with_writes(known, draft_id(skill), repair.run, values)
+                known = self._with_writes.get(skill.key, skill)
+                self._with_writes[skill.key] = with_writes(
+                    known, draft_id(skill), repair.run, values
+                )
 
-    def _propose(self, control: Baseline) -> Repair | None:
-        search, task, agent, given = self.search, control.task, self._agent, self.skills
-        topic, arena = self._topic, self._practice.arena
-        failed = next(run for run in control.runs if not run.passed) if agent else topic.failed[0]
-        values = topic.kind.values(failed) or {}
-        self._source = (topic.failed or [failed])[0]
-        author = AtomicSkillBuilder(
-            topic.kind, values, topic.origin, "repair search", self._source.id
-        )
-        players: list[tuple[Agent, int | None]] = []
-        if agent is None or not any(step.source == "agent" for step in failed.steps):
-            share = arena.settings.search_runs - (_HINTED_TRIES + 1 if agent else 0)
-            players.append((ScriptedAgent(topic.kind, script_of(failed, values)), max(1, share)))
-        if agent is not None:
-            players.append((agent, _HINTED_TRIES if players else None))
+    def candidates(self) -> list[Candidate]:
+        """The repairs so far, each with the writes that it was seen to make."""
+        context, source = self._context, self._source
+        skills = [self._with_writes[skill.key] for skill in context.repairs]
+        return [context.candidate(skill, source) for skill in skills] if source else []
+
+    def _find(self, baseline: Baseline) -> Repair | None:
+        context, task = self._context, baseline.task
+        group, search, agent = context.group, context.search, context.agent
+        given = tuple(context.repairs)
+        failed = next(run for run in baseline.runs if not run.passed) if agent else group.failed[0]
+        self._source = (group.failed or [failed])[0]
+        builder = context.builder(failed, "repair search", self._source)
         starts: list[tuple[Agent, Run]] = []
-        for player, limit in players:
-            if search.spent and (starts or not arena.settings.proposer):
+        for player, limit in self._players(failed, builder.values):
+            if search.spent and (starts or not context.settings.proposer):
                 break
             start = search.attempt(task, player, given) if given or player is not agent else failed
             if start.passed:
                 return Repair(given, start)
             starts.append((player, start))
-            if repair := search.repair(task, player, start, author, given, limit):
+            if repair := search.repair(task, player, start, builder, given, limit):
                 return repair
-        for player, start in starts[:1]:
-            attempt = partial(search.attempt, task, player, given=given)
-            known = self._controls.known
-            if found := model_repair(arena.settings, arena.report, start, author, known, attempt):
-                return Repair((*given, *found[0]), found[1])
-        return None
+        if not starts:
+            return None
+        player, start = starts[0]
+        attempt, known = partial(search.attempt, task, player, given=given), context.baselines.known
+        found = model_repair(context.settings, context.report, start, builder, known, attempt)
+        return found and Repair((*given, *found.skills), found.run)
 
-    def _gate(self, tasks: list[Task], agent: Agent) -> list[Ruling]:
-        self._tell("replaying with the repair")
-        skills = [self._declared[skill.key] for skill in self.skills]
-        controls = [self._controls.of(task) for task in (*tasks, *self._neighbours(skills))]
-        return trials.judge_atomics(self._practice, skills, self._controls.known, agent, controls)
-
-    def _enter(self, rulings: list[Ruling]) -> list[StoredSkill]:
-        controls, replays = self._controls, rulings[0].runs
-        done = [run.task for run in controls.passing]
-        controls.passing += [run for run in replays if run.passed and run.task not in done]
-        seen = [*self._topic.runs, *controls.failing, *controls.passing, *self.search.tried]
-        taught, screenshot = [], self._practice.arena.screenshot
-        for draft, ruling in zip(self.skills, rulings, strict=True):
-            skill = self._declared[draft.key]
-            objection = lint.objection(skill) or grounding.objection(skill, seen)
-            ruling.rejection = objection or ruling.rejection
-            taught.append(self._admission.enter(skill, ruling, self._source, screenshot))
-        return taught
-
-    def _neighbours(self, skills: list[Skill]) -> list[Task]:
-        """Other tasks that have passed, in which one of the skills would have fired."""
-        found: dict[str, Task] = {}
-        runs, topic = self._admission.store.runs, self._topic
-        for summary in runs.summaries(status="success", limit=_RECENT):
-            if summary.origin != topic.origin or topic.takes(summary) or not summary.agent_calls:
-                continue
-            run, repertoire = runs.get(summary.id), SkillSet()
-            for skill in skills:
-                repertoire.add(BoundSkill.to(run.task.to_task(), skill, draft_id(skill)))
-            lessons = AtomicSkills(repertoire, self._practice.arena.settings.encoder)
-            if any(lessons.triggered(step.screen, step.action, step.target) for step in run.steps):
-                kind = TaskTemplate.of_run(run)
-                for task in self._practice.examples(kind, [run])[:1]:
-                    found.setdefault(kind.text, task)
-        return list(found.values())[:_NEIGHBOURS]
+    def _players(self, failed: Run, values: dict[str, str]) -> list[tuple[Agent, int | None]]:
+        """Who tries the edits, and how many. Skills cannot reach an agent that avoids `act`."""
+        context, agent = self._context, self._context.agent
+        if agent and any(step.source == "agent" for step in failed.steps):
+            return [(agent, None)]
+        scripted = ScriptedAgent(context.group.template, script_of(failed, values))
+        if agent is None:
+            return [(scripted, max(1, context.settings.search_runs))]
+        share = context.settings.search_runs - _HINTED_TRIES - 1
+        return [(scripted, max(1, share)), (agent, _HINTED_TRIES)]

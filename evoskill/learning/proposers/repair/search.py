@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evoskill.learning.blame import diagnose
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder
 from evoskill.learning.proposers.repair import edits
-from evoskill.learning.replay.runner import draft_id
+from evoskill.learning.replay.replay import draft_id, took_part
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
@@ -19,28 +19,29 @@ from evoskill.providers.text_encoder import load_encoder
 from evoskill.runtime.hooks import Agent
 
 _MAX_EDITS = 5
-_PATIENCE = 3  # most edits are wrong, and each wrong one is waited for
+_PATIENCE = 3  # seconds: most edits are wrong, and each wrong one is waited for
+
+# Progress is counted in steps. What is built on an edit has its own score, times a weight.
+_SYMPTOM_COST = 0.1
+_CLEAR_GAIN, _CLEAR_LOSS = 0.9, -0.5
+_WEIGHTS = {"clear gain": 1.3, "slight gain": 0.8, "wait after an entry": 4}
 
 
 class Repair(NamedTuple):
+    """Atomic skills, and the run that passed with them."""
+
     skills: tuple[Skill, ...]
     run: Run
 
 
-def took_part(skill: Skill, run: Run) -> bool:
-    """It acted; or, for an agent that drives the page itself, its hint was read on its screen."""
-    by_hint = not any(step.source == "agent" for step in run.steps)
-    return draft_id(skill) in run.skills or (by_hint and draft_id(skill) in run.hinted)
-
-
 class RepairSearch:
-    """The budget is shared by all the tasks of one kind."""
+    """Tries edits in the sandbox, within one budget for all the tasks of a template."""
 
     def __init__(
-        self, practice: SandboxReplayer, known: Sequence[Skill], tell: Callable[[str], object]
+        self, replayer: SandboxReplayer, known: Sequence[Skill], tell: Callable[[str], object]
     ) -> None:
-        self._practice, self._known, self._tell = practice, known, tell
-        self._settings = practice.arena.settings
+        self._replayer, self._known, self._tell = replayer, known, tell
+        self._settings = replayer.settings
         self._deadline = monotonic() + self._settings.search_seconds
         self._cost = 0.0
         self.tried: list[Run] = []
@@ -62,13 +63,15 @@ class RepairSearch:
         self, task: Task, agent: Agent, skills: Sequence[Skill], given: Sequence[Skill] = ()
     ) -> Run:
         drafts = [*given, *skills]
-        run = self._practice.replay(task, agent, self._known, unproven=drafts, patience=_PATIENCE)
+        run = self._replayer.replay(
+            task, agent=agent, skills=self._known, drafts=drafts, patience=_PATIENCE
+        ).run
         self.tried.append(run)
         self._cost += run.usage.cost
         return run
 
     def repair(
-        self, task: Task, agent: Agent, failed: Run, author: AtomicSkillBuilder,
+        self, task: Task, agent: Agent, failed: Run, builder: AtomicSkillBuilder,
         given: tuple[Skill, ...] = (), limit: int | None = None,
     ) -> Repair | None:  # fmt: skip
         """Best first. An edit that gets the run further is built upon, for a second fault."""
@@ -79,9 +82,9 @@ class RepairSearch:
         last = self.runs + (limit or self._settings.search_runs)
 
         def expand(skills: tuple[Skill, ...], run: Run, weight: float, only: str = "") -> None:
-            values = author.kind.values(run) or author.values
+            values = builder.kind.values(run) or builder.values
             reached = _progress(run, values)
-            for edit in edits.propose(run, replace(author, values=values), encoder):
+            for edit in edits.propose(run, replace(builder, values=values), encoder):
                 tried = (*skills, edit.skill)
                 keys = frozenset(skill.key for skill in tried)
                 wanted = not only or (edit.skill.cause == only and _follows(edit.skill, skills[-1]))
@@ -91,21 +94,22 @@ class RepairSearch:
 
         expand(given, failed, 1)
         while queue and not self.spent and self.runs < last:
-            promise, _, skills, reached = heapq.heappop(queue)
+            priority, _, skills, reached = heapq.heappop(queue)
             self._tell(f"trying: {skills[-1].describe()}")
             run = self.attempt(task, agent, skills)
             if not took_part(skills[-1], run) or (_misfired(skills[-1], run) and not run.passed):
                 continue
             if run.passed:
                 return self._minimal(task, agent, Repair(skills, run), len(given))
-            gain = _progress(run, author.kind.values(run) or author.values) - reached
+            gain = _progress(run, builder.kind.values(run) or builder.values) - reached
             if len(skills) == _MAX_EDITS:
                 continue
-            if -0.5 < gain < 0.9 and skills[-1].steps[-1].kind == "fill":
+            if _CLEAR_LOSS < gain < _CLEAR_GAIN and skills[-1].steps[-1].kind == "fill":
                 # The right field shows little gain until the page is given time to answer it.
-                expand(skills, run, 4 * -promise, only="not ready")
+                expand(skills, run, _WEIGHTS["wait after an entry"] * -priority, only="not ready")
             if gain > 0:
-                expand(skills, run, 1.3 ** len(skills) if gain >= 0.9 else 0.8)
+                clear = _WEIGHTS["clear gain"] ** len(skills)
+                expand(skills, run, clear if gain >= _CLEAR_GAIN else _WEIGHTS["slight gain"])
         return None
 
     def _minimal(self, task: Task, agent: Agent, repair: Repair, needed: int) -> Repair:
@@ -127,8 +131,8 @@ def _follows(skill: Skill, other: Skill) -> bool:
 
 
 def _progress(run: Run, values: dict[str, str]) -> float:
-    """How many of its own steps the agent took before the first clear symptom, less any doubts."""
+    """The agent's steps before the first strong symptom, less a little for each symptom."""
     found = diagnose.find_symptoms(run, values)
     trouble = min((s.step for s in found if s.weight >= diagnose.STRONG), default=len(run.steps))
     good = sum(step.index < trouble for step in diagnose.agent_steps(run))
-    return good - 0.1 * sum(symptom.weight for symptom in found)
+    return good - _SYMPTOM_COST * sum(symptom.weight for symptom in found)

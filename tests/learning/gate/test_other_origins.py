@@ -4,8 +4,10 @@ import pytest
 
 from evoskill import Sandbox, Task
 from evoskill.jobs import planning
+from evoskill.learning.dedupe.general_form import general_form
 from evoskill.learning.gate.admission import Admission
-from evoskill.learning.proposers.cross_app import general_form, transfer
+from evoskill.learning.pipeline import rule_on_waiting
+from evoskill.learning.replay.examples import SandboxExamples
 from evoskill.learning.replay.runner import ConfinedRunner
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.report import LearnReport
@@ -36,11 +38,17 @@ def hasty(episode):
     click(episode, "#import", intent="add a record")
 
 
-def learn_across(library, site=None, tasks=()):
+def learn_across(library, site=None, tasks=(), agent=hasty):
     report, store = LearnReport(), library._store
-    arena = ConfinedRunner(library._host, library._settings, report, hasty)
-    practice = site and SandboxReplayer(Sandbox(reset=site.reset, tasks=tasks), arena, set())
-    library._host.run(lambda: transfer(Admission(store, report, None), practice))
+    settings = library._settings
+    examples = site and SandboxExamples(Sandbox(reset=site.reset, tasks=tasks), settings, set())
+    runner = ConfinedRunner(library._host, settings, report, agent)
+
+    def work():
+        for ruling in rule_on_waiting(store, site and SandboxReplayer(examples, runner), print):
+            Admission(store, report).admit(ruling)
+
+    library._host.run(work)
     return report.agent_runs, [s.state for s in store.skills.select(origins=[ANY_ORIGIN])]
 
 
@@ -108,3 +116,20 @@ def test_a_general_lesson_that_breaks_a_task_elsewhere_is_rejected(library, page
         "success",
     ]
     assert learn_across(library, site, tasks) == (4, ["rejected"])
+
+
+def test_a_general_lesson_that_makes_a_failure_write_is_rejected(library, page, serve):
+    form = """<script>$('a').addEventListener('click', () => $('a').after(
+      Object.assign(document.createElement('button'), {id: 'go', textContent: 'Go',
+        onclick: () => post('open', {name: 'Printer jam'})})))</script>"""
+    site = serve({"/": LIST + form})
+
+    def agent(episode):
+        hasty(episode)
+        if episode.page.locator("#go").count():
+            click(episode, "#go")
+
+    know(library, lesson_at("/suppliers"), lesson_at("/orders"))
+    task = Task("Log Printer jam", site.url, {"name": "Printer jam"}, expect={"text": "Logged"})
+    assert library.wrap(agent).run(task, page=page).status == "failed"
+    assert learn_across(library, site, [task], agent) == (2, ["rejected"])

@@ -1,0 +1,80 @@
+"""The gate: static rules, then trials, then the decision. It changes nothing in the library."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol
+
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.decision import GateDecision, GatePolicy, TrialPair, decide, trial_rows
+from evoskill.learning.gate.rules import check_rules
+from evoskill.learning.replay.replay import Replay
+from evoskill.model.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class Trials:
+    """What replays showed of one candidate."""
+
+    pairs: Sequence[TrialPair]
+    evidence: Evidence
+    replays: Sequence[Replay] = ()
+    """Those with the candidate."""
+    doubt: str | None = None
+    """What they were too few, or too alike, to settle."""
+
+
+class Experiment(Protocol):
+    """A way of trying candidates: in a sandbox, against a recording, or on a real task."""
+
+    @property
+    def basis(self) -> Literal["sandbox", "recording", "person"]: ...
+
+    def run(self, batch: Sequence[Candidate]) -> list[Trials]:
+        """The trials of each candidate."""
+
+    def vary(self, candidate: Candidate, trials: Trials) -> list[TrialPair]:
+        """Further trials, in changed environments, of a composite that has passed."""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A candidate with the gate's decision, and what that rests on."""
+
+    candidate: Candidate
+    decision: GateDecision
+    evidence: Evidence
+    replays: Sequence[Replay] = ()
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Judges candidates by one experiment and one policy."""
+
+    experiment: Experiment
+    policy: GatePolicy = field(default_factory=GatePolicy)
+
+    def evaluate(self, batch: Sequence[Candidate], *, vary: bool = True) -> list[Ruling]:
+        """One ruling for each candidate. One that breaks a static rule is not replayed."""
+        broken = [check_rules(candidate) for candidate in batch]
+        lawful = [c for c, rule in zip(batch, broken, strict=True) if rule is None]
+        tried = iter(self.experiment.run(lawful) if lawful else ())
+        untried = Trials((), Evidence(basis=self.experiment.basis))
+        return [
+            self._rule_on(candidate, untried if rule else next(tried), rule, vary)
+            for candidate, rule in zip(batch, broken, strict=True)
+        ]
+
+    def _rule_on(
+        self, candidate: Candidate, trials: Trials, broken_rule: str | None, vary: bool
+    ) -> Ruling:
+        kind, policy = candidate.skill.kind, self.policy
+        decision = decide(kind, trials.pairs, policy, broken_rule=broken_rule, doubt=trials.doubt)
+        ruling = Ruling(candidate, decision, trials.evidence, trials.replays)
+        if not (vary and kind == "composite" and decision.outcome == "admit"):
+            return ruling
+        varied = self.experiment.vary(candidate, trials)
+        return replace(
+            ruling,
+            decision=decide(kind, [*trials.pairs, *varied], policy),
+            evidence=trials.evidence.but(varied=trial_rows(varied)),
+        )

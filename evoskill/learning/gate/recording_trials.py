@@ -1,0 +1,160 @@
+"""Trials with no sandbox: against a run's recording, judged by the writes that are sent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from evoskill.learning.candidate import Candidate, Mistake
+from evoskill.learning.compiler.composite import Draft
+from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
+from evoskill.learning.gate.gate import Trials
+from evoskill.learning.gate.variations import run_variations
+from evoskill.learning.replay import substitute
+from evoskill.learning.replay.recording import RecordingReplayer, task_with
+from evoskill.learning.replay.replay import Replay, draft_id
+from evoskill.learning.replay.write_diff import write_diff
+from evoskill.learning.tasks.template import TaskTemplate
+from evoskill.model.evidence import Evidence
+from evoskill.model.skill import Skill
+from evoskill.model.trajectory import Run
+from evoskill.model.write import Write
+from evoskill.runtime.locate import scenes
+from evoskill.settings import Variation
+
+
+@dataclass(frozen=True)
+class RecordingExperiment:
+    """Tries each candidate by itself, on the recording of a run of one task template."""
+
+    replayer: RecordingReplayer
+    template: TaskTemplate
+    tell: Callable[[str], object]
+    basis: Literal["recording"] = "recording"
+
+    def run(self, batch: Sequence[Candidate]) -> list[Trials]:
+        return [self._trials(candidate) for candidate in batch]
+
+    def vary(self, candidate: Candidate, trials: Trials) -> list[TrialPair]:
+        draft, source = self._example(candidate)
+        return run_variations(
+            trials.pairs[0],
+            self.replayer.settings.gate_variations,
+            lambda changes: self._composite_attempt(draft, source, draft.values, changes)[0],
+        )
+
+    def _trials(self, candidate: Candidate) -> Trials:
+        if candidate.skill.kind == "composite":
+            return self._composite(*self._example(candidate))
+        if candidate.mistake:
+            return self._against_mistake(candidate.skill, candidate.mistake)
+        return self._on_failed_run(candidate.skill, _source(candidate))
+
+    def _example(self, candidate: Candidate) -> tuple[Draft, Run]:
+        """A composite that was not compiled must send all the writes of its source."""
+        source = _source(candidate)
+        values = self.template.values(source) or {}
+        draft = candidate.draft or Draft(candidate.skill, values, [_kept_writes(source)])
+        return replace(draft, skill=candidate.skill), source
+
+    def _composite(self, draft: Draft, source: Run) -> Trials:
+        """With the recorded values, and then with others renamed throughout the pages."""
+        self.tell("replaying against the recording")
+        screens = (*(step.screen for step in source.steps), source.final)
+        other = substitute.other_values(
+            draft.skill, draft.values, " ".join(s.text for s in screens)
+        )
+        examples = {"": draft.values} | ({"other values": other} if other != draft.values else {})
+        pairs, replays = [], []
+        for variation, values in examples.items():
+            attempt, replay = self._composite_attempt(draft, source, values)
+            pairs.append(TrialPair(replay.run.task.text, [attempt], variation=variation))
+            replays.append(replay)
+            if not attempt.passed:
+                break
+        evidence = evidence_of(self.basis, pairs).but(other_values=len(examples) > 1)
+        return Trials(pairs, evidence, replays)
+
+    def _composite_attempt(
+        self, draft: Draft, source: Run, values: dict[str, str], changes: Sequence[Variation] = ()
+    ) -> tuple[Attempt, Replay]:
+        skill, exchanges = draft.skill, self.replayer.recording_of(source)
+        expected = [write for writes in draft.writes for write in writes]
+        if values != draft.values:
+            in_pages = substitute.read_from_pages(skill)
+            in_pages |= set() if expected else skill.postcondition.parameters
+            exchanges = substitute.renamed(exchanges, draft.values, values, in_pages)
+        task = task_with(skill, source, draft.values, values)
+        replay = self.replayer.replay(task, exchanges, skills=[skill], variations=changes)
+        run, declared = replay.run, {write.signature for write in expected}
+        sent = [
+            w for w in run.writes if w.signature in declared or w.signature not in skill.incidental
+        ]
+        problem = (
+            run.skill_stop
+            or write_diff(expected, sent, draft.values, values)
+            or _unfinished(run, skill, sent)
+        )
+        unmet = None if expected else scenes.mismatch(skill.postcondition, run.final, values)
+        if unmet and not problem:
+            problem = f"At its end it {unmet}."
+        attempt = _attempt(replay, skill, problem)
+        went_wrong = bool(problem and sent and not run.skill_stop)
+        return replace(attempt, wrote=bool(sent), went_wrong=went_wrong), replay
+
+    def _against_mistake(self, skill: Skill, mistake: Mistake) -> Trials:
+        """The mistake is replayed on the passing run's recording, with the skill and without."""
+        self.tell("replaying the mistake, with and without the lesson")
+        passing = mistake.passing
+        values, expected = self.template.values(passing) or {}, _kept_writes(passing)
+
+        def attempt(replay: Replay) -> Attempt:
+            problem = write_diff(expected, replay.run.writes, values, values)
+            if not (problem or expected) and replay.run.final.state != passing.final.state:
+                problem = "It ended on another screen."
+            beyond = bool(problem and replay.missing)
+            return replace(_attempt(replay, skill, problem), beyond_recording=beyond)
+
+        without, with_it = (
+            self.replayer.replay_script(mistake.script, passing, self.template, skill, drafts)
+            for drafts in ([], [skill])
+        )
+        pair = TrialPair(with_it.run.task.text, [attempt(with_it)], [attempt(without)])
+        return Trials([pair], evidence_of(self.basis, [pair]), [with_it])
+
+    def _on_failed_run(self, skill: Skill, failed: Run) -> Trials:
+        """Nothing recorded shows where the right step leads, only whether it can be taken."""
+        attempt = Attempt(passed=False, fired=True, beyond_recording=True)
+        replay = self.replayer.replay_correction(failed, self.template, skill)
+        if replay and draft_id(skill) not in replay.run.skills:
+            errors = (s.error for s in replay.run.steps if s.error and s.skill == draft_id(skill))
+            if error := next(errors, None):
+                attempt = Attempt(passed=False, reason=f"Against the recording: {error}")
+        return Trials([TrialPair(failed.task.text, [attempt])], Evidence(basis="person"))
+
+
+def _source(candidate: Candidate) -> Run:
+    assert candidate.source, "with no sandbox, a candidate needs the run that it was made from"
+    return candidate.source
+
+
+def _kept_writes(run: Run) -> list[Write]:
+    return [write for write in run.writes if write.outcome != "refused"]
+
+
+def _unfinished(run: Run, skill: Skill, sent: Sequence[Write]) -> str | None:
+    if run.served_by == draft_id(skill) and all(write.outcome == "accepted" for write in sent):
+        return None
+    return "Its writes were not accepted." if run.passed else run.reason
+
+
+def _attempt(replay: Replay, skill: Skill, problem: str | None) -> Attempt:
+    run = replay.run
+    if problem and replay.missing:
+        problem += f" The recording lacks {replay.missing[0]}."
+    return Attempt(
+        passed=not problem,
+        fired=draft_id(skill) in run.skills,
+        environment_failed=run.code == "surface_failed",
+        agent_calls=run.agent_calls,
+        reason=run.reason if run.code == "surface_failed" else problem or "",
+    )

@@ -1,0 +1,24 @@
+"""The static rules, which every candidate must meet, whoever proposed it."""
+
+from collections.abc import Callable
+
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate import grounding, lint, migration_checks
+
+Rule = Callable[[Candidate], str | None]
+"""Says how a candidate breaks the rule, or gives None."""
+
+RULES: tuple[Rule, ...] = (
+    lint.undeclared_parameter,
+    lint.stored_secret,
+    lint.unrequested_effect,
+    grounding.unbound_parameter,
+    grounding.ungrounded_target,
+    grounding.prompt_injection,
+    migration_checks.lost_check,
+)
+
+
+def check_rules(candidate: Candidate) -> str | None:
+    """How the candidate breaks the first rule that it breaks."""
+    return next(filter(None, (rule(candidate) for rule in RULES)), None)

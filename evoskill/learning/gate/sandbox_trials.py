@@ -1,0 +1,153 @@
+"""The controlled experiment: the same tasks on the same data, with the candidate and without."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
+from evoskill.learning.gate.gate import Trials
+from evoskill.learning.gate.variations import run_variations
+from evoskill.learning.replay.baseline import Baseline, Baselines
+from evoskill.learning.replay.replay import Replay, draft_id, took_part, wrote_wrongly
+from evoskill.learning.replay.sandbox import SandboxReplayer
+from evoskill.model.skill import Skill
+from evoskill.model.target import Scene
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Run
+from evoskill.settings import Variation
+
+TasksFor = Callable[[Sequence[Candidate]], list[Task]]
+DoubtAbout = Callable[[Candidate, list[Run]], str | None]
+"""What a candidate's passing replays leave unsettled."""
+
+
+class SandboxExperiment:
+    """Tries candidates in the user's sandbox. A replay that it has made is not made again."""
+
+    basis: Literal["sandbox"] = "sandbox"
+
+    def __init__(
+        self,
+        replayer: SandboxReplayer,
+        baselines: Baselines,
+        tasks_for: TasksFor,
+        doubt_about: DoubtAbout = lambda candidate, passed: None,
+    ) -> None:
+        self._replayer, self._baselines = replayer, baselines
+        self._tasks_for, self._doubt_about = tasks_for, doubt_about
+        self._made: dict[str, Replay] = {}
+
+    def run(self, batch: Sequence[Candidate]) -> list[Trials]:
+        if all(candidate.skill.kind == "atomic" for candidate in batch):
+            return self._with_agent(batch)
+        return [
+            self._alone(c) if c.skill.kind == "composite" else self._with_agent([c])[0]
+            for c in batch
+        ]
+
+    def vary(self, candidate: Candidate, trials: Trials) -> list[TrialPair]:
+        skill = candidate.skill
+        passed = [pair for pair in trials.pairs if pair.with_it[0].passed][-1]
+        task = self._tasks_for([candidate])[passed.number]
+
+        def attempt(changes: Sequence[Variation]) -> Attempt:
+            self._baselines.tell("replaying the skill in a changed environment")
+            run = self._replay(task, [skill], variations=changes).run
+            went_wrong = (bool(run.served_by) and not run.passed) or wrote_wrongly(run, skill)
+            return replace(_attempt(run, skill), went_wrong=went_wrong)
+
+        return run_variations(passed, self._replayer.settings.gate_variations, attempt)
+
+    def _alone(self, candidate: Candidate) -> Trials:
+        """A composite, with no agent, task by task until one of them settles the matter."""
+        skill, pairs, replays = candidate.skill, list[TrialPair](), list[Replay]()
+        baselines = [self._baselines.of(task) for task in self._tasks_for([candidate])]
+        self._baselines.tell("replaying the skill alone")
+        has_won = False
+        for number, baseline in enumerate(baselines):
+            replays.append(self._replay(baseline.task, [skill]))
+            attempt = _composite_attempt(replays[-1].run, skill)
+            # One real win shows that the check means something, and spares further idle replays.
+            idle = attempt.passed and not has_won and self._passes_idly(baseline)
+            has_won |= attempt.passed and not idle
+            pair = _pair(number, baseline, [attempt], required=baseline.feasible)
+            if not self._baselines.idle:  # an agent's lost replay says nothing of a composite
+                pair = replace(pair, without=[a for a in pair.without if not a.environment_failed])
+            pairs.append(replace(pair, passes_idly=idle))
+            if attempt.went_wrong or (baseline.feasible and not attempt.passed):
+                break
+        doubt = self._doubt_about(candidate, [r.run for r in replays if r.run.passed])
+        return Trials(pairs, evidence_of(self.basis, pairs), replays, doubt)
+
+    def _passes_idly(self, baseline: Baseline) -> bool:
+        if baseline.pass_rate < 1:
+            return False
+        return not baseline.runs[0].steps or self._replay(baseline.task, []).run.passed
+
+    def _with_agent(self, batch: Sequence[Candidate]) -> list[Trials]:
+        """Atomic skills are replayed together, since a task may have several faults."""
+        if self._replayer.agent is None:
+            return [Trials((), evidence_of(self.basis, ())) for _ in batch]
+        skills = [*self._baselines.known, *(candidate.skill for candidate in batch)]
+        baselines = [self._baselines.of(task) for task in self._tasks_for(batch)]
+        self._baselines.tell("replaying with the new skill")
+        repeats = [
+            [self._replay(b.task, skills, with_agent=True, repeat=n) for n in range(len(b.runs))]
+            for b in baselines
+        ]
+
+        def trials(skill: Skill) -> Trials:
+            pairs = [
+                _pair(
+                    number,
+                    baseline,
+                    [_attempt(replay.run, skill) for replay in repeats[number]],
+                    required=not baseline.runs[0].environment_failed,
+                )
+                for number, baseline in enumerate(baselines)
+            ]
+            replays = [replay for of_task in repeats for replay in of_task]
+            return Trials(pairs, evidence_of(self.basis, pairs), replays)
+
+        return [trials(candidate.skill) for candidate in batch]
+
+    def _replay(
+        self, task: Task, skills: Sequence[Skill], *, with_agent: bool = False, repeat: int = 0,
+        variations: Sequence[Variation] = (),
+    ) -> Replay:  # fmt: skip
+        # The sandbox judges a replay, so a skill's own postcondition does not bear on it.
+        acting = [s.but(postcondition=Scene(), visible_proof=False) for s in skills]
+        key = repr((task, acting, with_agent, repeat, variations))
+        if key not in self._made:
+            agent = self._replayer.agent if with_agent else None
+            self._made[key] = self._replayer.replay(
+                task, agent=agent, skills=skills, variations=variations
+            )
+        return self._made[key]
+
+
+def _pair(number: int, baseline: Baseline, with_it: list[Attempt], *, required: bool) -> TrialPair:
+    without = [_attempt(run, None) for run in baseline.runs]
+    return TrialPair(baseline.runs[0].task.text, with_it, without, required=required, number=number)
+
+
+def _attempt(run: Run, skill: Skill | None) -> Attempt:
+    return Attempt(
+        passed=run.passed,
+        fired=skill is not None and took_part(skill, run),
+        environment_failed=run.environment_failed,
+        wrote=any(write.outcome != "refused" for write in run.writes),
+        wrote_wrongly=wrote_wrongly(run),
+        agent_calls=run.agent_calls,
+        reason="" if run.passed else run.outage or run.reason,
+    )
+
+
+def _composite_attempt(run: Run, skill: Skill) -> Attempt:
+    """A composite passes only by running to its end."""
+    attempt, served = _attempt(run, skill), run.served_by == draft_id(skill)
+    if (run.passed and served) or run.environment_failed:
+        return attempt
+    reason = run.skill_stop or (run.reason if served else "It did not apply to that task.")
+    return replace(attempt, passed=False, went_wrong=attempt.wrote or served, reason=reason)

@@ -1,0 +1,57 @@
+"""Saying what `learn` made of each run, in the report and on the run itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evoskill.learning.blame.diagnose import diagnose, shared_steps
+from evoskill.learning.errors import SEE_TO_THAT
+from evoskill.learning.proposers.context import LearningContext
+from evoskill.learning.report import LearnReport, RunNote
+from evoskill.model.skill import StoredSkill
+from evoskill.model.trajectory import Run
+from evoskill.store.store import Store
+
+_RECENT_RUNS = 20
+
+
+def explanation(context: LearningContext) -> tuple[str, str, bool]:
+    """Why its runs may have taught nothing, the remedy, and whether to study them again."""
+    if context.problem:
+        return context.problem.why, context.problem.remedy, context.problem.again
+    for ruling, stored in context.outcomes:
+        if stored is None:
+            return f"Its candidate is untested: {ruling.decision.reason}", SEE_TO_THAT, True
+    for _, stored in context.outcomes:
+        if stored and stored.state == "rejected":
+            return f"Its candidate {stored.name} was rejected: {stored.reason}", "", False
+    return "", "", False
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Writes down diagnoses and conclusions."""
+
+    store: Store
+    report: LearnReport
+
+    def diagnose(self, failed: Run, passing: Sequence[Run]) -> None:
+        """With no passing run of its task, any that met the same screens serves for comparison."""
+        runs = self.store.runs
+        twin = min(passing, key=lambda run: run.task.text != failed.task.text, default=None)
+        if twin is None:
+            recent = runs.summaries(status="success", limit=_RECENT_RUNS)
+            others = [runs.get(run.id) for run in recent if run.origin == failed.origin]
+            shared = [(len(shared_steps(failed, run)), run) for run in others]
+            twin = max((s for s in shared if s[0]), key=lambda s: s[0], default=(0, None))[1]
+        runs.amend(failed.id, diagnosis=diagnose(failed, twin))
+
+    def conclude(
+        self, run: Run, why: str, remedy: str = "", *, taught: Sequence[StoredSkill] = (),
+        again: bool = False,
+    ) -> None:  # fmt: skip
+        """`why` counts only if it taught nothing. With `again`, the next `learn` studies it too."""
+        names = [stored.name for stored in taught]
+        if not names:
+            self.report.notes.append(RunNote(run.id, run.task.text, why, remedy))
+        lesson = f"Taught {', '.join(names)}." if names else f"{why} {remedy}".strip()
+        self.store.runs.amend(run.id, studied=not again, lesson=lesson, taught=names)

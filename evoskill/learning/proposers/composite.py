@@ -1,0 +1,165 @@
+"""Composite skills, compiled from the runs that passed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.compiler import generalise, hardcoded_values
+from evoskill.learning.compiler.best_draft import best_draft
+from evoskill.learning.compiler.composite import Draft, compile_run
+from evoskill.learning.errors import TEACH, Unlearnable
+from evoskill.learning.gate.gate import Ruling
+from evoskill.learning.proposers.context import RecordingContext, SandboxContext
+from evoskill.learning.proposers.protocol import Batch
+from evoskill.learning.proposers.redesign.proposer import inherit, outdated_skill
+from evoskill.learning.replay.replay import draft_id
+from evoskill.model.skill import Skill
+from evoskill.model.trajectory import Run
+from evoskill.runtime.locate import scenes
+
+_COVERED = "A skill already covers it."
+
+
+class RecordedCompositeProposer:
+    """Compiles the passing runs that have a recording. What they leave in doubt is not proposed."""
+
+    def propose(self, context: RecordingContext) -> Iterator[Batch]:
+        group, replayer = context.group, context.replayer
+        if context.failed:
+            return
+        if group.is_covered:
+            raise Unlearnable(_COVERED)
+        recorded = [run for run in group.passed if replayer.has_recording(run)]
+        others = [run for run in group.passed if run not in recorded]
+        replayer.recording_of((recorded or others)[0])  # raises if nothing can be replayed
+        # A recording holds one outcome of a try, and so cannot vouch for a branch.
+        draft, source = best_draft(recorded, group.template, group.origin, others, branching=False)
+        if draft.suspicion:
+            raise Unlearnable(draft.suspicion, hardcoded_values.REMEDY)
+        if draft.doubtful:
+            name = min(draft.doubtful)
+            raise Unlearnable(
+                f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of "
+                "those may be a constant.",
+                "Run the task once with another value.",
+            )
+        yield [Candidate(draft.skill, source, group.passed, draft)]
+
+
+class CompositeProposer:
+    """Compiles the passing runs, live and replayed, and refines the draft by its own replays."""
+
+    def propose(self, context: SandboxContext) -> Iterator[Batch]:
+        group = context.group
+        runs = [*context.passing_runs, *group.sources]
+        if not runs:
+            raise Unlearnable(
+                f"{context.search.runs} repairs were tried in the sandbox, and none made it pass.",
+                TEACH + (", or pass the agent to `learn`." if context.agent is None else "."),
+            )
+        if outdated := outdated_skill(context, runs[0]):  # the earlier runs met the old UI
+            runs = [run for run in runs if run not in group.earlier]
+        if group.is_covered and not group.failed:
+            raise Unlearnable(_COVERED)
+        draft, source = best_draft(runs, context.template, group.origin)
+        skill = _link_atomic_calls(context, draft.skill, source)
+        skill = skill.but(pitfalls=_pitfalls(context, source))
+        if migrates := outdated or context.migrated:
+            skill = inherit(skill, migrates.skill, source)
+        base = replace(context.candidate(skill, source), migrates=migrates, serves_beside=outdated)
+
+        failed: list[Candidate] = []
+        for interpretation in generalise.interpretations(replace(draft, skill=skill)):
+            ruling = context.gate.evaluate([_refined(context, base, interpretation)])[0]
+            if ruling.decision.code in ("proved", "unsettled"):
+                yield [ruling.candidate]
+                return
+            failed.append(ruling.candidate)
+        yield failed[:1]
+
+
+def _refined(context: SandboxContext, base: Candidate, draft: Draft) -> Candidate:
+    """The draft with only the screen checks and the postcondition that all its tasks bear out."""
+
+    def candidate() -> Candidate:
+        grounded_in = [*context.passing_runs, *context.group.sources]
+        return replace(base, skill=draft.skill, grounded_in=grounded_in, draft=draft)
+
+    tasks, loosened = context.tasks_of(draft.skill), set[int]()
+    while True:
+        (ruling,) = context.gate.evaluate([candidate()], vary=False)
+        _require_tasks(ruling)
+        stops = (i for i, r in enumerate(ruling.replays) if r.run.skill_stop and i not in loosened)
+        if (stopped := next(stops, None)) is None:
+            break
+        loosened.add(stopped)
+        # One example cannot show which checks belong to the record; a second pass can.
+        loose = generalise.without_screen_checks(draft.skill)
+        run = context.replayer.replay(tasks[stopped], drafts=[loose]).run
+        if not run.passed:
+            break
+        context.passing_runs.append(run)
+        draft = _generalised(context, draft, run)
+    if ruling.decision.outcome == "admit":
+        for run in (replay.run for replay in ruling.replays if replay.run.passed):
+            draft = _narrow_postcondition(context, draft, run)
+    return candidate()
+
+
+def _require_tasks(ruling: Ruling) -> None:
+    if ruling.decision.code == "no_task":
+        pinned = min((p.name for p in ruling.candidate.skill.parameters if p.pinned), default="")
+        raise Unlearnable(
+            f"No step uses its value for {pinned!r}, and the sandbox has no task with that value."
+        )
+
+
+def _generalised(context: SandboxContext, draft: Draft, run: Run) -> Draft:
+    """What of the draft a second passing run confirms; all of it, if that run does not compile."""
+    values = context.template.values(run) or {}
+    with suppress(Unlearnable):
+        other = compile_run(run, context.template, values, context.group.origin)
+        return generalise.generalise_with(draft, other)
+    return draft
+
+
+def _narrow_postcondition(context: SandboxContext, draft: Draft, passed: Run) -> Draft:
+    """Keep of the postcondition what also holds after that replay, which the check judged."""
+    values, goal = context.template.values(passed) or {}, draft.skill.postcondition
+    if goal.parameters - values.keys() or not scenes.mismatch(goal, passed.final, values):
+        return draft
+    both = _generalised(context, draft, passed).skill
+    skill = draft.skill.but(postcondition=both.postcondition, visible_proof=both.visible_proof)
+    return replace(draft, skill=skill)
+
+
+def _pitfalls(context: SandboxContext, source: Run) -> list[str]:
+    """The repairs, in words, except those that the gate or a person rejected.
+
+    One that made the source run pass holds true, even if this agent ignores its hint.
+    """
+    rejected = {
+        stored.skill.key
+        for ruling, stored in context.outcomes
+        if stored
+        and stored.state == "rejected"
+        and not (ruling.decision.code == "no_gain" and draft_id(stored.skill) in source.skills)
+    }
+    return [skill.describe() for skill in context.repairs if skill.key not in rejected]
+
+
+def _link_atomic_calls(context: SandboxContext, skill: Skill, source: Run) -> Skill:
+    """Each step that an atomic skill took in the source run calls that skill."""
+    atomics = (*context.atomics, *context.admitted)
+    by_id = {id_: stored for stored in atomics for id_ in (stored.id, draft_id(stored.skill))}
+    names = {
+        (last.kind, last.target.describe()): stored.name
+        for stored in (by_id[step.skill] for step in source.steps if step.skill in by_id)
+        if (last := stored.skill.steps[-1]).target
+    }
+    steps = [
+        step.but(calls=names.get((step.kind, step.target.describe()), "")) if step.target else step
+        for step in skill.steps
+    ]
+    return skill.but(steps=steps)

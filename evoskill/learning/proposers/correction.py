@@ -1,0 +1,74 @@
+"""Atomic skills from a person's word on a failed run."""
+
+from collections.abc import Iterator
+
+from evoskill.learning.candidate import Candidate
+from evoskill.learning.compiler.atomic import AtomicSkillBuilder, with_writes
+from evoskill.learning.compiler.targets import describe_target
+from evoskill.learning.errors import TEACH, Unlearnable
+from evoskill.learning.proposers.context import RecordingContext
+from evoskill.learning.proposers.protocol import Batch
+from evoskill.learning.proposers.repair import edits
+from evoskill.learning.replay.replay import draft_id
+from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.trajectory import Run
+from evoskill.providers.text_encoder import TextEncoder, load_encoder
+
+_PROMISING = 0.8  # the score from which an edit is taken to be what the person meant
+
+
+class CorrectionProposer:
+    """Turns a marked step into a lesson, where nothing else has explained the failure."""
+
+    def propose(self, context: RecordingContext) -> Iterator[Batch]:
+        failed = context.failed
+        if failed is None or context.outcomes:
+            return
+        if not failed.steps:
+            raise Unlearnable("It failed before any step.", f"{TEACH}.")
+        if failed.correction is None:
+            raise Unlearnable(
+                "It failed, and there is no passing run of that task to compare it with.",
+                f"Point at the wrong step with `evoskill runs mark {failed.id}`, "
+                "do the task once with `evoskill teach`, or learn with a sandbox.",
+            )
+        builder = context.builder(failed, "a person's correction")
+        skill = _corrected(failed, builder, load_encoder(context.settings.encoder))
+        context.require_new(skill)
+        context.tell("replaying the correction against the recording")
+        replay = context.replayer.replay_correction(failed, context.group.template, skill)
+        if replay and draft_id(skill) in replay.run.skills:
+            skill = with_writes(skill, draft_id(skill), replay.run, builder.values)
+        yield [Candidate(skill, failed, [failed])]
+
+
+def _corrected(failed: Run, builder: AtomicSkillBuilder, encoder: TextEncoder) -> Skill:
+    """What a person said the step should have done; if they only pointed, the likeliest edit."""
+    assert failed.correction is not None
+    step, instead = failed.steps[failed.correction.step], failed.correction.instead
+    if step.action.kind == "type" and step.index and instead:  # the click before chose the field
+        step = failed.steps[step.index - 1]
+    if instead is None:
+        proposed = [e for e in edits.propose(failed, builder, encoder) if e.step == step.index]
+        if proposed and proposed[0].promise >= _PROMISING:
+            return proposed[0].skill
+        raise Unlearnable(
+            f"Step {step.index + 1} was marked as wrong, but not what would have been right.",
+            "Name the control with `evoskill runs mark`, or show it with `evoskill teach`.",
+        )
+    targets = []
+    for element in sorted(step.screen.named(instead), key=lambda e: e.hidden):
+        try:
+            targets.append((describe_target(step.screen, element, builder.values), element))
+        except Unlearnable:
+            continue
+    by_value = [pair for pair in targets if pair[0].parameters]
+    choices = by_value or [pair for pair in targets if not pair[1].hidden] or targets
+    if not choices or len({target.describe() for target, _ in choices}) > 1:
+        raise Unlearnable(
+            f"More than one control is called {instead!r} at that step.",
+            "Do the task once with `evoskill teach`.",
+        )
+    target, element = choices[0]
+    new = SkillStep.model_validate({"kind": "click", **builder.same_input(step), "target": target})
+    return builder.at(step, "instead", [new], "off screen" if element.offscreen else "look-alike")

@@ -1,0 +1,54 @@
+"""Comparing the writes of a replay with the recorded ones."""
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+
+from evoskill.model import template
+from evoskill.model.redaction import MARKER
+from evoskill.model.text import quote
+from evoskill.model.urls import path_fits, path_pattern
+from evoskill.model.write import Write
+
+_VOLATILE = re.compile(
+    r"\d{10,}|\d\d:\d\d:\d\d|[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{20,}|removed-token|0\.\d{8}", re.I
+)
+_CHANCE_LENGTH = 4  # characters, below which a value may turn up in a field by chance
+_MARKUP_LENGTH, _MARKUP_SIMILARITY = 60, 85  # an editor's markup holds ids of its own
+
+
+def write_diff(
+    expected: Sequence[Write], sent: Sequence[Write], old: dict[str, str], new: dict[str, str]
+) -> str | None:
+    """How the writes of a replay differ from the recorded ones, given the new values."""
+    if len(sent) != len(expected):
+        return f"It sent {len(sent)} writes where the recording has {len(expected)}."
+    changed = {name: value for name, value in old.items() if new[name] != value}
+    for wanted, write in zip(expected, sent, strict=True):
+        if wanted.method != write.method or not path_fits(
+            path_pattern(wanted.url, old), write.url, new
+        ):
+            return f"It sent {write} where the recording has {wanted}."
+        for name in sorted(wanted.data.keys() | write.data.keys()):
+            then, now = wanted.data.get(name, ""), write.data.get(name, "")
+            general = template.generalise(then, changed)
+            if changed and not template.names(general):
+                continue  # it may be derived from a value; the same values have shown it right
+            if template.names(general) and then == now and len(then) < _CHANCE_LENGTH:
+                continue
+            should = template.render(general, new)
+            fresh = (_VOLATILE.search(then) and _VOLATILE.search(now)) or "removed-token" in now
+            markup = (
+                len(should) > _MARKUP_LENGTH
+                and should[0] in "{[<"
+                and fuzz.ratio(should, now) > _MARKUP_SIMILARITY
+            )
+            if (
+                should.split() != now.split()
+                and not fresh
+                and not markup
+                and not MARKER.search(then)
+            ):
+                return f"{write} carried {name} = {quote(now)}, where {quote(should)} was expected."
+    return None

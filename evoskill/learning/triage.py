@@ -1,0 +1,130 @@
+"""Which of the new runs are worth studying, and in which groups. The others get their note."""
+
+from dataclasses import dataclass
+
+from evoskill.errors import EvoskillError
+from evoskill.learning.notes import Notes
+from evoskill.learning.replay.examples import SandboxExamples
+from evoskill.learning.tasks.groups import TaskGroup, group_runs
+from evoskill.learning.tasks.template import TaskTemplate, infer_parameters
+from evoskill.model.redaction import marker
+from evoskill.model.skill import StoredSkill
+from evoskill.model.task import Task
+from evoskill.model.trajectory import Diagnosis, Run, Usage
+from evoskill.retrieval.matching.exact import bind
+from evoskill.runtime.recording.secrets import redactor_for, stored_task
+from evoskill.settings import Settings
+from evoskill.store.runs import FINAL
+from evoskill.store.skills.repository import IN_SERVICE
+from evoskill.store.store import Store
+
+_EARLIER_EXAMPLES = 2
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Sorts runs before any replay is spent on them."""
+
+    store: Store
+    settings: Settings
+    notes: Notes
+    history: list[Run]
+    """Summaries of all live runs, the newest first."""
+    examples: SandboxExamples | None
+
+    def groups(self, fresh: list[Run], *, practise: bool) -> list[TaskGroup]:
+        """With `practise`, a sandbox task that has never run live gets a group with no runs."""
+        groups = group_runs([run for run in fresh if self._worth_studying(run)])
+        fresh_ids = {run.id for run in fresh}
+        passed = [r for r in self.history if r.passed and r.agent_calls and r.id not in fresh_ids]
+        for group in groups:
+            earlier = [run for run in passed if group.matches(run)][:_EARLIER_EXAMPLES]
+            group.earlier = [self.store.runs.get(run.id) for run in earlier]
+            group.searched = {r.searched for r in self.history if r.searched and group.matches(r)}
+        if practise and self.examples:
+            for task in self.examples.own:
+                if task.url and all(group.template.bind(task) is None for group in groups):
+                    template = _template_of(task)
+                    if all(template.values(run) is None for run in self.history):
+                        groups.append(TaskGroup(template, self.examples.live_origin(task.url)))
+        return groups
+
+    def _worth_studying(self, run: Run) -> bool:
+        conclude = self.notes.conclude
+        if run.passed and run.served_by:
+            conclude(run, "A skill did it, and has gained confidence.")
+        elif run.status == "failed" and run.outage:
+            self.store.runs.amend(run.id, diagnosis=Diagnosis(cause="environment"))
+            why = f"The application or the model was down: {run.outage.rstrip('.')}."
+            conclude(run, why, "Run the task again.")
+        elif run.status == "needs_approval":
+            remedy = "See `evoskill review`, then run the task again."
+            conclude(run, "It stopped to wait for a person.", remedy)
+        elif run.status == "unknown" or (
+            run.status == "unverified" and (run.served_by or not self.examples)
+        ):
+            self.await_verdict(run)
+        else:
+            return True
+        return False
+
+    def await_verdict(self, run: Run) -> None:
+        """Leave the run for a person to judge, with the model judge's proposal if there is one."""
+        why, report = "Nobody has said whether it worked.", self.notes.report
+        if run.status == "unknown":
+            why = "It is not known whether its write was made."
+        if self.settings.judge and not run.proposed_reason:
+            from evoskill.learning.llm_judge import propose_verdict
+
+            try:
+                screenshot = self.store.runs.screenshot(run.id, FINAL)
+                proposal = propose_verdict(self.settings, run, screenshot)
+            except EvoskillError as error:
+                why += f" The judge failed: {error}"
+                report.cost += getattr(error, "usage", Usage()).cost
+            else:
+                report.cost += proposal.usage.cost
+                run = self.store.runs.amend(
+                    run.id, proposed_verdict=proposal.success, proposed_reason=proposal.reason
+                )
+        if run.proposed_verdict is not None:
+            why += f" The judge proposes {'success' if run.proposed_verdict else 'failure'}."
+        remedy = "Give a verdict with `evoskill runs mark`, or give such tasks an `expect`."
+        self.notes.conclude(run, why, remedy, again=True)
+
+    def needs_study(self, group: TaskGroup) -> bool:
+        """False if a skill, or a person's answer, already settles its task. Sets `is_covered`."""
+        existing = self._composites_for(group)
+        refused = next((s for s in existing if s.code == "rejected_by_person"), None)
+        in_force = [s for s in existing if s.state in (*IN_SERVICE, "pending")]
+        fell_short = any(r.stopped_skill or (r.served_by and not r.passed) for r in group.runs)
+        group.is_covered = refused is not None or (bool(in_force) and not fell_short)
+        if not group.runs:
+            return not any(
+                s.state not in ("candidate", "retired") or s.code == "retired_by_person"
+                for s in existing
+            )
+        if group.failed or not group.is_covered:
+            return True
+        why = f"The skill {(refused or in_force[0]).name} " + (
+            "does it, and a person has rejected that." if refused else "already covers it."
+        )
+        for run in group.runs:
+            self.notes.conclude(run, why)
+        return False
+
+    def _composites_for(self, group: TaskGroup) -> list[StoredSkill]:
+        """The composites that apply to every task of the group."""
+        tasks = [run.task.to_task() for run in group.runs]
+        if not tasks and self.examples:
+            tasks = [task for task in self.examples.own if group.template.bind(task) is not None]
+        origins = self.settings.origins_like(group.origin)
+        composites = self.store.skills.select(origins=origins, kind="composite")
+        return [s for s in composites if all(bind(s.skill, task) is not None for task in tasks)]
+
+
+def _template_of(task: Task) -> TaskTemplate:
+    redactor = redactor_for(task)
+    safe = stored_task(task, redactor).to_task()
+    secrets = {name: marker(name) for name in redactor.secrets}
+    return TaskTemplate.of(safe, secrets | (safe.values or infer_parameters(safe.text, [])))
