@@ -13,7 +13,7 @@ from evoskill.model.task import Task
 from evoskill.model.urls import path_of
 from evoskill.retrieval.recall import keys
 from evoskill.retrieval.screen_filter import wrong_start_screen
-from evoskill.retrieval.search import Candidate, Picture, SkillSearch
+from evoskill.retrieval.search import Candidate, GetScreenshot, SkillSearch
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
@@ -22,121 +22,131 @@ from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 log = logging.getLogger("evoskill")
-_RELATED, _NEAR_ENOUGH = 5, 0.15
-_ATOMICS_AT_ONCE = 50
-_FAMILIAR = 0.85
+_MAX_RELATED = 5
+_MIN_RELATED_SCORE = 0.15  # by meaning; a skill below it gives no hints
+_ATOMICS_AT_ONCE = 50  # with more, they are loaded by wording and by address
+_SAME_SCREEN = 0.97  # controls this similar count as identical
+_UNKNOWN_SCREEN = 0.85  # the similarity assumed where no start screen is remembered
 
 
 def retrieve(store: Store, settings: Settings, task: Task, origin: str) -> SkillSet:
-    """By the task alone; `refine` then adds what needs the screen. A blank page has no origin."""
+    """The skills found by the task alone; `refine` then adds those that need the screen.
+
+    `origin` is empty on a blank page.
+    """
     return LibrarySkillSet(store, settings, task, SkillSearch(store, settings, task, origin))
 
 
 class LibrarySkillSet(SkillSet):
+    """A skill set that searches a library, and loads more as the run's screens appear."""
+
     def __init__(self, store: Store, settings: Settings, task: Task, search: SkillSearch) -> None:
         super().__init__()
         self._store, self._task, self.search = store, task, search
         self._exact = search.by_wording()
         if self._exact:
-            self._take(self._exact)
+            self._set_composites(self._exact)
         else:
-            # Already now, so that a secret in the task's text is known before anything is stored.
+            # Before the first screen, so that a secret in the task is known before it is stored.
             search.by_meaning()
-            self._take(search.fitting())
+            self._set_composites(search.fitting())
         self._paths_seen: set[str] | None = None
-        """Set where there are too many atomic skills to load them all."""
+        """The paths whose atomic skills are loaded. None if all were loaded at the start."""
         origins = search.origins
         if origins:
             self._load_atomics(origins | {ANY_ORIGIN})
-        if origins and origins & store.catalogue.details(keys.LOGIN, search.stamp).keys():
-            logins = store.catalogue.under([keys.LOGIN], origins)
-            self.logins = [self._bound(card) for card in logins if card.state in IN_SERVICE]
+        if origins and origins & store.catalogue.details(keys.LOGIN, search.revision).keys():
+            logins = store.catalogue.find_by_keys([keys.LOGIN], origins)
+            self.logins = [self._bind(summary) for summary in logins if summary.state in IN_SERVICE]
         if settings.starter_pack:
             self.atomics += starter_pack()
         # Even a rejected skill has shown which requests cannot be taken back.
-        grave = store.catalogue.details(keys.IRREVERSIBLE, search.stamp)
-        for where in sorted(grave if origins is None else origins & grave.keys()):
-            self.irreversible += keys.irreversible_writes(tuple(grave[where]))
+        irreversible = store.catalogue.details(keys.IRREVERSIBLE, search.revision)
+        for origin in sorted(irreversible if origins is None else origins & irreversible.keys()):
+            self.irreversible += keys.irreversible_writes(tuple(irreversible[origin]))
 
-    def refine(self, screen: Screen, screenshot: Picture) -> None:
+    def refine(self, screen: Screen, screenshot: GetScreenshot) -> None:
         try:
             self._refine(screen, screenshot)
         except LibraryError as error:
             log.warning("Only a skill for the task's very words can run: %s", error)
-            self._take(self._exact)
+            self._set_composites(self._exact)
 
-    def _refine(self, screen: Screen, screenshot: Picture) -> None:
+    def _refine(self, screen: Screen, screenshot: GetScreenshot) -> None:
         search = self.search
         fitting = [
             c for c in self._exact if not wrong_start_screen(c.card.skill, screen, c.reading.values)
         ]
         if fitting or (self._exact and screen.is_login):
             if len({c.card.skill.fingerprint for c in fitting}) > 1:  # one for each UI
-                search.look_at(screen, screenshot)
-                self._take(sorted(search.judged(), key=_strangeness))
-            called_for = sorted(fitting, key=_strangeness)
+                search.set_screen(screen, screenshot)
+                self._set_composites(sorted(search.evaluated(), key=_screen_distance))
+            best_first = sorted(fitting, key=_screen_distance)
         else:
             search.by_meaning()
             search.by_screen(screen, screenshot)
             ranked = search.ranked()
-            self._take(ranked)
-            called_for = [c for c in ranked if c.accepted]
-        self._store.skills.note_use([c.card.id for c in called_for[:1]])
+            self._set_composites(ranked)
+            best_first = [c for c in ranked if c.accepted]
+        self._store.skills.note_use([c.card.id for c in best_first[:1]])
 
-    def _take(self, candidates: list[Candidate]) -> None:
-        """One for these very words waits for its screen, and says so if that never comes."""
-        runs = {c.card.id: c for c in candidates if c.accepted or c.reading.exact}
+    def _set_composites(self, candidates: list[Candidate]) -> None:
+        """Sort the candidates into those that may run and those that only give hints.
+
+        An exact match may run whatever the screen: it waits for its own, and reports a mismatch.
+        """
+        runnable = {c.card.id: c for c in candidates if c.accepted or c.reading.exact}
         self.composites[:] = [
             BoundSkill(
                 c.card.id,
                 c.card.name,
                 c.card.skill,
                 c.reading.values or {},
-                True,
-                _on_trial(c.card),
+                same_task=True,
+                on_trial=_on_trial(c.card),
             )
-            for c in runs.values()
+            for c in runnable.values()
         ]
-        self._near = [
+        self._related_summaries = [
             c.card
             for c in candidates
-            if c.card.id not in runs
+            if c.card.id not in runnable
             and c.card.state != "dormant"
-            and c.scores.get("meaning", 0) >= _NEAR_ENOUGH
+            and c.scores.get("meaning", 0) >= _MIN_RELATED_SCORE
         ]
-        vars(self).pop("related", None)
+        vars(self).pop("related", None)  # drop the cached value
 
     @cached_property
     def related(self) -> list[BoundSkill]:
-        """A run that a skill serves never asks for them."""
-        return [self._bound(card) for card in self._near[:_RELATED]]
+        """The nearest other composites. Parsed lazily: a run that a skill serves needs none."""
+        return [self._bind(summary) for summary in self._related_summaries[:_MAX_RELATED]]
 
-    def _bound(self, card: SkillSummary) -> BoundSkill:
-        bound = BoundSkill.to(self._task, card.skill, card.id, card.name)
-        return replace(bound, on_trial=_on_trial(card))
+    def _bind(self, summary: SkillSummary) -> BoundSkill:
+        bound = BoundSkill.to(self._task, summary.skill, summary.id, summary.name)
+        return replace(bound, on_trial=_on_trial(summary))
 
     def _load_atomics(self, origins: set[str]) -> None:
-        catalogue, task = self._store.catalogue, self._task
-        filed = catalogue.details(keys.ATOMIC, self.search.stamp)
-        if sum(len(filed.get(origin, ())) for origin in origins) <= _ATOMICS_AT_ONCE:
-            cards = catalogue.under([keys.ATOMIC], origins)
+        index, task = self._store.catalogue, self._task
+        by_origin = index.details(keys.ATOMIC, self.search.revision)
+        if sum(len(by_origin.get(origin, ())) for origin in origins) <= _ATOMICS_AT_ONCE:
+            summaries = index.find_by_keys([keys.ATOMIC], origins)
         else:
             self._paths_seen = set()
-            cards = catalogue.under(
-                keys.wording_keys(keys.ATOMIC, task, self.search.marked), origins
+            summaries = index.find_by_keys(
+                keys.wording_keys(keys.ATOMIC, task, self.search.masked), origins
             )
-            if not self.search.marked.values:  # its values may be anywhere in the text
-                cards += catalogue.under(
+            if not self.search.masked.values:  # its values may be anywhere in the text
+                summaries += index.find_by_keys(
                     keys.prefix_keys(keys.ATOMIC, task), origins, _ATOMICS_AT_ONCE
                 )
-        self._add_atomics(cards)
+        self._add_atomics(summaries)
 
-    def _add_atomics(self, cards: Iterable[SkillSummary]) -> None:
-        held = {bound.id for bound in self.atomics}
-        for card in cards:
-            if card.id not in held:
-                held.add(card.id)
-                self.add(self._bound(card))
+    def _add_atomics(self, summaries: Iterable[SkillSummary]) -> None:
+        loaded = {bound.id for bound in self.atomics}
+        for summary in summaries:
+            if summary.id not in loaded:
+                loaded.add(summary.id)
+                self.add(self._bind(summary))
         self.atomics.sort(key=lambda bound: bound.id.startswith(STARTER))
 
     def atomics_for(self, screen: Screen) -> list[BoundSkill]:
@@ -144,16 +154,18 @@ class LibrarySkillSet(SkillSet):
         if origins and self._paths_seen is not None and path not in self._paths_seen:
             self._paths_seen.add(path)
             with suppress(LibraryError):  # the run reports an outage, and goes on without
-                filed = keys.path_keys(screen.url)
-                self._add_atomics(self._store.catalogue.under(filed, origins | {ANY_ORIGIN}))
+                path_keys, index = keys.path_keys(screen.url), self._store.catalogue
+                self._add_atomics(index.find_by_keys(path_keys, origins | {ANY_ORIGIN}))
         return list(self.atomics)
 
 
-def _on_trial(card: SkillSummary) -> bool:
-    return card.state == "trial"
+def _on_trial(summary: SkillSummary) -> bool:
+    return summary.state == "trial"
 
 
-def _strangeness(candidate: Candidate) -> float:
-    """A skill whose screen is not remembered comes after one that knows this screen."""
-    controls = candidate.controls
-    return 1 - _FAMILIAR if controls is None else 0 if controls > 0.97 else 1 - controls
+def _screen_distance(candidate: Candidate) -> float:
+    """How much the screen's controls differ from those that the skill has started on."""
+    similarity = candidate.control_similarity
+    if similarity is None:
+        return 1 - _UNKNOWN_SCREEN
+    return 0 if similarity > _SAME_SCREEN else 1 - similarity

@@ -24,21 +24,24 @@ class BoundSkill:
 
     @classmethod
     def to(cls, task: Task, skill: Skill, id_: str, name: str = "") -> "BoundSkill":
-        """A skill that was learned on another task takes this one's values by their names."""
+        """The skill with the task's values. One learned on another task takes them by name."""
         values = bind(skill, task)
-        by_name = task.values | dict(task.secrets)
-        return cls(
-            id_, name or id_, skill, by_name if values is None else values, values is not None
-        )
+        same_task = values is not None
+        if values is None:
+            values = task.values | dict(task.secrets)
+        return cls(id_, name or id_, skill, values, same_task)
 
 
 @dataclass
 class SkillSet:
+    """The skills that a run may use, by kind. This base class holds a fixed set."""
+
     composites: list[BoundSkill] = field(default_factory=list)
-    """Those that do this very task, the most trusted first."""
+    """The skills that do this task, the most trusted first."""
     atomics: list[BoundSkill] = field(default_factory=list)
     logins: list[BoundSkill] = field(default_factory=list)
     irreversible: list[WriteSpec] = field(default_factory=list)
+    """The writes that any skill for this application has shown to be irreversible."""
 
     @cached_property
     def related(self) -> list[BoundSkill]:
@@ -46,13 +49,14 @@ class SkillSet:
         return []
 
     def refine(self, screen: Screen, screenshot: Callable[[], bytes | None]) -> None:
-        """Settle the composites, in place, now that the first screen is there."""
+        """Update `composites` in place, given the run's first screen."""
 
     def atomics_for(self, screen: Screen) -> list[BoundSkill]:
-        """At least those that may apply on this screen."""
+        """The atomic skills that may apply on this screen, and possibly others."""
         return self.atomics
 
     def add(self, bound: BoundSkill) -> None:
+        """Add a skill to its list. An atomic skill that lacks a value is left out."""
         if bound.skill.kind == "composite":
             (self.composites if bound.same_task else self.related).append(bound)
         elif bound.skill.needs <= bound.values.keys():

@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 @cache
 def starter_pack() -> tuple[BoundSkill, ...]:
-    """A wheel holds the folder inside the package, and a checkout beside it."""
+    # A wheel has the folder inside the package; a checkout has it beside the package.
     shipped = _PACKAGE / "skills_store"
     folder = shipped if shipped.is_dir() else _PACKAGE.with_name(shipped.name)
     return tuple(

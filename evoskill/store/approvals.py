@@ -17,6 +17,8 @@ Decision = Literal["approved", "standing", "rejected"]
 
 
 class Queued(NamedTuple):
+    """A request in the review queue, with its state and when it was queued."""
+
     request: ApprovalRequest
     state: str
     at: datetime
@@ -28,11 +30,13 @@ def _queued(row: ApprovalRow) -> Queued:
 
 
 class Approvals:
+    """Requests for a person's approval, and the answers to them."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def queue(self, request: ApprovalRequest) -> str:
-        """The id under which it waits. Asking the same thing twice queues it once."""
+        """Queue a request and return its id. One that is already waiting is not queued again."""
         same = select(ApprovalRow).where(
             ApprovalRow.binding == request.binding, ApprovalRow.state == "waiting"
         )
@@ -45,7 +49,7 @@ class Approvals:
             return row.id
 
     def use(self, request: ApprovalRequest) -> bool:
-        """Whether it has been approved. A single approval is used up by asking."""
+        """Whether the request is approved. This uses up a single approval, but no standing one."""
         standing = select(ApprovalRow.id).where(
             ApprovalRow.scope == request.scope, ApprovalRow.state == "standing"
         )
@@ -67,7 +71,7 @@ class Approvals:
             return _queued(by_prefix(session, ApprovalRow, request_id, "request"))
 
     def decide(self, request_id: str, decision: Decision) -> None:
-        """An approval that has not been used can still be withdrawn."""
+        """Record a person's answer. An approval can be changed until it has been used."""
         with self._database.session(writing=True) as session:
             row = by_prefix(session, ApprovalRow, request_id, "request")
             if row.state in ("used", "rejected", "withdrawn"):
@@ -79,5 +83,6 @@ class Approvals:
         with self._database.session(writing=True) as session:
             for row in session.exec(select(ApprovalRow).where(ApprovalRow.state == "waiting")):
                 request = _queued(row).request
-                if request.kind == "enable_skill" and request.skill == skill_id:
-                    row.state = "waiting" if request.subject in keep else "withdrawn"
+                enables_skill = request.kind == "enable_skill" and request.skill == skill_id
+                if enables_skill and request.subject not in keep:
+                    row.state = "withdrawn"

@@ -28,7 +28,7 @@ def in_doubt(write: Write) -> bool:
 
 
 def _task_of(run: str | None) -> StoredTask:
-    """A write stays in doubt, known by its digest, even if its run's record is damaged."""
+    """The task in a run's JSON; an empty one if that is damaged, so the write stays in doubt."""
     try:
         return Run.model_validate_json(run or "").task
     except ValueError:
@@ -36,13 +36,16 @@ def _task_of(run: str | None) -> StoredTask:
 
 
 class Journal:
+    """The record of live writes, from which those of unknown outcome are found after a crash."""
+
     trouble = ""
-    """Why writes cannot be entered just now. None may be sent while it says so."""
+    """Why writes cannot be recorded just now, if so. No write may be sent meanwhile."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def enter(self, run_id: str, origin: str, write: Write) -> None:
+        """Record a write, or update its outcome."""
         row = JournalRow(
             id=write.id, run_id=run_id, at=now(), origin=origin, request=str(write),
             digest=write.digest, outcome=write.outcome,
@@ -52,6 +55,7 @@ class Journal:
             session.merge(row)
 
     def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
+        """The unresolved writes to these origins, or to any if `origins` is None."""
         query = select(JournalRow, RunRow.body).outerjoin(
             RunRow, col(RunRow.id) == JournalRow.run_id
         )
@@ -67,7 +71,7 @@ class Journal:
             ]
 
     def settle(self, run_id: str) -> None:
-        """A check or a person has said what became of the run's writes."""
+        """Mark the run's writes as resolved: a check or a person has said what became of them."""
         with self._database.session(writing=True) as session:
             for row in session.exec(select(JournalRow).where(JournalRow.run_id == run_id)):
                 row.in_doubt = False

@@ -17,6 +17,8 @@ from evoskill.store.sql.tables import ApprovalRow, FeedbackRow, RunRow, SkillRow
 
 
 class Use(NamedTuple):
+    """A run in which a skill was used, and its verdict."""
+
     run_id: str
     at: datetime
     succeeded: bool
@@ -31,6 +33,8 @@ def _skills_like(words: str) -> list[Any]:
 
 
 class Listings:
+    """Read-only pages and counts of runs, skills and requests."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -39,7 +43,7 @@ class Listings:
             return list(session.exec(query))
 
     def run_counts(self) -> dict[str, int]:
-        """Of live runs, by status."""
+        """The number of live runs, by status."""
         query = select(RunRow.status, func.count()).where(RunRow.mode == "live")
         return dict(self._all(query.group_by(col(RunRow.status))))
 
@@ -52,7 +56,10 @@ class Listings:
         since: datetime | None = None,
         mentioning: str = "",
     ) -> list[Run]:
-        """Live runs without their steps, the newest first. `mentioning` only narrows them down."""
+        """Live runs without their steps, the newest first.
+
+        `mentioning` is looked for anywhere in a run's JSON, so it may match more than was meant.
+        """
         query = select(RunRow.body).where(RunRow.mode == "live")
         if status:
             query = query.where(RunRow.status == status)
@@ -64,7 +71,7 @@ class Listings:
         return [Run.model_validate_json(b) for b in self._all(query.offset(skip).limit(limit))]
 
     def summaries(self, ids: Collection[str]) -> dict[str, Run]:
-        """Those of the runs that are here: an imported skill names runs of another library."""
+        """The runs among `ids` that this library has. An imported skill names others."""
         bodies = self._all(select(RunRow.body).where(col(RunRow.id).in_(ids)))
         return {run.id: run for run in map(Run.model_validate_json, bodies)}
 
@@ -81,12 +88,12 @@ class Listings:
         return Step.model_validate_json(body).screen
 
     def skill_counts(self, words: str = "") -> dict[str, int]:
-        """By state."""
+        """The number of skills whose name or origin has each of `words`, by state."""
         query = select(SkillRow.state, func.count()).where(*_skills_like(words))
         return dict(self._all(query.group_by(col(SkillRow.state))))
 
     def skill_ids(self, limit: int, skip: int, *, state: str = "", words: str = "") -> list[str]:
-        """The most trusted first."""
+        """One page of skill ids, the most trusted first."""
         query = select(SkillRow.id).where(*_skills_like(words))
         if state:
             query = query.where(SkillRow.state == state)
@@ -94,7 +101,7 @@ class Listings:
         return self._all(query.offset(skip).limit(limit))
 
     def skill_states(self) -> dict[str, str]:
-        """By name."""
+        """Each skill's state, by its name."""
         return dict(self._all(select(SkillRow.name, SkillRow.state)))
 
     def uses(self, skill_id: str, version: int) -> list[Use]:
@@ -107,7 +114,7 @@ class Listings:
     def proven(self, skill_id: str) -> list[int]:
         """The versions to which the skill can be rolled back, the oldest first."""
         with self._database.session() as session:
-            return transitions.proven(session, rows.find(session, skill_id))
+            return transitions.served_versions(session, rows.find(session, skill_id))
 
     def waiting_requests(self) -> int:
         query = select(func.count()).where(ApprovalRow.state == "waiting")

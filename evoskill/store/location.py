@@ -13,10 +13,13 @@ from evoskill.settings import Settings
 
 
 class StorageLocation(NamedTuple):
+    """Where a library's database and files are."""
+
     url: URL
     folder: Path
     """On this machine: the index, downloads, and the other files unless they are `remote`."""
     remote: str | None = None
+    """The fsspec URL of screenshots and recordings, if they are not in `folder`."""
 
     @property
     def file(self) -> Path | None:
@@ -33,8 +36,8 @@ def _state_folder(url: URL) -> Path:
     # Unlike Path.home, this does not raise for a container's user who has no home.
     home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111
     server = [url.query.get(name) for name in ("host", "port", "options")]
-    said = repr((url.host, url.port or 5432, url.database, server))
-    return Path(home, "evoskill", sha256(said.encode()).hexdigest()[:16])
+    identity = repr((url.host, url.port or 5432, url.database, server))
+    return Path(home, "evoskill", sha256(identity.encode()).hexdigest()[:16])
 
 
 def locate(settings: Settings) -> StorageLocation:
@@ -49,12 +52,12 @@ def locate(settings: Settings) -> StorageLocation:
         if url.database in (None, "", ":memory:"):
             raise InputError("an in-memory database cannot hold a library: give a temporary folder")
         file = Path(url.database or "").resolve()
-        url, beside = url.set(database=str(file)), file.with_suffix(".files")
+        url, default_folder = url.set(database=str(file)), file.with_suffix(".files")
     elif url.get_backend_name() in ("postgresql", "postgres"):
-        beside = _state_folder(url)
+        default_folder = _state_folder(url)
     else:
         raise InputError(f"a library is kept in SQLite or PostgreSQL, not {url.get_backend_name()}")
     files = str(settings.files or "").removeprefix("file://")
     if "://" in files:
-        return StorageLocation(url, beside, files)
-    return StorageLocation(url, Path(files).expanduser().resolve() if files else beside)
+        return StorageLocation(url, default_folder, files)
+    return StorageLocation(url, Path(files).expanduser().resolve() if files else default_folder)

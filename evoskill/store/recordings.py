@@ -18,10 +18,11 @@ _INDEX = "exchanges.json"
 _FOLDER, _ASSETS = "recordings", "recordings/assets"
 # Pruning lists every file, so it waits for this many seconds, or this share of the size allowed.
 _PRUNE_AFTER, _PRUNE_SHARE = 600, 0.02
+_ASSET_COMPRESSION = 3
 
 
 class Recordings:
-    """One archive a run. Scripts, styles, fonts and images are shared, and kept by their hash."""
+    """One ZIP archive for each run. Scripts, styles, fonts and images are shared, by hash."""
 
     def __init__(self, files: Files, max_days: float, max_megabytes: float) -> None:
         self._files = files
@@ -37,7 +38,9 @@ class Recordings:
                 if not exchange.asset:
                     archive.writestr(name, exchange.body)
                 elif not self._files.renew(f"{_ASSETS}/{name}"):
-                    self._write(f"{_ASSETS}/{name}", gzip.compress(exchange.body, 3))
+                    self._write(
+                        f"{_ASSETS}/{name}", gzip.compress(exchange.body, _ASSET_COMPRESSION)
+                    )
             archive.writestr(_INDEX, json.dumps(index))
         self._write(f"{_FOLDER}/{run_id}.zip", buffer.getvalue())
         if time() - self._pruned > _PRUNE_AFTER or self._added > _PRUNE_SHARE * self._max_bytes:
@@ -53,7 +56,7 @@ class Recordings:
         return data
 
     def load(self, run_id: str) -> list[Exchange] | None:
-        """None if the run kept no recording, or it has been pruned or damaged."""
+        """The run's traffic, or None if it was not recorded, or has been pruned or damaged."""
         try:
             with zipfile.ZipFile(BytesIO(self._read(f"{_FOLDER}/{run_id}.zip"))) as archive:
 
@@ -75,7 +78,7 @@ class Recordings:
         self._pruned, self._added = time(), 0
         try:
             files = [
-                (changed + self._files.lag * name.startswith(_ASSETS), size, name)
+                (changed + self._files.lag if name.startswith(_ASSETS) else changed, size, name)
                 for name, size, changed in self._files.under(_FOLDER)
                 if not name.endswith(".part")
             ]

@@ -19,6 +19,7 @@ from evoskill.store.sql.tables import RunRow, StepRow
 log = logging.getLogger("evoskill")
 FINAL = -1
 """Stands for a step's index where the screen after the last step is meant."""
+_COMPRESSION = 3
 _PUT_STEP = text(
     "INSERT INTO steps (run_id, position, body) VALUES (:run_id, :position, :body) "
     "ON CONFLICT (run_id, position) DO UPDATE SET body = excluded.body"
@@ -26,7 +27,8 @@ _PUT_STEP = text(
 
 
 def packed(record: Data) -> bytes:
-    return gzip.compress(record.model_dump_json(exclude_defaults=True).encode(), compresslevel=3)
+    """The record as gzipped JSON, which is how steps and screens are stored."""
+    return gzip.compress(record.model_dump_json(exclude_defaults=True).encode(), _COMPRESSION)
 
 
 def _body(run: Run) -> str:
@@ -46,6 +48,8 @@ def download_name(run_id: str, name: str) -> str:
 
 
 class Runs:
+    """The stored runs, with their steps, screenshots and downloads."""
+
     def __init__(self, database: Database, files: Files, folder: Path) -> None:
         self._database, self._files, self._folder = database, files, folder
 
@@ -62,7 +66,7 @@ class Runs:
                 session.connection().execute(_PUT_STEP, [_step_row(run.id, s) for s in run.steps])
 
     def catch_up(self, run: Run) -> None:
-        """`save` for a run that arrives late. A verdict that is already here stands."""
+        """Save a run that was kept back during an outage. A verdict already stored stands."""
         with self._database.session() as session:
             body = session.exec(select(RunRow.body).where(RunRow.id == run.id)).first()
         if body is None or not Run.model_validate_json(body).judge:
@@ -78,6 +82,7 @@ class Runs:
             connection.execute(_PUT_STEP, row)
 
     def amend(self, run_id: str, *, studied: bool | None = None, **changes: Any) -> Run:
+        """Change fields of a stored run. Returns it without its steps and final screen."""
         with self._database.session(writing=True) as session:
             row = by_prefix(session, RunRow, run_id, "run")
             run = Run.model_validate_json(row.body).but(**changes)
@@ -102,7 +107,7 @@ class Runs:
         live_only: bool = True,
         limit: int | None = None,
     ) -> list[Run]:
-        """The newest first, without their steps and final screen."""
+        """Runs, the newest first, without their steps and final screen."""
         query = select(RunRow.body).order_by(col(RunRow.started).desc()).limit(limit)
         if status:
             query = query.where(RunRow.status == status)
@@ -114,7 +119,7 @@ class Runs:
             return [Run.model_validate_json(body) for body in session.exec(query)]
 
     def screenshot_path(self, run_id: str, index: int) -> Path:
-        """Where a person can open it, if there is one. One that is kept elsewhere is fetched."""
+        """The screenshot's local path, which may not exist. A remote one is fetched to there."""
         path = self._folder / screenshot_name(run_id, index)
         if self._files.where != str(self._folder) and (jpeg := self.screenshot(run_id, index)):
             write_private(path, jpeg)
@@ -137,4 +142,5 @@ class Runs:
         return self._folder / download_name(run_id, name)
 
     def forget_replaced(self) -> None:
+        """Erase overwritten text from the disk, since it may have held a secret."""
         self._database.forget_deleted()

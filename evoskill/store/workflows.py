@@ -11,20 +11,25 @@ from evoskill.store.sql.database import Database
 from evoskill.store.sql.queries import by_prefix
 from evoskill.store.sql.tables import Table
 
-_KEPT = 30  # identities of one run, since PostgreSQL indexes at most 2,700 bytes
+_MAX_IDENTITIES = 30  # identities of one run, since PostgreSQL indexes at most 2,700 bytes
 
 
 class WorkflowRow(Table, table=True):
+    """One run of a workflow, without its steps."""
+
     __tablename__ = "workflow_runs"
 
     id: str = Field(primary_key=True)
     started: datetime
     identity: str = Field(index=True)
+    """Every identity that the run has had, separated by spaces."""
     status: str
     body: str
 
 
 class WorkflowStepRow(Table, table=True):
+    """The latest state of one step in a workflow's run."""
+
     __tablename__ = "workflow_steps"
 
     workflow_id: str = Field(primary_key=True, foreign_key="workflow_runs.id")
@@ -33,11 +38,13 @@ class WorkflowStepRow(Table, table=True):
 
 
 class Workflows:
+    """The stored runs of workflows, from which an unfinished one is resumed."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def start(self, run: WorkflowResult, identity: str) -> None:
-        """Refuses while a run of the same identity is unfinished: this one would repeat it."""
+        """Store a new run. Raises if one of the same identity is unfinished: it would repeat."""
         unfinished = select(WorkflowRow.id).where(
             col(WorkflowRow.identity).contains(identity),
             col(WorkflowRow.status).not_in(["success", "abandoned"]),
@@ -57,14 +64,14 @@ class Workflows:
             )
 
     def add_identity(self, run_id: str, identity: str) -> None:
-        """A run that goes on with corrected inputs would be repeated by a new one with either."""
+        """Add the identity of corrected inputs: a new run with the old or the new would repeat."""
         with self._database.session(writing=True) as session:
             row = session.get_one(WorkflowRow, run_id)
             identities = [known for known in row.identity.split() if known != identity]
-            row.identity = " ".join([*identities[:1], *identities[1:][-_KEPT:], identity])
+            row.identity = " ".join([*identities[:1], *identities[1:][-_MAX_IDENTITIES:], identity])
 
     def amend(self, run_id: str, **changes: Any) -> None:
-        """A run that is over stays as it is."""
+        """Change fields of a run, unless it is over."""
         with self._database.session(writing=True) as session:
             row = session.get_one(WorkflowRow, run_id)
             if not (run := WorkflowResult.model_validate_json(row.body)).is_over:
@@ -76,13 +83,16 @@ class Workflows:
         return self.get(run_id)
 
     def put_step(self, run_id: str, step: WorkflowStep, over: WorkflowStep | None) -> bool:
-        """False if the place no longer holds `over`, or the run was given up: do not go on."""
+        """Replace the stored step `over` with `step`.
+
+        False if another process has changed that step, or has abandoned the run: do not go on.
+        """
         status = select(WorkflowRow.status).where(WorkflowRow.id == run_id)
         with self._database.session(writing=True) as session:
             row = session.get(WorkflowStepRow, (run_id, step.position))
-            held = WorkflowStep.model_validate_json(row.body) if row else None
-            given_up = step.status == "running" and session.exec(status).one() == "abandoned"
-            if given_up or _version(held) != _version(over):
+            stored = WorkflowStep.model_validate_json(row.body) if row else None
+            abandoned = step.status == "running" and session.exec(status).one() == "abandoned"
+            if abandoned or _version(stored) != _version(over):
                 return False
             body = step.model_dump_json()
             session.merge(WorkflowStepRow(workflow_id=run_id, position=step.position, body=body))
@@ -97,11 +107,12 @@ class Workflows:
             return WorkflowResult.model_validate_json(row.body).but(steps=steps)
 
     def summaries(self, limit: int) -> list[WorkflowResult]:
-        """The newest first, without their steps."""
+        """Runs, the newest first, without their steps."""
         query = select(WorkflowRow.body).order_by(col(WorkflowRow.started).desc()).limit(limit)
         with self._database.session() as session:
             return [WorkflowResult.model_validate_json(body) for body in session.exec(query)]
 
 
 def _version(step: WorkflowStep | None) -> object:
-    return step and (step.started, step.status)
+    """What differs after another process has changed the step."""
+    return None if step is None else (step.started, step.status)

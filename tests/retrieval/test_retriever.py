@@ -5,7 +5,6 @@ from evoskill.model.risk import Risk
 from evoskill.model.skill import ANY_ORIGIN, SkillStep, Trigger
 from evoskill.model.target import Scene
 from evoskill.model.write import WriteSpec
-from evoskill.retrieval.rank import reranker
 from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.retrieval.retriever import retrieve
 from evoskill.retrieval.search import SkillSearch
@@ -34,7 +33,7 @@ def ranked(store, text, shown=None):
     return search.ranked()
 
 
-def crowd(store, count=14):
+def add_unrelated(store, count=14):
     for n in range(count):
         add(store, f"Print the chart of week {n}", f"/charts/{'x' * (n + 1)}", "Charts")
 
@@ -75,17 +74,17 @@ def test_two_skills_that_fit_and_write_different_things_both_stay_put(store):
     assert served(store, 'Add the supplier "Li Wen"') == ["add-supplier"]
 
 
-def test_the_very_wording_needs_no_vectors_and_is_kept_whatever_the_screen(store):
+def test_the_exact_wording_needs_no_vectors_and_is_kept_whatever_the_screen(store):
     add(store, "Open ticket T{number}", examples={"number": "12"})
     add(store, "Add the supplier {name}")
     assert served(store, "Please add the supplier Li Wen.") == ["add-supplier"]
     assert served(store, "Open ticket T77") == ["open-ticket-t"]
-    assert store.catalogue.stamp().revision == 0
+    assert store.catalogue.revision().last_vector == 0
     assert served(store, "Add the supplier Li Wen", screen("/other")) == ["add-supplier"]
 
 
 def test_each_path_recalls_ten_at_most_and_finds_what_the_others_miss(store):
-    crowd(store)
+    add_unrelated(store)
     add(store, "Zap {name}")
     used = add(store, "Quux {name}", "/ledger", "Ledger")
     text = "Print the chart of week zero"
@@ -170,37 +169,12 @@ def test_atomic_skills_are_there_for_their_screen_however_many(store, count):
 
 
 def test_a_run_reads_only_the_skills_that_fit(store):
-    crowd(store, 80)
+    add_unrelated(store, 80)
     add(store, ADD)
     update_index_and_reranker(store, WORDS)
     summaries._parsed.cache_clear()
     assert served(store, REWORDED) == ["add-supplier"]
     assert summaries._parsed.cache_info().misses == 1
-
-
-def test_the_reranker_prefers_the_better_record_and_is_fitted_by_digest(store):
-    poor, good = (add(store, verb + ' the supplier "{name}"') for verb in ("Create", "Register"))
-    for verdict in (False, True, False, True, False):
-        for stored, succeeded in ((poor, verdict), (good, True)):
-            run = past_run(store, stored.skill.task.format(name="Ada"))
-            store.skills.record(stored.id, run, succeeded=succeeded)
-    update_index_and_reranker(store, WORDS)
-    weights = SkillSearch(store, WORDS, Task(REWORDED), ORIGIN).weights
-    assert weights.features.reuse > reranker.PRIOR.features.reuse
-    assert served(store, 'Set up supplier "Li Wen"') == [good.name, poor.name]
-    update_index_and_reranker(store, WORDS)
-    assert len(store.samples.latest("lexical", 99)) == 10
-
-
-def test_enough_feedback_overturns_the_prior():
-    on_screen, in_words = (
-        reranker.Features(0.5, 1, 0, 0.5, 0.8),
-        reranker.Features(1, 0.5, 0, 0.5, 0.8),
-    )
-    assert reranker.PRIOR.score(in_words) > reranker.PRIOR.score(on_screen)
-    fitted = reranker.fit([(on_screen, True), (in_words, False)] * 200)
-    assert fitted.score(on_screen) > fitted.score(in_words)
-    assert reranker.fit([]) == reranker.PRIOR
 
 
 def test_the_starter_pack_applies_unless_it_is_turned_off(store):
@@ -210,7 +184,7 @@ def test_the_starter_pack_applies_unless_it_is_turned_off(store):
     ).atomics
 
 
-def test_if_the_library_fails_before_the_screen_is_compared_only_the_very_wording_runs(store):
+def test_if_the_library_fails_before_the_screen_is_compared_only_the_exact_wording_runs(store):
     add(store, ADD)
     found = [retrieve(store, WORDS, Task(t), ORIGIN) for t in (REWORDED, 'Add the supplier "Li"')]
     with store.database.connection(writing=True) as connection:

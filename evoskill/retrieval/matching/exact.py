@@ -18,6 +18,7 @@ _CONNECTIVE = re.compile(
 )
 _QUOTES = "\"'“”「」"
 _ENDS_QUOTATION = re.compile(r"""["“”「」]|'(?!\w).*(?<!\w)'|'[^\0-\x7f]+'""")  # O'Brien does not
+_EXTRA_CJK_CHARACTERS = 2  # by which an unquoted Chinese value may be longer than its example
 
 
 def bind(skill: Skill, task: Task) -> dict[str, str] | None:
@@ -36,46 +37,54 @@ def bind_wording(
     text: str, directions: Sequence[str], parameters: Sequence[Parameter], task: Task,
     picked: Collection[str] = (),
 ) -> dict[str, str] | None:  # fmt: skip
-    """`picked` names the values that only choose among what a screen shows, and so vouches for."""
-    known = {parameter.name: parameter for parameter in parameters}
-    listed = {name: p for name, p in known.items() if p.separator}
-    spans = {n: p.example for n, p in lists.spans(task.text, task.values).items() if n in listed}
+    """The values with which one wording, `text`, says the same as the task, or None.
+
+    `picked` names the parameters that only choose among what a screen shows. The screen confirms
+    such a value, so it need not resemble the example.
+    """
+    by_name = {parameter.name: parameter for parameter in parameters}
+    list_parameters = {name: p for name, p in by_name.items() if p.separator}
+    spans = {
+        n: p.example for n, p in lists.spans(task.text, task.values).items() if n in list_parameters
+    }
     given = lists.without_items(task.values, spans) | spans
-    values = _given(text, task, known, given) or _read(text, task, known, given, picked)
+    values = _values_from_params(text, task, by_name, given)
+    if values is None:
+        values = _values_from_text(text, task, by_name, given, picked)
     if values is None:
         return None
     items = {k: v for k, v in task.values.items() if k not in given}
-    for name in (listed.keys() & values.keys()) - spans.keys():
-        items |= lists.split(values[name], listed[name])
+    for name in (list_parameters.keys() & values.keys()) - spans.keys():
+        items |= lists.split(values[name], list_parameters[name])
     values = dict(task.secrets) | items | values
     if any(p.pinned and values.get(p.name) != p.example for p in parameters):
         return None
     # Directions may hold values and steps that the text leaves out.
     if task.steps and not (
         len(directions) == len(task.steps)
-        and all(_same(a, b, values) for a, b in zip(directions, task.steps, strict=True))
+        and all(_same_wording(a, b, values) for a, b in zip(directions, task.steps, strict=True))
     ):
         return None
     return values
 
 
-def _same(wording: str, text: str, values: dict[str, str]) -> bool:
+def _same_wording(wording: str, text: str, values: dict[str, str]) -> bool:
     if template.matches(_trim(wording), _trim(text), values):
         return True
-    general = template.generalise(squeeze(text), values)
+    generalised = template.generalise(squeeze(text), values)
     return (
-        _slots(general) == _slots(wording)
-        and template.gist(general) == template.gist(wording)
-        and _signs(general) == _signs(wording)
+        _slot_names(generalised) == _slot_names(wording)
+        and template.gist(generalised) == template.gist(wording)
+        and _significant_symbols(generalised) == _significant_symbols(wording)
     )
 
 
-def _slots(wording: str) -> list[str]:
+def _slot_names(wording: str) -> list[str]:
     return [part.name for part in template.parse(wording) if not isinstance(part, str)]
 
 
-def _signs(wording: str) -> list[str]:
-    """What the gist drops and still changes the meaning: a question, a sign, a number, a quote."""
+def _significant_symbols(wording: str) -> list[str]:
+    """The question marks, signs, numbers and quotations, which `template.gist` would lose."""
     text = "".join(part for part in template.parse(wording) if isinstance(part, str))
     return re.findall(
         r'[?？<>=+%$€£¥!≠]|-?\d[\d.,]*\d|-?\d|"[^"]+"', text.replace('""', "").rstrip("!")
@@ -86,19 +95,20 @@ def _trim(text: str) -> str:
     return re.sub(r"^(?:please |请)|[.。!！]$", "", squeeze(text), flags=re.I)
 
 
-def _given(
-    text: str, task: Task, known: dict[str, Parameter], values: dict[str, str]
+def _values_from_params(
+    text: str, task: Task, by_name: dict[str, Parameter], values: dict[str, str]
 ) -> dict[str, str] | None:
-    if not values or not values.keys() <= known.keys():
+    """`values`, if the wording with them filled in is the task's text."""
+    if not values or not values.keys() <= by_name.keys():
         return None
-    return values if _same(text, task.text, dict(task.secrets) | values) else None
+    return values if _same_wording(text, task.text, dict(task.secrets) | values) else None
 
 
-def _read(
-    text: str, task: Task, known: dict[str, Parameter], given: dict[str, str],
+def _values_from_text(
+    text: str, task: Task, by_name: dict[str, Parameter], given: dict[str, str],
     picked: Collection[str],
 ) -> dict[str, str] | None:  # fmt: skip
-    """Take the values from the task's text. Any parameter that it has must be among them."""
+    """The values extracted from the task's text. They must include every one that is `given`."""
     wording = _trim(text)
     values = template.extract(wording, _trim(task.text))
     if values is None or not set(given.values()) <= set(values.values()):
@@ -109,24 +119,26 @@ def _read(
         in_quotes = re.search(rf"[{_QUOTES}]\{{{re.escape(name)}\}}[{_QUOTES}]", wording)
         if value in given.values() or (in_quotes and not _ENDS_QUOTATION.search(value)):
             continue
-        if name not in known or not _fits(value, known[name], picked=name in picked):
+        if name not in by_name or not _fits(value, by_name[name], picked=name in picked):
             return None
     return values
 
 
 def _fits(value: str, parameter: Parameter, *, picked: bool) -> bool:
-    said, examples = [value], [parameter.example, *parameter.examples]
+    """Whether the value, or each item of a list, is plausible for the parameter."""
+    items, examples = [value], [parameter.example, *parameter.examples]
     if parameter.separator:
-        said = [*lists.split(value, parameter).values()]
+        items = [*lists.split(value, parameter).values()]
         examples = [item for text in examples for item in lists.split(text, parameter).values()]
-    return all(
-        item
-        and (
-            (picked and re.fullmatch(r"[A-Za-z\d]+", item) and not _CONNECTIVE.search(item))
-            or any(_plausible(item, parameter.but(example=example)) for example in examples)
-        )
-        for item in said
-    )
+
+    def item_fits(item: str) -> bool:
+        if not item:
+            return False
+        if picked and re.fullmatch(r"[A-Za-z\d]+", item) and not _CONNECTIVE.search(item):
+            return True
+        return any(_plausible(item, parameter.but(example=example)) for example in examples)
+
+    return all(map(item_fits, items))
 
 
 def _plausible(value: str, parameter: Parameter) -> bool:
@@ -136,15 +148,15 @@ def _plausible(value: str, parameter: Parameter) -> bool:
         return False
     if parameter.secret:
         return " " not in value
-    for sort in (as_number, as_date):
-        if sort(example) is not None:
-            return sort(value) is not None
+    for parse_as in (as_number, as_date):
+        if parse_as(example) is not None:
+            return parse_as(value) is not None
     if "@" in example:
         return re.fullmatch(r"[^\s@,;]+@[^\s@,;]+", value) is not None
     if set(_CONNECTIVE.findall(value)) - set(_CONNECTIVE.findall(example)):
         return False
     if re.search(f"[{CJK}]", value):
-        return len(value) <= len(example) + 2
+        return len(value) <= len(example) + _EXTRA_CJK_CHARACTERS
     if _is_title(example):
         return _is_title(value)
     return len(value.split()) <= len(example.split())

@@ -6,11 +6,11 @@ wrong write. List two words together only if no business system could tell them 
 
 import re
 
-FIRST_SLOT = 0xE000
+FIRST_SLOT, SLOT_COUNT = 0xE000, 256
 SLOT = "[\ue000-\ue0ff]"
-"""While a sentence is read, each of its values is one private-use character."""
+"""In a masked sentence, each value is one of these private-use characters."""
 
-# What each verb may mean. `phrasing` narrows this down by the rest of the sentence.
+# What each verb may mean. The parser narrows this down by the rest of the sentence.
 _VERBS = {
     "add": "add|添加|增加|加上",
     "attach": "attach|附加",
@@ -31,8 +31,8 @@ _VERBS = {
     "log-in": "log in|sign in|log on|登录|登入",
     "log-out": "log out|sign out|log off|登出|退出登录",
 }
-VERBS = {verb: meant for meant, verbs in _VERBS.items() for verb in verbs.split("|")}
-LOOKING = frozenset({"open", "list"})
+VERBS = {verb: meanings for meanings, verbs in _VERBS.items() for verb in verbs.split("|")}
+VIEWING = frozenset({"open", "list"})
 
 
 def _one_of(words: list[str]) -> str:
@@ -40,8 +40,8 @@ def _one_of(words: list[str]) -> str:
 
 
 def _rules(*pairs: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
-    """In a pattern, § stands for a value."""
-    return [(re.compile(found.replace("§", SLOT)), written) for found, written in pairs]
+    """Compiled rewrite rules, to be applied in order. In a pattern, § stands for a value."""
+    return [(re.compile(pattern.replace("§", SLOT)), replacement) for pattern, replacement in pairs]
 
 
 _EN = _one_of([verb for verb in VERBS if verb.isascii()]) + r"\b"
@@ -132,10 +132,10 @@ NEAR_SYNONYMS = {
     "vendor": "supplier", "vendors": "suppliers", "client": "customer", "clients": "customers",
     "remark": "comment", "供货商": "供应商", "顾客": "客户",
 }  # fmt: skip
-"""Mostly the same thing. Where the screen has the task's own word too, they are two things."""
+"""Words that count as equal, unless the screen shows both."""
 
 ATTRIBUTES = frozenset({"with", "in", "for", "on", "at", ","})
-"""Phrases that start with these describe the thing before them, in any order."""
+"""Phrases that start with these describe the noun before them, in any order."""
 DIRECTIONS = frozenset({"to", "from", "by", "into", "as"})
 LOGIC = frozenset(
     {"and", "or", "if", "unless", "then", "but", "not", "except", "without", "that", "whose",
@@ -178,5 +178,5 @@ TIMES = frozenset(
         "december",
     ]
 )
-"""With a capital these look like a name, but say when."""
+"""Words for a time. They are never taken for a name, even with a capital."""
 SURNAMES = "王李张刘陈杨赵黄吴徐孙胡朱郭林罗郑梁谢宋唐韩冯邓曹彭"

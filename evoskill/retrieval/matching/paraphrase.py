@@ -2,6 +2,8 @@
 
 Sentence vectors put "activate the user" next to "deactivate the user", so they cannot decide this.
 Here every word of either sentence must be accounted for, and each value must have one place.
+
+Throughout, `ours` is from the skill's wording and `theirs` from the task's.
 """
 
 import re
@@ -16,7 +18,7 @@ from evoskill.model.skill import Skill
 from evoskill.model.spelling import as_date
 from evoskill.model.task import Task
 from evoskill.model.text import CJK, quote, words
-from evoskill.retrieval.matching import grammar as known
+from evoskill.retrieval.matching import grammar as grammar
 from evoskill.retrieval.matching import parser
 from evoskill.retrieval.matching.exact import bind, bind_wording
 from evoskill.retrieval.matching.parser import NounPhrase, Phrase, Sentence
@@ -25,8 +27,8 @@ from evoskill.retrieval.matching.values import (
     guess_chinese_names,
     guess_values,
     mask_wording,
-    opening,
-    opening_of,
+    task_prefix,
+    wording_prefix,
 )
 
 T = TypeVar("T")
@@ -38,10 +40,13 @@ MAX_LENGTH = 600
 
 @dataclass(frozen=True)
 class ParaphraseMatch:
+    """The meaning filter's result: the values for the skill, or an objection."""
+
     values: dict[str, str] | None = None
-    objection: str = ""
+    objection: str | None = None
     exact: bool = False
-    borrowed: set[str] = field(default_factory=set)
+    """Whether the task is in the skill's own words."""
+    near_synonyms: set[str] = field(default_factory=set)
     """Words of one wording that were taken for the other's, such as "vendor" for "supplier"."""
 
 
@@ -49,47 +54,48 @@ def wordings(skill: Skill) -> list[str]:
     return [skill.task, *skill.wordings]
 
 
-def _opens_alike(task: Task, wording: str) -> bool:
-    return opening_of(task).startswith(opening(wording))
+def _same_prefix(task: Task, wording: str) -> bool:
+    return task_prefix(task).startswith(wording_prefix(wording))
 
 
-def may_mean(wording: str, task: Task, marked: MaskedText) -> bool:
-    """False only where `understand` would object. This is quick, and needs none of the steps."""
+def may_match(wording: str, task: Task, masked: MaskedText) -> bool:
+    """A quick test that needs no steps. False only where `match_paraphrase` would object."""
     # In Chinese, which of the task's words are names depends on the skill's examples.
-    if _opens_alike(task, wording) or not wording.isascii():
+    if _same_prefix(task, wording) or not wording.isascii():
         return True
-    if len(marked.text) > MAX_LENGTH:
+    if len(masked.text) > MAX_LENGTH:
         return False
     text, _ = mask_wording(wording)
     ours = parser.parse(text)
-    theirs = parser.parse(guess_values(marked, set(words(text))).text)
+    theirs = parser.parse(guess_values(masked, set(words(text))).text)
     return bool(ours.meanings & theirs.meanings) and set(ours.words) <= set(theirs.words)
 
 
-def match_paraphrase(skill: Skill, task: Task, marked: MaskedText) -> ParaphraseMatch:
-    alike = any(_opens_alike(task, wording) for wording in wordings(skill))
+def match_paraphrase(skill: Skill, task: Task, masked: MaskedText) -> ParaphraseMatch:
+    """The match with the first of the skill's wordings that fits, or the objection to its task."""
+    alike = any(_same_prefix(task, wording) for wording in wordings(skill))
     if alike and (values := bind(skill, task)) is not None:
         return ParaphraseMatch(values, exact=True)
-    if len(marked.text) > MAX_LENGTH:
+    if len(masked.text) > MAX_LENGTH:
         return ParaphraseMatch(objection="it is too long to be matched in other words")
-    readings = [_against(wording, skill, task, marked) for wording in wordings(skill)]
-    return next((reading for reading in readings if reading.values is not None), readings[0])
+    matches = [_match_wording(wording, skill, task, masked) for wording in wordings(skill)]
+    return next((match for match in matches if match.values is not None), matches[0])
 
 
-def _against(wording: str, skill: Skill, task: Task, marked: MaskedText) -> ParaphraseMatch:
+def _match_wording(wording: str, skill: Skill, task: Task, masked: MaskedText) -> ParaphraseMatch:
     text, slots = mask_wording(wording)
-    marked = guess_values(marked, set(words(text)))
+    masked = guess_values(masked, set(words(text)))
     if not wording.isascii():
-        marked = guess_chinese_names(marked, skill, wording)
-    ours, theirs = parser.parse(text), parser.parse(marked.text)
+        masked = guess_chinese_names(masked, skill, wording)
+    ours, theirs = parser.parse(text), parser.parse(masked.text)
     pairs = None
     if _same_verb(ours, theirs, skill):
-        pairs = _Alignment(skill, slots).of(ours, theirs)
+        pairs = _Alignment(skill, slots).align(ours, theirs)
     if pairs is None:
         return ParaphraseMatch(objection=_difference(ours, theirs, skill))
     values: dict[str, str] = {}
-    for place, number in pairs:
-        slot, value = slots[place], marked.values[number]
+    for slot_index, number in pairs:
+        slot, value = slots[slot_index], masked.values[number]
         wanted = slot if isinstance(slot, str) else values.setdefault(slot.name, value.text)
         if value.text != wanted:
             return ParaphraseMatch(objection=f"it names something other than {quote(wanted)}")
@@ -102,18 +108,21 @@ def _against(wording: str, skill: Skill, task: Task, marked: MaskedText) -> Para
         return ParaphraseMatch(
             objection="its values or directions are not those that the skill is for"
         )
-    return ParaphraseMatch(bound, borrowed=parser.cousins_in(marked.text) ^ parser.cousins_in(text))
+    return ParaphraseMatch(
+        bound, near_synonyms=parser.near_synonyms_in(masked.text) ^ parser.near_synonyms_in(text)
+    )
 
 
 def _same_verb(ours: Sentence, theirs: Sentence, skill: Skill) -> bool:
     shared = ours.meanings & theirs.meanings
     # Where it writes, to "open" an account or to "show" a product is not to look at one.
-    if shared & known.LOOKING and ours.verb != theirs.verb:
+    if shared & grammar.VIEWING and ours.verb != theirs.verb:
         return not skill.writes
     return bool(shared)
 
 
 def _fits(skill: Skill, name: str, value: str) -> bool:
+    """Whether a guessed value is plausible for the parameter `name`."""
     example = next((p.example for p in skill.parameters if p.name == name), "")
     if as_date(value) and not as_date(example):  # it more likely says when
         return False
@@ -121,7 +130,7 @@ def _fits(skill: Skill, name: str, value: str) -> bool:
 
 
 def _bind(skill: Skill, wording: str, task: Task, values: dict[str, str]) -> dict[str, str] | None:
-    """Put the task into the skill's own words, so that every rule for those applies to it."""
+    """The values from `bind` for the task put in the skill's words, so that its rules apply too."""
     names = {parameter.name for parameter in skill.parameters}
     given = {k: v for k, v in task.params.items() if k in names or str(v) not in values.values()}
     params = {k: v for k, v in values.items() if k not in task.secrets} | given
@@ -133,10 +142,12 @@ def _bind(skill: Skill, wording: str, task: Task, values: dict[str, str]) -> dic
 
 
 class _Alignment:
+    """Pairs a skill's slots with a task's values, phrase by phrase. None means no match."""
+
     def __init__(self, skill: Skill, slots: Sequence[template.Slot | str]) -> None:
         self._skill, self._slots = skill, slots
 
-    def of(self, ours: Sentence, theirs: Sentence) -> Pairs | None:
+    def align(self, ours: Sentence, theirs: Sentence) -> Pairs | None:
         match = _in_order if ours.ordered or theirs.ordered else _in_any_order
 
         def group(a: tuple[Phrase, ...], b: tuple[Phrase, ...]) -> Pairs | None:
@@ -149,13 +160,13 @@ class _Alignment:
         roles = {ours.role, theirs.role}
         if len(roles) > 1:
             # `, city "Oslo"` is `in "Oslo"`, but `with "Oslo"` could be anything.
-            labelled = any(thing.words for thing in theirs.things[:1])
-            alike = roles == {"with", "in"} or ("," in roles and roles <= known.ATTRIBUTES)
+            labelled = any(noun.words for noun in theirs.nouns[:1])
+            alike = roles == {"with", "in"} or ("," in roles and roles <= grammar.ATTRIBUTES)
             if not (labelled and alike):
                 return None
-        return _in_order(ours.things, theirs.things, self._thing)
+        return _in_order(ours.nouns, theirs.nouns, self._noun)
 
-    def _thing(self, ours: NounPhrase, theirs: NounPhrase) -> Pairs | None:
+    def _noun(self, ours: NounPhrase, theirs: NounPhrase) -> Pairs | None:
         if len(ours.slots) != len(theirs.slots):
             return None
         # A task may say what a value is where the skill's wording does not, but never the reverse.
@@ -165,9 +176,9 @@ class _Alignment:
             return None
         return list(zip(ours.slots, theirs.slots, strict=True))
 
-    def _labels(self, place: int) -> set[str]:
+    def _labels(self, slot_index: int) -> set[str]:
         """What the skill's own screens call a value: its field, or the list that it picks from."""
-        slot = self._slots[place]
+        slot = self._slots[slot_index]
         if isinstance(slot, str):
             return set()
         labels = [slot.name]
@@ -195,7 +206,7 @@ def _in_order(
 def _in_any_order(
     ours: Sequence[T], theirs: Sequence[T], match: Callable[[T, T], Pairs | None]
 ) -> Pairs | None:
-    """Only if each has exactly one partner: a guess could swap two values."""
+    """The pairs in the given order, or else if each has one partner: a guess could swap values."""
     if (pairs := _in_order(ours, theirs, match)) is not None or len(ours) != len(theirs):
         return pairs
     partners = [[i for i, b in enumerate(theirs) if match(a, b) is not None] for a in ours]
@@ -205,7 +216,8 @@ def _in_any_order(
 
 
 def _difference(ours: Sentence, theirs: Sentence, skill: Skill) -> str:
-    for pattern, what in ((known.QUESTION, "a question"), (known.NEGATION, "a negation")):
+    """The objection to show for two sentences that do not match."""
+    for pattern, what in ((grammar.QUESTION, "a question"), (grammar.NEGATION, "a negation")):
         if len(pattern.findall(theirs.text)) > len(pattern.findall(ours.text)):
             return f"it is {what}"
     if not _same_verb(ours, theirs, skill):
@@ -214,8 +226,8 @@ def _difference(ours: Sentence, theirs: Sentence, skill: Skill) -> str:
         return f"it starts with {quote(theirs.verb)}, not with {quote(ours.verb)} or its like"
     wanted, said = Counter(ours.words), Counter(theirs.words)
     parts = [
-        f"{how} {quote(re.sub(f'(?<=[{CJK}]) ', '', ' '.join(some)))}"
-        for how, some in (("adds", said - wanted), ("leaves out", wanted - said))
-        if some
+        f"{how} {quote(re.sub(f'(?<=[{CJK}]) ', '', ' '.join(differing)))}"
+        for how, differing in (("adds", said - wanted), ("leaves out", wanted - said))
+        if differing
     ]
     return f"it {' and '.join(parts)}" if parts else "its words or values are related differently"

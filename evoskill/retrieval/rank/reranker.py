@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-_PULL = 0.25
+_REGULARISATION = 0.25
 """How firmly the weights stay at `PRIOR`: a few runs move them a little, hundreds decide."""
+_NEWTON_STEPS = 30
+_STEP_SIZES = (1, 0.3, 0.1, 0.01, 0)
 
 
 class Features(NamedTuple):
-    """The first three are the scene match, one for each recall path."""
+    """A candidate's score on each recall path, its success rate and its validation confidence."""
 
     meaning: float
     screen: float
@@ -20,19 +22,22 @@ class Features(NamedTuple):
 
 
 class Weights(NamedTuple):
+    """The model: a weight for each feature, and a bias."""
+
     features: Features
     bias: float
 
     def score(self, features: Features) -> float:
-        odds = self.bias + sum(w * x for w, x in zip(self.features, features, strict=True))
-        return float(1 / (1 + np.exp(-odds)))
+        """The probability that the skill will do the task."""
+        log_odds = self.bias + sum(w * x for w, x in zip(self.features, features, strict=True))
+        return float(1 / (1 + np.exp(-log_odds)))
 
 
 PRIOR = Weights(Features(meaning=9, screen=3, trajectories=1, reuse=1, validation=1), bias=-11)
 
 
 def success_rate(successes: int, failures: int) -> float:
-    """A half for a skill that has not been used."""
+    """The smoothed share of successes: 0.5 for a skill that has not been used."""
     return (successes + 1) / (successes + failures + 2)
 
 
@@ -44,16 +49,17 @@ def fit(examples: Sequence[tuple[Sequence[float], bool]]) -> Weights:
 
     def loss(w: np.ndarray) -> float:
         return float(
-            np.sum(np.logaddexp(0, x @ w) - y * (x @ w)) + _PULL / 2 * np.sum((w - prior) ** 2)
+            np.sum(np.logaddexp(0, x @ w) - y * (x @ w))
+            + _REGULARISATION / 2 * np.sum((w - prior) ** 2)
         )
 
     weights = prior
-    for _ in range(30):
+    for _ in range(_NEWTON_STEPS):
         p = np.exp(-np.logaddexp(0, -x @ weights))
-        slope = x.T @ (p - y) + _PULL * (weights - prior)
-        curve = (x.T * p * (1 - p)) @ x + _PULL * np.eye(len(prior))
-        step = np.linalg.solve(curve, slope)
+        gradient = x.T @ (p - y) + _REGULARISATION * (weights - prior)
+        hessian = (x.T * p * (1 - p)) @ x + _REGULARISATION * np.eye(len(prior))
+        step = np.linalg.solve(hessian, gradient)
         # Where the feedback is far from the prior, a whole step overshoots.
-        weights = min((weights - step * size for size in (1, 0.3, 0.1, 0.01, 0)), key=loss)
+        weights = min((weights - step * size for size in _STEP_SIZES), key=loss)
     # However odd the feedback, a better match or a better record never counts against a skill.
     return Weights(Features(*np.maximum(weights[:-1], 0).round(4).tolist()), float(weights[-1]))

@@ -27,12 +27,15 @@ PATHS: tuple[RecallPath, ...] = ("meaning", "screen", "trajectories")
 _BATCH = 500
 
 
-class Spaces:
-    """A space is named after its encoder, so another encoder starts empty and indexes again."""
+class VectorSpaces:
+    """Encodes tasks, screens and skills for each recall path.
+
+    A space is named after its encoder, so another encoder starts empty and indexes again.
+    """
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings = store, settings
-        self.camera = load_image_encoder(settings.image_encoder)
+        self.image_encoder = load_image_encoder(settings.image_encoder)
 
     @cached_property
     def encoder(self) -> TextEncoder:
@@ -40,55 +43,61 @@ class Spaces:
 
     def name(self, path: RecallPath) -> str:
         if path == "screen":
-            return f"screen:{self.camera.name if self.camera else 'layout'}"
+            return f"screen:{self.image_encoder.name if self.image_encoder else 'layout'}"
         return f"{path}:{self.encoder.name}"
 
     def wording(self, task: Task) -> Vector:
-        marked = values.guess_values(values.mask_task(task), acronyms=False)
-        return embeddings.of_wording(self.encoder, marked)
+        masked = values.guess_values(values.mask_task(task), acronyms=False)
+        return embeddings.of_wording(self.encoder, masked)
 
-    def screen(self, screen: Screen, picture: Callable[[], bytes | None]) -> Vector:
-        return self._with_look(embeddings.of_screen(screen), picture() if self.camera else None)
+    def screen(self, screen: Screen, screenshot: Callable[[], bytes | None]) -> Vector:
+        structure = embeddings.of_screen(screen)
+        return self._with_image(structure, screenshot()) if self.image_encoder else structure
 
-    def _with_look(self, structure: Vector, picture: bytes | None) -> Vector:
-        if self.camera is None:
+    def _with_image(self, structure: Vector, screenshot: bytes | None) -> Vector:
+        if self.image_encoder is None:
             return structure
-        look = self.camera.encode(picture) if picture else np.zeros(self.camera.size, np.float32)
-        return embeddings.with_look(structure, look)
+        if screenshot:
+            image = self.image_encoder.encode(screenshot)
+        else:
+            image = np.zeros(self.image_encoder.size, np.float32)
+        return embeddings.with_image(structure, image)
 
-    def update(self, path: RecallPath, stamp: IndexRevision) -> IndexRevision:
+    def update(self, path: RecallPath, revision: IndexRevision) -> IndexRevision:
         """Encode the skills that are new or have changed, here or in another process."""
-        space, catalogue = self.name(path), self._store.catalogue
-        if stamp.is_current(space):
-            return stamp
-        cards = catalogue.changed_composites(stamp, space)
-        for start in range(0, len(cards), _BATCH):
-            batch = cards[start : start + _BATCH]
-            made = [(c.id, v.tobytes()) for c in batch for v in self._of_skill(path, c.skill)]
-            catalogue.add_vectors(space, made)
-        catalogue.note(space, str(stamp.event))
-        return stamp._replace(
-            revision=catalogue.stamp().revision, notes=stamp.notes | {space: str(stamp.event)}
+        space, index = self.name(path), self._store.catalogue
+        if revision.is_current(space):
+            return revision
+        summaries = index.changed_composites(revision, space)
+        for start in range(0, len(summaries), _BATCH):
+            batch = summaries[start : start + _BATCH]
+            vectors = [(s.id, v.tobytes()) for s in batch for v in self._of_skill(path, s.skill)]
+            index.add_vectors(space, vectors)
+        index.set_note(space, str(revision.last_event))
+        return revision._replace(
+            last_vector=index.revision().last_vector,
+            notes=revision.notes | {space: str(revision.last_event)},
         )
 
     def _of_skill(self, path: RecallPath, skill: Skill) -> list[Vector]:
         if path == "meaning":
-            marked = (values.MaskedText(values.mask_wording(w)[0], ()) for w in wordings(skill))
-            return [embeddings.of_wording(self.encoder, text) for text in marked]
-        run = self.run(skill.source_run)
+            masked = (values.MaskedText(values.mask_wording(w)[0], ()) for w in wordings(skill))
+            return [embeddings.of_wording(self.encoder, text) for text in masked]
+        run = self.find_run(skill.source_run)
         if run and (step := first_step(skill, run)):
             return [self.of_run(path, run, step)]
         if path == "trajectories":
             return []
-        return [self._with_look(embeddings.of_scene(screen_filter.first_scene(skill)), None)]
+        return [self._with_image(embeddings.of_scene(screen_filter.first_scene(skill)), None)]
 
     def of_run(self, path: RecallPath, run: Run, step: Step) -> Vector:
+        """The run's vector on the path `screen` or `trajectories`, at the given step."""
         if path == "screen":
             return self.screen(step.screen, lambda: self._store.runs.screenshot(run.id, step.index))
         wording = self.wording(run.task.to_task())
         return embeddings.of_trajectory(wording, embeddings.of_screen(step.screen))
 
-    def run(self, run_id: str) -> Run | None:
+    def find_run(self, run_id: str) -> Run | None:
         try:
             return self._store.runs.get(run_id) if run_id else None
         except NotFoundError:  # it was deleted, or the skill came from another library

@@ -17,16 +17,18 @@ from evoskill.model.urls import origin_of
 FORMAT = 1
 MAX_STEPS = 500
 NAME_LENGTH = 200
-_AIMED = ("click", "hover", "fill", "select", "check", "upload", "read", "scroll")
+_NEED_TARGET = ("click", "hover", "fill", "select", "check", "upload", "read", "scroll")
 
 
-class Named(NamedTuple):
+class NamedSkill(NamedTuple):
+    """A skill and the name that its file gives it."""
+
     name: str
     skill: Skill
 
 
 def as_origin(text: str) -> str:
-    """Raises ValueError for anything but a scheme, a host and a port."""
+    """The normalised origin. Raises ValueError for anything but a scheme, a host and a port."""
     if text != "file:" and not re.fullmatch(r"(?i)(?:https?|desktop)://[\w.:\[\]-]+/?", text):
         raise ValueError("an origin is a scheme and a host, such as https://erp.example.com")
     return origin_of(text)
@@ -41,11 +43,11 @@ class Step(SkillStep):
     @field_validator("origin")
     @classmethod
     def _origin(cls, origin: str) -> str:
-        return origin and as_origin(origin)
+        return as_origin(origin) if origin else ""
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
-        if self.kind in _AIMED and not (self.target or self.calls):
+        if self.kind in _NEED_TARGET and not (self.target or self.calls):
             raise ValueError(f"a step of the kind {self.kind} needs a target")
         if self.kind in ("press", "navigate", "upload") and not self.value:
             raise ValueError(f"a step of the kind {self.kind} needs a value")
@@ -83,7 +85,7 @@ class SkillFile(Skill):
         return origin if origin == ANY_ORIGIN else as_origin(origin)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _is_consistent(self) -> Self:
         names = [parameter.name for parameter in self.parameters]
         if (self.kind == "atomic") != (self.trigger is not None):
             raise ValueError("an atomic skill needs a trigger, and a composite one has none")
@@ -91,26 +93,28 @@ class SkillFile(Skill):
             raise ValueError("a composite skill needs the text of its task")
         if self.origin == ANY_ORIGIN and (self.kind != "atomic" or self.writes):
             raise ValueError("only an atomic skill that never writes can be for any origin")
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"the parameter {twice[0]!r} is declared twice")
-        if odd := [name for name in names if template.names(template.slot(name)) != {name}]:
-            raise ValueError(f"{odd[0]!r} cannot be the name of a parameter")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"the parameter {repeated[0]!r} is declared twice")
+        if invalid := [name for name in names if template.names(template.slot(name)) != {name}]:
+            raise ValueError(f"{invalid[0]!r} cannot be the name of a parameter")
         if any(p.secret and (p.example or p.examples) for p in self.parameters):
             raise ValueError("a secret parameter has no example")
         return self
 
     @property
-    def named(self) -> Named:
-        return Named(self.name, Skill.model_validate(self.model_dump(exclude={"format", "name"})))
+    def named_skill(self) -> NamedSkill:
+        return NamedSkill(
+            self.name, Skill.model_validate(self.model_dump(exclude={"format", "name"}))
+        )
 
 
-def read_skill(path: str | Path) -> Named:
-    """Raises InputError, which names the file, the line and the cause."""
-    return read_document(path, SkillFile).named
+def read_skill(path: str | Path) -> NamedSkill:
+    """The skill in a file. Raises InputError, which names the file, the line and the cause."""
+    return read_document(path, SkillFile).named_skill
 
 
-def parse_skill(data: bytes, source: str) -> Named:
-    return parse_document(data, SkillFile, source).named
+def parse_skill(data: bytes, source: str) -> NamedSkill:
+    return parse_document(data, SkillFile, source).named_skill
 
 
 def json_schema() -> dict[str, Any]:
@@ -119,6 +123,8 @@ def json_schema() -> dict[str, Any]:
 
 
 class _Dumper(yaml.SafeDumper):
+    """Writes YAML with indented lists and without anchors."""
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
 
@@ -126,20 +132,26 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def _text(dumper: _Dumper, text: str) -> yaml.Node:
+def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
     # Only double quotes keep every kind of line break; and YAML 1.2 reads 1e3 as a number.
-    style = '"' if not text.isprintable() else "'" if re.fullmatch(r"[-+.\deEo]+", text) else None
+    style = None
+    if not text.isprintable():
+        style = '"'
+    elif re.fullmatch(r"[-+.\deEo]+", text):
+        style = "'"
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
-_Dumper.add_representer(str, _text)
+_Dumper.add_representer(str, _represent_text)
 
 
 def dump_skill(name: str, skill: Skill, notes: Sequence[str] = ()) -> str:
-    """The same skill always gives the same text, one fact a line. `notes` become comments."""
+    """The skill as YAML: always the same text, one fact a line. `notes` become comments."""
     fields = skill.model_dump(mode="json", exclude_defaults=True)
-    lead = {key: fields[key] for key in ("kind", "origin", "task", "wordings") if key in fields}
-    document = {"format": FORMAT, "name": name} | lead | fields
+    first_fields = {
+        key: fields[key] for key in ("kind", "origin", "task", "wordings") if key in fields
+    }
+    document = {"format": FORMAT, "name": name} | first_fields | fields
     comments = "".join(f"# {''.join(filter(str.isprintable, note))}\n" for note in notes)
     body = yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
     return comments + body

@@ -1,4 +1,4 @@
-"""Stand-ins for hosts: an exported skill names none, and an import says where each one is."""
+"""Placeholders for hosts: an exported skill names none, and an import says where each one is."""
 
 import re
 from collections.abc import Mapping
@@ -10,12 +10,12 @@ from evoskill.store.exchange.format import as_origin
 from evoskill.store.exchange.walk import rewrite, texts
 
 MAIN = "app"
-STAND_IN = re.compile(r"(?:https://)?\b(app(?:-\d+)?)\.invalid\b")
+PLACEHOLDER = re.compile(r"(?:https://)?\b(app(?:-\d+)?)\.invalid\b")
 _ORIGIN = re.compile(r"(?i)https?://[\w.:\[\]-]+")
 
 
 def origins_of(skill: Skill) -> list[str]:
-    """Where it acts: its own origin first."""
+    """The web origins on which the skill acts, its own first."""
     opened = (_ORIGIN.match(step.value) for step in skill.steps if step.kind == "navigate")
     named = [skill.origin, *(step.origin for step in skill.steps), *(m[0] for m in opened if m)]
     return [
@@ -24,18 +24,19 @@ def origins_of(skill: Skill) -> list[str]:
 
 
 class HostPlaceholders:
-    """One for all the skills of an export, so that a host has the same stand-in in each."""
+    """The placeholders of one export, so that a host has the same one in every skill."""
 
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
-        """By origin."""
+        """Each origin's placeholder: "app", "app-2" and so on."""
 
-    def meet(self, skill: Skill) -> None:
+    def add_hosts_of(self, skill: Skill) -> None:
         for origin in origins_of(skill):
             number = len(self.names) + 1
             self.names.setdefault(origin, f"{MAIN}-{number}" if number > 1 else MAIN)
 
     def hide(self, text: str) -> str:
+        """The text with each known origin and host replaced by its placeholder."""
         forms = {}
         for origin, name in self.names.items():
             address = origin.partition("://")[2].lower()
@@ -45,13 +46,13 @@ class HostPlaceholders:
                     forms.setdefault(host, f"{name}.invalid")
         if not forms:
             return text
-        either = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
-        pattern = rf"(?<![A-Za-z0-9.@-])(?:{either})(?![A-Za-z0-9-]|\.[A-Za-z0-9])"
+        alternatives = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
+        pattern = rf"(?<![A-Za-z0-9.@-])(?:{alternatives})(?![A-Za-z0-9-]|\.[A-Za-z0-9])"
         return re.sub(pattern, lambda found: forms.get(found[0].lower(), ""), text, flags=re.I)
 
 
 def parse_origins(given: list[str]) -> dict[str, str]:
-    """Each is `URL` for the main stand-in, or `NAME=URL`."""
+    """The origins by placeholder. Each text is `NAME=URL`, or `URL` for the main placeholder."""
     origins = {}
     for text in given:
         named = re.fullmatch(r"(app(?:-\d+)?)(?:\.invalid)?=(.*)", text)
@@ -65,8 +66,11 @@ def parse_origins(given: list[str]) -> dict[str, str]:
 
 
 def localise(skill: Skill, origins: Mapping[str, str]) -> Skill:
-    """The skill for the origins that stand-ins stand for. A real origin gives way to the main."""
-    wanted = {name for _, text in texts(skill) for name in STAND_IN.findall(text)}
+    """The skill with its placeholders replaced by `origins`.
+
+    If its own origin is a real one, the main origin replaces that too.
+    """
+    wanted = {name for _, text in texts(skill) for name in PLACEHOLDER.findall(text)}
     if missing := sorted(wanted - origins.keys()):
         option = "URL" if missing[0] == MAIN else f"{missing[0]}=URL"
         raise InputError(
@@ -74,12 +78,14 @@ def localise(skill: Skill, origins: Mapping[str, str]) -> Skill:
             f"with --origin {option}"
         )
 
-    def real(found: re.Match[str]) -> str:
+    def real_host(found: re.Match[str]) -> str:
         origin = origins.get(found[1], found[0])
         return origin if "://" in found[0] else origin.rpartition("://")[2]
 
-    if MAIN in origins and "://" in skill.origin and not STAND_IN.match(skill.origin):
+    if MAIN in origins and "://" in skill.origin and not PLACEHOLDER.match(skill.origin):
         skill = skill.but(origin=origins[MAIN])
     return rewrite(
-        skill, lambda _, text: STAND_IN.sub(real, text), lambda key: STAND_IN.sub(real, key)
+        skill,
+        lambda _, text: PLACEHOLDER.sub(real_host, text),
+        lambda key: PLACEHOLDER.sub(real_host, key),
     )

@@ -16,10 +16,10 @@ from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Target
 from evoskill.model.text import CJK, quote, whole, words
 from evoskill.model.write import names_secret
-from evoskill.store.exchange.hosts import STAND_IN, HostPlaceholders
+from evoskill.store.exchange.hosts import PLACEHOLDER, HostPlaceholders
 from evoskill.store.exchange.walk import Place, field_of, rewrite, texts
 
-_SECRETS = ("secret", "token")
+_SECRET_KINDS = ("secret", "token")
 _PATTERNS = {
     "token": r"\b(?:sk|pk|ghp|gho|glpat|xox[a-z])[-_][\w-]{12,}|\bAKIA[A-Z0-9]{16}\b"
     r"|(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{32,}",
@@ -35,18 +35,27 @@ _NOUNS = {
     "host": "hosts", "number": "phone, card, account or identity numbers", "file": "local files",
 }  # fmt: skip
 _SENSITIVE = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _PATTERNS.items()))
-_OURS = ("kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause",
-         "method", "calls", "each", "output", "fingerprint", "origin", "separator")  # fmt: skip
-_PLAIN = ("column", "frame", "test_id", "dom_id", "field", "look", "neighbours", "rivals", "shape",
-          "choices", "pattern", "keys", "verdicts", "background", "incidental",
-          "proposer")  # fmt: skip
-_HINTS = ("neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id")
-_ENTRIES = ("fill", "select", "upload", "navigate")
+# Fields that hold our own terms, and no text from a page.
+_STRUCTURAL_FIELDS = (
+    "kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause", "method",
+    "calls", "each", "output", "fingerprint", "origin", "separator",
+)  # fmt: skip
+# Fields that are no templates, so that a sensitive text is dropped whole.
+_LITERAL_FIELDS = (
+    "column", "frame", "test_id", "dom_id", "field", "look", "neighbours", "rivals", "shape",
+    "choices", "pattern", "keys", "verdicts", "background", "incidental", "proposer",
+)  # fmt: skip
+# Fields in which even a short example is replaced, since they are only hints.
+_HINT_FIELDS = ("neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id")
+_ENTERING_KINDS = ("fill", "select", "upload", "navigate")
 _RECORD_ROLES = ("link", "option", "menuitem", "treeitem", "clickable")
+_SHORT_EXAMPLE = 4  # characters
 
 
 @dataclass
 class Scrubbed:
+    """A skill that is ready to share, and a report on it."""
+
     skill: Skill
     removed: list[str]
     """What went and from where, without the values."""
@@ -54,24 +63,34 @@ class Scrubbed:
     """Fixed values that the skill needs, and that may still be personal."""
 
 
-def scrub(skill: Skill, stand_ins: HostPlaceholders | None = None) -> Scrubbed:
-    stand_ins = stand_ins or HostPlaceholders()
-    stand_ins.meet(skill)
-    return _Scrubber(skill, stand_ins).run()
+def scrub(skill: Skill, placeholders: HostPlaceholders | None = None) -> Scrubbed:
+    """The skill without secrets, personal data and hosts. One export shares its `placeholders`."""
+    placeholders = placeholders or HostPlaceholders()
+    placeholders.add_hosts_of(skill)
+    return _Scrubber(skill, placeholders).run()
 
 
 def _where(place: Place) -> str:
     return f"step {int(place[1]) + 1}" if place[0] == "steps" else str(place[0])
 
 
-def _found(text: str) -> dict[str, str]:
+def _sensitive_parts(text: str) -> dict[str, str]:
     """Each sensitive part of a text, with its kind."""
     parts = {found[0]: str(found.lastgroup) for found in _SENSITIVE.finditer(text)}
     return parts | dict.fromkeys(tokens_in(text), "token")
 
 
-def _lookalike(example: str) -> str:
-    """Retrieval judges a value by the example's sort and length, so those are kept."""
+def _entered_texts(step: SkillStep) -> list[str]:
+    """The fixed parts of what a step enters, answers in dialogs, and finds its target by."""
+    templates = [step.value] if step.kind in _ENTERING_KINDS else []
+    templates += [dialog.answer for dialog in step.dialogs]
+    if step.target:
+        templates += step.target.templates()
+    return [part for text in templates for part in template.parse(text) if isinstance(part, str)]
+
+
+def _dummy_example(example: str) -> str:
+    """A made-up example of the same sort and length, since retrieval judges a value by those."""
     if as_date(example):
         return "2000-01-31"
     if "@" in example:
@@ -84,95 +103,107 @@ def _lookalike(example: str) -> str:
 
 @dataclass
 class _Scrubber:
+    """The state of scrubbing one skill."""
+
     skill: Skill
-    stand_ins: HostPlaceholders
+    placeholders: HostPlaceholders
     removed: dict[str, dict[str, None]] = field(default_factory=dict)
-    asked: dict[str, Parameter] = field(default_factory=dict)
+    """By what was removed, the places where, as an ordered set."""
+    new_parameters: dict[str, Parameter] = field(default_factory=dict)
     """By value, the new parameter that takes its place."""
 
     def run(self) -> Scrubbed:
         skill = self.skill
         if skill.source_run:
-            self._note("the id of the run that it was learned from")
-        steps = [self._thinned(step, f"step {n}") for n, step in enumerate(skill.steps, 1)]
+            self._note_removal("the id of the run that it was learned from")
+        steps = [
+            self._step_without_context(step, f"step {n}") for n, step in enumerate(skill.steps, 1)
+        ]
         trigger = skill.trigger
         if trigger:
-            trigger = trigger.but(hit=self._thin(trigger.hit, "trigger"))
+            trigger = trigger.but(hit=self._target_without_context(trigger.hit, "trigger"))
         bare = skill.but(source_run="", steps=steps, trigger=trigger, parameters=[])
-        bare = rewrite(bare, self._without_hosts, self.stand_ins.hide)
-        self._ask_for_entries(bare)
+        bare = rewrite(bare, self._without_hosts, self.placeholders.hide)
+        self._parameterise_entries(bare)
         clean = rewrite(bare, self._clean, self._clean_key)
         clean = clean.but(
-            parameters=[*map(self._parameter, skill.parameters), *self.asked.values()]
+            parameters=[
+                *map(self._masked_parameter, skill.parameters),
+                *self.new_parameters.values(),
+            ]
         )
-        said = [f"{what} ({', '.join(at)})" if at else what for what, at in self.removed.items()]
-        return Scrubbed(clean, said, _fixed_values(clean))
+        report = [f"{what} ({', '.join(at)})" if at else what for what, at in self.removed.items()]
+        return Scrubbed(clean, report, _fixed_values(clean))
 
-    def _note(self, what: str, where: str = "") -> None:
-        self.removed.setdefault(what, {}).update({where: None} if where else {})
+    def _note_removal(self, what: str, where: str = "") -> None:
+        places = self.removed.setdefault(what, {})
+        if where:
+            places[where] = None
 
-    def _thinned(self, step: SkillStep, where: str) -> SkillStep:
+    def _step_without_context(self, step: SkillStep, where: str) -> SkillStep:
         shape = [c for c in step.scene.shape if c.partition(":")[0] not in _RECORD_ROLES]
         if shape != step.scene.shape:
-            self._note("other text of the recorded screens", where)
-        target, hover = self._thin(step.target, where), self._thin(step.hover, where)
+            self._note_removal("other text of the recorded screens", where)
+        target = self._target_without_context(step.target, where)
+        hover = self._target_without_context(step.hover, where)
         return step.but(target=target, hover=hover, scene=step.scene.but(shape=shape))
 
-    def _thin(self, target: Target | None, where: str) -> Target | None:
-        """What stood around a control may be anything, such as other records or the user's name."""
+    def _target_without_context(self, target: Target | None, where: str) -> Target | None:
+        """The target without surrounding text that it can do without: that may name any record."""
         if target is None:
             return None
         own = set() if template.has_slots(target.name) else set(words(target.name or target.label))
-        thin = target.but(
+        trimmed = target.but(
             rivals=[rival for rival in target.rivals if own & set(words(rival))],
             neighbours=target.neighbours if "neighbours" in target.must else [],
             section=target.section if "section" in target.must else "",
         )
-        if thin != target:
-            self._note("other text of the recorded screens", where)
-        return thin
+        if trimmed != target:
+            self._note_removal("other text of the recorded screens", where)
+        return trimmed
 
     def _without_hosts(self, place: Place, text: str) -> str:
-        hidden = self.stand_ins.hide(text)
-        for name in STAND_IN.findall(hidden) if hidden != text else ():
-            self._note(f"a host, now {name}.invalid", _where(place))
+        hidden = self.placeholders.hide(text)
+        if hidden != text:
+            for name in PLACEHOLDER.findall(hidden):
+                self._note_removal(f"a host, now {name}.invalid", _where(place))
         return hidden
 
-    def _ask_for_entries(self, skill: Skill) -> None:
+    def _parameterise_entries(self, skill: Skill) -> None:
+        """Add a parameter for each sensitive value that a step enters or looks for."""
         for step in skill.steps:
-            entered = [step.value] * (step.kind in _ENTRIES) + [d.answer for d in step.dialogs]
-            entered += step.target.templates() if step.target else ()
-            for text in entered:
-                for part in template.parse(text):
-                    for value, kind in _found(part).items() if isinstance(part, str) else ():
-                        self._ask(value, kind)
-            if step.value and not template.names(step.value):
-                aim = step.target or Target(role="")
-                secret = wording.SECRET_NAME.search(f"{aim.name} {aim.label} {aim.field}")
-                if step.kind == "upload" or (step.kind == "fill" and (secret or step.login)):
-                    self._ask(
-                        template.show(step.value), "file" if step.kind == "upload" else "secret"
-                    )
+            for text in _entered_texts(step):
+                for value, kind in _sensitive_parts(text).items():
+                    self._add_parameter(value, kind)
+            if not step.value or template.names(step.value):
+                continue
+            target = step.target or Target(role="")
+            secret = wording.SECRET_NAME.search(f"{target.name} {target.label} {target.field}")
+            if step.kind == "upload":
+                self._add_parameter(template.show(step.value), "file")
+            elif step.kind == "fill" and (secret or step.login):
+                self._add_parameter(template.show(step.value), "secret")
 
-    def _ask(self, value: str, kind: str) -> None:
-        taken = {p.name for p in (*self.skill.parameters, *self.asked.values())}
+    def _add_parameter(self, value: str, kind: str) -> None:
+        taken = {p.name for p in (*self.skill.parameters, *self.new_parameters.values())}
         names = (kind, *(f"{kind}_{n}" for n in range(2, len(taken) + 2)))
         name = next(name for name in names if name not in taken)
-        if value not in self.asked and value.strip():
-            secret = kind in _SECRETS
-            example = "" if secret else _lookalike(value)
-            self.asked[value] = Parameter(name=name, example=example, secret=secret)
-            self._note(f"{_NOUNS[kind]} that it entered, which a task must now give", name)
+        if value not in self.new_parameters and value.strip():
+            secret = kind in _SECRET_KINDS
+            example = "" if secret else _dummy_example(value)
+            self.new_parameters[value] = Parameter(name=name, example=example, secret=secret)
+            self._note_removal(f"{_NOUNS[kind]} that it entered, which a task must now give", name)
 
     def _clean(self, place: Place, text: str) -> str | None:
+        """The text to keep at this place, or None to drop it."""
         name = field_of(place)
-        if name in _OURS:
+        if name in _STRUCTURAL_FIELDS:
             return text
         if name == "fields" and not template.has_slots(text) and names_secret(str(place[-1])):
-            self._note(_NOUNS["secret"], _where(place))
+            self._note_removal(_NOUNS["secret"], _where(place))
             return None
         slots = self._slots(name)
-        if name in _PLAIN:
+        if name in _LITERAL_FIELDS:
             if self._replace(text, place, slots) == template.literal(text):
                 return text
             return "removed" if name == "column" else None
@@ -182,64 +213,75 @@ class _Scrubber:
         )
 
     def _slots(self, name: str) -> dict[str, str]:
-        """A short example, such as "Open", is its parameter only where nothing depends on it."""
+        """By value, the parameter that replaces it in the field `name`.
+
+        A short or one-word example, such as "Open", may be a label too, and goes only from hints.
+        """
         examples = {
             form: p.name
             for p in self.skill.parameters
             for example in (p.example, *p.examples)
             if len(example.strip()) > 1 and not p.pinned
-            if name in _HINTS or (len(example) > 4 and not example.isalpha())
+            if name in _HINT_FIELDS or (len(example) > _SHORT_EXAMPLE and not example.isalpha())
             for form in (example, " ".join(words(example)) or example)
         }
-        return examples | {value: parameter.name for value, parameter in self.asked.items()}
+        return examples | {
+            value: parameter.name for value, parameter in self.new_parameters.items()
+        }
 
     def _replace(self, text: str, place: Place, slots: dict[str, str]) -> str:
-        found = _found(text) | {m[0]: "secret" for m in MARKER.finditer(text)}
+        """The text as a template: `slots` become parameters, other sensitive parts wildcards."""
+        found = _sensitive_parts(text) | {m[0]: "secret" for m in MARKER.finditer(text)}
         forms = sorted({*slots, *found}, key=len, reverse=True)
         if not forms:
             return template.literal(text)
-        either = "|".join(f"({re.escape(f) if f in found else whole(f)})" for f in forms)
+        alternatives = "|".join(f"({re.escape(f) if f in found else whole(f)})" for f in forms)
         pieces, end = [], 0
-        for hit in re.finditer(either, text, re.I):
+        for hit in re.finditer(alternatives, text, re.I):
             form = forms[(hit.lastindex or 1) - 1]
-            if form not in self.asked:
+            if form not in self.new_parameters:
                 what = "example values" if form in slots else _NOUNS[found[form]]
-                self._note(what, _where(place))
-            stand_in = template.slot(slots[form]) if form in slots else template.ANYTHING
+                self._note_removal(what, _where(place))
+            replacement = template.slot(slots[form]) if form in slots else template.ANYTHING
             if form not in slots and place[0] in ("task", "wordings", "directions"):
-                self._ask(form, found[form])  # a task's text has no wildcards
-                stand_in = template.slot(self.asked[form].name)
-            pieces += [template.literal(text[end : hit.start()]), stand_in]
+                self._add_parameter(form, found[form])  # a task's text has no wildcards
+                replacement = template.slot(self.new_parameters[form].name)
+            pieces += [template.literal(text[end : hit.start()]), replacement]
             end = hit.end()
         return "".join(pieces) + template.literal(text[end:])
 
     def _clean_key(self, key: str) -> str:
-        for value, kind in _found(key).items():
+        for value, kind in _sensitive_parts(key).items():
             if kind != "host":  # the name of a nested field looks like one
-                self._note(_NOUNS[kind], "the name of a field")
+                self._note_removal(_NOUNS[kind], "the name of a field")
                 key = key.replace(value, "removed")
         return key
 
-    def _parameter(self, parameter: Parameter) -> Parameter:
+    def _masked_parameter(self, parameter: Parameter) -> Parameter:
         def mask(example: str) -> str:
             if parameter.secret or wording.SECRET_NAME.search(parameter.name):
                 return ""
-            if parameter.pinned and not _found(example) and self.stand_ins.hide(example) == example:
+            if (
+                parameter.pinned
+                and not _sensitive_parts(example)
+                and self.placeholders.hide(example) == example
+            ):
                 return example
             items = example.split(parameter.separator) if parameter.separator else [example]
-            return parameter.separator.join(map(_lookalike, items))
+            return parameter.separator.join(map(_dummy_example, items))
 
         others = list(dict.fromkeys(filter(None, map(mask, parameter.examples))))
         masked = parameter.but(example=mask(parameter.example), examples=others)
         if masked != parameter:
-            self._note("example values", parameter.name)
+            self._note_removal("example values", parameter.name)
         return masked
 
 
 def _fixed_values(skill: Skill) -> list[str]:
     kept = [f"{quote(p.example)} ({p.name})" for p in skill.parameters if p.pinned]
     for place, text in texts(skill):
-        entered = place[2:] == ("value",) and skill.steps[int(place[1])].kind in _ENTRIES[:2]
+        is_value = place[2:] == ("value",)
+        entered = is_value and skill.steps[int(place[1])].kind in ("fill", "select")
         of_record = "row" in place[:-2] and place[-1] == "text"
         if (entered or of_record or field_of(place) == "shows") and not template.has_slots(text):
             kept.append(f"{quote(template.show(text))} ({_where(place)})")

@@ -19,18 +19,21 @@ def field_of(place: Place) -> str:
 def texts(skill: Skill) -> Iterator[tuple[Place, str]]:
     found: list[tuple[Place, str]] = []
 
-    def note(place: Place, text: str) -> str:
+    def collect(place: Place, text: str) -> str:
         found.append((place, text))
         return text
 
-    _walk(skill.model_dump(mode="json", exclude_defaults=True), (), note)
+    _walk(skill.model_dump(mode="json", exclude_defaults=True), (), collect)
     return iter(found)
 
 
 def rewrite(
     skill: Skill, change: Callable[[Place, str], str | None], key: Callable[[str], str] = str
 ) -> Skill:
-    """A text for which `change` gives None is left out. `key` changes the keys of maps."""
+    """The skill with `change` applied to each text, and `key` to each key of a map.
+
+    A text for which `change` gives None is left out.
+    """
     fields = skill.model_dump(mode="json", exclude_defaults=True)
     return Skill.model_validate(_walk(fields, (), change, key))
 

@@ -19,10 +19,10 @@ from evoskill.store.maintenance import sqlite_recovery
 from evoskill.store.maintenance.copy import (
     FOLDERS,
     Counts,
-    ask_again,
     copy_rows,
     count_rows,
     record_tables,
+    reopen_single_approvals,
     require_empty,
     stored_files,
 )
@@ -30,8 +30,8 @@ from evoskill.store.sql.database import Database
 from evoskill.store.store import Store
 
 _RECORDS = "library.db"
-_SKILL_TABLES = "skill"
-"""How the names start of the tables that a restore replaces. The others are history."""
+_SKILL_TABLE_PREFIX = "skill"
+"""A restore replaces the tables whose names start with this. The others are history."""
 
 
 def _database(file: Path) -> closing[Database]:
@@ -39,16 +39,16 @@ def _database(file: Path) -> closing[Database]:
 
 
 def back_up(store: Store, path: Path, *, with_files: bool = True) -> tuple[Counts, int]:
-    """The records are those of one moment. Returns the rows and files saved."""
+    """Write a backup, with the records of one moment. Returns the counts of rows and files."""
     if path.exists():
         raise InputError(f"{path} exists, and a backup never overwrites a file")
     saved = 0
     with TemporaryDirectory(
         dir=private_folder(path.resolve().parent), prefix=".backup-"
     ) as scratch:
-        records, draft = Path(scratch, _RECORDS).resolve(), Path(scratch, "draft")
+        records, partial = Path(scratch, _RECORDS).resolve(), Path(scratch, "draft")
         records.touch(0o600)
-        draft.touch(0o600)
+        partial.touch(0o600)
         with (
             _database(records) as copy,
             store.database.connection() as old,
@@ -56,20 +56,21 @@ def back_up(store: Store, path: Path, *, with_files: bool = True) -> tuple[Count
         ):
             copy_rows(old, new)
             counts = count_rows(new)
-        with draft.open("wb") as file:
+        with partial.open("wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 archive.write(records, _RECORDS, zipfile.ZIP_DEFLATED)
-                for name, data in stored_files(store.files) if with_files else ():
-                    archive.writestr(name, data)
-                    saved += 1
+                if with_files:
+                    for name, data in stored_files(store.files):
+                        archive.writestr(name, data)
+                        saved += 1
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        partial.replace(path)
     return counts, saved
 
 
 def keep_records(store: Store, occasion: str) -> Path:
-    """A backup without files, from before something that changes records."""
+    """Back up the records, without files, before a restore or a repair. Returns the path."""
     path = store.folder / "backups" / f"before-{occasion}-{now():%Y%m%d-%H%M%S}-{new_id()[:4]}.zip"
     back_up(store, path, with_files=False)
     return path
@@ -82,8 +83,8 @@ def _is_stored_file(name: str) -> bool:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Database]]:
-    """Checked to its end and brought to this format, before any library is touched."""
+def _open_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, Database]]:
+    """The archive and its database, fully checked and migrated before any library is touched."""
     with TemporaryDirectory() as scratch, path.open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
@@ -109,15 +110,16 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Database]]:
 
 
 def restore(path: Path, settings: Settings, *, replace: bool) -> tuple[Counts, int, Path | None]:
-    """Returns the backup's rows and files, and where what was replaced has been kept.
+    """Restore a backup. Returns the counts of rows and files, and where the old records are.
 
     Skills become what they were, in one transaction. What has happened since stays on record: a
     write in doubt, or an approval that was used, must not be forgotten.
     """
-    kept, restored, advice = None, 0, "add --replace to put the backup's skills in place of its own"
+    kept, restored = None, 0
+    advice = "add --replace to put the backup's skills in place of its own"
     if replace and settings.frozen:
         raise InputError("the library is frozen, so its skills cannot be replaced")
-    with _opened(path) as (archive, source):
+    with _open_backup(path) as (archive, source):
         file = locate(settings).file
         if replace and file and file.exists() and sqlite_recovery.faults(file):
             try:
@@ -134,12 +136,12 @@ def restore(path: Path, settings: Settings, *, replace: bool) -> tuple[Counts, i
                 store.files.write(name, archive.read(name))
                 restored += 1
             with source.connection(writing=True) as old:
-                ask_again(old)
+                reopen_single_approvals(old)
                 with store.database.connection(writing=True) as new:
                     if not replace:
                         require_empty(new, store.database.where, advice)
                     for table in reversed(record_tables()):
-                        if table.name.startswith(_SKILL_TABLES):
+                        if table.name.startswith(_SKILL_TABLE_PREFIX):
                             new.execute(table.delete())
                     copy_rows(old, new)
                 return count_rows(old), restored, kept

@@ -20,7 +20,7 @@ Counts = dict[str, int]
 
 
 def record_tables() -> list[Table]:
-    """Each after those that it refers to."""
+    """The tables to copy, each after those that it refers to."""
     return [t for t in tables.Table.metadata.sorted_tables if t.name != EpochRow.__tablename__]
 
 
@@ -37,7 +37,7 @@ def require_empty(connection: Connection, where: str, advice: str) -> None:
 
 
 def copy_rows(source: Connection, target: Connection) -> None:
-    """A row whose key the target already has is left out."""
+    """Copy every row, except those whose key the target already has."""
     on_postgresql = target.dialect.name == "postgresql"
     for table in record_tables():
         insert = (postgresql if on_postgresql else sqlite).insert(table).on_conflict_do_nothing()
@@ -50,18 +50,18 @@ def copy_rows(source: Connection, target: Connection) -> None:
     begin_epoch(target)
 
 
-def ask_again(connection: Connection) -> None:
-    """A single approval may have been used since the copy was made, and must not serve twice."""
+def reopen_single_approvals(connection: Connection) -> None:
+    """Make single approvals wait again: one may have been used since the copy was made."""
     connection.execute(
         text("UPDATE approvals SET state = 'waiting' WHERE state = 'approved' AND body LIKE :kind"),
         {"kind": '%"kind":"action"%'},
     )
 
 
-def stored_files(files: Files, but: Container[str] = ()) -> Iterator[tuple[str, bytes]]:
+def stored_files(files: Files, skip: Container[str] = ()) -> Iterator[tuple[str, bytes]]:
     for name in (entry.name for folder in FOLDERS for entry in files.under(folder)):
         # One may be half written, or pruned while we read.
-        wanted = name not in but and not name.endswith(".part")
+        wanted = name not in skip and not name.endswith(".part")
         if wanted and (data := files.read(name)) is not None:
             yield name, data
 
@@ -76,19 +76,23 @@ def _require_idle(source: Store, max_seconds: float) -> None:
 
 
 @contextmanager
-def _closing_for_good(source: Store, destination: str) -> Iterator[None]:
-    sign = source.folder / MOVED
-    write_private(sign, f"{destination} (that move has not ended)".encode(), durable=True)
+def _marking_as_moved(source: Store, destination: str) -> Iterator[None]:
+    """Close the source to other processes. The marker is removed again if the move fails."""
+    marker = source.folder / MOVED
+    write_private(marker, f"{destination} (that move has not ended)".encode(), durable=True)
     try:
         yield
     except BaseException:
-        sign.unlink()
+        marker.unlink()
         raise
-    write_private(sign, destination.encode(), durable=True)
+    write_private(marker, destination.encode(), durable=True)
 
 
 def move(source: Store, target: Store, max_seconds: float, *, copy: bool) -> tuple[Counts, int]:
-    """Returns the rows and files copied. Unless it is a `copy`, the source refuses further use."""
+    """Move a library into an empty one. Returns the counts of rows and files.
+
+    Unless it is a `copy`, the source refuses further use.
+    """
     advice = "a library moves only into an empty one"
     if not copy and source.places.file is None:
         raise InputError("only a local library can be closed after a move: add --copy")
@@ -104,9 +108,9 @@ def move(source: Store, target: Store, max_seconds: float, *, copy: bool) -> tup
 
     copy_files()
     with source.database.connection(writing=not copy) as old, ExitStack() as stack:
-        if not copy:  # holding its turn, so that nothing is added before it is closed
+        if not copy:  # under its write lock, so that nothing is added before it is closed
             _require_idle(source, max_seconds)
-            stack.enter_context(_closing_for_good(source, target.database.where))
+            stack.enter_context(_marking_as_moved(source, target.database.where))
             copy_files()
         with target.database.connection(writing=True) as new:
             require_empty(new, target.database.where, advice)
@@ -114,5 +118,5 @@ def move(source: Store, target: Store, max_seconds: float, *, copy: bool) -> tup
             if (counts := count_rows(new)) != count_rows(old):
                 raise LibraryError("the copy lacks some records, and has been taken back")
             if copy:
-                ask_again(new)
+                reopen_single_approvals(new)
     return counts, len(copied)

@@ -1,4 +1,4 @@
-"""Records that no longer read as what was stored, and taking them out of harm's way."""
+"""Finding damaged skills and runs, and removing what is damaged."""
 
 import gzip
 import zlib
@@ -19,9 +19,10 @@ from evoskill.store.sql.database import Database, begin_epoch
 from evoskill.store.sql.tables import FeedbackRow, RunRow, SkillRow, StepRow, VersionRow
 
 _LOST = "Part of this run's record was damaged."
+_BATCH = 200
 
 
-def _reads(kind: type[Data], stored: str | bytes) -> bool:
+def _parses_as(kind: type[Data], stored: str | bytes) -> bool:
     try:
         kind.model_validate_json(gzip.decompress(stored) if isinstance(stored, bytes) else stored)
     except (ValueError, OSError, EOFError, zlib.error):
@@ -31,13 +32,13 @@ def _reads(kind: type[Data], stored: str | bytes) -> bool:
 
 def _is_intact(version: VersionRow) -> bool:
     unchanged = hash_of(version.body) == version.content_hash
-    return unchanged and (not version.evidence or _reads(Evidence, version.evidence))
+    return unchanged and (not version.evidence or _parses_as(Evidence, version.evidence))
 
 
 def damaged_skills(database: Database) -> dict[str, str]:
     """By id, the names of those with a version that is missing or fails its content hash."""
     with database.session() as session:
-        versions = session.exec(select(VersionRow).execution_options(yield_per=200))
+        versions = session.exec(select(VersionRow).execution_options(yield_per=_BATCH))
         intact = {(v.skill_id, v.version): _is_intact(v) for v in versions}
         bad = {skill_id for (skill_id, _), ok in intact.items() if not ok}
         return {
@@ -49,26 +50,27 @@ def damaged_skills(database: Database) -> dict[str, str]:
 
 
 def mend_skills(database: Database, ids: Collection[str]) -> None:
-    """Damaged versions go. An earlier one takes over only when a person has enabled it."""
+    """Delete damaged versions. An earlier one becomes current, and runs once a person enables it.
+
+    A skill with no intact version to fall back on is deleted.
+    """
     with database.session(writing=True) as session:
         for row in session.exec(select(SkillRow).where(col(SkillRow.id).in_(ids))).all():
             versions = session.exec(select(VersionRow).where(VersionRow.skill_id == row.id)).all()
-            left = {v.version: v for v in versions if _is_intact(v)}
-            earlier = [n for n in transitions.proven(session, row) if n in left]
-            if row.version not in left and not earlier:
+            intact = {v.version: v for v in versions if _is_intact(v)}
+            earlier = [n for n in transitions.served_versions(session, row) if n in intact]
+            if row.version not in intact and not earlier:
                 _delete_skill(session, row.id)
                 continue
             for table in (VersionRow, FeedbackRow):
-                gone = (col(table.skill_id) == row.id) & col(table.version).not_in(left)
+                gone = (col(table.skill_id) == row.id) & col(table.version).not_in(intact)
                 session.exec(delete(table).where(gone))
-            if row.waiting not in left:
+            if row.waiting not in intact:
                 row.waiting, row.waiting_state = 0, ""
-            if row.version not in left:
-                why, ended = (
-                    f"version {row.version} was damaged",
-                    row.state in ("rejected", "retired"),
-                )
-                transitions.make_current(session, row, left[max(earlier)], "suspect")
+            if row.version not in intact:
+                why = f"version {row.version} was damaged"
+                ended = row.state in ("rejected", "retired")
+                transitions.make_current(session, row, intact[max(earlier)], "suspect")
                 row.state, row.reason = "retired" if ended else "suspect", why
                 transitions.log(session, row, "repaired", why)
         session.connection().exec_driver_sql("DELETE FROM skill_notes")  # index all anew
@@ -86,30 +88,32 @@ def _delete_skill(session: Session, skill_id: str) -> None:
 
 def damaged_runs(database: Database) -> list[str]:
     with database.session() as session:
-        runs = select(RunRow.id, RunRow.body, RunRow.final).execution_options(yield_per=200)
-        steps = select(StepRow.run_id, StepRow.body).execution_options(yield_per=200)
+        runs = select(RunRow.id, RunRow.body, RunRow.final).execution_options(yield_per=_BATCH)
+        steps = select(StepRow.run_id, StepRow.body).execution_options(yield_per=_BATCH)
         found = {
             id_
             for id_, body, final in session.exec(runs)
-            if not (_reads(Run, body) and _reads(Screen, final))
+            if not (_parses_as(Run, body) and _parses_as(Screen, final))
         }
-        return sorted(found | {id_ for id_, body in session.exec(steps) if not _reads(Step, body)})
+        return sorted(
+            found | {id_ for id_, body in session.exec(steps) if not _parses_as(Step, body)}
+        )
 
 
 def mend_runs(database: Database, ids: Collection[str]) -> None:
-    """What can be read stays. The run says what it lacks, so that nothing is learned from it."""
+    """Blank the damaged parts of runs, and mark each run so that nothing is learned from it."""
     with database.session(writing=True) as session:
         for row in session.exec(select(RunRow).where(col(RunRow.id).in_(ids))).all():
             run = Run(
                 id=row.id, task=StoredTask(text="(lost)"), started=row.started,
                 status="unverified", reason=_LOST,
             )  # fmt: skip
-            run = Run.model_validate_json(row.body) if _reads(Run, row.body) else run
+            run = Run.model_validate_json(row.body) if _parses_as(Run, row.body) else run
             run = run.but(unrecorded=[*run.unrecorded, _LOST])
             row.body, row.status = run.model_dump_json(exclude={"steps", "final"}), run.status
-            row.final = row.final if _reads(Screen, row.final) else packed(Screen())
+            row.final = row.final if _parses_as(Screen, row.final) else packed(Screen())
             row.studied = True
             for step in session.exec(select(StepRow).where(StepRow.run_id == row.id)).all():
-                if not _reads(Step, step.body):
+                if not _parses_as(Step, step.body):
                     blank = Step(index=step.position, source="guard", action=Action(kind="wait"))
                     step.body = packed(blank.but(error=_LOST))

@@ -10,15 +10,19 @@ from evoskill.errors import LibraryError
 from evoskill.model.base import new_id, now
 from evoskill.store.sql.database import FORMAT, VERSION_TABLE
 
-_BEYOND = 10_000  # row numbers to try past the last that is known, where the listing breaks off
+_EXTRA_ROW_IDS = 10_000  # to try past the last that is known, where the listing breaks off
+_MAX_SPARSENESS = 100  # row numbers to try for each that is known: a damaged one may be huge
 
 
 class UnreadableError(LibraryError):
     """Not even the list of tables is left."""
 
 
-class Salvage(NamedTuple):
+class Recovery(NamedTuple):
+    """The result of rebuilding a damaged file."""
+
     original: Path
+    """A copy of the file as it was."""
     harmed: list[str]
     """The tables that may have lost rows."""
 
@@ -29,7 +33,7 @@ def _connect(file: Path) -> closing[sqlite3.Connection]:
 
 
 def faults(file: Path) -> list[str]:
-    """A file that is merely locked or out of reach has none."""
+    """The damage that SQLite finds in the file. Being locked or out of reach is no damage."""
     try:
         with _connect(file) as database:
             found = [fault for (fault,) in database.execute("PRAGMA integrity_check(5)")]
@@ -40,6 +44,7 @@ def faults(file: Path) -> list[str]:
 
 
 def set_aside(file: Path, *, copy: bool = False) -> Path:
+    """Move or copy the file and its write-ahead log to a dated name, and return that."""
     aside = file.with_name(f"damaged-{now():%Y%m%d-%H%M%S}-{new_id()[:4]}-{file.name}")
     for suffix in ("-shm", "-wal", ""):
         with suppress(FileNotFoundError):
@@ -48,17 +53,19 @@ def set_aside(file: Path, *, copy: bool = False) -> Path:
 
 
 def _copy_table(old: sqlite3.Connection, new: sqlite3.Connection, table: str) -> bool:
-    """Row by row, so that a bad page costs only its own. False if some could not be read."""
+    """Copy row by row, so that a bad page loses only its own rows. False if any may be lost."""
     numbers: set[int] = set()
-    whole = True
-    for way in ("", "NOT INDEXED"):
+    complete = True
+    for index_clause in ("", "NOT INDEXED"):
         try:
-            for (number,) in old.execute(f'SELECT rowid FROM "{table}" {way}'):
+            for (number,) in old.execute(f'SELECT rowid FROM "{table}" {index_clause}'):
                 numbers.add(number)
         except sqlite3.DatabaseError:
-            whole = whole and not way
-    if not whole:
-        numbers.update(range(1, min(max(numbers, default=0), 100 * len(numbers)) + _BEYOND))
+            if index_clause:  # a damaged index loses no rows; a damaged table does
+                complete = False
+    if not complete:
+        last = min(max(numbers, default=0), _MAX_SPARSENESS * len(numbers))
+        numbers.update(range(1, last + _EXTRA_ROW_IDS))
     for number in sorted(numbers):
         try:
             if row := old.execute(f'SELECT * FROM "{table}" WHERE rowid = ?', (number,)).fetchone():
@@ -66,8 +73,8 @@ def _copy_table(old: sqlite3.Connection, new: sqlite3.Connection, table: str) ->
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL:
                 raise
-            whole = False
-    return whole
+            complete = False
+    return complete
 
 
 def _schema(old: sqlite3.Connection, file: Path) -> list[tuple[str, str, str]]:
@@ -82,8 +89,8 @@ def _schema(old: sqlite3.Connection, file: Path) -> list[tuple[str, str, str]]:
     return schema
 
 
-def rebuild(file: Path) -> Salvage:
-    """In place, after copying the damaged file. This process must not have it open."""
+def rebuild(file: Path) -> Recovery:
+    """Rebuild the file in place, after copying it. This process must not have it open."""
     with _connect(file) as old:
         schema = _schema(old, file)
     original, harmed = set_aside(file, copy=True), set()
@@ -107,4 +114,4 @@ def rebuild(file: Path) -> Salvage:
         if old.execute("PRAGMA data_version").fetchone() != changes:
             raise LibraryError(f"{file} is being written to: stop its agents, and try again")
         new.backup(old)
-    return Salvage(original, sorted(harmed))
+    return Recovery(original, sorted(harmed))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 from sqlmodel import Field, col
 
 from evoskill.model.skill import Skill
-from evoskill.store.search.summaries import CARDS, Query, SkillSummary, read_summaries
+from evoskill.store.search.summaries import SUMMARIES, Query, SkillSummary, read_summaries
 from evoskill.store.skills.repository import USABLE
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.queries import among
@@ -21,6 +21,8 @@ KEYS = "keys"
 
 
 class KeyRow(Table, table=True):
+    """A look-up key of a skill, as a digest."""
+
     __tablename__ = "skill_keys"
 
     key: str = Field(primary_key=True)
@@ -30,6 +32,8 @@ class KeyRow(Table, table=True):
 
 
 class NoteRow(Table, table=True):
+    """A named value that retrieval keeps: how far an index is current, or fitted weights."""
+
     __tablename__ = "skill_notes"
 
     name: str = Field(primary_key=True)
@@ -37,14 +41,15 @@ class NoteRow(Table, table=True):
 
 
 class IndexRevision(NamedTuple):
-    """How far the library has come."""
+    """The newest skill event and vector in the library, and its notes, at one moment."""
 
-    event: int
-    revision: int
+    last_event: int
+    last_vector: int
     notes: dict[str, str]
 
     def is_current(self, note: str) -> bool:
-        return int(self.notes.get(note, -1)) == self.event
+        """Whether the index that `note` tracks has taken in every skill event."""
+        return int(self.notes.get(note, -1)) == self.last_event
 
 
 def _digest(key: str) -> str:
@@ -52,7 +57,7 @@ def _digest(key: str) -> str:
 
 
 # Building a query costs more than running it, so those of every run are built once.
-_USABLE = CARDS.where(col(SkillRow.state).in_(USABLE))
+_USABLE = SUMMARIES.where(col(SkillRow.state).in_(USABLE))
 _BY_ID = _USABLE.where(among(SkillRow.id, "ids"))
 _LATEST = select(
     select(func.max(EventRow.number)).scalar_subquery(),
@@ -67,91 +72,97 @@ _VECTORS = (
 
 
 @cache
-def _by_key(anywhere: bool, limit: int | None) -> Query:
+def _by_key(any_origin: bool, limit: int | None) -> Query:
     query = _USABLE.where(col(KeyRow.skill_id) == SkillRow.id, among(KeyRow.key, "keys"))
-    return (query if anywhere else query.where(among(KeyRow.origin, "origins"))).limit(limit)
+    return (query if any_origin else query.where(among(KeyRow.origin, "origins"))).limit(limit)
 
 
-def _note(connection: Connection, name: str, value: str) -> None:
+def _set_note(connection: Connection, name: str, value: str) -> None:
     connection.execute(delete(NoteRow).where(col(NoteRow.name) == name))
     connection.execute(insert(NoteRow).values(name=name, value=value))
 
 
-def _stamp(connection: Connection) -> IndexRevision:
-    event, revision = connection.execute(_LATEST).one()
-    return IndexRevision(
-        event or 0, revision or 0, {row.name: row.value for row in connection.execute(_NOTES)}
-    )
+def _revision(connection: Connection) -> IndexRevision:
+    event, vector = connection.execute(_LATEST).one()
+    notes = {row.name: row.value for row in connection.execute(_NOTES)}
+    return IndexRevision(event or 0, vector or 0, notes)
 
 
-def _changed(stamp: IndexRevision, note: str) -> Query:
-    # A note from the future means that events were lost, as in a repair.
-    if not 0 <= int(stamp.notes.get(note, -1)) <= stamp.event:
+def _changed_ids(revision: IndexRevision, note: str) -> Query:
+    """A query for the skills that have changed since the event that `note` records."""
+    # A note beyond the last event means that events were lost, as in a repair.
+    if not 0 <= int(revision.notes.get(note, -1)) <= revision.last_event:
         return select(col(SkillRow.id))
-    return select(col(EventRow.skill_id)).where(col(EventRow.number) > int(stamp.notes[note]))
+    return select(col(EventRow.skill_id)).where(col(EventRow.number) > int(revision.notes[note]))
 
 
 class SkillIndex:
+    """The look-up keys, vectors and notes of a library's skills, in SQL."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._details: dict[str, tuple[int, dict[str, list[str]]]] = {}
 
-    def stamp(self) -> IndexRevision:
+    def revision(self) -> IndexRevision:
         with self._database.connection() as connection:
-            return _stamp(connection)
+            return _revision(connection)
 
-    def note(self, name: str, value: str) -> None:
+    def set_note(self, name: str, value: str) -> None:
         with self._database.connection(writing=True) as connection:
-            _note(connection, name, value)
+            _set_note(connection, name, value)
 
     def update_keys(self, keys_of: Callable[[Skill], Mapping[str, str]]) -> IndexRevision:
-        """File the skills that have changed under their keys, each of which may hold a detail."""
+        """Index the skills that have changed under their keys, each of which may hold a detail."""
         with self._database.connection(writing=True) as connection:
-            stamp = _stamp(connection)
-            changed = _changed(stamp, KEYS)
+            revision = _revision(connection)
+            changed = _changed_ids(revision, KEYS)
             rows = [
                 {"key": _digest(key), "origin": c.skill.origin, "skill_id": c.id, "detail": detail}
-                for c in read_summaries(connection, CARDS.where(col(SkillRow.id).in_(changed)))
+                for c in read_summaries(connection, SUMMARIES.where(col(SkillRow.id).in_(changed)))
                 for key, detail in keys_of(c.skill).items()
             ]
             connection.execute(delete(KeyRow).where(col(KeyRow.skill_id).in_(changed)))
             if rows:
                 connection.execute(insert(KeyRow), rows)
-            _note(connection, KEYS, str(stamp.event))
-            return _stamp(connection)
+            _set_note(connection, KEYS, str(revision.last_event))
+            return _revision(connection)
 
-    def under(
+    def find_by_keys(
         self, keys: Collection[str], origins: Collection[str] | None, limit: int | None = None
     ) -> list[SkillSummary]:
         """The usable skills that have one of the keys, the most trusted first."""
-        given: dict[str, object] = {"keys": list(map(_digest, keys))}
-        given |= {} if origins is None else {"origins": list(origins)}
+        parameters: dict[str, object] = {"keys": list(map(_digest, keys))}
+        if origins is not None:
+            parameters["origins"] = list(origins)
         with self._database.connection() as connection:
-            cards = read_summaries(connection, _by_key(origins is None, limit), **given)
-            found = {card.id: card for card in cards}
-        return sorted(found.values(), key=lambda card: (-card.confidence, card.name))
+            summaries = read_summaries(connection, _by_key(origins is None, limit), **parameters)
+            found = {summary.id: summary for summary in summaries}
+        return sorted(found.values(), key=lambda summary: (-summary.confidence, summary.name))
 
-    def cards(self, ids: Collection[str]) -> dict[str, SkillSummary]:
-        """Those of the skills that are usable."""
+    def summaries(self, ids: Collection[str]) -> dict[str, SkillSummary]:
+        """The usable skills among `ids`, by id."""
         if not ids:
             return {}
         with self._database.connection() as connection:
-            return {card.id: card for card in read_summaries(connection, _BY_ID, ids=list(ids))}
+            return {
+                summary.id: summary for summary in read_summaries(connection, _BY_ID, ids=list(ids))
+            }
 
-    def details(self, key: str, stamp: IndexRevision) -> dict[str, list[str]]:
+    def details(self, key: str, revision: IndexRevision) -> dict[str, list[str]]:
         """By origin, the distinct details under a key, whatever the skills' states."""
-        if self._details.get(key, (-1,))[0] != stamp.event:
+        cached = self._details.get(key)
+        if cached is None or cached[0] != revision.last_event:
             query = select(col(KeyRow.origin), col(KeyRow.detail)).distinct()
             found = defaultdict(list)
             with self._database.connection() as connection:
                 for origin, text in connection.execute(query.filter_by(key=_digest(key))):
                     found[origin].append(text)
-            self._details[key] = (stamp.event, dict(found))
+            self._details[key] = (revision.last_event, dict(found))
         return self._details[key][1]
 
-    def changed_composites(self, stamp: IndexRevision, space: str) -> list[SkillSummary]:
-        """The usable ones that have changed since the space was last brought up to date."""
-        changed = col(SkillRow.id).in_(_changed(stamp, space))
+    def changed_composites(self, revision: IndexRevision, space: str) -> list[SkillSummary]:
+        """The usable composites that have changed since the space was last brought up to date."""
+        changed = col(SkillRow.id).in_(_changed_ids(revision, space))
         with self._database.connection() as connection:
             query = _USABLE.where(changed, col(SkillRow.kind) == "composite")
             return list(read_summaries(connection, query))
@@ -159,22 +170,22 @@ class SkillIndex:
     def vectors(
         self, spaces: Collection[str], ids: Collection[str]
     ) -> dict[tuple[str, str], list[bytes]]:
-        """By space and skill."""
+        """The stored vectors, by space and skill id."""
         if not (spaces and ids):
             return defaultdict(list)
         with self._database.connection() as connection:
             return _vectors(connection, spaces, ids)
 
     def add_vectors(self, space: str, vectors: Sequence[tuple[str, bytes]]) -> None:
-        """One that the skill has already, perhaps from another process, is left out."""
+        """Store (skill id, vector) pairs, except those that any process has stored already."""
         if not vectors:
             return
         with self._database.connection(writing=True) as connection:
-            held = _vectors(connection, [space], {id_ for id_, _ in vectors})
+            stored = _vectors(connection, [space], {id_ for id_, _ in vectors})
             rows = [
                 {"skill_id": id_, "encoder": space, "vector": vector}
                 for id_, vector in dict.fromkeys(vectors)
-                if vector not in held[space, id_]
+                if vector not in stored[space, id_]
             ]
             if rows:
                 connection.execute(insert(VectorRow), rows)
@@ -184,7 +195,7 @@ def _vectors(
     connection: Connection, spaces: Collection[str], ids: Collection[str]
 ) -> dict[tuple[str, str], list[bytes]]:
     found = defaultdict(list)
-    given = {"spaces": list(spaces), "ids": list(ids)}
-    for space, id_, vector in connection.execute(_VECTORS, given).all():
+    parameters = {"spaces": list(spaces), "ids": list(ids)}
+    for space, id_, vector in connection.execute(_VECTORS, parameters).all():
         found[space, id_].append(bytes(vector))
     return found

@@ -22,11 +22,13 @@ class SampleRow(Table, table=True):
 
 
 class Samples:
+    """The re-ranker's training samples, one for each use of a skill and each encoder."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def unsampled(self, encoder: str, limit: int) -> list[tuple[str, str, bool]]:
-        """Of the latest uses of composite skills, those with no sample: skill, run and verdict."""
+        """The latest uses of composites that have no sample, as (skill id, run id, succeeded)."""
         sampled = select(SampleRow).filter_by(
             encoder=encoder, skill_id=FeedbackRow.skill_id, run_id=FeedbackRow.run_id
         )
@@ -40,15 +42,19 @@ class Samples:
         )  # fmt: skip
         with self._database.connection() as connection:
             latest = connection.execute(query.limit(limit)).all()
-        return [(skill, run, passed) for skill, run, passed, done in reversed(latest) if not done]
+        return [
+            (skill, run, passed)
+            for skill, run, passed, has_sample in reversed(latest)
+            if not has_sample
+        ]
 
-    def record_before(self, run_id: str, ids: Collection[str]) -> dict[str, list[bool]]:
-        """By skill, the verdicts that it had when that run got its first."""
-        then = select(func.min(FeedbackRow.at)).where(col(FeedbackRow.run_id) == run_id)
+    def verdicts_before(self, run_id: str, ids: Collection[str]) -> dict[str, list[bool]]:
+        """By skill id, the verdicts that were recorded before any verdict on the run."""
+        first_verdict = select(func.min(FeedbackRow.at)).where(col(FeedbackRow.run_id) == run_id)
         query = select(col(FeedbackRow.skill_id), col(FeedbackRow.succeeded))
         found: dict[str, list[bool]] = {id_: [] for id_ in ids}
         with self._database.connection() as connection:
-            earlier = col(FeedbackRow.at) < then.correlate(None).scalar_subquery()
+            earlier = col(FeedbackRow.at) < first_verdict.correlate(None).scalar_subquery()
             for id_, verdict in connection.execute(
                 query.where(col(FeedbackRow.skill_id).in_(ids), earlier)
             ):
@@ -65,7 +71,7 @@ class Samples:
             session.merge(row)
 
     def latest(self, encoder: str, limit: int) -> list[tuple[list[list[float]], bool]]:
-        """The latest, each with its run's verdict as that is now."""
+        """The latest samples, each with its run's current verdict."""
         query = select(col(SampleRow.features), col(FeedbackRow.succeeded)).where(
             col(SampleRow.encoder) == encoder, col(SampleRow.skill_id) == FeedbackRow.skill_id,
             col(SampleRow.run_id) == FeedbackRow.run_id, col(SampleRow.features) != "[]",

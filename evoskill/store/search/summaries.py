@@ -19,7 +19,9 @@ log = logging.getLogger("evoskill")
 Query: TypeAlias = "Select[*tuple[Any, ...]]"
 
 
-class _Said(Data):
+class _Wordings(Data):
+    """The wordings in a skill's JSON, which are much quicker to parse than its steps."""
+
     model_config = ConfigDict(extra="ignore")
 
     task: str
@@ -27,6 +29,8 @@ class _Said(Data):
 
 
 class SkillSummary(NamedTuple):
+    """A skill's row and its current version, with the body and the evidence still as JSON."""
+
     id: str
     name: str
     kind: str
@@ -43,12 +47,13 @@ class SkillSummary(NamedTuple):
 
     @property
     def wordings(self) -> list[str]:
-        """Its task's, and those that it took over in merges."""
-        said = _Said.model_validate_json(self.body)
-        return [said.task, *said.wordings]
+        """The wording of its task, then those that it took over in merges."""
+        parsed = _Wordings.model_validate_json(self.body)
+        return [parsed.task, *parsed.wordings]
 
     @property
     def validation(self) -> float:
+        """The confidence that its validation gave it."""
         return _confidence(self.evidence) if self.evidence else 0
 
 
@@ -67,16 +72,18 @@ _COLUMNS = (
     SkillRow.successes, SkillRow.failures, VersionRow.evidence, VersionRow.body,
     VersionRow.content_hash,
 )  # fmt: skip
-CARDS: Query = select(*map(col, _COLUMNS)).where(
+SUMMARIES: Query = select(*map(col, _COLUMNS)).where(
     col(VersionRow.skill_id) == SkillRow.id, col(VersionRow.version) == SkillRow.version
 )
 
 
-def read_summaries(connection: Connection, query: Query, **given: object) -> Iterator[SkillSummary]:
-    """`query` narrows `CARDS` down."""
-    for *fields, content_hash in connection.execute(query, given).all():
-        card = SkillSummary._make(fields)
-        if hash_of(card.body) == content_hash:
-            yield card
+def read_summaries(
+    connection: Connection, query: Query, **parameters: object
+) -> Iterator[SkillSummary]:
+    """The intact skills that `query` selects. It must be `SUMMARIES` with further conditions."""
+    for *fields, content_hash in connection.execute(query, parameters).all():
+        summary = SkillSummary._make(fields)
+        if hash_of(summary.body) == content_hash:
+            yield summary
         else:
-            log.warning("skill %s fails its content hash, and will not run", card.name)
+            log.warning("skill %s fails its content hash, and will not run", summary.name)

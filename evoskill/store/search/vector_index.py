@@ -31,7 +31,7 @@ _SERVER_SECONDS = 10
 
 
 @dataclass
-class _Shelf:
+class _Partition:
     """The vectors of one space and one origin: a filtered query is many times slower."""
 
     collection: Any = None
@@ -39,31 +39,34 @@ class _Shelf:
 
 
 class VectorIndex:
-    """Chroma's files bear one owner, so any other process keeps its copy in memory."""
+    """Nearest-neighbour search over the skills' vectors.
+
+    Only one process may open Chroma's files, so any other keeps its copy in memory.
+    """
 
     def __init__(self, database: Database, folder: Path, server: str | None = None) -> None:
         self._database, self._folder, self._server = database, folder, server
-        self._ownership = FileLock(folder.with_suffix(".lock"), thread_local=False)
-        self._turn = threading.Lock()
+        self._folder_lock = FileLock(folder.with_suffix(".lock"), thread_local=False)
+        self._lock = threading.Lock()
         self._client: Any = None
         self._in_memory = False
         self._prefix = ""
-        self._shelves: dict[tuple[str, str], _Shelf] = {}
+        self._partitions: dict[tuple[str, str], _Partition] = {}
 
     def nearest(
         self, space: str, origins: Collection[str], vector: "Vector", count: int, revision: int
     ) -> list[str]:
-        """The skill of each of the closest vectors, among all up to `revision` at least."""
+        """The skill id of each of the closest vectors, once all up to `revision` are indexed."""
 
         def search() -> list[str]:
             hits: list[tuple[float, str]] = []
             for origin in origins:
-                if collection := self._current(space, origin, revision):
+                if collection := self._synced_collection(space, origin, revision):
                     found = collection.query([vector], n_results=count, include=["distances"])
                     hits += zip(found["distances"][0], found["ids"][0], strict=True)
             return [id_.partition(":")[0] for _, id_ in sorted(hits)[:count]]
 
-        return self._healing(search)
+        return self._with_recovery(search)
 
     def sync(self, encoder: "TextEncoder") -> None:
         """Open, and if need be rebuild, all that is indexed for this encoder."""
@@ -78,8 +81,9 @@ class VectorIndex:
             vector = np.frombuffer(self._row(last)[1], dtype=np.float32)
             self.nearest(space, [origin], vector, 1, last)
 
-    def _healing(self, work: Callable[[], T]) -> T:
-        with self._turn:
+    def _with_recovery(self, work: Callable[[], T]) -> T:
+        """The result of `work`. If the index fails, it is rebuilt in memory for a second try."""
+        with self._lock:
             try:
                 return work()
             except LibraryError:
@@ -91,7 +95,7 @@ class VectorIndex:
                     log.warning("The Chroma server %s failed (%s); going on without.", where, cause)
                 else:
                     log.warning("Rebuilding the vector index (%s).", error)
-                owned = self._ownership.is_locked
+                owned = self._folder_lock.is_locked
                 self._disconnect()
                 if owned:
                     shutil.rmtree(self._folder, ignore_errors=True)
@@ -99,19 +103,21 @@ class VectorIndex:
                 self._in_memory = True
                 return work()
 
-    def _current(self, space: str, origin: str, revision: int) -> Any:
+    def _synced_collection(self, space: str, origin: str, revision: int) -> Any:
         """The collection, brought up to date; None while there is nothing to put in it."""
-        shelf = self._shelves.setdefault((space, origin), _Shelf())
-        while shelf.revision < revision:
+        partition = self._partitions.setdefault((space, origin), _Partition())
+        while partition.revision < revision:
             # Without a collection, one row is enough to show that it is worth opening.
-            rows = self._rows(space, origin, shelf.revision, _BATCH if shelf.collection else 1)
+            rows = self._rows(
+                space, origin, partition.revision, _BATCH if partition.collection else 1
+            )
             if not rows:
-                shelf.revision = revision
-            elif shelf.collection is None:
-                self._open(shelf, space, origin)
+                partition.revision = revision
+            elif partition.collection is None:
+                self._open(partition, space, origin)
             else:
-                self._add(shelf, rows)
-        return shelf.collection
+                self._add(partition, rows)
+        return partition.collection
 
     def _rows(self, space: str, origin: str, after: int, limit: int) -> list[Any]:
         of_origin = select(SkillRow).filter_by(id=VectorRow.skill_id, origin=origin).exists()
@@ -126,25 +132,29 @@ class VectorIndex:
             row = session.get(VectorRow, revision)
         return (row.skill_id, row.vector) if row else ("", b"")
 
-    def _add(self, shelf: _Shelf, rows: list[Any]) -> None:
+    def _add(self, partition: _Partition, rows: list[Any]) -> None:
         import numpy as np
 
-        vectors = {_id(id_, vector): np.frombuffer(vector, np.float32) for _, id_, vector in rows}
-        shelf.collection.upsert(list(vectors), np.array(list(vectors.values())))
-        shelf.revision = rows[-1][0]
-        shelf.collection.modify(metadata={"revision": shelf.revision, "last": _id(*rows[-1][1:])})
+        vectors = {
+            _vector_id(id_, vector): np.frombuffer(vector, np.float32) for _, id_, vector in rows
+        }
+        partition.collection.upsert(list(vectors), np.array(list(vectors.values())))
+        partition.revision = rows[-1][0]
+        partition.collection.modify(
+            metadata={"revision": partition.revision, "last": _vector_id(*rows[-1][1:])}
+        )
 
-    def _open(self, shelf: _Shelf, space: str, origin: str) -> None:
+    def _open(self, partition: _Partition, space: str, origin: str) -> None:
         if self._client is None:
             self._connect()
         name = self._prefix + blake2b(repr((space, origin)).encode(), digest_size=8).hexdigest()
-        shelf.collection = self._client.get_or_create_collection(
+        partition.collection = self._client.get_or_create_collection(
             name, embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
         )
-        held = shelf.collection.metadata or {}
+        metadata = partition.collection.metadata or {}
         # A database that was copied over by hand keeps its identity, but not its rows.
-        if held and held["last"] == _id(*self._row(held["revision"])):
-            shelf.revision = held["revision"]
+        if metadata and metadata["last"] == _vector_id(*self._row(metadata["revision"])):
+            partition.revision = metadata["revision"]
 
     def _connect(self) -> None:
         import chromadb
@@ -156,8 +166,8 @@ class VectorIndex:
             return
         if not self._in_memory:
             with suppress(Timeout):
-                self._ownership.acquire(timeout=0)
-        if self._ownership.is_locked:
+                self._folder_lock.acquire(timeout=0)
+        if self._folder_lock.is_locked:
             self._client = chromadb.PersistentClient(private_folder(self._folder), settings)
             for collection in self._client.list_collections():
                 if not collection.name.startswith(self._prefix):
@@ -168,19 +178,19 @@ class VectorIndex:
 
     def _disconnect(self) -> None:
         if self._client is not None:
-            for shelf in self._shelves.values():
-                if shelf.collection is not None and self._in_memory:
-                    self._client.delete_collection(shelf.collection.name)
+            for partition in self._partitions.values():
+                if partition.collection is not None and self._in_memory:
+                    self._client.delete_collection(partition.collection.name)
             self._client.close()
-        self._client, self._shelves, self._in_memory = None, {}, False
-        self._ownership.release(force=True)
+        self._client, self._partitions, self._in_memory = None, {}, False
+        self._folder_lock.release(force=True)
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._disconnect()
 
 
-def _id(skill_id: str, vector: bytes) -> str:
+def _vector_id(skill_id: str, vector: bytes) -> str:
     return f"{skill_id}:{blake2b(vector, digest_size=6).hexdigest()}"
 
 

@@ -25,18 +25,21 @@ IN_SERVICE: tuple[State, ...] = ("active", "dormant")
 """A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
 USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
 _REJECTED = "a person rejected it"
-_USE_GRAIN = timedelta(hours=1)  # spares most runs a write
-_DUE = (
+_USE_RESOLUTION = timedelta(hours=1)  # of the time of last use; it spares most runs a write
+_MAX_IDLE_DAYS = 100_000  # many more would overflow a date
+_USE_OUTDATED = (
     among(SkillRow.id, "ids"),
     or_(
         col(SkillRow.used).is_(None), col(SkillRow.used) < bindparam("since"),
         SkillRow.state == "dormant",
     ),
 )  # fmt: skip
-_ANY_DUE = select(SkillRow.id).where(*_DUE)
+_ANY_USE_OUTDATED = select(SkillRow.id).where(*_USE_OUTDATED)
 
 
 class Event(NamedTuple):
+    """One entry in a skill's history."""
+
     at: datetime
     kind: str
     version: int
@@ -44,6 +47,8 @@ class Event(NamedTuple):
 
 
 class Skills:
+    """A library's skills. In a `frozen` library, changes raise and uses are not recorded."""
+
     def __init__(self, database: Database, *, frozen: bool = False) -> None:
         self._database, self.frozen = database, frozen
 
@@ -63,17 +68,18 @@ class Skills:
     def add(
         self, skill: Skill, evidence: Evidence | None, state: State, **details: str
     ) -> StoredSkill:
-        """Store a new version, or the verdict on a candidate. `details` are fields of `Entry`.
+        """Store a new version, or the verdict on a candidate.
 
-        Neither a rejected version nor a candidate displaces one that was admitted.
+        `details` are fields of `NewVersion`. Neither a rejected version nor a candidate displaces
+        one that was admitted.
         """
         return self.add_all([NewVersion(skill, evidence, state, **details)])[0]
 
     def add_all(self, entries: Sequence[NewVersion]) -> list[StoredSkill]:
-        """All or nothing."""
+        """Store several versions in one transaction."""
         self.require_unfrozen()
         with self._database.session(writing=True) as session:
-            return [rows.stored(*transitions.enter(session, entry)) for entry in entries]
+            return [rows.stored(*transitions.add_version(session, entry)) for entry in entries]
 
     def get(self, name_or_id: str, version: int | None = None) -> StoredSkill:
         with self._database.session() as session:
@@ -81,9 +87,9 @@ class Skills:
             return rows.stored(row, rows.version_of(session, row, version))
 
     def home_of(self, skill: Skill) -> StoredSkill | None:
-        """The skill to which `add` would add it."""
+        """The stored skill of which `add` would make this a version, if any."""
         with self._database.session() as session:
-            row = rows.home_of(session, skill)
+            row = rows.row_of(session, skill)
             return rows.stored(row, rows.version_of(session, row)) if row else None
 
     def versions(self, name_or_id: str) -> list[StoredSkill]:
@@ -96,8 +102,8 @@ class Skills:
     def family(self, name_or_id: str) -> list[StoredSkill]:
         """The skill and its adaptations to other UIs, the oldest version first."""
         with self._database.session() as session:
-            kin = rows.family_of(session, rows.find(session, name_or_id))
-            return [rows.stored(row, rows.version_of(session, row)) for row in kin]
+            relatives = rows.family_of(session, rows.find(session, name_or_id))
+            return [rows.stored(row, rows.version_of(session, row)) for row in relatives]
 
     def history(self, name_or_id: str) -> list[Event]:
         with self._database.session() as session:
@@ -105,7 +111,7 @@ class Skills:
             return [Event(e.at, e.kind, e.version, e.detail) for e in found]
 
     def key(self, name_or_id: str) -> str:
-        """As it is stored, which for an adaptation is more than `Skill.key`."""
+        """The stored key: `Skill.key`, followed for an adaptation by its id."""
         with self._database.session() as session:
             return rows.find(session, name_or_id).key
 
@@ -138,7 +144,9 @@ class Skills:
     def waiting(self, name_or_id: str | None = None) -> list[StoredSkill]:
         """Candidates, and those of them that have passed and wait for a person's approval."""
         where = [SkillRow.waiting > 0, VersionRow.version == SkillRow.waiting]
-        return self._load(*where, *([SkillRow.id == self.get(name_or_id).id] if name_or_id else []))
+        if name_or_id:
+            where.append(SkillRow.id == self.get(name_or_id).id)
+        return self._load(*where)
 
     def _load(self, *where: Any) -> list[StoredSkill]:
         query = select(SkillRow, VersionRow).join(VersionRow).where(*where)
@@ -161,10 +169,10 @@ class Skills:
 
     def set_state(self, skill_id: str, state: State, reason: str = "") -> None:
         with self._changing(skill_id) as (session, row):
-            transitions.move(session, row, state, reason)
+            transitions.change_state(session, row, state, reason)
 
     def decide(self, skill_id: str, version: int, *, approved: bool) -> None:
-        """A person's answer for one version: the current one, or the one that waits."""
+        """Apply a person's answer to one version: the current one, or the one that waits."""
         with self._changing(skill_id) as (session, row):
             waits = version == row.waiting and row.waiting_state == "pending"
             if waits and not approved:
@@ -176,9 +184,11 @@ class Skills:
                 transitions.log(session, row, "enabled")
             elif version == row.version and row.state not in ("candidate", "retired"):
                 if approved:
-                    transitions.move(session, row, "active")
+                    transitions.change_state(session, row, "active")
                 else:
-                    transitions.move(session, row, "rejected", _REJECTED, code="rejected_by_person")
+                    transitions.change_state(
+                        session, row, "rejected", _REJECTED, code="rejected_by_person"
+                    )
             elif approved:
                 raise InputError(f"{row.name} has a newer version than that, or has been retired")
 
@@ -208,23 +218,25 @@ class Skills:
             return self.get(skill_id)
         with self._database.session(writing=True) as session:
             row = session.get_one(SkillRow, skill_id)
-            then = select(EventRow.current).where(
+            current_then = select(EventRow.current).where(
                 EventRow.skill_id == row.id, EventRow.at <= (began or now())
             )
-            version = session.exec(then.order_by(col(EventRow.number).desc()).limit(1)).first()
+            latest = current_then.order_by(col(EventRow.number).desc()).limit(1)
+            version = session.exec(latest).first()
             feedback = session.get(FeedbackRow, (skill_id, run_id)) or FeedbackRow(
                 skill_id=skill_id, run_id=run_id, version=version or row.version, at=now(),
                 succeeded=succeeded,
             )  # fmt: skip
             feedback.succeeded = succeeded
             session.add(feedback)
-            outcomes = transitions.recount(session, row)
+            outcomes = transitions.update_confidence(session, row)
             failed = not succeeded and feedback.version == row.version
             if failed and row.state == "trial":  # `learn` admits one that succeeded
-                transitions.move(session, row, "rejected", f"its trial failed in run {run_id}")
+                why = f"its trial failed in run {run_id}"
+                transitions.change_state(session, row, "rejected", why)
             elif failed and row.state in IN_SERVICE and is_suspect(outcomes):
                 why = f"it failed twice in a row, last in run {run_id}"
-                transitions.move(session, row, "suspect", why)
+                transitions.change_state(session, row, "suspect", why)
             return rows.stored(row, rows.version_of(session, row))
 
     def forgive(self, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
@@ -235,30 +247,33 @@ class Skills:
                 ~col(FeedbackRow.succeeded),
             )  # fmt: skip
             if session.exec(failures).rowcount:
-                if not is_suspect(transitions.recount(session, row)) and row.state == "suspect":
+                outcomes = transitions.update_confidence(session, row)
+                if row.state == "suspect" and not is_suspect(outcomes):
                     transitions.set_state(row, "active")
                 transitions.log(session, row, "forgiven", why)
             return rows.stored(row, rows.version_of(session, row))
 
     def note_use(self, ids: Collection[str]) -> None:
-        """A task or a scene called for these skills. A dormant one wakes."""
+        """Record that a task or a scene called for these skills. A dormant one wakes."""
         if self.frozen or not ids:
             return
-        due = {"ids": list(ids), "since": now() - _USE_GRAIN}
+        parameters = {"ids": list(ids), "since": now() - _USE_RESOLUTION}
         with self._database.connection() as connection:
-            if connection.execute(_ANY_DUE, due).first() is None:
+            if connection.execute(_ANY_USE_OUTDATED, parameters).first() is None:
                 return
         with self._database.session(writing=True) as session:
-            for row in session.exec(select(SkillRow).where(*_DUE), params=due).all():
+            for row in session.exec(
+                select(SkillRow).where(*_USE_OUTDATED), params=parameters
+            ).all():
                 row.used = now()
                 if row.state == "dormant":
-                    transitions.move(session, row, "active", kind="woke")
+                    transitions.change_state(session, row, "active", kind="woke")
 
     def sweep(self, days: float, *, dry_run: bool = False) -> list[str]:
-        """Make dormant what has been neither used nor changed for so long. Returns the names."""
+        """Make dormant the skills neither used nor changed for `days`. Returns their names."""
         if not dry_run:
             self.require_unfrozen()
-        since = now() - timedelta(days=min(days, 100_000))
+        since = now() - timedelta(days=min(days, _MAX_IDLE_DAYS))
         changed = select(func.count()).where(EventRow.skill_id == SkillRow.id, EventRow.at >= since)
         idle = select(SkillRow).where(
             SkillRow.state == "active", changed.scalar_subquery() == 0,
@@ -266,6 +281,8 @@ class Skills:
         )  # fmt: skip
         with self._database.session(writing=True) as session:
             found = session.exec(idle.order_by(col(SkillRow.name))).all()
-            for row in () if dry_run else found:
-                transitions.move(session, row, "dormant", f"nothing called for it in {days:g} days")
+            if not dry_run:
+                reason = f"nothing called for it in {days:g} days"
+                for row in found:
+                    transitions.change_state(session, row, "dormant", reason)
             return [row.name for row in found]

@@ -13,7 +13,9 @@ from evoskill.model.text import words
 from evoskill.store.sql.queries import by_prefix
 from evoskill.store.sql.tables import SkillRow, VersionRow
 
-_UNTELLING = ("the", "a", "an", "of", "to", "for", "with", "in", "on", "as", "and")
+_STOP_WORDS = ("the", "a", "an", "of", "to", "for", "with", "in", "on", "as", "and")
+_NAME_WORDS = 5
+_NAME_CHARACTERS = 16  # for a name that is not ASCII
 
 
 def body_of(skill: Skill) -> str:
@@ -25,15 +27,19 @@ def hash_of(body: str) -> str:
 
 
 def stored(row: SkillRow, version: VersionRow) -> StoredSkill:
+    """The skill at one version. Raises LibraryError if that fails its content hash."""
     if hash_of(version.body) != version.content_hash:
         raise LibraryError(
             f"skill {row.name} (version {version.version}) was edited after it was validated: "
             "it fails its content hash, and will not run"
         )
     current = version.version == row.version
-    state = "rejected" if version.rejection else "retired"
-    if current or version.version == row.waiting:
-        state = row.state if current else row.waiting_state
+    if current:
+        state = row.state
+    elif version.version == row.waiting:
+        state = row.waiting_state
+    else:
+        state = "rejected" if version.rejection else "retired"
     return StoredSkill(
         id=row.id,
         name=row.name,
@@ -72,12 +78,12 @@ def family_of(session: Session, row: SkillRow) -> list[SkillRow]:
 
 
 def key_for(row: SkillRow, skill: Skill) -> str:
-    """An adaptation does the same job as the skill that it adapts, and needs a key of its own."""
+    """The key to store. An adaptation shares `Skill.key` with its original, so its id is added."""
     return f"{skill.key}@{row.id}" if row.family else skill.key
 
 
-def home_of(session: Session, skill: Skill) -> SkillRow | None:
-    """The skill of which this is a version. Among adaptations, that for its UI, or the newest."""
+def row_of(session: Session, skill: Skill) -> SkillRow | None:
+    """The row of which `skill` is a version. Among adaptations: that for its UI, or the newest."""
     waiting = select(SkillRow).join(VersionRow).where(
         SkillRow.waiting > 0, VersionRow.version == SkillRow.waiting,
         VersionRow.content_hash == hash_of(body_of(skill)),
@@ -87,25 +93,28 @@ def home_of(session: Session, skill: Skill) -> SkillRow | None:
     adapted = (col(SkillRow.family) != "") & col(SkillRow.key).startswith(f"{skill.key}@")
     rows = session.exec(select(SkillRow).where(or_(SkillRow.key == skill.key, adapted))).all()
 
-    def fit(row: SkillRow) -> tuple[bool, bool, int]:
+    def preference(row: SkillRow) -> tuple[bool, bool, int]:
         same_ui = version_of(session, row).fingerprint == skill.fingerprint
         return same_ui, row.state != "rejected", row.version
 
-    return max(rows, key=fit, default=None)
+    return max(rows, key=preference, default=None)
 
 
 def name_for(skill: Skill) -> str:
+    """A name from the first words of the task, or of an atomic skill's cause and target."""
     text = " ".join(part for part in template.parse(skill.task) if isinstance(part, str))
     if skill.trigger:
         step = skill.steps[0]
         text = (
             f"{skill.cause or step.kind} {template.show(step.target.name) if step.target else ''}"
         )
-    kept = [word for word in words(text) if word not in _UNTELLING]
-    return ("-".join(kept[:5]) if text.isascii() else "".join(kept)[:16]) or "skill"
+    kept = [word for word in words(text) if word not in _STOP_WORDS]
+    name = "-".join(kept[:_NAME_WORDS]) if text.isascii() else "".join(kept)[:_NAME_CHARACTERS]
+    return name or "skill"
 
 
 def free_name(session: Session, stem: str) -> str:
+    """The first of `stem`, `stem-2`, `stem-3` and so on that no skill has."""
     like = col(SkillRow.name).startswith(stem, autoescape=True)
     taken = set(session.exec(select(SkillRow.name).where(like)))
     names = (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 3)))

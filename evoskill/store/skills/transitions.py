@@ -1,4 +1,4 @@
-"""How a skill moves between versions and states, inside a transaction. Each move is an event."""
+"""How a skill moves between versions and states, inside a transaction. Each change is logged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,13 +34,14 @@ class NewVersion:
     absorbs: str = ""
     """The key of the skill that was merged into it."""
     name: str = ""
-    """Wanted for a new skill."""
+    """The preferred name, if it is a new skill."""
     event: str = ""
-    """What the history calls its arrival."""
+    """The kind of event to log, in place of the usual one."""
     detail: str = ""
 
 
 def log(session: Session, row: SkillRow, kind: str, detail: str = "", version: int = 0) -> None:
+    """Add an event to the skill's history, by default about its current version."""
     event = EventRow(
         skill_id=row.id, at=now(), kind=kind, version=version or row.version, detail=detail,
         current=row.version, state=row.state,
@@ -49,6 +50,7 @@ def log(session: Session, row: SkillRow, kind: str, detail: str = "", version: i
 
 
 def set_state(row: SkillRow, state: str, reason: str = "", code: StateCode = "") -> None:
+    """Set the state without logging an event."""
     row.state, row.reason, row.code, row.merged_into = state, reason, code, ""
 
 
@@ -57,55 +59,68 @@ def events(session: Session, row: SkillRow) -> Sequence[EventRow]:
     return session.exec(query.order_by(col(EventRow.number))).all()
 
 
-def enter(session: Session, entry: NewVersion) -> tuple[SkillRow, VersionRow]:
-    skill, state = entry.skill, entry.state
-    row, body = _row_for(session, entry), rows.body_of(skill)
+def add_version(session: Session, new: NewVersion) -> tuple[SkillRow, VersionRow]:
+    """Store a new version, or the verdict on the candidate that waits. Returns both rows."""
+    skill, state = new.skill, new.state
+    row, body = _row_for(session, new), rows.body_of(skill)
     waiting = rows.version_of(session, row, row.waiting) if row.waiting else None
-    settles = waiting is not None and waiting.body == body and row.waiting_state == "candidate"
-    if waiting and settles and state == "candidate":
+    validates_waiting = (
+        waiting is not None and waiting.body == body and row.waiting_state == "candidate"
+    )
+    if waiting and validates_waiting and state == "candidate":
         return row, waiting
-    version = waiting if waiting and settles else _new_version(session, row, entry)
-    version.evidence = entry.evidence.model_dump_json() if entry.evidence else ""
-    version.rejection = (entry.reason or "it was rejected") if state == "rejected" else ""
-    version.validated, version.platform = now(), entry.platform
+    version = waiting if waiting and validates_waiting else _new_version(session, row, new)
+    version.evidence = new.evidence.model_dump_json() if new.evidence else ""
+    version.rejection = ""
+    if state == "rejected":
+        version.rejection = new.reason or "it was rejected"
+    version.validated, version.platform = now(), new.platform
     session.add(version)
-    if settles:
+    if validates_waiting:
         row.waiting, row.waiting_state = 0, ""
     elif state != "rejected":
         withdraw(session, row, f"version {version.version} took its place")
-    waits = state == "candidate" or (state == "pending" and bool(settles or entry.absorbs))
+    waits = state == "candidate" or (state == "pending" and bool(validates_waiting or new.absorbs))
     if waits:
         row.waiting, row.waiting_state = version.version, state
-    vacant = row.state == "rejected" or row.version == version.version
-    if vacant or not (waits or state == "rejected"):
-        make_current(session, row, version, state, entry.reason)
-    kind = entry.event or ("validated" if settles else "adapted" if entry.adapts else "learned")
-    said = (entry.detail, str(entry.evidence or ""), entry.reason)
-    log(
-        session, row, "rejected" if state == "rejected" else kind,
-        "; ".join(filter(None, said)), version.version,
-    )  # fmt: skip
+    nothing_to_displace = row.state == "rejected" or row.version == version.version
+    if nothing_to_displace or not (waits or state == "rejected"):
+        make_current(session, row, version, state, new.reason)
+    kind = _event_kind(new, validates_waiting)
+    details = (new.detail, str(new.evidence or ""), new.reason)
+    log(session, row, kind, "; ".join(filter(None, details)), version.version)
     return row, version
 
 
-def _row_for(session: Session, entry: NewVersion) -> SkillRow:
-    skill = entry.skill
-    if entry.into:
-        row = rows.find(session, entry.into)
+def _event_kind(new: NewVersion, validates_waiting: bool) -> str:
+    if new.state == "rejected":
+        return "rejected"
+    if new.event:
+        return new.event
+    if validates_waiting:
+        return "validated"
+    return "adapted" if new.adapts else "learned"
+
+
+def _row_for(session: Session, new: NewVersion) -> SkillRow:
+    """The row of the skill that the version belongs to, created if there is none."""
+    skill = new.skill
+    if new.into:
+        row = rows.find(session, new.into)
         _require_free_key(session, row, skill)
         return row
-    name, family = entry.name or rows.name_for(skill), ""
-    if entry.adapts:
-        adapted = rows.find(session, entry.adapts)
-        kin = rows.family_of(session, adapted)
-        for other in kin:
+    name, family = new.name or rows.name_for(skill), ""
+    if new.adapts:
+        adapted = rows.find(session, new.adapts)
+        relatives = rows.family_of(session, adapted)
+        for other in relatives:
             same_ui = rows.version_of(session, other).fingerprint == skill.fingerprint
             if other.family and other is not adapted and (same_ui or other.state == "rejected"):
                 return other
-        root = next(other for other in kin if not other.family)
-        name, family = f"{root.name}-ui{len(kin) + 1}", root.id
-    elif home := rows.home_of(session, skill):
-        return home
+        root = next(other for other in relatives if not other.family)
+        name, family = f"{root.name}-ui{len(relatives) + 1}", root.id
+    elif existing := rows.row_of(session, skill):
+        return existing
     row = SkillRow(
         id=new_id(), key="", name=rows.free_name(session, name), kind=skill.kind,
         origin=skill.origin, version=0, state="rejected", family=family,
@@ -122,39 +137,41 @@ def _require_free_key(session: Session, row: SkillRow, skill: Skill) -> None:
         raise InputError(f"that would make {row.name} the same skill as {other.name}")
 
 
-def _new_version(session: Session, row: SkillRow, entry: NewVersion) -> VersionRow:
-    """A skill and its adaptations count their versions together."""
-    kin = [other.id for other in rows.family_of(session, row)]
-    newest = select(func.max(VersionRow.version)).where(col(VersionRow.skill_id).in_(kin))
-    skill, body = entry.skill, rows.body_of(entry.skill)
+def _new_version(session: Session, row: SkillRow, new: NewVersion) -> VersionRow:
+    """A row with the next version number, which a skill and its adaptations count together."""
+    relatives = [other.id for other in rows.family_of(session, row)]
+    newest = select(func.max(VersionRow.version)).where(col(VersionRow.skill_id).in_(relatives))
+    skill, body = new.skill, rows.body_of(new.skill)
     return VersionRow(
         skill_id=row.id, version=(session.exec(newest).one() or 0) + 1, body=body,
         content_hash=rows.hash_of(body), evidence="", rejection="", risk=skill.risk,
         source_run=skill.source_run, validated=now(), platform="", fingerprint=skill.fingerprint,
-        absorbs=entry.absorbs,
+        absorbs=new.absorbs,
     )  # fmt: skip
 
 
 def make_current(
     session: Session, row: SkillRow, version: VersionRow, state: str, reason: str = ""
 ) -> None:
+    """Make `version` the current one. An active merge retires the skill that went into it."""
     skill = rows.stored(row, version).skill
     _require_free_key(session, row, skill)
     row.version = version.version
     set_state(row, state, reason)
     row.key, row.kind, row.origin = rows.key_for(row, skill), skill.kind, skill.origin
-    recount(session, row)
-    if state == "active" and (other := absorbed_by(session, version)):
+    update_confidence(session, row)
+    if state == "active" and (other := _merged_skill(session, version)):
         retire(session, other, f"it was merged into {row.name}", "absorbed")
         other.merged_into = row.id
 
 
-def absorbed_by(session: Session, version: VersionRow) -> SkillRow | None:
+def _merged_skill(session: Session, version: VersionRow) -> SkillRow | None:
+    """The skill that was merged into this version, if any."""
     query = select(SkillRow).where(SkillRow.key == version.absorbs, SkillRow.id != version.skill_id)
     return session.exec(query).first() if version.absorbs else None
 
 
-def recount(session: Session, row: SkillRow) -> list[bool]:
+def update_confidence(session: Session, row: SkillRow) -> list[bool]:
     """Work out the confidence anew. Returns the current version's outcomes, the oldest first."""
     query = select(FeedbackRow.succeeded).where(
         FeedbackRow.skill_id == row.id, FeedbackRow.version == row.version
@@ -169,7 +186,7 @@ def recount(session: Session, row: SkillRow) -> list[bool]:
     return outcomes
 
 
-def move(
+def change_state(
     session: Session,
     row: SkillRow,
     state: str,
@@ -177,9 +194,12 @@ def move(
     kind: str = "",
     code: StateCode = "",
 ) -> None:
-    if (row.state, row.reason) != (state, reason):
-        set_state(row, state, reason, code)
-        log(session, row, kind or {"active": "enabled"}.get(state, state), reason)
+    """Set the state and log it, unless neither the state nor the reason changes."""
+    if (row.state, row.reason) == (state, reason):
+        return
+    set_state(row, state, reason, code)
+    usual_kind = "enabled" if state == "active" else state
+    log(session, row, kind or usual_kind, reason)
 
 
 def withdraw(
@@ -198,10 +218,10 @@ def retire(
     session: Session, row: SkillRow, reason: str, kind: str = "retired", code: StateCode = ""
 ) -> None:
     withdraw(session, row, reason)
-    move(session, row, "retired", reason, kind, code)
+    change_state(session, row, "retired", reason, kind, code)
 
 
-def proven(session: Session, row: SkillRow) -> list[int]:
+def served_versions(session: Session, row: SkillRow) -> list[int]:
     """The versions that have served, and that no person has rejected since. The oldest first."""
     verdicts = {
         event.current: event.state in SERVED
@@ -212,23 +232,24 @@ def proven(session: Session, row: SkillRow) -> list[int]:
 
 
 def roll_back(session: Session, row: SkillRow, to: int | None) -> None:
-    """Undoes the merges that came after that version, too."""
-    served = proven(session, row)
+    """Make an earlier version current again, and undo the merges that came after it."""
+    served = served_versions(session, row)
     if to is None:
         to = max((number for number in served if number < row.version), default=None)
     if to is None:
         raise InputError(f"{row.name} has no earlier version that was ever in service")
-    version, left = rows.version_of(session, row, to), row.version
+    version, previous = rows.version_of(session, row, to), row.version
     if to not in served:
         raise InputError(f"version {to} of {row.name} was never in service, or has been rejected")
-    if to == left and row.state in SERVED:
+    if to == previous and row.state in SERVED:
         raise InputError(f"{row.name} is at version {to} already")
     withdraw(session, row, f"the skill was rolled back to version {to}")
     make_current(session, row, version, "active")
-    log(session, row, "rolled back", f"from version {left}" if to != left else "back in service")
+    detail = f"from version {previous}" if to != previous else "back in service"
+    log(session, row, "rolled back", detail)
     for number in served:
-        other = absorbed_by(session, rows.version_of(session, row, number))
-        if to < number <= left and other and other.merged_into == row.id:
+        other = _merged_skill(session, rows.version_of(session, row, number))
+        if to < number <= previous and other and other.merged_into == row.id:
             before = next(e.state for e in reversed(events(session, other)) if e.kind != "absorbed")
             set_state(other, before)
             log(session, other, "restored", f"its merge into {row.name} was undone")

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, inspect, text
+from sqlalchemy import URL, Connection, Engine, inspect, text
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, SQLAlchemyError
 from sqlmodel import Field, Session
 
@@ -43,6 +43,8 @@ def without_password(url: URL) -> str:
 
 
 class Database:
+    """A library's SQLite or PostgreSQL database, migrated to the current format on opening."""
+
     def __init__(self, url: URL, lock: Path, *, create: bool = True) -> None:
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         """None for PostgreSQL."""
@@ -51,34 +53,34 @@ class Database:
         self._writer = self._engine.execution_options(writing=True)
         self._light_writer = self._engine.execution_options(writing=True, light=True)
         try:
-            with self._translated():
+            with self._as_library_errors():
                 with self._engine.connect() as connection:
                     exists = inspect(connection).has_table(VERSION_TABLE)
-                    found = self._format(connection) if exists else None
+                    found = self._checked_format(connection) if exists else None
                 if not (found or create):
                     raise NotFoundError(f"there is no library in the database {self.where}")
                 if found != FORMAT:
                     with FileLock(lock) if self.file else nullcontext():
                         self._migrate()
             self.identity = self.current_identity()
-            """As it was at opening. Name by it whatever is derived from the records."""
+            """`current_identity` at opening. Data derived from the records is named by it."""
         except BaseException:
             self.close()
             raise
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _as_library_errors(self) -> Iterator[None]:
         try:
             yield
         except (SQLAlchemyError, sqlite3.Error) as error:
             cause = getattr(error, "orig", None) or error
-            passing = isinstance(error, OperationalError | InterfaceError | InternalError)
-            passing |= isinstance(cause, sqlite3.OperationalError) or "malformed" in str(cause)
-            said = str(cause).strip().partition("\n")[0]
-            kind = UnavailableError if passing else LibraryError
-            raise kind(f"the library at {self.where} cannot be used: {said}") from error
+            transient = isinstance(error, OperationalError | InterfaceError | InternalError)
+            transient |= isinstance(cause, sqlite3.OperationalError) or "malformed" in str(cause)
+            first_line = str(cause).strip().partition("\n")[0]
+            kind = UnavailableError if transient else LibraryError
+            raise kind(f"the library at {self.where} cannot be used: {first_line}") from error
 
-    def _format(self, connection: Connection) -> str | None:
+    def _checked_format(self, connection: Connection) -> str | None:
         found: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
         if found and found > FORMAT:
             raise RefusedError(
@@ -88,13 +90,13 @@ class Database:
         return found
 
     def current_identity(self) -> str:
-        """Differs between libraries, and after a restore. Raises if this one cannot be used."""
+        """A hash that differs between libraries, and after a restore. Raises if unusable."""
         try:
             inode = self.file.stat().st_ino if self.file else 0
         except OSError as error:
             raise UnavailableError(f"{self.where} cannot be used: {error.strerror}") from None
-        with self._translated(), self._engine.connect() as connection:
-            self._format(connection)
+        with self._as_library_errors(), self._engine.connect() as connection:
+            self._checked_format(connection)
             epoch = connection.scalar(text("SELECT id FROM library_epoch"))
         where = inode or self._engine.url.database
         return sha256(repr((where, epoch)).encode()).hexdigest()[:16]
@@ -113,7 +115,7 @@ class Database:
 
     def _outside_transaction(self, pragma: str) -> None:
         if self.file:
-            with self._translated(), closing(self._engine.raw_connection()) as connection:
+            with self._as_library_errors(), closing(self._engine.raw_connection()) as connection:
                 connection.cursor().execute(pragma)
 
     def forget_deleted(self) -> None:
@@ -122,27 +124,29 @@ class Database:
 
     @contextmanager
     def session(self, *, writing: bool = False) -> Iterator[Session]:
-        """Writers take turns, so what one has read stays true until it commits."""
+        """A transaction. Writers hold a lock, so what one has read stays true until it commits."""
         engine = self._writer if writing else self._engine
         with (
-            self._translated(),
+            self._as_library_errors(),
             Session(engine, expire_on_commit=False) as session,
             session.begin(),
         ):
             yield session
 
     def connection(self, *, writing: bool = False) -> AbstractContextManager[Connection]:
-        """`session` for plain SQL."""
-        return self._begin(writing, light=False)
+        """A transaction like `session`, for plain SQL."""
+        return self._begin(self._writer if writing else self._engine)
 
     def light_write(self) -> AbstractContextManager[Connection]:
-        """For one statement on a run's own rows: no turn in PostgreSQL, no flush in SQLite."""
-        return self._begin(True, light=True)
+        """A transaction for one statement on a run's own rows.
+
+        It takes no write lock in PostgreSQL, and does not flush to disk in SQLite.
+        """
+        return self._begin(self._light_writer)
 
     @contextmanager
-    def _begin(self, writing: bool, light: bool) -> Iterator[Connection]:
-        engine = self._light_writer if light else self._writer if writing else self._engine
-        with self._translated(), engine.begin() as connection:
+    def _begin(self, engine: Engine) -> Iterator[Connection]:
+        with self._as_library_errors(), engine.begin() as connection:
             yield connection
 
     def close(self) -> None:
@@ -150,5 +154,6 @@ class Database:
 
 
 def begin_epoch(connection: Connection) -> None:
+    """Change the library's identity, so that other processes open it again."""
     connection.execute(text("DELETE FROM library_epoch"))
     connection.execute(text("INSERT INTO library_epoch VALUES (:id)"), {"id": new_id()})

@@ -22,8 +22,8 @@ _POSTGRESQL_DEFAULTS = {
     "client_encoding": "utf8",
     "application_name": "evoskill",
 }
-# The server ends a writer that froze while it had the turn. The number spells "evoskill".
-_TAKE_TURN = (
+# The server ends a writer that froze while it held the lock. The number spells "evoskill".
+_TAKE_WRITE_LOCK = (
     "SET LOCAL lock_timeout = '30s'; SET LOCAL idle_in_transaction_session_timeout = '60s'; "
     "SELECT pg_advisory_xact_lock(7311153608343776364)"
 )
@@ -51,7 +51,7 @@ def _begin_sqlite(connection: Connection) -> None:
         # It cannot fail, and through SQLAlchemy it would cost as much as the query that follows.
         cast(sqlite3.Connection, connection.connection.driver_connection).execute("BEGIN")
         return
-    # Either outlives a kill. FULL outlives a power cut, and takes earlier commits with it.
+    # Both survive a kill. FULL also survives a power cut, and flushes earlier commits too.
     connection.exec_driver_sql(
         f"PRAGMA synchronous = {'NORMAL' if options.get('light') else 'FULL'}"
     )
@@ -64,7 +64,7 @@ def postgresql_engine(url: URL) -> Engine:
     try:
         engine = create_engine(
             url, pool_pre_ping=True, hide_parameters=True, max_overflow=-1,
-            connect_args={"prepare_threshold": None},  # which a connection pooler may not bear
+            connect_args={"prepare_threshold": None},  # which a connection pooler may not support
         )  # fmt: skip
     except ImportError:
         raise MissingExtraError("A library in PostgreSQL", "cluster") from None
@@ -78,7 +78,7 @@ def _begin_postgresql(connection: Connection) -> None:
     if not options.get("writing"):
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
     elif not options.get("light"):
-        connection.exec_driver_sql(_TAKE_TURN)
+        connection.exec_driver_sql(_TAKE_WRITE_LOCK)
 
 
 def _before_postgresql(
@@ -88,7 +88,7 @@ def _before_postgresql(
 
 
 def _without_nul(value: Any) -> Any:
-    """PostgreSQL's text cannot hold one, and a page's text can."""
+    """The value with each NUL replaced: a page's text can hold one, and PostgreSQL's cannot."""
     if isinstance(value, dict):
         return {name: _without_nul(item) for name, item in value.items()}
     if isinstance(value, list | tuple):

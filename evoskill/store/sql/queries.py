@@ -12,13 +12,14 @@ Row = TypeVar("Row", bound=Table)
 
 
 def among(column: Any, name: str) -> Any:
-    """For a query that is built once, and is given the list `name` each time it runs."""
+    """An IN condition whose list is the parameter `name`, for a query that is built once."""
     return col(column).in_(bindparam(name, expanding=True))
 
 
 def by_prefix(session: Session, table: type[Row], prefix: str, noun: str) -> Row:
-    if whole := session.get(table, prefix):  # a search by prefix reads the whole table
-        return whole
+    """The one row whose id is, or starts with, `prefix`. The error calls a row a `noun`."""
+    if exact := session.get(table, prefix):  # a search by prefix reads the whole table
+        return exact
     id_column: Any = table.id  # type: ignore[attr-defined]
     query = select(table).where(col(id_column).startswith(prefix, autoescape=True)).limit(2)
     rows = session.exec(query).all() if prefix else []

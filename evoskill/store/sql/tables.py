@@ -7,12 +7,13 @@ from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
 
-# A registry of our own keeps these tables out of a host application's SQLModel.metadata.
 class Table(SQLModel, registry=registry(metadata=MetaData())):
-    pass
+    """The base of all tables. Its own registry keeps them out of a host's SQLModel.metadata."""
 
 
 class RunRow(Table, table=True):
+    """A run without its steps. `body` is its JSON, and `final` its last screen, gzipped."""
+
     __tablename__ = "runs"
 
     id: str = Field(primary_key=True)
@@ -25,6 +26,8 @@ class RunRow(Table, table=True):
 
 
 class StepRow(Table, table=True):
+    """One step of a run, as gzipped JSON."""
+
     __tablename__ = "steps"
 
     run_id: str = Field(primary_key=True, foreign_key="runs.id")
@@ -52,7 +55,7 @@ class SkillRow(Table, table=True):
     successes: int = 0
     failures: int = 0
     waiting: int = 0
-    """The version that awaits validation or approval, beside the current one or as that."""
+    """The version that awaits validation or approval, or 0. It may be the current one."""
     waiting_state: str = ""
     family: str = Field(default="", index=True)
     """For an adaptation to another UI, the id of the skill that was learned first."""
@@ -60,6 +63,8 @@ class SkillRow(Table, table=True):
 
 
 class EventRow(Table, table=True):
+    """One entry in a skill's history."""
+
     __tablename__ = "skill_events"
 
     number: int | None = Field(default=None, primary_key=True)
@@ -75,7 +80,7 @@ class EventRow(Table, table=True):
 
 
 class VersionRow(Table, table=True):
-    """The body never changes. A candidate gets its evidence and verdict when it is validated."""
+    """One version of a skill. Its body never changes; validation sets evidence and verdict."""
 
     __tablename__ = "skill_versions"
 
@@ -95,6 +100,8 @@ class VersionRow(Table, table=True):
 
 
 class VectorRow(Table, table=True):
+    """One vector of a skill. `encoder` holds the name of its vector space."""
+
     __tablename__ = "skill_vectors"
 
     revision: int | None = Field(default=None, primary_key=True)
@@ -104,6 +111,8 @@ class VectorRow(Table, table=True):
 
 
 class FeedbackRow(Table, table=True):
+    """The verdict on one use of a skill's version."""
+
     __tablename__ = "skill_feedback"
 
     skill_id: str = Field(primary_key=True, foreign_key="skills.id")
@@ -114,6 +123,8 @@ class FeedbackRow(Table, table=True):
 
 
 class JournalRow(Table, table=True):
+    """One live write, and what is known of its outcome."""
+
     __tablename__ = "journal"
 
     id: str = Field(primary_key=True)
@@ -127,6 +138,8 @@ class JournalRow(Table, table=True):
 
 
 class ApprovalRow(Table, table=True):
+    """One request in the review queue."""
+
     __tablename__ = "approvals"
 
     id: str = Field(primary_key=True)

@@ -6,7 +6,7 @@ from evoskill import Task
 from evoskill.model.skill import Parameter, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.write import WriteSpec
-from evoskill.retrieval.matching.paraphrase import match_paraphrase, may_mean, wordings
+from evoskill.retrieval.matching.paraphrase import match_paraphrase, may_match, wordings
 from evoskill.retrieval.matching.values import mask_task
 from tests.support.retrieval import skill
 
@@ -17,12 +17,12 @@ JOIN = 'Add the user "{a}" to the group "{b}"'
 PHONE_ZH = "把供应商“{a}”的电话改为“{b}”"
 
 
-def reading(wording, text, *, known=None, **task):
+def matched(wording, text, *, known=None, **task):
     task = Task(text, **task)
-    known, marked = known or skill(wording), mask_task(task)
-    found = match_paraphrase(known, task, marked)
+    known, masked = known or skill(wording), mask_task(task)
+    found = match_paraphrase(known, task, masked)
     # Whatever any test here accepts must get past the quick test that a run puts first.
-    assert found.objection or any(may_mean(text, task, marked) for text in wordings(known))
+    assert found.objection or any(may_match(text, task, masked) for text in wordings(known))
     return found
 
 
@@ -42,7 +42,7 @@ def reading(wording, text, *, known=None, **task):
     ],
 )
 def test_other_words_give_the_same_values(wording, text):
-    assert reading(wording, text).values == {"a": "Li Wen", "b": "Oslo"}
+    assert matched(wording, text).values == {"a": "Li Wen", "b": "Oslo"}
 
 
 @pytest.mark.parametrize(
@@ -77,33 +77,33 @@ def test_other_words_give_the_same_values(wording, text):
     ],
 )
 def test_a_near_miss_is_turned_down_with_its_reason(wording, text, why):
-    found = reading(wording, text)
+    found = matched(wording, text)
     assert found.values is None
     assert why in found.objection
 
 
 def test_a_chinese_name_needs_no_quotes_if_it_is_like_the_example():
     person = skill("添加员工{name}", examples={"name": "张三"})
-    assert reading("", "新增一名员工李文", known=person).values == {"name": "李文"}
-    assert reading("", "新增员工分组", known=person).values is None
+    assert matched("", "新增一名员工李文", known=person).values == {"name": "李文"}
+    assert matched("", "新增员工分组", known=person).values is None
 
 
 def test_the_tasks_parameters_mark_values_and_may_not_contradict_the_text():
     text = "Create the supplier nuts and bolts in oslo"
     values = {"a": "nuts and bolts", "b": "oslo"}
-    assert reading(ADD, text, params=values).values == values
-    assert reading(ADD, text, params={"x": "nuts and bolts", "y": "oslo"}).values == values
-    assert reading(ADD, text, params={"b": "nuts and bolts", "a": "oslo"}).values is None
-    assert reading(ADD, text, params=values | {"limit": "500"}).values is None
+    assert matched(ADD, text, params=values).values == values
+    assert matched(ADD, text, params={"x": "nuts and bolts", "y": "oslo"}).values == values
+    assert matched(ADD, text, params={"b": "nuts and bolts", "a": "oslo"}).values is None
+    assert matched(ADD, text, params=values | {"limit": "500"}).values is None
 
 
 def test_pinned_values_and_directions_still_hold():
     pinned = [Parameter(name="a", example="X"), Parameter(name="b", example="Oslo", pinned=True)]
     known = skill(ADD, parameters=pinned, directions=["Click New"])
     text = 'Create the supplier "Y" in "Oslo"'
-    assert reading("", text, known=known, steps=["Click New"]).values
-    assert not reading("", text, known=known, steps=["Click Import"]).values
-    assert not reading("", text.replace("Oslo", "Bonn"), known=known).values
+    assert matched("", text, known=known, steps=["Click New"]).values
+    assert not matched("", text, known=known, steps=["Click Import"]).values
+    assert not matched("", text.replace("Oslo", "Bonn"), known=known).values
 
 
 def test_a_value_may_be_called_what_the_skills_own_screen_calls_it():
@@ -111,15 +111,15 @@ def test_a_value_may_be_called_what_the_skills_own_screen_calls_it():
         kind="click", target=Target(role="link", name="{a}"), scene=Scene(headings=["Products"])
     )
     known = skill('Hide "{a}"', steps=[pick])
-    assert reading("", 'Hide the product "X"', known=known).values == {"a": "X"}
-    assert reading("", 'Hide the category "X"', known=known).values is None
+    assert matched("", 'Hide the product "X"', known=known).values == {"a": "X"}
+    assert matched("", 'Hide the category "X"', known=known).values is None
 
 
 def test_to_open_is_to_view_only_where_the_skill_writes_nothing():
     wording, text = 'Open the account "{a}"', 'View the account "X"'
     step = SkillStep(kind="press", writes=[WriteSpec(method="POST", path="/accounts")])
-    assert reading(wording, text).values
-    assert not reading("", text, known=skill(wording, steps=[step])).values
+    assert matched(wording, text).values
+    assert not matched("", text, known=skill(wording, steps=[step])).values
 
 
 REWORDED = ["Update", "the", "phone", "of", "vendor", '"X"', "to", '"Y"']
@@ -130,7 +130,7 @@ REWORDED = ["Update", "the", "phone", "of", "vendor", '"X"', "to", '"Y"']
     st.text("aeinorstd", min_size=4) | st.sampled_from(["not", "no", "all", "if", "or", "5", "?"]),
 )
 def test_any_further_word_is_turned_down(at, word):
-    assert reading(PHONE, " ".join([*REWORDED[:at], word, *REWORDED[at:]])).values is None
+    assert matched(PHONE, " ".join([*REWORDED[:at], word, *REWORDED[at:]])).values is None
 
 
 @given(
@@ -138,7 +138,7 @@ def test_any_further_word_is_turned_down(at, word):
 )
 def test_a_quoted_value_arrives_as_it_was_written(value):
     value = " ".join(value.split())
-    found = reading(PHONE, f'Set the phone of vendor "{value}" to "555"')
+    found = matched(PHONE, f'Set the phone of vendor "{value}" to "555"')
     assert found.values == {"a": value, "b": "555"}
 
 
@@ -148,5 +148,5 @@ def test_a_quoted_value_arrives_as_it_was_written(value):
     )
 )
 def test_no_text_raises(pieces):
-    found = reading(PHONE, " ".join(pieces))
+    found = matched(PHONE, " ".join(pieces))
     assert (found.values is None) == bool(found.objection)
