@@ -3,11 +3,15 @@ BIN := .venv/bin
 # Without cached bytecode, each process that a test or a job starts compiles every package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs browser
+.PHONY: demo check test lint docs browser
 
 # Options go in ARGS, as in `make demo ARGS=--headed`.
 demo: .venv/.has-demo browser
 	$(BIN)/evoskill demo $(ARGS)
+
+# Lint, types and the tests that are not marked `heavy`. It needs no browser and no server.
+check: lint
+	$(BIN)/pytest -n 2 --light $(ARGS)
 
 test: .venv/.has-dev browser
 	@for setup in scripts/setup-tests-*.sh; do PYTHON=$(BIN)/python sh $$setup || exit 1; done

@@ -1,4 +1,5 @@
 import os
+import shlex
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,55 @@ from tests.support.teaching import Lesson
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
+
+# A test that uses one of these is marked `heavy`, also through another fixture such as `page`.
+HEAVY_FIXTURES = {
+    "browser", "serve", "postgres_server", "chroma_server", "running_shop", "homebank", "window",
+    "wheel",
+}  # fmt: skip
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--light",
+        action="store_true",
+        help="Leave out the tests marked `heavy`, and fail any other that starts a browser.",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m reads the markers
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if HEAVY_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.heavy)
+    if config.getoption("--light"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("heavy")])
+        items[:] = [item for item in items if not item.get_closest_marker("heavy")]
+
+
+@pytest.fixture(scope="session")
+def fake_browser(tmp_path_factory):
+    """Puts a script in the browser's place. Yields the file that it makes when it is started."""
+    folder = tmp_path_factory.mktemp("fake-browser")
+    program, started = folder / "browser", folder / "started"
+    program.write_text(f"#!/bin/sh\n: > {shlex.quote(str(started))}\nexit 1\n")
+    program.chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVOSKILL_BROWSER", str(program))
+        yield started
+
+
+@pytest.fixture(autouse=True)
+def no_browser_when_light(request):
+    """Notices a browser's start even in a subprocess, or where the code catches the error."""
+    if not request.config.getoption("--light"):
+        yield
+        return
+    started = request.getfixturevalue("fake_browser")
+    yield
+    if started.exists():
+        started.unlink()
+        pytest.fail("This test starts a browser: mark it with @pytest.mark.heavy.", pytrace=False)
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +100,7 @@ def chroma_server():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.heavy)])
 def location(request, tmp_path):
     """The `library` setting of a new library, on each back end."""
     if request.param == "sqlite":

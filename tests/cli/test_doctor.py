@@ -19,6 +19,7 @@ def findings(outcome):
     return {finding["check"]: finding for finding in outcome.json}
 
 
+@pytest.mark.heavy
 def test_a_sound_installation_passes(cli, store, documented):
     a_skill(store)
     checked = cli("doctor", "--json")
