@@ -1,4 +1,4 @@
-"""Errors that reach users. Each message names the cause and, where there is one, the way out."""
+"""Errors that reach users. Each message names the cause and, where there is one, the remedy."""
 
 
 class EvoskillError(Exception):
@@ -19,6 +19,11 @@ class LibraryError(EvoskillError):
 
 class BrowserError(EvoskillError):
     """No browser could be started, or it did not do what was asked."""
+
+    def __init__(self, problem: str, remedy: str = "") -> None:
+        super().__init__(f"{problem} {remedy}" if remedy else problem)
+        self.problem = problem
+        """The message without its remedy."""
 
 
 class MissingExtraError(EvoskillError, ImportError):

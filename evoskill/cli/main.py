@@ -10,27 +10,29 @@ from collections.abc import Sequence
 
 import typer
 
-from evoskill.cli.io.console import complain
+from evoskill.cli.io.console import print_problem
 from evoskill.cli.registry import build_app
 from evoskill.errors import EvoskillError
 
 ERROR, INTERRUPTED = 2, 130
-_YOUNG_OBJECTS = 50_000  # at Python's 700, the collector keeps searching what imports have made
+_GC_THRESHOLD = 50_000  # at Python's default of 700, collections slow the imports down
 
 
-class _Warnings(logging.Handler):
+class _WarningHandler(logging.Handler):
+    """Prints each log record as one `warning:` line on standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
-        complain("warning", record.getMessage())
+        print_problem("warning", record.getMessage())
 
 
 def main(args: Sequence[str] | None = None) -> int:
-    if args is None:  # the process is ours
+    if args is None:  # run as a program, so process-wide settings may change
         args = sys.argv[1:]
-        gc.set_threshold(_YOUNG_OBJECTS)
+        gc.set_threshold(_GC_THRESHOLD)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a page's text may not fit the locale
-    log, warnings = logging.getLogger("evoskill"), _Warnings(logging.WARNING)
-    log.addHandler(warnings)
+    log, handler = logging.getLogger("evoskill"), _WarningHandler(logging.WARNING)
+    log.addHandler(handler)
     try:
         command = typer.main.get_command(build_app(args))
         status = command.main(args, prog_name="evoskill", standalone_mode=False)
@@ -39,21 +41,22 @@ def main(args: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("EVOSKILL_DEBUG"):
             traceback.print_exc()
-        complain("error", _explain(error))
+        print_problem("error", _error_message(error))
         return ERROR
     finally:
-        log.removeHandler(warnings)
+        log.removeHandler(handler)
     return status if isinstance(status, int) else 0
 
 
-def _explain(error: Exception) -> str:
+def _error_message(error: Exception) -> str:
     if isinstance(error, EvoskillError):
         return str(error)
     if isinstance(error, typer.TyperException):
         context = getattr(error, "ctx", None)
-        said = error.format_message()
-        said += "" if said.endswith((".", "?")) else "."
-        return f"{said} See `{context.command_path} --help`." if context else said
+        message = error.format_message()
+        if not message.endswith((".", "?")):
+            message += "."
+        return f"{message} See `{context.command_path} --help`." if context else message
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     first_line = str(error).strip().partition("\n")[0]

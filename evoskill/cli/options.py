@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from evoskill.cli.io.console import json_alone
+from evoskill.cli.io.console import stdout_for_json
 from evoskill.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,16 +23,16 @@ LibraryOption = Annotated[
         help="The library's folder or database URL. Default: EVOSKILL_LIBRARY, or .evoskill.",
     ),
 ]
-MOST = 10**9  # of a --limit, which a database must hold in an integer
+MAX_INTEGER = 10**9  # the largest limit or version, so that it fits a database's integer
 
 
-def _keep_json_alone(context: typer.Context, as_json: bool) -> bool:
+def _on_json_option(context: typer.Context, as_json: bool) -> bool:
     if as_json:
-        context.with_resource(json_alone())
+        context.with_resource(stdout_for_json())
     return as_json
 
 
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.", callback=_keep_json_alone)]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.", callback=_on_json_option)]
 HeadedOption = Annotated[
     bool, typer.Option("--headed", help="Show the browser or the application.")
 ]
@@ -41,10 +41,10 @@ HeadedOption = Annotated[
 def enter_group(context: typer.Context, library: LibraryOption = None) -> None:
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
-    hand_down(context, library)
+    pass_library_on(context, library)
 
 
-def hand_down(context: typer.Context, library: str | None) -> None:
+def pass_library_on(context: typer.Context, library: str | None) -> None:
     """A `--library` before the subcommand is the default of the subcommand's own."""
     if library is not None and context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"library": library}}
@@ -78,7 +78,10 @@ def open_store(library: str | None) -> Iterator["Store"]:
 
 
 class TakesCommand(TyperCommand):
-    """Only what follows `--` is a program to start, never the stray words of an unquoted task."""
+    """A command that takes the agent's program after `--`.
+
+    Other extra words, such as those of an unquoted task, are never started as a program.
+    """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if "--" in args:
@@ -91,6 +94,7 @@ class TakesCommand(TyperCommand):
 
 
 def trailing_command(context: typer.Context) -> list[str] | None:
+    """The words after `--`, or None if there is no `--`."""
     command: list[str] | None = context.meta.get(__name__)
     if command == []:
         raise InputError("name the agent's program after --")

@@ -65,7 +65,7 @@ _GROUPS = {
     "replay": "Validate candidates, or re-check a library, in a sandbox.",
     "review": "Approve or reject what waits for a person.",
 }
-_ALONE = {"review": "review.enter"}
+_GROUP_CALLBACKS = {"review": "review.enter_review"}
 """What a group does with no subcommand, where that is more than showing its help."""
 _TAKE_A_PROGRAM = ("run", "learn", "explore", "workflow run", "workflow resume")
 _SHORT_HELP = {"demo": "Watch the whole loop on a real Django admin."}
@@ -97,39 +97,39 @@ def _root(
     enter_group(context, library)
 
 
-def _load(place: str) -> Callable[..., None]:
-    module, _, name = place.rpartition(".")
+def _load(reference: str) -> Callable[..., None]:
+    module, _, name = reference.rpartition(".")
     function: Callable[..., None] = getattr(import_module(f"evoskill.cli.commands.{module}"), name)
     return function
 
 
-def _within_reach(args: Sequence[str]) -> list[str]:
-    """The command that these arguments name; or else all those of their group; or else all."""
+def _commands_to_load(args: Sequence[str]) -> list[str]:
+    """The command that `args` name. Failing that, all of their group; failing that, all."""
     words, rest = [], iter(args)
     for word in rest:
         if word == "--library":
             next(rest, None)
         elif not word.startswith("--library="):
             words.append(word)
-    for said in (words[:2], words[:1]):
-        if named := [path for path in _COMMANDS if path.split()[: len(said)] == said]:
+    for prefix in (words[:2], words[:1]):
+        if named := [path for path in _COMMANDS if path.split()[: len(prefix)] == prefix]:
             return named
     return list(_COMMANDS)
 
 
 def build_app(args: Sequence[str] = ()) -> typer.Typer:
-    """As much of the tree as `args` can reach."""
+    """The application, with only the commands that `args` can mean."""
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_root)
     groups = {"": app}
-    for path in _within_reach(args):
+    for path in _commands_to_load(args):
         group, _, name = path.rpartition(" ")
         if group not in groups:
             groups[group] = typer.Typer(help=_GROUPS[group], rich_markup_mode=None)
-            enter = _load(_ALONE[group]) if group in _ALONE else enter_group
-            groups[group].callback(invoke_without_command=True)(enter)
+            callback = _load(_GROUP_CALLBACKS[group]) if group in _GROUP_CALLBACKS else enter_group
+            groups[group].callback(invoke_without_command=True)(callback)
             app.add_typer(groups[group], name=group)
-        kind = TakesCommand if path in _TAKE_A_PROGRAM else None
-        add = groups[group].command(name, cls=kind, short_help=_SHORT_HELP.get(path))
-        add(_load(_COMMANDS[path]))
+        command_class = TakesCommand if path in _TAKE_A_PROGRAM else None
+        register = groups[group].command(name, cls=command_class, short_help=_SHORT_HELP.get(path))
+        register(_load(_COMMANDS[path]))
     return app

@@ -1,4 +1,4 @@
-"""What there is to say about a run, on a terminal or a page. Steps are numbered from 1."""
+"""Text about a run, shared by the terminal and the review page. Steps are numbered from 1."""
 
 from typing import TYPE_CHECKING
 
@@ -32,8 +32,11 @@ def skill_name(store: "Store", skill_id: str) -> str:
 
 
 def done_by(run: Run) -> str:
-    doers = ["skill"] * bool(run.skills) + ["agent"] * bool(run.agent_calls)
-    return "+".join(doers)
+    if run.skills and run.agent_calls:
+        return "skill+agent"
+    if run.skills:
+        return "skill"
+    return "agent" if run.agent_calls else ""
 
 
 def judged_by(run: Run) -> str:
@@ -53,20 +56,22 @@ def proposal(run: Run) -> str:
 
 
 def spending(run: Run) -> str:
+    """The cost and tokens of the run's model calls. Empty if it made none."""
     usage = run.usage
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
     return f"{dollars(usage.cost)} ({tokens})" if usage.cost or usage.input_tokens else ""
 
 
 def shadow(store: "Store", run: Run) -> str:
+    """What the skill would have done, if this is a shadow run."""
     if run.shadow is None:
         return ""
-    would = f"{skill_name(store, run.shadow.skill)} {SHADOW_OUTCOMES[run.shadow.outcome]}"
-    return ": ".join(filter(None, (would, run.shadow.detail)))
+    summary = f"{skill_name(store, run.shadow.skill)} {SHADOW_OUTCOMES[run.shadow.outcome]}"
+    return ": ".join(filter(None, (summary, run.shadow.detail)))
 
 
 def note(step: Step) -> str:
-    """Who took the step, and what for, where that is not plain."""
+    """Who took the step if the agent did not, and its intent if that is not its target's name."""
     action, notes = step.action, [_SOURCES.get(step.source, "")]
     if action.intent and (step.target is None or action.intent != step.target.title):
         notes.append(f"meant: {quote(action.intent)}")
@@ -74,9 +79,12 @@ def note(step: Step) -> str:
 
 
 def outcome(step: Step) -> str:
-    return step.error or (
-        f"read {quote(step.value or '')}" if step.action.kind == "read" else str(step.effect)
-    )
+    """The step's error, or else the value that it read, or else its effect."""
+    if step.error:
+        return step.error
+    if step.action.kind == "read":
+        return f"read {quote(step.value or '')}"
+    return str(step.effect)
 
 
 def side_effects(step: Step) -> list[str]:
@@ -88,15 +96,18 @@ def side_effects(step: Step) -> list[str]:
 
 
 def reply(write: Write) -> str:
-    return str(write.reply or ("not sent" if write.outcome == "blocked" else "no answer"))
+    if write.reply:
+        return str(write.reply)
+    return "not sent" if write.outcome == "blocked" else "no answer"
 
 
 def correction(given: Correction) -> str:
-    instead = given.instead and f"should have used {quote(given.instead)}"
-    return f"step {given.step + 1} {instead or 'went wrong'}"
+    fault = f"should have used {quote(given.instead)}" if given.instead else "went wrong"
+    return f"step {given.step + 1} {fault}"
 
 
 def diagnosis_of(run: Run) -> Diagnosis | None:
+    """The stored diagnosis. A failed run that has none yet is diagnosed now."""
     if run.diagnosis or run.status != "failed":
         return run.diagnosis
     from evoskill.learning.blame.diagnose import diagnose
@@ -121,5 +132,6 @@ def signals(diagnosis: Diagnosis, kind: str) -> list[str]:
 
 
 def no_signal(diagnosis: Diagnosis, kind: str) -> str:
-    alone = kind == "screen" and not diagnosis.compared_with
-    return "none: no passing run has been compared with it" if alone else "none"
+    """What to show where the diagnosis has no signal of this kind."""
+    uncompared = kind == "screen" and not diagnosis.compared_with
+    return "none: no passing run has been compared with it" if uncompared else "none"

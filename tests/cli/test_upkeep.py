@@ -52,7 +52,8 @@ def doctor(cli, monkeypatch):
     """What it says of the library, by status."""
     monkeypatch.setenv("EVOSKILL_ENCODER", "lexical")
     monkeypatch.setattr(
-        "evoskill.cli.commands.doctor.install._browser", lambda _: Finding("browser", "ok", "")
+        "evoskill.cli.commands.doctor.install._check_browser",
+        lambda _: Finding("browser", "ok", ""),
     )
 
     def examine(*options):

@@ -18,7 +18,7 @@ def run(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
             browser = playwright.chromium.connect_over_cdp(endpoint)
             page = browser.contexts[0].new_page()
         except Error as error:
-            raise _unreachable(endpoint) from error
+            raise _unreachable_error(endpoint) from error
         try:
             return agent.run(task, page=page)
         finally:
@@ -32,7 +32,7 @@ async def arun(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
             browser = await playwright.chromium.connect_over_cdp(endpoint)
             page = await browser.contexts[0].new_page()
         except Error as error:
-            raise _unreachable(endpoint) from error
+            raise _unreachable_error(endpoint) from error
         try:
             return await agent.arun(task, page=page)
         finally:
@@ -40,7 +40,7 @@ async def arun(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
                 await page.close()
 
 
-def _unreachable(endpoint: str) -> BrowserError:
+def _unreachable_error(endpoint: str) -> BrowserError:
     # Only the origin is named: a hosted browser's address carries its key.
     where = origin_of(endpoint) if "://" in endpoint else "that address"
     return BrowserError(

@@ -1,4 +1,4 @@
-"""The commands that look after a library's storage."""
+"""`evoskill backup`, `restore` and `move`."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evoskill.cli.io.console import count, print_json, say, unbroken
+from evoskill.cli.io.console import count, print_json, say, say_unwrapped
 from evoskill.cli.options import JsonOption, LibraryOption, open_store, settings_for
 
 if TYPE_CHECKING:
@@ -14,39 +14,40 @@ if TYPE_CHECKING:
     from evoskill.store.store import Store
 
 
-def catch_up(store: "Store") -> None:
-    """Take in the runs that this machine made while the library was away."""
+def flush_outbox(store: "Store") -> None:
+    """Store the runs that this machine kept in its outbox during an outage."""
     from evoskill.runtime.lifecycle.connection import deliver
     from evoskill.store.outbox.spool import Outbox
 
     deliver(store, Outbox(store.places))
 
 
-def unasked(store: "Store") -> "list[ApprovalRequest]":
-    """For the skills that wait for a person, and of which the queue knows nothing."""
+def missing_requests(store: "Store") -> "list[ApprovalRequest]":
+    """A request for each pending or suspect skill that has none in the review queue."""
     from evoskill.runtime.lifecycle.feedback import enabling_request
 
-    asked = {(q.request.skill, q.request.subject) for q in store.approvals.listing("waiting")}
+    queued = {(q.request.skill, q.request.subject) for q in store.approvals.listing("waiting")}
     skills = (*store.skills.select(states=["pending", "suspect"]), *store.skills.waiting())
     requests = {
         (s.id, s.version): enabling_request(s, s.reason or s.state)
         for s in skills
         if s.state in ("pending", "suspect")
     }
-    return [r for r in requests.values() if (r.skill, r.subject) not in asked]
+    return [r for r in requests.values() if (r.skill, r.subject) not in queued]
 
 
-def requeue(store: "Store") -> None:
-    for request in unasked(store):
+def queue_missing_requests(store: "Store") -> None:
+    for request in missing_requests(store):
         store.approvals.queue(request)
 
 
 def _report(done: str, rows: dict[str, int], files: int, as_json: bool) -> None:
-    held = {"skills": rows["skills"], "runs": rows["runs"], "files": files}
+    skills, runs = rows["skills"], rows["runs"]
     if as_json:
-        print_json(held)
+        print_json({"skills": skills, "runs": runs, "files": files})
     else:
-        unbroken(f"{done}:", ", ".join(count(n, noun[:-1]) for noun, n in held.items()) + ".")
+        counts = f"{count(skills, 'skill')}, {count(runs, 'run')}, {count(files, 'file')}."
+        say_unwrapped(f"{done}:", counts)
 
 
 def backup(
@@ -61,7 +62,7 @@ def backup(
     from evoskill.store.maintenance.backup import back_up
 
     with open_store(library) as store:
-        catch_up(store)
+        flush_outbox(store)
         rows, files = back_up(store, file, with_files=not records_only)
     _report(f"Saved in {file}", rows, files, as_json)
 
@@ -81,12 +82,12 @@ def restore(
     """
     from evoskill.store.maintenance import backup as backups
 
-    rows, files, kept = backups.restore(file, settings_for(library), replace=replace)
+    rows, files, previous = backups.restore(file, settings_for(library), replace=replace)
     with open_store(library) as store:
-        requeue(store)
+        queue_missing_requests(store)
     _report("Restored", rows, files, as_json)
-    if kept:
-        unbroken(f"The library as it was before is in {kept}", stderr=as_json)
+    if previous:
+        say_unwrapped(f"The library as it was before is in {previous}", stderr=as_json)
 
 
 def move(
@@ -115,7 +116,7 @@ def move(
     Nothing is deleted. The old library refuses further use, and says where it has gone.
     """
     from evoskill.errors import InputError
-    from evoskill.store.maintenance import copy as transfer
+    from evoskill.store.maintenance import copy as copying
     from evoskill.store.store import Store
 
     if not destination.strip():
@@ -124,10 +125,10 @@ def move(
         raise InputError("a library in a folder holds its own files: leave out --files")
     settings = settings_for(destination, files=files)
     with open_store(library) as source, closing(Store(settings)) as target:
-        catch_up(source)
-        rows, copied = transfer.move(source, target, settings.max_seconds, copy=copy)
+        flush_outbox(source)
+        rows, copied = copying.move(source, target, settings.max_seconds, copy=copy)
     _report(f"{'Copied' if copy else 'Moved'} to {target.database.where}", rows, copied, as_json)
     if not as_json:
-        unbroken(f"Its files are in {target.files.where}")
+        say_unwrapped(f"Its files are in {target.files.where}")
         also = " and EVOSKILL_FILES" if settings.files else ""
         say(f"To use it, set EVOSKILL_LIBRARY{also} on each machine.")

@@ -17,7 +17,7 @@ from evoskill.cli.io.console import (
     table,
 )
 from evoskill.cli.io.progress import ProgressBar
-from evoskill.cli.options import HeadedOption
+from evoskill.cli.options import HeadedOption, open_store
 from evoskill.errors import EvoskillError
 from evoskill.learning.report import LearnReport
 
@@ -63,7 +63,7 @@ def demo(
         heading("4. The shop gets a new theme, and skills migrate with no agent")
         with ProgressBar() as progress:
             migration = tour.redesign(after, progress)
-        _print_migration(migration)
+        _print_migration(migration, library)
     heading("Look into the library")
     suggest("The skills", "skills list", library)
     suggest("The runs", "runs list", library)
@@ -81,36 +81,37 @@ def _print_round(outcomes: "list[Outcome]") -> None:
         [
             outcome.chore.name,
             styled("done", "green") if outcome.done else styled("failed", "red"),
-            _who(outcome),
+            _done_by(outcome),
             duration(outcome.result.seconds),
-            _remark(outcome),
+            _database_outcome(outcome),
         ]
         for outcome in outcomes
     ]
     table(["Task", "Result", "By", "Time", "Database"], rows, wrap=["Database"], indent=2)
 
 
-def _who(outcome: "Outcome") -> str:
+def _done_by(outcome: "Outcome") -> str:
     if not outcome.result.agent_calls:
         return "skill"
     return "agent, skill" if outcome.result.skills else "agent"
 
 
-def _remark(outcome: "Outcome") -> str:
+def _database_outcome(outcome: "Outcome") -> str:
     if outcome.unintended:
-        return "wrong: " + "; ".join(map(_describe, outcome.unintended))
+        return "wrong: " + "; ".join(map(_describe_change, outcome.unintended))
     return "as asked" if outcome.done else "nothing saved"
 
 
-def _describe(change: "Change") -> str:
-    kind, then, now = change
-    row = then or now or {}
+def _describe_change(change: "Change") -> str:
+    kind, before, after = change
+    row = before or after or {}
     name = next((row[key] for key in ("name", "number", "code", "username") if key in row), "")
     record = f'{kind.removeprefix("auth_")} "{name}"'
-    if then is None or now is None:
-        return f"{'added' if now else 'deleted'} {record}"
-    changed = (key.removesuffix("_id").replace("_", " ") for key in now if now[key] != then[key])
-    return f"set {', '.join(changed)} of {record}"
+    if before is None or after is None:
+        return f"{'added' if after else 'deleted'} {record}"
+    changed = (key for key in after if after[key] != before[key])
+    columns = ", ".join(key.removesuffix("_id").replace("_", " ") for key in changed)
+    return f"set {columns} of {record}"
 
 
 def _print_skills(report: LearnReport) -> None:
@@ -129,21 +130,28 @@ def _print_skills(report: LearnReport) -> None:
         say(styled("Nothing learned", "yellow"), f"from {note.task}: {note.why}")
 
 
-def _print_migration(migration: "Migration") -> None:
+def _print_migration(migration: "Migration", library: str) -> None:
     if not migration.before:
         say("No skill does one of its tasks alone, so there is none to migrate.")
         return
     say("The old skills, on the new theme:")
     for outcome in migration.before:
         say()
-        say(styled(outcome.chore.name, "cyan"), styled(_remark(outcome), "dim"))
-        fields([("", outcome.result.reason.removeprefix("The check failed. "))], indent=0)
+        say(styled(outcome.chore.name, "cyan"), styled(_database_outcome(outcome), "dim"))
+        fields([("", _why_stopped(outcome, library))], indent=0)
     say()
-    stops = {outcome.result.run_id for outcome in migration.before}
-    notes = [note for note in migration.report.notes if note.run_id in stops]
+    stopped_runs = {outcome.result.run_id for outcome in migration.before}
+    notes = [note for note in migration.report.notes if note.run_id in stopped_runs]
     _print_skills(replace(migration.report, notes=notes))
     say()
     _print_round(migration.after)
+
+
+def _why_stopped(outcome: "Outcome", library: str) -> str:
+    """The run's reason. If the check failed because a skill stopped, only why the skill did."""
+    with open_store(library) as store:
+        run = store.runs.get(outcome.result.run_id)
+    return run.skill_stop if run.code == "check_failed" and run.skill_stop else run.reason
 
 
 def _print_totals(before: "list[Outcome]", after: "list[Outcome]") -> None:

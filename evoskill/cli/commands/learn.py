@@ -33,7 +33,8 @@ from evoskill.cli.options import (
 from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
 from evoskill.model.text import shorten
 
-_RUNS_NAMED = 5
+_RUNS_SHOWN = 5
+_TASK_LENGTH = 50
 
 
 def learn(
@@ -72,17 +73,21 @@ def learn(
 
     from evoskill.surfaces.awaiting import is_async
 
-    actor = loading.load_agent(agent, trailing_command(context))
-    copy = loading.load_sandbox(sandbox) if sandbox is not None else None
-    if copy is None:
-        with open_store(library):  # with no sandbox, a new library could teach nothing
+    loaded_agent = loading.load_agent(agent, trailing_command(context))
+    loaded_sandbox = loading.load_sandbox(sandbox) if sandbox is not None else None
+    if loaded_sandbox is None:
+        with open_store(library):  # fails if there is no library, and so no runs to learn from
             pass
-    hooks = (actor, *((copy.reset, copy.check) if copy else ()))
+    hooks = (
+        [loaded_agent, loaded_sandbox.reset, loaded_sandbox.check]
+        if loaded_sandbox
+        else [loaded_agent]
+    )
     with open_library(library, headed=headed, judge=judge) as opened, ProgressBar() as bar:
         if any(map(is_async, hooks)):
-            report = asyncio.run(opened.alearn(copy, agent=actor, progress=bar))
+            report = asyncio.run(opened.alearn(loaded_sandbox, agent=loaded_agent, progress=bar))
         else:
-            report = opened.learn(copy, agent=actor, progress=bar)
+            report = opened.learn(loaded_sandbox, agent=loaded_agent, progress=bar)
     if as_json:
         print_json(json_output.learned(report))
     else:
@@ -93,13 +98,13 @@ def learn(
 
 
 def _ask_to_enable(pending: set[str], library: str | None) -> None:
-    """Asked at the end, so that a long `learn` never stands waiting at a question."""
+    """Asked at the end, so that a long `learn` is never held up by a question."""
     from evoskill.runtime.lifecycle.review import decide
 
     with open_store(library) as store:
         newest = {q.request.skill: q.request for q in store.approvals.listing("waiting")}
         for request in (newest[skill] for skill in newest if skill in pending):
-            with prompts.presenting(request):
+            with prompts.showing_request(request):
                 question = "Enable it? [y]es, [n]o to reject it, or Enter to decide later:"
                 answer = prompts.choose(question, ("yes", "no", "later"), default="later")
             if answer in ("yes", "no"):
@@ -114,8 +119,10 @@ def print_report(report: LearnReport, library: str | None = None) -> None:
         say("There was nothing new to learn from.")
         return
     effort = [count(report.replays, "replay")]
-    effort += [count(report.agent_runs, "agent run")] if report.agent_runs else []
-    effort += [f"{dollars(report.cost)} on models"] if report.cost else []
+    if report.agent_runs:
+        effort.append(count(report.agent_runs, "agent run"))
+    if report.cost:
+        effort.append(f"{dollars(report.cost)} on models")
     learned = count(len(report.admitted), "skill") if report.admitted else "no skill"
     say(f"Learned {learned} in {duration(report.seconds)} ({', '.join(effort)}).", style="bold")
     for skill in report.admitted:
@@ -140,12 +147,16 @@ def _print_skill(skill: SkillOutcome) -> None:
 
 
 def _print_notes(notes: list[RunNote]) -> None:
-    alike: dict[tuple[str, str], list[RunNote]] = {}
+    by_reason: dict[tuple[str, str], list[RunNote]] = {}
     for note in notes:
-        alike.setdefault((note.why, note.remedy), []).append(note)
-    for (why, remedy), group in alike.items():
-        named = [joined(styled(n.run_id, "cyan"), shorten(n.task, 50)) for n in group[:_RUNS_NAMED]]
-        if len(group) > _RUNS_NAMED:
-            named.append(styled(f"and {len(group) - _RUNS_NAMED} more", "dim"))
+        by_reason.setdefault((note.why, note.remedy), []).append(note)
+    for (why, remedy), group in by_reason.items():
+        runs = [
+            joined(styled(n.run_id, "cyan"), shorten(n.task, _TASK_LENGTH))
+            for n in group[:_RUNS_SHOWN]
+        ]
+        if len(group) > _RUNS_SHOWN:
+            runs.append(styled(f"and {len(group) - _RUNS_SHOWN} more", "dim"))
         say()
-        fields([("Runs" if group[1:] else "Run", lines(named)), ("Why", why), ("Remedy", remedy)])
+        label = "Runs" if len(group) > 1 else "Run"
+        fields([(label, lines(runs)), ("Why", why), ("Remedy", remedy)])

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from evoskill.agents import loading
-from evoskill.cli.io.console import unbroken
+from evoskill.cli.io.console import say_unwrapped
 from evoskill.cli.options import HeadedOption, LibraryOption, open_library
 from evoskill.cli.params import read_secrets
 from evoskill.errors import InputError
@@ -70,8 +70,8 @@ def mcp(
     from evoskill.agents.mcp.server import build_server, serve_http
 
     with redirect_stdout(sys.stderr):  # standard output is the protocol's
-        copy = loading.load_sandbox(sandbox) if sandbox is not None else None
-        judge = _load_check(check) if check is not None else None
+        loaded_sandbox = loading.load_sandbox(sandbox) if sandbox is not None else None
+        loaded_check = _load_check(check) if check is not None else None
     if storage_state and not storage_state.is_file():
         raise InputError(f"there is no saved log-in (storage state) at {storage_state}")
     listener = None if port is None else _listen(port)
@@ -79,12 +79,14 @@ def mcp(
     with open_library(
         library, headed=headed, storage_state=storage_state, allowed_domains=allow_domain or None
     ) as opened:
-        desk = Desk(opened, sandbox=copy, check=judge, secrets=secrets, uploads=uploads)
+        desk = Desk(
+            opened, sandbox=loaded_sandbox, check=loaded_check, secrets=secrets, uploads=uploads
+        )
         with closing(desk):
             if listener is None:
                 build_server(desk).run("stdio")
             else:
-                unbroken(f"Serving MCP at http://{_LOOPBACK}:{port}/mcp", stderr=True)
+                say_unwrapped(f"Serving MCP at http://{_LOOPBACK}:{port}/mcp", stderr=True)
                 serve_http(build_server(desk), listener)
 
 

@@ -8,6 +8,7 @@ import typer
 from evoskill.cli.commands.skills import show
 from evoskill.cli.io import json_output
 from evoskill.cli.io.console import (
+    Cell,
     coloured,
     fields,
     heading,
@@ -15,32 +16,33 @@ from evoskill.cli.io.console import (
     moment,
     print_json,
     say,
+    say_unwrapped,
     styled,
     suggest,
     table,
     title,
-    unbroken,
 )
 from evoskill.cli.io.prompts import request_fields
-from evoskill.cli.options import JsonOption, LibraryOption, hand_down, open_store
+from evoskill.cli.options import JsonOption, LibraryOption, open_store, pass_library_on
 from evoskill.curation.requests import SECTIONS, open_requests, scope, version_asked
 from evoskill.errors import InputError, NotFoundError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.text import shorten
 
+_SUMMARY_LENGTH = 160
 RequestArgument = Annotated[
     str, typer.Argument(metavar="REQUEST", help="A request's id, or its start.")
 ]
 
 
-def enter(
+def enter_review(
     context: typer.Context, as_json: JsonOption = False, library: LibraryOption = None
 ) -> None:
     if context.invoked_subcommand is None:
         list_requests(as_json, library)
     elif as_json:
         raise InputError("put --json after the subcommand")
-    hand_down(context, library)
+    pass_library_on(context, library)
 
 
 def list_requests(as_json: JsonOption = False, library: LibraryOption = None) -> None:
@@ -55,20 +57,16 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
         print_json([json_output.request(queued) for queued in queue])
         return
     waiting = any(queued.state == "waiting" for queued in queue)
-    say(SECTIONS["waiting"] if waiting else "Nothing waits for review.", style="bold" * waiting)
+    if waiting:
+        say(SECTIONS["waiting"], style="bold")
+    else:
+        say("Nothing waits for review.")
     for state, section in SECTIONS.items():
         requests = [queued.request for queued in queue if queued.state == state]
         if requests:
             if state != "waiting":
                 heading(section)
-            rows = (
-                [
-                    styled(r.id, "cyan"),
-                    coloured(r.risk),
-                    lines([shorten(r.summary, 160), styled(_setting(r, state), "dim")]),
-                ]
-                for r in requests
-            )
+            rows = (_row(request, state) for request in requests)
             table(["Request", "Risk", "What"], rows, wrap=["What"], indent=2)
     if queue:
         say()
@@ -82,9 +80,12 @@ def _suggest_remedies(name: str, library: str | None) -> None:
     suggest("Or, as it keeps failing", f"skills rollback|retire|regenerate {name}", library)
 
 
-def _setting(request: ApprovalRequest, state: str) -> str:
-    bound = request.kind == "action" and state != "standing"
-    return f'for "{shorten(request.task)}" ' * bound + f"on {request.origin}"
+def _row(request: ApprovalRequest, state: str) -> list[Cell]:
+    applies_to = f"on {request.origin}"
+    if request.kind == "action" and state != "standing":
+        applies_to = f'for "{shorten(request.task)}" {applies_to}'
+    what = lines([shorten(request.summary, _SUMMARY_LENGTH), styled(applies_to, "dim")])
+    return [styled(request.id, "cyan"), coloured(request.risk), what]
 
 
 def show_request(
@@ -127,7 +128,7 @@ def show_request(
             _suggest_remedies(stored.name, library)
     if screenshot:
         say()
-        unbroken("Screenshot:", str(screenshot))
+        say_unwrapped("Screenshot:", str(screenshot))
     elif request.screenshot:
         say()
         suggest("See the screen", f"review show {request.id} --screenshot screen.jpg", library)
@@ -169,4 +170,4 @@ def reject(request_id: RequestArgument, library: LibraryOption = None) -> None:
     with open_store(library) as store:
         waiting = store.approvals.get(request_id).state == "waiting"
         request = decide(store, request_id, "rejected")
-    say(f"{'Rejected' if waiting else 'Withdrawn'}: {shorten(request.summary, 160)}")
+    say(f"{'Rejected' if waiting else 'Withdrawn'}: {shorten(request.summary, _SUMMARY_LENGTH)}")

@@ -95,20 +95,20 @@ def run(
     if any(text is not None and not text.strip() for text in (*(expect_text or ()), expect_url)):
         raise InputError("an empty --expect-text or --expect-url would prove nothing")
     expect = Expect(url=expect_url, text=expect_text or None)
-    wanted = Task(task, url, parse_params(param), read_secrets(secret), expect, step or ())
-    actor = loading.load_agent("local" if agent is None and not command else agent, command)
-    assert actor is not None
-    present = prompts.on_terminal()
+    to_run = Task(task, url, parse_params(param), read_secrets(secret), expect, step or ())
+    loaded_agent = loading.load_agent("local" if agent is None and not command else agent, command)
+    assert loaded_agent is not None
+    interactive = prompts.on_terminal()
     with open_library(library, headed=headed, storage_state=storage_state) as opened:
         wrapped = opened.wrap(
-            actor,
-            approve=prompts.approve if present else None,
-            help=prompts.give_help if present else None,
+            loaded_agent,
+            approve=prompts.approve if interactive else None,
+            help=prompts.give_help if interactive else None,
             shadow=shadow,
         )
-        if present:
+        if interactive:
             say("Running the task…", style="dim", stderr=True)
-        result = _perform(wrapped, actor, wanted, cdp)
+        result = _run_task(wrapped, loaded_agent, to_run, cdp)
     try:
         _report(result.run_id, library, as_json)
     except (LibraryError, NotFoundError):  # the task is over, and an error would invite a retry
@@ -129,7 +129,7 @@ def _report(run_id: str, library: str | None, as_json: bool) -> None:
             _suggest_next(record, library)
 
 
-def _perform(wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None) -> "RunResult":
+def _run_task(wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None) -> "RunResult":
     import asyncio
 
     from evoskill.cli.commands import attach

@@ -10,9 +10,10 @@ from evoskill.cli.io.console import count, dollars, fields, heading, lines, prin
 from evoskill.cli.options import JsonOption, LibraryOption, open_store, settings_for
 
 
-def _tally(counts: Mapping[str, int]) -> str:
+def _total_with_parts(counts: Mapping[str, int]) -> str:
     parts = ", ".join(f"{number:,} {name}" for name, number in counts.items())
-    return f"{sum(counts.values()):,}" + (parts and f" ({parts})")
+    total = f"{sum(counts.values()):,}"
+    return f"{total} ({parts})" if parts else total
 
 
 def stats(
@@ -27,32 +28,32 @@ def stats(
     from evoskill.curation.housekeeping import statistics
 
     with open_store(library) as store:
-        found, frozen = statistics(store, days), store.skills.frozen
+        counts, frozen = statistics(store, days), store.skills.frozen
     if as_json:
-        print_json(asdict(found) | {"frozen": frozen})
+        print_json(asdict(counts) | {"frozen": frozen})
         return
-    total = sum(found.runs.values())
-    say("Skills" + " (frozen)" * frozen, style="bold")
+    total = sum(counts.runs.values())
+    say("Skills (frozen)" if frozen else "Skills", style="bold")
     fields(
         [
-            ("All", _tally(found.skills)),
-            ("To validate", count(found.candidates, "candidate") * bool(found.candidates)),
-            ("To review", count(found.reviews, "request") * bool(found.reviews)),
-            ("Most used", lines(f"{name} ({n:,})" for name, n in found.most_used.items())),
+            ("All", _total_with_parts(counts.skills)),
+            ("To validate", count(counts.candidates, "candidate") if counts.candidates else ""),
+            ("To review", count(counts.reviews, "request") if counts.reviews else ""),
+            ("Most used", lines(f"{name} ({n:,})" for name, n in counts.most_used.items())),
         ]
     )
     heading("Runs" if days is None else f"Runs of the last {days:g} days")
     fields(
         [
-            ("All", _tally(found.runs)),
+            ("All", _total_with_parts(counts.runs)),
             (
                 "Done by a skill alone",
-                f"{found.served:,} ({found.served / total:.0%})" if total else "",
+                f"{counts.served:,} ({counts.served / total:.0%})" if total else "",
             ),
-            ("Helped by a skill", f"{found.assisted:,}"),
-            ("Stops of a skill", f"{found.stops:,}"),
-            ("Agent calls", f"{found.agent_calls:,}, for {dollars(found.cost)}"),
-            ("Yet to learn from", f"{found.unstudied:,}"),
+            ("Helped by a skill", f"{counts.assisted:,}"),
+            ("Stops of a skill", f"{counts.stops:,}"),
+            ("Agent calls", f"{counts.agent_calls:,}, for {dollars(counts.cost)}"),
+            ("Yet to learn from", f"{counts.unstudied:,}"),
         ]
     )
 
@@ -77,15 +78,16 @@ def gc(
     from evoskill.curation.housekeeping import collect
 
     with open_store(library) as store:
-        done = collect(store, settings_for(library), screenshot_days, dry_run=dry_run)
+        collected = collect(store, settings_for(library), screenshot_days, dry_run=dry_run)
     if as_json:
-        print_json(asdict(done))
+        print_json(asdict(collected))
         return
+    freed = f"{collected.bytes / 1e6:.1f} MB"
     say("Nothing was changed. This would be:" if dry_run else "Done.")
     fields(
         [
-            ("Made dormant", lines(done.dormant) or "no skill"),
-            ("Deleted", count(done.screenshots, "screenshot") + " and expired recordings"),
-            ("Freed", f"{'at least ' * dry_run}{done.bytes / 1e6:.1f} MB"),
+            ("Made dormant", lines(collected.dormant) or "no skill"),
+            ("Deleted", count(collected.screenshots, "screenshot") + " and expired recordings"),
+            ("Freed", f"at least {freed}" if dry_run else freed),
         ]
     )

@@ -69,11 +69,11 @@ def teach(
     """
     if sandbox is not None:  # a wrong name should not cost a demonstration
         loading.load_sandbox(sandbox)
-    wanted = Task(task or "-", url, parse_params(param), read_secrets(secret))
+    to_teach = Task(task or "-", url, parse_params(param), read_secrets(secret))
     if task is None:
-        wanted = _ask_for_task(wanted)
+        to_teach = _ask_for_task(to_teach)
     with open_library(library, storage_state=storage_state) as opened:
-        result = _demonstrate(opened, wanted)
+        result = _demonstrate(opened, to_teach)
         run = opened._store.runs.get(result.run_id)
         # A refused or unanswered write outranks the person's "done".
         if run.claim and run.steps and run.status == "unverified":
@@ -122,7 +122,7 @@ def _demonstrate(library: "Library", task: Task) -> "RunResult":
         return "cancel" if answer is None else answer
 
     def approve(request: ApprovalRequest) -> bool:
-        """No skill acts in shadow mode, so once they have begun, each write is their own click."""
+        """Once the person has begun, every write is theirs: no skill acts in shadow mode."""
         return begun or prompts.approve(request)
 
     person = Person(ask=ask)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from evoskill.cli.io.console import say, styled, unbroken
+from evoskill.cli.io.console import say, say_unwrapped, styled
 from evoskill.cli.options import LibraryOption, settings_for
 from evoskill.errors import MissingExtraError
 
-_EXTRA = ("fastapi", "starlette", "uvicorn")
+_UI_MODULES = ("fastapi", "starlette", "uvicorn")
 
 
 def ui(
@@ -29,12 +29,12 @@ def ui(
     try:
         from evoskill.ui.server import Server
     except ModuleNotFoundError as error:
-        if error.name not in _EXTRA:
+        if error.name not in _UI_MODULES:
             raise
         raise MissingExtraError("the review page", "ui") from None
 
     with Server(settings_for(library), port) as server:
-        unbroken("The review page is at", styled(server.url, "cyan"))
+        say_unwrapped("The review page is at", styled(server.url, "cyan"))
         say("Keep the address to yourself: it is the key. Ctrl+C stops the page.", style="dim")
         if not no_browser:
             server.open_browser()

@@ -1,4 +1,4 @@
-"""The commands for workflows."""
+"""`evoskill workflow`."""
 
 import shlex
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from evoskill.cli.io.console import (
     title,
 )
 from evoskill.cli.options import (
-    MOST,
+    MAX_INTEGER,
     HeadedOption,
     JsonOption,
     LibraryOption,
@@ -58,7 +58,8 @@ AgentOption = Annotated[
 StateOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A log-in that Playwright has saved.")
 ]
-_SHOWN = 20
+_RUNS_SHOWN = 20
+_STEPS_SHOWN = 20
 
 
 def run(
@@ -74,8 +75,10 @@ def run(
     """
     workflow, given = _load(file, functions), parse_params(inputs, "--input")
     browser = {"headed": headed, "storage_state": storage_state}
-    ways = (workflow.run, workflow.arun)
-    _end(context, _perform(context, workflow, ways, agent, library, browser, inputs=given))
+    result = _run_workflow(
+        context, workflow, workflow.run, workflow.arun, agent, library, browser, inputs=given
+    )
+    _report_and_exit(context, result)
 
 
 def resume(
@@ -97,20 +100,22 @@ def resume(
     Nothing that is done is repeated. A step that may have changed something waits for --done,
     --retry or --skip.
     """
-    said = [word for word, given in {"done": done, "retry": retry, "skip": skip}.items() if given]
-    if len(said) > 1:
+    flags = {"done": done, "retry": retry, "skip": skip}
+    decisions = [name for name, given in flags.items() if given]
+    if len(decisions) > 1:
         raise InputError("give only one of --done, --retry and --skip")
     with open_store(library) as store:
         record = store.workflows.get(run_id)
     if not (file or record.source):
         raise InputError(f"run {record.id} was defined in Python: resume it there, or give --file")
     workflow = _load(file or Path(record.source), functions)
-    result = _perform(
-        context, workflow, (workflow.resume, workflow.aresume), agent, library,
+    decision = decisions[0] if decisions else None
+    result = _run_workflow(
+        context, workflow, workflow.resume, workflow.aresume, agent, library,
         {"headed": headed, "storage_state": storage_state},
-        run_id=record.id, decision=next(iter(said), None), inputs=parse_params(inputs, "--input"),
+        run_id=record.id, decision=decision, inputs=parse_params(inputs, "--input"),
     )  # fmt: skip
-    _end(context, result)
+    _report_and_exit(context, result)
 
 
 def check(
@@ -134,7 +139,9 @@ def check(
 
 
 def list_runs(
-    limit: Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="How many.")] = _SHOWN,
+    limit: Annotated[
+        int, typer.Option(min=1, max=MAX_INTEGER, metavar="N", help="How many.")
+    ] = _RUNS_SHOWN,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -169,40 +176,43 @@ def _load(file: Path, functions: str | None) -> "Workflow":
     return Workflow(file, functions=loading.load(functions) if functions else None)
 
 
-def _perform(
-    context: typer.Context, workflow: "Workflow", ways: tuple[Callable[..., Any], ...],
-    agent: str | None, library: str | None, browser: dict[str, Any], **given: Any,
+def _run_workflow(
+    context: typer.Context, workflow: "Workflow",
+    method: Callable[..., WorkflowResult], async_method: Callable[..., Any],
+    agent: str | None, library: str | None, browser: dict[str, Any], **arguments: Any,
 ) -> WorkflowResult:  # fmt: skip
-    """`ways` are a method of the workflow and its asynchronous twin."""
+    """Call `method`, or `async_method` if the agent (with none, a function) is asynchronous."""
     import asyncio
 
     from evoskill.surfaces.awaiting import is_async
 
-    actor, present = loading.load_agent(agent, trailing_command(context)), prompts.on_terminal()
-    given["secrets"] = read_secrets(workflow._definition.secret_names)
-    hooks: dict[str, Any] = (
-        {"approve": prompts.approve, "help": prompts.give_help} if present else {}
-    )
+    loaded_agent = loading.load_agent(agent, trailing_command(context))
+    arguments["secrets"] = read_secrets(workflow._definition.secret_names)
+    hooks: dict[str, Any] = {}
+    if prompts.on_terminal():
+        hooks = {"approve": prompts.approve, "help": prompts.give_help}
     with open_library(library, **browser) as opened:
-        wrapped = opened.wrap(actor, **hooks)
-        if is_async(actor) if actor else any(map(is_async, workflow._functions.values())):
-            result: WorkflowResult = asyncio.run(ways[1](wrapped, **given))
+        wrapped = opened.wrap(loaded_agent, **hooks)
+        callables = [loaded_agent] if loaded_agent else list(workflow._functions.values())
+        if any(map(is_async, callables)):
+            result: WorkflowResult = asyncio.run(async_method(wrapped, **arguments))
         else:
-            result = ways[0](wrapped, **given)
+            result = method(wrapped, **arguments)
     return result
 
 
-def _end(context: typer.Context, result: WorkflowResult) -> None:
+def _report_and_exit(context: typer.Context, result: WorkflowResult) -> None:
     given = context.params
     as_json = given["as_json"]
-    _print(result, as_json, _SHOWN)
+    _print(result, as_json, _STEPS_SHOWN)
     if not as_json and not result.is_over:
-        waits = any(step.is_open and not step.repeatable for step in result.steps[-1:])
+        needs_decision = any(step.is_open and not step.repeatable for step in result.steps[-1:])
         say()
-        purpose = "With --done, --retry or --skip" if waits else "To go on"
+        purpose = "With --done, --retry or --skip" if needs_decision else "To go on"
         words = ["workflow", "resume", result.id]
         for name in ("functions", "agent", "storage_state"):
-            words += [f"--{name.replace('_', '-')}", str(given[name])] if given[name] else []
+            if given[name]:
+                words += [f"--{name.replace('_', '-')}", str(given[name])]
         trailing = trailing_command(context) or []
         suggest(purpose, shlex.join(words), given["library"], trailing)
     raise typer.Exit(EXIT_STATUS.get(result.status, 1))

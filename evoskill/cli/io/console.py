@@ -42,8 +42,13 @@ def lines(parts: Iterable[Cell]) -> Text:
 
 
 def coloured(word: str) -> Text:
-    """A status, state or risk."""
+    """A status, state or risk, in its colour."""
     return styled(word, colour_of(word))
+
+
+def aside(note: str) -> Text:
+    """A dim note in brackets. Empty if `note` is."""
+    return styled(f"({note})" if note else "", "dim")
 
 
 def say(*parts: Cell, style: str = "", stderr: bool = False) -> None:
@@ -52,14 +57,14 @@ def say(*parts: Cell, style: str = "", stderr: bool = False) -> None:
     _print_trimmed(text, stderr=stderr)
 
 
-def unbroken(*parts: Cell, stderr: bool = False) -> None:
-    """A line that holds a path or a command, which must survive being copied."""
+def say_unwrapped(*parts: Cell, stderr: bool = False) -> None:
+    """Print a line without wrapping it: a path or a command must survive being copied."""
     console(stderr=stderr).print(joined(*parts), soft_wrap=True)
 
 
-def complain(level: str, message: str) -> None:
+def print_problem(level: str, message: str) -> None:
     style = "bold red" if level == "error" else "yellow"
-    unbroken(styled(f"{level}:", style), " ".join(message.split()), stderr=True)
+    say_unwrapped(styled(f"{level}:", style), " ".join(message.split()), stderr=True)
 
 
 def heading(text: str, *, stderr: bool = False) -> None:
@@ -68,17 +73,18 @@ def heading(text: str, *, stderr: bool = False) -> None:
 
 
 def title(name: str, state: str, note: str = "") -> None:
-    named = joined(styled(name, "bold"), coloured(state), between=": ")
-    say(named, styled(note and f"({note})", "dim"))
+    say(joined(styled(name, "bold"), coloured(state), between=": "), aside(note))
 
 
 def suggest(
     purpose: str, command: str, library: str | None = None, trailing: Sequence[str] = ()
 ) -> None:
-    """The next command. A database URL is not repeated, since it may hold a password."""
-    where = f" --library {shlex.quote(library)}" if library and "://" not in library else ""
-    last = f" -- {shlex.join(trailing)}" if trailing else ""
-    unbroken(f"{purpose}:", styled(f"evoskill {command}{where}{last}", "cyan"))
+    """Print the command to run next, without a database URL, which may hold a password."""
+    library_option = (
+        f" --library {shlex.quote(library)}" if library and "://" not in library else ""
+    )
+    program = f" -- {shlex.join(trailing)}" if trailing else ""
+    say_unwrapped(f"{purpose}:", styled(f"evoskill {command}{library_option}{program}", "cyan"))
 
 
 def table(
@@ -86,18 +92,21 @@ def table(
     rows: Iterable[Sequence[Cell]],
     wrap: Sequence[str] = (),
     indent: int = 0,
+    hide: Sequence[str] = (),
 ) -> None:
-    """Only the columns named in `wrap` give way on a narrow terminal."""
+    """Print a table without the columns in `hide`. On a narrow terminal, those in `wrap` wrap."""
     grid = Table(box=None, pad_edge=False, header_style="dim")
     for header in headers:
-        grid.add_column(header, no_wrap=header not in wrap, overflow="fold")
+        if header not in hide:
+            grid.add_column(header, no_wrap=header not in wrap, overflow="fold")
     for row in rows:
-        grid.add_row(*map(styled, row))
+        cells = zip(headers, row, strict=True)
+        grid.add_row(*(styled(cell) for header, cell in cells if header not in hide))
     _print_trimmed(Padding.indent(grid, indent))
 
 
 def fields(pairs: Iterable[tuple[Cell, Cell]], *, stderr: bool = False, indent: int = 2) -> None:
-    """Labelled values, without the empty ones."""
+    """Print labelled values, without the empty ones."""
     grid = Table.grid(padding=(0, 2))
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")
@@ -118,8 +127,8 @@ def _print_trimmed(block: RenderableType, *, stderr: bool = False) -> None:
 
 
 @contextmanager
-def json_alone() -> Iterator[None]:
-    """What a user's agent, hook or function prints goes to standard error."""
+def stdout_for_json() -> Iterator[None]:
+    """Keep standard output for `print_json`. What a user's code prints goes to standard error."""
     token = _json_stream.set(sys.stdout)
     try:
         with redirect_stdout(sys.stderr):
@@ -134,11 +143,11 @@ def print_json(data: object) -> None:
 
 def print_diff(changes: Iterable[str]) -> None:
     for line in changes:
-        unbroken(styled(line, {"+": "green", "-": "red", "@": "dim"}.get(line[:1], "")))
+        say_unwrapped(styled(line, {"+": "green", "-": "red", "@": "dim"}.get(line[:1], "")))
 
 
 def print_file(text: str) -> None:
-    """UTF-8 whatever the locale, since it is meant to be saved."""
+    """Print in UTF-8 whatever the locale, since the text is meant to be saved."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     sys.stdout.write(text)

@@ -11,7 +11,7 @@ from evoskill.curation.run_words import skill_name
 from evoskill.learning.report import LearnReport
 from evoskill.model import template
 from evoskill.model.skill import StoredSkill
-from evoskill.model.trajectory import Diagnosis, Run, Step
+from evoskill.model.trajectory import Correction, Diagnosis, Run, Shadow, Step
 from evoskill.model.write import Write
 
 if TYPE_CHECKING:
@@ -42,22 +42,28 @@ def run_summary(run: Run) -> Json:
 
 
 def run_detail(store: "Store", run: Run, diagnosis: Diagnosis | None) -> Json:
-    correction, shadow = run.correction, run.shadow
     proposal = {"success": run.proposed_verdict, "reason": run.proposed_reason}
     return run_summary(run) | {
         "params": run.task.params,
         "outputs": run.outputs,
         "steps": [_step(step, screenshot_of(store, run, step.index)) for step in run.steps],
         "final_screenshot": screenshot_of(store, run, None),
-        "diagnosis": diagnosis and _diagnosis(diagnosis),
-        "correction": correction and {"step": correction.step + 1, "instead": correction.instead},
+        "diagnosis": _diagnosis(diagnosis) if diagnosis else None,
+        "correction": _correction(run.correction) if run.correction else None,
         "proposal": None if run.proposed_verdict is None else proposal,
-        "shadow": shadow
-        and {
-            "skill": skill_name(store, shadow.skill),
-            "outcome": shadow.outcome,
-            "detail": shadow.detail,
-        },
+        "shadow": _shadow(store, run.shadow) if run.shadow else None,
+    }
+
+
+def _correction(correction: Correction) -> Json:
+    return {"step": correction.step + 1, "instead": correction.instead}
+
+
+def _shadow(store: "Store", shadow: Shadow) -> Json:
+    return {
+        "skill": skill_name(store, shadow.skill),
+        "outcome": shadow.outcome,
+        "detail": shadow.detail,
     }
 
 
@@ -114,7 +120,7 @@ def skill_summary(stored: StoredSkill) -> Json:
         "confidence": stored.confidence,
         "successes": stored.successes,
         "failures": stored.failures,
-        "evidence": evidence and {"basis": evidence.basis, "weak": evidence.weak},
+        "evidence": {"basis": evidence.basis, "weak": evidence.weak} if evidence else None,
         "version": stored.version,
     }
 

@@ -9,16 +9,18 @@ from evoskill.cli.io.console import console, inert
 
 
 class ProgressBar:
-    """Call it with what is done, the total, and what is being done now."""
+    """A progress callback that draws a bar: call it with (done, total, description)."""
 
     def __init__(self) -> None:
         out = console(stderr=True)
-        doing = Column(no_wrap=True, overflow="ellipsis", ratio=1)
+        description_column = Column(no_wrap=True, overflow="ellipsis", ratio=1)
         self._bar = progress.Progress(
             progress.BarColumn(bar_width=16),
             progress.MofNCompleteColumn(),
             progress.TimeElapsedColumn(),
-            progress.TextColumn("{task.description}", markup=False, table_column=doing),
+            progress.TextColumn(
+                "{task.description}", markup=False, table_column=description_column
+            ),
             console=out,
             expand=True,
             transient=True,
@@ -26,10 +28,10 @@ class ProgressBar:
             refresh_per_second=4,
             disable=not out.is_terminal,
         )
-        self._work = self._bar.add_task("Starting", total=None)
+        self._task = self._bar.add_task("Starting", total=None)
 
-    def __call__(self, done: int, total: int, what: str) -> None:
-        self._bar.update(self._work, completed=done, total=total, description=inert(what))
+    def __call__(self, done: int, total: int, description: str) -> None:
+        self._bar.update(self._task, completed=done, total=total, description=inert(description))
 
     def __enter__(self) -> Self:
         self._bar.start()

@@ -6,7 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evoskill.cli.io.console import Cell, coloured, console, fields, heading, lines, say, unbroken
+from evoskill.cli.io.console import (
+    Cell,
+    coloured,
+    console,
+    fields,
+    heading,
+    lines,
+    say,
+    say_unwrapped,
+)
 from evoskill.model.approval import ApprovalRequest, HelpRequest
 
 
@@ -51,18 +60,19 @@ def request_fields(request: ApprovalRequest) -> list[tuple[Cell, Cell]]:
 
 
 def approve(request: ApprovalRequest) -> bool:
-    with presenting(request):
+    with showing_request(request):
         if request.kind == "action":
             return choose("Approve? [y/N]", ("yes", "no"), default="no") == "yes"
         return choose("Enable it? [y]es, or [n]o to reject it:", ("yes", "no")) == "yes"
 
 
 @contextmanager
-def presenting(request: ApprovalRequest) -> Iterator[None]:
+def showing_request(request: ApprovalRequest) -> Iterator[None]:
+    """Show a request, and keep its screenshot on disk while the block asks about it."""
     what = "An action" if request.kind == "action" else "A skill"
     heading(f"{what} needs your approval", stderr=True)
     fields(request_fields(request), stderr=True)
-    with _showing(request.screenshot):
+    with _temporary_screenshot(request.screenshot):
         yield
 
 
@@ -77,17 +87,17 @@ def _ask_for_help(request: HelpRequest) -> str:
     heading("The run needs your help", stderr=True)
     fields([("Why", request.message), ("Task", request.task), ("Page", request.url)], stderr=True)
     say("To act in the page yourself, the run needs --headed or --cdp.", style="dim", stderr=True)
-    with _showing(request.screenshot):
+    with _temporary_screenshot(request.screenshot):
         answer = ask("Use the browser or type an answer, then press Enter (or type cancel):")
     return "cancel" if answer is None else answer
 
 
 @contextmanager
-def _showing(screenshot: bytes | None) -> Iterator[None]:
-    """The picture is on disk, in a private folder, only while the question is open."""
+def _temporary_screenshot(screenshot: bytes | None) -> Iterator[None]:
+    """The screenshot is on disk, in a private folder, only while the question is open."""
     with TemporaryDirectory(prefix="evoskill-") as folder:
         if screenshot:
             path = Path(folder, "screen.jpg")
             path.write_bytes(screenshot)
-            unbroken("Screenshot:", str(path), stderr=True)
+            say_unwrapped("Screenshot:", str(path), stderr=True)
         yield

@@ -1,4 +1,4 @@
-"""A run, told to a person. Steps are numbered from 1."""
+"""Printing a run for a person. Steps are numbered from 1."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ from rich.text import Text
 
 from evoskill.cli.io.console import (
     Cell,
+    aside,
     coloured,
     count,
     duration,
@@ -16,12 +17,11 @@ from evoskill.cli.io.console import (
     lines,
     moment,
     say,
+    say_unwrapped,
     styled,
     title,
-    unbroken,
 )
 from evoskill.curation import run_words as words
-from evoskill.curation.run_words import skill_name as skill_name
 from evoskill.model.screen import Box
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Diagnosis, Run, Step
@@ -31,10 +31,11 @@ if TYPE_CHECKING:
     from evoskill.store.store import Store
 
 _FIELDS_SHOWN = 12
+_VALUE_LENGTH = 60
 
 
 def screenshot_of(store: "Store", run: Run, index: int | None) -> Path | None:
-    """Of the screen before a step, or of the last screen."""
+    """The screenshot taken before step `index`, or the last one for None, if it is on disk."""
     from evoskill.store.runs import FINAL
 
     path = store.runs.screenshot_path(run.id, FINAL if index is None else index)
@@ -48,12 +49,15 @@ def print_outcome(store: "Store", run: Run) -> None:
 
 def print_summary(store: "Store", run: Run) -> None:
     title(f"Run {run.id}", run.status)
+    started = moment(run.started)
+    if run.mode != "live":
+        started += f", in the {run.mode}"
     fields(
         [
             ("Task", run.task.text),
             ("Values", lines(words.values(run))),
             ("Address", run.task.url or run.origin),
-            ("Started", moment(run.started) + f", in the {run.mode}" * (run.mode != "live")),
+            ("Started", started),
             ("Reason", run.reason),
             ("Judged by", words.judged_by(run) if run.judge != "person" else ""),
             ("Model says", words.proposal(run)),
@@ -66,11 +70,14 @@ def print_summary(store: "Store", run: Run) -> None:
 
 
 def _results(store: "Store", run: Run) -> list[tuple[Cell, Cell]]:
-    doers = [f"the skill {skill_name(store, skill)}" for skill in run.skills]
-    doers += ["the agent"] * bool(run.agent_calls)
+    actors = [f"the skill {words.skill_name(store, skill)}" for skill in run.skills]
+    if run.agent_calls:
+        actors.append("the agent")
     work = f"{count(len(run.steps), 'step')} in {duration(run.seconds)}"
-    if doers:
-        work += f", by {' and '.join(doers)}" + ", with no agent call" * (not run.agent_calls)
+    if actors:
+        work += f", by {' and '.join(actors)}"
+        if not run.agent_calls:
+            work += ", with no agent call"
     return [
         ("Work", work),
         ("Hand-over", run.skill_stop if run.skill_stop not in run.reason else ""),
@@ -85,7 +92,9 @@ def writes(sent: list[Write]) -> Text:
 
 
 def _write(write: Write) -> Text:
-    filled = [f"{name}={quote(value, 60)}" for name, value in write.data.items() if value]
+    filled = [
+        f"{name}={quote(value, _VALUE_LENGTH)}" for name, value in write.data.items() if value
+    ]
     if len(filled) > _FIELDS_SHOWN:
         filled[_FIELDS_SHOWN:] = [f"and {len(filled) - _FIELDS_SHOWN} more"]
     head = joined(str(write), coloured(write.outcome), f"({words.reply(write)})")
@@ -95,33 +104,31 @@ def _write(write: Write) -> Text:
 def print_steps(run: Run, blamed: int | None = None) -> None:
     heading("Steps" if run.steps else "It took no step.")
     width = len(str(len(run.steps)))
-    fields(
-        (
-            (
-                styled(f"> {step.index + 1:>{width}}", "bold red")
-                if step.index == blamed
-                else f"  {step.index + 1:>{width}}",
-                _step(step, blamed=step.index == blamed),
-            )
-            for step in run.steps
-        ),
-        indent=0,
-    )
+    rows: list[tuple[Cell, Cell]] = []
+    for step in run.steps:
+        number, is_blamed = f"{step.index + 1:>{width}}", step.index == blamed
+        label = styled(f"> {number}", "bold red") if is_blamed else f"  {number}"
+        rows.append((label, _step(step, blamed=is_blamed)))
+    fields(rows, indent=0)
 
 
 def _step(step: Step, *, blamed: bool) -> Text:
-    note = words.note(step)
-    happened: list[Cell] = [
-        joined(styled(str(step), "bold" * blamed), styled(note and f"({note})", "dim"))
-    ]
-    outcome = words.outcome(step)
-    if outcome != "the screen changed" or step.value is None:  # typing needs no echo
-        happened.append(
-            styled(f"→ {outcome}", "red" if step.error or step.effect.errors else "dim")
-        )
-    happened += [f"→ {effect}" for effect in words.side_effects(step)]
-    happened += [joined("→", _write(write)) for write in step.writes if not write.background]
-    return lines(happened)
+    action = styled(str(step), "bold" if blamed else "")
+    parts: list[Cell] = [joined(action, aside(words.note(step)))]
+    if not _only_entered_value(step):
+        style = "red" if step.error or step.effect.errors else "dim"
+        parts.append(styled(f"→ {words.outcome(step)}", style))
+    parts += [f"→ {effect}" for effect in words.side_effects(step)]
+    parts += [joined("→", _write(write)) for write in step.writes if not write.background]
+    return lines(parts)
+
+
+def _only_entered_value(step: Step) -> bool:
+    """Whether the step entered a value and nothing else came of it, which needs no line."""
+    if step.value is None or step.error or step.action.kind == "read":
+        return False
+    effect = step.effect
+    return effect.changed and not (effect.navigated or effect.appeared or effect.errors)
 
 
 def print_diagnosis(run: Run, diagnosis: Diagnosis) -> None:
@@ -135,12 +142,13 @@ def print_diagnosis(run: Run, diagnosis: Diagnosis) -> None:
         ("Confidence", words.certainty(run, diagnosis)),
     ]
     for kind in ("task", "step", "screen"):
-        said = lines(words.signals(diagnosis, kind))
+        signals = lines(words.signals(diagnosis, kind))
         absent = styled(words.no_signal(diagnosis, kind), "dim")
-        rows.append((f"{kind.title()} signal", said or absent))
+        rows.append((f"{kind.title()} signal", signals or absent))
         regions = (s.region for s in diagnosis.signals if s.kind == kind and s.region)
         rows += [("Region", _region(region)) for region in regions]
-    rows.append(("Compared with", diagnosis.compared_with and f"run {diagnosis.compared_with}"))
+    if diagnosis.compared_with:
+        rows.append(("Compared with", f"run {diagnosis.compared_with}"))
     if run.correction:
         rows.append(("A person says", words.correction(run.correction)))
     fields(rows)
@@ -151,16 +159,16 @@ def _region(box: Box) -> str:
 
 
 def print_screenshots(store: "Store", run: Run, blamed: int | None = None) -> None:
-    places = (*range(len(run.steps)), None)
-    paths = {index: path for index in places if (path := screenshot_of(store, run, index))}
+    indexes = (*range(len(run.steps)), None)
+    paths = {index: path for index in indexes if (path := screenshot_of(store, run, index))}
     if not paths:
         return
     heading("Screenshots")
-    unbroken(f"  {next(iter(paths.values())).parent}")
-    named = []
+    say_unwrapped(f"  {next(iter(paths.values())).parent}")
+    legend = []
     if numbered := [index for index in paths if index is not None]:
         index = blamed if blamed in numbered and blamed is not None else numbered[0]
-        named.append(f"{paths[index].name} is the screen before step {index + 1}")
+        legend.append(f"{paths[index].name} is the screen before step {index + 1}")
     if None in paths:
-        named.append(f"{paths[None].name} is the last screen")
-    say(f"  {'; '.join(named)}.", style="dim")
+        legend.append(f"{paths[None].name} is the last screen")
+    say(f"  {'; '.join(legend)}.", style="dim")

@@ -15,8 +15,8 @@ from evoskill.settings import Settings
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 VIEWPORT = {"width": 1280, "height": 800}
 _COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
-_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
-_PLACES = (
+_HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
+_INSTALL_PATHS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
@@ -32,18 +32,23 @@ def installed_browser(settings: Settings) -> str | None:
             return found
         raise BrowserError(f"the browser setting names {settings.browser}, which is no program")
     # The shell has no windows to build, so a new context costs a fraction of the time.
-    if not settings.headed and (shell := next(filter(None, map(shutil.which, _SHELLS)), None)):
+    if not settings.headed and (shell := _first_on_path(_HEADLESS_SHELLS)):
         return shell
-    places = [os.path.expandvars(place) for place in _PLACES]
-    found_places = (place for place in places if Path(place).is_file())
-    return next(filter(None, (*map(shutil.which, _COMMANDS), *found_places)), None)
+    if browser := _first_on_path(_COMMANDS):
+        return browser
+    paths = map(os.path.expandvars, _INSTALL_PATHS)
+    return next((path for path in paths if Path(path).is_file()), None)
+
+
+def _first_on_path(commands: Sequence[str]) -> str | None:
+    return next(filter(None, map(shutil.which, commands)), None)
 
 
 def launch(playwright: Playwright, settings: Settings, args: Sequence[str] = ()) -> Browser:
     try:
         return playwright.chromium.launch(**_launch_options(settings, args))
     except Error as error:
-        raise _not_started(error, settings) from None
+        raise _launch_error(error, settings) from None
 
 
 def launch_alone(
@@ -53,33 +58,33 @@ def launch_alone(
 
     A CDP client's new tabs land in the default context, and its new contexts inherit the proxy.
     """
-    rest = {"viewport": VIEWPORT, **options}
-    state = _saved_log_in(rest)
-    rest.pop("storage_state", None)
+    context_options = {"viewport": VIEWPORT, **options}
+    state = _read_storage_state(context_options)
+    context_options.pop("storage_state", None)
     try:
         # With no folder named, Playwright makes a temporary profile and removes it afterwards.
         context = playwright.chromium.launch_persistent_context(
-            "", **_launch_options(settings, args), **rest
+            "", **_launch_options(settings, args), **context_options
         )
     except TypeError as error:
-        raise _unusable(error) from None
+        raise _options_error(error) from None
     except Error as error:
-        raise _not_started(error, settings) from None
+        raise _launch_error(error, settings) from None
     try:
         if state:
             context.set_storage_state(state)
     except (ValueError, Error) as error:
         context.close()
-        raise _unusable(error) from None
+        raise _options_error(error) from None
     return context
 
 
 def new_context(browser: Browser, options: Mapping[str, Any]) -> BrowserContext:
-    state = _saved_log_in(options)
+    state = _read_storage_state(options)
     try:
         return browser.new_context(**{"viewport": VIEWPORT, **options, "storage_state": state})
     except (TypeError, ValueError, Error) as error:
-        raise _unusable(error) from None
+        raise _options_error(error) from None
 
 
 def _launch_options(settings: Settings, args: Sequence[str]) -> dict[str, Any]:
@@ -90,7 +95,7 @@ def _launch_options(settings: Settings, args: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _saved_log_in(options: Mapping[str, Any]) -> Any:
+def _read_storage_state(options: Mapping[str, Any]) -> Any:
     """Read here, since Playwright takes neither a BOM nor UTF-16, as Windows tools write them."""
     state = options.get("storage_state")
     if not isinstance(state, str | Path):
@@ -106,14 +111,15 @@ def _saved_log_in(options: Mapping[str, Any]) -> Any:
     return saved
 
 
-def _unusable(error: Exception) -> InputError:
+def _options_error(error: Exception) -> InputError:
     return InputError(f"the browser context's options cannot be used: {error}")
 
 
-def _not_started(error: Error, settings: Settings) -> BrowserError:
+def _launch_error(error: Error, settings: Settings) -> BrowserError:
     if settings.headed and "XServer" in error.message.replace(" ", ""):
         return BrowserError("a visible browser needs a display, and there is none")
     return BrowserError(
-        f"no browser could be started ({error.message.splitlines()[0]}). Install Chrome or "
-        "Chromium, run `playwright install chromium`, or name one in EVOSKILL_BROWSER."
+        f"no browser could be started ({error.message.splitlines()[0]}).",
+        remedy="Install Chrome or Chromium, run `playwright install chromium`, or name one in "
+        "EVOSKILL_BROWSER.",
     )

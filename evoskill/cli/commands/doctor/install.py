@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evoskill.cli.commands.doctor.library import Finding, examine_library
+from evoskill.cli.commands.doctor.library import Finding, check_library
 from evoskill.cli.io.console import coloured, count, fields, joined, lines, print_json, say, styled
 from evoskill.cli.options import JsonOption, LibraryOption, settings_for
-from evoskill.errors import EvoskillError
+from evoskill.errors import BrowserError, EvoskillError
 
 if TYPE_CHECKING:
     from evoskill.settings import Settings
 
+_STATUS_WIDTH, _CHECK_WIDTH = 9, 12
 _EXTRAS = {
     "demo": ("django", "`evoskill demo`"),
     "mcp": ("mcp", "`evoskill mcp`"),
@@ -43,10 +44,10 @@ def doctor(
     status is 1 if a problem remains.
     """
     findings = []
-    for finding in _examine(settings_for(library), live, repair):
+    for finding in _run_checks(settings_for(library), live, repair):
         findings.append(finding)
         if not as_json:
-            _print(finding)
+            _print(finding)  # at once, since some checks take seconds
     problems = sum(finding.status == "problem" for finding in findings)
     if as_json:
         print_json([finding._asdict() for finding in findings])
@@ -57,18 +58,17 @@ def doctor(
 
 
 def _print(finding: Finding) -> None:
-    """Each as soon as it is known, since some take seconds."""
-    gap = " " * (9 - len(finding.status))
-    label = joined(coloured(finding.status), f"{finding.check:<12}", between=gap)
+    gap = " " * (_STATUS_WIDTH - len(finding.status))
+    label = joined(coloured(finding.status), f"{finding.check:<{_CHECK_WIDTH}}", between=gap)
     remedy = styled(finding.remedy or "", "dim" if finding.status == "absent" else "")
     fields([(label, lines([finding.detail, remedy]))], indent=0)
 
 
-def _examine(settings: "Settings", live: bool, repair: bool) -> Iterator[Finding]:
+def _run_checks(settings: "Settings", live: bool, repair: bool) -> Iterator[Finding]:
     yield Finding("python", "ok", f"{platform.python_version()} on {platform.system()}")
-    yield _browser(settings)
-    yield _text_model(settings)
-    yield from examine_library(settings, repair)
+    yield _check_browser(settings)
+    yield _check_text_model(settings)
+    yield from check_library(settings, repair)
     for extra, (module, purpose) in _EXTRAS.items():
         if find_spec(module):
             yield Finding(f"{extra} extra", "ok", "installed")
@@ -76,12 +76,12 @@ def _examine(settings: "Settings", live: bool, repair: bool) -> Iterator[Finding
             remedy = f'In a checkout: pip install ".[{extra}]"'
             yield Finding(f"{extra} extra", "absent", f"Needed only for {purpose}.", remedy)
     if settings.desktop_apps:
-        yield _desktop(settings)
+        yield _check_desktop(settings)
     if live:
-        yield from _providers(settings)
+        yield from _check_providers(settings)
 
 
-def _browser(settings: "Settings") -> Finding:
+def _check_browser(settings: "Settings") -> Finding:
     from playwright.sync_api import Error
 
     from evoskill.surfaces.browser.host import ThreadHost
@@ -101,13 +101,13 @@ def _browser(settings: "Settings") -> Finding:
             "Install Chrome or Chromium, or run `playwright install --with-deps chromium`. "
             "EVOSKILL_BROWSER names the one to use."
         )
-        cause = str(error).partition("\n")[0].partition(" Install Chrome")[0]
-        return Finding("browser", "problem", cause, remedy)
+        cause = error.problem if isinstance(error, BrowserError) else str(error)
+        return Finding("browser", "problem", cause.partition("\n")[0], remedy)
     where = installed_browser(settings) or "Playwright's own"
     return Finding("browser", "ok", f"Chromium {version} starts ({where})")
 
 
-def _desktop(settings: "Settings") -> Finding:
+def _check_desktop(settings: "Settings") -> Finding:
     from evoskill.surfaces.desktop.launch import require_desktop, words_of
     from evoskill.surfaces.desktop.xvfb import require
 
@@ -124,7 +124,7 @@ def _desktop(settings: "Settings") -> Finding:
     return Finding("desktop", "ok", f"can start {', '.join(settings.desktop_apps)}")
 
 
-def _text_model(settings: "Settings") -> Finding:
+def _check_text_model(settings: "Settings") -> Finding:
     from evoskill.providers.text_encoder import LexicalEncoder, open_encoder
 
     if settings.encoder == LexicalEncoder.name:
@@ -141,7 +141,7 @@ def _text_model(settings: "Settings") -> Finding:
     return Finding("text model", "ok", f"{settings.encoder} loads")
 
 
-def _providers(settings: "Settings") -> Iterator[Finding]:
+def _check_providers(settings: "Settings") -> Iterator[Finding]:
     from evoskill.providers.probe import probe_all
 
     probes = probe_all(settings)

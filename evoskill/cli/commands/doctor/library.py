@@ -8,7 +8,7 @@ from functools import cache
 from time import time
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from evoskill.cli.commands.backup import catch_up, requeue, unasked
+from evoskill.cli.commands.backup import flush_outbox, missing_requests, queue_missing_requests
 from evoskill.cli.io.console import count
 from evoskill.errors import EvoskillError, LibraryError, NotFoundError
 
@@ -18,10 +18,14 @@ if TYPE_CHECKING:
 
 _REPAIR = "Run `evoskill doctor --repair`."
 _RESTORE = "`evoskill restore --replace FILE` puts back a backup."
-_DRAFT_AGE = 3600
+_PARTIAL_FILE_SECONDS = 3600  # a younger partial file may still be being written
+_CHROMA_TIMEOUT = 5
+_DEAD_RUN_FACTOR = 2  # a run this many times older than its time limit has died
 
 
 class Finding(NamedTuple):
+    """The result of one check: a row of the report, or an object of `--json`."""
+
     check: str
     status: Literal["ok", "problem", "absent", "repaired"]
     detail: str
@@ -29,37 +33,40 @@ class Finding(NamedTuple):
 
 
 class Damage(NamedTuple):
+    """A fault in the library that `--repair` can repair."""
+
     check: str
     detail: str
-    mend: Callable[[], str | None]
-    """May say what it has done."""
+    repair: Callable[[], str | None]
+    """Repairs it, and may return a note for the user."""
 
 
-def examine_library(settings: "Settings", repair: bool) -> Iterator[Finding]:
+def check_library(settings: "Settings", repair: bool) -> Iterator[Finding]:
     from evoskill.store.sql.database import RefusedError
     from evoskill.store.store import Store
 
-    sound = True
+    records_intact = True
     try:
         for damage in _file_damage(settings):
-            yield _treated(damage, repair)
+            yield _report_or_repair(damage, repair)
             if not repair:
                 return
         # Each with a store of its own, since a repair puts an open one out of date.
-        for find in (_records, _unfinished, _index):
-            if find is _unfinished and not sound:
-                continue  # it would stumble over the damaged records
+        for find in (_record_damage, _unfinished_work, _index_damage):
+            if find is _unfinished_work and not records_intact:
+                continue  # it reads the records, and would fail on the damaged ones
             with closing(Store(settings, create=False)) as store:
                 for damage in find(store, settings):
-                    sound = sound and (repair or find is not _records)
-                    yield _treated(damage, repair)
+                    if find is _record_damage and not repair:
+                        records_intact = False
+                    yield _report_or_repair(damage, repair)
         with closing(Store(settings, create=False)) as store:
-            if sound:
+            if records_intact:
                 skills = len(store.skills.select())
-                held = f"{count(skills, 'skill')}, all intact" if skills else "no skills yet"
+                contents = f"{count(skills, 'skill')}, all intact" if skills else "no skills yet"
                 where = store.folder if store.places.file else store.database.where
-                yield Finding("library", "ok", f"{where} ({held})")
-            yield from _services(store, settings)
+                yield Finding("library", "ok", f"{where} ({contents})")
+            yield from _check_services(store, settings)
     except NotFoundError:
         where = "in that database" if "://" in settings.library else f"at {settings.library}"
         yield Finding("library", "absent", f"There is none {where} yet; the first run creates it.")
@@ -70,11 +77,11 @@ def examine_library(settings: "Settings", repair: bool) -> Iterator[Finding]:
         yield Finding("library", "problem", str(error), remedy)
 
 
-def _treated(damage: Damage, repair: bool) -> Finding:
+def _report_or_repair(damage: Damage, repair: bool) -> Finding:
     if not repair:
         remedy = f"{_REPAIR} {_RESTORE}" if damage.check == "library" else _REPAIR
         return Finding(damage.check, "problem", damage.detail, remedy)
-    return Finding(damage.check, "repaired", damage.detail, damage.mend())
+    return Finding(damage.check, "repaired", damage.detail, damage.repair())
 
 
 def _file_damage(settings: "Settings") -> Iterator[Damage]:
@@ -86,52 +93,59 @@ def _file_damage(settings: "Settings") -> Iterator[Damage]:
         return
 
     def rebuild() -> str:
-        original, harmed = sqlite_recovery.rebuild(file)
-        lost = f"Rows may be lost from: {', '.join(harmed)}." if harmed else "No row was lost."
-        doubt = " Check the application for writes that were in doubt." * ("journal" in harmed)
-        return f"{lost}{doubt} The damaged file is now {original}"
+        original, damaged_tables = sqlite_recovery.rebuild(file)
+        lost = (
+            f"Rows may be lost from: {', '.join(damaged_tables)}."
+            if damaged_tables
+            else "No row was lost."
+        )
+        if "journal" in damaged_tables:
+            lost += " Check the application for writes that were in doubt."
+        return f"{lost} The damaged file is now {original}"
 
     yield Damage("library", f"{file} is damaged: {faults[0]}", rebuild)
 
 
-def _records(store: "Store", _: "Settings") -> Iterator[Damage]:
+def _record_damage(store: "Store", _: "Settings") -> Iterator[Damage]:
     from evoskill.store.maintenance import backup, integrity
 
-    kept = cache(lambda: f"The records as they were are in {backup.keep_records(store, 'repair')}")
+    @cache  # one copy, from before the first repair
+    def back_up() -> str:
+        return f"The records as they were are in {backup.keep_records(store, 'repair')}"
 
-    def mending(mend: Callable[..., None], ids: list[str]) -> Callable[[], str]:
-        def keep_and_mend() -> str:
-            said = kept()
-            mend(store.database, ids)
-            return said
+    def with_backup(repair: Callable[..., None], ids: list[str]) -> Callable[[], str]:
+        def back_up_and_repair() -> str:
+            note = back_up()
+            repair(store.database, ids)
+            return note
 
-        return keep_and_mend
+        return back_up_and_repair
 
     if skills := integrity.damaged_skills(store.database):
         names = ", ".join(skills.values())
         detail = f"Edited after validation, or damaged, and failing the content hash: {names}"
-        yield Damage("library", detail, mending(integrity.mend_skills, list(skills)))
+        yield Damage("library", detail, with_backup(integrity.mend_skills, list(skills)))
     if runs := integrity.damaged_runs(store.database):
         detail = f"{count(len(runs), 'run')} cannot be read in full, such as {runs[0]}"
-        yield Damage("runs", detail, mending(integrity.mend_runs, runs))
+        yield Damage("runs", detail, with_backup(integrity.mend_runs, runs))
 
 
-def _unfinished(store: "Store", settings: "Settings") -> Iterator[Damage]:
+def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:
     from evoskill.model.base import now
     from evoskill.runtime.lifecycle.feedback import close_abandoned
     from evoskill.store.outbox.spool import Outbox
 
-    standby = Outbox(store.places)
+    outbox = Outbox(store.places)
 
-    def deliver() -> None:
-        catch_up(store)
-        if list(standby.unclaimed()):
+    def flush() -> None:
+        flush_outbox(store)
+        if list(outbox.unclaimed()):
             raise LibraryError(f"{store.files.where} does not take the screenshots that wait here")
 
-    if waiting := len(list(standby.unclaimed())):
-        yield Damage("standby", f"{count(waiting, 'run')} kept here during an outage", deliver)
+    if waiting := len(list(outbox.unclaimed())):
+        yield Damage("standby", f"{count(waiting, 'run')} kept here during an outage", flush)
 
-    since = now() - timedelta(seconds=2 * settings.max_seconds)
+    since = now() - timedelta(seconds=_DEAD_RUN_FACTOR * settings.max_seconds)
     dead = [run.id for run in store.runs.summaries(status="running") if run.started < since]
 
     def close() -> None:
@@ -140,21 +154,29 @@ def _unfinished(store: "Store", settings: "Settings") -> Iterator[Damage]:
 
     if dead:
         yield Damage("dead runs", f"{count(len(dead), 'run')} never ended", close)
-    if requests := unasked(store):
+    if requests := missing_requests(store):
         detail = f"{count(len(requests), 'skill')} waiting for a review that is not in the queue"
-        yield Damage("review", detail, lambda: requeue(store))
+        yield Damage("review", detail, lambda: queue_missing_requests(store))
 
-    drafts = [p for p in store.folder.rglob(".*.part") if time() - p.stat().st_mtime > _DRAFT_AGE]
+    partial_files = [
+        p
+        for p in store.folder.rglob(".*.part")
+        if time() - p.stat().st_mtime > _PARTIAL_FILE_SECONDS
+    ]
 
-    def sweep() -> None:
-        for draft in drafts:
-            draft.unlink(missing_ok=True)
+    def delete_partial_files() -> None:
+        for file in partial_files:
+            file.unlink(missing_ok=True)
 
-    if drafts:
-        yield Damage("drafts", f"{count(len(drafts), 'half-written file')} left behind", sweep)
+    if partial_files:
+        yield Damage(
+            "drafts",
+            f"{count(len(partial_files), 'half-written file')} left behind",
+            delete_partial_files,
+        )
 
 
-def _index(store: "Store", settings: "Settings") -> Iterator[Damage]:
+def _index_damage(store: "Store", settings: "Settings") -> Iterator[Damage]:
     from filelock import FileLock, Timeout
 
     from evoskill.providers.text_encoder import load_encoder
@@ -174,10 +196,10 @@ def _index(store: "Store", settings: "Settings") -> Iterator[Damage]:
                 if faults := sqlite_recovery.faults(folder / "chroma.sqlite3"):
                     yield Damage("index", f"The vector index is damaged: {faults[0]}", rebuild)
         except Timeout:
-            return  # its owner mends it at the first error
+            return  # the process that holds the lock rebuilds it at its first error
 
 
-def _services(store: "Store", settings: "Settings") -> Iterator[Finding]:
+def _check_services(store: "Store", settings: "Settings") -> Iterator[Finding]:
     if store.places.remote:
         try:
             store.files.write("doctor", b"?")
@@ -194,7 +216,7 @@ def _services(store: "Store", settings: "Settings") -> Iterator[Finding]:
         url = httpx.URL(settings.chroma_url.rstrip("/") + "/api/v2/heartbeat")
         server = url.netloc.decode()
         try:
-            httpx.get(url, timeout=5).raise_for_status()
+            httpx.get(url, timeout=_CHROMA_TIMEOUT).raise_for_status()
             yield Finding("chroma", "ok", f"{server} answers")
         except httpx.HTTPError as error:
             detail = f"{server} does not answer as Chroma does ({type(error).__name__})"

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from evoskill.cli.commands.replay import tables
-from evoskill.cli.io.console import print_json, say, suggest, unbroken
+from evoskill.cli.io.console import print_json, say, say_unwrapped, suggest
 from evoskill.cli.options import (
-    MOST,
+    MAX_INTEGER,
     HeadedOption,
     JsonOption,
     LibraryOption,
@@ -28,12 +28,16 @@ if TYPE_CHECKING:
     from evoskill.store.store import Store
 
 FAILED = 1
+_MAX_WORKERS = 256
+_RUNS_SHOWN = 20
 RunArgument = Annotated[
     str, typer.Argument(metavar="RUN", help="A run's id, or a job's name for its latest run.")
 ]
 WorkersOption = Annotated[
     int | None,
-    typer.Option(min=1, max=256, metavar="N", help="How many workers. Default: the job's."),
+    typer.Option(
+        min=1, max=_MAX_WORKERS, metavar="N", help="How many workers. Default: the job's."
+    ),
 ]
 EngineOption = Annotated[
     Literal["local", "ray"],
@@ -61,19 +65,21 @@ def init(
         raise InputError(f"{file} exists, and was left as it is: name another file")
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(files("evoskill.jobs").joinpath("templates/job.yaml").read_bytes())
-    unbroken(f"Wrote {file}.")
+    say_unwrapped(f"Wrote {file}.")
     suggest("Describe your sandbox and tasks in it, then", f"replay run {file}", library)
 
 
 @dataclass(frozen=True)
-class _Output:
+class _ReportOutput:
+    """Where a job's report goes, and in which formats."""
+
     junit: Path | None
     html: Path | None
     as_json: bool
     library: str | None
 
     def __post_init__(self) -> None:
-        """Before the run, not after it."""
+        # Checked here, so that a bad path fails before the job runs.
         for path in filter(None, (self.junit, self.html)):
             if path.is_dir():
                 raise InputError(f"{path} is a folder: name a file for the report")
@@ -112,13 +118,13 @@ def run(
     from evoskill.store.store import Store
 
     job, settings = planning.read_job(file), settings_for(library, headed=headed)
-    output = _Output(junit, html, as_json, library)
+    output = _ReportOutput(junit, html, as_json, library)
     with closing(Store(settings)) as store:
         plan = planning.plan_for(job, file.resolve().parent, store, settings)
         if job.validates and not plan.tested:
             say("No candidate is waiting.", stderr=True)
-        with _prepared(plan, workers, engine, address) as carry_out:
-            return carry_out(store, settings, running.begin(store, plan), output)
+        with _job_runner(plan, workers, engine, address) as run_job:
+            return run_job(store, settings, running.begin(store, plan), output)
 
 
 def resume(
@@ -136,18 +142,24 @@ def resume(
     from evoskill.jobs import running
     from evoskill.jobs.records import Report
 
-    settings, output = settings_for(library, headed=headed), _Output(junit, html, as_json, library)
+    settings, output = (
+        settings_for(library, headed=headed),
+        _ReportOutput(junit, html, as_json, library),
+    )
     with open_store(library) as store:
         report = Report.load(store, run)
-        with _prepared(report.plan, workers, engine, address) as carry_out:
-            return carry_out(store, settings, running.take_over(store, report), output)
+        with _job_runner(report.plan, workers, engine, address) as run_job:
+            return run_job(store, settings, running.take_over(store, report), output)
 
 
 @contextmanager
-def _prepared(
+def _job_runner(
     plan: "Plan", workers: int | None, engine: str, address: str | None
-) -> Iterator[Callable[["Store", "Settings", "JobRun", _Output], int]]:
-    """All that can be refused is refused before a run is stored."""
+) -> Iterator[Callable[["Store", "Settings", "JobRun", _ReportOutput], int]]:
+    """Yield a function that runs the job and returns the exit status.
+
+    Options, secrets and the engine are checked first, so that a mistake stores no run.
+    """
     from evoskill.cli.io.progress import ProgressBar
     from evoskill.cli.params import read_secrets
     from evoskill.jobs import cluster, running
@@ -157,25 +169,27 @@ def _prepared(
         raise InputError("--address goes with --engine ray")
     secrets = read_secrets(name for task in plan.tasks for name in task.secrets)
 
-    def carry_out(store: "Store", settings: "Settings", run: "JobRun", output: _Output) -> int:
-        unbroken(f"Run {run.id}: {run.total - run.done} replays to do.", stderr=True)
+    def run_job(store: "Store", settings: "Settings", run: "JobRun", output: _ReportOutput) -> int:
+        say_unwrapped(f"Run {run.id}: {run.total - run.done} replays to do.", stderr=True)
         with ProgressBar() as bar:
-            means = running.Means(hire, workers, secrets, bar)
-            report = running.carry_out(store, settings, run, means)
+            resources = running.Means(start_worker, workers, secrets, bar)
+            report = running.carry_out(store, settings, run, resources)
         stack.close()  # an engine may hold standard output
         output.write(store, report)
         return 0 if report.run.state == "passed" else FAILED
 
     with ExitStack() as stack:
-        hire: Engine = LocalWorker
+        start_worker: Engine = LocalWorker
         if engine == "ray":
-            hire = stack.enter_context(cluster.connect(address))
-        yield carry_out
+            start_worker = stack.enter_context(cluster.connect(address))
+        yield run_job
 
 
 def list_runs(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Only this job's.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=MOST, metavar="N", help="How many.")] = 20,
+    limit: Annotated[
+        int, typer.Option(min=1, max=MAX_INTEGER, metavar="N", help="How many.")
+    ] = _RUNS_SHOWN,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -202,7 +216,7 @@ def show(
 
     with open_store(library) as store:
         report = Report.load(store, run)
-        _Output(junit, html, as_json, library).write(store, report)
+        _ReportOutput(junit, html, as_json, library).write(store, report)
 
 
 def cancel(run: RunArgument, library: LibraryOption = None) -> None:

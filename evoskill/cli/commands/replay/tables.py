@@ -51,40 +51,42 @@ def print_report(report: "Report", library: str | None) -> None:
         return
     if summary.skills:
         heading("Skills")
-        rows = [
-            (f.name, coloured(f.verdict), f"{f.passed}/{f.total}",
-             joined(f.change and joined("Now", coloured(f.change)), f.reason, between=". "))
-            for f in summary.skills
-        ]  # fmt: skip
+        rows = []
+        for skill in summary.skills:
+            change = joined("Now", coloured(skill.change)) if skill.change else ""
+            note = joined(change, skill.reason, between=". ")
+            passed = f"{skill.passed}/{skill.total}"
+            rows.append((skill.name, coloured(skill.verdict), passed, note))
         table(("Skill", "Verdict", "Passed", "Note"), rows, wrap=["Skill", "Note"])
     if summary.total:
         say()
         say(f"{summary.passed} of {summary.total} passed ({percent(summary.rate)}).", style="bold")
     for problem in summary.problems:
         say(problem, style="red")
-    if any(finding.change in ("suspect", "pending") for finding in summary.skills):
+    if any(skill.change in ("suspect", "pending") for skill in summary.skills):
         suggest("A suspect or pending skill runs once it is approved", "review", library)
 
 
 def _print_cases(report: "Report") -> None:
-    results, compares = report.results, report.plan.job.validates
-    played = [case for case in report.counted if case.id in results]
-    shown = played
-    if len(played) > _PASSES_SHOWN:
-        shown = [case for case in played if results[case.id].status != "passed"]
+    results = report.results
+    finished = [case for case in report.counted if case.id in results]
+    shown = finished
+    if len(finished) > _PASSES_SHOWN:
+        shown = [case for case in finished if results[case.id].status != "passed"]
 
     def row(case: "Case") -> list[Cell]:
-        result, control = results[case.id], report.control_of(case)
-        without = results.get(control.id) if control else None
+        result, baseline = results[case.id], report.control_of(case)
+        without = results.get(baseline.id) if baseline else None
         return [
             coloured(result.status),
-            *[styled(without.status if without else "", "dim")] * compares,
+            styled(without.status if without else "", "dim"),
             duration(result.seconds),
             joined(report.plan.title(case), styled(result.reason, "dim"), between="\n"),
         ]
 
     if shown:
         say()
-        table(["Result", *["Without"] * compares, "Time", "Task"], map(row, shown), wrap=["Task"])
-    if len(shown) < len(played):
-        say(f"{len(played) - len(shown)} cases that passed are left out.", style="dim")
+        hide = [] if report.plan.job.validates else ["Without"]
+        table(["Result", "Without", "Time", "Task"], map(row, shown), wrap=["Task"], hide=hide)
+    if len(shown) < len(finished):
+        say(f"{len(finished) - len(shown)} cases that passed are left out.", style="dim")

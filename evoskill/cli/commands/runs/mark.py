@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from evoskill.store.store import Store
 
 _CONTROLS_SHOWN = 40
+_NAME_LENGTH = 50
 
 
 def mark(
@@ -49,11 +50,11 @@ def mark(
         raise InputError("give either --success or --failed")
     with open_store(library) as store:
         if run_id is not None and scripted:
-            _confirm(feedback.mark(store, run_id, success, step, instead))
+            _print_verdict(feedback.mark(store, run_id, success, step, instead))
             return
         waiting = [run for status in UNJUDGED for run in store.runs.summaries(status=status)]
         waiting.sort(key=lambda run: run.started)
-        marked = _walk(store, [run.id for run in waiting] if run_id is None else [run_id])
+        marked = _ask_verdicts(store, [run.id for run in waiting] if run_id is None else [run_id])
     if marked:
         say()
         suggest(f"Marked {count(marked, 'run')}. Next", "learn", library)
@@ -63,15 +64,16 @@ def mark(
         say("No run is waiting for a verdict.")
 
 
-def _walk(store: "Store", run_ids: list[str]) -> int:
+def _ask_verdicts(store: "Store", run_ids: list[str]) -> int:
+    """Show each run and ask for its verdict. Returns how many were marked."""
     from evoskill.runtime.lifecycle import feedback
 
     marked = 0
     for number, run_id in enumerate(run_ids, 1):
         run = store.runs.get(run_id)
-        if run_ids[1:]:
+        if len(run_ids) > 1:
             say(f"── {number} of {len(run_ids)} ──", style="dim")
-        _present(store, run)
+        _print_run(store, run)
         # There is no default: the model's proposal must not become a verdict by a stray Enter.
         answer = choose(
             "Did it do the task? [y]es, [n]o, [s]kip, [q]uit:", ("yes", "no", "skip", "quit")
@@ -81,14 +83,14 @@ def _walk(store: "Store", run_ids: list[str]) -> int:
         if answer != "skip":
             step = _ask_step(run) if answer == "no" else None
             instead = _ask_control(run.steps[step - 1]) if step else None
-            _confirm(feedback.mark(store, run.id, answer == "yes", step, instead))
+            _print_verdict(feedback.mark(store, run.id, answer == "yes", step, instead))
             marked += 1
         if number < len(run_ids):
             say()
     return marked
 
 
-def _present(store: "Store", run: Run) -> None:
+def _print_run(store: "Store", run: Run) -> None:
     run_text.print_summary(store, run)
     run_text.print_steps(run)
     run_text.print_screenshots(store, run)
@@ -124,18 +126,18 @@ def _ask_control(step: Step) -> str | None:
             return named[0].title
         # Part of a name only narrows the list: a skill will be built on this answer.
         similar = [name for name in names if plain(answer) in plain(name)]
-        say(f"No control is named {quote(answer)}." + " These come close:" * bool(similar))
+        say(f"No control is named {quote(answer)}.", "These come close:" if similar else "")
         _list_controls(similar)
     return None
 
 
 def _list_controls(names: list[str]) -> None:
-    shown = [quote(name, 50) for name in names[:_CONTROLS_SHOWN]]
+    shown = [quote(name, _NAME_LENGTH) for name in names[:_CONTROLS_SHOWN]]
     if more := names[_CONTROLS_SHOWN:]:
         shown.append(f"and {len(more)} more (type part of a name to search)")
     fields([("", ", ".join(shown))], indent=0)
 
 
-def _confirm(run: Run) -> None:
+def _print_verdict(run: Run) -> None:
     blame = f"({correction(run.correction)})" if run.correction else ""
     say(f"Run {run.id} is marked", coloured(run.status), blame)

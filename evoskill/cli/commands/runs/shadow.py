@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from evoskill.cli.io import run_text
 from evoskill.cli.io.console import (
     coloured,
     count,
@@ -19,6 +18,7 @@ from evoskill.cli.io.console import (
     table,
 )
 from evoskill.cli.options import JsonOption, LibraryOption, open_store
+from evoskill.curation.run_words import skill_name
 from evoskill.model.trajectory import Run
 
 _DEPARTURES_SHOWN = 10
@@ -35,9 +35,9 @@ def report(as_json: JsonOption = False, library: LibraryOption = None) -> None:
         for run in store.runs.summaries():
             if run.shadow:
                 by_id.setdefault(run.shadow.skill, []).append(run)
-        by_skill = {run_text.skill_name(store, skill): runs for skill, runs in by_id.items()}
-    total = _tally([run for runs in by_skill.values() for run in runs])
-    skills = [{"skill": name, **_tally(runs)} for name, runs in by_skill.items()]
+        by_skill = {skill_name(store, skill): runs for skill, runs in by_id.items()}
+    total = _totals([run for runs in by_skill.values() for run in runs])
+    skills = [{"skill": name, **_totals(runs)} for name, runs in by_skill.items()]
     departures = [
         {"run": run.id, "skill": name, "outcome": run.shadow.outcome, "detail": run.shadow.detail}
         for name, runs in by_skill.items()
@@ -52,7 +52,7 @@ def report(as_json: JsonOption = False, library: LibraryOption = None) -> None:
         say("No skill has matched a shadow run. Learn one, then use `evoskill run --shadow`.")
 
 
-def _tally(runs: list[Run]) -> dict[str, Any]:
+def _totals(runs: list[Run]) -> dict[str, Any]:
     outcomes = Counter(run.shadow.outcome for run in runs if run.shadow)
     saved = [
         run

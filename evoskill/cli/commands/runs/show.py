@@ -17,12 +17,13 @@ from evoskill.cli.io.console import (
     styled,
     table,
 )
-from evoskill.cli.options import MOST, JsonOption, LibraryOption, open_store
+from evoskill.cli.options import MAX_INTEGER, JsonOption, LibraryOption, open_store
 from evoskill.curation.run_words import diagnosis_of, done_by
 from evoskill.model.text import shorten
 
-_PAGE = 30
-_ROOMY = 100
+_RUNS_SHOWN = 30
+_WIDE_TERMINAL = 100  # columns from which the year and the duration fit
+_TASK_LENGTH = 100
 
 
 def list_runs(
@@ -39,15 +40,15 @@ def list_runs(
         typer.Option(
             metavar="N",
             min=1,
-            max=MOST,
-            help=f"At most this many. Default: {_PAGE}, or all with --json.",
+            max=MAX_INTEGER,
+            help=f"At most this many. Default: {_RUNS_SHOWN}, or all with --json.",
         ),
     ] = None,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
     """List live runs, the newest first."""
-    shown = limit or _PAGE
+    shown = limit or _RUNS_SHOWN
     with open_store(library) as store:
         runs = store.runs.summaries(status=status, limit=limit if as_json else shown + 1)
     if as_json:
@@ -56,21 +57,21 @@ def list_runs(
     if not runs:
         say(f"No run is {status}." if status else "No runs yet. Start one with `evoskill run`.")
         return
-    roomy = console().width >= _ROOMY
-    headers = ["Run", "Started", "Status", "By", *["Time"] * roomy, "Task"]
+    wide = console().width >= _WIDE_TERMINAL
+    headers = ["Run", "Started", "Status", "By", "Time", "Task"]
     rows: Iterable[list[Cell]] = (
         [
             styled(run.id, "cyan"),
-            moment(run.started)[0 if roomy else len("2000-") :],
+            moment(run.started) if wide else moment(run.started)[len("YYYY-") :],
             coloured(run.status),
             done_by(run),
-            *[duration(run.seconds)] * roomy,
-            shorten(run.task.text, 100),
+            duration(run.seconds),
+            shorten(run.task.text, _TASK_LENGTH),
         ]
         for run in runs[:shown]
     )
-    table(headers, rows, wrap=["Task"])
-    if runs[shown:]:
+    table(headers, rows, wrap=["Task"], hide=[] if wide else ["Time"])
+    if len(runs) > shown:
         say(f"These are the newest {shown}; --limit shows more.", style="dim")
 
 

@@ -12,7 +12,7 @@ import typer
 from evoskill.cli.commands.skills.show import SkillArgument
 from evoskill.cli.io.console import count, print_diff, say, suggest
 from evoskill.cli.io.prompts import choose, on_terminal
-from evoskill.cli.options import LibraryOption, open_store, settings_for
+from evoskill.cli.options import MAX_INTEGER, LibraryOption, open_store, settings_for
 from evoskill.errors import EvoskillError, InputError
 from evoskill.model.skill import StoredSkill
 
@@ -51,7 +51,7 @@ def merge(
         kept = pair.merge.into.name
         say(f"{kept} and {pair.other.name} are {pair.merge.likeness}.")
         print_diff(pair.preview)
-        if not (yes or (on_terminal() and choose("Merge? [y/N]", ("yes", "no"), "no") == "yes")):
+        if not yes and not _confirm_merge():
             suggest(
                 "Nothing was changed. To merge",
                 f"skills merge {kept} {pair.other.name} --yes",
@@ -63,6 +63,10 @@ def merge(
     say(f"When it has been validated, {pair.other.name} is retired.")
     suggest_validation(library)
     suggest("To undo", f"skills merge {kept} --undo", library)
+
+
+def _confirm_merge() -> bool:
+    return on_terminal() and choose("Merge? [y/N]", ("yes", "no"), default="no") == "yes"
 
 
 def edit(
@@ -129,7 +133,7 @@ def rollback(
     to: Annotated[
         int | None,
         typer.Option(
-            metavar="VERSION", min=1, max=10**9, help="Any version that was once in service."
+            metavar="VERSION", min=1, max=MAX_INTEGER, help="Any version that was once in service."
         ),
     ] = None,
     library: LibraryOption = None,

@@ -15,9 +15,9 @@ from evoskill.cli.io.console import (
     print_file,
     print_json,
     say,
+    say_unwrapped,
     styled,
     table,
-    unbroken,
 )
 from evoskill.cli.options import JsonOption, LibraryOption, open_store, settings_for
 from evoskill.errors import InputError
@@ -25,7 +25,7 @@ from evoskill.errors import InputError
 if TYPE_CHECKING:
     from evoskill.curation.export.files import Exported
 
-_SUFFIXES = {".yaml": "yaml", ".yml": "yaml", ".py": "playwright"}
+_FORMAT_OF_SUFFIX = {".yaml": "yaml", ".yml": "yaml", ".py": "playwright"}
 
 
 def export(
@@ -56,7 +56,9 @@ def export(
     """
     from evoskill.curation.export import files
 
-    implied = _SUFFIXES.get(output.suffix.lower()) if output and not output.is_dir() else None
+    implied = (
+        _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if output and not output.is_dir() else None
+    )
     chosen = format_ or ("playwright" if implied == "playwright" else "yaml")
     if implied not in (None, chosen):
         raise InputError(f"{output} is no name for the format {chosen}")
@@ -65,7 +67,9 @@ def export(
     texts = {name: text for result in results for name, text in result.files.items()}
     if not texts:
         raise InputError(f"no skill can be a script; {results[0].name}: {results[0].refusal}")
-    if (implied or not output) and (len(texts) > 1 or (as_json and not output)):
+    to_folder = output is not None and implied is None
+    json_takes_stdout = as_json and output is None
+    if json_takes_stdout or (len(texts) > 1 and not to_folder):
         raise InputError(f"name a folder for {count(len(texts), 'file')}, with --output")
     paths = {name: output if implied else output / name for name in texts} if output else {}
     files.save({path: texts[name] for name, path in paths.items()}, overwrite=force)
@@ -86,9 +90,9 @@ def export(
 
 def _report(result: "Exported", paths: dict[str, Path], *, stderr: bool) -> None:
     where = next((str(paths[name]) for name in result.files if name in paths), "")
-    unbroken(styled(result.name, "cyan"), where, stderr=stderr)
-    said = {"Left out": [result.refusal], "Removed": result.removed, "Kept; read it": result.kept}
-    fields(((label, lines(texts)) for label, texts in said.items()), stderr=stderr)
+    say_unwrapped(styled(result.name, "cyan"), where, stderr=stderr)
+    notes = {"Left out": [result.refusal], "Removed": result.removed, "Kept; read it": result.kept}
+    fields(((label, lines(texts)) for label, texts in notes.items()), stderr=stderr)
 
 
 def import_skills(

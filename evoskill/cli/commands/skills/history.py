@@ -6,7 +6,7 @@ import typer
 
 from evoskill.cli.commands.skills.show import SkillArgument
 from evoskill.cli.io.console import moment, print_diff, print_json, say, styled, suggest, table
-from evoskill.cli.options import JsonOption, LibraryOption, open_store, settings_for
+from evoskill.cli.options import MAX_INTEGER, JsonOption, LibraryOption, open_store, settings_for
 
 
 def history(
@@ -15,7 +15,9 @@ def history(
     """Show what has happened to a skill and its adaptations."""
     with open_store(library) as store:
         family = store.skills.family(name)
-        events = [(kin.name, event) for kin in family for event in store.skills.history(kin.id)]
+        events = [
+            (member.name, event) for member in family for event in store.skills.history(member.id)
+        ]
     events.sort(key=lambda pair: pair[1].at)
     if as_json:
         print_json(
@@ -26,14 +28,11 @@ def history(
             ]
         )  # fmt: skip
         return
-    several = len(family) > 1
     table(
-        ["When", *["Skill"] * several, "Version", "Event", "Detail"],
-        (
-            [moment(e.at), *[skill] * several, str(e.version), e.kind, e.detail]
-            for skill, e in events
-        ),
+        ["When", "Skill", "Version", "Event", "Detail"],
+        ([moment(e.at), skill, str(e.version), e.kind, e.detail] for skill, e in events),
         wrap=["Skill", "Detail"],
+        hide=[] if len(family) > 1 else ["Skill"],
     )
 
 
@@ -44,11 +43,13 @@ def diff(
     ] = None,
     old: Annotated[
         int | None,
-        typer.Option("--from", metavar="VERSION", min=1, max=10**9, help="The older version."),
+        typer.Option(
+            "--from", metavar="VERSION", min=1, max=MAX_INTEGER, help="The older version."
+        ),
     ] = None,
     new: Annotated[
         int | None,
-        typer.Option("--to", metavar="VERSION", min=1, max=10**9, help="The newer version."),
+        typer.Option("--to", metavar="VERSION", min=1, max=MAX_INTEGER, help="The newer version."),
     ] = None,
     as_json: JsonOption = False,
     library: LibraryOption = None,
@@ -86,9 +87,9 @@ def duplicates(as_json: JsonOption = False, library: LibraryOption = None) -> No
     if as_json:
         print_json(
             [
-                {"keep": keep, "other": other, "scene": round(alike.scene, 3),
-                 "steps": round(alike.steps, 3)}
-                for keep, other, alike in found
+                {"keep": keep, "other": other, "scene": round(similarity.scene, 3),
+                 "steps": round(similarity.steps, 3)}
+                for keep, other, similarity in found
             ]
         )  # fmt: skip
     elif found:
@@ -96,10 +97,10 @@ def duplicates(as_json: JsonOption = False, library: LibraryOption = None) -> No
             (
                 styled(keep, "cyan"),
                 styled(other, "cyan"),
-                f"{alike.scene:.0%}",
-                f"{alike.steps:.0%}",
+                f"{similarity.scene:.0%}",
+                f"{similarity.steps:.0%}",
             )
-            for keep, other, alike in found
+            for keep, other, similarity in found
         )
         table(["Keep", "Near-copy", "Scene", "Steps"], rows, wrap=["Keep", "Near-copy"])
         say()

@@ -28,7 +28,7 @@ def search(
         typer.Option(
             "--run",
             metavar="RUN",
-            help="SkillSearch on that run's first screen, and for its task unless TASK is given.",
+            help="Search on that run's first screen, and for its task unless TASK is given.",
         ),
     ] = None,
     explain: Annotated[
@@ -44,14 +44,13 @@ def search(
 
     settings = settings_for(library)
     with closing(Store(settings, create=False)) as store:
-        ranked, screened = _ranked(store, settings, text, url, run)
-    found = [_shape(candidate, screened, explain) for candidate in ranked[:limit]]
+        ranked, screen_compared = _rank_skills(store, settings, text, url, run)
+    found = [_candidate_json(candidate, screen_compared, explain) for candidate in ranked[:limit]]
     if as_json:
         print_json(found)
     elif not found:
-        say(
-            "The library has no composite skill" + (" for that site." if url or run else " in use.")
-        )
+        where = "for that site" if url or run else "in use"
+        say(f"The library has no composite skill {where}.")
     elif explain:
         for skill in found:
             _print_explained(skill)
@@ -60,13 +59,14 @@ def search(
             [styled(s["name"], "cyan"), _verdict(s), f"{s['score']:.2f}", s["task"]] for s in found
         ]
         table(["Skill", "Use", "Score", "Task"], rows, wrap=["Skill", "Task"])
-    if found and not as_json and not screened:
+    if found and not as_json and not screen_compared:
         say("No screen was compared: --run RUN uses that of an earlier run.", style="dim")
 
 
-def _ranked(
+def _rank_skills(
     store: "Store", settings: "Settings", text: str | None, url: str | None, run_id: str | None
 ) -> tuple[list["Candidate"], bool]:
+    """The candidates, the best first, and whether they were compared with a screen."""
     from evoskill.model.task import Task
     from evoskill.model.urls import origin_of
     from evoskill.retrieval.search import SkillSearch
@@ -79,42 +79,46 @@ def _ranked(
         task = run.task.to_task()
     else:
         raise InputError("give a task to search for, or --run")
-    origin = origin_of(url) if url else run.origin if run else None
-    finding = SkillSearch(store, settings, task, origin or None, thorough=True)
-    finding.by_wording()
-    finding.by_meaning()
+    origin = run.origin if run else None
+    if url:
+        origin = origin_of(url)
+    skill_search = SkillSearch(store, settings, task, origin or None, thorough=True)
+    skill_search.by_wording()
+    skill_search.by_meaning()
     if run:
         screens = [*((step.index, step.screen) for step in run.steps), (FINAL, run.final)]
         shown = (pair for pair in screens if pair[1].elements and not pair[1].is_login)
         index, screen = next(shown, screens[0])
-        finding.by_screen(screen, lambda: store.runs.screenshot(run.id, index))
-    return finding.ranked(), run is not None
+        skill_search.by_screen(screen, lambda: store.runs.screenshot(run.id, index))
+    return skill_search.ranked(), run is not None
 
 
-def _shape(candidate: "Candidate", screened: bool, explain: bool) -> dict[str, Any]:
-    card = candidate.card
-    secret = {parameter.name for parameter in card.skill.parameters if parameter.secret}
+def _candidate_json(candidate: "Candidate", screen_compared: bool, explain: bool) -> dict[str, Any]:
+    summary = candidate.card
+    secret = {parameter.name for parameter in summary.skill.parameters if parameter.secret}
     values = candidate.reading.values if candidate.accepted else None
-    shape = {
-        "id": card.id,
-        "name": card.name,
-        "state": card.state,
-        "origin": card.skill.origin,
-        "task": template.show(card.skill.task),
+    if values:
+        values = {name: value for name, value in values.items() if name not in secret}
+    result = {
+        "id": summary.id,
+        "name": summary.name,
+        "state": summary.state,
+        "origin": summary.skill.origin,
+        "task": template.show(summary.skill.task),
         "score": round(candidate.score, 3),
         "accepted": candidate.accepted,
-        "values": values and {name: v for name, v in values.items() if name not in secret},
+        "values": values,
     }
     if not explain:
-        return shape
+        return result
     features = candidate.features._asdict()
     scored = {*candidate.scores, "reuse", "validation"}
-    return shape | {
+    return result | {
         "recalled_by": candidate.recalled_by,
         "scores": {name: round(x, 3) if name in scored else None for name, x in features.items()},
         "filters": {
             "shape": {
-                "passed": not candidate.misfit if screened else None,
+                "passed": not candidate.misfit if screen_compared else None,
                 "reason": candidate.misfit or None,
             },
             "meaning": {"passed": not candidate.objection, "reason": candidate.objection or None},
@@ -129,7 +133,9 @@ def _verdict(skill: dict[str, Any]) -> str:
 def _print_explained(skill: dict[str, Any]) -> None:
     def outcome(name: str) -> str:
         passed, reason = skill["filters"][name].values()
-        return "passed" if passed else f"turned down: {reason}" if reason else "not compared"
+        if passed:
+            return "passed"
+        return f"turned down: {reason}" if reason else "not compared"
 
     scores = (f"{name} {score:.2f}" for name, score in skill["scores"].items() if score is not None)
     title(skill["name"], _verdict(skill), f"score {skill['score']:.2f}")

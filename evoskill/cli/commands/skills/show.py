@@ -7,6 +7,7 @@ import typer
 from evoskill.cli.io import json_output
 from evoskill.cli.io.console import (
     Cell,
+    aside,
     coloured,
     console,
     fields,
@@ -21,7 +22,7 @@ from evoskill.cli.io.console import (
     table,
     title,
 )
-from evoskill.cli.options import JsonOption, LibraryOption, open_store
+from evoskill.cli.options import MAX_INTEGER, JsonOption, LibraryOption, open_store
 from evoskill.curation import skill_words as words
 from evoskill.errors import InputError
 from evoskill.model import template
@@ -32,7 +33,8 @@ from evoskill.model.write import WriteSpec
 SkillArgument = Annotated[
     str, typer.Argument(metavar="SKILL", help="A skill's name, its id, or the start of its id.")
 ]
-_ROOMY = 110
+_WIDE_TERMINAL = 110  # columns from which Kind and Uses fit
+_HASH_LENGTH = 16
 _WAITS = {"candidate": "waits to be validated", "pending": "waits in `evoskill review`"}
 
 
@@ -53,46 +55,51 @@ def list_skills(
     with open_store(library) as store:
         skills = store.skills.select(states=[state] if state else None)
         listed = {(stored.id, stored.version) for stored in skills}
-        beside = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
-    skills += [stored for stored in beside if stored.state == state]
+        waiting_versions = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
+    skills += [stored for stored in waiting_versions if stored.state == state]
     if as_json:
         print_json([json_output.skill_summary(stored) for stored in skills])
         return
     if not skills:
         say(f"No skill is {state}." if state else "No skills yet. `evoskill learn` makes them.")
         return
-    roomy = console().width >= _ROOMY
+    wide = console().width >= _WIDE_TERMINAL
     table(
-        ["Skill", *["Kind"] * roomy, "State", "Risk", "Confidence", *["Uses"] * roomy, "Evidence"],
+        ["Skill", "Kind", "State", "Risk", "Confidence", "Uses", "Evidence"],
         (
             [
                 styled(stored.name, "cyan"),
-                *[stored.skill.kind] * roomy,
+                stored.skill.kind,
                 coloured(stored.state),
                 coloured(stored.skill.risk),
                 f"{stored.confidence:.0%}" if stored.confidence else "",
-                *[str(stored.successes + stored.failures)] * roomy,
-                _brief(stored.evidence),
+                str(stored.successes + stored.failures),
+                _evidence_score(stored.evidence),
             ]
             for stored in skills
         ),
         wrap=["Skill"],
+        hide=[] if wide else ["Kind", "Uses"],
     )
     if any(stored.evidence and stored.evidence.weak for stored in skills):
         say("* Weaker evidence: not replayed on the application itself.", style="dim")
-    for stored in beside if state is None else ():
-        say(f"Version {stored.version} of {stored.name} {_WAITS[stored.state]}.", style="dim")
+    if state is None:
+        for stored in waiting_versions:
+            say(f"Version {stored.version} of {stored.name} {_WAITS[stored.state]}.", style="dim")
 
 
-def _brief(evidence: Evidence | None) -> str:
-    return words.score(evidence) + "*" * bool(evidence and evidence.weak)
+def _evidence_score(evidence: Evidence | None) -> str:
+    score = words.score(evidence)
+    return f"{score}*" if evidence and evidence.weak else score
 
 
 def show_skill(
     name: SkillArgument,
     version: Annotated[
         int | None,
-        typer.Option("--version", metavar="N", min=1, max=10**9, help="Default: the current one."),
+        typer.Option(
+            "--version", metavar="N", min=1, max=MAX_INTEGER, help="Default: the current one."
+        ),
     ] = None,
     as_yaml: Annotated[
         bool,
@@ -114,7 +121,9 @@ def show_skill(
             return
         stored = store.skills.get(name, version)
         versions, current = store.skills.versions(stored.id), store.skills.get(stored.id).version
-        others = [kin.name for kin in store.skills.family(stored.id) if kin.id != stored.id]
+        others = [
+            member.name for member in store.skills.family(stored.id) if member.id != stored.id
+        ]
     if as_json:
         print_json(json_output.skill_detail(stored, versions))
         return
@@ -130,8 +139,8 @@ def show_skill(
 
 def _print_summary(stored: StoredSkill, others: list[str]) -> None:
     skill, rejected = stored.skill, stored.state == "rejected"
-    used = words.record(stored)
-    held = (
+    usage = words.record(stored)
+    remedies = (
         "It does not run until it is approved in `evoskill review`. "
         "Or use `skills rollback`, `skills retire` or `skills regenerate`."
     )
@@ -139,7 +148,7 @@ def _print_summary(stored: StoredSkill, others: list[str]) -> None:
     fields(
         [
             ("Rejected" if rejected else "Note", stored.reason),
-            ("Next", held if stored.state == "suspect" else ""),
+            ("Next", remedies if stored.state == "suspect" else ""),
             ("Does", skill.describe() if skill.trigger else ""),
             ("Learned on" if skill.trigger else "Task", template.show(skill.task)),
             ("Also", lines(map(template.show, skill.wordings))),
@@ -148,7 +157,7 @@ def _print_summary(stored: StoredSkill, others: list[str]) -> None:
             ("Parameters", lines(words.parameters(skill))),
             ("Origin", skill.origin),
             ("Risk", coloured(skill.risk)),
-            ("Confidence", f"{stored.confidence:.0%} ({used})" if stored.confidence else ""),
+            ("Confidence", f"{stored.confidence:.0%} ({usage})" if stored.confidence else ""),
         ]
     )
 
@@ -169,7 +178,7 @@ def print_procedure(stored: StoredSkill) -> None:
 
 def _step(step: SkillStep) -> Cell:
     risk = coloured(step.risk) if step.risk.needs_approval else ""
-    return joined(step.describe(), styled("(to log in)" * step.login, "dim"), risk)
+    return joined(step.describe(), aside("to log in" if step.login else ""), risk)
 
 
 def _write(write: WriteSpec) -> Cell:
@@ -179,7 +188,7 @@ def _write(write: WriteSpec) -> Cell:
 
 def print_evidence(evidence: Evidence) -> None:
     heading("Evidence")
-    fields([("", styled(words.basis(evidence), "yellow" * evidence.weak))], indent=0)
+    fields([("", styled(words.basis(evidence), "yellow" if evidence.weak else ""))], indent=0)
     if evidence.trials:
         headers = ["Without", "With", "Fired", "Agent calls", "Trial"]
         table(headers, map(_trial, [*evidence.trials, *evidence.varied]), wrap=["Trial"], indent=2)
@@ -187,9 +196,11 @@ def print_evidence(evidence: Evidence) -> None:
 
 def _trial(trial: Trial) -> list[Cell]:
     def verdict(passed: bool | None) -> Cell:
-        return "not run" if passed is None else coloured("passed" if passed else "failed")
+        if passed is None:
+            return "not run"
+        return coloured("passed" if passed else "failed")
 
-    what = joined(trial.task, styled(trial.variation and f"({trial.variation})", "dim"))
+    what = joined(trial.task, aside(trial.variation))
     return [
         verdict(trial.passed_without),
         verdict(trial.passed_with),
@@ -208,7 +219,7 @@ def _print_provenance(stored: StoredSkill, versions: list[StoredSkill], current:
             ("From run", skill.source_run),
             ("Proposer", skill.proposer),
             ("Platform", stored.platform),
-            ("Hash", stored.content_hash[:16]),
+            ("Hash", stored.content_hash[:_HASH_LENGTH]),
         ]
     )
     heading("Versions")
