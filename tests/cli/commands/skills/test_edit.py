@@ -1,42 +1,20 @@
 import os
 import shlex
 import sys
-from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from skills_ref import validate
 
-from evoskill.learning.candidate import Candidate
-from evoskill.learning.gate.admission import Admission
-from evoskill.learning.gate.decision import GateDecision
-from evoskill.learning.gate.gate import Ruling
-from evoskill.learning.report import LearnReport
-from evoskill.model.base import now
 from evoskill.model.risk import Risk
-from evoskill.model.skill import Trigger
 from evoskill.model.target import Scene
 from evoskill.runtime.lifecycle import feedback
-from evoskill.store.runs import FINAL
-from tests.cli.records import HOSTILE, a_run
-from tests.curation.samples import FORM, PROOF, click, supplier
-
-
-def add(store, *args, **changes):
-    return store.skills.add(supplier(*args, **changes), PROOF, "active")
+from tests.cli.commands.support import add, validated
+from tests.cli.records import a_run
+from tests.curation.samples import click, supplier
 
 
 def states(store):
     return {stored.name: (stored.version, stored.state) for stored in store.skills.select()}
-
-
-def validated(store, name, rejection=""):
-    (waiting,) = store.skills.waiting(name)
-    decision = GateDecision(
-        *(("reject", "failed") if rejection else ("admit", "proved")), rejection
-    )
-    ruling = Ruling(Candidate(waiting.skill, stored=waiting), decision, PROOF)
-    return Admission(store, LearnReport()).admit(ruling)
 
 
 def editor(monkeypatch, old, new):
@@ -148,79 +126,3 @@ def test_each_remedy_settles_the_review_of_a_suspect(cli, store, remedy, after):
     assert len(store.runs.summaries(studied=False)) == 2 * (remedy == "regenerate")
     cli("skills", "rollback", "add-supplier", "--to", 2)
     assert states(store) == {"add-supplier": (2, "active")}
-
-
-def test_export_and_import(cli, store, tmp_path, documented):
-    add(store)
-    add(store, "删除供应商{name}", incidental=["POST /autosave 0a1b2c3d"])
-    (first, _) = documented(cli("skills", "export", "-o", "out", "--json").json)
-    assert "a host, now app.invalid (origin)" in first["removed"]
-    assert cli("skills", "export", "add-supplier").out == Path(first["files"][0]).read_text("utf-8")
-    assert "name a folder" in cli("skills", "export").error
-    there = ("--library", "other", "--origin", "http://b.test")
-    assert "--origin URL" in cli("skills", "import", "out", *there[:2]).error
-
-    Path("out/z.yaml").write_text("format: 1\nname: z\nsteps: 3\n")
-    assert "z.yaml, line 3" in cli("skills", "import", "out", *there).error
-    Path("out/z.yaml").unlink()
-    assert cli("skills", "import", "out", "--dry-run", *there).status == 0
-    assert not Path("other").exists()
-    for outcome in ("new", "unchanged"):
-        results = documented(cli("skills", "import", "out", "--json", *there).json)
-        assert [result["outcome"] for result in results] == [outcome] * 2
-    listed = cli("skills", "list", "--json", *there[:2]).json
-    assert {(s["state"], s["origin"], s["evidence"]) for s in listed} == {
-        ("candidate", "http://b.test", None)
-    }
-    assert cli("skills", "show", "add-supplier", *there[:2]).status == 0
-    assert "is candidate" in cli("skills", "export", "add-supplier", "-o", "a.py", *there[:2]).error
-
-    cli("skills", "import", "out", *there[2:])
-    assert validated(store, "add-supplier-2").state == "active"
-    assert validated(store, "删除供应商-2").state == "pending"
-    Path(first["files"][0]).write_text("mine")
-    assert "--force" in cli("skills", "export", "-o", "out").error
-
-
-def test_agent_skills_folders_are_valid(cli, store):
-    add(store)
-    add(store, "新增供应商{name}")
-    add(store, 'Add --- "x": ' + "very-long_ " * 150 + "{name}" + HOSTILE, pitfalls=["a\n# b"])
-    trigger = Trigger(scene=FORM, placement="before")
-    add(store, kind="atomic", trigger=trigger, steps=[click("Close")])
-    assert cli("skills", "export", "--format", "agent-skills", "-o", "out").status == 0
-    assert [validate(folder) for folder in Path("out").iterdir()] == [[]] * 4
-    assert 'fill textbox "City" with "Oslo"' in Path("out/add-supplier/SKILL.md").read_text()
-    scripts = list(Path("out").glob("*/scripts/run.py"))
-    assert len([compile(script.read_bytes(), script, "exec") for script in scripts]) == 3
-    assert "it is atomic" in cli("skills", "export", "--format", "playwright", "-o", "py").text
-
-
-def test_stats_and_gc(cli, store, monkeypatch, documented):
-    old = {"started": now() - timedelta(days=40), "status": "success"}
-    source, spent, unseen = (a_run(store, **old) for _ in range(3))
-    skill = add(store, source_run=source.id)
-    a_run(store, status="success", agent_calls=0, served_by=skill.id, skills=[skill.id])
-    for run in (source, spent, unseen):
-        store.runs.amend(run.id, studied=run is not unseen)
-        store.runs.save_screenshot(run.id, FINAL, b"jpeg")
-    assert "Done by a skill alone 1 (25%)" in cli("stats").text
-    figures = cli("stats", "--days", 7, "--json").json
-    assert (figures["runs"], figures["most_used"]) == ({"success": 1}, {"add-supplier": 1})
-    documented(dict.fromkeys(figures))
-
-    teacher = a_run(store, started=source.started, studied=True, taught=["add-supplier"])
-    store.runs.save_screenshot(teacher.id, FINAL, b"jpeg")
-    monkeypatch.setenv("EVOSKILL_DORMANT_DAYS", "1e-9")
-    for dry in (["--dry-run"], []):
-        done = documented(cli("gc", "--screenshot-days", 30, "--json", *dry).json)
-        assert done == {"dormant": ["add-supplier"], "screenshots": 1, "bytes": 4}
-    assert [bool(store.runs.screenshot(r.id, FINAL)) for r in (source, spent, unseen)] == [
-        True,
-        False,
-        True,
-    ]
-    assert "add-supplier dormant" in cli("skills", "list").text
-    monkeypatch.setenv("EVOSKILL_FROZEN", "1")
-    for command in (["gc"], ["skills", "retire", "add-supplier"], ["learn"]):
-        assert "frozen" in cli(*command).error
