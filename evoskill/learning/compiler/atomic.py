@@ -1,4 +1,4 @@
-"""Writing atomic skills: a trigger taken from a recorded step, and a response."""
+"""Build an atomic skill from a trigger, taken from a recorded step, and a response."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ from evoskill.model.trajectory import Cause, Run, Step
 
 @dataclass(frozen=True)
 class AtomicSkillBuilder:
+    """Builds atomic skills for one task template, from a run that had these `values`."""
+
     kind: TaskTemplate
     values: dict[str, str]
     origin: str
@@ -34,6 +36,7 @@ class AtomicSkillBuilder:
         steps: list[SkillStep],
         cause: Cause,
     ) -> Skill:
+        """A skill that takes `steps` before, instead of or after an agent's step like `step`."""
         hit = None
         if step.target and step.target.is_control:
             with suppress(Unlearnable):
@@ -49,7 +52,7 @@ class AtomicSkillBuilder:
         return self._skill(trigger, steps, cause, step.screen)
 
     def on_sight(self, screen: Screen, says: list[str], steps: list[SkillStep]) -> Skill:
-        """Applies as soon as a screen says this, on whichever page of the application."""
+        """A skill that takes `steps` as soon as any page of the application shows `says`."""
         texts = [
             template.loosen_numbers(template.forget(to_template(t, without_secrets(self.values))))
             for t in says
@@ -65,7 +68,7 @@ class AtomicSkillBuilder:
         return {"kind": "check", "checked": action.checked} if action.kind == "check" else {}
 
     def _scene(self, screen: Screen) -> Scene:
-        """Without the record: a lesson holds for every task that comes to this screen."""
+        """The screen's scene without a record's headings, so that it holds for every record."""
         scene = describe_scene(screen, self.values)
         return scene.but(headings=[]) if template.has_slots(scene.path or "") else scene
 
@@ -90,12 +93,8 @@ def with_writes(skill: Skill, skill_id: str, run: Run, values: dict[str, str]) -
         sent = seen.sent if seen else []
         specs = [write_spec(write, values) for write in sent]
         specs = [spec.but(fields={}, path=template.forget(spec.path), reply=None) for spec in specs]
-        said = [
-            step.target.name if step.target and step.kind == "click" else "",
-            *(d.message for d in step.dialogs),
-        ]
-        risk = risk_of(
-            template.show(template.forget(" ".join(said))), [write.wording for write in sent]
-        )
+        clicked = step.target.name if step.target and step.kind == "click" else ""
+        label = " ".join([clicked, *(dialog.message for dialog in step.dialogs)])
+        risk = risk_of(template.show(template.forget(label)), [write.wording for write in sent])
         steps.append(step.but(writes=specs or step.writes, risk=highest([risk, step.risk])))
     return skill.but(steps=steps, background=run.background)

@@ -1,4 +1,4 @@
-"""One draft out of all the passing runs of a kind."""
+"""Pick one run of a task template as the base of a draft, and generalise it over the others."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,55 +15,57 @@ _MAX_RUNS = 6
 
 def best_draft(
     runs: Sequence[Run],
-    kind: TaskTemplate,
+    task_template: TaskTemplate,
     origin: str,
-    witnesses: Sequence[Run] = (),
+    supporting_runs: Sequence[Run] = (),
     *,
     branching: bool = True,
 ) -> tuple[Draft, Run]:
-    """The most general and then the shortest run is the base; the others correct it.
+    """The draft and its base run, which is the most general and then the shortest one.
 
-    `witnesses` may correct the base, but not be it. Where the runs entered different things that
-    their tasks do not give, each may have read its entry off a screen.
+    `supporting_runs` help to generalise the base, but rank last as a base themselves. If the runs
+    entered different values that their tasks do not give, they are compile_one again on the
+    assumption that each copied its value from a screen.
     """
-    compiled = partial(compile_run, origin=origin, branching=branching)
-    draft, source = _merged(runs, kind, witnesses, compiled)
+    compile_one = partial(compile_run, origin=origin, branching=branching)
+    draft, source = _generalised_draft(runs, task_template, supporting_runs, compile_one)
     if draft.disproved:
-        entered = [{s.value or "" for s in run.steps} for run in (*runs, *witnesses)]
+        entered = [{s.value or "" for s in run.steps} for run in (*runs, *supporting_runs)]
         with suppress(Unlearnable):
-            copying = partial(compiled, constant=set.intersection(*entered))
-            reader, run = _merged(runs, kind, witnesses, copying)
-            if not (reader.disproved or reader.suspicion):
-                return reader, run
+            copying = partial(compile_one, constant=set.intersection(*entered))
+            with_copies, run = _generalised_draft(runs, task_template, supporting_runs, copying)
+            if not (with_copies.disproved or with_copies.suspicion):
+                return with_copies, run
     return draft, source
 
 
-def _merged(
+def _generalised_draft(
     runs: Sequence[Run],
-    kind: TaskTemplate,
-    witnesses: Sequence[Run],
-    compiled: Callable[..., Draft],
+    task_template: TaskTemplate,
+    supporting_runs: Sequence[Run],
+    compile_one: Callable[..., Draft],
 ) -> tuple[Draft, Run]:
     drafts, problems = [], []
-    for run in [*runs, *witnesses][:_MAX_RUNS]:
-        if (values := kind.values(run)) is None:
+    for run in [*runs, *supporting_runs][:_MAX_RUNS]:
+        if (values := task_template.values(run)) is None:
             continue
         try:
-            drafts.append((compiled(run, kind, values), run))
+            drafts.append((compile_one(run, task_template, values), run))
         except Unlearnable as problem:
             problems.append(problem)
     if not drafts:
-        raise (
-            problems[0] if problems else Unlearnable("Its values cannot be told from its wording.")
-        )
+        if problems:
+            raise problems[0]
+        raise Unlearnable("Its values cannot be told from its wording.")
 
     def rank(pair: tuple[Draft, Run]) -> tuple[object, ...]:
+        """The lowest becomes the base."""
         draft, run = pair
         steps = [step for step in draft.skill.steps if not step.login]
         pinned = sum(parameter.pinned for parameter in draft.skill.parameters)
         logs_in = len(steps) < len(draft.skill.steps)
         return (
-            run in witnesses,
+            run in supporting_runs,
             not run.passed,
             pinned,
             not any(step.each for step in steps),

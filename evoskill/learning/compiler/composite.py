@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from evoskill.learning.compiler import derived_values, hardcoded_values, loops
-from evoskill.learning.compiler import postcondition as outcomes
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.operations import Operation
-from evoskill.learning.compiler.postcondition import with_output_reads
+from evoskill.learning.compiler.postcondition import postcondition, with_output_reads
 from evoskill.learning.compiler.steps import to_steps
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import without_secrets
@@ -22,10 +21,12 @@ from evoskill.model.trajectory import Run
 from evoskill.model.urls import path_of
 from evoskill.model.write import Write
 
+_SHORT_VALUE = 3  # a value of at most this length may equal a constant by chance
+
 
 @dataclass(frozen=True)
 class Draft:
-    """A candidate, with the example that it was made from."""
+    """A composite skill that has not been gated yet, with the example that it was compiled from."""
 
     skill: Skill
     values: dict[str, str]
@@ -34,30 +35,35 @@ class Draft:
     doubtful: frozenset[str] = frozenset()
     """Parameters whose value was entered twice, one time perhaps by coincidence."""
     suspicion: str = ""
-    """Why a constant that it enters may really depend on the task."""
+    """Why a constant that it enters may really depend on the task. Empty if there is no doubt."""
     disproved: bool = False
-    """Another passing run entered something else there."""
-    readings: dict[str, str] = field(default_factory=dict)
+    """Whether another passing run did something else in place of that constant."""
+    slot_examples: dict[str, str] = field(default_factory=dict)
     """Examples for the slots that no parameter fills: what it read, and a loop's item."""
 
 
 def compile_run(
     run: Run,
-    kind: TaskTemplate,
+    task_template: TaskTemplate,
     values: dict[str, str],
     origin: str,
     *,
     constant: Collection[str] | None = None,
     branching: bool = True,
 ) -> Draft:
-    """Given the `constant` entries, any other that a screen showed is taken to be read there."""
-    listed = [p for p in kind.parameters if p.separator]
-    given, lone = values, [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
-    values = {name: value for name, value in values.items() if name not in lone}
-    moves = with_output_reads(run, clean_trajectory(run, values, branching=branching))
+    """The draft of one run, or Unlearnable.
+
+    If `constant` is given, an entry that is not in it and that a screen showed is taken to have
+    been copied from that screen.
+    """
+    listed = [p for p in task_template.parameters if p.separator]
+    given = values
+    one_item_lists = [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
+    values = {name: value for name, value in values.items() if name not in one_item_lists}
+    ops = with_output_reads(run, clean_trajectory(run, values, branching=branching))
     if constant is not None:
-        moves = derived_values.with_copies(run, moves, values, constant)
-    if not moves:
+        ops = derived_values.with_copies(run, ops, values, constant)
+    if not ops:
         raise Unlearnable("It has no steps: the task needed nothing done, or nothing was seen.")
     used = [v for v in without_secrets(values).values() if v]
     if twice := next((v for v in used if used.count(v) > 1), None):
@@ -66,44 +72,47 @@ def compile_run(
             "Run the task once with values that differ.",
         )
     writes = [
-        [write for write in move.writes if not _is_incidental(write, move, moves[i + 1 :])]
-        for i, move in enumerate(moves)
+        [write for write in op.writes if not _is_incidental(write, op, ops[i + 1 :])]
+        for i, op in enumerate(ops)
     ]
     declared = {write.id for step_writes in writes for write in step_writes}
-    incidental = {w.signature for move in moves for w in move.writes if w.id not in declared}
-    steps = to_steps(moves, values, run.origin, writes, " ".join([kind.text, *kind.directions]))
+    incidental = {w.signature for op in ops for w in op.writes if w.id not in declared}
+    task_text = " ".join([task_template.text, *task_template.directions])
+    steps = to_steps(ops, values, run.origin, writes, task_text)
     derived_values.order_dates(steps, values)
     derived_values.split_dates(steps, values)
-    readings = derived_values.readings_used(moves, steps)
+    slot_examples = derived_values.link_reads(ops, steps)
     hardcoded_values.check_dates(steps, values)
-    hardcoded_values.check_ranking(kind.text, moves, steps)
-    postcondition, visible_proof = outcomes.postcondition(run, moves, values)
+    hardcoded_values.check_ranking(task_template.text, ops, steps)
+    final_scene, visible_proof = postcondition(run, ops, values)
     skill = Skill(
-        kind="composite", origin=origin, task=kind.text, directions=list(kind.directions),
-        steps=steps, postcondition=postcondition, visible_proof=visible_proof,
-        background=run.background,
-        incidental=sorted(incidental), fingerprint=fingerprint([m.step.screen for m in moves]),
+        kind="composite", origin=origin, task=task_template.text,
+        directions=list(task_template.directions), steps=steps, postcondition=final_scene,
+        visible_proof=visible_proof, background=run.background,
+        incidental=sorted(incidental), fingerprint=fingerprint([o.step.screen for o in ops]),
         proposer="compilation", source_run=run.id,
     )  # fmt: skip
-    doubtful, suspicion = (
-        _doubtful(steps, values),
-        hardcoded_values.suspected_constant(run, moves, steps),
-    )
+    ambiguous = _ambiguous_parameters(steps, values)
+    suspicion = hardcoded_values.suspected_constant(run, ops, steps) or ""
     for parameter in listed:
         skill, values = _with_list(skill, parameter, values, given)
-        readings |= {ITEM: given.get(f"{parameter.name}.0", "")}
-    if len(skill.steps) < len(steps):  # a loop's first turn stands for the rest
+        slot_examples |= {ITEM: given.get(f"{parameter.name}.0", "")}
+    if len(skill.steps) < len(steps):  # a loop keeps only the writes of its first iteration
         start = next(i for i, step in enumerate(skill.steps) if step.each)
         end = start + sum(bool(step.each) for step in skill.steps)
         writes = writes[:end] + writes[end + len(steps) - len(skill.steps) :]
-    skill = with_parameters(skill.but(parameters=list(kind.parameters)), values)
-    return Draft(skill, values, writes, doubtful, suspicion, readings=readings)
+    skill = with_parameters(skill.but(parameters=list(task_template.parameters)), values)
+    return Draft(skill, values, writes, ambiguous, suspicion, slot_examples=slot_examples)
 
 
 def _with_list(
     skill: Skill, parameter: Parameter, values: dict[str, str], given: dict[str, str]
 ) -> tuple[Skill, dict[str, str]]:
-    """A list stays one only where the skill loops over it, or enters it whole."""
+    """The skill and its values, with one list parameter resolved.
+
+    It stays a list if the skill can loop over it or enters it whole. Otherwise each item becomes
+    a parameter of its own.
+    """
     name = parameter.name
     whole_list = lists.without_items(values, [name]) | {name: given.get(name, "")}
     has_loop = any(step.each for step in skill.steps)
@@ -117,44 +126,51 @@ def _with_list(
     return skill.but(task=task), {k: v for k, v in values.items() if k != name}
 
 
-def _is_incidental(write: Write, move: Operation, later: list[Operation]) -> bool:
-    """An autosave or a look-up: sent while typing, with the real submit still to come."""
+def _is_incidental(write: Write, op: Operation, later: list[Operation]) -> bool:
+    """Whether a write is an autosave or a look-up: sent while typing, before the real submit."""
     to_come = [path_of(w.url) for other in later for w in other.writes]
-    if move.kind != "fill" or not to_come:
+    if op.kind != "fill" or not to_come:
         return False
     echoes = any(
-        text and (move.text.startswith(text) or move.text in text) for text in write.data.values()
+        text and (op.text.startswith(text) or op.text in text) for text in write.data.values()
     )
     return echoes or path_of(write.url) in to_come
 
 
 def with_parameters(skill: Skill, values: Values) -> Skill:
-    """A value that steers no step and names no record holds the skill to that very value."""
-    steering = {n for step in skill.steps for text in step.uses() for n in template.names(text)}
-    steering |= next((s for s in skill.steps if not s.login), skill.steps[0]).scene.parameters
+    """The skill with a parameter for each value.
+
+    A composite's parameter is pinned to its example if no step uses it and the first screen does
+    not check it, since another value would change nothing.
+    """
+    used = {n for step in skill.steps for text in step.uses() for n in template.names(text)}
+    used |= next((s for s in skill.steps if not s.login), skill.steps[0]).scene.parameters
     known = {parameter.name: parameter for parameter in skill.parameters if not parameter.secret}
     parameters = [
         Parameter(name=name, secret=True)
         if is_secret(value)
-        else _exemplified(known.get(name, Parameter(name=name)), value).but(
-            pinned=skill.kind == "composite" and name not in steering
+        else _with_example(known.get(name, Parameter(name=name)), value).but(
+            pinned=skill.kind == "composite" and name not in used
         )
         for name, value in values.items()
     ]
     return skill.but(parameters=parameters)
 
 
-def _exemplified(parameter: Parameter, value: str) -> Parameter:
+def _with_example(parameter: Parameter, value: str) -> Parameter:
+    """The parameter with `value` as its main example. One that has further examples keeps all."""
     others = (parameter.example, *parameter.examples) if parameter.examples else ()
     return parameter.but(example=value, examples=[text for text in others if text != value])
 
 
 def fingerprint(screens: list[Screen]) -> str:
+    """A hash of the controls that the screens have."""
     controls = sorted({control for screen in screens for control in screen.shape})
     return sha256("\n".join(controls).encode()).hexdigest()[:16]
 
 
-def _doubtful(steps: list[SkillStep], values: Values) -> frozenset[str]:
+def _ambiguous_parameters(steps: list[SkillStep], values: Values) -> frozenset[str]:
+    """Short or numeric values that were entered twice: a second "1" may be a constant."""
     entries = [name for s in steps if s.kind in ENTRIES for name in template.names(s.value)]
-    commonplace = {n for n, v in values.items() if len(v) <= 3 or as_number(v) is not None}
-    return frozenset(name for name in commonplace if entries.count(name) > 1)
+    common = {n for n, v in values.items() if len(v) <= _SHORT_VALUE or as_number(v) is not None}
+    return frozenset(name for name in common if entries.count(name) > 1)

@@ -1,4 +1,4 @@
-"""Entries that the task does not spell out: a part of one of its dates, or a value off a screen."""
+"""Entries that the task does not spell out: parts of its dates, and values copied from a screen."""
 
 from collections.abc import Collection, Sequence
 from itertools import product
@@ -18,59 +18,69 @@ _ENTERED = ("fill", "select")
 
 
 def with_copies(
-    run: Run, moves: list[Operation], values: Values, constants: Collection[str]
+    run: Run, ops: list[Operation], values: Values, constants: Collection[str]
 ) -> list[Operation]:
-    """The moves, with a reading before each entry that repeats what one place on a screen shows."""
-    moves, asked = list(moves), " ".join([run.task.text, *run.task.steps])
-    for move in [m for m in moves if m.kind in _ENTERED and m.text and not m.step.screen.is_login]:
-        at = next(i for i, other in enumerate(moves) if other is move)
-        read = [m.step.value for m in moves[:at] if m.kind == "read"]
-        given = mentions(asked, move.text) or template.names(to_template(move.text, values))
-        if given or move.text in (*read, *constants) or move.kept:
+    """The operations, with a read before each entry whose text one element of a screen showed."""
+    ops, asked = list(ops), " ".join([run.task.text, *run.task.steps])
+    for op in [o for o in ops if o.kind in _ENTERED and o.text and not o.step.screen.is_login]:
+        at = next(i for i, other in enumerate(ops) if other is op)
+        read = [o.step.value for o in ops[:at] if o.kind == "read"]
+        given = mentions(asked, op.text) or template.names(to_template(op.text, values))
+        if given or op.text in (*read, *constants) or op.kept:
             continue
-        own = {m.target.ref for m in moves[: at + 1] if m.target and m.kind in _ENTERED}
+        own = {o.target.ref for o in ops[: at + 1] if o.target and o.kind in _ENTERED}
         for i in reversed(range(at + 1)):
-            screen = moves[i].first.screen
+            screen = ops[i].first.screen
             others = screen.but(elements=[e for e in screen.elements if e.ref not in own])
-            if source := postcondition.source(others, move.text):
+            if source := postcondition.element_showing(others, op.text):
                 name = f"copied_{len(read) + 1}" if read else "copied"
-                moves.insert(i, postcondition.reading(run, screen, source, name, move.text))
+                ops.insert(i, postcondition.read_operation(run, screen, source, name, op.text))
                 break
-    return moves
+    return ops
 
 
-def readings_used(moves: Sequence[Operation], steps: list[SkillStep]) -> dict[str, str]:
-    """Make each later entry of what was read depend on that reading. Returns those readings."""
+def link_reads(ops: Sequence[Operation], steps: list[SkillStep]) -> dict[str, str]:
+    """Make each entry of a text that was read earlier use that read's slot, in place.
+
+    Returns the text of each read that is now used, by its output name.
+    """
     used = {}
-    for i, (move, step) in enumerate(zip(moves, steps, strict=True)):
-        text = move.step.value if move.kind == "read" else None
-        for j in range(i + 1, len(steps)) if text else ():
-            if text and steps[j].kind in _ENTERED and steps[j].value == template.literal(text):
-                _derive(steps, j, template.slot(step.output))
+    for i, (op, step) in enumerate(zip(ops, steps, strict=True)):
+        text = op.step.value if op.kind == "read" else None
+        if not text:
+            continue
+        for j in range(i + 1, len(steps)):
+            if steps[j].kind in _ENTERED and steps[j].value == template.literal(text):
+                _use_slot(steps, j, template.slot(step.output))
                 used[step.output] = text
     return used
 
 
 def order_dates(steps: list[SkillStep], values: Values) -> None:
-    """Where a date with slashes went into a field as ISO, that shows how to read it."""
+    """Record, in place, whether the task's "03/04/2025" has the day or the month first.
+
+    A step that entered the date in ISO form shows which.
+    """
     for (name, value), order in product(values.items(), DATE_ORDERS):
         for i, step in enumerate(steps):
             if step.kind in _ENTERED and step.value == spell(value, order):
-                _derive(steps, i, template.slot(name, order))
+                _use_slot(steps, i, template.slot(name, order))
 
 
 def split_dates(steps: list[SkillStep], values: Values) -> None:
-    """Where the day, the month and the year of a date each went into a field, say so."""
+    """Where a date's day, month and year each went into a field, give those steps slots."""
     for name, value in values.items():
         day = as_date(value)
+        if day is None:
+            continue
         found: dict[tuple[str, str], int] = {}
-        for part, spellings in DATE_PARTS.items() if day else ():
+        for part, spellings in DATE_PARTS.items():
             for i, step in enumerate(steps):
                 fitting = [s for s in spellings if spell(value, s) == step.value]
                 if fitting and step.kind in _ENTERED and i not in found.values():
                     found[part, fitting[0]] = i
                     break
-        if day is None or len(found) < len(DATE_PARTS):
+        if len(found) < len(DATE_PARTS):
             continue
         numeric = all(steps[i].value.isdigit() for i in found.values())
         if numeric and day.day == day.month:
@@ -79,11 +89,11 @@ def split_dates(steps: list[SkillStep], values: Values) -> None:
                 "Run the task once with another date.",
             )
         for (_, spelling), i in found.items():
-            _derive(steps, i, template.slot(name, spelling))
+            _use_slot(steps, i, template.slot(name, spelling))
 
 
-def _derive(steps: list[SkillStep], at: int, slot: str) -> None:
-    """The step enters `slot`, and the write that carries the entry carries that."""
+def _use_slot(steps: list[SkillStep], at: int, slot: str) -> None:
+    """Replace a step's literal value with `slot`, there and in the writes that carry it."""
     literal, target = steps[at].value, steps[at].target
     field = target.field if target else ""
 

@@ -1,4 +1,4 @@
-"""Keeping, of a draft, what a second passing run agrees with.
+"""Generalise a draft: keep only what a second passing run confirms.
 
 One run cannot show whether a heading belongs to the record, or whether a "2" is the parameter.
 """
@@ -22,6 +22,10 @@ from evoskill.model.write import ReplyShape, Write, WriteSpec
 
 
 def generalise_with(draft: Draft, other: Draft) -> Draft:
+    """`draft` without the checks that `other` disproves, and with its optional steps.
+
+    Where the two runs did different things, the result is marked as `disproved`.
+    """
     if len({any(step.each for step in d.skill.steps) for d in (draft, other)}) > 1:
         return draft  # a list of one item shows no loop
     merger, skill = _Merger(draft, other), draft.skill
@@ -55,12 +59,15 @@ def generalise_with(draft: Draft, other: Draft) -> Draft:
         and kept.parameters >= skill.postcondition.parameters
     )
     merged = with_parameters(merged.but(visible_proof=proof), draft.values)
-    # A constant is borne out by a run with other values, and disproved by one that differs in it.
-    differs = (draft.values, draft.readings) != (other.values, other.readings)
-    cleared = differs and len(matched) == len(skill.steps)
-    merger.compare_deeds()
-    suspicion = merger.contradiction or ("" if cleared and not draft.disproved else draft.suspicion)
-    disproved = draft.disproved or bool(merger.contradiction)
+    # A run with other values confirms a constant if it entered the same, and else disproves it.
+    differs = (draft.values, draft.slot_examples) != (other.values, other.slot_examples)
+    confirmed = differs and len(matched) == len(skill.steps)
+    merger.compare_outcomes()
+    suspicion, disproved = draft.suspicion, draft.disproved
+    if merger.contradiction is not None:
+        suspicion, disproved = merger.contradiction, True
+    elif confirmed and not disproved:
+        suspicion = ""
     return replace(
         draft, skill=merged, writes=writes, doubtful=draft.doubtful - settled,
         suspicion=suspicion, disproved=disproved,
@@ -68,7 +75,7 @@ def generalise_with(draft: Draft, other: Draft) -> Draft:
 
 
 def without_screen_checks(skill: Skill) -> Skill:
-    """For a sandbox only: the same steps, without the checks that one example may have overdone."""
+    """The same steps without the checks that may fit only one example. For a sandbox only."""
 
     def step(old: SkillStep) -> SkillStep:
         target = old.target
@@ -80,7 +87,7 @@ def without_screen_checks(skill: Skill) -> Skill:
 
 
 def interpretations(draft: Draft) -> Iterator[Draft]:
-    """The draft, and then each way in which one entry of a doubtful value could be a constant."""
+    """The draft, then one variant for each ambiguous entry, in which that entry is a constant."""
     yield draft
     steps = draft.skill.steps
     for i in reversed(range(len(steps))):
@@ -102,10 +109,16 @@ def interpretations(draft: Draft) -> Iterator[Draft]:
 
 
 class _Merger:
+    """Combines the corresponding parts of two drafts.
+
+    It also collects the signatures of `incidental` writes, and a `contradiction`: a sentence
+    about something that the two runs did differently.
+    """
+
     def __init__(self, ours: Draft, theirs: Draft) -> None:
         self._ours, self._theirs = ours, theirs
         self.incidental: set[str] = set()
-        self.contradiction = ""
+        self.contradiction: str | None = None
 
     def agreed(self, a: str, b: str) -> str | None:
         """The template that describes both runs, if either does."""
@@ -113,28 +126,35 @@ class _Merger:
             return a
         return b if template.matches(b, _example(a, self._ours), self._ours.values) else None
 
-    def compare_deeds(self) -> None:
-        """Runs that end in different writes, or make different choices, took a decision."""
+    def compare_outcomes(self) -> None:
+        """Note a contradiction if the runs end in different writes, or make different choices."""
         a, b = self._ours.skill, self._theirs.skill
         if a.writes and b.writes and not self.contradiction:
             x, y = a.writes[-1], b.writes[-1]
             fixed = [
                 k for k, v in x.fields.items() if not template.has_slots(v + y.fields.get(k, "{*}"))
             ]
-            same = x.method == y.method and self._near(x.path, y.path)
+            same = x.method == y.method and self._same_endpoint(x.path, y.path)
             if not same or any(x.fields[k] != y.fields[k] for k in fixed):
                 self.contradiction = f"The passing runs end in different writes ({x}, {y})."
         if odd := sorted(_choices(a).keys() ^ _choices(b).keys()):
             choice = (_choices(a) | _choices(b))[odd[0]]
             self.contradiction = self.contradiction or f"Only one passing run would {choice}."
 
+    def _shared(self, a: str, b: str) -> str | None:
+        """The template that describes both runs, or else one with a wildcard that does."""
+        return self.agreed(a, b) or common_template(a, b)
+
     def _common(self, ours: list[str], theirs: list[str]) -> list[str]:
+        """Those of our texts that the other run has too, generalised where they must be."""
         kept = []
         for a in ours:
             same = [text for b in theirs if (text := self.agreed(a, b)) is not None]
-            kin = [b for b in theirs if template.names(b) == template.names(a)]
-            if same or (kin and template.names(a) and (same := common_template(a, kin[0]))):
+            same_slots = [b for b in theirs if template.names(b) == template.names(a)]
+            if same:
                 kept.append(same[0])
+            elif same_slots and (common := common_template(a, same_slots[0])):
+                kept.append(common)
         return kept
 
     def _common_fields(self, ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
@@ -142,44 +162,48 @@ class _Merger:
         return {name: text for name, text in agreed.items() if text is not None}
 
     def _path(self, a: str | None, b: str | None) -> str | None:
+        """The path with a wildcard for each segment that differs. None if the depths differ."""
         if a is None or b is None or a.count("/") != b.count("/"):
             return None
         pairs = zip(a.split("/"), b.split("/"), strict=True)
         return "/".join(x if x == y else self.agreed(x, y) or template.ANYTHING for x, y in pairs)
 
     def scene(self, a: Scene, b: Scene, *, guards: bool = False) -> Scene:
-        """One that `guards` a write keeps naming its record, even if it then stops on the other."""
-        shows = [self._common([text], b.shows) or [text] * guards for text in a.shows]
+        """What both scenes have.
+
+        One that `guards` a write keeps its record checks, even those that the other run fails.
+        """
+        shows = []
+        for text in a.shows:
+            if common := self._common([text], b.shows):
+                shows += common
+            elif guards:
+                shows.append(text)
         return Scene(
             path=self._path(a.path, b.path),
             query=self._common_fields(a.query, b.query),
             headings=self._common(a.headings, b.headings),
-            shows=[text for kept in shows for text in kept],
+            shows=shows,
             says=self._common(a.says, b.says),
             holds=self._common_fields(a.holds, b.holds),
             shape=[control for control in a.shape if control in b.shape],
         )
 
     def target(self, a: Target, b: Target) -> Target:
+        """`a` without the attributes and cells that differ in `b`."""
         row = [
             cell.but(text=text)
             for cell in a.row
-            for twin in b.row
-            if twin.column == cell.column
-            and (
-                text := self.agreed(cell.text, twin.text)
-                or next(iter(common_template(cell.text, twin.text)), None)
-            )
+            for counterpart in b.row
+            if counterpart.column == cell.column
+            and (text := self._shared(cell.text, counterpart.text))
         ]
-        if (
-            a.parameters
-            and not any(template.names(cell.text) for cell in row)
-            and not template.names(a.name)
-        ):
-            row = a.row if b.parameters else row
+        names_record = any(template.names(cell.text) for cell in row) or template.names(a.name)
+        if a.parameters and b.parameters and not names_record:
+            row = a.row
         name, must = self.agreed(a.name, b.name), list(a.must)
-        if name is None and (framed := common_template(a.name, b.name)):
-            name = framed[0]
+        if name is None:
+            name = common_template(a.name, b.name)
         if name is None and a.column and a.column == b.column:  # the record's own text
             name, must = template.ANYTHING, [*{*must, "column"}]
         aliases = a.aliases
@@ -199,42 +223,38 @@ class _Merger:
         )  # fmt: skip
 
     def step(self, i: int, j: int) -> tuple[SkillStep, list[Write]]:
+        """Our step `i` combined with their step `j`, and the recorded writes that it declares."""
         a, b = self._ours.skill.steps[i], self._theirs.skill.steps[j]
         value = self.agreed(a.value, b.value)
         if a.kind in ENTRIES and (value is None or a.checked != b.checked):
             self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
         dialogs = [
-            x.but(
-                message=self.agreed(x.message, y.message)
-                or next(iter(common_template(x.message, y.message)), x.message)
-            )
+            x.but(message=self._shared(x.message, y.message) or x.message)
             for x, y in zip(a.dialogs, b.dialogs, strict=False)
         ]
         specs, writes = self._writes(a, self._ours.writes[i], b, self._theirs.writes[j])
         guards = any(step.writes for step in (b, *self._ours.skill.steps[i:]))
+        changes = (a.changes or b.changes) if a.kind == "fill" else (a.changes and b.changes)
         merged = a.but(
             value=a.value if value is None else value,
             target=a.target and b.target and self.target(a.target, b.target),
             scene=self.scene(a.scene, b.scene, guards=guards), hover=a.hover or b.hover,
-            seek=[way for way in ("scroll", "page") if way in (*a.seek, *b.seek)],
-            changes=(any if a.kind == "fill" else all)((a.changes, b.changes)),
-            masked=a.masked or b.masked,
+            seek=[how for how in ("scroll", "page") if how in (*a.seek, *b.seek)],
+            changes=changes, masked=a.masked or b.masked,
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
             writes=specs, risk=highest([a.risk, b.risk]),
         )  # fmt: skip
-        if (
-            a.target
-            and merged.target
-            and a.target.parameters - merged.target.parameters
-            and not merged.target.parameters
-        ):
+        if a.target and a.target.parameters and merged.target and not merged.target.parameters:
             self.contradiction = f"Only one passing run would {a.describe()}."
         return merged, writes
 
     def _writes(
         self, a: SkillStep, ours: list[Write], b: SkillStep, theirs: list[Write]
     ) -> tuple[list[WriteSpec], list[Write]]:
-        """A write that only one of the runs sent is allowed, but not required."""
+        """The step's write specs, and the recorded write of each.
+
+        A minor write that only one run sent becomes incidental: allowed, but not required.
+        """
         if not ours and not any(self._ours.writes):  # an imported run shows no requests
             return b.writes, theirs
         unmatched, specs, writes = list(zip(b.writes, theirs, strict=True)), [], []
@@ -242,11 +262,11 @@ class _Merger:
             same = (
                 pair
                 for pair in unmatched
-                if pair[0].method == spec.method and self._near(spec.path, pair[0].path)
+                if pair[0].method == spec.method and self._same_endpoint(spec.path, pair[0].path)
             )
-            if twin := next(same, None):
-                unmatched.remove(twin)
-                specs.append(self._spec(spec, twin[0]))
+            if counterpart := next(same, None):
+                unmatched.remove(counterpart)
+                specs.append(self._spec(spec, counterpart[0]))
                 writes.append(write)
             elif spec.fields or len(ours) == 1:
                 specs.append(spec)
@@ -261,35 +281,37 @@ class _Merger:
         }
         return specs, writes
 
-    def _near(self, a: str, b: str) -> bool:
-        """Two paths that differ in a record's name at most, and not in their last word."""
+    def _same_endpoint(self, a: str, b: str) -> bool:
+        """Whether two paths differ in one segment at most, which is not the last."""
         merged = self._path(a, b)
         if merged is None or merged == a:
             return merged is not None
-        vague = merged.count(template.ANYTHING) - a.count(template.ANYTHING)
-        return vague <= 1 and not merged.rstrip("/").endswith(template.ANYTHING)
+        new_wildcards = merged.count(template.ANYTHING) - a.count(template.ANYTHING)
+        return new_wildcards <= 1 and not merged.rstrip("/").endswith(template.ANYTHING)
 
     def _spec(self, a: WriteSpec, b: WriteSpec) -> WriteSpec:
-        reply = a.reply or b.reply
-        if a.reply and b.reply and a.reply.status == b.reply.status:
-            both = bool(a.reply.keys and b.reply.keys)
-            reply = ReplyShape(
-                status=a.reply.status,
-                message=self.agreed(a.reply.message, b.reply.message) or "",
-                location=self._path(a.reply.location, b.reply.location),
-                keys=[k for k in a.reply.keys if k in b.reply.keys]
-                if both
-                else a.reply.keys or b.reply.keys,
-                verdicts=dict(a.reply.verdicts.items() & b.reply.verdicts.items())
-                if both
-                else a.reply.verdicts or b.reply.verdicts,
-            )
-        fields = (
-            self._common_fields(a.fields, b.fields)
-            if a.fields and b.fields
-            else a.fields or b.fields
+        if a.fields and b.fields:
+            fields = self._common_fields(a.fields, b.fields)
+        else:
+            fields = a.fields or b.fields
+        path = self._path(a.path, b.path) or a.path
+        return a.but(path=path, fields=fields, reply=self._reply(a.reply, b.reply))
+
+    def _reply(self, a: ReplyShape | None, b: ReplyShape | None) -> ReplyShape | None:
+        if not (a and b and a.status == b.status):
+            return a or b
+        if a.keys and b.keys:
+            keys = [key for key in a.keys if key in b.keys]
+            verdicts = dict(a.verdicts.items() & b.verdicts.items())
+        else:
+            keys, verdicts = a.keys or b.keys, a.verdicts or b.verdicts
+        return ReplyShape(
+            status=a.status,
+            message=self.agreed(a.message, b.message) or "",
+            location=self._path(a.location, b.location),
+            keys=keys,
+            verdicts=verdicts,
         )
-        return a.but(path=self._path(a.path, b.path) or a.path, fields=fields, reply=reply)
 
 
 def _choices(skill: Skill) -> dict[str, str]:
@@ -303,11 +325,13 @@ def _choices(skill: Skill) -> dict[str, str]:
 
 
 def _example(text: str, draft: Draft) -> str:
-    return "".join(
-        part
-        if isinstance(part, str)
-        else "0"
-        if part.name in "#*"
-        else template.render(template.slot(*part), draft.readings | draft.values)
-        for part in template.parse(text)
-    )
+    """The template filled in with the draft's values, and with "0" for each wildcard."""
+    parts = []
+    for part in template.parse(text):
+        if isinstance(part, str):
+            parts.append(part)
+        elif part.name in "#*":
+            parts.append("0")
+        else:
+            parts.append(template.render(template.slot(*part), draft.slot_examples | draft.values))
+    return "".join(parts)

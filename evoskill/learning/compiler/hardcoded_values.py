@@ -1,4 +1,4 @@
-"""Entries that look constant in one run, and would be wrong in the next."""
+"""Detect entries that look constant in one run, and would be wrong in the next."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -19,28 +19,31 @@ REMEDY = "Give that value in the task; if it never varies, a run with other valu
 _DATE = re.compile(r"\b(?:\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
 
 
-def suspected_constant(run: Run, moves: Sequence[Operation], steps: Sequence[SkillStep]) -> str:
-    """Names something entered or opened that the task does not give: the agent worked it out."""
+def suspected_constant(
+    run: Run, ops: Sequence[Operation], steps: Sequence[SkillStep]
+) -> str | None:
+    """A sentence about the first value that the run entered or opened and the task does not give.
+
+    The agent may have worked that value out. None if there is none; a date raises Unlearnable.
+    """
     asked = " ".join([run.task.text, *run.task.steps]).lower()
     varies = bool(run.task.params or _ids(run.task.url or "")) or any(s.needs for s in steps)
     shown: list[str] = []
-    for move, step in zip(moves, steps, strict=True):
-        screen = move.step.screen
+    for op, step in zip(ops, steps, strict=True):
+        screen = op.step.screen
         shown += [e.name for e in screen.shown if e.column or not e.is_control]
-        shown += [e.value for e in screen.controls if e.takes_text and not move.on(e)]
+        shown += [e.value for e in screen.controls if e.takes_text and not op.on(e)]
         fixed = "".join(p for p in template.parse(step.value) if isinstance(p, str)).strip()
-        unnamed = (
-            [id_ for id_ in _ids(fixed) if not mentions(asked, id_)]
-            if step.kind == "navigate"
-            else []
+        opens_unnamed_id = step.kind == "navigate" and any(
+            not mentions(asked, id_) for id_ in _ids(fixed)
         )
-        if unnamed and varies and not step.scene.path:
+        if opens_unnamed_id and varies and not step.scene.path:
             return f"It opened {quote(fixed)}, whose id the task does not give."
-        if step.kind == "click" and not step.needs and (picked := _picked_date(move, asked)):
+        if step.kind == "click" and not step.needs and (picked := _picked_date(op, asked)):
             raise Unlearnable(
                 f"It picked the date {quote(picked)}, which the task does not give.", REMEDY
             )
-        if step.kind != "fill" or screen.is_login or move.kept or not words(fixed):
+        if step.kind != "fill" or screen.is_login or op.kept or not words(fixed):
             continue
         if mentions(asked, fixed.lower()):
             continue
@@ -49,39 +52,42 @@ def suspected_constant(run: Run, moves: Sequence[Operation], steps: Sequence[Ski
             raise Unlearnable(
                 f"It entered the date {quote(fixed)}, which the task does not give.", REMEDY
             )
-        if any(_tells(text, fixed) for text in shown):
+        if any(_contains(text, fixed) for text in shown):
             return f"It entered {quote(fixed)}, which a screen shows and the task does not give."
-        if varies or (move.target and as_number(move.target.value) is not None):
+        if varies or (op.target and as_number(op.target.value) is not None):
             return f"It entered {quote(fixed)}, which the task does not give."
-    return ""
+    return None
 
 
-def _picked_date(move: Operation, asked: str) -> str:
-    """The date that a click on a calendar's day put into a field. "Today" is right on any day."""
-    if move.target is None or not re.search(r"\d", move.target.title):
-        return ""
-    for field in (e for e in move.after.controls if e.takes_text):
-        was, is_date = move.step.screen.element(field.ref), _DATE.search(field.value)
+def _picked_date(op: Operation, asked: str) -> str | None:
+    """The date that a click on a calendar's day put into a field, unless the task gives it.
+
+    A control with no digit, such as "Today", is right on any day.
+    """
+    if op.target is None or not re.search(r"\d", op.target.title):
+        return None
+    for field in (e for e in op.after.controls if e.takes_text):
+        was, is_date = op.step.screen.element(field.ref), _DATE.search(field.value)
         fresh = was is not None and was.value != field.value
         if fresh and (is_date or as_date(field.value)) and not mentions(asked, field.value.lower()):
             return field.value
-    return ""
+    return None
 
 
-def builds_on(move: Operation, task: str) -> bool:
-    """Whether an entry is right only if its field holds what it held in the recording."""
-    field = move.target
-    if move.kind != "fill" or field is None or field.value:
-        return bool(move.kept)
-    typed_prose = move.step.action.kind == "type" and field.input in ("textarea", "rich")
+def appends(op: Operation, task: str) -> bool:
+    """Whether a fill adds to its field, and so is right only if the field starts out the same."""
+    field = op.target
+    if op.kind != "fill" or field is None or field.value:
+        return bool(op.kept)
+    typed_prose = op.step.action.kind == "type" and field.input in ("textarea", "rich")
     return typed_prose or wording.APPEND.search(task) is not None
 
 
-def check_ranking(task: str, moves: Sequence[Operation], steps: Sequence[SkillStep]) -> None:
-    """The record that is first or newest today will not be tomorrow."""
+def check_ranking(task: str, ops: Sequence[Operation], steps: Sequence[SkillStep]) -> None:
+    """Raise Unlearnable if the task asks for "the newest" or the like, and a step fixes a row."""
     rank = wording.RANKED.search(template.show(template.forget(task)))
-    for move, step in zip(moves, steps, strict=True):
-        element, target = move.target, step.target
+    for op, step in zip(ops, steps, strict=True):
+        element, target = op.target, step.target
         if rank is None or element is None or target is None or target.parameters:
             continue
         if not element.input and (target.row or (element.column and _ids(path_of(element.href)))):
@@ -96,7 +102,7 @@ def _ids(url: str) -> set[str]:
 
 
 def required_start(step: SkillStep, screen: Screen) -> Scene:
-    """An address that was made from the current one is right only when starting from that one."""
+    """The page that a navigate step must start from, if its address reuses an id of that page."""
     if not _ids(template.show(step.value)) & _ids(screen.url):
         return Scene()
     query = {name: template.literal(v) for name, v in query_of(screen.url).items() if is_id(v)}
@@ -104,6 +110,7 @@ def required_start(step: SkillStep, screen: Screen) -> Scene:
 
 
 def check_dates(steps: Sequence[SkillStep], values: Values) -> None:
+    """Raise Unlearnable if a date such as 03/03 leaves the order of day and month open."""
     slots = (p for step in steps for p in template.parse(step.value) if not isinstance(p, str))
     for name, spelling in slots:
         day = next(iter(days_meant(values.get(name, ""))), None)
@@ -115,7 +122,7 @@ def check_dates(steps: Sequence[SkillStep], values: Values) -> None:
 
 
 def preset_fields(screen: Screen, task: str, entered: Collection[str]) -> dict[str, str]:
-    """Toggles and choices that the task names, and that were left alone for being right."""
+    """By title, the toggles and lists that the task names and that were already set as it asks."""
     asked = f" {plain(template.show(template.forget(task)))} "
 
     def is_asked(e: Element) -> bool:
@@ -126,7 +133,8 @@ def preset_fields(screen: Screen, task: str, entered: Collection[str]) -> dict[s
     return {e.title: template.literal(e.held) for e in untouched if is_asked(e)}
 
 
-def _tells(shown: str, entered: str) -> bool:
+def _contains(shown: str, entered: str) -> bool:
+    """Whether a screen's text contains what was entered. Numbers are compared by value."""
     number = as_number(entered)
     if number is None:
         return is_telling(entered) and mentions(shown, entered)

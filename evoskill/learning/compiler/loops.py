@@ -7,88 +7,97 @@ from evoskill.model.skill import ITEM, Parameter, Skill, SkillStep
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
 
-_MARKS = ("test_id", "dom_id", "field", "href", "look", "section", "column")
+_ATTRIBUTES = ("test_id", "dom_id", "field", "href", "look", "section", "column")
 
 
 def with_loop(skill: Skill, parameter: Parameter, values: Values) -> Skill | None:
-    """None if the run does not show that every item is treated alike."""
+    """The skill with a loop over a list parameter, or None unless all items were treated alike."""
     name, steps = parameter.name, skill.steps
     items = [f"{name}.{i}" for i in range(len(lists.items_of(name, values)))]
-    firsts = [next((i for i, s in enumerate(steps) if _steers(item, s)), None) for item in items]
+    firsts = [next((i for i, s in enumerate(steps) if _uses_item(item, s)), None) for item in items]
     if parameter.separator == lists.PATH and items and (last := firsts[-1]) is not None:
         start = min(i for i in firsts if i is not None)
         body = [lists.renamed(steps[last], items[-1], ITEM).but(hover=None)]
-        return _replaced(skill, start, last + 1, _general([body, []], name), items)
+        return _with_body(skill, start, last + 1, _loop_body([body, []], name), items)
     starts = [first for first in firsts if first is not None]
     if len(items) < 2 or len(starts) < len(items):
         return None
     length = starts[1] - starts[0]
     if length < 1 or starts != [starts[0] + i * length for i in range(len(items))]:
         return None
-    for lead in range(min(length, starts[0] + 1)):  # a turn may begin before it uses its item
-        turns = [
+    for lead in range(min(length, starts[0] + 1)):  # an iteration may start before it uses its item
+        iterations = [
             [
                 lists.renamed(step, item, ITEM)
                 for step in steps[start - lead : start - lead + length]
             ]
             for item, start in zip(items, starts, strict=True)
         ]
-        if all([*map(_deed, turn)] == [*map(_deed, turns[0])] for turn in turns):
+        if all(
+            [*map(_step_signature, iteration)] == [*map(_step_signature, iterations[0])]
+            for iteration in iterations
+        ):
             first = starts[0] - lead
-            return _replaced(
-                skill, first, first + length * len(items), _general(turns, name), items
+            return _with_body(
+                skill, first, first + length * len(items), _loop_body(iterations, name), items
             )
     return None
 
 
-def _steers(item: str, step: SkillStep) -> bool:
+def _uses_item(item: str, step: SkillStep) -> bool:
     return any(item in template.names(text) for text in step.uses())
 
 
-def _deed(step: SkillStep) -> object:
-    """A write's turn is like another only if the same checks tell its record."""
+def _step_signature(step: SkillStep) -> object:
+    """What must be equal between iterations. For a write, that includes its record checks."""
     checks = step.writes and (step.scene.shows, step.scene.says, step.scene.holds)
     return step.but(seek=[]).describe(), [(w.method, w.path) for w in step.writes], checks
 
 
-def _general(turns: Sequence[list[SkillStep]], name: str) -> list[SkillStep]:
-    """The first turn, without what tells it from the others."""
+def _loop_body(iterations: Sequence[list[SkillStep]], name: str) -> list[SkillStep]:
+    """The first iteration, without the attributes that differ in the others.
+
+    An empty iteration stands for ones that were not seen, in which any attribute may differ.
+    """
     body = []
-    for i, step in enumerate(turns[0]):
-        twins = [turn[i] for turn in turns if turn]
+    for i, step in enumerate(iterations[0]):
+        counterparts = [iteration[i] for iteration in iterations if iteration]
         target = step.target
         if target:
-            shown = len(twins) == len(turns)
+            all_seen = len(counterparts) == len(iterations)
             varying = [
-                mark for mark in _MARKS
-                if not shown or len({getattr(twin.target, mark) for twin in twins}) > 1
+                attr for attr in _ATTRIBUTES
+                if not all_seen or len({getattr(other.target, attr) for other in counterparts}) > 1
             ]  # fmt: skip
             target = target.but(
                 **dict.fromkeys(varying, ""), neighbours=[], rivals=[], position=None,
-                must=[mark for mark in target.must if mark not in (*varying, "neighbours")],
+                must=[attr for attr in target.must if attr not in (*varying, "neighbours")],
             )  # fmt: skip
-        same = all(twin.scene == step.scene for twin in twins)
-        seek = [way for way in ("scroll", "page") if any(way in twin.seek for twin in twins)]
+        same = all(other.scene == step.scene for other in counterparts)
+        seek = [
+            how for how in ("scroll", "page") if any(how in other.seek for other in counterparts)
+        ]
         scene = step.scene if same or step.writes else Scene(path=step.scene.path)
         body.append(step.but(target=target, scene=scene, seek=seek, each=name))
     return body
 
 
-def _replaced(
+def _with_body(
     skill: Skill, start: int, end: int, body: list[SkillStep], items: list[str]
 ) -> Skill | None:
+    """The skill with `body` in place of steps[start:end]. None if a step still uses an item."""
     outside = [*skill.steps[:start], *skill.steps[end:]]
-    if any(_steers(item, step) for item in items for step in (*outside, *body)):
+    if any(_uses_item(item, step) for item in items for step in (*outside, *body)):
         return None
 
-    def unlisted(step: SkillStep) -> SkillStep:
-        """How many items a request carries, and in which fields, varies with the list."""
+    def without_item_fields(step: SkillStep) -> SkillStep:
+        """Which fields of a request carry items varies with the list, so none is checked."""
         writes = [
             w.but(fields={k: v for k, v in w.fields.items() if template.names(v).isdisjoint(items)})
             for w in step.writes
         ]
         return step.but(writes=writes)
 
-    steps = [*map(unlisted, (*skill.steps[:start], *body, *skill.steps[end:]))]
-    vague = dict.fromkeys(items, "*")
-    return lists.rewritten(skill.but(steps=steps), lambda text: template.rename(text, vague))
+    steps = [*map(without_item_fields, (*skill.steps[:start], *body, *skill.steps[end:]))]
+    wildcards = dict.fromkeys(items, "*")
+    return lists.rewritten(skill.but(steps=steps), lambda text: template.rename(text, wildcards))

@@ -1,4 +1,4 @@
-"""What a recorded input meant: a click and some keys are one entry into a field."""
+"""Fold recorded inputs into operations: a click on a field and some keys are one fill."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ _EDITING = re.compile(
 )
 
 
-_UNFAITHFUL = {
+_UNREPEATABLE = {
     "drag": "a drag", "mouse_down": "a drag", "mouse_up": "a drag", "forward": "going forward",
     "new_tab": "opening an empty tab", "ask_human": "a person's answer",
 }  # fmt: skip
@@ -25,6 +25,8 @@ _UNFAITHFUL = {
 
 @dataclass(frozen=True)
 class Operation:
+    """One thing that a run did, made of one or more recorded inputs. It becomes one skill step."""
+
     kind: Any
     """A `SkillStep.kind`."""
     step: Step
@@ -36,17 +38,19 @@ class Operation:
     kept: str = ""
     """What the field held before, where that is part of what it holds now."""
     opening: Step | None = None
-    """The first input of the move, if that was another: the click before the typing."""
+    """The first input, if that is not `step`: the click before the typing."""
     hover: tuple[Screen, Element] | None = None
+    """What was hovered over to reveal the target."""
     paged_from: Screen | None = None
+    """The list's first page, if pages were turned to reach the target."""
     scrolled: bool = False
     optional: bool = False
     nth: str = ""
     """The name of the value that gives the target's place in its list."""
     tentative: str = ""
-    """The complaint with which its write was refused, where the task foresaw that."""
+    """The error with which its write was refused, if the task gives a fallback for that."""
     fallback: bool = False
-    """It belongs to the task's answer to that refusal."""
+    """Whether it is part of the fallback after such a refusal."""
     writes: list[Write] = field(default_factory=list)
 
     @property
@@ -58,101 +62,101 @@ class Operation:
         return self.opening or self.step
 
     def on(self, element: Element | None) -> bool:
+        """Whether `element` is its target."""
         return bool(element and self.target and element.ref == self.target.ref)
 
 
 def operations_of(step: Step, after: Screen, previous: Operation | None) -> list[Operation]:
+    """The operations that one input amounts to: none if it did nothing, two for "text\\n"."""
     action, target, kind = step.action, step.target, step.action.kind
-    move = Operation(kind, step, after, hover=(step.screen, step.hovered) if step.hovered else None)
+    op = Operation(kind, step, after, hover=(step.screen, step.hovered) if step.hovered else None)
     where = f"Step {step.index + 1}"
-    if kind in _UNFAITHFUL:
+    if kind in _UNREPEATABLE:
         raise Unlearnable(
-            f"{where} is {_UNFAITHFUL[kind]}, which a skill cannot repeat faithfully."
+            f"{where} is {_UNREPEATABLE[kind]}, which a skill cannot repeat faithfully."
         )
     if kind in ("navigate", "back", "reload"):
-        return [replace(move, text=action.url or "")]
+        return [replace(op, text=action.url or "")]
     if target is None or target.role == "blank":
         if kind == "press":
-            return [replace(move, text=action.key or "", step=step.but(target=None))]
+            return [replace(op, text=action.key or "", step=step.but(target=None))]
         if step.sent or step.effect.appeared or step.effect.navigated:
             raise Unlearnable(f"{where} acted on a spot where no control could be identified.")
         closes = kind == "click" and len(after.shown) < len(step.screen.shown)
-        return [replace(move, kind="press", text="Escape", step=step.but(target=None))] * closes
+        if closes:
+            return [replace(op, kind="press", text="Escape", step=step.but(target=None))]
+        return []
     if target.role in ("canvas", "frame"):
         raise Unlearnable(f"{where} acted on a {target.role}, whose content cannot be identified.")
     if kind == "read":
-        return [move]
+        return [op]
     if kind == "upload":
-        return [replace(move, text="\n".join(action.files or []))]
+        return [replace(op, text="\n".join(action.files or []))]
     if "select" in (target.input, kind) and action.key != "Tab":
         chosen = action.text if kind == "select" and step.value is None else step.value
         changed = kind == "select" or (chosen is not None and chosen != target.value)
-        return [replace(move, kind="select", text=chosen or "")] * changed
+        return [replace(op, kind="select", text=chosen or "")] if changed else []
     if target.checked is not None and (
         kind == "check" or step.checked not in (None, target.checked)
     ):
-        return [
-            replace(
-                move,
-                kind="check",
-                checked=action.checked if kind == "check" else bool(step.checked),
-            )
-        ]
+        checked = action.checked if kind == "check" else bool(step.checked)
+        return [replace(op, kind="check", checked=checked)]
     if target.takes_text and (kind in ("type", "fill") or _EDITING.fullmatch(action.key or "")):
-        return _entries(move, target, previous)
+        return _typing_operations(op, target, previous)
     if kind == "type":
         raise Unlearnable(f"{where} typed into {target}, which is no field.")
     if kind == "click" and target.input == "file":
         return []
-    return [replace(move, text=action.key or "")]
+    return [replace(op, text=action.key or "")]
 
 
-def _entries(move: Operation, target: Element, previous: Operation | None) -> list[Operation]:
-    step, typed = move.step, move.step.action.text or ""
+def _typing_operations(
+    op: Operation, target: Element, previous: Operation | None
+) -> list[Operation]:
+    """A fill with the field's whole text, and a key press if the typing ended in Enter or Tab."""
+    step, typed = op.step, op.step.action.text or ""
     multiline = target.input in ("textarea", "rich") or step.action.kind == "fill"
-    closer = (
-        {"\n": "Enter", "\t": "Tab"}.get(typed[-1:])
-        if not multiline or typed[-1:] == "\t"
-        else None
-    )
-    typed = typed[:-1] if closer else typed
+    final_key = None
+    if typed.endswith("\t"):
+        final_key = "Tab"
+    elif typed.endswith("\n") and not multiline:
+        final_key = "Enter"
+    typed = typed[:-1] if final_key else typed
     if step.action.kind == "type" and ("\t" in typed or ("\n" in typed and not multiline)):
         raise Unlearnable(
             f"Step {step.index + 1} typed into several fields at once.",
             "Have the agent type into one field at a time.",
         )
-    goes_on = previous is not None and previous.kind == "fill" and previous.on(target)
-    original = previous.target.value if goes_on and previous and previous.target else target.value
+    continued = previous if previous and previous.kind == "fill" and previous.on(target) else None
+    original = continued.target.value if continued and continued.target else target.value
     held = step.value
-    if held is None or (closer and not held):  # the field went away with its form
-        held = (
-            previous.text if goes_on and previous and step.action.kind == "type" else ""
-        ) + typed
+    if held is None or (final_key and not held):  # the field went away with its form
+        held = continued.text + typed if continued and step.action.kind == "type" else typed
     masked = held != typed and bool(typed) and same_entry(held, typed, masked=True)
     kept = original if original and typed != held and not masked and original in held else ""
     if target.input == "password":
         held, masked, kept = held if "⟦" in held else typed, False, ""
-    fill = replace(move, kind="fill", text=typed if masked else held, masked=masked, kept=kept)
-    if closer is None:
+    fill = replace(op, kind="fill", text=typed if masked else held, masked=masked, kept=kept)
+    if final_key is None:
         return [fill]
     filled = [e.but(value=held) if e.ref == target.ref else e for e in step.screen.elements]
     screen = step.screen.but(elements=filled)
     return [
         replace(fill, after=screen),
-        replace(move, kind="press", text=closer, step=step.but(screen=screen)),
+        replace(op, kind="press", text=final_key, step=step.but(screen=screen)),
     ]
 
 
-def add_operation(moves: list[Operation], move: Operation) -> None:
-    """An entry takes in the clicks and entries on the same field that came just before it."""
-    while move.kind in ("fill", "select") and moves and moves[-1].on(move.target):
-        last = moves[-1]
-        if last.kind not in ("click", move.kind) or (last.writes and last.kind != "fill"):
+def add_operation(ops: list[Operation], op: Operation) -> None:
+    """Append `op`. A fill or select absorbs the clicks and entries just made on the same field."""
+    while op.kind in ("fill", "select") and ops and ops[-1].on(op.target):
+        last = ops[-1]
+        if last.kind not in ("click", op.kind) or (last.writes and last.kind != "fill"):
             break
-        moves.pop()
-        move = replace(
-            move, step=last.step if last.kind == move.kind else move.step, opening=last.first,
+        ops.pop()
+        op = replace(
+            op, step=last.step if last.kind == op.kind else op.step, opening=last.first,
             hover=last.hover, scrolled=last.scrolled, paged_from=last.paged_from,
-            writes=[*last.writes, *move.writes],
+            writes=[*last.writes, *op.writes],
         )  # fmt: skip
-    moves.append(move)
+    ops.append(op)

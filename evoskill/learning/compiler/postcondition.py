@@ -19,53 +19,63 @@ from evoskill.model.trajectory import Run, Step
 from evoskill.model.urls import path_of, query_of
 from evoskill.model.write import TOKEN_NAME
 
+_MAX_CONFIRMATION, _MAX_QUERY_VALUE = 300, 30  # in characters
 
-def postcondition(run: Run, moves: Sequence[Operation], values: Values) -> tuple[Scene, bool]:
+
+def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[Scene, bool]:
     """The final scene, and whether it proves the outcome without the help of a reply."""
     values, final = without_secrets(values), run.final
-    work = [move for move in moves if not move.step.screen.is_login]
-    writing = [move for move in work if move.writes]
-    before = (writing[-1] if writing else (work or moves)[0]).step.screen
+    work = [op for op in ops if not op.step.screen.is_login]
+    writing = [op for op in work if op.writes]
+    before = (writing[-1] if writing else (work or ops)[0]).step.screen
     if writing and final.drawn:  # what a dialog hid, or what was scrolled away, is not new
-        screens = [move.step.screen for move in work]
+        screens = [op.step.screen for op in work]
         titles = [Element(role="heading", name=screen.title) for screen in screens]
         before = before.but(elements=[*titles, *(e for s in screens for e in s.elements)])
-    answered = any(w.reply and not w.got_bare_page for move in writing[-1:] for w in move.writes)
-    said = _confirmation(before, final, values, rows_too=not answered)
-    says = [template.loosen_numbers(to_template(said.name, values))] if said else []
+    answered = any(w.reply and not w.got_bare_page for op in writing[-1:] for w in op.writes)
+    confirmation = _confirmation(before, final, values, rows_too=not answered)
+    says = [template.loosen_numbers(to_template(confirmation.name, values))] if confirmation else []
     scene = describe_scene(final, values, naming=values).but(shape=[], says=says)
     renamed = any(template.show(shown, values) not in before.headings for shown in scene.shows)
-    lasting = renamed or (said is not None and _lasts(said))
+    lasting = renamed or (confirmation is not None and _is_lasting(confirmation))
     if writing:
         return scene, lasting
     scene = scene.but(query=_new_query(before, final, values))
     moved = path_of(final.url) != path_of(before.url) or final.headings != before.headings
-    gained = any(move.kind == "read" or move.step.downloads for move in moves)
-    proved = moved or scene.query or lasting or gained or not work
+    has_output = any(op.kind == "read" or op.step.downloads for op in ops)
+    proved = moved or scene.query or lasting or has_output or not work
     return scene, bool(proved) and not asks_for_change(run.task.text)
 
 
-def _lasts(element: Element) -> bool:
+def _is_lasting(element: Element) -> bool:
+    """Whether it is part of the page, unlike a toast or a dialog."""
     return element.role not in MESSAGE_ROLES and not element.layer
 
 
 def _confirmation(
     before: Screen, final: Screen, values: Values, *, rows_too: bool
 ) -> Element | None:
-    """New text that names a value, or else a message. A new row may lie elsewhere next time."""
+    """The new text that best confirms the task: one that names a value, or else a message.
+
+    Table cells count only with `rows_too`, since next time a new row may be on another page.
+    """
     known = {e.name for e in before.shown}
-    new = [e for e in final.shown if e.name not in known and len(e.name) < 300 and not e.input]
+    new = [
+        e
+        for e in final.shown
+        if e.name not in known and len(e.name) < _MAX_CONFIRMATION and not e.input
+    ]
     new = [e for e in new if not MARKER.search(e.name) and e.role != "heading"]
     new = [e for e in new if e.landmark != "navigation"]
-    telling = {name: value for name, value in values.items() if is_telling(value)}
-    valued = [e for e in new if template.names(to_template(e.name, telling))]
+    distinctive = {name: value for name, value in values.items() if is_telling(value)}
+    valued = [e for e in new if template.names(to_template(e.name, distinctive))]
     # The rest of a cell's text belongs to the record.
     valued = [
         e
         for e in valued
-        if not e.column or (rows_too and is_single_slot(to_template(e.name, telling)))
+        if not e.column or (rows_too and is_single_slot(to_template(e.name, distinctive)))
     ]
-    valued.sort(key=lambda e: (_lasts(e) == rows_too, not e.column, len(e.name)), reverse=True)
+    valued.sort(key=lambda e: (_is_lasting(e) == rows_too, not e.column, len(e.name)), reverse=True)
     return next(iter(valued + [e for e in new if e.role in MESSAGE_ROLES]), None)
 
 
@@ -74,31 +84,35 @@ def _new_query(before: Screen, final: Screen, values: Values) -> dict[str, str]:
     old = query_of(before.url)
     new = {k: v for k, v in query_of(final.url).items() if old.get(k) != v and "⟦" not in v}
     templates = {k: to_template(v, values) for k, v in new.items() if not TOKEN_NAME.search(k)}
-    return {k: text for k, text in templates.items() if len(text) < 30 or template.names(text)}
+    return {
+        k: text
+        for k, text in templates.items()
+        if len(text) < _MAX_QUERY_VALUE or template.names(text)
+    }
 
 
 def asks_for_change(text: str) -> bool:
-    """A skill that sent nothing has no proof for a task that begins "Delete" or "Add"."""
+    """Whether the task begins with a verb like "Delete" or "Add", so that it needs a write."""
     opening = re.sub(r"^(?:please |请)", "", text, flags=re.I)
     verb = opening.split()[0] if opening[:1].isascii() else opening[:8]
     changing = (wording.IRREVERSIBLE, wording.COSTLY, wording.CHANGE)
     return any(pattern.search(verb) for pattern in changing)
 
 
-def with_output_reads(run: Run, moves: list[Operation]) -> list[Operation]:
-    """The moves, with a read for each output that the agent reported without `act`."""
-    moves = list(moves)
-    read = {move.step.action.name for move in moves if move.kind == "read"}
+def with_output_reads(run: Run, ops: list[Operation]) -> list[Operation]:
+    """The operations, with a read for each output that the agent reported without `act`."""
+    ops = list(ops)
+    read = {op.step.action.name for op in ops if op.kind == "read"}
     for name, value in run.outputs.items():
         if name in read or name == "downloads":
             continue
         screens = [
-            (len(moves), run.final),
-            *reversed([(i, m.step.screen) for i, m in enumerate(moves)]),
+            (len(ops), run.final),
+            *reversed([(i, o.step.screen) for i, o in enumerate(ops)]),
         ]
         for position, screen in screens:
-            if element := source(screen, str(value)):
-                moves.insert(position, reading(run, screen, element, name, str(value)))
+            if element := element_showing(screen, str(value)):
+                ops.insert(position, read_operation(run, screen, element, name, str(value)))
                 break
         else:
             raise Unlearnable(
@@ -106,10 +120,11 @@ def with_output_reads(run: Run, moves: list[Operation]) -> list[Operation]:
                 "so a skill could not return it.",
                 "Report outputs as the screen spells them, or read them with the `read` action.",
             )
-    return moves
+    return ops
 
 
-def reading(run: Run, screen: Screen, element: Element, name: str, value: str) -> Operation:
+def read_operation(run: Run, screen: Screen, element: Element, name: str, value: str) -> Operation:
+    """A read of the output `name` from `element`, as if the agent had made it."""
     action = Action(kind="read", ref=element.ref, name=name, pattern=_pattern(value))
     step = Step(
         index=len(run.steps), source="agent", action=action, screen=screen, target=element,
@@ -118,7 +133,9 @@ def reading(run: Run, screen: Screen, element: Element, name: str, value: str) -
     return Operation("read", step, screen)
 
 
-def source(screen: Screen, value: str) -> Element | None:
+def element_showing(screen: Screen, value: str) -> Element | None:
+    """The one element that shows the value, or None if none or several do."""
+
     def text(element: Element) -> str:
         return element.value if element.input else element.name
 
@@ -128,6 +145,7 @@ def source(screen: Screen, value: str) -> Element | None:
 
 
 def _pattern(value: str) -> str | None:
+    """A regular expression that picks a number or an e-mail address like `value` out of a text."""
     if as_number(value) is not None:
         return r"[$€£¥]?\s*-?[\d,]+(\.\d+)?"
     return r"\S+@\S+" if re.fullmatch(r"\S+@\S+", value) else None

@@ -19,8 +19,7 @@ from evoskill.model.urls import is_application, path_pattern
 
 _NUMBERED_RECORD = re.compile(r"\D{2,40}\d+")
 
-
-_MAX_SHAPE = 40
+_MAX_SHAPE, _MAX_HEADINGS, _MAX_LINE = 40, 3, 200
 
 
 def describe_scene(
@@ -32,9 +31,11 @@ def describe_scene(
     of_record: Collection[str] = (),
     writes: bool = False,
 ) -> Scene:
-    """`naming` are the parameters that may name the record here.
+    """The scene by which a skill recognises this screen.
 
-    `entered` are our own fields, and `of_record` the texts of the row that led here.
+    `naming` are the parameters that may name the record here. `entered` are the refs of the fields
+    that the run filled in, and `of_record` the texts of the row that led here. `writes` asks for
+    the stricter checks that precede a write.
     """
     values = without_secrets(values)
     if not is_application(screen.url):
@@ -42,12 +43,12 @@ def describe_scene(
     own = {name: values[name] for name in naming if values.get(name)}
     path = path_pattern(screen.url, own)
     headings = [h for h in screen.headings if h and not MARKER.search(h)]
-    shows, left = [], dict(own)
+    shows, unshown = [], dict(own)
     for heading in headings or [screen.title]:
-        text = to_template(heading, left)
+        text = to_template(heading, unshown)
         if names := template.names(text):
             shows.append(template.loosen_numbers(text))
-            left = {name: value for name, value in left.items() if name not in names}
+            unshown = {name: value for name, value in unshown.items() if name not in names}
     varies = template.has_slots(path) or bool(own)
     own_texts = [*of_record, *(e.value for e in screen.controls if e.takes_text)] if varies else []
     fixed = [
@@ -55,29 +56,32 @@ def describe_scene(
         for heading in headings
         if not template.names(to_template(heading, values))
         and not any(len(text) > 2 and mentions(heading, text) for text in own_texts)
-    ][:3]
+    ][:_MAX_HEADINGS]
     if writes and not varies:
         shows += [template.literal(h) for h in fixed[:2] if _NUMBERED_RECORD.fullmatch(h)]
     controls = sorted(control for control in screen.shape if not holds_value(control, values))
     scene = Scene(
         path=path,
         shows=shows,
-        headings=[] if shows else [_loose(h) for h in fixed],
+        headings=[] if shows else [_with_any_numbers(h) for h in fixed],
         shape=[] if headings or varies else controls[:_MAX_SHAPE],
     )
-    return _with_details(scene, screen, left, entered) if writes else scene
+    return _with_record_checks(scene, screen, unshown, entered) if writes else scene
 
 
-def _loose(heading: str) -> str:
+def _with_any_numbers(heading: str) -> str:
+    """The heading as a template in which any number may change."""
     text = template.literal(heading)
     return template.loosen_numbers(text) if re.search(r"\d", plain(heading)) else text
 
 
-def _with_details(scene: Scene, screen: Screen, left: Values, entered: Collection[str]) -> Scene:
-    """Where no heading names the record, a field or a line of text may."""
+def _with_record_checks(
+    scene: Scene, screen: Screen, unshown: Values, entered: Collection[str]
+) -> Scene:
+    """The scene, with a field or a line of text for each value that no heading shows."""
     holds: dict[str, str] = {}
     says: list[str] = []
-    for name, value in left.items():
+    for name, value in unshown.items():
         fields = (e for e in screen.controls if e.title and e.ref not in entered and not e.column)
         lines = (
             e.name
@@ -87,7 +91,7 @@ def _with_details(scene: Scene, screen: Screen, left: Values, entered: Collectio
         if field := next((e for e in fields if e.value == value), None):
             holds[field.title] = template.slot(name)
             continue
-        texts = (to_template_strict(line, {name: value}) for line in lines if len(line) < 200)
+        texts = (to_template_strict(line, {name: value}) for line in lines if len(line) < _MAX_LINE)
         if naming := [text for text in texts if template.names(text) and not MARKER.search(text)]:
             says.append(template.loosen_numbers(min(naming, key=len)))
     return scene.but(holds=holds, says=says)

@@ -1,4 +1,4 @@
-"""A run's moves as a skill's steps, each with what must hold around it."""
+"""Turn operations into skill steps, each with its preconditions, writes and risk."""
 
 import re
 from contextlib import suppress
@@ -29,69 +29,64 @@ _LONG_LIST = 10
 
 
 def to_steps(
-    moves: list[Operation], values: Values, origin: str, writes: list[list[Write]], wording: str
+    ops: list[Operation], values: Values, origin: str, writes: list[list[Write]], task_text: str
 ) -> list[SkillStep]:
-    steps = [to_step(move, values, origin) for move in moves]
-    risks = step_risks(moves, writes, values)
+    """One step for each operation. `writes` has, for each, the writes that it must declare."""
+    steps = [to_step(op, values, origin) for op in ops]
+    risks = step_risks(ops, writes, values)
     uses = [{n for text in step.uses() for n in template.names(text)} for step in steps]
     in_login = True
-    since = 0
-    for i, (move, step) in enumerate(zip(moves, steps, strict=True)):
-        screen = move.paged_from or move.step.screen
+    since_write = 0
+    for i, (op, step) in enumerate(zip(ops, steps, strict=True)):
+        screen = op.paged_from or op.step.screen
         # A value names the record once it has been used to get here, or if no step enters it.
-        last_click = max((j for j in range(i) if moves[j].kind not in ENTRIES), default=-1)
+        last_click = max((j for j in range(i) if ops[j].kind not in ENTRIES), default=-1)
         naming = set().union(*uses[: last_click + 1]) | (set(values) - set().union(*uses))
         if step.target and step.target.row:
             naming -= step.target.parameters
-        entered = {m.target.ref for m in moves[:i] if m.target and m.kind in ENTRIES}
+        entered = {o.target.ref for o in ops[:i] if o.target and o.kind in ENTRIES}
         picked = [
-            m for m, s in zip(moves[:i], steps, strict=False) if s.target and s.target.parameters
+            o for o, s in zip(ops[:i], steps, strict=False) if s.target and s.target.parameters
         ]
-        of_record = {c.text for m in picked if m.target for c in m.step.screen.cells(m.target)}
+        of_record = {c.text for o in picked if o.target for c in o.step.screen.cells(o.target)}
         scene = describe_scene(
-            screen,
-            values,
-            naming=naming,
-            entered=entered,
-            of_record=of_record,
+            screen, values, naming=naming, entered=entered, of_record=of_record,
             writes=bool(writes[i]),
-        )
+        )  # fmt: skip
         if writes[i]:
-            own = {*entered, move.target.ref if move.target else ""}
-            scene = scene.but(
-                holds=hardcoded_values.preset_fields(screen, wording, own) | scene.holds
-            )
+            own = {*entered, op.target.ref if op.target else ""}
+            preset = hardcoded_values.preset_fields(screen, task_text, own)
+            scene = scene.but(holds=preset | scene.holds)
         if i:
-            scene = scene.but(query=_awaited(moves[i - 1].step.screen, screen, values))
-        if move.target and move.target.title and hardcoded_values.builds_on(move, wording):
-            scene = scene.but(
-                holds=scene.holds | {move.target.title: to_template(move.kept, values)}
-            )
-        in_login = in_login and (screen.is_login or move.optional)
-        submit = next((m for j, m in enumerate(moves) if j > i and writes[j]), None)
+            scene = scene.but(query=_awaited_query(ops[i - 1].step.screen, screen, values))
+        if op.target and op.target.title and hardcoded_values.appends(op, task_text):
+            scene = scene.but(holds=scene.holds | {op.target.title: to_template(op.kept, values)})
+        if step.kind == "navigate":
+            scene = hardcoded_values.required_start(step, screen)
+        in_login = in_login and (screen.is_login or op.optional)
+        submit = next((o for j, o in enumerate(ops) if j > i and writes[j]), None)
         steps[i] = step.but(
-            scene=scene
-            if step.kind != "navigate"
-            else hardcoded_values.required_start(step, screen),
-            login=in_login and not move.optional and _logs_in(moves),
+            scene=scene,
+            login=in_login and not op.optional and _goes_beyond_login(ops),
             risk=risks[i],
-            writes=[write_spec(w, values, moves[since : i + 1]) for w in writes[i]],
-            read_back=step.kind in ENTRIES and submit is not None and _still_holds(move, submit),
+            writes=[write_spec(w, values, ops[since_write : i + 1]) for w in writes[i]],
+            read_back=step.kind in ENTRIES and submit is not None and _still_holds(op, submit),
         )
         if steps[i].login:
-            steps[i] = _from_anywhere(steps[i])
-        since = i + 1 if writes[i] else since
+            steps[i] = _on_any_path(steps[i])
+        if writes[i]:
+            since_write = i + 1
     for i, step in enumerate(steps):
-        if i and _follows_a_filter(moves[i - 1], moves[i], step):
+        if i and _follows_a_filter(ops[i - 1], ops[i], step):
             steps[i - 1] = steps[i - 1].but(changes=True)
-        if step.tentative:  # where it is accepted, it will be as its fallback was
+        if step.tentative:  # it was refused, so its fallback shows what an accepting reply is
             reply = next(later.writes[0].reply for later in steps[i + 1 :] if later.writes)
             steps[i] = step.but(writes=[write.but(reply=reply) for write in step.writes])
     return steps
 
 
-def _awaited(previous: Screen, screen: Screen, values: Values) -> dict[str, str]:
-    """A list that follows its filter puts that into the address, often a moment later."""
+def _awaited_query(previous: Screen, screen: Screen, values: Values) -> dict[str, str]:
+    """The query parameters that the last step added. A filter often adds them a moment late."""
     if path_of(previous.url) != path_of(screen.url):
         return {}
     known, values = query_of(previous.url), without_secrets(values)
@@ -101,8 +96,8 @@ def _awaited(previous: Screen, screen: Screen, values: Values) -> dict[str, str]
     return {name: text if is_single_slot(text) else template.ANYTHING for name, text in new.items()}
 
 
-def _follows_a_filter(entry: Operation, move: Operation, step: SkillStep) -> bool:
-    """The list answered an entry, and nothing in the next step shows whether it has."""
+def _follows_a_filter(entry: Operation, op: Operation, step: SkillStep) -> bool:
+    """Whether `entry` filtered a list, and no check of the next step would wait for the result."""
     if entry.kind != "fill" or entry.target is None or step.kind not in ("click", "check"):
         return False
     if step.scene.query or (step.target and step.target.parameters):
@@ -113,21 +108,22 @@ def _follows_a_filter(entry: Operation, move: Operation, step: SkillStep) -> boo
         forms = {e.row for e in screen.controls if e.takes_text}
         return [screen.rows.get(key) for key in keys if key not in forms]
 
-    return listed(entry.first.screen) != listed(move.paged_from or move.step.screen)
+    return listed(entry.first.screen) != listed(op.paged_from or op.step.screen)
 
 
-def _from_anywhere(step: SkillStep) -> SkillStep:
-    """A log-in screen stands in for any page, and leads back to it."""
+def _on_any_path(step: SkillStep) -> SkillStep:
+    """The log-in step without its paths: any page may ask for a log-in, and is returned to."""
     writes = [w.but(reply=w.reply and w.reply.but(location=None)) for w in step.writes]
     return step.but(scene=step.scene.but(path=None), writes=writes)
 
 
-def _logs_in(moves: list[Operation]) -> bool:
-    """Whether logging in is a preamble. Where it is the whole task, it is not to be skipped."""
-    return not all(move.step.screen.is_login for move in moves)
+def _goes_beyond_login(ops: list[Operation]) -> bool:
+    """False where logging in is the whole task, and so must never be skipped."""
+    return not all(op.step.screen.is_login for op in ops)
 
 
 def _still_holds(entry: Operation, submit: Operation) -> bool:
+    """Whether the field still showed the entry at the submit, so that it can be read back."""
     field = entry.target and submit.step.screen.element(entry.target.ref)
     if not field:
         return False
@@ -136,43 +132,44 @@ def _still_holds(entry: Operation, submit: Operation) -> bool:
     return field.input == "password" or same_entry(field.value, entry.text, masked=entry.masked)
 
 
-def to_step(move: Operation, values: Values, origin: str) -> SkillStep:
-    """What the move does. What must hold around it is added by `to_steps`."""
-    step, action, element = move.step, move.step.action, move.target
+def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
+    """The operation's input and target. `to_steps` adds its preconditions, writes and risk."""
+    step, action, element = op.step, op.step.action, op.target
     screen, here = step.screen, origin_of(step.screen.url)
-    reads = move.kind == "read"
-    target = positional_target(screen, element) if element and move.nth else None
+    reads = op.kind == "read"
+    target = positional_target(screen, element) if element and op.nth else None
     if target:
-        target = target.but(nth=template.slot(move.nth))
+        target = target.but(nth=template.slot(op.nth))
     elif element:
         target = describe_target(screen, element, values, reading=reads)
     hover = None
     with suppress(Unlearnable):  # the pointer may merely have passed over it
-        hover = describe_target(*move.hover, values) if move.hover else None
-    inputs = move.kind in ("click", "press")
-    elsewhere = here != origin and here.startswith("http") and move.kind != "navigate"
+        hover = describe_target(*op.hover, values) if op.hover else None
+    inputs = op.kind in ("click", "press")
+    elsewhere = here != origin and here.startswith("http") and op.kind != "navigate"
     dialogs = [
-        d.but(message=_question(d.message, move, values), answer=to_template(d.answer, values))
+        d.but(message=_dialog_template(d.message, op, values), answer=to_template(d.answer, values))
         for d in step.dialogs
     ]
     return SkillStep(
-        kind=move.kind, target=target, value=_value(move, values, origin), checked=move.checked,
+        kind=op.kind, target=target, value=_value(op, values, origin), checked=op.checked,
         button=action.button, count=action.count if inputs else 1,
-        modifiers=action.modifiers if inputs else [], masked=move.masked, tab=screen.tab,
-        origin=here if elsewhere else "", hover=hover, seek=_seek(move, target),
-        optional=move.optional, changes=_changes(move), dialogs=dialogs,
+        modifiers=action.modifiers if inputs else [], masked=op.masked, tab=screen.tab,
+        origin=here if elsewhere else "", hover=hover, seek=_seek(op, target),
+        optional=op.optional, changes=_changes_screen(op), dialogs=dialogs,
         downloads=bool(step.downloads), output=action.name or "", pattern=action.pattern,
-        choices=action.choices, when=Condition(refused=True) if move.fallback else None,
-        tentative=template.loosen_numbers(to_template(move.tentative, without_secrets(values))),
+        choices=action.choices, when=Condition(refused=True) if op.fallback else None,
+        tentative=template.loosen_numbers(to_template(op.tentative, without_secrets(values))),
     )  # fmt: skip
 
 
-def _question(message: str, move: Operation, values: Values) -> str:
-    """The record's own number may vary. A count may not: "Delete 250?" is another question."""
-    screen = move.step.screen
-    record = " ".join(
-        [screen.url, *(c.text for c in screen.cells(move.target))] if move.target else []
-    )
+def _dialog_template(message: str, op: Operation, values: Values) -> str:
+    """A dialog's message as a template.
+
+    The record's own number may vary. A count may not: "Delete 250?" is another question.
+    """
+    screen = op.step.screen
+    record = " ".join([screen.url, *(c.text for c in screen.cells(op.target))] if op.target else [])
 
     def loosen(number: re.Match[str]) -> str:
         is_own = number[1] or (len(number[2]) > 2 and mentions(record, number[2]))
@@ -181,51 +178,52 @@ def _question(message: str, move: Operation, values: Values) -> str:
     return re.sub(r"(#?)(?<![\w{.])(\d+)\b", loosen, to_template(message, without_secrets(values)))
 
 
-def _changes(move: Operation) -> bool:
-    if move.kind not in ("click", "press") or move.optional or not move.after.elements:
+def _changes_screen(op: Operation) -> bool:
+    """Whether the step should wait for the screen to change."""
+    if op.kind not in ("click", "press") or op.optional or not op.after.elements:
         return False
-    focuses = move.kind == "click" and move.target is not None and bool(move.target.input)
-    return not focuses and move.step.screen.state != move.after.state
+    focuses = op.kind == "click" and op.target is not None and bool(op.target.input)
+    return not focuses and op.step.screen.state != op.after.state
 
 
-def _seek(move: Operation, target: Target | None) -> list[Seek]:
-    """The next record that is asked for may lie further down, or on a later page."""
-    element, screen = move.target, move.step.screen
-    if (
-        element is None
-        or target is None
-        or not (target.parameters or target.row or move.paged_from)
-    ):
+def _seek(op: Operation, target: Target | None) -> list[Seek]:
+    """How to look for the target, since another record may lie further down or on a later page."""
+    element, screen = op.target, op.step.screen
+    if element is None or target is None:
         return []
-    if move.nth:
+    if not (target.parameters or target.row or op.paged_from):
+        return []
+    if op.nth:
         return ["page"]
-    long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or move.scrolled)
+    long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or op.scrolled)
     has_pager = screen.drawn or pagination.next_page(screen, 0)  # in pixels it may be out of sight
     in_pages = element.row and element.role != "option" and has_pager
-    ways: dict[Seek, object] = {
-        "scroll": element.scrolls or long_list,
-        "page": move.paged_from or in_pages,
-    }
-    return [way for way, applies in ways.items() if applies]
+    seek: list[Seek] = []
+    if element.scrolls or long_list:
+        seek.append("scroll")
+    if op.paged_from or in_pages:
+        seek.append("page")
+    return seek
 
 
-def _value(move: Operation, values: Values, origin: str) -> str:
-    if move.kind == "press":
-        return template.literal(move.text)
-    if move.kind == "read" and move.target and move.step.value:
-        text = move.target.value if move.target.input else move.target.name
-        around = template.generalise(text, {outputs.OUTPUT: move.step.value}, respelled=False)
+def _value(op: Operation, values: Values, origin: str) -> str:
+    """The template for `SkillStep.value`. For a read, it is the text around the output."""
+    if op.kind == "press":
+        return template.literal(op.text)
+    if op.kind == "read" and op.target and op.step.value:
+        text = op.target.value if op.target.input else op.target.name
+        around = template.generalise(text, {outputs.OUTPUT: op.step.value}, respelled=False)
         return "" if is_single_slot(around) else around
-    if move.kind == "upload":
-        return "\n".join(_file(name, values) for name in move.text.split("\n"))
-    if move.kind == "navigate":
-        return _address(
-            rebase(move.text, "") if origin_of(move.text) == origin else move.text, values
+    if op.kind == "upload":
+        return "\n".join(_file_template(name, values) for name in op.text.split("\n"))
+    if op.kind == "navigate":
+        return _url_template(
+            rebase(op.text, "") if origin_of(op.text) == origin else op.text, values
         )
-    return to_template(move.text, values)
+    return to_template(op.text, values)
 
 
-def _file(name: str, values: Values) -> str:
+def _file_template(name: str, values: Values) -> str:
     for parameter, value in values.items():
         if name in (value, PurePath(value).name):
             return template.slot(parameter)
@@ -237,7 +235,7 @@ def _file(name: str, values: Values) -> str:
     )
 
 
-def _address(url: str, values: Values) -> str:
+def _url_template(url: str, values: Values) -> str:
     text = template.literal(url)
     for name, value in sorted(values.items(), key=lambda item: -len(item[1])):
         forms = {url_quote(value, safe=""), quote_plus(value), template.literal(value)} - {""}

@@ -21,13 +21,16 @@ from evoskill.model.text import plain, timeless
 from evoskill.model.urls import path_pattern, query_of
 from evoskill.runtime.locate.match import compatible_roles, find, neighbours, same_thing
 
-_MAX_RIVALS = 40
+_MAX_RIVALS, _MAX_IDENTIFYING_CELLS = 40, 3
 
 
 def describe_target(
     screen: Screen, element: Element, values: Values, *, reading: bool = False
 ) -> Target:
-    """Just enough to single the element out, here and with other values."""
+    """The least specific target that matches only this element, here and with other values.
+
+    With `reading`, the element's text is an output, and so cannot identify it.
+    """
     values = without_secrets(values)
     target = _attributes(screen, element, values)
     if reading and not element.input:
@@ -38,7 +41,7 @@ def describe_target(
     target = target.but(row=_bound_cells(screen, element, values, target, reading))
 
     def singles_out(candidate: Target) -> bool:
-        """Even if the element were gone, no other would take its place."""
+        """Whether it finds the element, and would find no other if the element were gone."""
         others = [e for e in screen.elements if e.ref != element.ref and not same_thing(e, element)]
         found = find(candidate, screen, values)
         hit = found.element is not None and (
@@ -64,14 +67,15 @@ def describe_target(
     ]
     if not target.neighbours and (own := screen.element(element.ref)):  # a step holds a copy
         around = _attributes(screen, own, values).neighbours
-        options += [target.but(neighbours=around, must=[*target.must, "neighbours"])] * bool(around)
+        if around:
+            options.append(target.but(neighbours=around, must=[*target.must, "neighbours"]))
     if chosen := next(filter(singles_out, options), None):
         return chosen
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
 
 
 def positional_target(screen: Screen, element: Element) -> Target | None:
-    """Fits the element's counterpart in every row of its list. None if it is in no list."""
+    """A target that fits the element's counterpart in every row. None if it is in no list."""
     own = [cell for cell in screen.cells(element) if cell.text == element.name]
     if not (own or element.column) or not element.is_control:
         return None
@@ -84,20 +88,20 @@ def positional_target(screen: Screen, element: Element) -> Target | None:
 
 
 def _attributes(screen: Screen, e: Element, values: Values) -> Target:
-    def wording(text: str) -> str:
+    """A target with all that is known of the element, but no row and no required attribute."""
+
+    def as_template(text: str) -> str:
         if MARKER.search(text):
             return ""
         found = to_template_strict(text, values)
         # A task that types DELETE to confirm has not named the Delete button.
         by_chance = e.role == "button" and found.endswith(("|lower}", "|upper}"))
-        return (
-            found
-            if (is_single_slot(found) or not e.input) and not by_chance
-            else template.literal(text)
-        )
+        if by_chance or (e.input and not is_single_slot(found)):
+            return template.literal(text)
+        return found
 
     # A control is known by its name; a caption beside that would be claimed but never compared.
-    label = "" if e.name and e.is_control else wording(e.label)
+    label = "" if e.name and e.is_control else as_template(e.label)
     if (
         e.input
         and (e.field or e.dom_id or e.test_id)
@@ -105,36 +109,40 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
     ):
         label = ""  # no caption, but a line about this very task
     x, y = e.box.centre
-    place = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
+    position = (round(x / screen.width, 2), round(y / screen.height, 2)) if screen.width else None
+    dialog = as_template(e.dialog)
+    if e.dialog and not dialog:  # its title holds a secret
+        dialog = "dialog"
     return Target(
-        role=e.role, name=wording(e.name), label=label, column=e.column, frame=e.frame,
-        dialog=wording(e.dialog) or (e.dialog and "dialog"), landmark=e.landmark,
-        section=wording(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
-        href=_address(e.href, values), look=e.look, rivals=_rivals(screen, e),
+        role=e.role, name=as_template(e.name), label=label, column=e.column, frame=e.frame,
+        dialog=dialog, landmark=e.landmark,
+        section=as_template(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
+        href=_href_template(e.href, values), look=e.look, rivals=_rivals(screen, e),
         neighbours=[text for text in neighbours(screen, e) if not holds_value(text, values)],
-        position=place,
+        position=position,
     )  # fmt: skip
 
 
-def _address(href: str, values: Values) -> str:
-    if not href.startswith("http") or re.search("#(?!!?/)", href):  # a place on this very page
+def _href_template(href: str, values: Values) -> str:
+    if not href.startswith("http") or re.search("#(?!!?/)", href):  # an anchor on this page
         return ""
     pairs = [(k, v) for k, v in query_of(href).items() if not set(k + v) & set("&=⟦")]
     query = "&".join(f"{name}={to_template(value, values)}" for name, value in pairs)
-    return path_pattern(href, values) + (query and f"?{query}")
+    path = path_pattern(href, values)
+    return f"{path}?{query}" if query else path
 
 
 def _rivals(screen: Screen, element: Element) -> list[str]:
-    """Those that share a word with it come first, being the likeliest to be taken for it."""
+    """The names of the other controls of a like role, first those that share a word with it."""
     if not element.is_control:
         return []
     own = plain(element.title)
-    kin = (
+    similar = (
         e
         for e in screen.elements
         if e.title and compatible_roles(e.role, element.role) and not e.column
     )
-    names = {plain(e.title) for e in kin} - {own}
+    names = {plain(e.title) for e in similar} - {own}
     return sorted(names, key=lambda n: (set(n.split()).isdisjoint(own.split()), n))[:_MAX_RIVALS]
 
 
@@ -164,6 +172,7 @@ def _bound_cells(
 
 
 def _identifying_cells(screen: Screen, element: Element, values: Values) -> list[Cell]:
+    """The cells whose fixed text no other row has, dates last."""
     entered = {e.value for e in screen.elements if e.row == element.row and e.value}
     others = [cell for key, row in screen.rows.items() if key != element.row for cell in row]
     unique = [
@@ -176,4 +185,4 @@ def _identifying_cells(screen: Screen, element: Element, values: Values) -> list
         and not (element.role == "button" and element.name in cell.text)
     ]  # fmt: skip
     unique.sort(key=lambda cell: as_date(cell.text) is not None)
-    return [cell.but(text=template.literal(cell.text)) for cell in unique[:3]]
+    return [cell.but(text=template.literal(cell.text)) for cell in unique[:_MAX_IDENTIFYING_CELLS]]

@@ -12,17 +12,20 @@ from evoskill.model.template import Values
 from evoskill.model.urls import path_pattern
 from evoskill.model.write import OPERATION_NAME, ReplyShape, Write, WriteSpec
 
-_TELLING = 4  # a shorter value turns up in other fields by chance
+_MIN_DISTINCTIVE = 4  # a shorter value turns up in other fields by chance
 _SWITCHED = ("true", "false", "on", "off")
 _STATE = re.compile("status|state|decision|mode", re.I)
 _PRESSED = ("button", "link", "menuitem", "clickable", "image")
 
 
 def write_spec(write: Write, values: Values, leading: Sequence[Operation] = ()) -> WriteSpec:
-    """`leading` are the moves since the write before, this one's included."""
-    entries = [m for m in leading if m.kind in ENTRIES and m.target]
-    touched = {m.target.field for m in leading if m.target and m.target.field}
-    typed = {m.text for m in entries if m.text}
+    """What a later write must look like to count as this one.
+
+    `leading` are the operations since the previous write, including the one that sent this.
+    """
+    entries = [o for o in leading if o.kind in ENTRIES and o.target]
+    touched = {o.target.field for o in leading if o.target and o.target.field}
+    typed = {o.text for o in entries if o.text}
     is_form = any(name in touched for name in write.fields)
     fields = {}
     for name, sent in write.data.items():
@@ -30,7 +33,7 @@ def write_spec(write: Write, values: Values, leading: Sequence[Operation] = ()) 
             continue
         text = to_template(sent, values)
         if is_single_slot(text):
-            if name in touched or not is_form or len(sent) >= _TELLING:
+            if name in touched or not is_form or len(sent) >= _MIN_DISTINCTIVE:
                 fields[name] = text
         elif OPERATION_NAME.search(name) or (sent in typed and (name in touched or not is_form)):
             fields[name] = template.literal(sent)
@@ -40,12 +43,14 @@ def write_spec(write: Write, values: Values, leading: Sequence[Operation] = ()) 
             inner = [
                 n
                 for n in sorted(template.names(text))
-                if len(values[n]) >= _TELLING and values[n] in typed and template.slot(n) in text
+                if len(values[n]) >= _MIN_DISTINCTIVE
+                and values[n] in typed
+                and template.slot(n) in text
             ]
             if inner:  # rich text, which wraps the value in markup of its own
                 fields[name] = f"{template.ANYTHING}{template.slot(inner[0])}{template.ANYTHING}"
-    for move in entries:
-        ticked = move.target.field if move.kind == "check" and move.checked and move.target else ""
+    for op in entries:
+        ticked = op.target.field if op.kind == "check" and op.checked and op.target else ""
         if write.fields.get(ticked) in ("on", "true"):
             fields[ticked] = write.fields[ticked]
     accepted = write.reply if write.outcome == "accepted" else None
@@ -57,58 +62,60 @@ def write_spec(write: Write, values: Values, leading: Sequence[Operation] = ()) 
     )
 
 
-def _label(move: Operation, values: Values) -> str:
-    """The fixed words of a move. A record that is called "Refund policy" refunds nothing."""
-    target = move.target
+def _label(op: Operation, values: Values) -> str:
+    """The wording by which an operation's risk is judged.
+
+    The task's values are left out: a record that is called "Refund policy" refunds nothing.
+    """
+    target = op.target
     if target is None:
         return ""
-    said = [dialog.message for dialog in move.step.dialogs if dialog.accepted]
-    if move.kind == "select":
-        said.append(move.text)
-    elif move.kind == "press" and target.form:
-        said += [e.name for e in move.step.screen.controls if e.submits and e.form == target.form][
-            :1
-        ]
-    elif (move.kind == "check" and move.checked and not target.column) or target.role in (
-        *_PRESSED,
-        "option",
-    ):
-        said.append(target.title)
-    return template.show(template.forget(to_template(" ".join(said), values)))
+    ticks = op.kind == "check" and op.checked and not target.column
+    texts = [dialog.message for dialog in op.step.dialogs if dialog.accepted]
+    if op.kind == "select":
+        texts.append(op.text)
+    elif op.kind == "press" and target.form:
+        submits = [e.name for e in op.step.screen.controls if e.submits and e.form == target.form]
+        texts += submits[:1]
+    elif ticks or target.role in (*_PRESSED, "option"):
+        texts.append(target.title)
+    return template.show(template.forget(to_template(" ".join(texts), values)))
 
 
 def step_risks(
-    moves: Sequence[Operation], writes: Sequence[Sequence[Write]], values: Values
+    ops: Sequence[Operation], writes: Sequence[Sequence[Write]], values: Values
 ) -> list[Risk]:
-    """A write takes on the wording of what led to it: "Delete", then "Yes"."""
+    """Each operation's risk. A write inherits from what led to it: "Delete", then "Yes"."""
     found, start = [], 0
-    for i, move in enumerate(moves):
-        label, pressed = _label(move, values), move.target and move.target.role in _PRESSED
+    for i, op in enumerate(ops):
+        label, pressed = _label(op, values), op.target and op.target.role in _PRESSED
         if writes[i]:
             leading = [
-                m for j, m in enumerate(moves[start:i], start) if m.kind != "click" or i - j <= 2
+                o for j, o in enumerate(ops[start:i], start) if o.kind != "click" or i - j <= 2
             ]
-            grave = any(
-                wording.IRREVERSIBLE.search(_label(m, values))
-                for m in leading
-                if not (m.target and m.target.landmark == "navigation")
+            irreversible = any(
+                wording.IRREVERSIBLE.search(_label(o, values))
+                for o in leading
+                if not (o.target and o.target.landmark == "navigation")
             )
             risk = risk_of(label, [write.wording for write in writes[i]])
-            found.append(highest([risk, Risk.IRREVERSIBLE]) if grave else risk)
+            found.append(highest([risk, Risk.IRREVERSIBLE]) if irreversible else risk)
             start = i + 1
-        elif pressed and move.kind == "click" and not any(writes[i : i + 3]):
-            found.append(_unseen_risk(move, label, is_last=i == len(moves) - 1 and not any(writes)))
+        elif pressed and op.kind == "click" and not any(writes[i : i + 3]):
+            found.append(
+                _risk_without_write(op, label, is_last=i == len(ops) - 1 and not any(writes))
+            )
         else:
             found.append(Risk.READ_ONLY)
     return found
 
 
-def _unseen_risk(move: Operation, label: str, *, is_last: bool) -> Risk:
-    """A change can travel by a link or a socket, where no write is seen."""
-    assert move.target is not None
-    if move.target.landmark == "navigation":
+def _risk_without_write(op: Operation, label: str, *, is_last: bool) -> Risk:
+    """The risk of a click with no recorded write: a link or a socket can still change data."""
+    assert op.target is not None
+    if op.target.landmark == "navigation":
         return Risk.READ_ONLY
     if wording.IRREVERSIBLE.search(label):
         return Risk.IRREVERSIBLE
-    acts = is_last and move.target.role == "button" and not move.step.effect.navigated
+    acts = is_last and op.target.role == "button" and not op.step.effect.navigated
     return Risk.COSTLY if acts and wording.COSTLY.search(label) else Risk.READ_ONLY

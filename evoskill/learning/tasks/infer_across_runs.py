@@ -1,4 +1,8 @@
-"""Values that only several runs can show: where their texts differ, and their deeds with them."""
+"""Parameters that only a comparison of runs reveals.
+
+"Open Orders" and "Open Reviews" each click the control that they name, which gives the template
+"Open {choice}".
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,51 +18,56 @@ _BEFORE_ITEM = re.compile(f"(.*?)(?:{lists.JOINERS[lists.PATH]})")
 
 
 def infer_template(run: Run, others: Sequence[Run]) -> TaskTemplate:
-    """The run's kind, in which a control's name is a value if another run has another there."""
+    """The run's template. A clicked name becomes {choice} if another run has another name there."""
     values, task = values_of(run), run.task.to_task()
-    plain = TaskTemplate.of(task, values)
+    own_template = TaskTemplate.of(task, values)
+    if not run.passed or task.params:
+        return own_template
+    writes = _write_signatures(run)
     peers = [
         other for other in others
         if other.passed and other.origin == run.origin and not other.task.params
-        and _deeds(other) == _deeds(run) and plain.values(other) is None
+        and _write_signatures(other) == writes and own_template.values(other) is None
     ]  # fmt: skip
-    for chosen in _choices(run) if run.passed and not task.params else ():
+    for chosen in _choices(run):
         names = [f"choice.{i}" for i in range(len(chosen))] if len(chosen) > 1 else ["choice"]
         rest = {name: value for name, value in values.items() if value not in chosen}
         if (len(chosen) == 1 and rest != values) or "choice" in rest:
             continue
-        bolder = TaskTemplate.of(task, rest | dict(zip(names, chosen, strict=True)))
+        with_choice = TaskTemplate.of(task, rest | dict(zip(names, chosen, strict=True)))
         for other in peers:
-            said = (template.extract(bolder.text, squeeze(other.task.text)) or {}).get("choice", "")
-            if re.split(lists.JOINERS[lists.PATH], said) in list(_choices(other)):
-                return bolder
-    return plain
+            extracted = template.extract(with_choice.text, squeeze(other.task.text)) or {}
+            path = re.split(lists.JOINERS[lists.PATH], extracted.get("choice", ""))
+            if path in list(_choices(other)):
+                return with_choice
+    return own_template
 
 
-def add_examples(kind: TaskTemplate, run: Run) -> TaskTemplate:
-    """The kind, with the values of a run that has its very wording as further examples."""
-    said, own = template.extract(kind.text, squeeze(run.task.text)), values_of(run)
-    if run.task.params or not said or not run.passed:
-        return kind
+def add_examples(task_template: TaskTemplate, run: Run) -> TaskTemplate:
+    """The template with the run's values as further examples, if it passed with that wording."""
+    extracted, own = template.extract(task_template.text, squeeze(run.task.text)), values_of(run)
+    if run.task.params or not extracted or not run.passed:
+        return task_template
     shown = {*own.values(), *(item for chosen in _choices(run) for item in chosen)}
     parameters = []
-    for parameter in kind.parameters:
-        text = said.get(parameter.name, parameter.example)
+    for parameter in task_template.parameters:
+        text = extracted.get(parameter.name, parameter.example)
         parts = [*lists.split(text, parameter).values()] if parameter.separator else [text]
-        if parameter.name in said and not shown.issuperset(parts):
-            return kind
-        new = text != parameter.example and not parameter.secret
-        examples = [*parameter.examples, *[text] * new][:_MAX_EXAMPLES]
-        parameters.append(parameter.but(examples=examples))
-    return replace(kind, parameters=tuple(parameters))
+        if parameter.name in extracted and not shown.issuperset(parts):
+            return task_template
+        examples = list(parameter.examples)
+        if text != parameter.example and not parameter.secret:
+            examples.append(text)
+        parameters.append(parameter.but(examples=examples[:_MAX_EXAMPLES]))
+    return replace(task_template, parameters=tuple(parameters))
 
 
-def _deeds(run: Run) -> list[str]:
+def _write_signatures(run: Run) -> list[str]:
     return [write.signature for write in run.writes]
 
 
 def _choices(run: Run) -> Iterator[list[str]]:
-    """Each clicked control that the text names, after the menus that the text puts before it."""
+    """The menu path to each clicked control that the task names: ["Sales", "Orders"]."""
     text = squeeze(run.task.text)
     for step in run.steps:
         title = step.target.title if step.target and not step.target.input else ""
@@ -67,6 +76,7 @@ def _choices(run: Run) -> Iterator[list[str]]:
 
 
 def _menus(before: str, step: Step) -> list[str]:
+    """The names of the controls with which `before` ends: "Open Sales > " gives ["Sales"]."""
     if (found := _BEFORE_ITEM.fullmatch(before)) is None:
         return []
     titles = (e.title for e in step.screen.controls if e.title and found[1].endswith(e.title))

@@ -1,4 +1,4 @@
-"""Finding a task's values in recorded text."""
+"""Replace a task's values in recorded text with slots: "Edit Acme" -> "Edit {name}"."""
 
 from evoskill.model import template
 from evoskill.model.redaction import MARKER
@@ -7,7 +7,11 @@ from evoskill.model.text import is_telling, plain
 
 
 def to_template(text: str, values: Values) -> str:
-    """Another spelling of a value counts where it is the whole text, or a date or an amount."""
+    """The text with a slot in place of each value.
+
+    A value in lower case, upper case or slug form counts only where it is the whole text. Other
+    spellings, such as those of a date or an amount, count anywhere.
+    """
     respelled = template.generalise(text, values)
     slots = [part for part in template.parse(respelled) if not isinstance(part, str)]
     if is_single_slot(respelled) or all(
@@ -18,6 +22,7 @@ def to_template(text: str, values: Values) -> str:
 
 
 def is_single_slot(text: str) -> bool:
+    """True for "{name}", false for "Edit {name}"."""
     return len(template.parse(text)) == 1 and bool(template.names(text))
 
 
@@ -26,7 +31,7 @@ def without_secrets(values: Values) -> dict[str, str]:
 
 
 def to_template_strict(text: str, values: Values) -> str:
-    """Like `general`, but a short value within a longer text is taken for chance."""
+    """Like `to_template`, but a short value inside a longer text is left alone as a coincidence."""
     found = to_template(text, values)
     if is_single_slot(found):
         return found
@@ -34,4 +39,5 @@ def to_template_strict(text: str, values: Values) -> str:
 
 
 def holds_value(text: str, values: Values) -> bool:
+    """Whether normalised text contains a value that is too distinctive to be there by chance."""
     return any(plain(value) in text for value in values.values() if is_telling(value))

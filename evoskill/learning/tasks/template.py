@@ -1,6 +1,7 @@
-"""Kinds of task: one wording, with its values taken out."""
+"""Task templates, and inferring a task's parameters from one run."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -23,16 +24,19 @@ _DATE = re.compile(
 
 @dataclass(frozen=True)
 class TaskTemplate:
+    """A task's wording with slots for its values, such as "Add the supplier {name}"."""
+
     text: str
     directions: tuple[str, ...]
     parameters: tuple[Parameter, ...]
 
     @classmethod
     def of(cls, task: Task, values: dict[str, str]) -> "TaskTemplate":
+        """The template that results from taking `values` out of the task's text and directions."""
         listed = lists.spans(squeeze(task.text), values) if not task.steps else {}
         values = lists.without_items(values, listed) | {n: p.example for n, p in listed.items()}
 
-        def general(text: str) -> str:
+        def with_slots(text: str) -> str:
             return template.generalise(squeeze(text), values, respelled=False)
 
         parameters = [
@@ -41,17 +45,18 @@ class TaskTemplate:
             else listed.get(name, Parameter(name=name, example=value))
             for name, value in values.items()
         ]
-        return cls(general(task.text), tuple(map(general, task.steps)), tuple(parameters))
+        return cls(with_slots(task.text), tuple(map(with_slots, task.steps)), tuple(parameters))
 
     @classmethod
     def of_run(cls, run: Run) -> "TaskTemplate":
         return cls.of(run.task.to_task(), values_of(run))
 
     def bind(self, task: Task) -> dict[str, str] | None:
+        """The task's values by parameter name, or None if the task is worded differently."""
         return bind_wording(self.text, self.directions, self.parameters, task)
 
     def values(self, run: Run) -> dict[str, str] | None:
-        """The run's values under this kind's names, if it is of this kind."""
+        """Like `bind` for a run's task, with a marker for each secret that the run used."""
         values = self.bind(run.task.to_task())
         return None if values is None else _secrets(run) | values
 
@@ -61,13 +66,14 @@ def is_secret(value: str) -> bool:
 
 
 def _secrets(run: Run) -> dict[str, str]:
-    """In a stored run, a secret's marker stands in for its value."""
+    """Each secret's marker, by name. A stored run holds the marker in place of the value."""
     texts = [run.task.text, *run.task.steps, *(step.action.text or "" for step in run.steps)]
     names = {name for text in texts for name in MARKER.findall(text)}
     return {name: marker(name) for name in sorted(names)}
 
 
 def values_of(run: Run) -> dict[str, str]:
+    """The values that the run's task declares, or else inferred ones, and its secrets' markers."""
     task = run.task.to_task()
     return _secrets(run) | (task.values or infer_parameters(task.text, run.steps))
 
@@ -92,16 +98,24 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
     found |= {v: "position" for v in _ORDINAL.findall(text) if v not in found}
     values: dict[str, str] = {}
     longest = [v for v in found if not any(v != other and mentions(other, v) for other in found)]
-    for value in sorted(longest, key=lambda value: _place(text, value)):
+    for value in sorted(longest, key=lambda value: _offset(text, value)):
         own = set(words(value))  # a field's caption may be the task's text itself
         stem = "_".join([word for word in words(found[value]) if word not in own][:3]) or "value"
-        name = next(n for i in range(1, 999) if (n := stem + (f"_{i}" * (i > 1))) not in values)
-        values[name] = value
+        values[_unused_name(stem, values)] = value
     return _with_lists(text, values, found)
 
 
+def _unused_name(stem: str, taken: Collection[str]) -> str:
+    """The first of "city", "city_2", "city_3" and so on that is not taken."""
+    name, number = stem, 1
+    while name in taken:
+        number += 1
+        name = f"{stem}_{number}"
+    return name
+
+
 def _with_lists(text: str, values: dict[str, str], labels: dict[str, str]) -> dict[str, str]:
-    """Values of one sort that the text strings together with commas are a list."""
+    """Turn values with one label that the text joins with commas into a list: tag.0, tag.1."""
     listed: dict[str, str] = {}
     for _, group in groupby(values, key=lambda name: labels[values[name]]):
         names = list(group)
@@ -113,13 +127,13 @@ def _with_lists(text: str, values: dict[str, str], labels: dict[str, str]) -> di
     return listed
 
 
-def _place(text: str, value: str) -> int:
+def _offset(text: str, value: str) -> int:
     found = re.search(whole(value), text)
     return found.start() if found else text.index(value)
 
 
 def _candidates(step: Step) -> list[tuple[str, str]]:
-    """Texts of a step that may be a value, each with a name for it."""
+    """(text, label) for each text of a step that may be a value. The label names the parameter."""
     target = step.target
     if target is None or step.error or step.seeking:
         return []
