@@ -1,8 +1,13 @@
-"""Which step a failure is due to, from three signals: the task, the step and the screen."""
+"""Find the step that a failure is due to, from three signals.
+
+The task signal is the run's verdict. The step signal is the symptoms in the run itself. The screen
+signal is the first screen that differs from a passing run's.
+"""
 
 from itertools import pairwise, zip_longest
 
 from evoskill.learning.blame.symptoms import (
+    WEIGHTS,
     Symptom,
     appeared_late,
     controls_named,
@@ -19,61 +24,70 @@ from evoskill.model.text import overlap, plain, quote, timeless, words
 from evoskill.model.trajectory import Diagnosis, Run, Signal, Step
 from evoskill.model.urls import path_of, path_pattern
 
-STRONG = 0.7
-_SIMILAR = 0.7
+_SIMILAR_SCREEN = 0.7  # the overlap of their controls from which two screens count as one
+STRONG = 0.7  # from this weight on, a symptom is taken for a fault
 _BETWEEN_STEPS = ("overlay", "context drift")
 _PASSIVE = ("wait", "scroll")
 
 
 def diagnose(run: Run, passing: Run | None, proven: Symptom | None = None) -> Diagnosis:
-    """`passing` did the same kind of task, or met the same screens. It gives the screen signal.
+    """The step at fault, its cause, and the signals that point to it.
 
-    `proven` is the step whose repair made the task pass.
+    `passing` is a run of the same task template, or one that met the same screens. It gives the
+    screen signal. `proven` is the symptom whose repair made the task pass.
     """
     signals = [Signal(kind="task", detail=run.reason)] if run.status == "failed" else []
     if run.outage:
         return Diagnosis(cause="environment", signals=signals)
     values = values_of(run)
     found = find_symptoms(run, values)
-    parting = _parting(run, passing, values) if passing else None
+    divergence = first_divergence(run, passing, values) if passing else None
     strong = [s for s in found if s.weight >= STRONG]
-    if parting and strong and strong[0].cause in _BETWEEN_STEPS:
+    if divergence and strong and strong[0].cause in _BETWEEN_STEPS:
         # The screen after one step is the screen before the next, which is the one that suffered.
-        follows = [s.index for s in agent_steps(run) if s.index > (parting.step or 0)][:1]
-        parting = parting.but(step=strong[0].step) if follows == [strong[0].step] else parting
-    agreeing = [s for s in found if parting and s.step == parting.step]
+        follows = [s.index for s in agent_steps(run) if s.index > (divergence.step or 0)][:1]
+        if follows == [strong[0].step]:
+            divergence = divergence.but(step=strong[0].step)
+    agreeing = [s for s in found if divergence and s.step == divergence.step]
     corrected = [s for s in found if run.correction and s.step == run.correction.step]
-    pool = corrected or agreeing or [s for s in strong if s.step == strong[0].step] or found
+    earliest_strong = [s for s in strong if s.step == strong[0].step]
+    pool = corrected or agreeing or earliest_strong or found  # the most trusted that has any
     chosen = proven or max(pool, key=lambda s: s.weight, default=None)
-    left_out = _left_out(run, passing, values) if passing and not (proven or corrected) else None
-    if left_out and all(s.step >= left_out.step for s in strong):
+    missing = _missing_step(run, passing, values) if passing and not (proven or corrected) else None
+    if missing and all(s.step >= missing.step for s in strong):
         # Only the comparison shows it, so it is one signal and not two.
-        signal = Signal(kind="screen", step=left_out.step, detail=left_out.detail)
-        complaints = [s for s in found if s.step == left_out.step and s.cause == left_out.cause]
-        signals += [Signal(kind="step", step=s.step, detail=s.detail) for s in complaints[:1]]
+        signal = Signal(kind="screen", step=missing.step, detail=missing.detail)
+        matching = [s for s in found if s.step == missing.step and s.cause == missing.cause]
+        signals += [Signal(kind="step", step=s.step, detail=s.detail) for s in matching[:1]]
         return Diagnosis(
-            step=left_out.step, cause=left_out.cause, signals=[*signals, signal],
+            step=missing.step, cause=missing.cause, signals=[*signals, signal],
             compared_with=passing.id if passing else "",
         )  # fmt: skip
     if run.correction and run.correction.instead:
         detail = f"a person says that it should have used {quote(run.correction.instead)}"
         meant = run.steps[run.correction.step].screen.named(run.correction.instead)
-        beyond = bool(meant) and all(e.offscreen or e.hidden for e in meant)
-        chosen = Symptom(run.correction.step, 1, "off screen" if beyond else "look-alike", detail)
+        out_of_view = bool(meant) and all(e.offscreen or e.hidden for e in meant)
+        chosen = Symptom(
+            run.correction.step, 1, "off screen" if out_of_view else "look-alike", detail
+        )
     elif run.correction and not corrected:
         chosen = Symptom(run.correction.step, 1, "unknown", "a person pointed at it")
+    step = divergence.step if divergence else None
     if chosen:
+        step = chosen.step
         signals.append(Signal(kind="step", step=chosen.step, detail=chosen.detail))
+    if divergence:
+        signals.append(divergence)
     return Diagnosis(
-        step=chosen.step if chosen else parting and parting.step,
+        step=step,
         cause=chosen.cause if chosen else "unknown",
-        signals=signals + ([parting] if parting else []),
+        signals=signals,
         compared_with=passing.id if passing else "",
     )
 
 
 def agent_steps(run: Run) -> list[Step]:
-    """The agent's decisions. One that a skill redirected keeps the agent's intent."""
+    """The steps that the agent chose, including those that a skill redirected."""
     return [
         step
         for step in run.steps
@@ -86,36 +100,33 @@ def agent_steps(run: Run) -> list[Step]:
 def find_symptoms(run: Run, values: Values) -> list[Symptom]:
     """The step signal: each step that lacked its expected effect, or met an error."""
     values, steps = without_secrets(values), agent_steps(run) or run.steps
-    steps = [s for s, then in zip_longest(steps, steps[1:]) if not _was_made_good(s, then)]
+    steps = [s for s, then in zip_longest(steps, steps[1:]) if not _was_retried(s, then)]
     found = [
         symptom
         for i, step in enumerate(steps)
         for symptom in of_step(run, step, steps[i + 1 :], values)
-        if not (step.action.kind == "hover" or _was_foreseen(step, steps[i + 1 :], values))
+        if not (step.action.kind == "hover" or _has_fallback(step, steps[i + 1 :], values))
     ]
     for i, (earlier, later) in enumerate(pairwise(steps)):
-        troubled = {s.cause for s in found if s.step == later.index and s.weight >= STRONG}
+        causes = {s.cause for s in found if s.step == later.index and s.weight >= STRONG}
         unanswered = earlier.action.kind in ("click", "press") and not earlier.effect.changed
         blank = earlier.target is not None and earlier.target.role == "blank"
         waited = any(s.action.kind == "wait" for s in run.steps[earlier.index : later.index])
-        stale = "wrong record" in troubled and unanswered and not blank
+        stale = "wrong record" in causes and unanswered and not blank
         covered = any(e.covered for e in controls_named(later.screen, later.action.intent))
-        late = troubled and not covered and appeared_late(earlier, later.screen)
+        late = causes and not covered and appeared_late(earlier, later.screen)
         if moved := drift(earlier, later, steps[: i + 1]):
-            found.append(Symptom(later.index, 0.92, "context drift", moved))
+            found.append(Symptom(later.index, WEIGHTS["context_drift"], "context drift", moved))
         elif not waited and (stale or late):
             detail = f"the screen had not yet changed after {earlier}"
-            found.append(Symptom(earlier.index, 0.95, "not ready", detail))
-    found += [
-        _ending(run, last)
-        for last in steps[-1:]
-        if not run.writes or run.claim is False or run.code == "agent_raised"
-    ]
+            found.append(Symptom(earlier.index, WEIGHTS["too_early"], "not ready", detail))
+    if steps and (not run.writes or run.claim is False or run.code == "agent_raised"):
+        found.append(_ending_symptom(run, steps[-1]))
     return sorted(found, key=lambda symptom: (symptom.step, -symptom.weight))
 
 
-def _was_made_good(step: Step, then: Step | None) -> bool:
-    """A refused try that changed nothing, and that the agent repeated with success."""
+def _was_retried(step: Step, then: Step | None) -> bool:
+    """Whether the step was refused without effect, and the next repeated it with success."""
     if then is None or not step.error or step.effect.changed or step.sent or then.error:
         return False
     again = (then.action.kind, then.action.intent) == (step.action.kind, step.action.intent)
@@ -125,8 +136,8 @@ def _was_made_good(step: Step, then: Step | None) -> bool:
     return again and bool(step.action.intent) and meant and then.effect.changed
 
 
-def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:
-    """A refusal that the task has an answer to: another of its values goes into the same field."""
+def _has_fallback(step: Step, later: list[Step], values: Values) -> bool:
+    """Whether the task has a fallback for this refusal: the next step enters another value."""
     again = later[0] if later and step.effect.errors else None
     if again is None or again.target is None or again.action.text not in values.values():
         return False
@@ -134,18 +145,19 @@ def _was_foreseen(step: Step, later: list[Step], values: Values) -> bool:
     return any(value != again.action.text and value in values.values() for value in held)
 
 
-def _ending(run: Run, last: Step) -> Symptom:
+def _ending_symptom(run: Run, last: Step) -> Symptom:
+    """The likeliest reason why the run ended unfinished at its `last` step."""
     if run.code == "agent_raised":
-        return Symptom(last.index, 0.5, "agent error", run.reason)
+        return Symptom(last.index, WEIGHTS["agent_raised"], "agent error", run.reason)
     meant = controls_named(last.screen, last.action.intent)
     as_meant = not meant or last.target in meant
     if last is run.steps[-1] and as_meant and appeared_late(last, run.final):
-        return Symptom(
-            last.index, 0.95, "not ready", f"the agent gave up before {last} took effect"
-        )
+        detail = f"the agent gave up before {last} took effect"
+        return Symptom(last.index, WEIGHTS["gave_up_early"], "not ready", detail)
     if run.claim is False and (unseen := out_of_sight(run)):
-        return Symptom(last.index, 0.65, "off screen", f"{unseen[0]} was out of sight after it")
-    return Symptom(last.index, 0.3, "missing step", f"the agent ended on {last}")
+        detail = f"{unseen[0]} was out of sight after it"
+        return Symptom(last.index, WEIGHTS["control_out_of_sight"], "off screen", detail)
+    return Symptom(last.index, WEIGHTS["ended"], "missing step", f"the agent ended on {last}")
 
 
 def shared_steps(run: Run, other: Run) -> list[tuple[Step, Step]]:
@@ -159,16 +171,16 @@ def shared_steps(run: Run, other: Run) -> list[tuple[Step, Step]]:
         purpose(step): step for step in reversed(agent_steps(other)) if step.action.kind == "click"
     }
     pairs = [(step, theirs[purpose(step)]) for step in agent_steps(run) if purpose(step) in theirs]
-    return [(a, b) for a, b in pairs if overlap(a.screen.shape, b.screen.shape) >= _SIMILAR]
+    return [(a, b) for a, b in pairs if overlap(a.screen.shape, b.screen.shape) >= _SIMILAR_SCREEN]
 
 
 def _decisions(run: Run) -> list[Step]:
-    """Of a run that a skill made, the steps that an agent would have taken too."""
+    """The agent's steps; or, if a skill did the run, those that an agent would have taken too."""
     taken = (s for s in run.steps if s.source != "guard" and s.action.kind != "wait")
     return agent_steps(run) or [step for step in taken if not step.seeking]
 
 
-def _left_out(run: Run, passing: Run, values: Values) -> Symptom | None:
+def _missing_step(run: Run, passing: Run, values: Values) -> Symptom | None:
     """The step before which the passing run did something that this one never did."""
     theirs = TaskTemplate.of_run(run).values(passing)
     if theirs is None:
@@ -178,23 +190,21 @@ def _left_out(run: Run, passing: Run, values: Values) -> Symptom | None:
         return to_template(step.action.intent or (step.target.title if step.target else ""), values)
 
     ours, good = agent_steps(run), agent_steps(passing)
-    a, b = (
-        [meant(s, without_secrets(values)) for s in ours],
-        [meant(s, without_secrets(theirs)) for s in good],
-    )
+    a = [meant(s, without_secrets(values)) for s in ours]
+    b = [meant(s, without_secrets(theirs)) for s in good]
     at = next((i for i, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), None)
     if at is None or not a[at] or a[at] not in b[at:] or b[at] in a[at:]:
         return None
     return Symptom(ours[at].index, 1, "missing step", f"the passing run would first {good[at]}")
 
 
-def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
+def first_divergence(run: Run, passing: Run, values: Values) -> Signal | None:
     """The screen signal: the first step after which the two runs no longer look alike."""
-    same_kind = TaskTemplate.of_run(run).values(passing)
-    theirs = same_kind or values_of(passing)
+    same_template = TaskTemplate.of_run(run).values(passing)
+    theirs = same_template or values_of(passing)
     in_step = zip(agent_steps(run), _decisions(passing), strict=False)
-    for ours, twin in shared_steps(run, passing) if same_kind is None else in_step:
-        index = twin.index
+    for ours, counterpart in shared_steps(run, passing) if same_template is None else in_step:
+        index = counterpart.index
         while index + 1 < len(passing.steps) and passing.steps[index + 1].action.kind in _PASSIVE:
             index += 1
         seen, wanted = run.screen_after(ours.index), passing.screen_after(index)
@@ -206,10 +216,13 @@ def _parting(run: Run, passing: Run, values: Values) -> Signal | None:
         moved = path_pattern(seen.url, values) != path_pattern(wanted.url, theirs)
         if not (extra or lacking or moved):
             continue
-        parts = [f"is {path_of(seen.url)}, not {path_of(wanted.url)}"] * moved
-        parts += [f"has {_with_value(e)}" for e in extra[:1]] + [
-            f"lacks {_with_value(e)}" for e in lacking[:1]
-        ]
+        parts = []
+        if moved:
+            parts.append(f"is {path_of(seen.url)}, not {path_of(wanted.url)}")
+        if extra:
+            parts.append(f"has {_with_value(extra[0])}")
+        if lacking:
+            parts.append(f"lacks {_with_value(lacking[0])}")
         return Signal(
             kind="screen",
             step=ours.index,
@@ -224,10 +237,13 @@ def _with_value(element: Element) -> str:
 
 
 def _contents(screen: Screen, values: Values, with_rows: bool) -> dict[object, Element]:
-    """Without clocks and the task's values; and without the records, if the tasks' differ."""
+    """The screen's elements, under keys that ignore clock times and the task's values.
 
-    def text(said: str) -> str:
-        found = to_template(timeless(said), without_secrets(values))
+    Without `with_rows`, which is for runs with different values, rows and numbers are ignored too.
+    """
+
+    def text(raw: str) -> str:
+        found = to_template(timeless(raw), without_secrets(values))
         return found if with_rows else template.loosen_numbers(found)
 
     return {

@@ -1,4 +1,4 @@
-"""The step signal: what a single run shows of a step that went wrong."""
+"""The step signal: the symptoms of a wrong step that a single run shows."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,11 +13,48 @@ from evoskill.model.text import mentions, plain, quote, quoted, words
 from evoskill.model.trajectory import Cause, Run, Step
 from evoskill.model.urls import path_of
 
-Sign = tuple[float, Cause, str]
+# How surely each symptom marks the step at fault, from 0 to 1.
+WEIGHTS = {
+    # The step's effect
+    "error_or_miss": 0.9,
+    "logged_out": 0.9,
+    "refused": 0.85,
+    "dialog_dismissed": 0.8,
+    "prediction_unmet": 0.7,
+    "no_effect": 0.6,
+    # What it entered
+    "misread_value": 0.85,
+    "field_holds_other_text": 0.75,
+    "entry_unused": 0.68,
+    "no_focus": 0.5,
+    # What it acted on
+    "wrong_record": 0.9,
+    "wrong_record_perhaps": 0.55,
+    "missed_named_control": 0.9,
+    "hit_same_label": 0.6,
+    "other_name": 0.65,
+    "closed_own_menu": 0.8,
+    "empty_click_beside_namesake": 0.8,
+    "empty_click": 0.5,
+    # Between two steps
+    "too_early": 0.95,
+    "context_drift": 0.92,
+    # How the run ended
+    "gave_up_early": 0.95,
+    "control_out_of_sight": 0.65,
+    "agent_raised": 0.5,
+    "ended": 0.3,
+}
+_SIMILAR_NAME_DISCOUNT = 0.3  # taken off "other_name", times the similarity of the two names
+_MISREAD_RATIO = 60  # of 100: an entry that is this close to a value is a misreading of it
 _TYPING = ("type", "fill")
+
+_Finding = tuple[float, Cause, str]  # a Symptom without its step
 
 
 class Symptom(NamedTuple):
+    """A sign that a step went wrong, with its likely cause and a phrase that describes it."""
+
     step: int
     weight: float
     cause: Cause
@@ -37,39 +74,46 @@ def controls_named(screen: Screen, name: str) -> list[Element]:
 
 
 def of_step(run: Run, step: Step, later: Sequence[Step], values: Values) -> Iterator[Symptom]:
-    """`later` are the agent's own steps after it."""
+    """The symptoms of one step. `later` are the agent's steps after it."""
     target = step.target
-    signs = [*_lacking_effect(step, run.screen_after(step.index))]
+    findings = [*_lacking_effect(step, run.screen_after(step.index))]
     if step.action.kind in _TYPING and (step.action.text or "").strip():
-        signs += _of_entry(run, step, values)
+        findings += _wrong_entry(run, step, values)
     if target and step.action.kind not in ("type", "press"):
-        signs += _wrong_target(step, target, values)
+        findings += _wrong_target(step, target, values)
     if target and step.action.kind == "click":
-        signs += _idle_click(step, target, later)
-    yield from (Symptom(step.index, *sign) for sign in signs)
+        findings += _idle_click(step, target, later)
+    yield from (Symptom(step.index, *finding) for finding in findings)
 
 
-def _lacking_effect(step: Step, after: Screen) -> Iterator[Sign]:
+def _lacking_effect(step: Step, after: Screen) -> Iterator[_Finding]:
+    """Signs that the step failed, was refused or did not do what the agent predicted."""
     action, target, screen = step.action, step.target, step.screen
     missed = target is not None and not target.is_control and not step.effect.changed
     if step.error or (missed and action.kind == "click"):
-        cause: Cause = "overlay" if is_blocked(screen) else "not ready" if step.error else "unknown"
-        yield 0.9, cause, step.error or f"the click landed on {target}, and had no effect"
+        cause: Cause = "not ready" if step.error else "unknown"
+        if is_blocked(screen):
+            cause = "overlay"
+        detail = step.error or f"the click landed on {target}, and had no effect"
+        yield WEIGHTS["error_or_miss"], cause, detail
     if after.is_login and not screen.is_login and screen.elements:
-        yield 0.9, "expired log-in", "it led to the log-in screen"
+        yield WEIGHTS["logged_out"], "expired log-in", "it led to the log-in screen"
     refused = [write for write in step.sent if write.outcome == "refused"]
     if step.effect.errors or refused:
         said = quote(step.effect.errors[0]) if step.effect.errors else f"{refused[0].reply}"
-        yield 0.85, "missing step", f"the application answered {said}"
-    elif action.kind == "click" and target and target.is_control and _was_futile(step, target):
-        yield 0.6, "missing step" if target.submits else "not ready", f"{step} had no effect"
+        yield WEIGHTS["refused"], "missing step", f"the application answered {said}"
+    elif action.kind == "click" and target and target.is_control and _had_no_effect(step, target):
+        cause = "missing step" if target.submits else "not ready"
+        yield WEIGHTS["no_effect"], cause, f"{step} had no effect"
     if step.dismissed:
-        yield 0.8, "missing step", f"the question {quote(step.dismissed.message)} was dismissed"
+        detail = f"the question {quote(step.dismissed.message)} was dismissed"
+        yield WEIGHTS["dialog_dismissed"], "missing step", detail
     if absent := [text for text in quoted(action.expect) if text.lower() not in _all_text(after)]:
-        yield 0.7, "look-alike", f"{quote(absent[0])} was predicted, and did not appear"
+        detail = f"{quote(absent[0])} was predicted, and did not appear"
+        yield WEIGHTS["prediction_unmet"], "look-alike", detail
 
 
-def _was_futile(step: Step, target: Element) -> bool:
+def _had_no_effect(step: Step, target: Element) -> bool:
     return not (step.effect.changed or target.input or step.sent or step.downloads or step.dialogs)
 
 
@@ -78,6 +122,7 @@ def _all_text(screen: Screen) -> str:
 
 
 def unused_values(run: Run, values: Values) -> dict[str, str]:
+    """The task's values that the run entered in no field, in any spelling."""
     entered = [s.value or s.action.text or "" for s in run.steps if s.target and s.target.input]
     return {
         name: value
@@ -86,34 +131,33 @@ def unused_values(run: Run, values: Values) -> dict[str, str]:
     }
 
 
-def _of_entry(run: Run, step: Step, values: Values) -> Iterator[Sign]:
+def _wrong_entry(run: Run, step: Step, values: Values) -> Iterator[_Finding]:
+    """Signs that typed text was wrong, or went to the wrong place."""
     target, typed = step.target, (step.action.text or "").strip()
     if target is None or not target.input:
-        yield 0.5, "unknown", "no field had the focus"
+        yield WEIGHTS["no_focus"], "unknown", "no field had the focus"
     elif step.value is not None and not same_entry(step.value, typed, masked=True):
-        yield 0.75, "missing step", f"{target} holds {quote(step.value)}, not {quote(typed)}"
+        detail = f"{target} holds {quote(step.value)}, not {quote(typed)}"
+        yield WEIGHTS["field_holds_other_text"], "missing step", detail
     elif meant := misread(run, step, values):
-        yield (
-            0.85,
-            "misread",
-            f"it entered {quote(typed)}, and the task says {quote(values[meant])}",
-        )
+        detail = f"it entered {quote(typed)}, and the task says {quote(values[meant])}"
+        yield WEIGHTS["misread_value"], "misread", detail
     elif typed in values.values() and _was_lost(run, step, target, typed):
-        yield 0.68, "look-alike", f"what it entered in {target} came to nothing"
+        yield WEIGHTS["entry_unused"], "look-alike", f"what it entered in {target} came to nothing"
 
 
-def misread(run: Run, step: Step, values: Values) -> str:
-    """The name of the value that an entry garbles, if it garbles one."""
+def misread(run: Run, step: Step, values: Values) -> str | None:
+    """The name of the value that the step mistyped, as in "Acne" for "Acme", or None."""
     typed = (step.action.text or "").strip()
     if not typed or mentions(" ".join([run.task.text, *run.task.steps]), typed):
-        return ""
+        return None
     near = [(fuzz.ratio(typed, v), name) for name, v in unused_values(run, values).items()]
-    likeness, name = max(near, default=(0, ""))
-    return name if likeness >= 60 and typed not in values[name] else ""
+    ratio, name = max(near, default=(0, ""))
+    return name if ratio >= _MISREAD_RATIO and typed not in values[name] else None
 
 
 def _was_lost(run: Run, step: Step, field: Element, typed: str) -> bool:
-    """No request carried the entry, nothing was picked by it, and no field still holds it."""
+    """Whether no request carried the entry, nothing was picked by it, and no field holds it."""
     later = run.steps[step.index :]
     addresses = [*(s.screen.url for s in later), run.final.url]
     traces = [
@@ -133,63 +177,83 @@ def _was_lost(run: Run, step: Step, field: Element, typed: str) -> bool:
     return not in_form and not any(typed in text for text in traces)
 
 
-def _idle_click(step: Step, target: Element, later: Sequence[Step]) -> Iterator[Sign]:
+def _idle_click(step: Step, target: Element, later: Sequence[Step]) -> Iterator[_Finding]:
+    """Signs that a click only focused a field, or closed the menu that held the intended item."""
     following = later[0] if later else None
-    twins = [e for e in controls_named(step.screen, step.action.intent) if e.ref != target.ref]
+    namesakes = [e for e in controls_named(step.screen, step.action.intent) if e.ref != target.ref]
     types = following is not None and following.action.kind in (*_TYPING, "press")
     if target.takes_text and step.action.intent and not (types or step.effect.appeared):
-        weight = 0.8 if twins else 0.5
+        weight = WEIGHTS["empty_click_beside_namesake" if namesakes else "empty_click"]
         yield weight, "look-alike", f"it clicked into {target}, and entered nothing"
-    elif target.expanded and twins and not step.effect.appeared:
-        yield 0.8, "look-alike", f"it closed {target}, in which {twins[0]} lay"
-
-
-def _wrong_target(step: Step, target: Element, values: Values) -> Iterator[Sign]:
-    screen, intent = step.screen, step.action.intent
-    row = " | ".join([target.title, *(cell.text for cell in screen.cells(target))])
-    sought = [v for v in values.values() if len(v) > 2 and mentions(intent, v)]
-    if (
-        target.row
-        and not target.input
-        and not any(mentions(row, v) for v in sought or values.values())
-    ):
-        typed = {e.value for e in screen.controls}
-        twins = sum(
-            e.role == target.role and e.column == target.column and bool(e.row)
-            for e in screen.controls
+    elif target.expanded and namesakes and not step.effect.appeared:
+        yield (
+            WEIGHTS["closed_own_menu"],
+            "look-alike",
+            f"it closed {target}, in which {namesakes[0]} lay",
         )
-        fields = (e for e in screen.controls if e.takes_text and e.row != target.row)
-        closes_a_form = target.submits and any(e.form == target.form for e in fields)
-        listed = target.column or sought or (step.sent and not closes_a_form)
-        as_meant = not sought and bool(intent) and plain(intent) == plain(target.title)
-        heads = bool(target.column) and plain(target.column) == plain(target.title)
-        among = sought or twins > 1 or typed & set(values.values())
-        if values and listed and among and not (as_meant and heads):
-            yield (
-                0.9 if sought or (step.sent and (target.column or not intent)) else 0.55,
-                "wrong record",
-                f"it acted on {quote(screen.record(target))}, which the task does not name",
-            )
-            if sought or target.column:
-                return
-    said = (target.title, "" if target.input else target.value)
-    if not intent or not target.is_control or any(_same_words(intent, text) for text in said):
+
+
+def _wrong_target(step: Step, target: Element, values: Values) -> Iterator[_Finding]:
+    """Signs that the step acted on another record, or on another control, than it should."""
+    intended = [v for v in values.values() if len(v) > 2 and mentions(step.action.intent, v)]
+    if _is_wrong_record(step, target, values, intended):
+        sure = intended or (step.sent and (target.column or not step.action.intent))
+        detail = f"it acted on {quote(step.screen.record(target))}, which the task does not name"
+        yield WEIGHTS["wrong_record" if sure else "wrong_record_perhaps"], "wrong record", detail
+        if intended or target.column:
+            return
+    yield from _wrong_control(step, target)
+
+
+def _is_wrong_record(step: Step, target: Element, values: Values, intended: list[str]) -> bool:
+    """Whether the target is in a row of a list that shows none of the values it should.
+
+    `intended` are the task's values that the step's intent mentions.
+    """
+    screen, intent = step.screen, step.action.intent
+    if not values or not target.row or target.input:
+        return False
+    row = " | ".join([target.title, *(cell.text for cell in screen.cells(target))])
+    if any(mentions(row, v) for v in intended or values.values()):
+        return False
+    typed = {e.value for e in screen.controls}
+    rows = sum(
+        e.role == target.role and e.column == target.column and bool(e.row) for e in screen.controls
+    )
+    fields = (e for e in screen.controls if e.takes_text and e.row != target.row)
+    submits_form = target.submits and any(e.form == target.form for e in fields)
+    in_list = target.column or intended or (step.sent and not submits_form)
+    as_meant = not intended and bool(intent) and plain(intent) == plain(target.title)
+    is_header = bool(target.column) and plain(target.column) == plain(target.title)
+    had_choice = intended or rows > 1 or typed & set(values.values())
+    return bool(in_list and had_choice) and not (as_meant and is_header)
+
+
+def _wrong_control(step: Step, target: Element) -> Iterator[_Finding]:
+    """Signs that the step hit another control than its intent names."""
+    screen, intent = step.screen, step.action.intent
+    names = (target.title, "" if target.input else target.value)
+    if not intent or not target.is_control or any(_same_words(intent, text) for text in names):
         return
-    if step.source == "skill":  # to lead away from the intent's namesake is what it is for
+    if step.source == "skill":  # a skill redirects the step on purpose
         return
     # The page behind a form's dialog often has the same captions, over the columns of its list.
     in_form = bool(target.dialog and target.input)
     others = [e for e in controls_named(screen, intent) if e.ref != target.ref]
     if better := [e for e in others if e.dialog or e.input or not in_form]:
         e = min(better, key=lambda e: e.hidden)
-        cause: Cause = (
-            "off screen" if e.offscreen or e.hidden else "overlay" if e.covered else "look-alike"
-        )
-        weight = 0.6 if plain(intent) in plain(target.label) else 0.9
+        cause: Cause = "look-alike"
+        if e.offscreen or e.hidden:
+            cause = "off screen"
+        elif e.covered:
+            cause = "overlay"
+        same_label = plain(intent) in plain(target.label)
+        weight = WEIGHTS["hit_same_label" if same_label else "missed_named_control"]
         yield weight, cause, f"it meant {quote(intent)} and hit {target}, although {e} was there"
     elif not set(words(target.title)) <= set(words(intent)):
-        likeness = fuzz.token_set_ratio(plain(intent), plain(target.title)) / 100
-        yield 0.65 - 0.3 * likeness, "look-alike", f"it meant {quote(intent)} and hit {target}"
+        similarity = fuzz.token_set_ratio(plain(intent), plain(target.title)) / 100
+        weight = WEIGHTS["other_name"] - _SIMILAR_NAME_DISCOUNT * similarity
+        yield weight, "look-alike", f"it meant {quote(intent)} and hit {target}"
 
 
 def _same_words(a: str, b: str) -> bool:
@@ -197,7 +261,7 @@ def _same_words(a: str, b: str) -> bool:
 
 
 def appeared_late(step: Step, after: Screen) -> bool:
-    """Controls appeared only after the agent had been told what its action did."""
+    """Whether controls appeared only after the agent had been told what its action did."""
     known = {e.ref for e in step.screen.controls}
     fresh = any(e.ref not in known for e in after.controls)
     left = step.effect.navigated and path_of(step.effect.navigated) != path_of(step.screen.url)
@@ -205,7 +269,7 @@ def appeared_late(step: Step, after: Screen) -> bool:
     return fresh and quiet and bool(step.screen.elements) and after.state != step.screen.state
 
 
-def drift(earlier: Step, later: Step, entries: Sequence[Step]) -> str:
+def drift(earlier: Step, later: Step, entries: Sequence[Step]) -> str | None:
     """How the page changed by itself between two steps, if it did."""
     left = earlier.effect.navigated or earlier.screen.url
     if earlier.action.kind in (*_TYPING, "select", "check") or earlier.effect.navigated:
@@ -216,11 +280,11 @@ def drift(earlier: Step, later: Step, entries: Sequence[Step]) -> str:
         field = later.screen.element(entry.target.ref) if entry.target else None
         if field and field.input != "password" and entry.value and not field.value:
             return f"{field} had lost what was entered"
-    return ""
+    return None
 
 
 def out_of_sight(run: Run) -> list[Element]:
-    """Controls of the last screen that the task speaks of, and that were never used or in view."""
+    """The final screen's unused controls that the task mentions and that were not in view."""
     used = {plain(step.action.intent) for step in run.steps}
     sources = (run.reason, " ".join(run.task.steps), run.task.text)
     texts = [f" {plain(text)} " for text in sources]
