@@ -1,4 +1,4 @@
-"""How much an element of a redesigned screen resembles what an old step acted on."""
+"""Score the elements of a redesigned screen against the target of an old step."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -15,31 +15,71 @@ from evoskill.model.urls import path_fits, path_of, path_pattern, query_of
 from evoskill.providers.text_encoder import TextEncoder, similarities
 from evoskill.runtime.locate.match import find
 
-LEAST, SURE = 0.35, 1.0
-_SAME_CAPTION = 0.8  # no check of the sandbox's sees what was read, so a reading is never guessed
+LEAST, SURE = 0.35, 1.0  # the lowest score worth trying, and one that ends the search
+_LEAST_FOR_READ = 0.8  # a sandbox's check cannot see what was read, so a read is never guessed
 _CLOSE_OPTION, _CLOSE_PATH = 0.6, 0.8
-_MARKS = {"test_id": 0.6, "field": 0.6, "dom_id": 0.5, "look": 0.2}
+# What an attribute adds to the score if it is unchanged.
+_ATTRIBUTES = {"test_id": 0.6, "field": 0.6, "dom_id": 0.5, "look": 0.2}
+# The other terms of the score. The similarity of the old and the new name counts in full.
+_WEIGHTS = {
+    # Identity
+    "old_target_matches": 1,
+    "only_one_of_record": 0.8,
+    "one_of_record": 0.3,
+    "same_role": 0.1,
+    "same_landmark": 0.05,
+    "submits_write": 0.2,
+    "submits_filled_form": 0.3,
+    "same_row": 0.3,
+    "other_row": -0.4,
+    "left_table": -0.3,
+    "covered": -0.3,
+    # Name
+    "named_as_value": 1,
+    "named_as_choice": 0.8,
+    "offers_choice": 0.4,
+    "same_verb": 0.25,
+    "both_affirm": 0.4,
+    "no_longer_irreversible": -0.3,
+    "was_another_control": -0.6,
+    # Link
+    "same_path": 0.7,
+    "close_path": 0.25,
+    "same_query_names": 0.2,
+    "links_to_this_page": -0.3,
+}
 _CHOICES = ("option", "radio", "checkbox", "menuitem", "button", "link", "tab", "clickable")
 
 
 def fixed_words(text: str) -> str:
+    """The words of a template without its slots: "Edit {name}" -> "edit"."""
     return " ".join(words(" ".join(p for p in template.parse(text) if isinstance(p, str))))
 
 
 def path_similarity(pattern: str, url: str, values: Values) -> float:
+    """From 0 to 1, how far the URL's path segments agree with those of `pattern`."""
     then, now = (p.partition("?")[0].split("/") for p in (pattern, path_pattern(url, values)))
     return SequenceMatcher(None, [*filter(None, then)], [*filter(None, now)]).ratio()
 
 
 def is_riskier(step: SkillStep, text: str) -> bool:
     """Whether the text speaks of deleting, agreeing or logging out, and the step did not."""
-    said = " ".join([step.describe(), *(dialog.message for dialog in step.dialogs)])
-    said += " delete" * (step.risk is Risk.IRREVERSIBLE)
-    return any(grave.search(text) and not grave.search(said) for grave in wording.NEVER_UNASKED)
+    known = " ".join([step.describe(), *(dialog.message for dialog in step.dialogs)])
+    if step.risk is Risk.IRREVERSIBLE:
+        known += " delete"
+    return any(risky.search(text) and not risky.search(known) for risky in wording.NEVER_UNASKED)
+
+
+def _total(**applies: object) -> float:
+    """The sum of the named weights that apply."""
+    return sum(_WEIGHTS[name] for name, condition in applies.items() if condition)
 
 
 class TargetMatcher:
-    """`form` is that of the latest entry."""
+    """Finds the elements that could replace one old step's target.
+
+    `form` is the form of the latest entry, whose submit button is preferred.
+    """
 
     def __init__(
         self, step: SkillStep, target: Target, values: Values, encoder: TextEncoder, form: str = ""
@@ -47,14 +87,15 @@ class TargetMatcher:
         self.step, self.target, self.values = step, target, values
         self._encoder, self._form = encoder, form
         name = target.name or target.label
-        self.was = fixed_words(target.label or target.column if step.kind == "read" else name)
+        self.old_name = fixed_words(target.label or target.column if step.kind == "read" else name)
         self._choice = step.value if step.kind in ("fill", "select") else ""
         """A template for what it chooses, which another kind of control may offer now."""
         if is_single_slot(name) and step.kind in ("click", "check") and step.checked:
             self._choice = name
         self._chosen = squeeze(template.show(self._choice, values))
 
-    def alike(self, text: str, to: str) -> float:
+    def similarity(self, text: str, to: str) -> float:
+        """The similarity of two texts' meanings, or 0 if either is empty."""
         return similarities(self._encoder, text, [to])[0] if text and to else 0
 
     def concerns(self, screen: Screen, e: Element) -> bool:
@@ -75,9 +116,9 @@ class TargetMatcher:
         step, kind = self.step, self.step.kind
         if kind in ("read", "scroll"):
             return step
-        said = fixed_words(to_template(e.title, self.values))
-        retreats = wording.RETREAT.search(said) and not wording.RETREAT.search(self.was)
-        if not e.is_control or e.disabled or retreats or (is_riskier(step, said) and not e.input):
+        name = fixed_words(to_template(e.title, self.values))
+        retreats = wording.RETREAT.search(name) and not wording.RETREAT.search(self.old_name)
+        if not e.is_control or e.disabled or retreats or (is_riskier(step, name) and not e.input):
             return None
         if e.input == "select" and self._choice:
             option = self._option(e.options)
@@ -96,70 +137,98 @@ class TargetMatcher:
         typed_in = self.target.role in ("textbox", "combobox")
         return step if typed_in == (e.role in ("textbox", "combobox")) else None
 
-    def _option(self, options: Iterable[str]) -> str:
-        """A value of the task must be there exactly; a fixed choice may have been reworded."""
+    def _option(self, options: Iterable[str]) -> str | None:
+        """The template for the option to select, or None.
+
+        A value of the task must be there exactly; a fixed choice may have been reworded.
+        """
         if self._chosen in options:
             return self._choice
         if template.has_slots(self._choice):
-            return ""
+            return None
         usable = (option for option in options if not is_riskier(self.step, option))
-        likeness, option = max(((self.alike(self._chosen, o), o) for o in usable), default=(0, ""))
-        return template.literal(option) if likeness >= _CLOSE_OPTION else ""
+        closeness, option = max(
+            ((self.similarity(self._chosen, o), o) for o in usable), default=(0, "")
+        )
+        return template.literal(option) if closeness >= _CLOSE_OPTION else None
 
     def candidates(self, screen: Screen, *, of_record: bool = True) -> list[tuple[float, Element]]:
-        """Hidden ones too, the best first. A record's own menu need not name it again."""
-        serving = [e for e in screen.elements if self.step_on(e)]
-        bound = bool(self.target.parameters)
-        serving = [e for e in serving if not (bound and of_record) or self.concerns(screen, e)]
+        """(score, element) for each likely element, hidden ones included, the best first.
+
+        With `of_record`, it must belong to the task's record. Pass False inside that record's own
+        menu, which need not name it again.
+        """
+        usable = [e for e in screen.elements if self.step_on(e)]
+        reads = self.step.kind == "read"
+        bonus = 0.0
+        if of_record and self.target.parameters:
+            usable = [e for e in usable if self.concerns(screen, e)]
+            if not reads:
+                bonus = _WEIGHTS["only_one_of_record" if len(usable) == 1 else "one_of_record"]
         found = find(self.target, screen, self.values)
         same = found.element if found.state in ("found", "hidden") else None
-        reads = self.step.kind == "read"
-        lead = 0 if reads or not (bound and of_record) else 0.8 if len(serving) == 1 else 0.3
-        scored = [(lead + self._fit(screen, e) + (e is same), e) for e in serving]
-        least = _SAME_CAPTION if reads else LEAST
+        scored = [
+            (bonus + self._score(screen, e) + _WEIGHTS["old_target_matches"] * (e is same), e)
+            for e in usable
+        ]
+        least = _LEAST_FOR_READ if reads else LEAST
         return sorted((pair for pair in scored if pair[0] >= least), key=lambda pair: -pair[0])
 
-    def _fit(self, screen: Screen, e: Element) -> float:
+    def _score(self, screen: Screen, e: Element) -> float:
         target, step = self.target, self.step
-        fit = sum(
-            w for mark, w in _MARKS.items() if getattr(target, mark) == getattr(e, mark) != ""
+        score = sum(
+            weight
+            for name, weight in _ATTRIBUTES.items()
+            if getattr(target, name) == getattr(e, name) != ""
         )
         if step.kind == "read":
-            return fit + self.alike(self.was, plain(e.column or (e.title if e.input else e.label)))
-        fit += self._wording(screen, e) + self._address(screen, e)
-        fit += 0.1 * (e.role == target.role) + 0.05 * (e.landmark == target.landmark)
+            caption = e.column or (e.title if e.input else e.label)
+            return score + self.similarity(self.old_name, plain(caption))
+        score += self._name_score(e) + self._link_score(screen, e)
+        score += _total(
+            same_role=e.role == target.role, same_landmark=e.landmark == target.landmark
+        )
         if e.submits and step.kind == "click":
-            fit += 0.2 * bool(step.writes) + 0.3 * (e.form == self._form)
+            score += _total(submits_write=step.writes, submits_filled_form=e.form == self._form)
         if e.column and not target.parameters:
-            kept = {cell.text for cell in target.row} & {cell.text for cell in screen.cells(e)}
-            fit += 0.3 if kept else -0.4 * (bool(target.row) or not target.column)
-        return fit - 0.3 * (bool(target.column) and not e.column) - 0.3 * e.covered
+            if {cell.text for cell in target.row} & {cell.text for cell in screen.cells(e)}:
+                score += _WEIGHTS["same_row"]
+            elif target.row or not target.column:
+                score += _WEIGHTS["other_row"]
+        if target.column and not e.column:
+            score += _WEIGHTS["left_table"]
+        if e.covered:
+            score += _WEIGHTS["covered"]
+        return score
 
-    def _wording(self, screen: Screen, e: Element) -> float:
+    def _name_score(self, e: Element) -> float:
         if self._chosen and e.title == self._chosen:
-            return 1 if self.target.parameters else 0.8
-        now = fixed_words(to_template(e.title, self.values))
-        fit = self.alike(self.was, now) + 0.4 * (self._chosen in e.options and bool(self._chosen))
-        if self.was and now and self.was != now:
-            same_verb = not e.input and self.was.split()[0] == now.split()[0]
-            affirms = all(wording.AFFIRM.search(text) for text in (self.was, now))
-            fit += 0.25 * same_verb + 0.4 * affirms
-            harmless = wording.IRREVERSIBLE.search(self.was) and not wording.IRREVERSIBLE.search(
-                now
-            )
-            fit -= 0.3 * bool(harmless and not affirms)
-        # What stood beside it then is something else still.
-        return fit - 0.6 * (plain(e.title) in self.target.rivals)
+            return _WEIGHTS["named_as_value" if self.target.parameters else "named_as_choice"]
+        old, new = self.old_name, fixed_words(to_template(e.title, self.values))
+        score = self.similarity(old, new)
+        if self._chosen and self._chosen in e.options:
+            score += _WEIGHTS["offers_choice"]
+        if old and new and old != new:
+            same_verb = not e.input and old.split()[0] == new.split()[0]
+            both_affirm = all(wording.AFFIRM.search(text) for text in (old, new))
+            score += _total(same_verb=same_verb, both_affirm=both_affirm)
+            milder = wording.IRREVERSIBLE.search(old) and not wording.IRREVERSIBLE.search(new)
+            if milder and not both_affirm:
+                score += _WEIGHTS["no_longer_irreversible"]
+        if plain(e.title) in self.target.rivals:  # it stood beside the old target, so it is another
+            score += _WEIGHTS["was_another_control"]
+        return score
 
-    def _address(self, screen: Screen, e: Element) -> float:
+    def _link_score(self, screen: Screen, e: Element) -> float:
         path, _, query = self.target.href.partition("?")
         if not (path and e.href):
             return 0
         if e.href == screen.url and not path_fits(path, e.href, self.values):
-            return -0.3
-        if path_of(e.href) == path_of(screen.url):  # a filter or a sort, as all its neighbours are
-            asked = {pair.partition("=")[0] for pair in query.split("&")}
-            return 0.2 * (asked == query_of(e.href).keys())
+            return _WEIGHTS["links_to_this_page"]
+        if path_of(e.href) == path_of(screen.url):  # a filter or a sort: only the query differs
+            names = {pair.partition("=")[0] for pair in query.split("&")}
+            return _WEIGHTS["same_query_names"] if names == query_of(e.href).keys() else 0
         if path_fits(path, e.href, self.values):
-            return 0.7
-        return 0.25 * (path_similarity(path, e.href, self.values) >= _CLOSE_PATH)
+            return _WEIGHTS["same_path"]
+        is_close = path_similarity(path, e.href, self.values) >= _CLOSE_PATH
+        return _WEIGHTS["close_path"] if is_close else 0
