@@ -21,18 +21,22 @@ _MAX_STEPS, _MAX_WRITES, _MAX_FIELDS, _MAX_ELEMENTS, _MAX_TEXT = 120, 30, 80, 30
 
 @dataclass(frozen=True)
 class ProposedVerdict:
+    """A model's verdict on a run, with its reason and what the call cost."""
+
     success: bool | None
     """None where the model is unsure."""
     reason: str
     usage: Usage
 
 
+# The model's answer. It has no docstring, since Pydantic would send that to the model.
 class _Opinion(BaseModel):
     evidence: str
     verdict: Literal["success", "failure", "unsure"]
 
 
 def propose_verdict(settings: Settings, run: Run, screenshot: bytes | None) -> ProposedVerdict:
+    """Ask the model that the `judge` setting names. `screenshot` is of the final screen."""
     if settings.judge is None:
         raise InputError('no judge is set: set `judge` to "claude" or "openai"')
     answer = language_model(settings, settings.judge).ask(
@@ -47,13 +51,13 @@ def propose_verdict(settings: Settings, run: Run, screenshot: bytes | None) -> P
 
 
 def _record(run: Run) -> dict[str, Any]:
-    """Without the agent's claim, reason, aims and predictions, which would sway the judge."""
+    """The run as the model sees it: without the agent's claims and intents, which would bias it."""
     task, final = run.task, run.final
     return {
         "task": {"text": task.text, "directions": task.steps, "values": task.params},
         "steps": _abridged([_step(step) for step in run.steps], _MAX_STEPS),
         "writes": _abridged([_write(write) for write in run.writes], _MAX_WRITES),
-        "answer": _answer(run),
+        "answer": _outputs(run),
         "not_recorded": run.unrecorded,
         "final_screen": {
             "url": shorten(final.url, _MAX_TEXT),
@@ -64,7 +68,7 @@ def _record(run: Run) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    said = {
+    fields = {
         "did": str(step),
         "on": shorten(step.screen.record(step.target), _MAX_TEXT),
         "value": shorten(step.value or "", _MAX_TEXT),
@@ -72,7 +76,7 @@ def _step(step: Step) -> dict[str, Any]:
         "downloads": step.downloads,
         "result": f"refused: {shorten(step.error, _MAX_TEXT)}" if step.error else str(step.effect),
     }
-    return {key: value for key, value in said.items() if value}
+    return {key: value for key, value in fields.items() if value}
 
 
 def _write(write: Write) -> dict[str, Any]:
@@ -90,9 +94,9 @@ def _element(element: Element) -> str:
     return shorten(f"{element.role}: {element.title}" + (f" [{state}]" if state else ""), _MAX_TEXT)
 
 
-def _answer(run: Run) -> dict[str, str]:
-    """An output that no screen showed is the agent's own word, so only its name is given."""
-    seen = squeeze(" ".join(map(_wording, [*(step.screen for step in run.steps), run.final])))
+def _outputs(run: Run) -> dict[str, str]:
+    """The run's outputs. One that no screen showed is only a claim, so its value is withheld."""
+    seen = squeeze(" ".join(map(_screen_text, [*(step.screen for step in run.steps), run.final])))
     outputs = {name: value for name, value in run.outputs.items() if name != "downloads"}
     return {
         name: shorten(value, _MAX_TEXT) if squeeze(value) in seen else "(on no screen of the run)"
@@ -100,11 +104,12 @@ def _answer(run: Run) -> dict[str, str]:
     }
 
 
-def _wording(screen: Screen) -> str:
+def _screen_text(screen: Screen) -> str:
     return " ".join([screen.text, *(e.value for e in screen.shown)])
 
 
 def _abridged(items: list[Any], limit: int) -> list[Any]:
+    """At most `limit` items from the start and the end, with a note of how many were left out."""
     if len(items) <= limit:
         return items
     half = limit // 2

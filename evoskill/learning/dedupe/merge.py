@@ -16,20 +16,23 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Merge:
+    """A stored skill, and its comparison with the near-copy that is to be merged into it."""
+
     into: StoredSkill
     likeness: SkillSimilarity
 
     @property
     def skill(self) -> Skill:
+        """The merged skill: the stored one's steps, with the checks and wordings of both."""
         ours, theirs = self.into.skill, self.likeness.other
         steps = list(ours.steps)
         for a, b in self.likeness.pairs:
-            steps[a] = _step(steps[a], theirs.steps[b])
+            steps[a] = _merged_step(steps[a], theirs.steps[b])
         wordings = _union([ours.task, *ours.wordings], [theirs.task, *theirs.wordings])[1:]
         return ours.but(
             steps=steps,
             wordings=wordings if ours.kind == "composite" else [],
-            postcondition=_scene(ours.postcondition, theirs.postcondition),
+            postcondition=_merged_scene(ours.postcondition, theirs.postcondition),
             pitfalls=_union(ours.pitfalls, theirs.pitfalls),
         )
 
@@ -43,14 +46,14 @@ def find_merge(skills: Skills, candidate: Skill, origins: Iterable[str]) -> Merg
     merges, wanted = [], bucket_key(candidate)
     for stored in skills.select(states=IN_SERVICE, origins=set(origins), kind=candidate.kind):
         if bucket_key(stored.skill) == wanted:
-            likeness = compare(stored.skill, candidate)
-            if not likeness.objection and _is_open(skills, stored, candidate):
-                merges.append(Merge(stored, likeness))
+            similarity = compare(stored.skill, candidate)
+            if not similarity.objection and _may_merge(skills, stored, candidate):
+                merges.append(Merge(stored, similarity))
     return max(merges, key=lambda m: (m.likeness.steps, m.likeness.scene), default=None)
 
 
-def _is_open(skills: Skills, stored: StoredSkill, candidate: Skill) -> bool:
-    """Nothing else waits to become its next version, and this merge has not been tried before."""
+def _may_merge(skills: Skills, stored: StoredSkill, candidate: Skill) -> bool:
+    """Whether no other version of the skill is waiting, and this merge has not been tried."""
     return not skills.waiting(stored.id) and candidate.key not in skills.merges(stored.id).values()
 
 
@@ -58,7 +61,7 @@ def _union(ours: list[T], theirs: list[T]) -> list[T]:
     return list(dict.fromkeys([*ours, *theirs]))
 
 
-def _scene(ours: Scene, theirs: Scene) -> Scene:
+def _merged_scene(ours: Scene, theirs: Scene) -> Scene:
     return ours.but(
         path=theirs.path if ours.path is None else ours.path,
         query=ours.query | theirs.query,
@@ -69,13 +72,13 @@ def _scene(ours: Scene, theirs: Scene) -> Scene:
     )
 
 
-def _step(ours: SkillStep, theirs: SkillStep) -> SkillStep:
+def _merged_step(ours: SkillStep, theirs: SkillStep) -> SkillStep:
     target = ours.target
     if target and theirs.target:
         target = target.but(rivals=_union(target.rivals, theirs.target.rivals))
     return ours.but(
         target=target,
-        scene=_scene(ours.scene, theirs.scene),
+        scene=_merged_scene(ours.scene, theirs.scene),
         seek=_union(ours.seek, theirs.seek),
         read_back=ours.read_back or theirs.read_back,
         changes=ours.changes or theirs.changes,
