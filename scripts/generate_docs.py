@@ -10,7 +10,7 @@ from typing import Any, get_args
 import typer
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from evoskill.cli.options import LibraryOption, TakesCommand
+from evoskill.cli.options import CommandWithProgram, LibraryOption
 from evoskill.cli.registry import build_app
 from evoskill.settings import Settings
 
@@ -50,7 +50,7 @@ def commands(command: Any, path: str) -> Iterator[dict[str, Any]]:
     shown = [p for p in command.params if not p.hidden and p.help != SHARED_HELP]
     parameters = [parameter(p) for p in shown]
     usage = [path, *(p["usage"] for p in parameters if p["usage"]), "[OPTIONS]"]
-    usage += ["[-- COMMAND ...]"] if isinstance(command, TakesCommand) else []
+    usage += ["[-- COMMAND ...]"] if isinstance(command, CommandWithProgram) else []
     about = inspect.cleandoc(command.help or "")
     yield {"path": path, "usage": " ".join(usage), "about": about, "parameters": parameters}
 

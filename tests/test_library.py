@@ -10,7 +10,7 @@ from playwright.async_api import async_playwright
 
 from evoskill import EvoskillError, Library, Sandbox, Task
 from evoskill.settings import Settings
-from evoskill.surfaces.browser.launch import QUIET, installed_browser
+from evoskill.surfaces.browser.launch import QUIET_FLAGS, installed_browser
 from tests.support.teaching import idle, scripted, stored_run
 from tests.support.threads import run_async
 
@@ -97,7 +97,7 @@ def test_an_async_agent_goes_from_failure_to_a_skill(library, serve):
     async def main():
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(
-                executable_path=installed_browser(Settings()), args=QUIET
+                executable_path=installed_browser(Settings()), args=QUIET_FLAGS
             )
             page, agent = await browser.new_page(), library.wrap(hasty, check=check)
             first = await agent.arun(add(site, "Ada Park"), page=page)
@@ -133,7 +133,7 @@ def test_concurrent_runs_in_one_context_keep_to_their_own_pages(library, serve):
     async def main():
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(
-                executable_path=installed_browser(Settings()), args=QUIET
+                executable_path=installed_browser(Settings()), args=QUIET_FLAGS
             )
             context = await browser.new_context()
 
@@ -170,7 +170,7 @@ def test_a_run_lets_go_of_a_stray_page_that_another_run_claims(library, serve):
     async def main():
         async with async_playwright() as playwright:
             browser = await playwright.chromium.launch(
-                executable_path=installed_browser(Settings()), args=QUIET
+                executable_path=installed_browser(Settings()), args=QUIET_FLAGS
             )
             page = await (await browser.new_context()).new_page()
             results.append(await library.wrap(first).arun(add(site, "Ada"), page=page))

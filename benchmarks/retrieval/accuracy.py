@@ -70,7 +70,9 @@ def ask(
     right = any(
         b.id == wanted and b.values.items() <= case.query.values.items() for b in acting[:1]
     )
-    return Answer([c.card.id for c in found.search.ranked()[:1]] == [wanted], bool(acting), right)
+    return Answer(
+        [c.summary.id for c in found.search.ranked()[:1]] == [wanted], bool(acting), right
+    )
 
 
 def nearest_by_text(

@@ -77,7 +77,7 @@ def open_store(library: str | None) -> Iterator["Store"]:
         yield store
 
 
-class TakesCommand(TyperCommand):
+class CommandWithProgram(TyperCommand):
     """A command that takes the agent's program after `--`.
 
     Other extra words, such as those of an unquoted task, are never started as a program.

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from evoskill.cli.options import LibraryOption, TakesCommand, enter_group
+from evoskill.cli.options import CommandWithProgram, LibraryOption, enter_group
 
 _COMMANDS = {
     "demo": "demo.demo",
@@ -129,7 +129,7 @@ def build_app(args: Sequence[str] = ()) -> typer.Typer:
             callback = _load(_GROUP_CALLBACKS[group]) if group in _GROUP_CALLBACKS else enter_group
             groups[group].callback(invoke_without_command=True)(callback)
             app.add_typer(groups[group], name=group)
-        command_class = TakesCommand if path in _TAKE_A_PROGRAM else None
+        command_class = CommandWithProgram if path in _TAKE_A_PROGRAM else None
         register = groups[group].command(name, cls=command_class, short_help=_SHORT_HELP.get(path))
         register(_load(_COMMANDS[path]))
     return app

@@ -55,8 +55,8 @@ def _objection(store: Store, settings: Settings, pair: Pair) -> str:
         return "they are one skill"
     if not settings.same_system(kept.skill.origin, other.skill.origin):
         return "they are for different origins"
-    if pair.merge.likeness.objection:
-        return pair.merge.likeness.objection
+    if pair.merge.similarity.objection:
+        return pair.merge.similarity.objection
     if other.id in {kin.id for kin in store.skills.family(kept.id)}:
         return "they serve different UIs"
     for stored in (kept, other):

@@ -78,7 +78,7 @@ def _read(file: Path, origins: Mapping[str, str], earlier: list[Incoming]) -> In
 def add(store: Store, incoming: Sequence[Incoming], *, dry_run: bool = False) -> list[Imported]:
     """A skill that the library has already becomes its next version, and waits beside it."""
     known = {stored.name for stored in store.skills.select()}
-    homes = {one.name: store.skills.home_of(one.skill) for one in incoming}
+    homes = {one.name: store.skills.find_existing(one.skill) for one in incoming}
     names: dict[str, str] = {}
     for one in incoming:  # settled first, since a step may call another skill by its name
         home, free = homes[one.name], one.name

@@ -115,10 +115,16 @@ def diagnosis_of(run: Run) -> Diagnosis | None:
     return diagnose(run, None)
 
 
+def is_pointed_at(run: Run, diagnosis: Diagnosis) -> bool:
+    """The blame rests on a person's word, and not on the signals."""
+    pointed = run.correction is not None and run.correction.step == diagnosis.step
+    return pointed and not diagnosis.high_confidence
+
+
 def certainty(run: Run, diagnosis: Diagnosis) -> str:
     if diagnosis.high_confidence:
         return "high: all three signals agree"
-    if run.correction and run.correction.step == diagnosis.step:
+    if is_pointed_at(run, diagnosis):
         return "a person pointed at this step"
     return "low: the three signals do not all point at one step"
 

@@ -75,10 +75,12 @@ class LibrarySkillSet(SkillSet):
     def _refine(self, screen: Screen, screenshot: GetScreenshot) -> None:
         search = self.search
         fitting = [
-            c for c in self._exact if not wrong_start_screen(c.card.skill, screen, c.reading.values)
+            c
+            for c in self._exact
+            if not wrong_start_screen(c.summary.skill, screen, c.match.values)
         ]
         if fitting or (self._exact and screen.is_login):
-            if len({c.card.skill.fingerprint for c in fitting}) > 1:  # one for each UI
+            if len({c.summary.skill.fingerprint for c in fitting}) > 1:  # one for each UI
                 search.set_screen(screen, screenshot)
                 self._set_composites(sorted(search.evaluated(), key=_screen_distance))
             best_first = sorted(fitting, key=_screen_distance)
@@ -88,30 +90,30 @@ class LibrarySkillSet(SkillSet):
             ranked = search.ranked()
             self._set_composites(ranked)
             best_first = [c for c in ranked if c.accepted]
-        self._store.skills.note_use([c.card.id for c in best_first[:1]])
+        self._store.skills.note_use([c.summary.id for c in best_first[:1]])
 
     def _set_composites(self, candidates: list[Candidate]) -> None:
         """Sort the candidates into those that may run and those that only give hints.
 
         An exact match may run whatever the screen: it waits for its own, and reports a mismatch.
         """
-        runnable = {c.card.id: c for c in candidates if c.accepted or c.reading.exact}
+        runnable = {c.summary.id: c for c in candidates if c.accepted or c.match.exact}
         self.composites[:] = [
             BoundSkill(
-                c.card.id,
-                c.card.name,
-                c.card.skill,
-                c.reading.values or {},
+                c.summary.id,
+                c.summary.name,
+                c.summary.skill,
+                c.match.values or {},
                 same_task=True,
-                on_trial=_on_trial(c.card),
+                on_trial=_on_trial(c.summary),
             )
             for c in runnable.values()
         ]
         self._related_summaries = [
-            c.card
+            c.summary
             for c in candidates
-            if c.card.id not in runnable
-            and c.card.state != "dormant"
+            if c.summary.id not in runnable
+            and c.summary.state != "dormant"
             and c.scores.get("meaning", 0) >= _MIN_RELATED_SCORE
         ]
         vars(self).pop("related", None)  # drop the cached value

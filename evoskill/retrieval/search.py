@@ -36,13 +36,13 @@ _MAX_PREFIX_MATCHES = 30  # skills tried because their wording starts as the tas
 class Candidate:
     """A recalled skill, with its scores and the filters' objections."""
 
-    card: SkillSummary
-    reading: ParaphraseMatch
+    summary: SkillSummary
+    match: ParaphraseMatch
     recalled_by: list[str] = field(default_factory=list)
     scores: dict[RecallPath, float] = field(default_factory=dict)
     control_similarity: float | None = None
     """Between the screen's controls and those of the screens that the skill has started on."""
-    misfit: str | None = None
+    screen_objection: str | None = None
     """The shape filter's objection."""
     ambiguity: str | None = None
     """Why it may not run although its wording fits."""
@@ -51,17 +51,17 @@ class Candidate:
     @property
     def objection(self) -> str | None:
         """The meaning filter's objection."""
-        return self.reading.objection or self.ambiguity
+        return self.match.objection or self.ambiguity
 
     @property
     def accepted(self) -> bool:
-        return not self.misfit and not self.objection
+        return not self.screen_objection and not self.objection
 
     @property
     def features(self) -> Features:
         meaning, screen, trajectories = (self.scores.get(path, 0) for path in PATHS)
-        reuse = reranker.success_rate(self.card.successes, self.card.failures)
-        return Features(meaning, screen, trajectories, reuse, self.card.validation)
+        reuse = reranker.success_rate(self.summary.successes, self.summary.failures)
+        return Features(meaning, screen, trajectories, reuse, self.summary.validation)
 
 
 def weights_note_name(spaces: VectorSpaces) -> str:
@@ -167,7 +167,7 @@ class SkillSearch:
         # The first batch is usually enough, and then the rest need not be fetched.
         for batch in (ids[:RECALLED_PER_PATH], ids[RECALLED_PER_PATH:]):
             if len(usable) < RECALLED_PER_PATH:
-                by_id = {id_: found.card for id_, found in self._found.items()}
+                by_id = {id_: found.summary for id_, found in self._found.items()}
                 by_id |= self._index.summaries(set(batch) - by_id.keys())
                 usable += [by_id[i] for i in batch if i in by_id and self._usable(by_id[i])]
         return usable[:RECALLED_PER_PATH]
@@ -180,8 +180,8 @@ class SkillSearch:
 
     def fitting(self) -> list[Candidate]:
         """The candidates whose wording fits the task, the best first."""
-        found = [c for c in self._found.values() if not c.reading.objection]
-        return found if len(found) < 2 else [c for c in self.ranked() if not c.reading.objection]
+        found = [c for c in self._found.values() if not c.match.objection]
+        return found if len(found) < 2 else [c for c in self.ranked() if not c.match.objection]
 
     def evaluated(self) -> list[Candidate]:
         """Every candidate, with its scores and the filters' objections."""
@@ -189,9 +189,9 @@ class SkillSearch:
         spaces = {path: self.spaces.name(path) for path in self._queries}
         vectors = self._index.vectors(spaces.values(), self._found)
         for candidate in found:
-            contender = self._thorough or not candidate.reading.objection
+            contender = self._thorough or not candidate.match.objection
             for path, query in self._queries.items():
-                packed = vectors.get((spaces[path], candidate.card.id), [])
+                packed = vectors.get((spaces[path], candidate.summary.id), [])
                 own = [np.frombuffer(vector, np.float32) for vector in packed]
                 if path in self._paths:
                     candidate.scores[path] = max((float(query @ v) for v in own), default=0)
@@ -200,7 +200,7 @@ class SkillSearch:
             if self._screen is not None and contender:
                 _filter_by_screen(candidate, self._screen)
         if self._screen is not None:
-            _refuse_ambiguity([c for c in found if c.accepted and not c.reading.exact])
+            _refuse_ambiguity([c for c in found if c.accepted and not c.match.exact])
         return found
 
     def ranked(self) -> list[Candidate]:
@@ -211,7 +211,7 @@ class SkillSearch:
             candidate.score = weights.score(candidate.features)
 
         def rank(c: Candidate) -> tuple[bool, bool, float, str]:
-            return not c.accepted, not (c.accepted and c.reading.exact), -c.score, c.card.name
+            return not c.accepted, not (c.accepted and c.match.exact), -c.score, c.summary.name
 
         return sorted(found, key=rank)
 
@@ -225,11 +225,11 @@ class SkillSearch:
 
 
 def _filter_by_screen(candidate: Candidate, screen: Screen) -> None:
-    match = candidate.reading
+    match = candidate.match
     # A skill that matches exactly checks its own screen, and may heal where a control has changed.
     similarity = 1 if match.exact else candidate.control_similarity
-    candidate.misfit = screen_filter.objection(
-        candidate.card.skill, screen, match.values, similarity
+    candidate.screen_objection = screen_filter.objection(
+        candidate.summary.skill, screen, match.values, similarity
     )
     for pair in sorted((word, NEAR_SYNONYMS[word]) for word in match.near_synonyms):
         labels = " ".join([*screen.headings, *(e.title for e in screen.controls)]).casefold()
@@ -241,6 +241,6 @@ def _refuse_ambiguity(accepted: list[Candidate]) -> None:
     """Refuse skills whose different wordings both fit the task, if their writes differ."""
     for one in accepted:
         for other in accepted:
-            a, b = one.card.skill, other.card.skill
+            a, b = one.summary.skill, other.summary.skill
             if a.task != b.task and list(map(str, a.writes)) != list(map(str, b.writes)):
-                one.ambiguity = f"{other.card.name} fits as well, and writes something else"
+                one.ambiguity = f"{other.summary.name} fits as well, and writes something else"

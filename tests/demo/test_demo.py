@@ -1,6 +1,7 @@
 import re
 from types import SimpleNamespace
 
+import pytest
 import typer
 from typer.testing import CliRunner
 
@@ -19,6 +20,7 @@ def run_demo(monkeypatch, *names):
     return CliRunner().invoke(app, [], env={"COLUMNS": "200"})
 
 
+@pytest.mark.heavy
 def test_it_fails_learns_reuses_and_migrates(monkeypatch, tmp_path):
     ran = run_demo(monkeypatch, "End a coupon", "Change a price")
     assert ran.exit_code == 0, (ran.output, ran.exception)
@@ -33,6 +35,7 @@ def test_it_fails_learns_reuses_and_migrates(monkeypatch, tmp_path):
     assert len(list(claim(".evoskill-demo").iterdir())) == 1
 
 
+@pytest.mark.heavy
 def test_it_is_an_error_if_learning_fixed_nothing(monkeypatch):
     monkeypatch.setattr(tour.Tour, "learn", lambda self, progress: LearnReport())
     ran = run_demo(monkeypatch, "Note a phone number")

@@ -52,7 +52,7 @@ def test_a_multilingual_model_takes_over_and_recalls_across_languages(store):
     assert served(store, "不要新建供应商“甲”", settings=settings) == []
     search = SkillSearch(store, settings, Task('Plot the graph "Sales" on paper'), ORIGIN)
     search.by_meaning()
-    assert search.ranked()[0].card.name == "打印图表"
+    assert search.ranked()[0].summary.name == "打印图表"
 
 
 def picture(kind, shift=0):
@@ -92,7 +92,7 @@ def test_the_look_tells_apart_two_screens_of_one_structure(store, image_encoder)
     def scores(settings, kind):
         search = SkillSearch(store, settings, Task("Save it"), ORIGIN)
         search.by_screen(screen(), lambda: picture(kind, shift=15))
-        return {c.card.name: c.scores["screen"] for c in search.ranked()}
+        return {c.summary.name: c.scores["screen"] for c in search.ranked()}
 
     assert len(set(scores(WORDS, "chart").values())) == 1
     for kind, other in (("table", "chart"), ("chart", "table")):

@@ -12,6 +12,7 @@ from evoskill.providers.text_encoder import load_encoder
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.heavy
 def test_sentence_transformers_and_open_clip_on_real_weights():
     python = ROOT / ".cache/models/bin/python"
     assert python.exists(), "run scripts/setup-tests-models.sh, as `make test` does"

@@ -58,7 +58,7 @@ def test_a_look_alike_screen_is_turned_down(store, shown, why):
     add(store, ADD, source_run=past_run(store, 'Add the supplier "Ada"'))
     assert served(store, REWORDED) == ["add-supplier"]
     assert served(store, REWORDED, shown) == []
-    assert why in ranked(store, REWORDED, shown)[0].misfit
+    assert why in ranked(store, REWORDED, shown)[0].screen_objection
 
 
 def test_words_that_the_screen_tells_apart_are_not_synonyms(store):
@@ -91,7 +91,7 @@ def test_each_path_recalls_ten_at_most_and_finds_what_the_others_miss(store):
     run = past_run(store, text, screen("/ledger", "Ledger"))
     store.skills.record(used.id, run, succeeded=True)
     update_index_and_reranker(store, WORDS)
-    paths = {c.card.name: c.recalled_by for c in ranked(store, text)}
+    paths = {c.summary.name: c.recalled_by for c in ranked(store, text)}
     assert paths["zap"] == ["screen"]
     assert "trajectories" in paths["quux"]
     assert "meaning" not in paths["quux"]

@@ -23,7 +23,7 @@ from evoskill.model.trajectory import Cause, Run, Step
 class AtomicSkillBuilder:
     """Builds atomic skills for one task template, from a run that had these `values`."""
 
-    kind: TaskTemplate
+    task_template: TaskTemplate
     values: dict[str, str]
     origin: str
     proposer: str
@@ -76,9 +76,10 @@ class AtomicSkillBuilder:
         self, trigger: Trigger, steps: list[SkillStep], cause: Cause, screen: Screen
     ) -> Skill:
         skill = Skill(
-            kind="atomic", origin=self.origin, task=self.kind.text,
-            directions=list(self.kind.directions), trigger=trigger, steps=steps, cause=cause,
-            fingerprint=fingerprint([screen]), proposer=self.proposer, source_run=self.source_run,
+            kind="atomic", origin=self.origin, task=self.task_template.text,
+            directions=list(self.task_template.directions), trigger=trigger, steps=steps,
+            cause=cause, fingerprint=fingerprint([screen]), proposer=self.proposer,
+            source_run=self.source_run,
         )  # fmt: skip
         return with_parameters(skill, self.values)
 

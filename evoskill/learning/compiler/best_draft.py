@@ -34,7 +34,7 @@ def best_draft(
         with suppress(Unlearnable):
             copying = partial(compile_one, constant=set.intersection(*entered))
             with_copies, run = _generalised_draft(runs, task_template, supporting_runs, copying)
-            if not (with_copies.disproved or with_copies.suspicion):
+            if not (with_copies.disproved or with_copies.suspected_constant):
                 return with_copies, run
     return draft, source
 
@@ -71,7 +71,7 @@ def _generalised_draft(
             not any(step.each for step in steps),
             not logs_in,
             len(steps),
-            len(draft.doubtful),
+            len(draft.ambiguous_parameters),
         )
 
     (draft, source), *others = sorted(drafts, key=rank)

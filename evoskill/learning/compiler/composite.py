@@ -32,9 +32,9 @@ class Draft:
     values: dict[str, str]
     writes: list[list[Write]]
     """For each step, the writes that it declares."""
-    doubtful: frozenset[str] = frozenset()
+    ambiguous_parameters: frozenset[str] = frozenset()
     """Parameters whose value was entered twice, one time perhaps by coincidence."""
-    suspicion: str = ""
+    suspected_constant: str = ""
     """Why a constant that it enters may really depend on the task. Empty if there is no doubt."""
     disproved: bool = False
     """Whether another passing run did something else in place of that constant."""

@@ -35,11 +35,13 @@ def generalise_with(draft: Draft, other: Draft) -> Draft:
         steps[i], writes[i] = merger.step(i, j)
     matched = {i for i, _ in pairs}
     entries = [
-        i for i, step in enumerate(skill.steps) if template.names(step.value) & draft.doubtful
+        i
+        for i, step in enumerate(skill.steps)
+        if template.names(step.value) & draft.ambiguous_parameters
     ]
     settled = {
         n
-        for n in draft.doubtful
+        for n in draft.ambiguous_parameters
         if draft.values[n] != other.values.get(n) and matched >= set(entries)
     }
     for i, step in reversed(list(extra_optional_steps(skill.steps, other.skill.steps))):
@@ -63,14 +65,15 @@ def generalise_with(draft: Draft, other: Draft) -> Draft:
     differs = (draft.values, draft.slot_examples) != (other.values, other.slot_examples)
     confirmed = differs and len(matched) == len(skill.steps)
     merger.compare_outcomes()
-    suspicion, disproved = draft.suspicion, draft.disproved
+    suspicion, disproved = draft.suspected_constant, draft.disproved
     if merger.contradiction is not None:
         suspicion, disproved = merger.contradiction, True
     elif confirmed and not disproved:
         suspicion = ""
     return replace(
-        draft, skill=merged, writes=writes, doubtful=draft.doubtful - settled,
-        suspicion=suspicion, disproved=disproved,
+        draft, skill=merged, writes=writes,
+        ambiguous_parameters=draft.ambiguous_parameters - settled,
+        suspected_constant=suspicion, disproved=disproved,
     )  # fmt: skip
 
 
@@ -91,7 +94,7 @@ def interpretations(draft: Draft) -> Iterator[Draft]:
     yield draft
     steps = draft.skill.steps
     for i in reversed(range(len(steps))):
-        if names := template.names(steps[i].value) & draft.doubtful:
+        if names := template.names(steps[i].value) & draft.ambiguous_parameters:
             constant = steps[i].but(
                 value=template.literal(template.render(steps[i].value, draft.values))
             )

@@ -19,14 +19,14 @@ class Merge:
     """A stored skill, and its comparison with the near-copy that is to be merged into it."""
 
     into: StoredSkill
-    likeness: SkillSimilarity
+    similarity: SkillSimilarity
 
     @property
     def skill(self) -> Skill:
         """The merged skill: the stored one's steps, with the checks and wordings of both."""
-        ours, theirs = self.into.skill, self.likeness.other
+        ours, theirs = self.into.skill, self.similarity.other
         steps = list(ours.steps)
-        for a, b in self.likeness.pairs:
+        for a, b in self.similarity.pairs:
             steps[a] = _merged_step(steps[a], theirs.steps[b])
         wordings = _union([ours.task, *ours.wordings], [theirs.task, *theirs.wordings])[1:]
         return ours.but(
@@ -37,8 +37,8 @@ class Merge:
         )
 
     def summary(self, name: str = "") -> str:
-        task = f'"{template.show(self.likeness.other.task)}"'
-        return f"took in {name or f'a candidate for {task}'}, {self.likeness}"
+        task = f'"{template.show(self.similarity.other.task)}"'
+        return f"took in {name or f'a candidate for {task}'}, {self.similarity}"
 
 
 def find_merge(skills: Skills, candidate: Skill, origins: Iterable[str]) -> Merge | None:
@@ -49,7 +49,7 @@ def find_merge(skills: Skills, candidate: Skill, origins: Iterable[str]) -> Merg
             similarity = compare(stored.skill, candidate)
             if not similarity.objection and _may_merge(skills, stored, candidate):
                 merges.append(Merge(stored, similarity))
-    return max(merges, key=lambda m: (m.likeness.steps, m.likeness.scene), default=None)
+    return max(merges, key=lambda m: (m.similarity.steps, m.similarity.scene), default=None)
 
 
 def _may_merge(skills: Skills, stored: StoredSkill, candidate: Skill) -> bool:

@@ -60,7 +60,7 @@ class Admission:
             return self._settle(candidate.stored, version, screenshot)
         if outcome != "admit":
             return self._store(version, None, screenshot)
-        home = None if version.adapts else self.store.skills.home_of(candidate.skill)
+        home = None if version.adapts else self.store.skills.find_existing(candidate.skill)
         is_new = not version.adapts and (home is None or home.state == "rejected")
         if is_new and not ruling.evidence.weak:
             version = self._merged(version, candidate) or version

@@ -14,9 +14,9 @@ def unsettled_value(
     """A value that may be built in, and that the draft's `passed` replays did not vary."""
     done = {run.task.text for run in passed}
     untried = {run.task.text for run in sources} - done
-    if draft.suspicion and (len(done) < 2 or (draft.disproved and untried)):
-        return f"{draft.suspicion} {hardcoded_values.REMEDY}"
-    for name in sorted(draft.doubtful):
+    if draft.suspected_constant and (len(done) < 2 or (draft.disproved and untried)):
+        return f"{draft.suspected_constant} {hardcoded_values.REMEDY}"
+    for name in sorted(draft.ambiguous_parameters):
         if all((template.values(run) or {}).get(name) == draft.values[name] for run in passed):
             return (
                 f"The value of {name!r} was entered twice, and only a task with another "

@@ -35,10 +35,10 @@ class RecordedCompositeProposer:
         replayer.recording_of((recorded or others)[0])  # raises if nothing can be replayed
         # A recording holds one outcome of a try, and so cannot vouch for a branch.
         draft, source = best_draft(recorded, group.template, group.origin, others, branching=False)
-        if draft.suspicion:
-            raise Unlearnable(draft.suspicion, hardcoded_values.REMEDY)
-        if draft.doubtful:
-            name = min(draft.doubtful)
+        if draft.suspected_constant:
+            raise Unlearnable(draft.suspected_constant, hardcoded_values.REMEDY)
+        if draft.ambiguous_parameters:
+            name = min(draft.ambiguous_parameters)
             raise Unlearnable(
                 f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of "
                 "those may be a constant.",

@@ -55,7 +55,7 @@ class Contrast(NamedTuple):
 
 def contrast(failed: Run, passing: Run, builder: AtomicSkillBuilder) -> Contrast:
     """The first place where the two runs part, as a lesson for the one that failed."""
-    theirs = builder.kind.values(passing) or {}
+    theirs = builder.task_template.values(passing) or {}
     operations = clean_trajectory(failed, builder.values, tolerant=True)
     bad = [script_step(op, builder.values, failed.origin) for op in operations]
     good = [script_step(op, theirs, passing.origin) for op in clean_trajectory(passing, theirs)]

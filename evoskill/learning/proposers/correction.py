@@ -50,7 +50,7 @@ def _corrected(failed: Run, builder: AtomicSkillBuilder, encoder: TextEncoder) -
         step = failed.steps[step.index - 1]
     if instead is None:
         proposed = [e for e in edits.propose(failed, builder, encoder) if e.step == step.index]
-        if proposed and proposed[0].promise >= _PROMISING:
+        if proposed and proposed[0].score >= _PROMISING:
             return proposed[0].skill
         raise Unlearnable(
             f"Step {step.index + 1} was marked as wrong, but not what would have been right.",

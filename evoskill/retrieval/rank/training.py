@@ -55,15 +55,15 @@ def _features(
     search.by_meaning()
     search.by_screen(step.screen, lambda: store.runs.screenshot(run.id, step.index))
     ranked = search.ranked()
-    own = [c for c in ranked if c.card.id == skill_id]
+    own = [c for c in ranked if c.summary.id == skill_id]
     if not own:
         return []
-    rivals = [c for c in ranked if c.card.id != skill_id and not c.accepted][:_RIVALS]
-    verdicts = store.samples.verdicts_before(run.id, [c.card.id for c in own + rivals])
+    rivals = [c for c in ranked if c.summary.id != skill_id and not c.accepted][:_RIVALS]
+    verdicts = store.samples.verdicts_before(run.id, [c.summary.id for c in own + rivals])
     rates = {
         id_: reranker.success_rate(v.count(True), v.count(False)) for id_, v in verdicts.items()
     }
-    return [list(c.features._replace(reuse=rates[c.card.id])) for c in own + rivals]
+    return [list(c.features._replace(reuse=rates[c.summary.id])) for c in own + rivals]
 
 
 def _add_run_vectors(

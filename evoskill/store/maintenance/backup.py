@@ -69,7 +69,7 @@ def back_up(store: Store, path: Path, *, with_files: bool = True) -> tuple[Count
     return counts, saved
 
 
-def keep_records(store: Store, occasion: str) -> Path:
+def back_up_records(store: Store, occasion: str) -> Path:
     """Back up the records, without files, before a restore or a repair. Returns the path."""
     path = store.folder / "backups" / f"before-{occasion}-{now():%Y%m%d-%H%M%S}-{new_id()[:4]}.zip"
     back_up(store, path, with_files=False)
@@ -131,7 +131,7 @@ def restore(path: Path, settings: Settings, *, replace: bool) -> tuple[Counts, i
                 with store.database.connection() as new:
                     require_empty(new, store.database.where, advice)
             elif kept is None:
-                kept = keep_records(store, "restore")
+                kept = back_up_records(store, "restore")
             for name in filter(_is_stored_file, archive.namelist()):
                 store.files.write(name, archive.read(name))
                 restored += 1

@@ -49,7 +49,7 @@ def damaged_skills(database: Database) -> dict[str, str]:
         }
 
 
-def mend_skills(database: Database, ids: Collection[str]) -> None:
+def repair_skills(database: Database, ids: Collection[str]) -> None:
     """Delete damaged versions. An earlier one becomes current, and runs once a person enables it.
 
     A skill with no intact version to fall back on is deleted.
@@ -100,7 +100,7 @@ def damaged_runs(database: Database) -> list[str]:
         )
 
 
-def mend_runs(database: Database, ids: Collection[str]) -> None:
+def repair_runs(database: Database, ids: Collection[str]) -> None:
     """Blank the damaged parts of runs, and mark each run so that nothing is learned from it."""
     with database.session(writing=True) as session:
         for row in session.exec(select(RunRow).where(col(RunRow.id).in_(ids))).all():

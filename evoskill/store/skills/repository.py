@@ -86,7 +86,7 @@ class Skills:
             row = rows.find(session, name_or_id)
             return rows.stored(row, rows.version_of(session, row, version))
 
-    def home_of(self, skill: Skill) -> StoredSkill | None:
+    def find_existing(self, skill: Skill) -> StoredSkill | None:
         """The stored skill of which `add` would make this a version, if any."""
         with self._database.session() as session:
             row = rows.row_of(session, skill)

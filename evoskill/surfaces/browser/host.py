@@ -18,7 +18,7 @@ from evoskill.errors import BrowserError
 from evoskill.settings import Settings
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
-from evoskill.surfaces.browser.launch import launch, launch_alone
+from evoskill.surfaces.browser.launch import launch, launch_persistent
 
 T = TypeVar("T")
 _UNWINDING = 15  # seconds that interrupted work gets to store its run and close its page
@@ -66,7 +66,7 @@ class _Owner:
         settings = self._settings.model_copy(update={"headed": headed})
         # Chromium picks a free port, and listens on loopback only.
         args = ["--remote-debugging-port=0"] if needs.debugging_port else []
-        return launch_alone(self._playwright, settings, options, args)
+        return launch_persistent(self._playwright, settings, options, args)
 
     def _stop(self) -> None:
         with suppress(Error):

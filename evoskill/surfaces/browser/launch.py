@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, BrowserContext, Error, Playwright
 from evoskill.errors import BrowserError, InputError
 from evoskill.settings import Settings
 
-QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
+QUIET_FLAGS = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 VIEWPORT = {"width": 1280, "height": 800}
 _COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
 _HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
@@ -51,7 +51,7 @@ def launch(playwright: Playwright, settings: Settings, args: Sequence[str] = ())
         raise _launch_error(error, settings) from None
 
 
-def launch_alone(
+def launch_persistent(
     playwright: Playwright, settings: Settings, options: Mapping[str, Any], args: Sequence[str]
 ) -> BrowserContext:
     """A browser for one run, whose default context has the `options` of `new_context`.
@@ -91,7 +91,7 @@ def _launch_options(settings: Settings, args: Sequence[str]) -> dict[str, Any]:
     return {
         "executable_path": installed_browser(settings),
         "headless": not settings.headed,
-        "args": [*QUIET, *args],
+        "args": [*QUIET_FLAGS, *args],
     }
 
 

@@ -16,6 +16,7 @@ URL = "https://shop.example/login"
 
 
 @pytest.mark.skipif(not PYTHON.exists(), reason="run scripts/setup-tests-browser-use.sh first")
+@pytest.mark.heavy
 def test_the_real_package(tmp_path):
     quiet = {
         "ANONYMIZED_TELEMETRY": "false", "BROWSER_USE_CLOUD_SYNC": "false",

@@ -167,6 +167,7 @@ def test_a_bad_command_is_refused_at_once(argv):
         CommandAgent(argv)
 
 
+@pytest.mark.heavy
 def test_the_example():
     command = [sys.executable, ROOT / "examples/command_agent.py"]
     said = subprocess.run(command, capture_output=True, text=True, timeout=300)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from evoskill.settings import Settings
-from evoskill.surfaces.browser.launch import QUIET, installed_browser
+from evoskill.surfaces.browser.launch import QUIET_FLAGS, installed_browser
 from tests.cli.terminal import converse
 
 FORM = """<h1>Suppliers</h1><label>Name <input id=who></label>
@@ -137,7 +137,7 @@ def test_cdp_works_in_a_new_tab_of_a_logged_in_browser(cli, site, browser):
     with browser.browser_type.launch_persistent_context(
         Path("profile").resolve(),
         executable_path=installed_browser(Settings()),
-        args=[*QUIET, f"--remote-debugging-port={port}"],
+        args=[*QUIET_FLAGS, f"--remote-debugging-port={port}"],
     ) as theirs:
         tab = theirs.pages[0]
         tab.goto(site.url)

@@ -62,7 +62,7 @@ def test_runs_that_decide_differently_disprove_each_other(lesson):
     taught = lesson("Review {name}", QUEUE)
     rejected = taught.draft(scripted(decides("Reject")), name="Ada")
     approved = taught.draft(scripted(decides("Approve")), name="Bob")
-    assert "different writes" in generalise_with(rejected, approved).suspicion
+    assert "different writes" in generalise_with(rejected, approved).suspected_constant
 
 
 def test_a_question_may_name_another_records_number(lesson):
@@ -84,8 +84,8 @@ def test_a_typed_constant_waits_for_a_run_that_bears_it_out(lesson):
         return taught.draft(script, name=name)
 
     first = draft("Ada Park", "desk@example.com")
-    assert first.suspicion
-    assert not generalise_with(first, draft("Bo Lind", "desk@example.com")).suspicion
+    assert first.suspected_constant
+    assert not generalise_with(first, draft("Bo Lind", "desk@example.com")).suspected_constant
     assert generalise_with(first, draft("Bo Lind", "bo@example.com")).disproved
 
 

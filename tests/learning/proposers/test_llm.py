@@ -13,7 +13,7 @@ from evoskill.learning.errors import Unlearnable
 from evoskill.learning.gate.rules import check_rules
 from evoskill.learning.proposers.llm.context import PromptContext
 from evoskill.learning.proposers.llm.proposer import model_repair
-from evoskill.learning.proposers.llm.schema import Builder, PlannedSkill
+from evoskill.learning.proposers.llm.schema import PlanBuilder, PlannedSkill
 from evoskill.learning.replay.replay import draft_id
 from evoskill.learning.report import LearnReport
 from evoskill.learning.tasks.template import TaskTemplate
@@ -60,7 +60,9 @@ RIGHT = draft(skill("instead", "A1", KEEP))
 
 
 def built(*plans):
-    return Builder(PromptContext(FAILED, VALUES), AUTHOR).skills([PlannedSkill(**p) for p in plans])
+    return PlanBuilder(PromptContext(FAILED, VALUES), AUTHOR).skills(
+        [PlannedSkill(**p) for p in plans]
+    )
 
 
 class Study:

@@ -9,7 +9,7 @@ import pytest
 from evoskill import Library, Task
 from evoskill.runtime.lifecycle import review
 from evoskill.settings import Settings
-from evoskill.surfaces.browser.launch import QUIET, installed_browser
+from evoskill.surfaces.browser.launch import QUIET_FLAGS, installed_browser
 from tests.support.teaching import click, idle, scripted, yes
 
 JSON = {"Content-Type": "application/json"}
@@ -318,7 +318,7 @@ def isolated_sites(page):
     chromium = page.context.browser.browser_type
     options = {
         "executable_path": installed_browser(Settings()),
-        "args": [*QUIET, "--site-per-process"],
+        "args": [*QUIET_FLAGS, "--site-per-process"],
     }
     with chromium.launch(**options) as browser:
         yield browser.new_page()

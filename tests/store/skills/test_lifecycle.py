@@ -79,9 +79,9 @@ def test_a_candidate_waits_beside_the_version_that_serves(store):
     ]
     skills.decide(first.id, 2, approved=True)
     assert [(s.id, s.skill) for s in skills.select()] == [(first.id, edited)]
-    assert skills.home_of(supplier()) is None
+    assert skills.find_existing(supplier()) is None
     assert skills.roll_back(first.id).skill == supplier()
-    assert skills.home_of(supplier()).id == first.id
+    assert skills.find_existing(supplier()).id == first.id
 
 
 def test_an_adaptation_serves_beside_the_skill_that_it_adapts(store):

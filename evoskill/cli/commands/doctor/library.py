@@ -111,7 +111,7 @@ def _record_damage(store: "Store", _: "Settings") -> Iterator[Damage]:
 
     @cache  # one copy, from before the first repair
     def back_up() -> str:
-        return f"The records as they were are in {backup.keep_records(store, 'repair')}"
+        return f"The records as they were are in {backup.back_up_records(store, 'repair')}"
 
     def with_backup(repair: Callable[..., None], ids: list[str]) -> Callable[[], str]:
         def back_up_and_repair() -> str:
@@ -124,10 +124,10 @@ def _record_damage(store: "Store", _: "Settings") -> Iterator[Damage]:
     if skills := integrity.damaged_skills(store.database):
         names = ", ".join(skills.values())
         detail = f"Edited after validation, or damaged, and failing the content hash: {names}"
-        yield Damage("library", detail, with_backup(integrity.mend_skills, list(skills)))
+        yield Damage("library", detail, with_backup(integrity.repair_skills, list(skills)))
     if runs := integrity.damaged_runs(store.database):
         detail = f"{count(len(runs), 'run')} cannot be read in full, such as {runs[0]}"
-        yield Damage("runs", detail, with_backup(integrity.mend_runs, runs))
+        yield Damage("runs", detail, with_backup(integrity.repair_runs, runs))
 
 
 def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:

@@ -49,7 +49,7 @@ def merge(
             return
         pair = duplicates.plan(store, settings_for(library), keep, other)
         kept = pair.merge.into.name
-        say(f"{kept} and {pair.other.name} are {pair.merge.likeness}.")
+        say(f"{kept} and {pair.other.name} are {pair.merge.similarity}.")
         print_diff(pair.preview)
         if not yes and not _confirm_merge():
             suggest(

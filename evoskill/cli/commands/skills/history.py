@@ -83,7 +83,7 @@ def duplicates(as_json: JsonOption = False, library: LibraryOption = None) -> No
 
     with open_store(library) as store:
         pairs = find(store, settings_for(library))
-    found = [(pair.merge.into.name, pair.other.name, pair.merge.likeness) for pair in pairs]
+    found = [(pair.merge.into.name, pair.other.name, pair.merge.similarity) for pair in pairs]
     if as_json:
         print_json(
             [

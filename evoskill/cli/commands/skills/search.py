@@ -94,9 +94,9 @@ def _rank_skills(
 
 
 def _candidate_json(candidate: "Candidate", screen_compared: bool, explain: bool) -> dict[str, Any]:
-    summary = candidate.card
+    summary = candidate.summary
     secret = {parameter.name for parameter in summary.skill.parameters if parameter.secret}
-    values = candidate.reading.values if candidate.accepted else None
+    values = candidate.match.values if candidate.accepted else None
     if values:
         values = {name: value for name, value in values.items() if name not in secret}
     result = {
@@ -118,8 +118,8 @@ def _candidate_json(candidate: "Candidate", screen_compared: bool, explain: bool
         "scores": {name: round(x, 3) if name in scored else None for name, x in features.items()},
         "filters": {
             "shape": {
-                "passed": not candidate.misfit if screen_compared else None,
-                "reason": candidate.misfit or None,
+                "passed": not candidate.screen_objection if screen_compared else None,
+                "reason": candidate.screen_objection or None,
             },
             "meaning": {"passed": not candidate.objection, "reason": candidate.objection or None},
         },

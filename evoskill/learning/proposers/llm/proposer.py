@@ -17,7 +17,7 @@ from evoskill.learning.proposers.llm.context import PromptContext
 from evoskill.learning.proposers.llm.schema import (
     MAX_SKILLS,
     MAX_STEPS,
-    Builder,
+    PlanBuilder,
     PlannedSkill,
     RepairPlan,
 )
@@ -83,7 +83,9 @@ class _Conversation:
     ) -> None:
         self._settings, self._report, self._attempt = settings, report, attempt
         self._context = PromptContext(failed, builder.values)
-        self._builder = Builder(self._context, replace(builder, proposer=f"{settings.proposer}"))
+        self._builder = PlanBuilder(
+            self._context, replace(builder, proposer=f"{settings.proposer}")
+        )
         self._spent = 0.0
 
     def repair(self, related: Sequence[Skill]) -> Repair | None:

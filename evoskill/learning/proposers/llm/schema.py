@@ -51,7 +51,7 @@ class RepairPlan(BaseModel):
     skills: list[PlannedSkill]
 
 
-class Builder:
+class PlanBuilder:
     """Turns planned skills into atomic skills.
 
     A plan that breaks a rule raises Unlearnable, with a reason that can go back to the model.

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.errors import Unlearnable
-from evoskill.learning.proposers.redesign.matching import LEAST, SURE, TargetMatcher, is_riskier
+from evoskill.learning.proposers.redesign.matching import (
+    MIN_SCORE,
+    SURE_SCORE,
+    TargetMatcher,
+    is_riskier,
+)
 from evoskill.learning.proposers.redesign.options import StepOption, StepOptions, shortcuts
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import lists, template
@@ -118,7 +123,7 @@ class MigrationAgent:
 
     def _take(
         self, at: int, sought: TargetMatcher, before: Screen | None = None, *,
-        least: float = LEAST, depth: int = 0, of_record: bool = True,
+        least: float = MIN_SCORE, depth: int = 0, of_record: bool = True,
     ) -> bool:  # fmt: skip
         """Given the screen `before`, only what has appeared since is looked at."""
         known = {e.ref for e in before.shown} if before else set()
@@ -138,7 +143,7 @@ class MigrationAgent:
         for _ in range(_TRIES):
             screen, patience = self._session.look(), Waiter(self._session)
             ways = ways_on(screen)
-            while not (ways and ways[0][1].promise >= SURE) and (
+            while not (ways and ways[0][1].promise >= SURE_SCORE) and (
                 later := patience.wait(screen, _SETTLED)
             ):
                 ways, screen = ways if later == screen else ways_on(later), later
@@ -168,7 +173,7 @@ class MigrationAgent:
             choice = (at, path, way.name)
             if choice not in self._barred and choice not in self._notes.duds:
                 proven = choice in self._notes.proven
-                ranked.setdefault(choice, way._replace(promise=way.promise + SURE * proven))
+                ranked.setdefault(choice, way._replace(promise=way.promise + SURE_SCORE * proven))
         return sorted(ranked.items(), key=lambda pair: -pair[1].promise)
 
     def _try(self, way: StepOption, screen: Screen, sought: TargetMatcher) -> bool:

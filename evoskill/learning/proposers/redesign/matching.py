@@ -15,7 +15,7 @@ from evoskill.model.urls import path_fits, path_of, path_pattern, query_of
 from evoskill.providers.text_encoder import TextEncoder, similarities
 from evoskill.runtime.locate.match import find
 
-LEAST, SURE = 0.35, 1.0  # the lowest score worth trying, and one that ends the search
+MIN_SCORE, SURE_SCORE = 0.35, 1.0  # the lowest score worth trying, and one that ends the search
 _LEAST_FOR_READ = 0.8  # a sandbox's check cannot see what was read, so a read is never guessed
 _CLOSE_OPTION, _CLOSE_PATH = 0.6, 0.8
 # What an attribute adds to the score if it is unchanged.
@@ -171,7 +171,7 @@ class TargetMatcher:
             (bonus + self._score(screen, e) + _WEIGHTS["old_target_matches"] * (e is same), e)
             for e in usable
         ]
-        least = _LEAST_FOR_READ if reads else LEAST
+        least = _LEAST_FOR_READ if reads else MIN_SCORE
         return sorted((pair for pair in scored if pair[0] >= least), key=lambda pair: -pair[0])
 
     def _score(self, screen: Screen, e: Element) -> float:

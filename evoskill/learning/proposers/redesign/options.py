@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from evoskill.learning.proposers.redesign.matching import (
-    LEAST,
-    SURE,
+    MIN_SCORE,
+    SURE_SCORE,
     TargetMatcher,
     fixed_words,
     path_similarity,
@@ -38,7 +38,7 @@ _UNOPENED = {"base": 0.45, "similarity": 0.2, "in_record_row": 0.3}
 _LINK_SHARE, _EDIT_GAIN = 0.3, 0.5
 # The score of skipping a step, mostly by the state of a later step's target.
 _SKIP = {
-    "base": LEAST + 0.01,
+    "base": MIN_SCORE + 0.01,
     "later_shown": 0.9,
     "later_hidden": 0.45,
     "later_hidden_after_unnamed": 0.75,
@@ -89,7 +89,7 @@ class StepOptions:
                 penalty = _PENALTIES["needs_hover" if hovers else "used_unopened"]
                 yield StepOption(name, score - penalty, step, e)
                 best = score - _PENALTIES["needs_opening"]
-                reveals = min(score - _PENALTIES["once_opened"], SURE)
+                reveals = min(score - _PENALTIES["once_opened"], SURE_SCORE)
                 for rank, opener in enumerate(self._openers_of(e)):
                     ranked = best - _PENALTIES["per_opener_rank"] * rank
                     yield self._opening(opener, ranked, reveals)
@@ -146,7 +146,7 @@ class StepOptions:
             if step.kind in ENTRIES and _EDIT.match(e.title):
                 gain = max(gain, 0) + _EDIT_GAIN
             if gain > 0:
-                options.append(self._opening(e, LEAST + _LINK_SHARE * gain, _WORTH_OPENING))
+                options.append(self._opening(e, MIN_SCORE + _LINK_SHARE * gain, _WORTH_OPENING))
         yield from sorted(options, key=lambda option: -option.promise)[:_MAX_LINKS]
 
     def _is_harmless(self, e: Element) -> bool:
@@ -185,16 +185,16 @@ def shortcuts(
     first, *later = coming
     step = first.step
     if typed and step.kind == "click" and not first.target.parameters:
-        yield StepOption("Enter", LEAST, SkillStep(kind="press", value="Enter"))
+        yield StepOption("Enter", MIN_SCORE, SkillStep(kind="press", value="Enter"))
     searches = step.kind == "fill" and not step.read_back and template.names(step.value)
     if searches and any(searches <= other.target.parameters for other in later):
-        yield StepOption("skip", LEAST)
+        yield StepOption("skip", MIN_SCORE)
     if not _only_navigates(first):
         return
     score = _SKIP["base"]
     for distance, other in enumerate(later[:_LOOK_AHEAD]):
         for match_score, e in other.candidates(screen)[:1]:
-            if match_score < SURE:
+            if match_score < SURE_SCORE:
                 continue
             if e.hidden:
                 there = _SKIP["later_hidden" if first.old_name else "later_hidden_after_unnamed"]

@@ -29,7 +29,7 @@ _VAGUE_CAUSES = ("off screen", "missing step")  # any run that ends early may se
 class Edit(NamedTuple):
     """One small change to a run: an atomic skill, and the index of the step that it repairs."""
 
-    promise: float
+    score: float
     """Its score. The search tries the highest first."""
     step: int
     skill: Skill
@@ -50,14 +50,14 @@ def propose(run: Run, builder: AtomicSkillBuilder, encoder: TextEncoder) -> list
             score *= weight
             if certain and skill.cause in _VAGUE_CAUSES:
                 score *= _FACTORS["other_cause_is_certain"]
-            if skill.key not in edits or score >= edits[skill.key].promise:
+            if skill.key not in edits or score >= edits[skill.key].score:
                 edits[skill.key] = Edit(score, step.index, skill)
     # An agent that waits for a covered control leaves no step.
     if symptoms.is_blocked(run.final) and not (run.claim and run.writes):
         for score, skill in dismissals(failed, run.final):
             score *= _FACTORS["final_screen_blocked"]
             edits.setdefault(skill.key, Edit(score, len(run.steps), skill))
-    return sorted(edits.values(), key=lambda edit: -edit.promise)
+    return sorted(edits.values(), key=lambda edit: -edit.score)
 
 
 def _step_weight(run: Run, step: Step, found: list[Symptom]) -> float:

@@ -82,7 +82,7 @@ class RepairSearch:
         last = self.runs + (limit or self._settings.search_runs)
 
         def expand(skills: tuple[Skill, ...], run: Run, weight: float, only: str = "") -> None:
-            values = builder.kind.values(run) or builder.values
+            values = builder.task_template.values(run) or builder.values
             reached = _progress(run, values)
             for edit in edits.propose(run, replace(builder, values=values), encoder):
                 tried = (*skills, edit.skill)
@@ -90,7 +90,7 @@ class RepairSearch:
                 wanted = not only or (edit.skill.cause == only and _follows(edit.skill, skills[-1]))
                 if wanted and keys not in seen and edit.skill.key not in known:
                     seen.add(keys)
-                    heapq.heappush(queue, (-edit.promise * weight, next(order), tried, reached))
+                    heapq.heappush(queue, (-edit.score * weight, next(order), tried, reached))
 
         expand(given, failed, 1)
         while queue and not self.spent and self.runs < last:
@@ -101,7 +101,7 @@ class RepairSearch:
                 continue
             if run.passed:
                 return self._minimal(task, agent, Repair(skills, run), len(given))
-            gain = _progress(run, builder.kind.values(run) or builder.values) - reached
+            gain = _progress(run, builder.task_template.values(run) or builder.values) - reached
             if len(skills) == _MAX_EDITS:
                 continue
             if _CLEAR_LOSS < gain < _CLEAR_GAIN and skills[-1].steps[-1].kind == "fill":
