@@ -97,7 +97,7 @@ def test_a_check_that_always_passes_admits_nothing_even_with_an_agent(cli, store
     )
     job = write_job(["Acme"], skills="candidates", agent="mine.py:agent", check="mine.py:check")
     (finding,) = cli("replay", "run", job, "--json").json["skills"]
-    assert finding["reason"] == "The check passes when nothing is done."
+    assert finding["reason"] == "The check passes when nothing is done, so it proves nothing."
     assert store.skills.get("add").state == "candidate"
 
 
