@@ -28,7 +28,10 @@ class Candidate:
     source: Run | None = None
     """The run that it was made from."""
     grounded_in: Sequence[Run] = ()
-    """The runs whose screens and values the static rules check it against."""
+    """The runs whose screens and values the static rules check it against.
+
+    Only a skill from a file or an edit has none, and is spared those rules.
+    """
     draft: "Draft | None" = None
     """For a compiled skill: its example values and writes, and what the compiler doubts."""
     mistake: Mistake | None = None

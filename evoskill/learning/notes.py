@@ -16,11 +16,11 @@ _RECENT_RUNS = 20
 
 def explanation(context: LearningContext) -> tuple[str, str, bool]:
     """Why its runs may have taught nothing, the remedy, and whether to study them again."""
-    if context.problem:
-        return context.problem.why, context.problem.remedy, context.problem.again
     for ruling, stored in context.outcomes:
         if stored is None:
             return f"Its candidate is untested: {ruling.decision.reason}", SEE_TO_THAT, True
+    if context.problem:
+        return context.problem.why, context.problem.remedy, context.problem.again
     for _, stored in context.outcomes:
         if stored and stored.state == "rejected":
             return f"Its candidate {stored.name} was rejected: {stored.reason}", "", False

@@ -16,7 +16,7 @@ from evoskill.learning.gate.admission import Admission
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.live_trial import finished_trials
 from evoskill.learning.gate.other_origins import try_on_other_origins
-from evoskill.learning.gate.revalidate import Untestable, revalidate
+from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.notes import Notes
 from evoskill.learning.proposers.context import RecordingContext, SandboxContext, Tell
 from evoskill.learning.proposers.cross_app import nominate_general_skills
@@ -41,6 +41,7 @@ from evoskill.surfaces.browser.host import Host
 log = logging.getLogger("evoskill")
 
 Study = SandboxStudy | RecordingStudy
+_STILL_WAITING = "%s is still a candidate, and not validated. %s"
 
 
 def learn(
@@ -118,17 +119,14 @@ def rule_on_waiting(store: Store, replayer: SandboxReplayer | None, tell: Tell) 
     for stored in store.skills.waiting():
         if stored.state != "candidate" or stored.skill.proposer == RECURRENCE:
             continue
-        try:
-            if replayer is None:
-                raise Untestable("That takes a sandbox.")
-            candidate = Candidate(stored.skill, stored=stored)
-            ruling = revalidate(store, replayer, candidate, replacing=stored.id)
-            if ruling.decision.outcome == "untested":
-                raise Untestable(ruling.decision.reason)
-        except Untestable as why:
-            log.warning("%s is still a candidate, and not validated. %s", stored.name, why)
-        else:
-            yield ruling
+        if replayer is None:
+            log.warning(_STILL_WAITING, stored.name, "That takes a sandbox.")
+            continue
+        candidate = Candidate(stored.skill, stored=stored)
+        ruling = revalidate(store, replayer, candidate, replacing=stored.id)
+        if ruling.decision.outcome == "untested":
+            log.warning(_STILL_WAITING, stored.name, ruling.decision.reason)
+        yield ruling
     nominate_general_skills(store)
     if replayer and replayer.agent:
         for stored in store.skills.waiting():

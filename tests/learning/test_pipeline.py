@@ -110,3 +110,17 @@ def test_a_recording_is_varied_as_the_setting_says(lesson, tmp_path):
         (outcome,) = taught.library.learn().skills
     assert outcome.state == "active"
     assert outcome.evidence == "2/2 in the recording (weaker); stops with dark theme"
+
+
+def test_a_skill_whose_check_raises_in_a_variation_is_not_admitted(lesson, tmp_path):
+    html = """<h1>People</h1><label>Name <input id=n></label><p id=who></p><button onclick="
+      who.innerText = matchMedia('(prefers-color-scheme: dark)').matches ? 'Nobody' : n.value">Save</button>"""
+    course = Course(lesson, "Look up {name}", html)
+
+    def check(task, page):
+        assert page.inner_text("#who") == task.params["name"]
+        return True
+
+    course.check = check
+    with Library(tmp_path / "varied", gate_variations=["dark"]) as course.library:
+        assert course.learn(scripted(enter)).admitted == []

@@ -24,7 +24,7 @@ def best_draft(
     """The draft and its base run, which is the most general and then the shortest one.
 
     `supporting_runs` help to generalise the base, but rank last as a base themselves. If the runs
-    entered different values that their tasks do not give, they are compile_one again on the
+    entered different values that their tasks do not give, they are compiled again on the
     assumption that each copied its value from a screen.
     """
     compile_one = partial(compile_run, origin=origin, branching=branching)

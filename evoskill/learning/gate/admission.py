@@ -1,13 +1,12 @@
 """Storing the gate's ruling, and asking a person where the skill's risk calls for it."""
 
-import logging
 from dataclasses import dataclass, replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.dedupe.merge import find_merge
 from evoskill.learning.gate.decision import Outcome
 from evoskill.learning.gate.gate import Ruling
-from evoskill.learning.gate.revalidate import Untestable, revalidate
+from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.report import LearnReport, SkillOutcome
 from evoskill.model.approval import ApprovalRequest
@@ -20,8 +19,6 @@ from evoskill.store.runs import FINAL
 from evoskill.store.skills.transitions import SERVED, NewVersion
 from evoskill.store.store import Store
 from evoskill.surfaces.awaiting import resolve
-
-log = logging.getLogger("evoskill")
 
 _STATES: dict[Outcome, State] = {"admit": "active", "trial": "trial", "reject": "rejected"}
 
@@ -40,7 +37,7 @@ class Admission:
         self.store.skills.require_unfrozen()
 
     def admit(self, ruling: Ruling) -> StoredSkill | None:
-        """The candidate as it is now stored. One that is untested changes nothing."""
+        """Store the candidate as admitted, on trial or rejected. If untested, do nothing."""
         candidate, outcome = ruling.candidate, ruling.decision.outcome
         if outcome == "untested":
             return None
@@ -95,11 +92,7 @@ class Admission:
         if (merge := find_merge(self.store.skills, version.skill, origins)) is None:
             return None
         both = Candidate(merge.skill, candidate.source)
-        try:
-            ruling = revalidate(self.store, self.replayer, both, replacing=merge.into.id)
-        except Untestable as why:
-            log.debug("Not merged into %s. %s", merge.into.name, why)
-            return None
+        ruling = revalidate(self.store, self.replayer, both, replacing=merge.into.id)
         merged = replace(
             version, skill=both.skill, evidence=ruling.evidence, into=merge.into.id,
             absorbs=version.skill.key, event="merged", detail=merge.summary(),

@@ -36,7 +36,7 @@ class Attempt:
     wrote: bool = False
     """It sent a write that was not refused."""
     went_wrong: bool = False
-    """The candidate failed the task without stopping safely."""
+    """A composite wrote or ran to its end, and the task did not pass."""
     wrote_wrongly: bool = False
     """The task failed after a write with its values, whoever sent that."""
     beyond_recording: bool = False
@@ -117,8 +117,8 @@ def decide(
 
     wins = {pair.number for pair in trials if _is_win(kind, pair)}
     for pair in trials:
-        matters = pair.required or not wins or any(a.wrote for a in pair.with_it)
-        if pair.breakdown and matters:
+        may_have_harmed = any(attempt.wrote or attempt.went_wrong for attempt in pair.with_it)
+        if pair.breakdown and (pair.required or may_have_harmed or not wins):
             reason = f"The replay of {pair} broke down. {pair.breakdown.reason}"
             return GateDecision("untested", "environment", reason.strip())
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from evoskill.errors import NotFoundError
 from evoskill.learning.candidate import Candidate
-from evoskill.learning.gate.decision import GatePolicy
+from evoskill.learning.gate.decision import GateDecision, GatePolicy
 from evoskill.learning.gate.gate import Gate, Ruling
 from evoskill.learning.gate.sandbox_trials import SandboxExperiment
 from evoskill.learning.replay.baseline import Baselines, atomics_in_service
@@ -13,6 +13,7 @@ from evoskill.learning.replay.examples import SandboxExamples
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model import template
+from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.text import quote
@@ -22,7 +23,7 @@ from evoskill.store.store import Store
 _RECENT_RUNS = 200
 
 
-class Untestable(Exception):
+class _NoTask(Exception):
     """This sandbox has no means of trying the skill."""
 
 
@@ -34,7 +35,7 @@ def revalidate(
 
     def tasks(_: Sequence[Candidate]) -> list[Task]:
         if skill.kind == "atomic" and replayer.agent is None:
-            raise Untestable("Whether an atomic skill helps cannot be shown without the agent.")
+            raise _NoTask("Whether an atomic skill helps cannot be shown without the agent.")
         return _tasks(store, replayer.examples, skill, candidate.source)
 
     if skill.kind == "composite":
@@ -47,8 +48,12 @@ def revalidate(
         baselines = Baselines(replayer, known)
     # A skill for no task in particular may yet meet its screen in another sandbox.
     policy = GatePolicy() if skill.task else GatePolicy(waits_on=["never_fired"])
-    (ruling,) = Gate(SandboxExperiment(replayer, baselines, tasks), policy).evaluate([candidate])
-    return ruling
+    experiment = SandboxExperiment(replayer, baselines, tasks, every_task=True)
+    try:
+        return Gate(experiment, policy).evaluate([candidate])[0]
+    except _NoTask as why:
+        decision = GateDecision("untested", "no_task", str(why))
+        return Ruling(candidate, decision, Evidence(basis="sandbox"))
 
 
 def _tasks(store: Store, examples: SandboxExamples, skill: Skill, also: Run | None) -> list[Task]:
@@ -67,6 +72,6 @@ def _tasks(store: Store, examples: SandboxExamples, skill: Skill, also: Run | No
         found = examples.tasks_for(wanted, []) or examples.tasks_for(wanted, live)
         if not found:
             like = quote(template.show(wording))
-            raise Untestable(f"The sandbox has no task like {like} that can be judged.")
+            raise _NoTask(f"The sandbox has no task like {like} that can be judged.")
         tasks += found
     return tasks

@@ -23,7 +23,10 @@ DoubtAbout = Callable[[Candidate, list[Run]], str | None]
 
 
 class SandboxExperiment:
-    """Tries candidates in the user's sandbox. A replay that it has made is not made again."""
+    """Tries candidates in the user's sandbox. A replay that it has made is not made again.
+
+    A task whose baseline breaks down is passed over, unless `every_task` must be judged.
+    """
 
     basis: Literal["sandbox"] = "sandbox"
 
@@ -33,9 +36,12 @@ class SandboxExperiment:
         baselines: Baselines,
         tasks_for: TasksFor,
         doubt_about: DoubtAbout = lambda candidate, passed: None,
+        *,
+        every_task: bool = False,
     ) -> None:
         self._replayer, self._baselines = replayer, baselines
         self._tasks_for, self._doubt_about = tasks_for, doubt_about
+        self._every_task = every_task
         self._made: dict[str, Replay] = {}
 
     def run(self, batch: Sequence[Candidate]) -> list[Trials]:
@@ -72,7 +78,7 @@ class SandboxExperiment:
             idle = attempt.passed and not has_won and self._passes_idly(baseline)
             has_won |= attempt.passed and not idle
             pair = _pair(number, baseline, [attempt], required=baseline.feasible)
-            if not self._baselines.idle:  # an agent's lost replay says nothing of a composite
+            if not self._every_task:
                 pair = replace(pair, without=[a for a in pair.without if not a.environment_failed])
             pairs.append(replace(pair, passes_idly=idle))
             if attempt.went_wrong or (baseline.feasible and not attempt.passed):
@@ -103,7 +109,7 @@ class SandboxExperiment:
                     number,
                     baseline,
                     [_attempt(replay.run, skill) for replay in repeats[number]],
-                    required=not baseline.runs[0].environment_failed,
+                    required=self._every_task or not baseline.runs[0].environment_failed,
                 )
                 for number, baseline in enumerate(baselines)
             ]
@@ -147,7 +153,9 @@ def _attempt(run: Run, skill: Skill | None) -> Attempt:
 def _composite_attempt(run: Run, skill: Skill) -> Attempt:
     """A composite passes only by running to its end."""
     attempt, served = _attempt(run, skill), run.served_by == draft_id(skill)
-    if (run.passed and served) or run.environment_failed:
+    if run.passed and served:
         return attempt
-    reason = run.skill_stop or (run.reason if served else "It did not apply to that task.")
+    reason = attempt.reason
+    if not (served or run.environment_failed):
+        reason = run.skill_stop or "It did not apply to that task."
     return replace(attempt, passed=False, went_wrong=attempt.wrote or served, reason=reason)

@@ -53,13 +53,13 @@ class CompositeProposer:
     def propose(self, context: SandboxContext) -> Iterator[Batch]:
         group = context.group
         runs = [*context.passing_runs, *group.sources]
+        if outdated := outdated_skill(context, runs[0]) if runs else None:
+            runs = [run for run in runs if run not in group.earlier]  # those met the old UI
         if not runs:
             raise Unlearnable(
                 f"{context.search.runs} repairs were tried in the sandbox, and none made it pass.",
                 TEACH + (", or pass the agent to `learn`." if context.agent is None else "."),
             )
-        if outdated := outdated_skill(context, runs[0]):  # the earlier runs met the old UI
-            runs = [run for run in runs if run not in group.earlier]
         if group.is_covered and not group.failed:
             raise Unlearnable(_COVERED)
         draft, source = best_draft(runs, context.template, group.origin)
@@ -135,16 +135,16 @@ def _narrow_postcondition(context: SandboxContext, draft: Draft, passed: Run) ->
 
 
 def _pitfalls(context: SandboxContext, source: Run) -> list[str]:
-    """The repairs, in words, except those that the gate or a person rejected.
+    """The repairs, in words, except those that are untested, or were rejected.
 
     One that made the source run pass holds true, even if this agent ignores its hint.
     """
     rejected = {
-        stored.skill.key
+        skill.key
         for ruling, stored in context.outcomes
-        if stored
-        and stored.state == "rejected"
-        and not (ruling.decision.code == "no_gain" and draft_id(stored.skill) in source.skills)
+        for skill in [stored.skill if stored else ruling.candidate.skill]
+        if (stored is None or stored.state == "rejected")
+        and not (ruling.decision.code == "no_gain" and draft_id(skill) in source.skills)
     }
     return [skill.describe() for skill in context.repairs if skill.key not in rejected]
 

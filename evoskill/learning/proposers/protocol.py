@@ -15,6 +15,7 @@ Context_contra = TypeVar("Context_contra", bound=LearningContext, contravariant=
 class Proposer(Protocol[Context_contra]):
     """A source of candidates. It may replay, and may ask the gate, but it stores no skill.
 
+    Each candidate names its `source` run and the runs that it is `grounded_in`.
     A new one goes into `PROPOSERS`, in `with_sandbox.py` or `with_recordings.py`.
     """
 

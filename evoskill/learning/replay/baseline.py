@@ -48,7 +48,7 @@ class Baselines:
         *,
         idle: bool = False,
     ) -> None:
-        self._replayer, self.idle, self.tell = replayer, idle, tell
+        self._replayer, self._idle, self.tell = replayer, idle, tell
         starters = starter_pack() if replayer.settings.starter_pack and not idle else ()
         self.known = [*known, *(bound.skill for bound in starters)]
         self._runs: dict[str, list[Run]] = {}
@@ -68,8 +68,8 @@ class Baselines:
             self.passing += [run for run in runs if run.passed and run.steps]
             self.failing += [run for run in runs if not run.passed]
         runs = self._runs[key]
-        return Baseline(task, runs, self.idle or any(r.task == runs[0].task for r in self.passing))
+        return Baseline(task, runs, self._idle or any(r.task == runs[0].task for r in self.passing))
 
     def _replay(self, task: Task) -> Run:
-        agent = None if self.idle else self._replayer.agent
+        agent = None if self._idle else self._replayer.agent
         return self._replayer.replay(task, agent=agent, skills=self.known).run

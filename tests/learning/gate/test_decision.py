@@ -23,6 +23,7 @@ ATTEMPTS = {
     "X": Attempt(passed=False, fired=True, wrote=True, went_wrong=True),
     "!": Attempt(passed=False, environment_failed=True),
     "W": Attempt(passed=False, fired=True, wrote=True, went_wrong=True, environment_failed=True),
+    "E": Attempt(passed=False, fired=True, went_wrong=True, environment_failed=True),
     "?": Attempt(passed=False, fired=True, beyond_recording=True),
 }
 LEARN, JOB = GatePolicy(), GatePolicy(waits_on=NO_BENEFIT)
@@ -68,6 +69,7 @@ def trials(text):
         ("composite", ">.", "never_fired", "reject", "untested"),
         ("composite", "i>+ i>+", "idle_check", "reject", "untested"),
         ("composite", ">+ >!", "environment", "untested", "untested"),
+        ("composite", ">+ ~>E", "environment", "untested", "untested"),
         ("composite", ">+ ~>W", "environment", "untested", "untested"),
     ],
 )
