@@ -19,9 +19,9 @@ from evoskill.runtime.lifecycle import feedback
 from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.runtime.result import RunResult
 from evoskill.runtime.runner import RunConfig, Runner
-from evoskill.runtime.writes.crashes import doubt_if_crashed
+from evoskill.runtime.writes.crashes import CrashWatch
 from evoskill.settings import Settings, load_settings
-from evoskill.store.store import Store
+from evoskill.store.store import LiveStore, Store
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.host import Host, LoopHost, ThreadHost
@@ -47,14 +47,14 @@ class Library:
         if location is not None:
             settings["library"] = fspath(location)
         self._settings = load_settings(**settings)
-        self._keeper = StoreConnection(self._settings)
-        self._pace = RateLimiter(self._settings.requests_per_minute)
+        self._connection = StoreConnection(self._settings)
+        self._rate_limiter = RateLimiter(self._settings.requests_per_minute)
         self._host = ThreadHost(self._settings)
-        self._under_way: set[str] = set()
+        self._running: set[str] = set()
 
     @property
     def _store(self) -> Store:
-        return self._keeper.store()
+        return self._connection.store()
 
     def wrap(
         self,
@@ -112,21 +112,21 @@ class Library:
         from evoskill.learning.pipeline import learn
 
         return learn(
-            self._keeper.current(), self._settings, host, sandbox, agent, approve, progress
+            self._connection.current(), self._settings, host, sandbox, agent, approve, progress
         )
 
     def _mark(self, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
-        if not self._keeper.closed:
-            return feedback.mark(self._keeper.current(), run_id, success, step, instead)
+        if not self._connection.closed:
+            return feedback.mark(self._connection.current(), run_id, success, step, instead)
         with Library(**self._settings.model_dump()) as reopened:
             return reopened._mark(run_id, success, step, instead)
 
     def close(self) -> None:
-        if not self._keeper.closed:
+        if not self._connection.closed:
             try:
                 self._host.close()
             finally:
-                self._keeper.close(list(self._under_way))
+                self._connection.close(list(self._running))
 
     def __enter__(self) -> Self:
         return self
@@ -197,23 +197,25 @@ class WrappedAgent:
     ) -> RunResult:
         library, settings = self._library, self._library._settings
 
-        def conduct(store: Store, repertoire: Callable[[str], SkillSet]) -> Run:
-            plan = RunConfig(
-                task, self._agent, repertoire, settings, library._pace, hooks, store,
+        def execute(store: LiveStore, skills_for: Callable[[str], SkillSet]) -> Run:
+            config = RunConfig(
+                task, self._agent, skills_for, settings, library._rate_limiter, hooks, store,
                 shadow=self._shadow,
             )  # fmt: skip
-            runner = Runner(plan, surface())
-            library._under_way.add(runner.run_id)
+            runner = Runner(config, surface())
+            library._running.add(runner.run_id)
             try:
-                run = runner.run()
-                return run if page is None else doubt_if_crashed(store, run, page)
+                if page is None:
+                    return runner.run()
+                with CrashWatch(page) as crashes:
+                    return crashes.doubt_if_crashed(store, runner.run())
             finally:
-                library._under_way.discard(runner.run_id)
+                library._running.discard(runner.run_id)
 
-        def recall(store: Store, origin: str) -> SkillSet:
+        def retrieve_skills(store: Store, origin: str) -> SkillSet:
             return retrieve(store, settings, task, origin)
 
-        return RunResult(library._keeper.run(recall, conduct), library._mark)
+        return RunResult(library._connection.run(retrieve_skills, execute), library._mark)
 
 
 def _is_for_desktop(task: Task | str, page: Any) -> TypeGuard[Task]:
@@ -223,9 +225,9 @@ def _is_for_desktop(task: Task | str, page: Any) -> TypeGuard[Task]:
     return is_for_desktop
 
 
-def _require_async(agent: Agent | None, twin: str) -> None:
+def _require_async(agent: Agent | None, sync_name: str) -> None:
     if agent is not None and not awaiting.is_async(agent):
-        raise InputError(f"the agent is not an `async def`: use `{twin}`, not `a{twin}`")
+        raise InputError(f"the agent is not an `async def`: use `{sync_name}`, not `a{sync_name}`")
 
 
 async def _on_loop(settings: Settings, work: Callable[[Host], T]) -> T:

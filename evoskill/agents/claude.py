@@ -5,13 +5,13 @@ from typing import Any, get_args
 
 from evoskill.agents import claude_members as members
 from evoskill.agents.toolkit.arguments import Arguments
-from evoskill.agents.toolkit.backstage import give_up, settings_of
 from evoskill.agents.toolkit.conversation import converse
 from evoskill.agents.toolkit.toolset import HALTED, Call, Json, OwnTools, Toolset, checked
 from evoskill.errors import InputError
 from evoskill.providers import claude as api
 from evoskill.providers.failures import ModelError
 from evoskill.providers.images import Picture
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 
 __all__ = ["ClaudeAgent", "ClaudeToolset"]
@@ -36,12 +36,14 @@ class ClaudeAgent:
 
     def __call__(self, episode: Episode) -> None:
         try:
-            claude = api.Claude(settings_of(episode), model=self._model, client=self._client)
+            claude = api.Claude(
+                DriverAccess(episode).settings, model=self._model, client=self._client
+            )
             toolset = ClaudeToolset(episode, toolset=self._toolset, model=claude.model)
             toolset.system = f"{toolset.system}\n\n{self._instructions}".strip()
             converse(toolset, lambda history: claude.send(**toolset.request, messages=history))
         except ModelError as error:
-            give_up(episode, error)
+            DriverAccess(episode).report_outage(error)
 
 
 class ClaudeToolset(Toolset):
@@ -55,7 +57,7 @@ class ClaudeToolset(Toolset):
         model: str | None = None,
         own_tools: OwnTools | None = None,
     ) -> None:
-        self._settings = settings_of(checked(episode))
+        self._settings = DriverAccess(checked(episode)).settings
         self._model = model or self._settings.claude_model
         self._kind = kind = api.toolset_for(self._model, _known(toolset))
         super().__init__(

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from evoskill.errors import InputError
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
-from evoskill.runtime.errors import RunHalted
 from evoskill.surfaces.browser.host import BrowserNeeds
 from evoskill.surfaces.browser.pages import debugging_endpoint, target_id
 from evoskill.surfaces.browser.tabs import listen, undo
@@ -45,17 +45,14 @@ class CommandAgent:
             raise InputError(f"the command {self._argv[0]!r} is not a program that can be run")
 
     def __call__(self, episode: Episode) -> None:
-        session = episode._session
+        driver = DriverAccess(episode)
         # Events flow for as long as the process runs, so every write can be held and vetted.
-        session.surface.vet_from_now()
+        driver.hold_all_writes()
         with TemporaryDirectory(prefix="evoskill-") as folder, _noting_other_contexts(episode):
             outputs = Path(folder) / "outputs.json"
             environment = os.environ | self._env | _briefing(episode, outputs)
             with _running(self._argv, environment) as process:
-                try:
-                    session.wait_for(lambda: process.poll() is not None)
-                except RunHalted as halt:
-                    session.halt(halt)
+                if not driver.wait_for(lambda: process.poll() is not None):
                     return
             status = process.returncode
             how = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
@@ -121,7 +118,6 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 @contextmanager
 def _noting_other_contexts(episode: Episode) -> Iterator[None]:
-    trail = episode._session.trail
     browser = episode.page.context.browser.new_browser_cdp_session()
 
     def contexts_in_use() -> set[str]:
@@ -131,7 +127,7 @@ def _noting_other_contexts(episode: Episode) -> Iterator[None]:
     def created(event: dict[str, Any]) -> None:
         target = event["targetInfo"]
         if target["type"] == "page" and target["browserContextId"] not in known:
-            trail.note(unrecorded=sorted({*trail.run.unrecorded, _OWN_CONTEXT}))
+            DriverAccess(episode).note_unrecorded(_OWN_CONTEXT)
 
     with ExitStack() as stack:
         undo(stack, browser.detach)

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, Literal, get_args
 
 from evoskill.agents import openai_browser, openai_computer
-from evoskill.agents.toolkit.backstage import give_up, settings_of
 from evoskill.agents.toolkit.conversation import converse
 from evoskill.agents.toolkit.toolset import Call, Json, OwnTools, Toolset, checked, prompt
 from evoskill.errors import InputError
@@ -14,6 +13,7 @@ from evoskill.model.text import quote
 from evoskill.providers import openai as api
 from evoskill.providers.failures import ModelError
 from evoskill.providers.images import Picture
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 
 __all__ = ["OpenAIAgent", "OpenAIToolset"]
@@ -39,12 +39,14 @@ class OpenAIAgent:
 
     def __call__(self, episode: Episode) -> None:
         try:
-            openai = api.OpenAI(settings_of(episode), model=self._model, client=self._client)
+            openai = api.OpenAI(
+                DriverAccess(episode).settings, model=self._model, client=self._client
+            )
             toolset = OpenAIToolset(episode, toolset=self._toolset, model=openai.model)
             toolset.system = f"{toolset.system}\n\n{self._instructions}".strip()
             converse(toolset, lambda history: openai.send(**toolset.request, input=history))
         except ModelError as error:
-            give_up(episode, error)
+            DriverAccess(episode).report_outage(error)
 
 
 class OpenAIToolset(Toolset):
@@ -58,7 +60,7 @@ class OpenAIToolset(Toolset):
         model: str | None = None,
         own_tools: OwnTools | None = None,
     ) -> None:
-        self._settings = settings_of(checked(episode))
+        self._settings = DriverAccess(checked(episode)).settings
         self._model = model or self._settings.openai_model
         browser = _known(toolset) == "browser"
         # A computer call may come alone in its turn, with no room for a call to `announce`.

@@ -8,8 +8,8 @@ from concurrent.futures import Future
 from evoskill.model.approval import HelpRequest
 from evoskill.model.text import quote
 from evoskill.model.urls import desktop_app
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
-from evoskill.runtime.errors import RunHalted
 from evoskill.surfaces.browser.host import BrowserNeeds
 
 _GIVING_UP = ("cancel", "stop", "quit")
@@ -38,16 +38,13 @@ class Person:
         return None
 
     def _demonstrate(self, episode: Episode) -> None:
-        task, session = episode.task, episode._session
+        task, driver = episode.task, DriverAccess(episode)
         lines = [f"Do this in the {_place(task.url)}: {task.text}"]
         lines += [f"  {n}. {step}" for n, step in enumerate(task.steps, 1)]
         lines += [f"  {name}: {value}" for name, value in task.values.items()]
         lines += filter(None, [episode.hints, f"When it is done, {_CHOICE}"])
-        answer = self._answer_to(session.redactor.text("\n".join(lines)))
-        try:
-            session.wait_for(answer.done)
-        except RunHalted as halt:
-            session.halt(halt)
+        answer = self._answer_to(driver.redact("\n".join(lines)))
+        if not driver.wait_for(answer.done):
             return
         done = answer.result() is not False
         episode.finish(done, reason="The person finished." if done else "The person cancelled.")

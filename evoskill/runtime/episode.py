@@ -21,9 +21,10 @@ from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.anchor import Anchor
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills.executor import Executor
+from evoskill.runtime.skills.handover import SkillProgress, progress_of
 from evoskill.surfaces import awaiting
 
-_GRACE = 20  # refusals after a stop, before an agent that ignores them is thrown out
+_MAX_IGNORED_STOPS = 20  # refused actions after a stop, before `act` raises
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,16 @@ class SkillOffer:
     parameters: list[str]
 
 
-class _Shared:
+class _EpisodeBase:
     def __init__(
         self,
         session: Session,
-        actor: ActionHandler,
-        lessons: AtomicSkills,
+        handler: ActionHandler,
+        atomic_skills: AtomicSkills,
         offers: list[BoundSkill],
-        handover: str,
+        handover: SkillProgress | None,
     ) -> None:
-        self._session, self._actor, self._lessons = session, actor, lessons
+        self._session, self._handler, self._atomic_skills = session, handler, atomic_skills
         self._offers, self._handover = {bound.name: bound for bound in offers}, handover
         self._ignored = 0
 
@@ -81,7 +82,8 @@ class _Shared:
     @property
     def hints(self) -> str:
         """Text for the agent's prompt: lessons, and what a skill has already done."""
-        parts = (self._handover, self._lessons.hints(self._actor.screen))
+        handover = str(self._handover) if self._handover else ""
+        parts = (handover, self._atomic_skills.hints(self._handler.screen))
         return self._session.redactor.text("\n\n".join(filter(None, parts)))
 
     @property
@@ -114,19 +116,16 @@ class _Shared:
         self, success: bool, outputs: Mapping[str, Any] | None = None, reason: str = ""
     ) -> None:
         """The agent's own claim. `outputs` are values from the screen; prose goes in `reason`."""
-        self._session.trail.note(claim=bool(success), reason=reason)
+        self._session.recorder.update_run(claim=bool(success), reason=reason)
         self._session.outputs.update(to_jsonable_python(dict(outputs or {}), fallback=str))
 
     def spend(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0) -> None:
         """Count a model call. At the cost cap (US dollars) the run stops."""
-        trail = self._session.trail
+        recorder = self._session.recorder
         spent = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
-        trail.note(usage=trail.run.usage + spent)
-        if trail.run.usage.cost >= self._session.settings.max_cost:
-            try:
-                self._session.check_running()
-            except RunHalted as halt:
-                self._session.stop_soon(halt)
+        recorder.update_run(usage=recorder.run.usage + spent)
+        if recorder.run.usage.cost >= self._session.settings.max_cost:
+            self._session.enforce_limits()
 
     def _observe(self) -> Observation:
         session = self._session
@@ -136,7 +135,7 @@ class _Shared:
             session.halt(halt)
             screen = session.surface.screen()
         pixels = session.surface.screenshot()
-        self._actor.screen, self._actor.anchor = screen, Anchor(screen, pixels)
+        self._handler.screen, self._handler.anchor = screen, Anchor(screen, pixels)
         safe = session.redactor(screen)
         return Observation(
             session.picture(pixels, screen), safe.url, safe.title, safe.width, safe.height,
@@ -147,8 +146,8 @@ class _Shared:
         session = self._session
         try:
             session.check_running()
-            record = self._actor.screen.record(None)
-            session.consent.require(session.origin, summary, summary, Risk.COSTLY, record=record)
+            record = self._handler.screen.record(None)
+            session.approver.require(session.origin, summary, summary, Risk.COSTLY, record=record)
         except RunHalted as halt:
             session.halt(halt)
             return False
@@ -157,9 +156,9 @@ class _Shared:
     def _act(self, action: Action | Mapping[str, Any]) -> ActResult:
         if self._session.halted:
             self._ignored += 1
-            if self._ignored > _GRACE:
+            if self._ignored > _MAX_IGNORED_STOPS:
                 raise RunStoppedError(self.stopped)
-        return self._actor.act(as_action(action))
+        return self._handler.act(as_action(action))
 
     def _use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
         session, offered = self._session, self._offers.get(name)
@@ -172,14 +171,14 @@ class _Shared:
         bound = BoundSkill(
             offered.id, name, offered.skill, given | pinned | dict(self.task.secrets)
         )
-        session.ledger.values |= set(given.values())
-        executor, self._actor.anchor = Executor(session, bound), None
+        session.firewall.add_values(*given.values())
+        executor, self._handler.anchor = Executor(session, bound), None
         try:
             session.check_running()
-            self._actor.screen = executor.run(session.look())
-            result = ActResult(status="done", effect=account(executor, bound))
-        except SkillStopped as mismatch:
-            result = ActResult(status="refused", reason=account(executor, bound, mismatch))
+            self._handler.screen = executor.run(session.look())
+            result = ActResult(status="done", effect=str(progress_of(executor, bound)))
+        except SkillStopped as stop:
+            result = ActResult(status="refused", reason=str(progress_of(executor, bound, stop)))
         except RunHalted as halt:
             session.halt(halt)
             result = ActResult(status="refused", reason=halt.reason, stop=True)
@@ -188,7 +187,7 @@ class _Shared:
         return session.redactor(result)
 
 
-class Episode(_Shared):
+class Episode(_EpisodeBase):
     """One task, as a synchronous agent sees it."""
 
     def observe(self) -> Observation:
@@ -207,7 +206,7 @@ class Episode(_Shared):
         return self._use_skill(name, values)
 
 
-class AsyncEpisode(_Shared):
+class AsyncEpisode(_EpisodeBase):
     """One task, as an asynchronous agent sees it."""
 
     async def observe(self) -> Observation:
@@ -228,18 +227,3 @@ class AsyncEpisode(_Shared):
 
 def _open_parameters(bound: BoundSkill) -> list[str]:
     return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]
-
-
-def account(executor: Executor, bound: BoundSkill, stop: SkillStopped | None = None) -> str:
-    """What a skill has done, and why it stopped, for the agent that carries on."""
-    steps, last = list(executor.done), executor.current
-    if last and any(spec in last.writes for spec, _ in executor.receipts.accepted):
-        steps.append(last)
-    done = [f"{n}. {step.describe(bound.values)}" for n, step in enumerate(steps, 1)]
-    lines = [f"The skill {bound.name} has already done:", *done] if done else []
-    if writes := [str(write) for _, write in executor.receipts.accepted]:
-        lines.append(f"These writes were accepted, and must not be repeated: {', '.join(writes)}.")
-    if stop:
-        subject = "It" if done else f"The skill {bound.name} did nothing. It"
-        lines.append(f"{subject} stopped: {stop}. Carry on from the current screen.")
-    return "\n".join(lines)

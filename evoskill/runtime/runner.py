@@ -23,7 +23,7 @@ from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime import expectations
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
-from evoskill.runtime.episode import AsyncEpisode, Episode, account
+from evoskill.runtime.episode import AsyncEpisode, Episode
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.login import Login
 from evoskill.runtime.guards.rate_limit import RateLimiter
@@ -36,28 +36,30 @@ from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills import shadow
 from evoskill.runtime.skills.executor import Executor
+from evoskill.runtime.skills.handover import SkillProgress, progress_of
 from evoskill.runtime.verdict import RunEvidence, decide
+from evoskill.runtime.writes.irreversible import IrreversibleWrites
 from evoskill.settings import Settings
-from evoskill.store.store import Store
+from evoskill.store.store import LiveStore
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
-_EXPECT_PATIENCE = 1.5
+_EXPECT_WAIT = 1.5
 _UNSAVED = re.compile(r"^\s*[*•]|\*\]?\s*(?:$|[-–—])|[(\[](?:modified|unsaved)", re.I)
-_GIVEN_UP = (408, 502, 504)  # by a gateway
+_GATEWAY_TIMEOUTS = (408, 502, 504)  # by a gateway
 
 
 @dataclass(frozen=True)
 class RunConfig:
     task: Task
     agent: Agent | None
-    repertoire: Callable[[str], SkillSet]
+    skills_for: Callable[[str], SkillSet]
     """The skills for the origin on which the run starts."""
     settings: Settings
-    pace: RateLimiter
+    rate_limiter: RateLimiter
     hooks: Hooks = field(default_factory=Hooks)
-    store: Store | None = None
+    store: LiveStore | None = None
     """Given for a live run, and only then."""
     mode: Literal["live", "sandbox", "recording"] = "live"
     shadow: bool = False
@@ -68,32 +70,33 @@ class RunConfig:
 
 
 class Runner:
-    def __init__(self, plan: RunConfig, surface: Surface) -> None:
-        self._plan, self._surface, self._task = plan, surface, plan.task
-        origin = origin_of(plan.task.url or surface.url)
+    def __init__(self, config: RunConfig, surface: Surface) -> None:
+        self._config, self._surface, self._task = config, surface, config.task
+        origin = origin_of(config.task.url or surface.url)
         self._origin = origin if is_application(origin) else ""
-        self._repertoire = plan.repertoire(self._origin)
-        redactor = redactor_for(plan.task)
-        for bound in self._repertoire.composites:
+        self._skill_set = config.skills_for(self._origin)
+        redactor = redactor_for(config.task)
+        for bound in self._skill_set.composites:
             for name in (p.name for p in bound.skill.parameters if p.secret):
                 redactor.add(name, bound.values.get(name, ""))
         run = Run(
-            task=stored_task(plan.task, redactor), origin=self._origin, mode=plan.mode,
+            task=stored_task(config.task, redactor), origin=self._origin, mode=config.mode,
             platform=surface.platform,
         )  # fmt: skip
+        irreversible = IrreversibleWrites()
+        if config.store:
+            irreversible = IrreversibleWrites(
+                self._skill_set.irreversible, config.settings.irreversible_writes
+            )
         self._session = session = Session(
-            run, plan.task, redactor, surface,
-            settings=plan.settings, hooks=plan.hooks, pace=plan.pace, store=plan.store,
+            run, config.task, redactor, surface, settings=config.settings, hooks=config.hooks,
+            rate_limiter=config.rate_limiter, store=config.store, irreversible=irreversible,
         )  # fmt: skip
-        session.ledger.origin = self._origin
-        if plan.store:
-            session.ledger.irreversible = self._repertoire.irreversible
-            session.ledger.irreversible_patterns = plan.settings.irreversible_writes
-        self._login = Login(session, self._repertoire.logins)
-        self._lessons = AtomicSkills(
-            SkillSet() if plan.shadow else self._repertoire, plan.settings.encoder
+        self._login = Login(session, self._skill_set.logins)
+        self._atomic_skills = AtomicSkills(
+            SkillSet() if config.shadow else self._skill_set, config.settings.encoder
         )
-        self._facts = RunEvidence(writes=[])
+        self._evidence = RunEvidence(writes=[])
         self._skill_at_fault = False
         self._final: Screen | None = None
         """The screen on which a skill has just checked its postcondition."""
@@ -102,92 +105,93 @@ class Runner:
         """Of the final screen."""
 
     def run(self) -> Run:
-        plan, session = self._plan, self._session
-        record = plan.store is not None and plan.settings.recordings
+        config, session = self._config, self._session
+        record = config.store is not None and config.settings.recordings
         record = record and not desktop_app(self._origin)
-        allowed = plan.settings.allowed_domains if plan.store else []
+        allowed = config.settings.allowed_domains if config.store else []
         try:
             with self._surface.watch(SessionWatcher(session), allowed=allowed, record=record):
                 try:
-                    self._conduct()
+                    self._execute()
                 except RunHalted as halt:
                     session.halt(halt)
                 except SurfaceError as error:
                     what = "application" if desktop_app(self._origin) else "browser"
-                    self._facts.crash = "surface_failed", f"The {what} failed: {error}"
+                    self._evidence.crash = "surface_failed", f"The {what} failed: {error}"
                 run = self._conclude()
                 teaches = not run.served_by or run.status == "failed"
                 if record and teaches:
-                    self._keep_recording(run)
+                    self._save_recording(run)
                 return run
         except BaseException as error:
-            if session.trail.run.status == "running":
-                self._facts.crash = "interrupted", f"The run was cut short by {error!r}"
+            if session.recorder.run.status == "running":
+                self._evidence.crash = "interrupted", f"The run was cut short by {error!r}"
                 with suppress(LibraryError):
                     self._close(Screen())
             if isinstance(error, SurfaceError):
-                return session.trail.redacted()
+                return session.recorder.redacted()
             raise
 
-    def _conduct(self) -> None:
-        self._clear_doubts()
+    def _execute(self) -> None:
+        self._check_unresolved_writes()
         screen = self._open()
-        if self._plan.on_opening:
-            self._plan.on_opening(self._session.picture(before=screen))
-        handover = ""
-        composites = [] if self._plan.shadow else self._repertoire.composites
+        if self._config.on_opening:
+            self._config.on_opening(self._session.picture(before=screen))
+        handover = None
+        composites = [] if self._config.shadow else self._skill_set.composites
         logs_in_itself = any(b.skill.steps[0].login for b in composites[:1])
-        if screen.is_login and self._plan.hooks.login and not logs_in_itself:
+        if screen.is_login and self._config.hooks.login and not logs_in_itself:
             screen = self._login.renew(self._task.url)
-        self._repertoire.refine(screen, self._surface.screenshot)
+        self._skill_set.refine(screen, self._surface.screenshot)
         if composites:
             fitting = (b for b in composites if Executor(self._session, b).fits(screen))
-            handover = self._serve(next(fitting, composites[0]), screen)
-            if not handover:
+            handover = self._run_skill(next(fitting, composites[0]), screen)
+            if handover is None:
                 return
             screen = self._session.look()
-        if self._plan.agent is not None:
-            self._call_agent(self._plan.agent, screen, handover)
+        if self._config.agent is not None:
+            self._call_agent(self._config.agent, screen, handover)
 
-    def _clear_doubts(self) -> None:
+    def _check_unresolved_writes(self) -> None:
         """A task that left a write unknown does not run again unless a person says so."""
-        session, store = self._session, self._plan.store
+        session, store = self._session, self._config.store
         if store is None:
             return
-        origins = self._plan.settings.origins_like(self._origin) if self._origin else None
+        origins = self._config.settings.origins_like(self._origin) if self._origin else None
         doubts = store.journal.doubts(origins)
         for doubt in doubts:
             if _same_task(doubt.task, self._task):
                 summary = f"Repeat this task (run {doubt.run_id} may have made {doubt.request})"
-                session.consent.require(
+                session.approver.require(
                     self._origin, f"repeat {doubt.run_id}", summary, Risk.IRREVERSIBLE
                 )
                 store.journal.settle(doubt.run_id)
                 doubts = store.journal.doubts(origins)
                 if not any(_same_task(other.task, self._task) for other in doubts):
                     break
-        session.ledger.doubtful = {doubt.digest: doubt.run_id for doubt in doubts}
+        session.firewall.guard_unresolved(doubts)
 
     def _open(self) -> Screen:
         session, url = self._session, self._task.url
         if url:
-            session.keep_pace(url)
+            session.await_rate_limit(url)
             self._surface.perform(Action(kind="navigate", url=url))
         self._surface.settle()
         return session.look()
 
-    def _serve(self, bound: BoundSkill, screen: Screen, *, again: bool = False) -> str:
+    def _run_skill(
+        self, bound: BoundSkill, screen: Screen, *, again: bool = False
+    ) -> SkillProgress | None:
         """Run a composite skill. Returns what to tell the agent, or nothing if it is not needed."""
-        session, trail = self._session, self._session.trail
-        session.ledger.origin = session.origin or bound.skill.origin
-        session.ledger.values |= set(bound.values.values())
-        unproven = bound.id in self._plan.unproven
+        session, recorder = self._session, self._session.recorder
+        session.firewall.default_origin(bound.skill.origin)
+        session.firewall.add_values(*bound.values.values())
         executor = Executor(
             session,
             bound,
-            unproven=unproven,
+            draft=bound.id in self._config.unproven,
             before_step=self._check_login,
-            atomics=self._lessons.on,
+            atomics=self._atomic_skills.on,
         )
         fitted = executor.fits(screen)
         try:
@@ -195,48 +199,48 @@ class Runner:
         except SkillStopped as stop:
             if isinstance(stop, LoggedOut) and self._login.possible and not again:
                 screen = self._login.renew(self._task.url)
-                if not executor.receipts.accepted:
-                    return self._serve(bound, screen, again=True)
-            self._facts.skill_stop = f"The skill {bound.name} stopped: {stop}."
+                if not executor.write_results.accepted:
+                    return self._run_skill(bound, screen, again=True)
+            self._evidence.skill_stop = f"The skill {bound.name} stopped: {stop}."
             # A task that starts on some other screen was never this skill's to do.
             self._skill_at_fault = stop.blames_skill and (bool(executor.done) or fitted)
-            trail.note(skill_stop=self._facts.skill_stop, stopped_skill=bound.id)
+            recorder.update_run(skill_stop=self._evidence.skill_stop, stopped_skill=bound.id)
             self._surface.await_writes()
-            if any(w.outcome == "unknown" for step in trail.steps for w in step.sent):
-                raise RunHalted("unknown", self._facts.skill_stop) from None
-            return account(executor, bound, stop)
+            if any(w.outcome == "unknown" for step in recorder.steps for w in step.sent):
+                raise RunHalted("unknown", self._evidence.skill_stop) from None
+            return progress_of(executor, bound, stop)
         finally:
             if executor.acted or executor.done:
                 session.fired(bound.id)
-        trail.note(served_by=bound.id)
-        if self._plan.hooks.check is None:
-            self._final, self._facts.shortfall = executor.receipts.shortfall(screen)
-            self._facts.complained = bool(executor.receipts.new_errors(self._final))
+        recorder.update_run(served_by=bound.id)
+        if self._config.hooks.check is None:
+            self._final, self._evidence.shortfall = executor.write_results.shortfall(screen)
+            self._evidence.complained = bool(executor.write_results.new_errors(self._final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._surface.settle()
-        return ""
+        return None
 
     def _check_login(self) -> None:
         if self._login.expired():
             raise LoggedOut(self._surface.screen())
 
-    def _call_agent(self, agent: Agent, screen: Screen, handover: str) -> None:
-        session, plan = self._session, self._plan
-        session.ledger.handed_over = set(session.ledger.not_again)
-        actor = ActionHandler(session, self._lessons, self._login, set(plan.unproven))
-        actor.screen = screen
-        offers = [] if plan.shadow else self._repertoire.related
+    def _call_agent(self, agent: Agent, screen: Screen, handover: SkillProgress | None) -> None:
+        session, config = self._session, self._config
+        session.firewall.hand_over()
+        handler = ActionHandler(session, self._atomic_skills, self._login, set(config.unproven))
+        handler.screen = screen
+        offers = [] if config.shadow else self._skill_set.related
         kind = (
             AsyncEpisode
             if awaiting.is_async(agent) or awaiting.is_async(self._surface.native)
             else Episode
         )
-        episode = kind(session, actor, self._lessons, offers, handover)
-        actor.prepare()
-        first = len(session.trail.steps)
-        session.trail.note(agent_calls=1)
+        episode = kind(session, handler, self._atomic_skills, offers, handover)
+        handler.prepare()
+        first = len(session.recorder.steps)
+        session.recorder.update_run(agent_calls=1)
         self._surface.watch_inputs()
-        self._surface.vet_from_now(session.ledger.guarded_paths)
+        self._surface.vet_from_now(session.firewall.guarded_paths)
         try:
             outcome = agent(episode)
             if inspect.isawaitable(outcome) and kind is Episode:
@@ -245,82 +249,93 @@ class Runner:
             awaiting.resolve(outcome)
         except Exception as error:
             log.debug("The agent raised %s", session.redactor.text(repr(error)))
-            self._facts.crash = (
+            self._evidence.crash = (
                 "agent_raised",
                 f"The agent raised {type(error).__name__}: {squeeze(str(error))[:500]}",
             )
         self._surface.settle()
-        self._facts.agent_acted = len(session.trail.steps) > first
+        self._evidence.agent_acted = len(session.recorder.steps) > first
 
     def _conclude(self) -> Run:
-        session, facts, final = self._session, self._facts, Screen()
+        session, evidence, final = self._session, self._evidence, Screen()
         with suppress(SurfaceError):
-            deadline = monotonic() + self._plan.settings.timeout
+            deadline = monotonic() + self._config.settings.timeout
             while session.pending_events and monotonic() < deadline:
                 self._surface.pause(0.02)
             self._surface.await_writes()
             final = self._final or self._surface.screen()
-            session.trail.end(final)
+            session.recorder.end(final)
             halted = session.halted and session.halted.status != "unknown"
-            if not halted and not facts.crash:
+            if not halted and not evidence.crash:
                 final = self._judge(final)
-            served = session.trail.run.served_by and self._plan.store
-            if self._plan.settings.screenshots and not (served and facts.check is not False):
+            served = session.recorder.run.served_by and self._config.store
+            if self._config.settings.screenshots and not (served and evidence.check is not False):
                 self.screenshot = session.picture(before=final)
         self._surface.await_writes()
         return self._close(final)
 
     def _judge(self, screen: Screen) -> Screen:
-        session, facts, check = self._session, self._facts, self._plan.hooks.check
+        session, evidence, check = self._session, self._evidence, self._config.hooks.check
         if expect := self._task.expectation:
-            patience = Waiter(session)
+            waiter = Waiter(session)
             with suppress(RunHalted):
                 while expectations.first_unmet_expectation(expect, screen) and (
-                    later := patience.wait(screen, _EXPECT_PATIENCE)
+                    later := waiter.wait(screen, _EXPECT_WAIT)
                 ):
                     screen = later
-            facts.unmet = expectations.first_unmet_expectation(expect, screen)
+            evidence.unmet = expectations.first_unmet_expectation(expect, screen)
         if check is not None:
             session.unwatched = True
             try:
-                with session.ledger.excusing():
-                    facts.check = bool(awaiting.resolve(check(self._task, self._surface.native)))
+                with session.firewall.as_background():
+                    evidence.check = bool(awaiting.resolve(check(self._task, self._surface.native)))
             except Exception as error:
-                facts.check_error = f"The check raised {type(error).__name__}: {error}"
+                evidence.check_error = f"The check raised {type(error).__name__}: {error}"
         return screen
 
     def _close(self, final: Screen) -> Run:
-        session, facts, store = self._session, self._facts, self._plan.store
-        trail = session.trail
-        trail.end(final)
-        facts.writes = [write for step in trail.steps for write in step.sent]
-        facts.halt, facts.claim, facts.said = session.halted, trail.run.claim, trail.run.reason
-        facts.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
-        status, code, reason, judge = decide(facts)
-        screens = [step.screen for step in trail.steps] + [final]
-        read = {b.id for s in screens for b in self._lessons.on(s) if b.id in self._lessons.told}
+        session, evidence, store = self._session, self._evidence, self._config.store
+        recorder = session.recorder
+        recorder.end(final)
+        evidence.writes = [write for step in recorder.steps for write in step.sent]
+        evidence.halt, evidence.claim, evidence.said = (
+            session.halted,
+            recorder.run.claim,
+            recorder.run.reason,
+        )
+        evidence.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
+        status, code, reason, judge = decide(evidence)
+        screens = [step.screen for step in recorder.steps] + [final]
+        read = {
+            b.id
+            for s in screens
+            for b in self._atomic_skills.on(s)
+            if b.id in self._atomic_skills.told
+        }
         visited = (origin_of(screen.url) for screen in screens if screen.url.startswith("http"))
-        trail.note(
+        recorder.update_run(
             status=status, code=code, reason=reason, judge=judge, outputs=session.outputs,
             hinted=sorted(read),
             seconds=round(session.limits.elapsed, 3), origin=self._origin or next(visited, ""),
         )  # fmt: skip
-        trail.note(written_to=sorted({origin_of(write.url) for write in facts.writes}))
-        if self._plan.shadow and self._repertoire.composites:
-            trail.note(shadow=shadow.compare(self._repertoire.composites[0], trail.steps, final))
-        run = trail.close(final, self.screenshot)
+        recorder.update_run(written_to=sorted({origin_of(write.url) for write in evidence.writes}))
+        if self._config.shadow and self._skill_set.composites:
+            recorder.update_run(
+                shadow=shadow.compare(self._skill_set.composites[0], recorder.steps, final)
+            )
+        run = recorder.close(final, self.screenshot)
         if store:
             # What the application itself has not answered may yet land, whatever the check saw.
-            over = all(w.reply and w.reply.status not in _GIVEN_UP for w in facts.writes)
-            if facts.check or (facts.check is False and over):
+            over = all(w.reply and w.reply.status not in _GATEWAY_TIMEOUTS for w in evidence.writes)
+            if evidence.check or (evidence.check is False and over):
                 store.journal.settle(run.id)
             if self._skill_at_fault:
                 feedback.count(store, run.stopped_skill, run, succeeded=False)
             feedback.count_verdict(store, run)
         return run
 
-    def _keep_recording(self, run: Run) -> None:
-        store, steps = self._plan.store, self._session.trail.steps
+    def _save_recording(self, run: Run) -> None:
+        store, steps = self._config.store, self._session.recorder.steps
         assert store is not None
         exchanges, tokens = self._surface.recording()
         writes = {(w.method, w.url) for step in steps for w in step.sent}

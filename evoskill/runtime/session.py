@@ -24,8 +24,9 @@ from evoskill.runtime.recording.secrets import painted_over, secret_boxes
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 from evoskill.runtime.writes.approval import Approver
 from evoskill.runtime.writes.firewall import WriteFirewall
+from evoskill.runtime.writes.irreversible import IrreversibleWrites
 from evoskill.settings import Settings
-from evoskill.store.store import Store
+from evoskill.store.store import LiveStore
 from evoskill.surfaces.awaiting import resolve
 from evoskill.surfaces.protocol import Surface, SurfaceError
 
@@ -39,16 +40,30 @@ class Session:
 
     def __init__(
         self, run: Run, task: Task, redactor: Redactor, surface: Surface, *,
-        settings: Settings, hooks: Hooks, pace: RateLimiter, store: Store | None,
+        settings: Settings, hooks: Hooks, rate_limiter: RateLimiter, store: LiveStore | None,
+        irreversible: IrreversibleWrites,
     ) -> None:  # fmt: skip
         self.task, self.redactor, self.surface = task, redactor, surface
-        self.settings, self.hooks, self.store, self.pace = settings, hooks, store, pace
-        self.trail = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
+        self.settings, self.hooks, self.store, self.rate_limiter = (
+            settings,
+            hooks,
+            store,
+            rate_limiter,
+        )
+        self.recorder = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
         self.limits = Limits(settings)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
-        self.consent = Approver(task, redactor, hooks.approve, approvals, self._picture_for_person)
-        self.ledger = WriteFirewall(self.trail, redactor, self.consent, journal, self.halt)
-        self.ledger.values = set(task.values.values())
+        self.approver = Approver(task, redactor, hooks.approve, approvals, self._picture_for_person)
+        self.firewall = WriteFirewall(
+            self.recorder,
+            redactor,
+            self.approver,
+            journal,
+            self.halt,
+            origin=run.origin,
+            values=task.values.values(),
+            irreversible=irreversible,
+        )
         self.halted: RunHalted | None = None
         self.outputs: dict[str, Any] = {}
         self.unwatched = False
@@ -60,7 +75,7 @@ class Session:
 
     @property
     def origin(self) -> str:
-        return self.ledger.origin
+        return self.firewall.origin
 
     def halt(self, halt: RunHalted) -> None:
         """From here on no write leaves, even for an agent that has the page in hand."""
@@ -69,16 +84,24 @@ class Session:
 
     def stop_soon(self, halt: RunHalted) -> None:
         """The part of halting that needs no browser, and so can be done from anywhere."""
-        self.halted, self.ledger.closed = self.halted or halt, True
+        self.halted = self.halted or halt
+        self.firewall.close()
 
     def fired(self, skill_id: str) -> None:
-        if skill_id not in self.trail.run.skills:
-            self.trail.note(skills=[*self.trail.run.skills, skill_id])
+        if skill_id not in self.recorder.run.skills:
+            self.recorder.update_run(skills=[*self.recorder.run.skills, skill_id])
 
     def check_running(self) -> None:
         if self.halted:
             raise self.halted
-        self.limits.check(len(self.trail.steps), self.trail.run.usage)
+        self.limits.check(len(self.recorder.steps), self.recorder.run.usage)
+
+    def enforce_limits(self) -> None:
+        """Stop the run if it has reached a cap, without raising or touching the browser."""
+        try:
+            self.check_running()
+        except RunHalted as halt:
+            self.stop_soon(halt)
 
     def look(self, *, anew: bool = False) -> Screen:
         """The screen, once the site will talk to us and wants no proof of being human."""
@@ -86,7 +109,7 @@ class Session:
             if not self.throttled:
                 break
             self.throttled = False
-            self.keep_pace()
+            self.await_rate_limit()
             self.surface.perform(Action(kind="reload"))
             self.surface.settle()
         screen = self.surface.screen(anew=anew)
@@ -97,8 +120,8 @@ class Session:
                 raise RunHalted("needs_approval", "The CAPTCHA is still there")
         return screen
 
-    def keep_pace(self, url: str | None = None) -> None:
-        if delay := self.pace.delay(url or self.surface.url):
+    def await_rate_limit(self, url: str | None = None) -> None:
+        if delay := self.rate_limiter.delay(url or self.surface.url):
             if delay > self.limits.remaining:
                 raise RunHalted(
                     "failed", f"The site's request budget allows no more for {delay:.0f} s"
@@ -110,7 +133,7 @@ class Session:
             cause=cause, message=message, task=self.task.text, url=self.surface.url
         )
         request = self.redactor(request).but(screenshot=self._picture_for_person())
-        log.warning("Run %s needs a person. %s", self.trail.run.id, request.message)
+        log.warning("Run %s needs a person. %s", self.recorder.run.id, request.message)
         if self.hooks.help is None:
             raise RunHalted("needs_approval", f"Suspended until a person helps. {request.message}")
         self.surface.watch_inputs()
@@ -137,43 +160,43 @@ class Session:
     ) -> Screen:
         """Carry out and record one action. Returns the screen that it led to."""
         self.check_running()
-        self.keep_pace(action.url)
+        self.await_rate_limit(action.url)
         if action.kind in ENTERING and action.text:
-            self.ledger.values.add(action.text)
-        self.trail.begin(source, action, screen, target=target, **more)
+            self.firewall.add_values(action.text)
+        self.recorder.begin(source, action, screen, target=target, **more)
         try:
             with self.surface.vetting():
                 self.surface.perform(action, target)
                 self.surface.settle(briefly=source == "skill" and action.kind == "fill")
-                if self.trail.steps[-1].writes:
+                if self.recorder.steps[-1].writes:
                     self.surface.await_writes()
                     self.surface.settle()
         except SurfaceError as error:
-            self.trail.amend(error=str(error))
-            self.trail.end(screen)
+            self.recorder.amend(error=str(error))
+            self.recorder.end(screen)
             raise
         if target and target.input == "password" and (entry := self.surface.entry(target)):
-            self.trail.amend(value=entry.value)
+            self.recorder.amend(value=entry.value)
         after = self.surface.screen()
-        self.trail.end(after)
+        self.recorder.end(after)
         return after
 
     def dismiss_overlay(self, screen: Screen, spare: Element | None = None) -> Screen | None:
         control = overlays.way_out(screen, spare)
         if control is None:
             return None
-        with self.ledger.excusing():
+        with self.firewall.as_background():
             return self.perform("guard", Action(kind="click", ref=control.ref), screen, control)
 
     def approve(self, what: str, screen: Screen, target: Element | None, skill: str = "") -> None:
         entered = {e.title: e.value for e in screen.controls if e.input and e.value and e.title}
-        deed = plain(target.title if target and not target.input else what)
-        subject = f"{deed} on {path_pattern(screen.url, self.task.values)}"
-        self.consent.require(
+        label = plain(target.title if target and not target.input else what)
+        subject = f"{label} on {path_pattern(screen.url, self.task.values)}"
+        self.approver.require(
             self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,
             record=screen.record(target), values=entered, skill=skill,
         )  # fmt: skip
-        self.ledger.grant()
+        self.firewall.grant_approval()
 
     def picture(self, raw: bytes | None = None, before: Screen | None = None) -> bytes:
         """A screenshot with no secret on it."""

@@ -37,54 +37,58 @@ class RunEvidence:
     """A desktop application's title says that what it shows is not saved."""
 
 
-def decide(facts: RunEvidence) -> Verdict:
-    doubtful = [w for w in facts.writes if w.outcome in ("unknown", "pending")]
-    halt = facts.halt
-    if doubtful and facts.check is None:
+def decide(evidence: RunEvidence) -> Verdict:
+    doubtful = [w for w in evidence.writes if w.outcome in ("unknown", "pending")]
+    halt = evidence.halt
+    if doubtful and evidence.check is None:
         write = doubtful[0]
         got = f"was answered {write.reply}" if write.reply else "got no answer"
         reason = f"{write} {got}. It may or may not have been made."
         return Verdict(
             "unknown", "write_unknown", halt.reason if halt and halt.status == "unknown" else reason
         )
-    if halt and not (halt.status == "unknown" and facts.check is not None):
+    if halt and not (halt.status == "unknown" and evidence.check is not None):
         return Verdict(halt.status, "halted", halt.reason)
-    if facts.crash:
-        return Verdict("failed", *facts.crash)
-    context = facts.skill_stop or facts.said
-    if facts.check is False:
+    if evidence.crash:
+        return Verdict("failed", *evidence.crash)
+    context = evidence.skill_stop or evidence.said
+    if evidence.check is False:
         return Verdict("failed", "check_failed", f"The check failed. {context}".strip(), "check")
-    if facts.unmet:
+    if evidence.unmet:
         return Verdict(
             "failed",
             "expectation_unmet",
-            f"Not as expected: {facts.unmet}. {context}".strip(),
+            f"Not as expected: {evidence.unmet}. {context}".strip(),
             "expect",
         )
-    if facts.check:
+    if evidence.check:
         return Verdict("success", "passed", "The check passed.", "check")
-    if facts.check_error:
-        return Verdict("unverified", "check_raised", facts.check_error)
-    if facts.writes and (last := facts.writes[-1]).outcome == "refused":
+    if evidence.check_error:
+        return Verdict("unverified", "check_raised", evidence.check_error)
+    if evidence.writes and (last := evidence.writes[-1]).outcome == "refused":
         return Verdict(
-            "failed", "write_refused", facts.skill_stop or f"{last} was refused with {last.reply}."
+            "failed",
+            "write_refused",
+            evidence.skill_stop or f"{last} was refused with {last.reply}.",
         )
-    if facts.unsaved and "" in (facts.unmet, facts.shortfall):
+    if evidence.unsaved and "" in (evidence.unmet, evidence.shortfall):
         return Verdict("unverified", "unproved", "The window's title shows unsaved changes.")
     # A form that was filled in and never saved may look just as expected.
-    if facts.unmet == "" and facts.skill_stop and not facts.agent_acted:
-        return Verdict("unverified", "unproved", f"The screen is as expected. {facts.skill_stop}")
-    if facts.unmet == "" and not facts.complained:
-        return Verdict("success", "passed", "The screen is as expected.", "expect")
-    if facts.shortfall == "":
-        return Verdict("success", "passed", "The skill's postconditions hold.", "skill")
-    if facts.shortfall:
+    if evidence.unmet == "" and evidence.skill_stop and not evidence.agent_acted:
         return Verdict(
-            "unverified", "unproved", f"The skill ran to its end, but {facts.shortfall}."
+            "unverified", "unproved", f"The screen is as expected. {evidence.skill_stop}"
         )
-    if facts.claim is False:
-        return Verdict("failed", "agent_gave_up", f"The agent gave up. {facts.said}".strip())
-    if facts.skill_stop and not facts.agent_acted and facts.claim is None:
-        return Verdict("failed", "skill_stopped", facts.skill_stop)
-    said = f"The agent said: {facts.said} " if facts.said else ""
+    if evidence.unmet == "" and not evidence.complained:
+        return Verdict("success", "passed", "The screen is as expected.", "expect")
+    if evidence.shortfall == "":
+        return Verdict("success", "passed", "The skill's postconditions hold.", "skill")
+    if evidence.shortfall:
+        return Verdict(
+            "unverified", "unproved", f"The skill ran to its end, but {evidence.shortfall}."
+        )
+    if evidence.claim is False:
+        return Verdict("failed", "agent_gave_up", f"The agent gave up. {evidence.said}".strip())
+    if evidence.skill_stop and not evidence.agent_acted and evidence.claim is None:
+        return Verdict("failed", "skill_stopped", evidence.skill_stop)
+    said = f"The agent said: {evidence.said} " if evidence.said else ""
     return Verdict("unverified", "unproved", f"{said}Nothing checked the outcome.")

@@ -1,13 +1,22 @@
-"""One library's storage, opened from a folder or a database URL."""
+"""One library's storage, and the part of it that a live run needs."""
 
 import errno
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol
 
 from evoskill.errors import LibraryError, NotFoundError
+from evoskill.model.approval import ApprovalRequest
+from evoskill.model.recording import Exchange
+from evoskill.model.skill import StoredSkill
+from evoskill.model.trajectory import Run, Step
+from evoskill.model.write import Write
 from evoskill.settings import Settings
 from evoskill.store.approvals import Approvals
 from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
 from evoskill.store.jobs import Jobs
-from evoskill.store.journal import Journal
+from evoskill.store.journal import Journal, UnresolvedWrite
 from evoskill.store.location import StorageLocation, locate
 from evoskill.store.recordings import Recordings
 from evoskill.store.runs import Runs
@@ -20,39 +29,118 @@ from evoskill.store.workflows import Workflows
 
 MOVED = "MOVED"
 """A file beside the database, which says where the library has gone."""
-_WRONG_PLACE = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG)
+_UNUSABLE_PATH = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
-def _refuse_if_moved(places: StorageLocation) -> None:
-    if places.file is None:
+class RunSink(Protocol):
+    """Takes a run's trajectory and files as they are made."""
+
+    def save(self, run: Run) -> None: ...
+
+    def save_step(self, run_id: str, step: Step) -> None: ...
+
+    def save_screenshot(self, run_id: str, index: int, jpeg: bytes) -> None: ...
+
+    def drop_screenshot(self, run_id: str, index: int) -> None: ...
+
+    def download_path(self, run_id: str, name: str) -> Path: ...
+
+    def forget_replaced(self) -> None:
+        """Erase what is left of overwritten records, which may hold a secret."""
+
+
+class WriteJournal(Protocol):
+    """Takes each write before it is sent, and knows those whose outcome is unknown."""
+
+    @property
+    def trouble(self) -> str:
+        """Why writes cannot be entered just now. None may be sent unless this is empty."""
+
+    def enter(self, run_id: str, origin: str, write: Write) -> None: ...
+
+    def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]: ...
+
+    def settle(self, run_id: str) -> None: ...
+
+
+class ApprovalQueue(Protocol):
+    """The review queue, from the side that asks."""
+
+    def use(self, request: ApprovalRequest) -> bool: ...
+
+    def queue(self, request: ApprovalRequest) -> str: ...
+
+
+class SkillOutcomes(Protocol):
+    """Counts a run for or against the skills that took part in it."""
+
+    @property
+    def frozen(self) -> bool: ...
+
+    def note_use(self, ids: Collection[str]) -> None: ...
+
+    def record(
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
+    ) -> StoredSkill: ...
+
+
+class RecordingSink(Protocol):
+    """Takes a run's recorded traffic. Raises OSError if it cannot."""
+
+    def save(self, run_id: str, exchanges: list[Exchange]) -> None: ...
+
+
+class LiveStore(Protocol):
+    """All that a live run needs of a store. `Store` is one, and so is `FailoverStore`."""
+
+    @property
+    def runs(self) -> RunSink: ...
+
+    @property
+    def journal(self) -> WriteJournal: ...
+
+    @property
+    def approvals(self) -> ApprovalQueue: ...
+
+    @property
+    def skills(self) -> SkillOutcomes: ...
+
+    @property
+    def recordings(self) -> RecordingSink: ...
+
+
+def _refuse_if_moved(location: StorageLocation) -> None:
+    if location.file is None:
         return
     try:
-        destination = (places.folder / MOVED).read_text(encoding="utf-8").strip()
+        destination = (location.folder / MOVED).read_text(encoding="utf-8").strip()
     except OSError:
         return
     raise RefusedError(
         f"this library has moved to {destination}: name that with --library or EVOSKILL_LIBRARY. "
-        f"To use the old one all the same, delete {places.folder / MOVED}"
+        f"To use the old one all the same, delete {location.folder / MOVED}"
     )
 
 
-def _make_room(places: StorageLocation, named: str, create: bool) -> None:
-    file = places.file
+def _make_room(location: StorageLocation, named: str, create: bool) -> None:
+    file = location.file
     try:
         if file and not create and not file.exists():
             raise NotFoundError(
                 f"there is no library at {named}: name one with --library or EVOSKILL_LIBRARY"
             )
-        private_folder(places.folder)
+        private_folder(location.folder)
         if file and not file.exists():
             private_folder(file.parent)
             file.touch(mode=0o600)
     except OSError as error:
-        kind = LibraryError if error.errno in _WRONG_PLACE else UnavailableError
-        raise kind(f"{places.folder} cannot hold a library: {error.strerror}") from None
+        kind = LibraryError if error.errno in _UNUSABLE_PATH else UnavailableError
+        raise kind(f"{location.folder} cannot hold a library: {error.strerror}") from None
 
 
 class Store:
+    """The repositories of one library, opened from a folder or a database URL."""
+
     def __init__(self, settings: Settings, *, create: bool = True) -> None:
         self.places = places = locate(settings)
         self.folder = places.folder
@@ -74,7 +162,10 @@ class Store:
         )
 
     def is_current(self) -> bool:
-        """False after a restore or a repair: open it again. Raises if it cannot be used."""
+        """Whether this is still the library's database. Raises if it cannot be used.
+
+        After a restore or a repair it is not, and the store must be opened again.
+        """
         _refuse_if_moved(self.places)
         return self.database.current_identity() == self.database.identity
 

@@ -5,6 +5,7 @@ from evoskill.agents.local.directions import Phrase, directions_of
 from evoskill.agents.local.handover import Handover, read_handover
 from evoskill.errors import InputError
 from evoskill.providers.text_encoder import load_encoder
+from evoskill.runtime.skills.handover import SkillProgress
 from evoskill.settings import Settings
 
 
@@ -83,11 +84,8 @@ DEEDS = (
 
 
 def handover(deeds, writes="", steps=STEPS):
-    lines = [f"{n}. {deed}" for n, deed in enumerate(deeds, 1)]
-    lines = ["The skill add-supplier has already done:", *lines] if lines else []
-    if writes:
-        lines.append(f"These writes were accepted, and must not be repeated: {writes}.")
-    return read_handover("\n".join(lines), read(*steps), load_encoder(Settings().encoder))
+    progress = SkillProgress("add-supplier", list(deeds), [writes] if writes else [], None)
+    return read_handover(progress, read(*steps), load_encoder(Settings().encoder))
 
 
 @pytest.mark.parametrize("count", range(5))

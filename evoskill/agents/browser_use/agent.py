@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from evoskill.errors import InputError, MissingExtraError
 from evoskill.model.task import Task
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import AsyncEpisode
 from evoskill.runtime.result import RunResult
 from evoskill.surfaces import awaiting
@@ -46,21 +47,21 @@ class BrowserUseAgent:
 
         from evoskill.agents.browser_use.guard import Guard
 
-        session = episode._session
+        driver = DriverAccess(episode)
         endpoint = await awaiting.run_sync(debugging_endpoint, bridge.wrap(episode.page))
         browser = Browser(
             cdp_url=endpoint, keep_alive=True, enable_default_extensions=False,
             highlight_elements=False, no_viewport=True,
         )  # fmt: skip
-        secrets: dict[str, Any] = dict(session.redactor.secrets)
+        secrets: dict[str, Any] = dict(driver.secrets)
         agent = Agent(
             episode.prompt, self._llm, browser=browser, sensitive_data=secrets or None,
             **self._options,
         )  # fmt: skip
         guard = Guard(episode, agent)
         # Its own actions, such as a script that it evaluates, can write too.
-        await awaiting.run_sync(session.surface.vet_from_now)
-        dialogs = session.surface.leaving_dialogs()
+        await awaiting.run_sync(driver.hold_all_writes)
+        dialogs = driver.leaving_dialogs()
         await awaiting.run_sync(dialogs.__enter__)
         try:
             history = await agent.run(self._max_steps, guard.before_step, guard.after_step)

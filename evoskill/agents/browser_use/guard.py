@@ -9,8 +9,8 @@ from browser_use.browser.events import SwitchTabEvent
 from evoskill.agents.browser_use.translate import translate
 from evoskill.model.action import ActResult
 from evoskill.model.trajectory import Usage
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import AsyncEpisode
-from evoskill.runtime.errors import RunHalted
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.pages import target_id
@@ -21,6 +21,7 @@ class Guard:
 
     def __init__(self, episode: AsyncEpisode, agent: Any) -> None:
         self._episode, self._agent, self._browser = episode, agent, agent.browser_session
+        self._driver = DriverAccess(episode)
         self._others = [page for page in episode.page.context.pages if page != episode.page]
         self._targets: dict[Any, str] = {}
         self._spent = Usage()
@@ -34,10 +35,7 @@ class Guard:
             await self._lead()
         await self._follow()
         await self._episode.observe()
-        try:  # a model that only reads never meets the caps in `act`
-            self._episode._session.check_running()
-        except RunHalted as halt:
-            self._episode._session.stop_soon(halt)
+        self._driver.enforce_limits()  # a model that only reads never meets the caps in `act`
         if self._episode.stopped:
             agent.stop()
         elif hints := self._episode.hints:
@@ -129,7 +127,7 @@ class Guard:
         return [self._targets[page] for page in pages]
 
     async def _active_tab(self) -> int:
-        return (await awaiting.run_sync(self._episode._session.surface.screen)).tab
+        return (await awaiting.run_sync(self._driver.peek)).tab
 
     async def _follow(self) -> None:
         """Go to the tab that browser-use is looking at."""

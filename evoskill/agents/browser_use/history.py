@@ -96,23 +96,25 @@ def _as_run(items: list[_Item], task: Task) -> Run:
         raise InputError("the history never reached a web page")
     redactor = redactor_for(task)
     run = Run(task=stored_task(task, redactor), origin=origin_of(task.url or addresses[0]))
-    trail, lacks = TrajectoryRecorder(run, task, redactor, None), list[str]()
+    recorder, lacks = TrajectoryRecorder(run, task, redactor, None), list[str]()
     for item in items:
-        lacks += _add_steps(trail, item)
+        lacks += _add_steps(recorder, item)
     last = next(item.state for item in reversed(items) if item.state.url)
-    trail.note(
+    recorder.update_run(
         status="unverified", reason=_LACKS, agent_calls=1,
         claim=next((r.success for item in items for r in item.result if r.is_done), None),
         unrecorded=list(dict.fromkeys(lacks)), platform="web, imported from browser-use",
     )  # fmt: skip
     if times := [item.metadata for item in items if item.metadata]:
         began, ended = times[0].step_start_time, times[-1].step_end_time
-        trail.note(started=datetime.fromtimestamp(began, UTC), seconds=round(ended - began, 3))
-    run = trail.close(Screen(url=last.url, title=last.title), None)
+        recorder.update_run(
+            started=datetime.fromtimestamp(began, UTC), seconds=round(ended - began, 3)
+        )
+    run = recorder.close(Screen(url=last.url, title=last.title), None)
     return run.but(task=run.task.but(url=run.task.url or redactor.text(addresses[0])))
 
 
-def _add_steps(trail: TrajectoryRecorder, item: _Item) -> list[str]:
+def _add_steps(recorder: TrajectoryRecorder, item: _Item) -> list[str]:
     """Returns what it had to leave out. Actions after the last result were never carried out."""
     output, lacks = item.model_output or _Output(), []
     nodes = [*(item.state.interacted_element or []), *[None] * len(output.action)]
@@ -121,9 +123,9 @@ def _add_steps(trail: TrajectoryRecorder, item: _Item) -> list[str]:
         inputs = translate(name, params)
         if not inputs and name not in _HARMLESS:
             lacks.append(f"the history's action {quote(name)}, which has no counterpart")
-        target = node and _element(node, f"imported-{len(trail.steps)}")
+        target = node and _element(node, f"imported-{len(recorder.steps)}")
         if inputs and target is None and ("index" in params or name == "click"):
-            lacks.append(f"the element of step {len(trail.steps) + 1}, which the history lacks")
+            lacks.append(f"the element of step {len(recorder.steps) + 1}, which the history lacks")
         for fields in inputs:
             if "index" in params:
                 fields["ref"] = target.ref if target else ""
@@ -131,13 +133,13 @@ def _add_steps(trail: TrajectoryRecorder, item: _Item) -> list[str]:
                 fields |= {"x": params["coordinate_x"], "y": params["coordinate_y"]}
             action = Action(**fields, intent=output.next_goal or "")
             if target and action.text and _is_secret(target) and not MARKER.search(action.text):
-                trail.learn_password(action.text)
+                recorder.learn_password(action.text)
             screen = Screen(url=item.state.url, title=item.state.title)
-            trail.end(screen)
+            recorder.end(screen)
             screen = screen.but(elements=[target] if target else [])
-            trail.begin("page", action, screen, target=target, error=(result.error or "")[:300])
+            recorder.begin("page", action, screen, target=target, error=(result.error or "")[:300])
             if action.kind in ("fill", "select"):
-                trail.amend(value=action.text)
+                recorder.amend(value=action.text)
     return lacks
 
 

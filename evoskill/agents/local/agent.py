@@ -6,13 +6,13 @@ from typing import Any
 from evoskill.agents.local.directions import Direction, Phrase, directions_of
 from evoskill.agents.local.handover import read_handover
 from evoskill.agents.local.sight import Sight
-from evoskill.agents.toolkit.backstage import settings_of
 from evoskill.errors import InputError
 from evoskill.model import wording
 from evoskill.model.action import ActResult
 from evoskill.model.screen import Element
 from evoskill.model.text import plain, quote
 from evoskill.providers.text_encoder import TextEncoder, load_encoder
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 
 _SCREENFUL = 0.8
@@ -35,8 +35,9 @@ class LocalAgent:
         except InputError as error:
             episode.finish(False, reason=str(error))
             return
-        encoder = load_encoder(self._encoder or settings_of(episode).encoder)
-        handover = read_handover(episode.hints, directions, encoder)
+        driver = DriverAccess(episode)
+        encoder = load_encoder(self._encoder or driver.settings.encoder)
+        handover = read_handover(driver.read_handover(), directions, encoder)
         if handover.risky:
             episode.finish(False, reason="A skill has written, and going on might write again.")
             return
@@ -56,7 +57,7 @@ class LocalAgent:
 
 class _Follower:
     def __init__(self, episode: Episode, encoder: TextEncoder) -> None:
-        self._episode, self._encoder = episode, encoder
+        self._episode, self._driver, self._encoder = episode, DriverAccess(episode), encoder
         self._answer: str | None = None
         self._answered = False
 
@@ -94,7 +95,7 @@ class _Follower:
 
     def _act(self, kind: str, **action: Any) -> ActResult:
         result = self._episode.act({"kind": kind, "dialog": self._answer, **action})
-        self._answered = "a dialog said" in result.effect
+        self._answered = self._driver.met_dialog
         return result
 
     def _at(self, kind: str, target: Element | None, intent: str, **action: Any) -> ActResult:

@@ -1,6 +1,5 @@
-"""Where to carry on when the hints say that a skill has done part of the task."""
+"""Where to carry on when a skill has done part of the task."""
 
-import re
 from dataclasses import dataclass
 
 from evoskill.agents.local.directions import Direction
@@ -8,9 +7,8 @@ from evoskill.agents.local.sight import likeness
 from evoskill.model import wording
 from evoskill.model.text import quoted
 from evoskill.providers.text_encoder import TextEncoder
+from evoskill.runtime.skills.handover import SkillProgress
 
-_ACCOUNT = re.compile(r"^The skill .* has already done:\n((?:\d+\. .*\n?)+)", re.M)
-_WRITES = re.compile(r"^These writes were accepted, and must not be repeated: (.*)", re.M)
 _VERBS = {
     "click": ("click", "accept", "dismiss"), "fill": ("fill",), "choose": ("select",),
     "tick": ("tick", "click", "select"), "untick": ("untick", "click"), "hover": ("hover",),
@@ -27,11 +25,14 @@ class Handover:
     """A skill wrote, and its last step matches no direction, so going on might repeat the write."""
 
 
-def read_handover(hints: str, directions: list[Direction], encoder: TextEncoder) -> Handover:
-    account, writes = _ACCOUNT.search(hints), _WRITES.search(hints)
-    deeds = [line.partition(". ")[2] for line in account[1].splitlines()] if account else []
+def read_handover(
+    progress: SkillProgress | None, directions: list[Direction], encoder: TextEncoder
+) -> Handover:
+    if progress is None:
+        return Handover(0, risky=False)
+    deeds = progress.steps
     done, last_deed = _align(deeds, directions, encoder)
-    if not writes or all(map(wording.LOG_IN.search, writes[1].split(", "))):
+    if all(map(wording.LOG_IN.search, progress.writes)):
         return Handover(done, risky=False)
     lost = not deeds or last_deed < len(deeds)
     return Handover(done, risky=lost and done < len(directions))

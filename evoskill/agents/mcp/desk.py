@@ -21,6 +21,7 @@ from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.providers.text_encoder import load_encoder, similarities
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 from evoskill.runtime.hooks import Check
 from evoskill.surfaces.awaiting import is_async
@@ -88,7 +89,7 @@ class Desk:
 
         def perform(episode: Episode) -> str:
             if action["kind"] in ("type", "press") and (meant := action.pop("ref", None)):
-                focus = episode._session.surface.screen().focus
+                focus = DriverAccess(episode).peek().focus
                 if focus is None or focus.ref != meant:
                     raise InputError(
                         f"Keys go to the focused field, and [{element}] is not it. "

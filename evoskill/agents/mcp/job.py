@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from evoskill.agents.mcp.outline import Outline
 from evoskill.library import Library
 from evoskill.model.task import Task
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
-from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.hooks import Check
 from evoskill.runtime.result import RunResult
 
@@ -68,11 +68,9 @@ class Job:
         return self.result()
 
     def _agent(self, episode: Episode) -> None:
+        driver = DriverAccess(episode)
         while not self._finished and not episode.stopped:
-            try:
-                episode._session.wait_for(lambda: not self._errands.empty())
-            except RunHalted as halt:
-                episode._session.halt(halt)
+            if not driver.wait_for(lambda: not self._errands.empty()):
                 return
             work, done = self._errands.get()
             _fulfil(done, work, episode)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from evoskill.agents.toolkit.arguments import ToolFailure
-from evoskill.agents.toolkit.backstage import tabs_of
 from evoskill.model.text import quote, shorten
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 
 
@@ -18,14 +18,14 @@ class Tab:
 
 class Tabs:
     def __init__(self, episode: Episode) -> None:
-        self._episode, self._numbers = episode, count(1)
+        self._driver, self._numbers = DriverAccess(episode), count(1)
         self.open: list[Tab] = []
         self.active = 0
         self.closing: int | None = None
         self.refresh()
 
     def refresh(self) -> None:
-        urls, active, title = tabs_of(self._episode)
+        urls, active, title = self._driver.tabs()
         gone, self.closing = self.active if self.closing is None else self.closing, None
         while len(self.open) > len(urls):
             del self.open[min(gone, len(self.open) - 1)]

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, Literal
 
 from evoskill.agents.toolkit.arguments import Arguments, ToolFailure
-from evoskill.agents.toolkit.backstage import give_up
 from evoskill.agents.toolkit.controls import Announcement, Controls
 from evoskill.agents.toolkit.extras import INPUTS, Extras
 from evoskill.errors import InputError
@@ -17,6 +16,7 @@ from evoskill.model.trajectory import Usage
 from evoskill.providers.failures import ModelError
 from evoskill.providers.images import ImageLimit, Picture
 from evoskill.providers.prompts import render
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 
 Json = dict[str, Any]
@@ -93,7 +93,7 @@ class Toolset(ABC):
             self._over = True
 
     def _fail(self, error: ModelError) -> list[Json]:
-        give_up(self._episode, error)
+        DriverAccess(self._episode).report_outage(error)
         self._over = True
         return []
 

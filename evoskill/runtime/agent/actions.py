@@ -31,23 +31,26 @@ class Refusal(Exception):
 
 class ActionHandler:
     def __init__(
-        self, session: Session, lessons: AtomicSkills, login: Login, unproven: set[str]
+        self, session: Session, atomic_skills: AtomicSkills, login: Login, unproven: set[str]
     ) -> None:
-        self._session, self._lessons, self._login, self._unproven = (
+        self._session, self._atomic_skills, self._login, self._drafts = (
             session,
-            lessons,
+            atomic_skills,
             login,
             unproven,
         )
         self.anchor: Anchor | None = None
         self.screen = Screen()
-        self._last_inside: str | None = None
+        self.reported_dialogs: list[Dialog] = []
+        """The native dialogs that the result of the latest action tells of."""
+        self._last_logged_in_url: str | None = None
         self._last_pixels: bytes | None = None
-        self._gravity = IrreversibleActionGuard(session)
-        self._remedies = StarterSkills(session, lessons)
+        self._irreversible_guard = IrreversibleActionGuard(session)
+        self._starter_skills = StarterSkills(session, atomic_skills)
 
     def act(self, action: Action) -> ActResult:
-        session, first = self._session, len(self._session.trail.steps)
+        session, first = self._session, len(self._session.recorder.steps)
+        self.reported_dialogs = []
         try:
             session.check_running()
             result = self._guarded(action)
@@ -55,6 +58,7 @@ class ActionHandler:
                 raise session.halted
         except RunHalted as halt:
             session.halt(halt)
+            self.reported_dialogs = []
             result = ActResult(
                 status="refused", reason=f"{halt.reason} The run is over.", stop=True
             )
@@ -64,8 +68,8 @@ class ActionHandler:
 
     def prepare(self) -> None:
         """Apply the skills that a screen alone sets off. These reach any agent."""
-        self.screen = self._remedies.outwait(self.screen)
-        for bound in self._lessons.on(self.screen):
+        self.screen = self._starter_skills.wait_until_idle(self.screen)
+        for bound in self._atomic_skills.on(self.screen):
             trigger = bound.skill.trigger
             if trigger and not trigger.intent and not trigger.hit:
                 with suppress(SkillStopped):
@@ -73,12 +77,12 @@ class ActionHandler:
 
     def _refused(self, action: Action, refusal: Exception, first: int) -> ActResult:
         session, reason = self._session, str(refusal)
-        if not any(step.error == reason for step in session.trail.steps[first:]):
+        if not any(step.error == reason for step in session.recorder.steps[first:]):
             mismatch = isinstance(refusal, SkillStopped)
-            session.trail.begin("agent", action, self.screen, error=reason, mismatch=mismatch)
-            session.trail.end(self.screen)
+            session.recorder.begin("agent", action, self.screen, error=reason, mismatch=mismatch)
+            session.recorder.end(self.screen)
         try:
-            session.limits.progress(session.trail.steps[-1].but(action=action), self.screen)
+            session.limits.progress(session.recorder.steps[-1].but(action=action), self.screen)
         except RunHalted as halt:
             session.halt(halt)
         return ActResult(status="refused", reason=reason, stop=session.halted is not None)
@@ -86,14 +90,14 @@ class ActionHandler:
     def _guarded(self, action: Action) -> ActResult:
         session = self._session
         screen = self.screen = session.look()
-        session.trail.end(screen)
+        session.recorder.end(screen)
         self._stay_logged_in(screen)
         if action.kind == "ask_human":
             return ActResult(
                 status="done", value=session.ask_for_help("question", action.text or "")
             )
         action, target = self._resolve(self._with_secrets(action, screen), screen)
-        pixels = self._look_closely(action, screen, target)
+        pixels = self._check_anchor(action, screen, target)
         obstructed = (
             action.kind in _PRESSING and target and (target.covered or not target.is_control)
         )
@@ -101,22 +105,23 @@ class ActionHandler:
         if obstructed and (cleared := self._clear(action, screen, target, applied)):
             screen = self.screen = cleared
             action, target = self._resolve_again(action, screen, target)
-        lessons = self._lessons.triggered(screen, action, target)
-        for bound in _placed(lessons, "before"):
+        atomic_skills = self._atomic_skills.triggered(screen, action, target)
+        for bound in _with_placement(atomic_skills, "before"):
             if (after := self._apply(bound, screen, applied)) is not screen:
                 screen = self.screen = after
                 action, target = self._resolve_again(action, screen, target)
-        first, before = len(session.trail.steps), screen
+        first, before = len(session.recorder.steps), screen
         redirect = next(
-            (b for b in _placed(lessons, "instead") if _diverts(b, screen, target)), None
+            (b for b in _with_placement(atomic_skills, "instead") if _redirects(b, screen, target)),
+            None,
         )
         if redirect:
             screen = self._apply(redirect, screen, applied, intent=action.intent)
         else:
             screen = self._perform(action, screen, target, pixels)
-        for bound in _placed(lessons, "after"):
+        for bound in _with_placement(atomic_skills, "after"):
             screen = self._apply(bound, screen, applied, before=before)
-        self.screen = self._remedies.outwait(screen, before)
+        self.screen = self._starter_skills.wait_until_idle(screen, before)
         return self._report(first, redirect is not None, applied)
 
     def _clear(
@@ -124,17 +129,19 @@ class ActionHandler:
     ) -> Screen | None:
         if (cleared := self._session.dismiss_overlay(screen, target)) or target is None:
             return cleared
-        return self._remedies.unblock(
+        return self._starter_skills.unblock(
             action, screen, target, lambda bound: self._apply(bound, screen, applied)
         )
 
     def _stay_logged_in(self, screen: Screen) -> None:
-        thrown_out = screen.is_login and self._last_inside is not None and self._login.possible
-        if thrown_out or self._login.expired():
-            self.screen, self.anchor = self._login.renew(self._last_inside), None
+        logged_out = (
+            screen.is_login and self._last_logged_in_url is not None and self._login.possible
+        )
+        if logged_out or self._login.expired():
+            self.screen, self.anchor = self._login.renew(self._last_logged_in_url), None
             raise Refusal("The log-in had expired, and has been renewed. Look at the screen again.")
         if not screen.is_login:
-            self._last_inside = screen.url
+            self._last_logged_in_url = screen.url
 
     def _with_secrets(self, action: Action, screen: Screen) -> Action:
         """An agent that was never told a secret types its marker."""
@@ -189,7 +196,7 @@ class ActionHandler:
             return action.but(x=None, y=None, ref=target.ref), same
         return self._resolve(action, screen)
 
-    def _look_closely(self, action: Action, screen: Screen, target: Element | None) -> bytes | None:
+    def _check_anchor(self, action: Action, screen: Screen, target: Element | None) -> bytes | None:
         session, anchor, point = self._session, self.anchor, action.point
         anchored = anchor and point and target and action.kind in _PRESSING
         canvas = any(e.role == "canvas" for e in screen.elements)
@@ -197,7 +204,9 @@ class ActionHandler:
             return None
         pixels = session.surface.screenshot()
         if session.store and session.settings.screenshots:
-            session.trail.put_screenshot(len(session.trail.steps), session.picture(pixels, screen))
+            session.recorder.put_screenshot(
+                len(session.recorder.steps), session.picture(pixels, screen)
+            )
         if anchored and anchor and point and target:
             objection = anchor.objection(point, target, screen, pixels)
             if objection:
@@ -216,15 +225,15 @@ class ActionHandler:
         if action.kind == "read" and target:
             return self._read(action, screen, target)
         if action.kind == "check" and target and target.checked == action.checked:
-            session.trail.begin("agent", action, screen, target=target)
-            session.trail.end(screen)
+            session.recorder.begin("agent", action, screen, target=target)
+            session.recorder.end(screen)
             return screen
-        self._gravity.check(action, screen, target)
+        self._irreversible_guard.check(action, screen, target)
         with ExitStack() as stack:
             if action.dialog:
                 stack.enter_context(session.surface.answering(lambda d: self._answer(action, d)))
             after = session.perform("agent", action, screen, target)
-        step = session.trail.steps[-1]
+        step = session.recorder.steps[-1]
         drawn = pixels is not None and pixels != self._last_pixels
         self._last_pixels = pixels
         try:
@@ -237,18 +246,18 @@ class ActionHandler:
         return dialog.but(accepted=action.dialog == "accept", answer=action.text or "")
 
     def _read(self, action: Action, screen: Screen, target: Element) -> Screen:
-        session, patience = self._session, Waiter(self._session)
+        session, waiter = self._session, Waiter(self._session)
         while True:
             try:
                 text = outputs.read(target, "", action.pattern, action.choices)
                 break
             except SkillStopped:
-                later = patience.wait(screen, limit=1)
+                later = waiter.wait(screen, limit=1)
                 if later is None or (again := later.element(target.ref)) is None:
                     raise
                 screen, target = later, again
-        session.trail.begin("agent", action, screen, target=target, value=text)
-        session.trail.end(screen)
+        session.recorder.begin("agent", action, screen, target=target, value=text)
+        session.recorder.end(screen)
         session.outputs[action.name or ""] = text
         return screen
 
@@ -256,58 +265,58 @@ class ActionHandler:
         self, bound: BoundSkill, screen: Screen, applied: list[str], *,
         before: Screen | None = None, intent: str = "",
     ) -> Screen:  # fmt: skip
-        session, first = self._session, len(self._session.trail.steps)
-        unproven = bound.on_trial or bound.id in self._unproven
-        executor = Executor(session, bound, unproven=unproven)
-        confirming = session.ledger.confirm_each
-        session.ledger.confirm_each |= bound.on_trial
+        session, first = self._session, len(self._session.recorder.steps)
+        executor = Executor(session, bound, draft=bound.on_trial or bound.id in self._drafts)
         try:
-            return executor.after(before, screen) if before else executor.run(screen)
+            with ExitStack() as stack:
+                if bound.on_trial:
+                    stack.enter_context(session.firewall.skill_on_trial(lambda: executor.acted))
+                return executor.after(before, screen) if before else executor.run(screen)
         finally:
             if executor.acted:
                 applied.append(f"Skill {bound.name}: {bound.skill.describe(bound.values)}")
                 session.fired(bound.id)
-                if intent and len(session.trail.steps) > first:
-                    session.trail.amend(action=session.trail.steps[-1].action.but(intent=intent))
+                recorder = session.recorder
+                if intent and len(recorder.steps) > first:
+                    recorder.amend(action=recorder.steps[-1].action.but(intent=intent))
                 if bound.on_trial:
                     session.surface.vet_from_now()
-                self.anchor = None if bound.skill.steps[0].kind != "wait" else self.anchor
-            else:
-                session.ledger.confirm_each = confirming
+                if bound.skill.steps[0].kind != "wait":
+                    self.anchor = None
 
     def _report(self, first: int, redirected: bool, applied: list[str]) -> ActResult:
         session = self._session
-        steps = session.trail.steps[first:]
+        steps = session.recorder.steps[first:]
         effects = [str(step.effect) for step in steps[-1:] if step.action.kind != "read"]
         for step in steps:
-            effects += [
-                f"a dialog said {quote(d.message, 200)} and was "
-                + (
-                    "accepted"
-                    if d.accepted
-                    else 'dismissed (repeat with dialog="accept" to accept it)'
-                )
-                for d in step.dialogs
-            ]
+            effects += map(_describe_dialog, step.dialogs)
             effects += [f"{w} was answered {w.reply or 'nothing'} ({w.outcome})" for w in step.sent]
             effects += [f"downloaded {quote(name)}" for name in step.downloads]
-        objections = session.ledger.objections
-        refusals = [objections[w.id] for s in steps for w in s.writes if w.id in objections]
+        objections = (session.firewall.objection_to(w) for step in steps for w in step.writes)
+        refusals = [objection for objection in objections if objection]
         refusals += [step.error for step in steps if step.error]
+        self.reported_dialogs = [dialog for step in steps for dialog in step.dialogs]
         return ActResult(
             status="refused" if refusals else "redirected" if redirected else "done",
             reason=" ".join(refusals + applied),
             effect="; ".join(effects),
             value=steps[-1].value if steps and steps[-1].action.kind == "read" else None,
-            hint=self._lessons.fresh_hints(self.screen),
+            hint=self._atomic_skills.fresh_hints(self.screen),
         )
 
 
-def _placed(lessons: list[BoundSkill], placement: str) -> list[BoundSkill]:
-    return [b for b in lessons if b.skill.trigger and b.skill.trigger.placement == placement]
+def _describe_dialog(dialog: Dialog) -> str:
+    said = f"a dialog said {quote(dialog.message, 200)}"
+    if dialog.accepted:
+        return f"{said} and was accepted"
+    return f'{said} and was dismissed (repeat with dialog="accept" to accept it)'
 
 
-def _diverts(bound: BoundSkill, screen: Screen, target: Element | None) -> bool:
+def _with_placement(atomic_skills: list[BoundSkill], placement: str) -> list[BoundSkill]:
+    return [b for b in atomic_skills if b.skill.trigger and b.skill.trigger.placement == placement]
+
+
+def _redirects(bound: BoundSkill, screen: Screen, target: Element | None) -> bool:
     """False if the agent has it right by itself, or the skill's control is not on this screen."""
     last = bound.skill.steps[-1]
     wanted = last.target
@@ -317,14 +326,9 @@ def _diverts(bound: BoundSkill, screen: Screen, target: Element | None) -> bool:
         or (last.kind == "fill" and bound.skill.cause in ("missing step", "misread"))
     ):
         return True
-    finding = find(wanted, screen, bound.values)
-    if finding.state == "hidden" and target and target.expanded is False:
+    match = find(wanted, screen, bound.values)
+    if match.state == "hidden" and target and target.expanded is False:
         return plain(target.title) != plain(wanted.name)  # it opens the menu of its own name
-    if (
-        finding.element
-        and target
-        and finding.element.ref == target.ref
-        and finding.state == "found"
-    ):
+    if match.element and target and match.element.ref == target.ref and match.state == "found":
         return False
-    return finding.state != "absent" or bool(wanted.parameters) or len(bound.skill.steps) > 1
+    return match.state != "absent" or bool(wanted.parameters) or len(bound.skill.steps) > 1

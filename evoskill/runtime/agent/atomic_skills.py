@@ -20,12 +20,12 @@ _PREFACE = (
 
 
 class AtomicSkills:
-    def __init__(self, repertoire: SkillSet, encoder_name: str) -> None:
-        self._repertoire, self._encoder_name = repertoire, encoder_name
+    def __init__(self, skill_set: SkillSet, encoder_name: str) -> None:
+        self._skill_set, self._encoder_name = skill_set, encoder_name
         self.told: set[str] = set()
 
     def on(self, screen: Screen, symptom: str = "") -> Iterator[BoundSkill]:
-        for bound in self._repertoire.atomics_for(screen):
+        for bound in self._skill_set.atomics_for(screen):
             trigger = bound.skill.trigger
             if trigger is None or trigger.symptom != symptom:
                 continue
@@ -72,10 +72,10 @@ class AtomicSkills:
 
     def hints(self, screen: Screen) -> str:
         """The lessons of this task and of this screen, and the pitfalls of similar tasks."""
-        repertoire = self._repertoire
-        of_task = [bound for bound in repertoire.atomics if bound.same_task]
+        skill_set = self._skill_set
+        of_task = [bound for bound in skill_set.atomics if bound.same_task]
         lines = self._tell([*self.on(screen), *of_task])
-        for bound in (*repertoire.composites, *repertoire.related[:2]):
+        for bound in (*skill_set.composites, *skill_set.related[:2]):
             lines += bound.skill.pitfalls
         lines = list(dict.fromkeys(lines))[:_MAX_HINTS]
         return "\n".join([_PREFACE, *(f"- {line}" for line in lines)]) if lines else ""

@@ -43,12 +43,12 @@ def _covered_aim(action: Action, screen: Screen, target: Element) -> Element | N
 
 
 class StarterSkills:
-    def __init__(self, session: Session, lessons: AtomicSkills) -> None:
-        self._session, self._lessons = session, lessons
-        self._spent: set[str] = set()
+    def __init__(self, session: Session, atomic_skills: AtomicSkills) -> None:
+        self._session, self._atomic_skills = session, atomic_skills
+        self._ineffective: set[str] = set()
 
     def _for(self, symptom: str, screen: Screen) -> Iterator[BoundSkill]:
-        return (b for b in self._lessons.on(screen, symptom) if b.id not in self._spent)
+        return (b for b in self._atomic_skills.on(screen, symptom) if b.id not in self._ineffective)
 
     def unblock(
         self, action: Action, screen: Screen, target: Element, apply: Callable[[BoundSkill], object]
@@ -72,11 +72,11 @@ class StarterSkills:
                 apply(replace(bound, skill=bound.skill.but(steps=steps)))
             after = self._session.look()
             if exits[0] in after.controls:
-                self._spent.add(bound.id)
+                self._ineffective.add(bound.id)
             return after
         return None
 
-    def outwait(self, screen: Screen, before: Screen | None = None) -> Screen:
+    def wait_until_idle(self, screen: Screen, before: Screen | None = None) -> Screen:
         """Wait, for `patience` at most, while a page is at work that was not `before`."""
         bound = next(self._for("busy", screen), None)
         if bound is None or not is_working(screen) or (before and is_working(before)):
@@ -86,11 +86,11 @@ class StarterSkills:
             return screen
         deadline = monotonic() + session.settings.patience
         session.fired(bound.id)
-        session.trail.begin("skill", Action(kind="wait"), screen, skill=bound.id)
+        session.recorder.begin("skill", Action(kind="wait"), screen, skill=bound.id)
         Waiter(session).until(screen, lambda now: not is_working(now) or monotonic() > deadline)
         session.surface.settle()
         screen = session.look()
-        session.trail.end(screen)
+        session.recorder.end(screen)
         if is_working(screen):
-            self._spent.add(bound.id)
+            self._ineffective.add(bound.id)
         return screen

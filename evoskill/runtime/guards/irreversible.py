@@ -13,18 +13,19 @@ class IrreversibleActionGuard:
 
     def check(self, action: Action, screen: Screen, target: Element | None) -> None:
         """One approval covers a button and the confirmation that it leads to."""
-        ledger, control = self._session.ledger, _control_fired(action, screen, target)
-        ledger.move_on(control)
+        firewall, control = self._session.firewall, _control_fired(action, screen, target)
+        firewall.before_input(control)
         if control is None:
             return
         said = control.title
         if wording.AFFIRM.search(said) and control.dialog:
             said += " " + " ".join(e.name for e in screen.shown if e.dialog == control.dialog)
         if not wording.IRREVERSIBLE.search(said) or _only_opens(control):
-            ledger.approved &= bool(wording.AFFIRM.search(control.title))
+            if not wording.AFFIRM.search(control.title):
+                firewall.revoke_approval()
             return
         record = screen.record(control) if control.column else ""
-        if not ledger.approved or record not in ("", self._approved_record):
+        if not firewall.approved or record not in ("", self._approved_record):
             self._session.approve(f"{action.kind} {control}", screen, control)
             self._approved_record = record
 

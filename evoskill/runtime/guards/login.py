@@ -31,7 +31,7 @@ class Login:
     def expired(self) -> bool:
         """Ask the user's `logged_in`, if that is due."""
         session = self._session
-        steps, settings = len(session.trail.steps), session.settings
+        steps, settings = len(session.recorder.steps), session.settings
         due = steps - self._checked_step >= settings.login_check_steps or (
             monotonic() - self._checked_at >= settings.login_check_minutes * 60
         )
@@ -47,16 +47,13 @@ class Login:
                 "failed", "The log-in has expired, and no login hook or skill restored it"
             )
         self._attempts += 1
-        allowance, session.ledger.allowance = session.ledger.allowance, None
-        try:
+        with session.firewall.restricted_to(None):
             if session.hooks.login:
                 self._by_hook()
             else:
                 self._by_skill()
-        finally:
-            session.ledger.allowance = allowance
         if return_to and session.surface.url != return_to:
-            with session.ledger.excusing():
+            with session.firewall.as_background():
                 session.surface.perform(Action(kind="navigate", url=return_to))
                 session.surface.settle()
         screen = session.look()
@@ -69,7 +66,7 @@ class Login:
         assert session.hooks.login is not None
         session.unwatched = True
         try:
-            with session.ledger.excusing(), session.surface.vetting(paused=True):
+            with session.firewall.as_background(), session.surface.vetting(paused=True):
                 resolve(session.hooks.login(session.surface.native))
                 session.surface.settle()
         except Exception as error:

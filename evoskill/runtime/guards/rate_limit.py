@@ -15,17 +15,17 @@ class RateLimiter:
         self._per_minute = per_minute
         self._recent: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=per_minute))
         self._not_before: dict[str, float] = {}
-        self._strikes: dict[str, int] = {}
+        self._refusals: dict[str, int] = {}
 
     def count(self, url: str, status: int, retry_after: str) -> None:
         site = origin_of(url)
         self._recent[site].append(monotonic())
         if status != 429:
             if monotonic() > self._not_before.get(site, 0):
-                self._strikes.pop(site, None)
+                self._refusals.pop(site, None)
             return
-        strikes = self._strikes[site] = self._strikes.get(site, 0) + 1
-        wait = _seconds(retry_after) or 2 ** min(strikes - 1, 9)
+        refusals = self._refusals[site] = self._refusals.get(site, 0) + 1
+        wait = _seconds(retry_after) or 2 ** min(refusals - 1, 9)
         self._not_before[site] = monotonic() + min(wait, _MAX_BACKOFF)
 
     def delay(self, url: str) -> float:

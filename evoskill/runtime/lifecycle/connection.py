@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
-from typing import cast
 
 from evoskill.errors import LibraryError, NotFoundError
 from evoskill.model.trajectory import Run
@@ -14,13 +13,13 @@ from evoskill.runtime.lifecycle import feedback
 from evoskill.settings import Settings
 from evoskill.store.location import locate
 from evoskill.store.outbox import flush
-from evoskill.store.outbox.failover import RunStore, warn_unavailable
+from evoskill.store.outbox.failover import FailoverStore, warn_unavailable
 from evoskill.store.outbox.spool import Outbox, SpooledRun
 from evoskill.store.sql.database import RefusedError, UnavailableError
-from evoskill.store.store import Store
+from evoskill.store.store import LiveStore, Store
 
 log = logging.getLogger("evoskill")
-Recall = Callable[[Store, str], SkillSet]
+RetrieveSkills = Callable[[Store, str], SkillSet]
 """The skills for a run that starts on an origin."""
 
 
@@ -37,22 +36,22 @@ def _count(store: Store, run: Run, verdicts: list[flush.SkillOutcomeRecord]) -> 
     )
 
 
-def deliver(store: Store, standby: Outbox, own: SpooledRun | None = None) -> None:
+def deliver(store: Store, outbox: Outbox, own: SpooledRun | None = None) -> None:
     """Put into the library what was kept while it was away, or else only `own`."""
-    files_away = False
-    for parcel in [own] if own else standby.unclaimed():
-        flush.deliver_records(parcel, store, standby, partial(_count, store))
+    files_offline = False
+    for spooled in [own] if own else outbox.unclaimed():
+        flush.deliver_records(spooled, store, outbox, partial(_count, store))
         try:
-            if not files_away:
-                flush.deliver_files(parcel, store)
+            if not files_offline:
+                flush.deliver_files(spooled, store)
         except OSError:
-            files_away = True
+            files_offline = True
 
 
 class StoreConnection:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._standby = settings, Outbox(locate(settings))
-        self._turn = threading.Lock()
+        self._settings, self._outbox = settings, Outbox(locate(settings))
+        self._lock = threading.Lock()
         self._store: Store | None = None
         self._has_existed = self.closed = False
         try:
@@ -62,7 +61,7 @@ class StoreConnection:
 
     def store(self) -> Store:
         """Raises if the library cannot be opened."""
-        with self._turn:
+        with self._lock:
             if self.closed:
                 raise RefusedError("this library has been closed")
             if self._store is None:
@@ -77,15 +76,17 @@ class StoreConnection:
         """The store as it is now, with all that was kept for it."""
         store = self.store()
         if not store.is_current():
-            with self._turn:
+            with self._lock:
                 self._store = None if self._store is store else self._store
             store.close()
             store = self.store()
-        deliver(store, self._standby)
+        deliver(store, self._outbox)
         return store
 
     def run(
-        self, recall: Recall, conduct: Callable[[Store, Callable[[str], SkillSet]], Run]
+        self,
+        retrieve_skills: RetrieveSkills,
+        execute: Callable[[LiveStore, Callable[[str], SkillSet]], Run],
     ) -> Run:
         """One live run, whatever becomes of the library. `conduct` gets a store and the skills."""
         try:
@@ -95,40 +96,46 @@ class StoreConnection:
         except LibraryError as error:
             warn_unavailable(error)
             store = None
-        view = RunStore(store, self._standby, self._settings)
+        failover = FailoverStore(store, self._outbox, self._settings)
         try:
-            return conduct(cast(Store, view), partial(self._repertoire, view, recall))
+            return execute(failover, partial(self._skills_for, failover, retrieve_skills))
         except LibraryError as error:
-            run = view.runs.as_saved()
+            run = failover.runs.as_saved()
             if run is None or run.status == "running":
                 raise
-            view.go_on_without(error)  # it has its verdict, and is counted when it is delivered
+            failover.go_offline(error)  # it has its verdict, and is counted when it is delivered
             return run
         finally:
-            self._finish(view)
+            self._finish(failover)
 
-    def _repertoire(self, view: RunStore, recall: Recall, origin: str) -> SkillSet:
+    def _skills_for(
+        self, failover: FailoverStore, retrieve_skills: RetrieveSkills, origin: str
+    ) -> SkillSet:
         def recalled(store: Store) -> SkillSet:
-            found = recall(store, origin)
-            self._standby.note_irreversible(origin, found.irreversible)
+            found = retrieve_skills(store, origin)
+            self._outbox.note_irreversible(origin, found.irreversible)
             return found
 
         # No skill runs from memory: a person may have withdrawn it since.
-        return view.ask(recalled, lambda: SkillSet(irreversible=self._standby.irreversible()))
+        return failover.try_store(
+            recalled, lambda: SkillSet(irreversible=self._outbox.irreversible())
+        )
 
-    def _finish(self, view: RunStore) -> None:
-        if view.parcel is None:
+    def _finish(self, failover: FailoverStore) -> None:
+        if failover.spooled is None:
             return
-        with closing(view.parcel) as parcel:
-            if view.store:  # it may be back, as after a restart
+        with closing(failover.spooled) as spooled:
+            if failover.store:  # it may be back, as after a restart
                 with suppress(LibraryError):
-                    deliver(self.current(), self._standby, parcel)
-            if parcel.unsaved and view.runs.run:
-                log.warning("Run %s could not be kept in full: no disk took it.", view.runs.run.id)
+                    deliver(self.current(), self._outbox, spooled)
+            if spooled.unsaved and failover.runs.run:
+                log.warning(
+                    "Run %s could not be kept in full: no disk took it.", failover.runs.run.id
+                )
 
     def close(self, abandoned: list[str]) -> None:
         """`abandoned` are the runs that were interrupted before they could end themselves."""
-        with self._turn:
+        with self._lock:
             store, self._store, self.closed = self._store, None, True
         if store:
             with closing(store), suppress(LibraryError, NotFoundError):

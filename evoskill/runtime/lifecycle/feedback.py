@@ -6,7 +6,7 @@ from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.skill import STARTER, StoredSkill
 from evoskill.model.trajectory import Correction, Run
-from evoskill.store.store import Store
+from evoskill.store.store import LiveStore, Store
 
 _MARKED = "Marked by a person."
 
@@ -29,7 +29,7 @@ def enabling_request(
     )
 
 
-def count(store: Store, skill_id: str, run: Run, *, succeeded: bool) -> None:
+def count(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool) -> None:
     if skill_id.startswith(STARTER):
         return
     if store.skills.frozen or (run.outage and not succeeded):
@@ -57,7 +57,7 @@ def withdraw_stale_requests(store: Store, skill_id: str) -> None:
     store.approvals.withdraw(skill_id, keep=open_)
 
 
-def count_verdict(store: Store, run: Run) -> None:
+def count_verdict(store: LiveStore, run: Run) -> None:
     """For the skills that ran to their end. One that stopped was counted when it did."""
     shadowed = [run.shadow.skill] if run.shadow else []
     store.skills.note_use({*run.skills, *run.hinted, *shadowed})

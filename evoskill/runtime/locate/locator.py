@@ -27,7 +27,7 @@ class Locator:
 
     def __init__(self, session: Session, bound: BoundSkill, step: SkillStep) -> None:
         self._session, self._bound, self._step = session, bound, step
-        self._patience = Waiter(session)
+        self._waiter = Waiter(session)
         self._hovers_left = _HOVERS
         self._turned = self._scrolled = self._passed = 0
         self._is_whole = False
@@ -35,22 +35,22 @@ class Locator:
 
     def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
         step = self._step
-        self._patience.renew()
+        self._waiter.renew()
         if step.target and step.target.frame == CANVAS:
             self._session.surface.read_canvases()
             screen = self._session.look()
         while True:
-            problem, finding = self._problem(screen)
+            problem, match = self._problem(screen)
             if problem is None:
-                return screen, finding.element if finding else None
-            if screen.is_login and not step.login and finding is None:
+                return screen, match.element if match else None
+            if screen.is_login and not step.login and match is None:
                 raise LoggedOut(screen)
-            if (moved := self._approach(screen, finding)) is not None:
+            if (moved := self._approach(screen, match)) is not None:
                 screen = moved
-                self._patience.renew()
+                self._waiter.renew()
                 continue
-            settled = step.optional or (finding and finding.state == "ambiguous")
-            later = self._patience.wait(screen, _SECOND_LOOK if settled else None)
+            settled = step.optional or (match and match.state == "ambiguous")
+            later = self._waiter.wait(screen, _SECOND_LOOK if settled else None)
             if later is None:
                 raise problem
             screen = later
@@ -63,31 +63,31 @@ class Locator:
         problem = scenes.mismatch(self._scene, screen, values)
         if problem or step.target is None:
             return problem, None
-        finding = find(step.target, screen, values, strict=bool(step.writes), passed=self._passed)
-        element = finding.element
+        match = find(step.target, screen, values, strict=bool(step.writes), passed=self._passed)
+        element = match.element
         # These take their value without a pointer, and widgets commonly hide them.
-        if finding.state == "hidden" and element and element.input in ("file", "select"):
-            return None, finding
-        if finding.state == "disabled" and step.kind in ("read", "scroll"):
-            return None, finding
-        return finding.problem, finding
+        if match.state == "hidden" and element and element.input in ("file", "select"):
+            return None, match
+        if match.state == "disabled" and step.kind in ("read", "scroll"):
+            return None, match
+        return match.problem, match
 
-    def _approach(self, screen: Screen, finding: Match | None) -> Screen | None:
+    def _approach(self, screen: Screen, match: Match | None) -> Screen | None:
         """Do something that may bring the target out. None if there is nothing left to try."""
         session, step = self._session, self._step
         if step.tab != screen.tab and step.tab < len(session.surface.tabs):
             return self._move(Action(kind="switch_tab", tab=step.tab), screen, None)
-        if finding is None or finding.state not in ("absent", "hidden"):
+        if match is None or match.state not in ("absent", "hidden"):
             return None
         if self._hovers_left:
-            opener = finding.element
+            opener = match.element
             if step.hover:
                 opener = find(step.hover, screen, self._bound.values).element or opener
             if opener is not None:
                 return self._hover(screen, opener)
         if step.optional:
             return None
-        if finding.state == "absent" and (cleared := session.dismiss_overlay(screen)):
+        if match.state == "absent" and (cleared := session.dismiss_overlay(screen)):
             return cleared
         if not (step.seek or screen.drawn) or is_busy(screen) or not session.surface.quiet_for:
             return None
@@ -105,8 +105,8 @@ class Locator:
         return screen
 
     def _is_hidden(self, screen: Screen) -> bool:
-        _, finding = self._problem(screen)
-        return finding is not None and finding.state == "hidden"
+        _, match = self._problem(screen)
+        return match is not None and match.state == "hidden"
 
     def seek_on(self, screen: Screen) -> Screen | None:
         """Scroll or page on once. None at the end of the list."""

@@ -29,7 +29,7 @@ _WEIGHTS: dict[Attribute, float] = {
     "test_id": 3, "field": 2, "href": 2, "section": 2, "column": 2, "dialog": 2, "look": 2,
     "landmark": 1.5, "role": 1.5, "dom_id": 1, "neighbours": 1.5,
 }  # fmt: skip
-_KIN = (
+_ROLE_FAMILIES = (
     {"button", "link", "clickable", "menuitem", "tab", "image"},
     {"option", "menuitem", "treeitem", "clickable", "text"},
     {"textbox", "combobox"},
@@ -54,8 +54,8 @@ def find(
     """
     if target.nth:
         return _by_position(target, screen, values, passed)
-    judge = _Judge(target, screen, values, strict)
-    scored = [(score, e) for e in screen.elements if (score := judge.score(e)) >= THRESHOLD]
+    scorer = _Scorer(target, screen, values, strict)
+    scored = [(score, e) for e in screen.elements if (score := scorer.score(e)) >= THRESHOLD]
     ranked = sorted([s for s in scored if not s[1].hidden] or scored, key=lambda s: -s[0])
     wanted, by_value = target.describe(values), bool(target.parameters)
 
@@ -64,12 +64,12 @@ def find(
         return Match(state, ranked[0][1] if ranked else None, problem)
 
     if not ranked:
-        return stop("absent", judge.what_is_there())
+        return stop("absent", scorer.describe_closest())
     best, element = ranked[0]
     rivals = [
         other
         for score, other in ranked[1:]
-        if not _same_end(element, other, screen)
+        if not _same_destination(element, other, screen)
         and (best - score < MARGIN or (by_value and _same_place(element, other)))
     ]
     if rivals:
@@ -107,8 +107,8 @@ def _naming_texts(target: Target, e: Element, screen: Screen) -> Iterator[tuple[
 
 def peers(target: Target, screen: Screen, values: Values) -> list[Element]:
     """All that fit a target which is told by its position, in the order of the page."""
-    judge = _Judge(target, screen, values, strict=True)
-    return [e for e in screen.shown if e.role == target.role and judge.score(e) >= THRESHOLD]
+    scorer = _Scorer(target, screen, values, strict=True)
+    return [e for e in screen.shown if e.role == target.role and scorer.score(e) >= THRESHOLD]
 
 
 def _by_position(target: Target, screen: Screen, values: Values, passed: int) -> Match:
@@ -127,7 +127,7 @@ def neighbours(screen: Screen, element: Element) -> list[str]:
 
 
 def compatible_roles(a: str, b: str) -> bool:
-    return a == b or any(a in family and b in family for family in _KIN)
+    return a == b or any(a in family and b in family for family in _ROLE_FAMILIES)
 
 
 def same_thing(a: Element, b: Element) -> bool:
@@ -139,7 +139,7 @@ def same_thing(a: Element, b: Element) -> bool:
     return a.submits and b.submits and same_form and a.value == b.value and not a.column
 
 
-def _same_end(a: Element, b: Element, screen: Screen) -> bool:
+def _same_destination(a: Element, b: Element, screen: Screen) -> bool:
     """A link to the page that it is on is worked by a script, which may tell the rows apart."""
     is_scripted = a.href == screen.url.partition("#")[0] and (a.column or a.row)
     return same_thing(a, b) and not (is_scripted and a.box.y != b.box.y)
@@ -149,7 +149,7 @@ def _same_place(a: Element, b: Element) -> bool:
     return (a.role, a.column, a.landmark, a.dialog) == (b.role, b.column, b.landmark, b.dialog)
 
 
-class _Judge:
+class _Scorer:
     def __init__(self, target: Target, screen: Screen, values: Values, strict: bool) -> None:
         self.target, self.screen, self.values, self.strict = target, screen, values, strict
 
@@ -232,11 +232,11 @@ class _Judge:
             return 0 if captioned and not text_matches(target.label, e.label, self.values) else 1
         if template.has_slots(wanted) or plain(e.title) in target.rivals or not e.title:
             return 0
-        then, now = _telling_words(wanted), _telling_words(e.title)
+        then, now = _significant_words(wanted), _significant_words(e.title)
         if then and then == now:
             return 0.85
-        graver = wording.IRREVERSIBLE.search(e.title) and not wording.IRREVERSIBLE.search(wanted)
-        if self.strict or (graver and not e.input):
+        riskier = wording.IRREVERSIBLE.search(e.title) and not wording.IRREVERSIBLE.search(wanted)
+        if self.strict or (riskier and not e.input):
             return 0
         if e.role in TOGGLE_ROLES or _numbers(then) != _numbers(now):
             return 0
@@ -258,7 +258,7 @@ class _Judge:
         placed = target.row or target.must or e.input or e.role in TOGGLE_ROLES
         return 0.8 if placed and e.role == target.role and not e.title else 0
 
-    def what_is_there(self) -> str:
+    def describe_closest(self) -> str:
         target = self.target
         if target.row:
             column = target.row[0].column
@@ -282,7 +282,7 @@ class _Judge:
 
 
 @lru_cache(maxsize=4096)
-def _telling_words(text: str) -> frozenset[str]:
+def _significant_words(text: str) -> frozenset[str]:
     return frozenset(words(text)) - wording.FILLER
 
 

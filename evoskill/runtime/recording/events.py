@@ -24,18 +24,18 @@ class SessionWatcher:
         session = self._session
         if session.unwatched:
             return
-        step = session.trail.begin("page", action, screen, target=target, hovered=hovered)
-        session.ledger.move_on(target)
+        step = session.recorder.begin("page", action, screen, target=target, hovered=hovered)
+        session.firewall.before_input(target)
         session.pending_events += 1
         try:
-            session.limits.check(step.index, session.trail.run.usage)
+            session.limits.check(step.index, session.recorder.run.usage)
             if (
                 session.store
                 and session.settings.screenshots
                 and session.pending_events == 1
                 and target
             ):
-                session.trail.put_screenshot(step.index, session.picture())
+                session.recorder.put_screenshot(step.index, session.picture())
         except RunHalted as halt:
             session.halt(halt)
         except SurfaceError:
@@ -45,40 +45,40 @@ class SessionWatcher:
 
     def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
         session = self._session
-        last = session.trail.last
+        last = session.recorder.last
         if session.unwatched or last is None or last.source != "page" or last.action.ref != ref:
             return
         if last.action.kind == "upload" and entry:
             action = {"files": entry.value.split("\n")}
         allowed = {k: v for k, v in action.items() if k in Action.model_fields}
         held = {"value": entry.value, "checked": entry.checked} if entry else {}
-        session.trail.amend(action=last.action.but(**allowed), **held)
+        session.recorder.amend(action=last.action.but(**allowed), **held)
         if entry and last.action.kind in ENTERING:
-            session.ledger.values.add(entry.value)
+            session.firewall.add_values(entry.value)
 
     def on_write(self, write: Write) -> None:
-        self._session.ledger.note(write)
+        self._session.firewall.record(write)
 
     def vet(self, write: Write) -> bool:
         session = self._session
         session.in_request = True
         try:
-            return session.ledger.vet(write)
+            return session.firewall.vet(write)
         finally:
             session.in_request = False
 
     def on_dialog(self, dialog: Dialog) -> None:
         session = self._session
-        if last := session.trail.last:
-            session.trail.amend(dialogs=[*last.dialogs, dialog])
+        if last := session.recorder.last:
+            session.recorder.amend(dialogs=[*last.dialogs, dialog])
 
     def on_download(self, name: str, save: Callable[[Path], None]) -> None:
         session = self._session
-        if last := session.trail.last:
-            session.trail.amend(downloads=[*last.downloads, name])
+        if last := session.recorder.last:
+            session.recorder.amend(downloads=[*last.downloads, name])
         if session.store and last and last.source != "page":  # that agent saves its own
             path = session.store.runs.download_path(
-                session.trail.run.id, session.redactor.text(name)
+                session.recorder.run.id, session.redactor.text(name)
             )
             private_folder(path.parent)
             session.pending_events += 1
@@ -90,15 +90,15 @@ class SessionWatcher:
 
     def on_reply(self, url: str, status: int, retry_after: str, is_page: bool) -> None:
         session = self._session
-        session.pace.count(url, status, retry_after)
-        last = session.trail.last
+        session.rate_limiter.count(url, status, retry_after)
+        last = session.recorder.last
         if is_page:  # reloading the answer to a form would send the form again
             session.throttled = status == 429 and not (last and last.writes)
         ours = is_page or origin_of(url) == session.origin
         if ours and (status in (502, 503, 504) or (status == 0 and is_page)):
-            session.trail.note(outage=f"{origin_of(url)} answered {status or 'nothing'}")
+            session.recorder.update_run(outage=f"{origin_of(url)} answered {status or 'nothing'}")
 
     def on_forbidden(self, url: str) -> None:
         session = self._session
-        if session.trail.last:
-            session.trail.amend(error=f"{origin_of(url)} is outside the allowed domains")
+        if session.recorder.last:
+            session.recorder.amend(error=f"{origin_of(url)} is outside the allowed domains")

@@ -14,7 +14,7 @@ from evoskill.model.text import mentions
 from evoskill.model.trajectory import StoredTask
 from evoskill.model.write import Write, names_secret
 
-_SHORTEST_STRAY = 4  # fewer characters are more likely a password in mid-typing
+_MIN_PASSWORD_LENGTH = 4  # fewer characters are more likely a password in mid-typing
 
 
 def redactor_for(task: Task) -> Redactor:
@@ -37,7 +37,7 @@ def learn_password(redactor: Redactor, task: Task, value: str) -> bool:
         return False
     name = next((name for name, given in task.values.items() if given == value), None)
     if name is None:
-        if len(value) < _SHORTEST_STRAY and not mentions(task.text, value):
+        if len(value) < _MIN_PASSWORD_LENGTH and not mentions(task.text, value):
             return False
         # The start of a password, typed in pieces, gives way to the whole.
         begun = [

@@ -17,7 +17,8 @@ from evoskill.runtime.recording.secrets import (
     without_credentials,
     without_url_tokens,
 )
-from evoskill.store.runs import FINAL, Runs
+from evoskill.store.runs import FINAL
+from evoskill.store.store import RunSink
 
 _TYPING = ("type", "fill")
 
@@ -25,7 +26,7 @@ _TYPING = ("type", "fill")
 class TrajectoryRecorder:
     """`runs` is None for a run that is only kept in memory."""
 
-    def __init__(self, run: Run, task: Task, redactor: Redactor, runs: Runs | None) -> None:
+    def __init__(self, run: Run, task: Task, redactor: Redactor, runs: RunSink | None) -> None:
         self.run, self._task, self._redactor, self._runs = run, task, redactor, runs
         self.steps: list[Step] = []
         self._open_since: float | None = None
@@ -40,8 +41,12 @@ class TrajectoryRecorder:
     def is_open(self) -> bool:
         return self._open_since is not None
 
-    def note(self, **changes: Any) -> None:
+    def update_run(self, **changes: Any) -> None:
         self.run = self.run.but(**changes)
+
+    def note_unrecorded(self, what: str) -> None:
+        """Say that something happened which the steps do not show."""
+        self.update_run(unrecorded=sorted({*self.run.unrecorded, what}))
 
     def begin(self, source: Source, action: Action, screen: Screen, **more: Any) -> Step:
         self.end(screen)
@@ -73,7 +78,7 @@ class TrajectoryRecorder:
         else:  # a navigation by the driver comes with no picture of the page that it left
             moved = after.url if after.url != step.screen.url else ""
             effect = Effect(changed=bool(moved), navigated=moved)
-        writes = [_sent_back(w) if effect.errors else w for w in step.writes]
+        writes = [_refused_if_form_returned(w) if effect.errors else w for w in step.writes]
         self._open_since = None
         self.steps[-1] = step.but(effect=effect, writes=writes, seconds=round(seconds, 3))
         if step.target and step.target.input == "password" and step.action.kind in _TYPING:
@@ -109,7 +114,7 @@ class TrajectoryRecorder:
 
     def close(self, final: Screen, screenshot: bytes | None) -> Run:
         self.end(final)
-        self.note(final=without_url_tokens(final))
+        self.update_run(final=without_url_tokens(final))
         run = self.redacted()
         if self._runs:
             self._runs.save(run.but(steps=[]))
@@ -147,7 +152,7 @@ def _hidden(entry: str | None) -> str | None:
     return entry if whole_marker or not entry else marker("password")
 
 
-def _sent_back(write: Write) -> Write:
+def _refused_if_form_returned(write: Write) -> Write:
     """A form that comes back as a plain page with errors on it was refused."""
     return (
         write.but(outcome="refused")

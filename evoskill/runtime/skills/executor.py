@@ -25,7 +25,7 @@ from evoskill.runtime.skills import outputs
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.skills.fields import FieldChecks
 from evoskill.runtime.skills.write_results import WriteResults
-from evoskill.runtime.writes.firewall import Allowance
+from evoskill.runtime.writes.allowance import Allowance
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 _QUIET, _DEBOUNCE = 0.35, 1.5
@@ -51,19 +51,19 @@ class Executor:
 
     def __init__(
         self, session: Session, bound: BoundSkill, *,
-        unproven: bool = False, before_step: Callable[[], None] = lambda: None,
+        draft: bool = False, before_step: Callable[[], None] = lambda: None,
         atomics: Callable[[Screen], Iterable[BoundSkill]] = lambda screen: (),
     ) -> None:  # fmt: skip
         self._before_step, self._atomics = before_step, atomics
         self._given_names = set(bound.values)
         bound = replace(bound, values=dict(bound.values))  # readings are added to them
         self._session, self._bound, self._values = session, bound, bound.values
-        self._allowance = None if unproven else Allowance(bound.skill, bound.values)
-        self._entries = FieldChecks(session, bound)
+        self._allowance = None if draft else Allowance(bound.skill, bound.values)
+        self._field_checks = FieldChecks(session, bound)
         self._before: Screen | None = None
-        self.receipts = WriteResults(session, bound)
+        self.write_results = WriteResults(session, bound)
         self.done: list[SkillStep] = []
-        self.acted, self._cleared = False, 0
+        self.acted, self._dismissals = False, 0
         self.current: SkillStep | None = None
 
     def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
@@ -76,22 +76,19 @@ class Executor:
             Branches(self._values),
         )
         self._check_values(steps)
-        outer, session.ledger.allowance = session.ledger.allowance, self._allowance
         try:
-            with session.surface.vetting():
+            with session.firewall.restricted_to(self._allowance), session.surface.vetting():
                 for step, following in zip(steps, [*steps[1:], None], strict=True):
                     if step.when and step.when.says:  # a page that is on its way says nothing yet
                         session.surface.settle()
                         screen, _ = Waiter(session).until(session.look(), lambda s: not is_busy(s))
-                    if not branches.takes(step, screen, refused=self.receipts.refused):
+                    if not branches.takes(step, screen, refused=self.write_results.refused):
                         continue
                     self.current = step
                     self._before_step()
                     screen = self._attempt(step, following, screen)
         except SurfaceError as error:
             raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
-        finally:
-            session.ledger.allowance = outer
         self.current = None
         return screen
 
@@ -117,10 +114,10 @@ class Executor:
                 raise SkillStopped(f"the file {quote(text)}", "there is none", blames_skill=False)
 
     def _attempt(self, step: SkillStep, following: SkillStep | None, screen: Screen) -> Screen:
-        session, patience = self._session, None
+        session, waiter = self._session, None
         if step.kind == "wait":
             return self._wait(step, screen)
-        step = self._as_called(step, screen)
+        step = self._resolve_call(step, screen)
         locator = Locator(session, self._bound, step)
         while True:
             try:
@@ -136,8 +133,8 @@ class Executor:
                 screen = self._take(step, following, screen, element, locator)
             except UnreachableError as error:
                 # Counted from here, since paging on to the target may have taken long.
-                screen, patience = session.look(), patience or Waiter(session)
-                later = self._clear(screen, element) or patience.wait(screen)
+                screen, waiter = session.look(), waiter or Waiter(session)
+                later = self._clear(screen, element) or waiter.wait(screen)
                 if later is None:
                     raise SkillStopped(self._goal(), str(error)) from None
                 screen = later
@@ -145,7 +142,7 @@ class Executor:
                 self.done.append(step)
                 return screen
 
-    def _as_called(self, step: SkillStep, screen: Screen) -> SkillStep:
+    def _resolve_call(self, step: SkillStep, screen: Screen) -> SkillStep:
         """An atomic skill that the step calls may know a newer way to the same target."""
         old = step.target
         if not step.calls or old is None or find(old, screen, self._values).element:
@@ -163,25 +160,27 @@ class Executor:
         return self._clear_known(screen) or self._session.dismiss_overlay(screen, spare)
 
     def _clear_known(self, screen: Screen) -> Screen | None:
-        if self._cleared >= _MAX_DISMISSALS:
+        if self._dismissals >= _MAX_DISMISSALS:
             return None
-        lessons = (b.skill for b in self._atomics(screen) if not b.on_trial)
-        overlays = [skill for skill in lessons if skill.cause == "overlay" and not skill.writes]
+        atomic_skills = (b.skill for b in self._atomics(screen) if not b.on_trial)
+        overlays = [
+            skill for skill in atomic_skills if skill.cause == "overlay" and not skill.writes
+        ]
         for step in (step for skill in (self._bound.skill, *overlays) for step in skill.steps):
             if step.optional and step.target and step is not self.current:
-                finding = find(step.target, screen, self._values)
-                if finding.state == "found" and finding.element and not finding.element.covered:
-                    self._cleared += 1
-                    return self._perform(step, screen, finding.element)
+                match = find(step.target, screen, self._values)
+                if match.state == "found" and match.element and not match.element.covered:
+                    self._dismissals += 1
+                    return self._perform(step, screen, match.element)
         return None
 
     def _wait(self, step: SkillStep, screen: Screen) -> Screen:
         session = self._session
-        entered = session.trail.last is not None and session.trail.last.action.kind == "fill"
+        entered = session.recorder.last is not None and session.recorder.last.action.kind == "fill"
         self.acted = True
-        session.trail.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
+        session.recorder.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
         screen = self._await_answer(self._before or screen, screen, entered=entered)
-        session.trail.end(screen)
+        session.recorder.end(screen)
         self.done.append(step)
         return screen
 
@@ -193,8 +192,8 @@ class Executor:
             listed = now.url != before.url or [*now.rows.values()] != [*before.rows.values()]
             return (listed if entered else now.state != before.state) and not is_busy(now)
 
-        patience = Waiter(self._session)
-        while later := patience.wait(screen, _QUIET if answered(screen) else entered * _DEBOUNCE):
+        waiter = Waiter(self._session)
+        while later := waiter.wait(screen, _QUIET if answered(screen) else entered * _DEBOUNCE):
             screen = later
         self._session.surface.settle()
         return self._session.look()
@@ -205,47 +204,52 @@ class Executor:
     ) -> Screen:  # fmt: skip
         if step.kind == "read" and element:
             return self._read(step, screen)
-        if step.kind in ENTRIES and element and self._entries.shown(step, element):
-            self._entries.unsent.append((step, element))
+        if step.kind in ENTRIES and element and self._field_checks.shown(step, element):
+            self._field_checks.unsent.append((step, element))
             if step.writes:
                 raise SkillStopped(
                     f"{element} to need changing", "it is as wanted", blames_skill=False
                 )
             return screen
-        self._session.ledger.move_on(element)
+        self._session.firewall.before_input(element)
         if step.writes or step.risk is Risk.IRREVERSIBLE:
             screen, element = self._before_write(step, screen, element, locator)
-        before, first = screen, len(self._session.trail.steps)
+        before = screen
         if self._allowance:
-            self._allowance.unused = list(step.writes)
-        try:
+            screen = self._perform_declared(step, screen, element, self._allowance)
+        else:
             screen = self._perform(step, screen, element)
-            if self._allowance:
-                screen = self.receipts.collect(step, self._allowance, first, screen)
-            elif step.tentative:
-                self.receipts.refused = self.receipts.complains(step, screen)
-        except (SkillStopped, SurfaceError):
-            if self._allowance and step.writes:
-                self.receipts.salvage(step, self._allowance, first)
-            raise
-        finally:
-            if self._allowance:
-                self._allowance.unused = []
+            if step.tentative:
+                self.write_results.refused = self.write_results.shows_foreseen_error(step, screen)
         if step.writes:
-            self._entries.unsent.clear()
+            self._field_checks.unsent.clear()
         if step.kind in ENTRIES and element:
-            screen = self._entries.confirm(step, screen, element)
+            screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
             screen = self._await_answer(before, screen, entered=True)
         elif step.changes and not step.writes:
             screen = self._await_change(before, screen, following)
         return screen
 
+    def _perform_declared(
+        self, step: SkillStep, screen: Screen, element: Element | None, allowance: Allowance
+    ) -> Screen:
+        """Perform a step with only its declared writes allowed, and judge their replies."""
+        first = len(self._session.recorder.steps)
+        with allowance.expecting(step.writes):
+            try:
+                screen = self._perform(step, screen, element)
+                return self.write_results.collect(step, allowance, first, screen)
+            except (SkillStopped, SurfaceError):
+                if step.writes:
+                    self.write_results.collect_interrupted(step, allowance, first)
+                raise
+
     def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
         session = self._session
-        if step.kind == "fill" and element and element.readonly and self._entries.days(step):
+        if step.kind == "fill" and element and element.readonly and self._field_checks.days(step):
             self.acted = True
-            return self._entries.pick_date(step, screen, element)
+            return self._field_checks.pick_date(step, screen, element)
         action = action_for(step, element, self._values, session.origin)
         expected = list(step.dialogs)
 
@@ -256,13 +260,13 @@ class Executor:
                 return dialog.but(accepted=learned.accepted, answer=reply)
             if dialog.kind == "beforeunload" and step.writes:  # the way out is the form's own
                 return dialog.but(accepted=True)
-            self.receipts.strange_dialogs.append(dialog)
+            self.write_results.unexpected_dialogs.append(dialog)
             return dialog.but(accepted=dialog.kind == "alert")
 
         self.acted = True
         with session.surface.answering(answer):
             screen = session.perform("skill", action, screen, element, skill=self._bound.id)
-        self.receipts.check_dialogs(step)
+        self.write_results.check_dialogs(step)
         return screen
 
     def _is_learned(self, learned: Dialog, dialog: Dialog) -> bool:
@@ -274,8 +278,8 @@ class Executor:
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session, meant = self._session, timeless(screen.record(element))
-        if step.risk is Risk.IRREVERSIBLE and not session.ledger.approved and self._allowance:
-            self._entries.read_back(screen)
+        if step.risk is Risk.IRREVERSIBLE and not session.firewall.approved and self._allowance:
+            self._field_checks.read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()
         screen, element = locator.locate(session.look(anew=True))
@@ -283,7 +287,7 @@ class Executor:
             raise SkillStopped(
                 f"the record {quote(meant)}", "the list has moved", blames_skill=False
             )
-        self._entries.read_back(screen)
+        self._field_checks.read_back(screen)
         if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
             raise SkillStopped(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")
         return screen, element
@@ -311,7 +315,7 @@ class Executor:
         return screen
 
     def _read(self, step: SkillStep, screen: Screen) -> Screen:
-        session, patience, previous = self._session, Waiter(self._session), None
+        session, waiter, previous = self._session, Waiter(self._session), None
         while True:
             screen, element = Locator(session, self._bound, step).locate(screen)
             assert element is not None
@@ -328,17 +332,17 @@ class Executor:
             ):
                 break
             previous = text
-            if (later := patience.wait(screen)) is None:
+            if (later := waiter.wait(screen)) is None:
                 raise problem
             screen = later
         action = Action(kind="read", ref=element.ref, name=step.output, pattern=step.pattern)
-        session.trail.begin(
+        session.recorder.begin(
             "skill", action, screen, target=element, value=text, skill=self._bound.id
         )
-        session.trail.end(screen)
+        session.recorder.end(screen)
         if step.output not in self._given_names:
             self._values[step.output] = text
-        session.ledger.values.add(text)
+        session.firewall.add_values(text)
         session.outputs[step.output], self.acted = text, True
         return screen
 

@@ -12,25 +12,25 @@ from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.locator import LoggedOut
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.session import Session
-from evoskill.runtime.writes.firewall import Allowance
+from evoskill.runtime.writes.allowance import Allowance
 
 
 class WriteResults:
     def __init__(self, session: Session, bound: BoundSkill) -> None:
         self._session, self._bound = session, bound
         self.accepted: list[tuple[WriteSpec, Write]] = []
-        self.strange_dialogs: list[Dialog] = []
-        self._reservations: list[str] = []
+        self.unexpected_dialogs: list[Dialog] = []
+        self._warnings: list[str] = []
         self._errors_before: set[str] = set()
         self.refused = False
         """The latest tentative write was refused, in the way that was foreseen."""
 
     def check_dialogs(self, step: SkillStep) -> None:
-        dialogs, self.strange_dialogs = self.strange_dialogs, []
+        dialogs, self.unexpected_dialogs = self.unexpected_dialogs, []
         for dialog in dialogs:
-            wrote = self._session.trail.steps[-1].sent
+            wrote = self._session.recorder.steps[-1].sent
             if dialog.kind == "alert" and wrote:
-                self._reservations.append(f"the page said {quote(dialog.message)}")
+                self._warnings.append(f"the page said {quote(dialog.message)}")
                 continue
             learned = [template.show(d.message, self._bound.values) for d in step.dialogs]
             expected = f"the question {quote(learned[0])}" if learned else "no dialog"
@@ -41,21 +41,21 @@ class WriteResults:
     def collect(self, step: SkillStep, allowance: Allowance, first: int, screen: Screen) -> Screen:
         """Wait for the step's writes and judge their replies. `first` is its place in the trail."""
         session, atomic = self._session, self._bound.skill.kind == "atomic"
-        before = session.trail.steps[first].screen
+        before = session.recorder.steps[first].screen
 
         def writes() -> list[Write]:
-            return [write for taken in session.trail.steps[first:] for write in taken.writes]
+            return [write for taken in session.recorder.steps[first:] for write in taken.writes]
 
         def blocked() -> list[Write]:
-            return [w for w in writes() if w.id in session.ledger.objections]
+            return [w for w in writes() if session.firewall.objection_to(w)]
 
         def downloaded() -> bool:
-            return any(taken.downloads for taken in session.trail.steps[first:])
+            return any(taken.downloads for taken in session.recorder.steps[first:])
 
         def arrived(now: Screen) -> bool:
             self._account_for_unheld(writes(), allowance)
             complete = not allowance.unused and (downloaded() or not step.downloads)
-            stuck = any(map(session.ledger.carries_value, blocked())) or session.halted
+            stuck = any(map(session.firewall.carries_value, blocked())) or session.halted
             return bool(complete or stuck or set(now.errors) - set(before.errors))
 
         if not arrived(screen) and not atomic:
@@ -66,29 +66,29 @@ class WriteResults:
         if step.writes:
             self._errors_before = set(before.errors)
         if step.tentative:
-            sent = [write for write in writes() if write.id in allowance.admitted]
+            sent = [write for write in writes() if allowance.spec_of(write)]
             self.refused = bool(sent) and all(write.outcome == "refused" for write in sent)
             if self.refused:
                 screen, self.refused = Waiter(session).until(
-                    screen, lambda now: self.complains(step, now)
+                    screen, lambda now: self.shows_foreseen_error(step, now)
                 )
         for write in () if step.tentative and self.refused else writes():
-            if (spec := allowance.admitted.get(write.id)) and not atomic:
+            if (spec := allowance.spec_of(write)) and not atomic:
                 self._judge(spec, write, screen, step)
         if step.writes and not (atomic or step.login or (step.tentative and self.refused)):
             # A later step may leave this screen, and the final one would then show no error.
             errors = [e for e in self.new_errors(screen) if wording.ERROR.search(e)]
-            self._reservations += [f"the page said {quote(error)}" for error in errors]
+            self._warnings += [f"the page said {quote(error)}" for error in errors]
         if session.halted:
             raise session.halted
         for write in blocked():
-            objection = session.ledger.objections[write.id]
-            if allowance.unused or session.ledger.carries_value(write) or atomic:
+            objection = session.firewall.objection_to(write)
+            if allowance.unused or session.firewall.carries_value(write) or atomic:
                 raise SkillStopped(
                     "only the writes that were validated", f"{objection}; it was not sent"
                 )
             if step.kind in ("click", "press"):
-                self._reservations.append(f"{objection}, and was not sent")
+                self._warnings.append(f"{objection}, and was not sent")
         if allowance.unused and not atomic:
             errors = [error for error in screen.errors if error not in before.errors]
             seen = f"the page says {quote(errors[0])}" if errors else "it was never sent"
@@ -97,7 +97,7 @@ class WriteResults:
             raise SkillStopped("a download", "none began")
         return screen
 
-    def complains(self, step: SkillStep, screen: Screen) -> bool:
+    def shows_foreseen_error(self, step: SkillStep, screen: Screen) -> bool:
         return any(
             scenes.text_matches(step.tentative, e, self._bound.values) for e in screen.errors
         )
@@ -108,7 +108,7 @@ class WriteResults:
             left = not write.background and write.outcome not in ("pending", "blocked")
             if (
                 left
-                and write.id not in allowance.seen
+                and not allowance.has_checked(write)
                 and (objection := allowance.objection(write))
             ):
                 raise RunHalted(
@@ -128,7 +128,7 @@ class WriteResults:
             sent_to_login = not login and wording.LOG_IN.search(path_of(reply.location))
             form_again = write.got_bare_page and (screen.errors or login)
             write = write.but(outcome="refused" if sent_to_login or form_again else "unknown")
-            self._session.ledger.note(write)
+            self._session.firewall.record(write)
         if write.outcome == "refused":
             if screen.is_login and not login:
                 raise LoggedOut(screen)
@@ -150,13 +150,13 @@ class WriteResults:
             return
         self.accepted.append((spec, write))
         if not step.searches:  # many lists are searched by POST, and the agent may need that again
-            self._session.ledger.not_again.add(write.digest)
+            self._session.firewall.forbid_repeat(write)
 
-    def salvage(self, step: SkillStep, allowance: Allowance, first: int) -> None:
+    def collect_interrupted(self, step: SkillStep, allowance: Allowance, first: int) -> None:
         """A step that was cut short may still have written, which the agent must not repeat."""
         self._session.surface.await_writes()
-        for write in (w for taken in self._session.trail.steps[first:] for w in taken.sent):
-            if write.outcome == "accepted" and (spec := allowance.admitted.get(write.id)):
+        for write in (w for taken in self._session.recorder.steps[first:] for w in taken.sent):
+            if write.outcome == "accepted" and (spec := allowance.spec_of(write)):
                 self._accept(spec, write, step)
 
     def shortfall(self, screen: Screen) -> tuple[Screen, str]:
@@ -170,8 +170,8 @@ class WriteResults:
             return screen, f"the page says {quote(errors[0])}"
         if problem := scenes.mismatch(goal, screen, values):
             return screen, str(problem)
-        if self._reservations:
-            return screen, self._reservations[0]
+        if self._warnings:
+            return screen, self._warnings[0]
         if lost := self._refused_on_the_way():
             return screen, f"{lost} was refused with {lost.reply}"
         if self.accepted:
@@ -188,7 +188,7 @@ class WriteResults:
 
     def _refused_on_the_way(self) -> Write | None:
         """On a page that saves each field as it is entered, an entry that never got saved."""
-        sent = [write for step in self._session.trail.steps for write in step.sent]
+        sent = [write for step in self._session.recorder.steps for write in step.sent]
         for at, write in enumerate(sent):
             later = (other for other in sent[at + 1 :] if other.outcome == "accepted")
             saved = any(other.data.keys() >= write.data.keys() for other in later)

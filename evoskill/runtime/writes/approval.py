@@ -9,7 +9,7 @@ from evoskill.model.risk import Risk
 from evoskill.model.task import Task
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.hooks import Approve
-from evoskill.store.approvals import Approvals
+from evoskill.store.store import ApprovalQueue
 from evoskill.surfaces.awaiting import resolve
 
 
@@ -21,7 +21,7 @@ class Approver:
         task: Task,
         redactor: Redactor,
         approve: Approve | None,
-        approvals: Approvals | None,
+        approvals: ApprovalQueue | None,
         picture: Callable[[], bytes | None],
     ) -> None:
         self._task, self._redactor, self._picture = task, redactor, picture

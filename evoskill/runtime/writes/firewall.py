@@ -1,218 +1,257 @@
-"""Every write of a run: whether it may leave, and its entry in the journal."""
+"""Whether a held write may leave, and its entry in the journal.
 
-import re
-from collections.abc import Callable, Iterator
+A background request always leaves. Any other must pass these checks, in order:
+
+1. The run has not been stopped.
+2. If a skill is running, its current step declares the write.
+3. It does not repeat, on the agent's behalf, a write that a skill has made.
+4. It is approved, if it is irreversible, may repeat an earlier run's, or follows a skill on trial.
+5. It is in the journal.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 
-from evoskill.model import template, wording
+from evoskill.model import wording
 from evoskill.model.redaction import Redactor
 from evoskill.model.risk import Risk, risk_of
 from evoskill.model.screen import Element
-from evoskill.model.skill import Skill
-from evoskill.model.template import Values
-from evoskill.model.urls import path_of
-from evoskill.model.write import Write, WriteSpec
+from evoskill.model.write import Write
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.recording.secrets import without_credentials
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
+from evoskill.runtime.writes.allowance import Allowance
 from evoskill.runtime.writes.approval import Approver
-from evoskill.store.journal import Journal
-
-
-@dataclass
-class Allowance:
-    """The writes that a running skill may make at its current step."""
-
-    skill: Skill
-    values: Values
-    unused: list[WriteSpec] = field(default_factory=list)
-    admitted: dict[str, WriteSpec] = field(default_factory=dict)
-    """By write id."""
-    seen: set[str] = field(default_factory=set)
-
-    def objection(self, write: Write) -> str:
-        self.seen.add(write.id)
-        addressed = [spec for spec in self.unused if spec.addresses(write, self.values)]
-        fitting = next((s for s in addressed if not s.mismatch(write, self.values)), None)
-        if fitting:
-            self.unused.remove(fitting)
-            self.admitted[write.id] = fitting
-        elif addressed:
-            return f"{write} {addressed[0].mismatch(write, self.values)}"
-        elif write.signature not in self.skill.incidental:
-            return f"{write} is not a write that this step declares"
-        return ""
-
-
-def _errand(write: Write) -> str:
-    """Tells apart the calls of one endpoint, such as "order.list" and "order.approve"."""
-    called = {v for v in write.data.values() if re.fullmatch(r"[A-Za-z]+[._][A-Za-z._]+", v)}
-    return f"{write.signature} {sorted(called)}"
+from evoskill.runtime.writes.background import BackgroundClassifier, RequestContext
+from evoskill.runtime.writes.irreversible import IrreversibleWrites
+from evoskill.store.journal import UnresolvedWrite
+from evoskill.store.store import WriteJournal
 
 
 class WriteFirewall:
+    """Decides on every write of one run. The rest of the run only tells it what has happened.
+
+    `journal` is None in a sandbox or a recording. `values` are the task's.
+    """
+
     def __init__(
         self,
-        trail: TrajectoryRecorder,
+        recorder: TrajectoryRecorder,
         redactor: Redactor,
-        consent: Approver,
-        journal: Journal | None,
+        approver: Approver,
+        journal: WriteJournal | None,
         halt: Callable[[RunHalted], None],
+        *,
+        origin: str,
+        values: Iterable[str],
+        irreversible: IrreversibleWrites,
     ) -> None:
-        self._trail, self._redactor, self._consent = trail, redactor, consent
+        self._recorder, self._redactor, self._approver = recorder, redactor, approver
         self._journal, self._halt = journal, halt
-        self._background: dict[str, bool] = {}
-        self._ambient: set[str] = set()
-        self._excused = 0
-        self.origin = ""
-        self.values: set[str] = set()
-        """The task's values, and all that was typed."""
-        self.allowance: Allowance | None = None
-        self.objections: dict[str, str] = {}
-        """Why each blocked write was blocked, by its id."""
-        self.irreversible: list[WriteSpec] = []
-        self.irreversible_patterns: list[str] = []
-        self.not_again: set[str] = set()
-        """Digests of the writes that a skill has made in this run."""
-        self.handed_over: set[str] = set()
-        """Those made before the agent was called, which no skill that it uses may repeat."""
-        self.doubtful: dict[str, str] = {}
-        """By digest, the earlier run that left such a write unknown."""
-        self.approved = False
-        """A person has approved the action under way."""
-        self._approved_at: int | None = None
-        self.confirm_each = False
-        self.closed = False
+        self._origin, self._values, self._irreversible = origin, set(values), irreversible
+        self._classifier = BackgroundClassifier()
+        self._background_depth = 0
+        self._allowance: Allowance | None = None
+        self._objections: dict[str, str] = {}  # by write id
+        self._already_sent: set[str] = set()  # digests
+        self._sent_before_handover: set[str] = set()  # digests
+        self._unresolved: dict[str, str] = {}  # digest -> the earlier run that left it unknown
+        self._approved = False
+        self._approved_at: int | None = None  # the index of the approved step
+        self._on_trial = False
+        self._closed = False
 
-    @property
-    def guarded_paths(self) -> list[str]:
-        """What must be held even while an agent drives the page itself."""
-        if self.confirm_each or self.not_again or self.doubtful or self._unjournalled:
-            return ["*"]
-        paths = [pattern.rpartition(" ")[2] for pattern in self.irreversible_patterns]
-        for spec in self.irreversible:
-            parts = template.parse(spec.path)
-            paths.append("".join(p if isinstance(p, str) and p.isascii() else "*" for p in parts))
-        return sorted(set(paths))
-
-    @property
-    def _unjournalled(self) -> str:
-        return self._journal.trouble if self._journal else ""
-
-    @contextmanager
-    def excusing(self) -> Iterator[None]:
-        """Loading a page, logging in and declining cookies are not the task's writes."""
-        self._excused += 1
-        try:
-            yield
-        finally:
-            self._excused -= 1
-
-    def grant(self) -> None:
-        """A person has approved the next action."""
-        self.approved, self._approved_at = True, len(self._trail.steps)
-
-    def move_on(self, control: Element | None) -> None:
-        """An approval ends with its write, unless that only fetched a page which asks again."""
-        since = [] if self._approved_at is None else self._trail.steps[self._approved_at :]
-        if writes := [write for step in since for write in step.sent]:
-            confirms = control is not None and wording.AFFIRM.search(control.title) is not None
-            self.approved = confirms and len(writes) == 1 and writes[0].got_bare_page
-            self._approved_at = self._approved_at if self.approved else None
-
-    def carries_value(self, write: Write) -> bool:
-        return any(value in self.values for value in write.fields.values() if len(value) > 1)
-
-    def _classed(self, write: Write) -> Write:
-        if write.id not in self._background:
-            self._background[write.id] = self._is_background(write)
-        return write.but(background=self._background[write.id])
-
-    def _is_background(self, write: Write) -> bool:
-        allowance = self.allowance
-        if self._known_irreversible(write) or (
-            allowance
-            and any(
-                not s.mismatch(write, allowance.values) and s.addresses(write, allowance.values)
-                for s in allowance.unused
-            )
-        ):
-            return write.only_reads
-        if write.background or write.only_reads or self._excused:
-            return True
-        if allowance and write.signature in allowance.skill.background:
-            return True
-        if self.carries_value(write) or risk_of("", [write.wording]) is Risk.IRREVERSIBLE:
-            return False
-        if self._trail.last is None:
-            self._ambient.add(_errand(write))
-        return write.looks_like_telemetry or _errand(write) in self._ambient
-
-    def _known_irreversible(self, write: Write) -> bool:
-        said = f"{write.method} {path_of(write.url)}"
-        return any(
-            fnmatchcase(said, p) or fnmatchcase(said, f"* {p}") for p in self.irreversible_patterns
-        ) or any(spec.is_like(write) for spec in self.irreversible)
-
-    def note(self, write: Write) -> None:
-        write = self._classed(write)
-        if not self._trail.put_write(write) and not write.background:
-            untold = f"{write} was sent before any input"
-            self._trail.note(unrecorded=sorted({*self._trail.run.unrecorded, untold}))
-        self.enter(write)
-
-    def enter(self, write: Write) -> None:
-        if self._journal and not write.background:
-            self._journal.enter(self._trail.run.id, self.origin, self._stored(write))
-
-    def _stored(self, write: Write) -> Write:
-        return without_credentials(self._redactor(write))
+    # The decision
 
     def vet(self, write: Write) -> bool:
-        write = self._classed(write)
+        """Whether a held write may leave. If not, `objection_to` says why."""
+        write = self._classify(write)
         if write.background:
             return True
+        if objection := self._objection(write):
+            self._objections[write.id] = objection
+            return False
         try:
-            objection = self._objection(write)
+            self._require_approval(write)
         except RunHalted as halt:
             self._halt(halt)
-            objection = halt.reason
-        if objection:
-            self.objections[write.id] = objection
+            self._objections[write.id] = halt.reason
             return False
-        self.note(write)
-        if self._unjournalled:
-            self.objections[write.id] = why = f"{write} was not sent: {self._unjournalled}"
-            self._halt(RunHalted("failed", why))
+        self.record(write)
+        if trouble := self._journal_trouble:
+            reason = f"{write} was not sent: {trouble}"
+            self._objections[write.id] = reason
+            self._halt(RunHalted("failed", reason))
             return False
         return True
 
-    def _objection(self, write: Write) -> str:
-        if self.closed:
+    def record(self, write: Write) -> None:
+        """Put a write, or its new outcome, in the trajectory and the journal."""
+        write = self._classify(write)
+        has_step = self._recorder.put_write(write)
+        if write.background:
+            return
+        if not has_step:
+            self._recorder.note_unrecorded(f"{write} was sent before any input")
+        if self._journal:
+            self._journal.enter(self._recorder.run.id, self._origin, self._as_stored(write))
+
+    def objection_to(self, write: Write) -> str | None:
+        """Why the write was blocked, if it was."""
+        return self._objections.get(write.id)
+
+    @property
+    def guarded_paths(self) -> list[str]:
+        """Globs for the writes that must be held even while an agent drives the page itself."""
+        if self._on_trial or self._already_sent or self._unresolved or self._journal_trouble:
+            return ["*"]
+        return self._irreversible.paths
+
+    # What the run knows
+
+    @property
+    def origin(self) -> str:
+        """The application that writes are journalled and approved for."""
+        return self._origin
+
+    def default_origin(self, origin: str) -> None:
+        """Take this origin if the run started on none, as on a blank page."""
+        self._origin = self._origin or origin
+
+    def add_values(self, *values: str) -> None:
+        """Note values that were given, typed or read. They mark a request as the task's."""
+        self._values.update(values)
+
+    def carries_value(self, write: Write) -> bool:
+        return any(value in self._values for value in write.fields.values() if len(value) > 1)
+
+    def guard_unresolved(self, writes: Iterable[UnresolvedWrite]) -> None:
+        """Ask before sending again a write that an earlier run may have made."""
+        self._unresolved = {write.digest: write.run_id for write in writes}
+
+    def forbid_repeat(self, write: Write) -> None:
+        """A skill has made this write, so the agent may not."""
+        self._already_sent.add(write.digest)
+
+    def hand_over(self) -> None:
+        """The agent takes over. No skill that it uses may repeat the writes made so far."""
+        self._sent_before_handover = set(self._already_sent)
+
+    def close(self) -> None:
+        """Block every write from now on."""
+        self._closed = True
+
+    # Who is acting
+
+    @contextmanager
+    def restricted_to(self, allowance: Allowance | None) -> Iterator[None]:
+        """Allow only what a skill declares. None lifts the restriction of an enclosing skill."""
+        outer, self._allowance = self._allowance, allowance
+        try:
+            yield
+        finally:
+            self._allowance = outer
+
+    @contextmanager
+    def as_background(self) -> Iterator[None]:
+        """For work that is not the task's: loading a page, logging in, declining cookies."""
+        self._background_depth += 1
+        try:
+            yield
+        finally:
+            self._background_depth -= 1
+
+    @contextmanager
+    def skill_on_trial(self, acted: Callable[[], bool]) -> Iterator[None]:
+        """Ask before every write: during the block, and after it too if the skill `acted`."""
+        before, self._on_trial = self._on_trial, True
+        try:
+            yield
+        finally:
+            if not acted():
+                self._on_trial = before
+
+    # The approval of an action
+
+    @property
+    def approved(self) -> bool:
+        """Whether a person has approved the action under way."""
+        return self._approved
+
+    def grant_approval(self) -> None:
+        """A person has approved the next action, and so its irreversible writes."""
+        self._approved, self._approved_at = True, len(self._recorder.steps)
+
+    def revoke_approval(self) -> None:
+        """The agent has turned to something other than what was approved."""
+        self._approved = False
+
+    def before_input(self, control: Element | None) -> None:
+        """End an approval whose write has been sent.
+
+        It lasts if that write only fetched a confirmation page, and `control` confirms.
+        """
+        if self._approved_at is None:
+            return
+        steps = self._recorder.steps[self._approved_at :]
+        writes = [write for step in steps for write in step.sent]
+        if not writes:
+            return
+        confirms = control is not None and wording.AFFIRM.search(control.title) is not None
+        self._approved = confirms and len(writes) == 1 and writes[0].got_bare_page
+        if not self._approved:
+            self._approved_at = None
+
+    def _classify(self, write: Write) -> Write:
+        allowance = self._allowance
+        declared = allowance is not None and allowance.expects(write)
+        learned = allowance is not None and allowance.knows_as_background(write)
+        context = RequestContext(
+            known_write=declared or self._irreversible.includes(write),
+            known_background=learned or self._background_depth > 0,
+            carries_value=self.carries_value(write),
+            before_any_input=self._recorder.last is None,
+        )
+        return self._classifier.classify(write, context)
+
+    def _objection(self, write: Write) -> str | None:
+        """Why the write may not leave even with an approval."""
+        if self._closed:
             return "the run has been stopped"
-        if self.allowance and (objection := self.allowance.objection(write)):
+        if self._allowance and (objection := self._allowance.objection(write)):
             return objection
-        stored = self._stored(write)
-        if write.digest in (self.handed_over if self.allowance else self.not_again):
+        # A skill may declare the same write twice, so only those from before the agent bind it.
+        if write.digest in (self._sent_before_handover if self._allowance else self._already_sent):
             return f"{write} was already made by a skill in this run, and is not sent twice"
-        risk, why = risk_of("", [write.wording]), ""
-        if earlier := self.doubtful.pop(stored.digest, None):
-            why = f", which run {earlier} may already have made"
-        elif self.confirm_each:
-            why = ", with a skill on trial"
-        if why or (
-            not self.approved and (risk is Risk.IRREVERSIBLE or self._known_irreversible(write))
-        ):
-            risk = Risk.IRREVERSIBLE if self._known_irreversible(write) else risk
-            last = self._trail.last
-            self._consent.require(
-                self.origin, write.signature + why, f"Send {write}{why}", risk,
+        return None
+
+    def _require_approval(self, write: Write) -> None:
+        """Ask if the write needs it. Raises RunHalted unless the answer is yes."""
+        stored, last = self._as_stored(write), self._recorder.last
+        known = self._irreversible.includes(write)
+        risk = Risk.IRREVERSIBLE if known else risk_of("", [write.wording])
+
+        def ask(why: str = "") -> None:
+            # Standing approvals hash the subject, so its wording must not change.
+            self._approver.require(
+                self._origin, write.signature + why, f"Send {write}{why}", risk,
                 values=stored.data, record=last.screen.record(last.target) if last else "",
             )  # fmt: skip
-            if not why and last:
+
+        if earlier_run := self._unresolved.pop(stored.digest, None):
+            ask(f", which run {earlier_run} may already have made")
+            if self._journal:
+                self._journal.settle(earlier_run)
+        elif self._on_trial:
+            ask(", with a skill on trial")
+        elif risk is Risk.IRREVERSIBLE and not self._approved:
+            ask()
+            if last:
                 self._approved_at = last.index
-            if earlier and self._journal:
-                self._journal.settle(earlier)
-        return ""
+
+    @property
+    def _journal_trouble(self) -> str:
+        return self._journal.trouble if self._journal else ""
+
+    def _as_stored(self, write: Write) -> Write:
+        return without_credentials(self._redactor(write))

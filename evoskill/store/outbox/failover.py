@@ -7,12 +7,14 @@ spares each step a timeout.
 import logging
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from evoskill.errors import LibraryError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.base import Data
+from evoskill.model.recording import Exchange
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run, Step
 from evoskill.model.write import Write
@@ -24,47 +26,47 @@ from evoskill.store.outbox.flush import FILE, JournalEntry, SkillOutcomeRecord
 from evoskill.store.outbox.spool import Outbox, SpooledRun
 from evoskill.store.runs import download_name, packed, screenshot_name
 from evoskill.store.sql.database import UnavailableError
-from evoskill.store.store import Store
+from evoskill.store.store import RecordingSink, Store
 
 log = logging.getLogger("evoskill")
 T = TypeVar("T")
 
 
-class RunStore:
+class FailoverStore:
     """Stands for a `Store`, in all that a run asks of one. `store` is None if it is away."""
 
-    def __init__(self, store: Store | None, standby: Outbox, settings: Settings) -> None:
-        self.store, self.standby, self.away = store, standby, store is None
-        self.parcel: SpooledRun | None = None
+    def __init__(self, store: Store | None, outbox: Outbox, settings: Settings) -> None:
+        self.store, self.outbox, self.offline = store, outbox, store is None
+        self.spooled: SpooledRun | None = None
         self.runs, self.journal, self.approvals = _Runs(self), _Journal(self), _Approvals(self)
         self.skills = _Skills(self, settings.frozen)
-        self.recordings = store.recordings if store else _NoRecordings()
+        self.recordings: RecordingSink = store.recordings if store else _OfflineRecordings()
 
-    def ask(self, work: Callable[[Store], T], otherwise: Callable[[], T]) -> T:
-        if self.store and not self.away:
+    def try_store(self, work: Callable[[Store], T], otherwise: Callable[[], T]) -> T:
+        if self.store and not self.offline:
             try:
                 return work(self.store)
             except LibraryError as error:
-                self.go_on_without(error)
+                self.go_offline(error)
         return otherwise()
 
-    def go_on_without(self, error: Exception) -> None:
-        if not self.away:
-            self.away = True
+    def go_offline(self, error: Exception) -> None:
+        if not self.offline:
+            self.offline = True
             warn_unavailable(error)
             if self.runs.run:
-                self.keep(flush.RUN, self.runs.run, durable=True)
+                self.spool(flush.RUN, self.runs.run, durable=True)
 
-    def keep(self, name: str, record: Data | bytes, *, durable: bool = False) -> bool:
-        self.parcel = self.parcel or self.standby.new_parcel()
+    def spool(self, name: str, record: Data | bytes, *, durable: bool = False) -> bool:
+        self.spooled = self.spooled or self.outbox.new_spooled_run()
         try:
             data = record if isinstance(record, bytes) else packed(record)
-            self.parcel.put(name, data, durable=durable)
+            self.spooled.put(name, data, durable=durable)
         except OSError as error:
-            if self.away:
+            if self.offline:
                 self.journal.trouble = (
                     "it cannot be journalled, neither in the library nor in "
-                    f"{self.standby.folders[-1]} ({error.strerror})"
+                    f"{self.outbox.folders[-1]} ({error.strerror})"
                 )
             return False
         return True
@@ -79,9 +81,9 @@ def warn_unavailable(error: Exception) -> None:
 
 
 class _Runs:
-    def __init__(self, of: RunStore) -> None:
-        self._of, self._steps = of, dict[int, Step]()
-        self._files = of.store.files if of.store else None
+    def __init__(self, failover: FailoverStore) -> None:
+        self._failover, self._steps = failover, dict[int, Step]()
+        self._files = failover.store.files if failover.store else None
         self.run: Run | None = None
 
     def as_saved(self) -> Run | None:
@@ -91,20 +93,22 @@ class _Runs:
         self.run = bare = run.but(steps=[])
         self._steps.update((step.index, step) for step in run.steps)
 
-        def keep() -> None:
+        def spool() -> None:
             for step in run.steps:
-                self._keep(step)
-            self._of.keep(flush.RUN, bare, durable=True)
+                self._spool(step)
+            self._failover.spool(flush.RUN, bare, durable=True)
 
-        self._of.ask(lambda store: store.runs.save(run), keep)
-        self._of.journal.note_again()
+        self._failover.try_store(lambda store: store.runs.save(run), spool)
+        self._failover.journal.refresh_notes()
 
     def save_step(self, run_id: str, step: Step) -> None:
         self._steps[step.index] = step
-        self._of.ask(lambda store: store.runs.save_step(run_id, step), lambda: self._keep(step))
+        self._failover.try_store(
+            lambda store: store.runs.save_step(run_id, step), lambda: self._spool(step)
+        )
 
-    def _keep(self, step: Step) -> None:
-        self._of.keep(f"{flush.STEP}{step.index:06}", step)
+    def _spool(self, step: Step) -> None:
+        self._failover.spool(f"{flush.STEP}{step.index:06}", step)
 
     def save_screenshot(self, run_id: str, index: int, jpeg: bytes) -> None:
         self._put_file(screenshot_name(run_id, index), jpeg)
@@ -120,129 +124,133 @@ class _Runs:
             except OSError as error:
                 log.warning("Screenshots wait on this machine: %s", error)
                 self._files = None
-        if self._of.parcel:
-            self._of.parcel.remove(FILE + name)
-        self._of.keep(FILE + name, data)
+        if self._failover.spooled:
+            self._failover.spooled.remove(FILE + name)
+        self._failover.spool(FILE + name, data)
         return None
 
     def download_path(self, run_id: str, name: str) -> Path:
-        if store := self._of.store:
+        if store := self._failover.store:
             with suppress(OSError):
                 path = store.runs.download_path(run_id, name)
                 return private_folder(path.parent) / path.name
-        return self._of.standby.downloads / download_name(run_id, name)
+        return self._failover.outbox.downloads / download_name(run_id, name)
 
     def forget_replaced(self) -> None:
-        self._of.ask(lambda store: store.runs.forget_replaced(), lambda: None)
+        self._failover.try_store(lambda store: store.runs.forget_replaced(), lambda: None)
 
 
 class _Journal:
-    def __init__(self, of: RunStore) -> None:
-        self._of, self.trouble = of, ""
+    def __init__(self, failover: FailoverStore) -> None:
+        self._failover, self.trouble = failover, ""
         self._entered: dict[str, JournalEntry] = {}
         self._settled: set[str] = set()
 
     def enter(self, run_id: str, origin: str, write: Write) -> None:
-        of, entry = self._of, JournalEntry(run_id=run_id, origin=origin, write=write)
+        failover, entry = self._failover, JournalEntry(run_id=run_id, origin=origin, write=write)
         if self._entered.get(write.id) == entry:
             return
 
-        def keep() -> None:
-            if of.keep(flush.ENTRY + write.id, entry, durable=True):
+        def spool() -> None:
+            if failover.spool(flush.ENTRY + write.id, entry, durable=True):
                 self.trouble = ""
 
-        of.ask(lambda store: store.journal.enter(run_id, origin, write), keep)
+        failover.try_store(lambda store: store.journal.enter(run_id, origin, write), spool)
         if not self.trouble:
             self._entered[write.id] = entry
             self._note(entry)
 
     def _note(self, entry: JournalEntry) -> None:
         """Even while the library is there: this process may be dead by the time it has gone."""
-        if run := self._of.runs.run:
-            standby = self._of.standby
-            change = standby.note_doubt if in_doubt(entry.write) else standby.forget_doubt
+        if run := self._failover.runs.run:
+            outbox = self._failover.outbox
+            change = outbox.note_doubt if in_doubt(entry.write) else outbox.forget_doubt
             change(entry.doubt(run.task))
 
-    def _open(self) -> list[JournalEntry]:
+    def _unresolved(self) -> list[JournalEntry]:
         return [entry for entry in self._entered.values() if in_doubt(entry.write)]
 
-    def note_again(self) -> None:
+    def refresh_notes(self) -> None:
         """A note holds the task, from which a secret may have been taken since."""
-        for entry in self._open():
+        for entry in self._unresolved():
             self._note(entry)
 
     def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
-        standby = self._of.standby
-        known = self._of.ask(lambda store: flush.refresh_notes(store, standby), standby.doubts)
+        outbox = self._failover.outbox
+        known = self._failover.try_store(
+            lambda store: flush.refresh_notes(store, outbox), outbox.doubts
+        )
         return [
             doubt
-            for doubt in flush.with_undelivered(known, standby)
+            for doubt in flush.with_undelivered(known, outbox)
             if doubt.run_id not in self._settled and (origins is None or doubt.origin in origins)
         ]
 
     def settle(self, run_id: str) -> None:
-        of = self._of
-        if of.runs.run and run_id == of.runs.run.id and not (self._open() or of.away):
+        failover = self._failover
+        if (
+            failover.runs.run
+            and run_id == failover.runs.run.id
+            and not (self._unresolved() or failover.offline)
+        ):
             return
 
-        def keep() -> None:
-            of.keep(flush.SETTLED + run_id, b"", durable=True)
+        def spool() -> None:
+            failover.spool(flush.SETTLED + run_id, b"", durable=True)
 
-        of.ask(lambda store: store.journal.settle(run_id), keep)
+        failover.try_store(lambda store: store.journal.settle(run_id), spool)
         self._settled.add(run_id)
-        for doubt in of.standby.doubts():
+        for doubt in failover.outbox.doubts():
             if doubt.run_id == run_id:
-                of.standby.forget_doubt(doubt)
+                failover.outbox.forget_doubt(doubt)
 
 
 class _Approvals:
-    def __init__(self, of: RunStore) -> None:
-        self._of = of
+    def __init__(self, failover: FailoverStore) -> None:
+        self._failover = failover
 
     def use(self, request: ApprovalRequest) -> bool:
         """An approval that cannot be read, and used up, is none."""
-        return self._of.ask(lambda store: store.approvals.use(request), lambda: False)
+        return self._failover.try_store(lambda store: store.approvals.use(request), lambda: False)
 
     def queue(self, request: ApprovalRequest) -> str:
-        def keep() -> str:
+        def spool() -> str:
             if request.screenshot:
-                self._of.keep(flush.PICTURE + request.id, request.screenshot)
-            self._of.keep(flush.REQUEST + request.id, request, durable=True)
+                self._failover.spool(flush.PICTURE + request.id, request.screenshot)
+            self._failover.spool(flush.REQUEST + request.id, request, durable=True)
             log.warning(
                 "Request %s reaches `evoskill review` once the library is back.", request.id
             )
             return request.id
 
-        return self._of.ask(lambda store: store.approvals.queue(request), keep)
+        return self._failover.try_store(lambda store: store.approvals.queue(request), spool)
 
 
 class _Skills:
     """Skills are the library's alone: what must have an answer raises while it is away."""
 
-    def __init__(self, of: RunStore, frozen: bool) -> None:
-        self._of, self.frozen = of, frozen
+    def __init__(self, failover: FailoverStore, frozen: bool) -> None:
+        self._failover, self.frozen = failover, frozen
 
     def note_use(self, ids: Collection[str]) -> None:
-        self._of.ask(lambda store: store.skills.note_use(ids), lambda: None)
+        self._failover.try_store(lambda store: store.skills.note_use(ids), lambda: None)
 
-    def record(self, skill_id: str, run_id: str, *, succeeded: bool, **more: Any) -> StoredSkill:
-        def keep() -> StoredSkill:
+    def record(
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
+    ) -> StoredSkill:
+        def spool() -> StoredSkill:
             verdict = SkillOutcomeRecord(skill=skill_id, succeeded=succeeded)
-            self._of.keep(flush.VERDICT + skill_id, verdict, durable=True)
+            self._failover.spool(flush.VERDICT + skill_id, verdict, durable=True)
             raise UnavailableError("the library is unavailable")
 
-        return self._of.ask(
-            lambda store: store.skills.record(skill_id, run_id, succeeded=succeeded, **more), keep
+        return self._failover.try_store(
+            lambda store: store.skills.record(skill_id, run_id, succeeded=succeeded, began=began),
+            spool,
         )
 
-    def __getattr__(self, name: str) -> Any:
-        if self._of.store is None:
-            raise UnavailableError("the library is unavailable")
-        return getattr(self._of.store.skills, name)
 
-
-class _NoRecordings:
+class _OfflineRecordings:
     """Unlike screenshots they do not wait here: nothing would bound their size."""
 
-    def save(self, *_: object) -> None:
+    def save(self, run_id: str, exchanges: list[Exchange]) -> None:
         raise OSError("the library is unavailable")

@@ -39,72 +39,72 @@ class SkillOutcomeRecord(Data):
     succeeded: bool
 
 
-def _unpacked(parcel: SpooledRun, start: str, kind: type[T]) -> Iterator[T]:
-    for name, data in parcel.records(start).items():
+def _unpacked(spooled: SpooledRun, start: str, kind: type[T]) -> Iterator[T]:
+    for name, data in spooled.records(start).items():
         try:
             yield kind.model_validate_json(gzip.decompress(data))
         except (ValueError, OSError, EOFError, zlib.error):
             log.warning("The record %s, kept while the library was away, is damaged.", name)
 
 
-def _settled(parcel: SpooledRun) -> list[str]:
-    return [name.removeprefix(SETTLED) for name in parcel.records(SETTLED)]
+def _settled(spooled: SpooledRun) -> list[str]:
+    return [name.removeprefix(SETTLED) for name in spooled.records(SETTLED)]
 
 
-def with_undelivered(doubts: list[UnresolvedWrite], standby: Outbox) -> list[UnresolvedWrite]:
+def with_undelivered(doubts: list[UnresolvedWrite], outbox: Outbox) -> list[UnresolvedWrite]:
     """The writes in doubt, as they will be when every parcel has been delivered."""
     by_write = {doubt.write_id: doubt for doubt in doubts}
-    for parcel in standby.parcels():
-        run = next(_unpacked(parcel, RUN, Run), None)
-        for entry in _unpacked(parcel, ENTRY, JournalEntry):
+    for spooled in outbox.spooled_runs():
+        run = next(_unpacked(spooled, RUN, Run), None)
+        for entry in _unpacked(spooled, ENTRY, JournalEntry):
             by_write[entry.write.id] = entry.doubt(run.task if run else StoredTask(text=""))
             if not in_doubt(entry.write):
                 del by_write[entry.write.id]
-        settled = _settled(parcel)
+        settled = _settled(spooled)
         by_write = {id_: doubt for id_, doubt in by_write.items() if doubt.run_id not in settled}
     return list(by_write.values())
 
 
-def refresh_notes(store: Store, standby: Outbox) -> list[UnresolvedWrite]:
+def refresh_notes(store: Store, outbox: Outbox) -> list[UnresolvedWrite]:
     """The library's writes in doubt, which are also noted on this machine."""
-    noted = standby.doubts()  # first: what another process notes meanwhile is not ours to forget
+    noted = outbox.doubts()  # first: what another process notes meanwhile is not ours to forget
     doubts = store.journal.doubts(None)
     for doubt in noted:
         if doubt not in doubts:
-            standby.forget_doubt(doubt)
+            outbox.forget_doubt(doubt)
     for doubt in doubts:
         if doubt not in noted:
-            standby.note_doubt(doubt)
+            outbox.note_doubt(doubt)
     return doubts
 
 
 def deliver_records(
-    parcel: SpooledRun,
+    spooled: SpooledRun,
     store: Store,
-    standby: Outbox,
+    outbox: Outbox,
     count: Callable[[Run, list[SkillOutcomeRecord]], None],
 ) -> None:
     """`count` draws the consequences of the run, before its records leave the parcel."""
-    names = parcel.records(RUN, STEP, ENTRY, SETTLED, REQUEST, PICTURE, VERDICT)
+    names = spooled.records(RUN, STEP, ENTRY, SETTLED, REQUEST, PICTURE, VERDICT)
     if not names:
         return
-    run = next(_unpacked(parcel, RUN, Run), None)
+    run = next(_unpacked(spooled, RUN, Run), None)
     if run:
-        store.runs.catch_up(run.but(steps=list(_unpacked(parcel, STEP, Step))))
-    for entry in _unpacked(parcel, ENTRY, JournalEntry):
+        store.runs.catch_up(run.but(steps=list(_unpacked(spooled, STEP, Step))))
+    for entry in _unpacked(spooled, ENTRY, JournalEntry):
         store.journal.enter(entry.run_id, entry.origin, entry.write)
-    for run_id in _settled(parcel):
+    for run_id in _settled(spooled):
         store.journal.settle(run_id)
-    for request in _unpacked(parcel, REQUEST, ApprovalRequest):
+    for request in _unpacked(spooled, REQUEST, ApprovalRequest):
         try:
             store.approvals.get(request.id)
         except NotFoundError:
             store.approvals.queue(request.but(screenshot=names.get(PICTURE + request.id)))
     if run:
-        count(store.runs.amend(run.id), list(_unpacked(parcel, VERDICT, SkillOutcomeRecord)))
-    refresh_notes(store, standby)
+        count(store.runs.amend(run.id), list(_unpacked(spooled, VERDICT, SkillOutcomeRecord)))
+    refresh_notes(store, outbox)
     for name in names:
-        parcel.remove(name)
+        spooled.remove(name)
 
 
 def put_file(files: Files, name: str, data: bytes) -> None:
@@ -115,7 +115,7 @@ def put_file(files: Files, name: str, data: bytes) -> None:
         files.delete(name)
 
 
-def deliver_files(parcel: SpooledRun, store: Store) -> None:
-    for name, data in parcel.records(FILE).items():
+def deliver_files(spooled: SpooledRun, store: Store) -> None:
+    for name, data in spooled.records(FILE).items():
         put_file(store.files, name.removeprefix(FILE), data)
-        parcel.remove(name)
+        spooled.remove(name)

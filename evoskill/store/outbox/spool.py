@@ -107,10 +107,10 @@ class SpooledRun:
 class Outbox:
     """In the library's folder, so that it travels with it, or else in the user's own."""
 
-    def __init__(self, places: StorageLocation) -> None:
-        self._file, self._own = places.file, places.state / "standby"
-        self._beside = places.folder / "standby"
-        self.downloads = places.state
+    def __init__(self, location: StorageLocation) -> None:
+        self._file, self._own = location.file, location.state / "standby"
+        self._beside = location.folder / "standby"
+        self.downloads = location.state
 
     @property
     def folders(self) -> list[Path]:
@@ -119,25 +119,25 @@ class Outbox:
                 return [self._beside, self._own]
         return [self._own]
 
-    def _parcel(self, name: str) -> SpooledRun:
+    def _spooled(self, name: str) -> SpooledRun:
         return SpooledRun([folder / "runs" / name for folder in self.folders])
 
-    def new_parcel(self) -> SpooledRun:
-        return self._parcel(f"{time_ns()}-{new_id()}")
+    def new_spooled_run(self) -> SpooledRun:
+        return self._spooled(f"{time_ns()}-{new_id()}")
 
-    def parcels(self) -> list[SpooledRun]:
+    def spooled_runs(self) -> list[SpooledRun]:
         """The oldest first."""
         names: set[str] = set()
         for folder in self.folders:
             with suppress(OSError):
                 names.update(path.name for path in (folder / "runs").iterdir() if path.is_dir())
-        return [self._parcel(name) for name in sorted(names)]
+        return [self._spooled(name) for name in sorted(names)]
 
     def unclaimed(self) -> Iterator[SpooledRun]:
-        for parcel in self.parcels():
-            with closing(parcel):
-                if parcel.claim():
-                    yield parcel
+        for spooled in self.spooled_runs():
+            with closing(spooled):
+                if spooled.claim():
+                    yield spooled
 
     def _notes(self, kind: str) -> dict[str, bytes]:
         return _read(found for folder in self.folders for found in _contents(folder / kind))

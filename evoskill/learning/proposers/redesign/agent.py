@@ -6,12 +6,7 @@ from dataclasses import dataclass, field
 
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.errors import Unlearnable
-from evoskill.learning.proposers.redesign.matching import (
-    MIN_SCORE,
-    SURE_SCORE,
-    TargetMatcher,
-    is_riskier,
-)
+from evoskill.learning.proposers.redesign.matching import LEAST, SURE, TargetMatcher, is_riskier
 from evoskill.learning.proposers.redesign.options import StepOption, StepOptions, shortcuts
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import lists, template
@@ -23,18 +18,16 @@ from evoskill.model.trajectory import Step
 from evoskill.model.urls import path_of, path_pattern
 from evoskill.providers.text_encoder import TextEncoder
 from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
 from evoskill.runtime.errors import RunHalted, SkillStopped
-from evoskill.runtime.locate.locator import Locator
-from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.skills.branches import Branches
-from evoskill.runtime.skills.executor import Executor
 from evoskill.surfaces.protocol import SurfaceError
 
 Choice = tuple[int, str, str]
 """The place of an old step, the screen's path, and the name of a way."""
 
-_DEPTH, _TRIES = 2, 8
+_MAX_DEPTH, _MAX_TRIES = 2, 8
 _SETTLED, _DEBOUNCE = 0.7, 1.5
 
 
@@ -42,12 +35,12 @@ _SETTLED, _DEBOUNCE = 0.7, 1.5
 class Notes:
     """What the runs of one adaptation tell the next."""
 
-    duds: set[Choice] = field(default_factory=set)
+    dead_ends: set[Choice] = field(default_factory=set)
     """They showed nothing, or could not be taken."""
     proven: set[Choice] = field(default_factory=set)
 
 
-class _Spoiled(Exception):
+class _CannotUndo(Exception):
     """A dud could not be taken back, so the run proves nothing."""
 
 
@@ -55,9 +48,9 @@ class MigrationAgent:
     """For one run. At each step it takes the most promising way that is not `barred`."""
 
     def __init__(
-        self, old: Skill, encoder: TextEncoder, notes: Notes, barred: Collection[Choice]
+        self, old: Skill, encoder: TextEncoder, notes: Notes, excluded: Collection[Choice]
     ) -> None:
-        self._old, self._encoder, self._notes, self._barred = old, encoder, notes, barred
+        self._old, self._encoder, self._notes, self._excluded = old, encoder, notes, excluded
         self.taken: list[tuple[Choice, float | None]] = []
         """Each with its lead over the next best way, if there was one."""
         self.strayed = self.spoiled = False
@@ -65,122 +58,129 @@ class MigrationAgent:
         self._form = ""
 
     def __call__(self, episode: Episode) -> None:
-        self._session = session = episode._session
+        self._driver = driver = DriverAccess(episode)
         self._bound = bound = BoundSkill.to(episode.task, self._old, "", "adapting")
-        self._executor, branches = Executor(session, bound, unproven=True), Branches(bound.values)
+        self._executor, branches = driver.draft_executor(bound), Branches(bound.values)
         try:
-            inside = not session.look().is_login
+            logged_in = not driver.look().is_login
             steps = lists.unrolled(self._old.steps, self._old.parameters, bound.values)
-            self._steps = [step for step in steps if not (step.login and inside)]
+            self._steps = [step for step in steps if not (step.login and logged_in)]
             for at, step in enumerate(self._steps):
-                writes = [write for taken in session.trail.steps for write in taken.sent]
+                writes = [write for taken in driver.steps for write in taken.sent]
                 refused = bool(writes) and writes[-1].outcome == "refused"
-                if branches.takes(step, session.look(), refused=refused) and not self._do(at):
+                if branches.takes(step, driver.look(), refused=refused) and not self._migrate_step(
+                    at
+                ):
                     return
-        except _Spoiled:
+        except _CannotUndo:
             self.spoiled = True
         except (SkillStopped, RunHalted, SurfaceError):
             pass  # the check judges what was done
 
-    def _do(self, at: int) -> bool:
-        step, first = self._steps[at], len(self._session.trail.steps)
+    def _migrate_step(self, at: int) -> bool:
+        step, first = self._steps[at], len(self._driver.steps)
         if step.target is None or step.optional or step.target.nth:
             self._run(step)
             return True
         self._await_list(step, step.target)
-        if not self._take(at, self._sought(step, step.target)):
+        if not self._take(at, self._matcher(step, step.target)):
             return False
         if step.writes and step.kind == "click" and not (step.tentative or step.login):
             self._confirm(at, step.target, first)
         return True
 
-    def _sought(self, step: SkillStep, target: Target) -> TargetMatcher:
-        readings = {k: v for k, v in self._session.outputs.items() if isinstance(v, str)}
+    def _matcher(self, step: SkillStep, target: Target) -> TargetMatcher:
+        readings = {k: v for k, v in self._driver.outputs.items() if isinstance(v, str)}
         values = without_secrets(readings | self._bound.values)
         return TargetMatcher(step, target, values, self._encoder, self._form)
 
     @property
     def _typed(self) -> Step | None:
-        last = self._session.trail.last
-        return last if last and last.action.kind == "fill" else None
+        steps = self._driver.steps
+        return steps[-1] if steps and steps[-1].action.kind == "fill" else None
 
     def _await_list(self, step: SkillStep, target: Target) -> None:
         """Let a list answer what was typed, and then go on to the task's record."""
-        session, typed = self._session, self._typed
-        screen, patience = session.look(), Waiter(session)
+        driver, typed = self._driver, self._typed
+        screen, waiter = driver.look(), driver.waiter()
         listed = bool(target.parameters and (target.row or target.column or step.seek))
         if typed and (listed or step.scene.query):
-            while screen.url == typed.screen.url and (later := patience.wait(screen, _DEBOUNCE)):
+            while screen.url == typed.screen.url and (later := waiter.wait(screen, _DEBOUNCE)):
                 screen = later
-        sought = self._sought(step, target)
-        locator = Locator(session, self._bound, step.but(seek=["scroll", "page"]))
+        matcher = self._matcher(step, target)
+        locator = driver.locator(self._bound, step.but(seek=["scroll", "page"]))
         while listed and not any(
-            sought.concerns(screen, e) for e in (screen.shown if target.column else screen.elements)
+            matcher.concerns(screen, e)
+            for e in (screen.shown if target.column else screen.elements)
         ):
-            if (later := locator.seek_on(screen) or patience.wait(screen, _SETTLED)) is None:
+            if (later := locator.seek_on(screen) or waiter.wait(screen, _SETTLED)) is None:
                 break
             screen = later
 
     def _take(
-        self, at: int, sought: TargetMatcher, before: Screen | None = None, *,
-        least: float = MIN_SCORE, depth: int = 0, of_record: bool = True,
+        self, at: int, matcher: TargetMatcher, before: Screen | None = None, *,
+        least: float = LEAST, depth: int = 0, of_record: bool = True,
     ) -> bool:  # fmt: skip
         """Given the screen `before`, only what has appeared since is looked at."""
         known = {e.ref for e in before.shown} if before else set()
 
-        def ways_on(screen: Screen) -> list[tuple[Choice, StepOption]]:
-            ways = StepOptions(sought, screen, known)
-            found = [way for way in ways.on_screen(of_record=of_record) if way.promise >= least]
+        def options_on(screen: Screen) -> list[tuple[Choice, StepOption]]:
+            options = StepOptions(matcher, screen, known)
+            found = [
+                option
+                for option in options.on_screen(of_record=of_record)
+                if option.promise >= least
+            ]
             if before is None:
-                later = [self._sought(s, s.target) for s in self._steps[at + 1 :] if s.target]
-                found += shortcuts(screen, [sought, *later], typed=self._typed is not None)
-                found += ways.further()
+                later = [self._matcher(s, s.target) for s in self._steps[at + 1 :] if s.target]
+                found += shortcuts(screen, [matcher, *later], typed=self._typed is not None)
+                found += options.further()
             if before is None or path_of(before.url) != path_of(screen.url):
-                found += ways.unopened()
-            usable = [way for way in found if way.reveals is None or depth < _DEPTH]
-            return self._ranked(at, path_pattern(screen.url, sought.values), usable)
+                found += options.unopened()
+            usable = [option for option in found if option.reveals is None or depth < _MAX_DEPTH]
+            return self._ranked(at, path_pattern(screen.url, matcher.values), usable)
 
-        for _ in range(_TRIES):
-            screen, patience = self._session.look(), Waiter(self._session)
-            ways = ways_on(screen)
-            while not (ways and ways[0][1].promise >= SURE_SCORE) and (
-                later := patience.wait(screen, _SETTLED)
+        for _ in range(_MAX_TRIES):
+            screen, waiter = self._driver.look(), self._driver.waiter()
+            options = options_on(screen)
+            while not (options and options[0][1].promise >= SURE) and (
+                later := waiter.wait(screen, _SETTLED)
             ):
-                ways, screen = ways if later == screen else ways_on(later), later
-            if not ways:
+                options, screen = options if later == screen else options_on(later), later
+            if not options:
                 break
-            (choice, way), *others = ways
-            mark, first = len(self.taken), len(self._session.trail.steps)
-            self.taken.append((choice, way.promise - others[0][1].promise if others else None))
-            if self._try(way, screen, sought) and (
-                way.reveals is None
+            (choice, option), *others = options
+            mark, first = len(self.taken), len(self._driver.steps)
+            self.taken.append((choice, option.promise - others[0][1].promise if others else None))
+            if self._try(option, screen, matcher) and (
+                option.reveals is None
                 or self._take(
-                    at, sought, screen, least=way.reveals, depth=depth + 1,
-                    of_record=of_record and not (way.element and way.element.column),
+                    at, matcher, screen, least=option.reveals, depth=depth + 1,
+                    of_record=of_record and not (option.element and option.element.column),
                 )
             ):  # fmt: skip
                 return True
             del self.taken[mark:]
-            self._notes.duds.add(choice)
-            self._take_back(screen, way.element, first)
+            self._notes.dead_ends.add(choice)
+            self._undo(screen, option.element, first)
         return False
 
     def _ranked(
-        self, at: int, path: str, ways: Sequence[StepOption]
+        self, at: int, path: str, options: Sequence[StepOption]
     ) -> list[tuple[Choice, StepOption]]:
         ranked: dict[Choice, StepOption] = {}
-        for way in sorted(ways, key=lambda way: -way.promise):
-            choice = (at, path, way.name)
-            if choice not in self._barred and choice not in self._notes.duds:
+        for option in sorted(options, key=lambda option: -option.promise):
+            choice = (at, path, option.name)
+            if choice not in self._excluded and choice not in self._notes.dead_ends:
                 proven = choice in self._notes.proven
-                ranked.setdefault(choice, way._replace(promise=way.promise + SURE_SCORE * proven))
+                ranked.setdefault(choice, option._replace(promise=option.promise + SURE * proven))
         return sorted(ranked.items(), key=lambda pair: -pair[1].promise)
 
-    def _try(self, way: StepOption, screen: Screen, sought: TargetMatcher) -> bool:
-        step, e = way.step, way.element
+    def _try(self, option: StepOption, screen: Screen, matcher: TargetMatcher) -> bool:
+        step, e = option.step, option.element
         try:
             if step and e:
-                target = describe_target(screen, e, sought.values, reading=step.kind == "read")
+                target = describe_target(screen, e, matcher.values, reading=step.kind == "read")
                 step = step.but(target=target, seek=[], tab=screen.tab)
             if step:
                 self._run(step)
@@ -192,26 +192,26 @@ class MigrationAgent:
 
     def _run(self, step: SkillStep) -> None:
         """A question that is new, or worded anew, is answered as the step meant it."""
-        session, first = self._session, len(self._session.trail.steps)
+        driver, first = self._driver, len(self._driver.steps)
         step = step.but(scene=Scene(), changes=False, when=None, calls="")
         try:
-            self._executor.run(session.look(), [step])
+            self._executor.run(driver.look(), [step])
         except SkillStopped:
-            asked = [d for taken in session.trail.steps[first:] for d in taken.dialogs]
+            asked = [d for taken in driver.steps[first:] for d in taken.dialogs]
             meant = step.dialogs[0].accepted if step.dialogs else bool(step.writes)
             if len(asked) != 1 or not meant or is_riskier(step, asked[0].message):
                 raise
             answer = step.dialogs[0].answer if step.dialogs else ""
             message = template.literal(asked[0].message)
             dialog = asked[0].but(message=message, accepted=True, answer=answer)
-            self._executor.run(session.look(), [step.but(dialogs=[dialog])])
+            self._executor.run(driver.look(), [step.but(dialogs=[dialog])])
 
-    def _take_back(self, before: Screen, used: Element | None, first: int) -> None:
-        session = self._session
-        since, screen = session.trail.steps[first:], session.look()
+    def _undo(self, before: Screen, used: Element | None, first: int) -> None:
+        driver = self._driver
+        since, screen = driver.steps[first:], driver.look()
         self.strayed |= bool(since)
         if any(step.sent for step in since):
-            raise _Spoiled
+            raise _CannotUndo
         undoing = [Action(kind="back")]
         if path_of(screen.url) == path_of(before.url):
             tab = next((e for e in before.controls if e.role == "tab" and e.current), None)
@@ -222,23 +222,23 @@ class MigrationAgent:
             element = screen.element(action.ref or "")
             if screen.shape != before.shape and (element or not action.ref):
                 with suppress(SurfaceError):
-                    screen = session.perform("guard", action, screen, element)
+                    screen = driver.undo(action, screen, element)
         if not screen.shape >= before.shape:
-            raise _Spoiled
+            raise _CannotUndo
 
     def _confirm(self, at: int, target: Target, first: int) -> None:
         """A write that used to leave at once may now be asked about first."""
-        session, step = self._session, self._steps[at]
-        taken = session.trail.steps[first:]
+        driver, step = self._driver, self._steps[at]
+        taken = driver.steps[first:]
         if not taken:
             return
         before, last = taken[-1].screen, taken[-1].index
-        screen, _ = Waiter(session).until(
-            session.look(), lambda now: session.trail.steps[last].sent or now.shape - before.shape
+        screen, _ = driver.waiter().until(
+            driver.look(), lambda now: driver.steps[last].sent or now.shape - before.shape
         )
-        sent = session.trail.steps[last].sent
+        sent = driver.steps[last].sent
         was_final = any(spec.reply and spec.reply.is_proof for spec in step.writes)
         asks = not sent or (was_final and all(write.got_bare_page for write in sent))
         if asks and not screen.errors:
             button = Target(role="button", name=f"{template.forget(target.name)} confirm")
-            self._take(at, self._sought(step, button), before, least=0.6, depth=_DEPTH)
+            self._take(at, self._matcher(step, button), before, least=0.6, depth=_MAX_DEPTH)
