@@ -58,6 +58,8 @@ class SkillOffer:
 
 
 class _EpisodeBase:
+    """What `Episode` and `AsyncEpisode` share. The methods that block are private here."""
+
     def __init__(
         self,
         session: Session,
@@ -226,4 +228,5 @@ class AsyncEpisode(_EpisodeBase):
 
 
 def _open_parameters(bound: BoundSkill) -> list[str]:
+    """The parameters that the agent must give: neither secret nor pinned."""
     return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]

@@ -1,4 +1,4 @@
-"""The two ways of stopping short."""
+"""The two ways in which a run stops early."""
 
 from evoskill.model.trajectory import Status
 

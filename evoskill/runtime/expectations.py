@@ -1,4 +1,4 @@
-"""`Task.expect` against a screen."""
+"""Checking `Task.expect` against a screen."""
 
 from evoskill.model.screen import Screen
 from evoskill.model.task import Expect
@@ -9,8 +9,8 @@ def _listed(texts: str | list[str] | None) -> list[str]:
     return [squeeze(text) for text in ([texts] if isinstance(texts, str) else texts or [])]
 
 
-def first_unmet_expectation(expect: Expect, screen: Screen) -> str:
-    """The first expectation that does not hold, in words."""
+def first_unmet_expectation(expect: Expect, screen: Screen) -> str | None:
+    """The first expectation that does not hold, in words. None if all do."""
     if expect.url and expect.url not in screen.url:
         return f"expected {quote(expect.url)} in the address, but saw {quote(screen.url, 200)}"
     # A sentence may run over several elements.
@@ -32,4 +32,4 @@ def first_unmet_expectation(expect: Expect, screen: Screen) -> str:
         if (wanted if isinstance(wanted, bool) else squeeze(wanted)) not in held:
             seen = f"it holds {quote(str(held[0]))}" if held else "there is no such field"
             return f"expected {quote(label)} to hold {quote(str(wanted))}, but {seen}"
-    return ""
+    return None

@@ -16,6 +16,8 @@ Help = Callable[[HelpRequest], Any]
 
 @dataclass(frozen=True)
 class Hooks:
+    """The callbacks given to `Library.wrap`."""
+
     check: Check | None = None
     approve: Approve | None = None
     login: PageHook | None = None

@@ -11,6 +11,8 @@ Marker = Callable[[str, bool, int | None, str | None], Run]
 
 @dataclass(frozen=True)
 class SentWrite:
+    """A write that left the browser, redacted, with its outcome."""
+
     method: str
     url: str
     fields: dict[str, str]
@@ -18,6 +20,8 @@ class SentWrite:
 
 
 class RunResult:
+    """The outcome of one run: its status, outputs, writes and cost."""
+
     def __init__(self, run: Run, marker: Marker) -> None:
         self._marker = marker
         self.run_id: str = run.id

@@ -33,7 +33,7 @@ from evoskill.runtime.locate.locator import LoggedOut
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.recording.events import SessionWatcher
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
-from evoskill.runtime.session import Session
+from evoskill.runtime.session import EVENT_POLL, Session
 from evoskill.runtime.skills import shadow
 from evoskill.runtime.skills.executor import Executor
 from evoskill.runtime.skills.handover import SkillProgress, progress_of
@@ -45,13 +45,16 @@ from evoskill.surfaces import awaiting
 from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
-_EXPECT_WAIT = 1.5
+_EXPECT_WAIT = 1.5  # seconds of an idle screen before an expectation counts as unmet
+_MAX_ERROR_LENGTH = 500  # characters of an agent's exception that go into the reason
 _UNSAVED = re.compile(r"^\s*[*•]|\*\]?\s*(?:$|[-–—])|[(\[](?:modified|unsaved)", re.I)
-_GATEWAY_TIMEOUTS = (408, 502, 504)  # by a gateway
+_GATEWAY_TIMEOUTS = (408, 502, 504)  # the application may still be working on the request
 
 
 @dataclass(frozen=True)
 class RunConfig:
+    """Everything that a run is given, apart from its surface."""
+
     task: Task
     agent: Agent | None
     skills_for: Callable[[str], SkillSet]
@@ -64,12 +67,14 @@ class RunConfig:
     mode: Literal["live", "sandbox", "recording"] = "live"
     shadow: bool = False
     unproven: frozenset[str] = frozenset()
-    """Drafts, whose writes are yet to be learned."""
+    """Ids of the drafts, whose writes are yet to be learned."""
     on_opening: Callable[[bytes], object] | None = None
     """Is given a screenshot of the screen that the run starts on."""
 
 
 class Runner:
+    """Carries out one run: opens the task, tries a skill, calls the agent, and judges."""
+
     def __init__(self, config: RunConfig, surface: Surface) -> None:
         self._config, self._surface, self._task = config, surface, config.task
         origin = origin_of(config.task.url or surface.url)
@@ -102,13 +107,13 @@ class Runner:
         """The screen on which a skill has just checked its postcondition."""
         self.run_id = run.id
         self.screenshot: bytes | None = None
-        """Of the final screen."""
+        """A picture of the final screen, once the run is over."""
 
     def run(self) -> Run:
         config, session = self._config, self._session
-        record = config.store is not None and config.settings.recordings
-        record = record and not desktop_app(self._origin)
-        allowed = config.settings.allowed_domains if config.store else []
+        live = config.store is not None
+        record = live and config.settings.recordings and not desktop_app(self._origin)
+        allowed = config.settings.allowed_domains if live else []
         try:
             with self._surface.watch(SessionWatcher(session), allowed=allowed, record=record):
                 try:
@@ -119,8 +124,8 @@ class Runner:
                     what = "application" if desktop_app(self._origin) else "browser"
                     self._evidence.crash = "surface_failed", f"The {what} failed: {error}"
                 run = self._conclude()
-                teaches = not run.served_by or run.status == "failed"
-                if record and teaches:
+                worth_learning = not run.served_by or run.status == "failed"
+                if record and worth_learning:
                     self._save_recording(run)
                 return run
         except BaseException as error:
@@ -180,9 +185,9 @@ class Runner:
         return session.look()
 
     def _run_skill(
-        self, bound: BoundSkill, screen: Screen, *, again: bool = False
+        self, bound: BoundSkill, screen: Screen, *, retried: bool = False
     ) -> SkillProgress | None:
-        """Run a composite skill. Returns what to tell the agent, or nothing if it is not needed."""
+        """Run a composite skill. Returns how far it got if it stopped, and None if it finished."""
         session, recorder = self._session, self._session.recorder
         session.firewall.default_origin(bound.skill.origin)
         session.firewall.add_values(*bound.values.values())
@@ -197,10 +202,10 @@ class Runner:
         try:
             screen = executor.run(screen)
         except SkillStopped as stop:
-            if isinstance(stop, LoggedOut) and self._login.possible and not again:
+            if isinstance(stop, LoggedOut) and self._login.possible and not retried:
                 screen = self._login.renew(self._task.url)
                 if not executor.write_results.accepted:
-                    return self._run_skill(bound, screen, again=True)
+                    return self._run_skill(bound, screen, retried=True)
             self._evidence.skill_stop = f"The skill {bound.name} stopped: {stop}."
             # A task that starts on some other screen was never this skill's to do.
             self._skill_at_fault = stop.blames_skill and (bool(executor.done) or fitted)
@@ -214,8 +219,11 @@ class Runner:
                 session.fired(bound.id)
         recorder.update_run(served_by=bound.id)
         if self._config.hooks.check is None:
-            self._final, self._evidence.shortfall = executor.write_results.shortfall(screen)
-            self._evidence.complained = bool(executor.write_results.new_errors(self._final))
+            results, evidence = executor.write_results, self._evidence
+            self._final = final = results.await_postcondition(screen)
+            evidence.proof_checked = True
+            evidence.missing_proof = results.missing_proof(final)
+            evidence.new_error = bool(results.new_errors(final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._surface.settle()
         return None
@@ -249,19 +257,19 @@ class Runner:
             awaiting.resolve(outcome)
         except Exception as error:
             log.debug("The agent raised %s", session.redactor.text(repr(error)))
-            self._evidence.crash = (
-                "agent_raised",
-                f"The agent raised {type(error).__name__}: {squeeze(str(error))[:500]}",
-            )
+            message = squeeze(str(error))[:_MAX_ERROR_LENGTH]
+            reason = f"The agent raised {type(error).__name__}: {message}"
+            self._evidence.crash = "agent_raised", reason
         self._surface.settle()
         self._evidence.agent_acted = len(session.recorder.steps) > first
 
     def _conclude(self) -> Run:
+        """Wait for what is still under way, judge the final screen, and close the run."""
         session, evidence, final = self._session, self._evidence, Screen()
         with suppress(SurfaceError):
             deadline = monotonic() + self._config.settings.timeout
             while session.pending_events and monotonic() < deadline:
-                self._surface.pause(0.02)
+                self._surface.pause(EVENT_POLL)
             self._surface.await_writes()
             final = self._final or self._surface.screen()
             session.recorder.end(final)
@@ -275,6 +283,7 @@ class Runner:
         return self._close(final)
 
     def _judge(self, screen: Screen) -> Screen:
+        """Apply `Task.expect` and the user's check. Returns the screen that was judged."""
         session, evidence, check = self._session, self._evidence, self._config.hooks.check
         if expect := self._task.expectation:
             waiter = Waiter(session)
@@ -283,9 +292,10 @@ class Runner:
                     later := waiter.wait(screen, _EXPECT_WAIT)
                 ):
                     screen = later
+            evidence.expectation_checked = True
             evidence.unmet = expectations.first_unmet_expectation(expect, screen)
         if check is not None:
-            session.unwatched = True
+            session.user_hook_running = True
             try:
                 with session.firewall.as_background():
                     evidence.check = bool(awaiting.resolve(check(self._task, self._surface.native)))
@@ -294,28 +304,20 @@ class Runner:
         return screen
 
     def _close(self, final: Screen) -> Run:
+        """Decide the verdict, store the run, and count it for its skills."""
         session, evidence, store = self._session, self._evidence, self._config.store
         recorder = session.recorder
         recorder.end(final)
         evidence.writes = [write for step in recorder.steps for write in step.sent]
-        evidence.halt, evidence.claim, evidence.said = (
-            session.halted,
-            recorder.run.claim,
-            recorder.run.reason,
-        )
+        evidence.halt = session.halted
+        evidence.claim, evidence.agent_reason = recorder.run.claim, recorder.run.reason
         evidence.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
         status, code, reason, judge = decide(evidence)
         screens = [step.screen for step in recorder.steps] + [final]
-        read = {
-            b.id
-            for s in screens
-            for b in self._atomic_skills.on(s)
-            if b.id in self._atomic_skills.told
-        }
         visited = (origin_of(screen.url) for screen in screens if screen.url.startswith("http"))
         recorder.update_run(
             status=status, code=code, reason=reason, judge=judge, outputs=session.outputs,
-            hinted=sorted(read),
+            hinted=self._atomic_skills.hinted_on(screens),
             seconds=round(session.limits.elapsed, 3), origin=self._origin or next(visited, ""),
         )  # fmt: skip
         recorder.update_run(written_to=sorted({origin_of(write.url) for write in evidence.writes}))
@@ -326,8 +328,10 @@ class Runner:
         run = recorder.close(final, self.screenshot)
         if store:
             # What the application itself has not answered may yet land, whatever the check saw.
-            over = all(w.reply and w.reply.status not in _GATEWAY_TIMEOUTS for w in evidence.writes)
-            if evidence.check or (evidence.check is False and over):
+            answered = all(
+                w.reply and w.reply.status not in _GATEWAY_TIMEOUTS for w in evidence.writes
+            )
+            if evidence.check or (evidence.check is False and answered):
                 store.journal.settle(run.id)
             if self._skill_at_fault:
                 feedback.count(store, run.stopped_skill, run, succeeded=False)
@@ -352,6 +356,8 @@ class Runner:
 
 
 def _same_task(stored: StoredTask, task: Task) -> bool:
+    """Whether a stored task is this one. A redacted secret matches any text."""
+
     def same(redacted: object, given: object) -> bool:
         pieces = MARKER.split(squeeze(str(redacted)))[::2]
         return (

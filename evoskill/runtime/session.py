@@ -1,10 +1,10 @@
-"""What the parts of one run share, and the one way in which any of them acts."""
+"""What the parts of one run share, and how each of them looks and acts."""
 
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from evoskill.model.action import Action
 from evoskill.model.approval import HelpRequest
@@ -32,11 +32,16 @@ from evoskill.surfaces.protocol import Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
 ENTERING = ("type", "fill", "select")
-_MAX_RELOADS = 4
+EVENT_POLL = 0.02  # seconds between turns of the browser's event loop, while waiting
+_LAST_EVENTS = 0.05  # seconds for a person's last inputs to be reported
+_MAX_RELOADS = 4  # of a page that was answered 429
 
 
 class Session:
-    """`store` is None for a run in a sandbox or a recording: nothing is kept, and nothing asks."""
+    """The shared state of one run.
+
+    `store` is None in a sandbox or a recording, where nothing is stored and nobody is asked.
+    """
 
     def __init__(
         self, run: Run, task: Task, redactor: Redactor, surface: Surface, *,
@@ -66,19 +71,22 @@ class Session:
         )
         self.halted: RunHalted | None = None
         self.outputs: dict[str, Any] = {}
-        self.unwatched = False
-        """While a hook of the user's drives the page."""
+        self.user_hook_running = False
+        """A hook of the user's is driving the page, and its inputs are not recorded."""
         self.pending_events = 0
+        """Event handlers that are still at work, which the run must wait for."""
         self._latest_picture: bytes | None = None
         self.throttled = False
+        """The page itself was answered 429, and must be loaded again."""
         self.in_request = False
+        """A request is being held for the firewall."""
 
     @property
     def origin(self) -> str:
         return self.firewall.origin
 
     def halt(self, halt: RunHalted) -> None:
-        """From here on no write leaves, even for an agent that has the page in hand."""
+        """Stop the run. No further write leaves, even if an agent drives the page itself."""
         self.stop_soon(halt)
         self.surface.vet_from_now()
 
@@ -88,10 +96,12 @@ class Session:
         self.firewall.close()
 
     def fired(self, skill_id: str) -> None:
+        """Note that a skill has acted in this run."""
         if skill_id not in self.recorder.run.skills:
             self.recorder.update_run(skills=[*self.recorder.run.skills, skill_id])
 
     def check_running(self) -> None:
+        """Raise RunHalted if the run has been stopped, or has reached a cap."""
         if self.halted:
             raise self.halted
         self.limits.check(len(self.recorder.steps), self.recorder.run.usage)
@@ -104,7 +114,7 @@ class Session:
             self.stop_soon(halt)
 
     def look(self, *, anew: bool = False) -> Screen:
-        """The screen, once the site will talk to us and wants no proof of being human."""
+        """The screen, after waiting out a rate limit and getting help with a CAPTCHA."""
         for _ in range(_MAX_RELOADS):
             if not self.throttled:
                 break
@@ -128,7 +138,8 @@ class Session:
                 )
             self.surface.pause(delay)
 
-    def ask_for_help(self, cause: Any, message: str) -> str:
+    def ask_for_help(self, cause: Literal["captcha", "question"], message: str) -> str:
+        """Hand the page to a person. Returns what they typed; raises RunHalted if nobody helps."""
         request = HelpRequest(
             cause=cause, message=message, task=self.task.text, url=self.surface.url
         )
@@ -142,18 +153,18 @@ class Session:
             if isinstance(answer, Future):
                 self.wait_for(answer.done)
                 answer = answer.result()
-        self.surface.pause(0.05)  # what the person did arrives now
+        self.surface.pause(_LAST_EVENTS)
         if answer is None or answer is False:
             raise RunHalted("needs_approval", f"Nobody helped. {request.message}")
         self.surface.settle()
         return "" if answer is True else str(answer)
 
     def wait_for(self, done: Callable[[], bool]) -> None:
-        """Someone else has the page: keep recording until `done`. Raises Halt at a cap."""
+        """Someone else has the page: keep recording until `done`. Raises RunHalted at a cap."""
         with self.surface.leaving_dialogs():
             while not done():
                 self.check_running()
-                self.surface.pause(0.02)
+                self.surface.pause(EVENT_POLL)
 
     def perform(
         self, source: Source, action: Action, screen: Screen, target: Element | None, **more: Any
@@ -182,6 +193,7 @@ class Session:
         return after
 
     def dismiss_overlay(self, screen: Screen, spare: Element | None = None) -> Screen | None:
+        """Close a cookie notice or an announcement. Returns the new screen, or None."""
         control = overlays.way_out(screen, spare)
         if control is None:
             return None
@@ -189,8 +201,10 @@ class Session:
             return self.perform("guard", Action(kind="click", ref=control.ref), screen, control)
 
     def approve(self, what: str, screen: Screen, target: Element | None, skill: str = "") -> None:
+        """Get approval for an irreversible action, or raise RunHalted."""
         entered = {e.title: e.value for e in screen.controls if e.input and e.value and e.title}
         label = plain(target.title if target and not target.input else what)
+        # Standing approvals hash the subject, so its wording must not change.
         subject = f"{label} on {path_pattern(screen.url, self.task.values)}"
         self.approver.require(
             self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,

@@ -9,6 +9,8 @@ from evoskill.runtime.errors import RunHalted
 
 
 class Verdict(NamedTuple):
+    """How a run ended, why, and what judged it."""
+
     status: Status
     code: RunCode
     reason: str
@@ -17,29 +19,37 @@ class Verdict(NamedTuple):
 
 @dataclass
 class RunEvidence:
+    """What a run has shown about its outcome. The runner fills it in as it goes."""
+
     writes: list[Write]
     halt: RunHalted | None = None
     crash: tuple[RunCode, str] | None = None
     """What broke, and how."""
     check: bool | None = None
     check_error: str = ""
+    expectation_checked: bool = False
     unmet: str | None = None
-    """What of `Task.expect` does not hold: empty if all does, None if there is no expectation."""
-    shortfall: str | None = None
-    """Why a skill that ran to its end has not proved success; None if none did."""
-    complained: bool = False
+    """What of `Task.expect` does not hold."""
+    proof_checked: bool = False
+    """A skill ran to its end, with no check to judge it."""
+    missing_proof: str | None = None
+    """Why that skill has not proved success."""
+    new_error: bool = False
     """The page showed a new error after that skill's write."""
     skill_stop: str = ""
     agent_acted: bool = False
     claim: bool | None = None
-    said: str = ""
+    agent_reason: str = ""
     unsaved: bool = False
     """A desktop application's title says that what it shows is not saved."""
 
 
 def decide(evidence: RunEvidence) -> Verdict:
+    """The verdict of the first rule that applies. The strongest evidence comes first."""
     doubtful = [w for w in evidence.writes if w.outcome in ("unknown", "pending")]
     halt = evidence.halt
+    as_expected = evidence.expectation_checked and evidence.unmet is None
+    proved = evidence.proof_checked and evidence.missing_proof is None
     if doubtful and evidence.check is None:
         write = doubtful[0]
         got = f"was answered {write.reply}" if write.reply else "got no answer"
@@ -51,7 +61,7 @@ def decide(evidence: RunEvidence) -> Verdict:
         return Verdict(halt.status, "halted", halt.reason)
     if evidence.crash:
         return Verdict("failed", *evidence.crash)
-    context = evidence.skill_stop or evidence.said
+    context = evidence.skill_stop or evidence.agent_reason
     if evidence.check is False:
         return Verdict("failed", "check_failed", f"The check failed. {context}".strip(), "check")
     if evidence.unmet:
@@ -71,24 +81,26 @@ def decide(evidence: RunEvidence) -> Verdict:
             "write_refused",
             evidence.skill_stop or f"{last} was refused with {last.reply}.",
         )
-    if evidence.unsaved and "" in (evidence.unmet, evidence.shortfall):
+    if evidence.unsaved and (as_expected or proved):
         return Verdict("unverified", "unproved", "The window's title shows unsaved changes.")
     # A form that was filled in and never saved may look just as expected.
-    if evidence.unmet == "" and evidence.skill_stop and not evidence.agent_acted:
+    if as_expected and evidence.skill_stop and not evidence.agent_acted:
         return Verdict(
             "unverified", "unproved", f"The screen is as expected. {evidence.skill_stop}"
         )
-    if evidence.unmet == "" and not evidence.complained:
+    if as_expected and not evidence.new_error:
         return Verdict("success", "passed", "The screen is as expected.", "expect")
-    if evidence.shortfall == "":
+    if proved:
         return Verdict("success", "passed", "The skill's postconditions hold.", "skill")
-    if evidence.shortfall:
+    if evidence.missing_proof:
         return Verdict(
-            "unverified", "unproved", f"The skill ran to its end, but {evidence.shortfall}."
+            "unverified", "unproved", f"The skill ran to its end, but {evidence.missing_proof}."
         )
     if evidence.claim is False:
-        return Verdict("failed", "agent_gave_up", f"The agent gave up. {evidence.said}".strip())
+        return Verdict(
+            "failed", "agent_gave_up", f"The agent gave up. {evidence.agent_reason}".strip()
+        )
     if evidence.skill_stop and not evidence.agent_acted and evidence.claim is None:
         return Verdict("failed", "skill_stopped", evidence.skill_stop)
-    said = f"The agent said: {evidence.said} " if evidence.said else ""
+    said = f"The agent said: {evidence.agent_reason} " if evidence.agent_reason else ""
     return Verdict("unverified", "unproved", f"{said}Nothing checked the outcome.")

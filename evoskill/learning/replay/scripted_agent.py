@@ -1,4 +1,4 @@
-"""A stand-in for an agent that is not at hand, or that skills cannot reach through `act`."""
+"""An agent that repeats a recorded run, where the real one is absent or bypasses `act`."""
 
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ from evoskill.runtime.skills.executor import action_for
 
 
 class ScriptStep(NamedTuple):
+    """One recorded operation, ready to be repeated with other values."""
+
     step: SkillStep
     intent: str
     """A template for what the agent said that it meant."""
@@ -39,6 +41,7 @@ def script_step(operation: Operation, values: Values, origin: str) -> ScriptStep
 
 
 def script_of(run: Run, values: Values) -> list[ScriptStep]:
+    """The run's operations, up to the first that cannot become a step."""
     script = []
     for operation in clean_trajectory(run, values, tolerant=True):
         try:
@@ -49,7 +52,7 @@ def script_of(run: Run, values: Values) -> list[ScriptStep]:
 
 
 class ScriptedAgent:
-    """Repeats recorded moves, mistakes included, with the values of the task that it is given."""
+    """Repeats a script, mistakes included, with the values of the task that it is given."""
 
     def __init__(self, task_template: TaskTemplate, script: list[ScriptStep]) -> None:
         self._template, self._script = task_template, script

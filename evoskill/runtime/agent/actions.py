@@ -1,6 +1,7 @@
 """One action of an agent, through the guards and the atomic skills."""
 
 from contextlib import ExitStack, suppress
+from typing import Literal
 
 from evoskill.model.action import Action, ActResult
 from evoskill.model.redaction import MARKER, restore
@@ -23,22 +24,21 @@ from evoskill.surfaces.protocol import SurfaceError
 
 _PRESSING = ("click", "check", "drag", "mouse_down", "fill", "select", "upload")
 _BY_ELEMENT = ("fill", "select", "upload", "read")
+_READ_WAIT = 1  # seconds of an idle screen before a value counts as unreadable
 
 
 class Refusal(Exception):
-    pass
+    """An action is not carried out. The message tells the agent why, and the run goes on."""
 
 
 class ActionHandler:
+    """Carries out `Episode.act`. `drafts` are the ids of skills whose writes are not yet known."""
+
     def __init__(
-        self, session: Session, atomic_skills: AtomicSkills, login: Login, unproven: set[str]
+        self, session: Session, atomic_skills: AtomicSkills, login: Login, drafts: set[str]
     ) -> None:
-        self._session, self._atomic_skills, self._login, self._drafts = (
-            session,
-            atomic_skills,
-            login,
-            unproven,
-        )
+        self._session, self._atomic_skills = session, atomic_skills
+        self._login, self._drafts = login, drafts
         self.anchor: Anchor | None = None
         self.screen = Screen()
         self.reported_dialogs: list[Dialog] = []
@@ -67,7 +67,7 @@ class ActionHandler:
         return session.redactor(result)
 
     def prepare(self) -> None:
-        """Apply the skills that a screen alone sets off. These reach any agent."""
+        """Apply the skills that the screen alone triggers, even for an agent that skips `act`."""
         self.screen = self._starter_skills.wait_until_idle(self.screen)
         for bound in self._atomic_skills.on(self.screen):
             trigger = bound.skill.trigger
@@ -76,6 +76,7 @@ class ActionHandler:
                     self.screen = self._apply(bound, self.screen, [])
 
     def _refused(self, action: Action, refusal: Exception, first: int) -> ActResult:
+        """Record a refusal, which counts towards the limit on actions with no effect."""
         session, reason = self._session, str(refusal)
         if not any(step.error == reason for step in session.recorder.steps[first:]):
             mismatch = isinstance(refusal, SkillStopped)
@@ -105,21 +106,21 @@ class ActionHandler:
         if obstructed and (cleared := self._clear(action, screen, target, applied)):
             screen = self.screen = cleared
             action, target = self._resolve_again(action, screen, target)
-        atomic_skills = self._atomic_skills.triggered(screen, action, target)
-        for bound in _with_placement(atomic_skills, "before"):
+        triggered = self._atomic_skills.triggered(screen, action, target)
+        for bound in _with_placement(triggered, "before"):
             if (after := self._apply(bound, screen, applied)) is not screen:
                 screen = self.screen = after
                 action, target = self._resolve_again(action, screen, target)
         first, before = len(session.recorder.steps), screen
         redirect = next(
-            (b for b in _with_placement(atomic_skills, "instead") if _redirects(b, screen, target)),
+            (b for b in _with_placement(triggered, "instead") if _redirects(b, screen, target)),
             None,
         )
         if redirect:
             screen = self._apply(redirect, screen, applied, intent=action.intent)
         else:
             screen = self._perform(action, screen, target, pixels)
-        for bound in _with_placement(atomic_skills, "after"):
+        for bound in _with_placement(triggered, "after"):
             screen = self._apply(bound, screen, applied, before=before)
         self.screen = self._starter_skills.wait_until_idle(screen, before)
         return self._report(first, redirect is not None, applied)
@@ -127,6 +128,7 @@ class ActionHandler:
     def _clear(
         self, action: Action, screen: Screen, target: Element | None, applied: list[str]
     ) -> Screen | None:
+        """Remove what covers the target. Returns the new screen, or None if nothing could."""
         if (cleared := self._session.dismiss_overlay(screen, target)) or target is None:
             return cleared
         return self._starter_skills.unblock(
@@ -144,7 +146,7 @@ class ActionHandler:
             self._last_logged_in_url = screen.url
 
     def _with_secrets(self, action: Action, screen: Screen) -> Action:
-        """An agent that was never told a secret types its marker."""
+        """The action, with each secret's marker replaced by its value."""
         session = self._session
         if action.kind not in ("type", "fill") or not MARKER.search(action.text or ""):
             return action
@@ -155,6 +157,7 @@ class ActionHandler:
         return action.but(text=restore(action.text or "", session.redactor.secrets))
 
     def _resolve(self, action: Action, screen: Screen) -> tuple[Action, Element | None]:
+        """The action, and the element that it is aimed at."""
         if action.ref is not None:
             target = screen.element(action.ref)
             if target is None:
@@ -174,9 +177,9 @@ class ActionHandler:
             return action, screen.focus if action.kind in ("type", "press") else None
         if 0 <= point[0] < screen.width and 0 <= point[1] < screen.height:
             target = self._session.surface.element_at(screen, point)
-            return action.but(
-                x=None, y=None, ref=target.ref
-            ) if action.kind in _BY_ELEMENT and not self.anchor else action, target
+            if action.kind in _BY_ELEMENT and not self.anchor:
+                action = action.but(x=None, y=None, ref=target.ref)
+            return action, target
         for e in screen.controls:
             if 0 <= point[0] - e.box.x <= e.box.width and 0 <= point[1] - e.box.y <= e.box.height:
                 return action.but(x=None, y=None, ref=e.ref), e
@@ -197,6 +200,10 @@ class ActionHandler:
         return self._resolve(action, screen)
 
     def _check_anchor(self, action: Action, screen: Screen, target: Element | None) -> bytes | None:
+        """Refuse a click on a spot that has changed since `observe`, and store a screenshot.
+
+        Returns the screenshot if the page has a canvas, whose changes show only in pixels.
+        """
         session, anchor, point = self._session, self.anchor, action.point
         anchored = anchor and point and target and action.kind in _PRESSING
         canvas = any(e.role == "canvas" for e in screen.elements)
@@ -252,7 +259,7 @@ class ActionHandler:
                 text = outputs.read(target, "", action.pattern, action.choices)
                 break
             except SkillStopped:
-                later = waiter.wait(screen, limit=1)
+                later = waiter.wait(screen, limit=_READ_WAIT)
                 if later is None or (again := later.element(target.ref)) is None:
                     raise
                 screen, target = later, again
@@ -265,6 +272,7 @@ class ActionHandler:
         self, bound: BoundSkill, screen: Screen, applied: list[str], *,
         before: Screen | None = None, intent: str = "",
     ) -> Screen:  # fmt: skip
+        """Run an atomic skill. If it acts, a line for the agent is added to `applied`."""
         session, first = self._session, len(self._session.recorder.steps)
         executor = Executor(session, bound, draft=bound.on_trial or bound.id in self._drafts)
         try:
@@ -285,6 +293,7 @@ class ActionHandler:
                     self.anchor = None
 
     def _report(self, first: int, redirected: bool, applied: list[str]) -> ActResult:
+        """What the steps from index `first` on came to, for the agent."""
         session = self._session
         steps = session.recorder.steps[first:]
         effects = [str(step.effect) for step in steps[-1:] if step.action.kind != "read"]
@@ -296,8 +305,9 @@ class ActionHandler:
         refusals = [objection for objection in objections if objection]
         refusals += [step.error for step in steps if step.error]
         self.reported_dialogs = [dialog for step in steps for dialog in step.dialogs]
+        status: Literal["done", "redirected", "refused"] = "redirected" if redirected else "done"
         return ActResult(
-            status="refused" if refusals else "redirected" if redirected else "done",
+            status="refused" if refusals else status,
             reason=" ".join(refusals + applied),
             effect="; ".join(effects),
             value=steps[-1].value if steps and steps[-1].action.kind == "read" else None,
@@ -312,12 +322,12 @@ def _describe_dialog(dialog: Dialog) -> str:
     return f'{said} and was dismissed (repeat with dialog="accept" to accept it)'
 
 
-def _with_placement(atomic_skills: list[BoundSkill], placement: str) -> list[BoundSkill]:
-    return [b for b in atomic_skills if b.skill.trigger and b.skill.trigger.placement == placement]
+def _with_placement(skills: list[BoundSkill], placement: str) -> list[BoundSkill]:
+    return [b for b in skills if b.skill.trigger and b.skill.trigger.placement == placement]
 
 
 def _redirects(bound: BoundSkill, screen: Screen, target: Element | None) -> bool:
-    """False if the agent has it right by itself, or the skill's control is not on this screen."""
+    """Whether the skill replaces the action: not if the agent is right, or the control absent."""
     last = bound.skill.steps[-1]
     wanted = last.target
     if (

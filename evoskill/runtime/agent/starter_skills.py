@@ -21,7 +21,7 @@ from evoskill.runtime.session import Session
 
 
 def is_working(screen: Screen) -> bool:
-    """The page says that it is at work. A shipment whose state is "Loading" does not."""
+    """Whether the page says that it is busy. A row whose state is "Loading" does not count."""
     return screen.busy or any(
         wording.BUSY.search(e.name) and (e.role == "status" or e.name.endswith(("…", "...")))
         for e in screen.shown
@@ -29,7 +29,7 @@ def is_working(screen: Screen) -> bool:
     )
 
 
-def _covered_aim(action: Action, screen: Screen, target: Element) -> Element | None:
+def _covered_control(action: Action, screen: Screen, target: Element) -> Element | None:
     """The control that an action is meant for, if something lies over it."""
     if target.is_control or action.point is None:
         return target if target.covered else None
@@ -43,23 +43,27 @@ def _covered_aim(action: Action, screen: Screen, target: Element) -> Element | N
 
 
 class StarterSkills:
+    """Applies the starter skills for the symptoms `covered` and `busy`."""
+
     def __init__(self, session: Session, atomic_skills: AtomicSkills) -> None:
         self._session, self._atomic_skills = session, atomic_skills
         self._ineffective: set[str] = set()
 
-    def _for(self, symptom: str, screen: Screen) -> Iterator[BoundSkill]:
+    def _for_symptom(self, symptom: str, screen: Screen) -> Iterator[BoundSkill]:
         return (b for b in self._atomic_skills.on(screen, symptom) if b.id not in self._ineffective)
 
     def unblock(
         self, action: Action, screen: Screen, target: Element, apply: Callable[[BoundSkill], object]
     ) -> Screen | None:
-        """Put off what covers the action's control. None if no skill knows a way out of it."""
-        meant = _covered_aim(action, screen, target)
-        for bound in self._for("covered", screen) if meant else ():
+        """Dismiss what covers the action's control. Returns the new screen, or None."""
+        meant = _covered_control(action, screen, target)
+        if meant is None:
+            return None
+        for bound in self._for_symptom("covered", screen):
             step = bound.skill.steps[0]
             exits = [
                 e for e in screen.controls
-                if step.target and meant and e.layer not in ("", meant.layer)
+                if step.target and e.layer not in ("", meant.layer)
                 and not (e.covered or e.disabled or e.input or e.column)
                 and scenes.text_matches(step.target.name, e.name, bound.values)
             ]  # fmt: skip
@@ -77,8 +81,8 @@ class StarterSkills:
         return None
 
     def wait_until_idle(self, screen: Screen, before: Screen | None = None) -> Screen:
-        """Wait, for `patience` at most, while a page is at work that was not `before`."""
-        bound = next(self._for("busy", screen), None)
+        """Wait, for `patience` at most, for a page that has become busy since `before`."""
+        bound = next(self._for_symptom("busy", screen), None)
         if bound is None or not is_working(screen) or (before and is_working(before)):
             return screen
         session = self._session

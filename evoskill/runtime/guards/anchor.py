@@ -8,8 +8,9 @@ from PIL import Image, ImageChops
 from evoskill.model.screen import Element, Screen
 from evoskill.model.text import plain, quote
 
-SIZE, MAX_DRIFT = 40, 6
-_NOISE = 12  # a perceptual hash of a blank area is decided by compression noise
+SIZE = 40  # pixels: the side of the square that is compared
+MAX_DRIFT = 6  # bits of its perceptual hash that may differ
+_NOISE = 12  # grey levels; below this, the hash of a blank area is decided by compression noise
 
 
 def drift(then: bytes, now: bytes, point: tuple[float, float]) -> int:
@@ -29,7 +30,7 @@ def drift(then: bytes, now: bytes, point: tuple[float, float]) -> int:
 
 @dataclass
 class Anchor:
-    """The latest observation."""
+    """The screen as the agent last observed it."""
 
     screen: Screen
     screenshot: bytes
@@ -38,27 +39,27 @@ class Anchor:
 
     def objection(
         self, point: tuple[float, float], target: Element, screen: Screen, screenshot: bytes
-    ) -> str:
+    ) -> str | None:
+        """How the spot differs from what was observed. None if it is safe to click."""
         then, now = self._controls_at(point), _identity(target, screen)
         same = any(_identity(control, self.screen) == now for control in then)
         if target.ref in self.touched and (same or target.input):
-            return ""
-        if (
-            target.is_control and then and not same
-        ):  # rows of equal buttons look alike as they shift
+            return None
+        # Pixels cannot tell this: rows of equal buttons look alike as they shift.
+        if target.is_control and then and not same:
             expected = f"{then[0]} of {quote(self.screen.record(then[0]))}"
             return f"expected {expected} there, but saw {target} of {quote(screen.record(target))}"
         bits = drift(self.screenshot, screenshot, point)
         if bits > MAX_DRIFT:
             return f"the screen around that point has changed ({bits} bits); {target} is there now"
-        return ""
+        return None
 
     def _controls_at(self, point: tuple[float, float]) -> list[Element]:
-        there = [e for e in self.screen.controls if _holds(e, point)]
+        there = [e for e in self.screen.controls if _contains(e, point)]
         return sorted(there, key=lambda e: e.box.width * e.box.height)
 
 
-def _holds(element: Element, point: tuple[float, float]) -> bool:
+def _contains(element: Element, point: tuple[float, float]) -> bool:
     x, y, width, height = element.box
     return x <= point[0] <= x + width and y <= point[1] <= y + height
 

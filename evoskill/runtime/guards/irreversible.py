@@ -5,14 +5,19 @@ from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
 from evoskill.runtime.session import Session
 
+_BUTTON_ROLES = ("button", "link", "menuitem", "clickable", "image")
+_MAX_COMMAND_LENGTH = 40  # characters; a longer link is a title, not a command
+
 
 class IrreversibleActionGuard:
+    """Asks for approval before an agent presses a control such as "Delete"."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._approved_record = ""
 
     def check(self, action: Action, screen: Screen, target: Element | None) -> None:
-        """One approval covers a button and the confirmation that it leads to."""
+        """Raise RunHalted unless approved. One approval covers a button and its confirmation."""
         firewall, control = self._session.firewall, _control_fired(action, screen, target)
         firewall.before_input(control)
         if control is None:
@@ -38,16 +43,15 @@ def _control_fired(action: Action, screen: Screen, target: Element | None) -> El
         action.kind == "type" and "\n" in (action.text or "")
     )
     if target.input:
-        submits = (e for e in screen.controls if e.submits and e.form == target.form)
-        return next(submits, None) if enter and target.form and target.input != "textarea" else None
+        if not enter or not target.form or target.input == "textarea":
+            return None
+        return next((e for e in screen.controls if e.submits and e.form == target.form), None)
     pressed = action.kind in ("click", "mouse_down") or enter or action.key in ("Space", " ")
-    return (
-        target
-        if pressed and target.role in ("button", "link", "menuitem", "clickable", "image")
-        else None
-    )
+    return target if pressed and target.role in _BUTTON_ROLES else None
 
 
 def _only_opens(control: Element) -> bool:
-    """A link in the navigation names a place, such as "Refund requests", not a deed."""
-    return control.role == "link" and (control.landmark == "navigation" or len(control.title) > 40)
+    """Whether a link names a place, such as "Refund requests", rather than an action."""
+    if control.role != "link":
+        return False
+    return control.landmark == "navigation" or len(control.title) > _MAX_COMMAND_LENGTH

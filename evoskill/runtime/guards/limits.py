@@ -7,10 +7,12 @@ from evoskill.model.trajectory import Step, Usage
 from evoskill.runtime.errors import RunHalted
 from evoskill.settings import Settings
 
-_MAX_REPEATS = 3
+_MAX_REPEATS = 3  # of one action with no effect
 
 
 class Limits:
+    """The caps on a run's steps, time and cost, and on actions that change nothing."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings, self._began = settings, monotonic()
         self._idle = self._repeats = 0
@@ -25,6 +27,7 @@ class Limits:
         return self._settings.max_seconds - self.elapsed
 
     def check(self, steps: int, usage: Usage) -> None:
+        """Raise RunHalted at a cap."""
         settings = self._settings
         if steps >= settings.max_steps:
             raise RunHalted(
@@ -40,6 +43,7 @@ class Limits:
             )
 
     def progress(self, step: Step, after: Screen, *, pixels_changed: bool = False) -> None:
+        """Count a step that had no effect. Raises RunHalted after too many in a row."""
         action = step.action.but(intent="", expect="")
         if action.kind in ("read", "ask_human"):
             return

@@ -14,6 +14,8 @@ _MAX_ATTEMPTS = 2  # more could lock the account
 
 
 class Login:
+    """Renews a run's log-in, by the user's hook or else by a skill's log-in steps."""
+
     def __init__(self, session: Session, skills: list[BoundSkill]) -> None:
         self._session = session
         self._skills = [
@@ -26,10 +28,11 @@ class Login:
 
     @property
     def possible(self) -> bool:
+        """Whether there is a way to log in, and an attempt left."""
         return bool(self._session.hooks.login or self._skills) and self._attempts < _MAX_ATTEMPTS
 
     def expired(self) -> bool:
-        """Ask the user's `logged_in`, if that is due."""
+        """Whether the user's `logged_in` says no. It is asked only when a check is due."""
         session = self._session
         steps, settings = len(session.recorder.steps), session.settings
         due = steps - self._checked_step >= settings.login_check_steps or (
@@ -41,6 +44,7 @@ class Login:
         return not resolve(session.hooks.logged_in(session.surface.native))
 
     def renew(self, return_to: str | None) -> Screen:
+        """Log in, and go back to `return_to`. Returns that screen, or raises RunHalted."""
         session = self._session
         if not self.possible:
             raise RunHalted(
@@ -64,7 +68,7 @@ class Login:
     def _by_hook(self) -> None:
         session = self._session
         assert session.hooks.login is not None
-        session.unwatched = True
+        session.user_hook_running = True
         try:
             with session.firewall.as_background(), session.surface.vetting(paused=True):
                 resolve(session.hooks.login(session.surface.native))
@@ -72,7 +76,7 @@ class Login:
         except Exception as error:
             raise RunHalted("failed", f"The login hook raised {error!r}") from error
         finally:
-            session.unwatched = False
+            session.user_hook_running = False
 
     def _by_skill(self) -> None:
         session, bound = self._session, self._skills[0]
@@ -81,5 +85,5 @@ class Login:
             session.surface.settle()
         try:
             Executor(session, bound).run(session.look(), [s for s in bound.skill.steps if s.login])
-        except SkillStopped as mismatch:
-            raise RunHalted("failed", f"Logging in with {bound.name} stopped: {mismatch}") from None
+        except SkillStopped as stop:
+            raise RunHalted("failed", f"Logging in with {bound.name} stopped: {stop}") from None

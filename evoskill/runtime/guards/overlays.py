@@ -5,7 +5,8 @@ from collections import defaultdict
 from evoskill.model import wording
 from evoskill.model.screen import Element, Screen
 
-_BADGE_WIDTH = 290
+_BADGE_WIDTH = 290  # pixels; a narrower frame is the badge of an invisible CAPTCHA
+_FEW_CONTROLS = 8  # a page with fewer, under a CAPTCHA's heading, is the challenge itself
 
 
 def _layers(screen: Screen) -> list[list[Element]]:
@@ -21,7 +22,7 @@ def _text(layer: list[Element]) -> str:
 
 
 def is_cookie_notice(layer: list[Element]) -> bool:
-    """Not just any dialog with the word in it: a bakery's orders have it too."""
+    """Whether a layer speaks of cookies and takes no text, unlike a bakery's order form."""
     return bool(wording.COOKIES.search(_text(layer))) and not any(e.takes_text for e in layer)
 
 
@@ -61,7 +62,7 @@ def captcha(screen: Screen) -> Element | None:
             return e.box.width >= _BADGE_WIDTH and not e.offscreen and not e.covered
         if e.checked is not None or e.takes_text:
             return not (e.checked or e.value or wording.CAPTCHA_SETTING.search(e.title))
-        return e.role == "heading" and len(screen.controls) < 8
+        return e.role == "heading" and len(screen.controls) < _FEW_CONTROLS
 
     return next(
         (e for e in screen.shown if wording.CAPTCHA.search(e.title) and challenges(e)), None

@@ -23,21 +23,22 @@ RetrieveSkills = Callable[[Store, str], SkillSet]
 """The skills for a run that starts on an origin."""
 
 
-def _count(store: Store, run: Run, verdicts: list[flush.SkillOutcomeRecord]) -> None:
+def _count(store: Store, run: Run, outcomes: list[flush.SkillOutcomeRecord]) -> None:
+    """Count a delivered run for those of its skills that the library still has."""
     if run.status == "running":
         feedback.close_abandoned(store, run.id)
-    held = {stored.id for stored in store.skills.select(ids=[*run.skills, run.stopped_skill])}
-    for verdict in verdicts:
-        if verdict.skill in held:  # a restore may have taken it away
-            feedback.count(store, verdict.skill, run, succeeded=verdict.succeeded)
+    existing = {stored.id for stored in store.skills.select(ids=[*run.skills, run.stopped_skill])}
+    for outcome in outcomes:
+        if outcome.skill in existing:  # a restore may have taken it away
+            feedback.count(store, outcome.skill, run, succeeded=outcome.succeeded)
     shadow = run.shadow if run.shadow and store.skills.select(ids=[run.shadow.skill]) else None
     feedback.count_verdict(
-        store, run.but(skills=[s for s in run.skills if s in held], shadow=shadow)
+        store, run.but(skills=[s for s in run.skills if s in existing], shadow=shadow)
     )
 
 
 def deliver(store: Store, outbox: Outbox, own: SpooledRun | None = None) -> None:
-    """Put into the library what was kept while it was away, or else only `own`."""
+    """Move the outbox's runs into the library: all that are unclaimed, or else only `own`."""
     files_offline = False
     for spooled in [own] if own else outbox.unclaimed():
         flush.deliver_records(spooled, store, outbox, partial(_count, store))
@@ -49,6 +50,8 @@ def deliver(store: Store, outbox: Outbox, own: SpooledRun | None = None) -> None
 
 
 class StoreConnection:
+    """Opens a library's store at need, and again after an outage or a restore."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings, self._outbox = settings, Outbox(locate(settings))
         self._lock = threading.Lock()
@@ -60,7 +63,7 @@ class StoreConnection:
             warn_unavailable(error)
 
     def store(self) -> Store:
-        """Raises if the library cannot be opened."""
+        """The open store. Raises if the library cannot be opened."""
         with self._lock:
             if self.closed:
                 raise RefusedError("this library has been closed")
@@ -73,11 +76,12 @@ class StoreConnection:
             return self._store
 
     def current(self) -> Store:
-        """The store as it is now, with all that was kept for it."""
+        """The store, reopened if it was restored, with the outbox delivered into it."""
         store = self.store()
         if not store.is_current():
             with self._lock:
-                self._store = None if self._store is store else self._store
+                if self._store is store:  # another thread may have reopened it
+                    self._store = None
             store.close()
             store = self.store()
         deliver(store, self._outbox)
@@ -88,7 +92,10 @@ class StoreConnection:
         retrieve_skills: RetrieveSkills,
         execute: Callable[[LiveStore, Callable[[str], SkillSet]], Run],
     ) -> Run:
-        """One live run, whatever becomes of the library. `conduct` gets a store and the skills."""
+        """Carry out one live run, even if the library is or becomes unavailable.
+
+        `execute` is given the store to write to, and a function from an origin to its skills.
+        """
         try:
             store = self.current()
         except RefusedError:
@@ -111,17 +118,18 @@ class StoreConnection:
     def _skills_for(
         self, failover: FailoverStore, retrieve_skills: RetrieveSkills, origin: str
     ) -> SkillSet:
-        def recalled(store: Store) -> SkillSet:
+        def retrieve(store: Store) -> SkillSet:
             found = retrieve_skills(store, origin)
             self._outbox.note_irreversible(origin, found.irreversible)
             return found
 
         # No skill runs from memory: a person may have withdrawn it since.
         return failover.try_store(
-            recalled, lambda: SkillSet(irreversible=self._outbox.irreversible())
+            retrieve, lambda: SkillSet(irreversible=self._outbox.irreversible())
         )
 
     def _finish(self, failover: FailoverStore) -> None:
+        """Try to deliver what the run has spooled."""
         if failover.spooled is None:
             return
         with closing(failover.spooled) as spooled:

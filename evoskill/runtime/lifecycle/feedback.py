@@ -9,11 +9,13 @@ from evoskill.model.trajectory import Correction, Run
 from evoskill.store.store import LiveStore, Store
 
 _MARKED = "Marked by a person."
+_MAX_CONTROLS_LISTED = 30
 
 
 def enabling_request(
     stored: StoredSkill, why: str, screenshot: bytes | None = None
 ) -> ApprovalRequest:
+    """The review request that asks a person to enable this version of a skill."""
     skill = stored.skill
     return ApprovalRequest(
         kind="enable_skill",
@@ -30,6 +32,7 @@ def enabling_request(
 
 
 def count(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool) -> None:
+    """Count a run for or against a skill, and queue a review if that makes it suspect."""
     if skill_id.startswith(STARTER):
         return
     if store.skills.frozen or (run.outage and not succeeded):
@@ -42,7 +45,7 @@ def count(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool) -> None
 def discount_failures(
     store: Store, skill_id: str, run_ids: Collection[str], why: str
 ) -> StoredSkill:
-    """Those failures no longer count, and a review that they caused is called off."""
+    """Stop counting these runs' failures, and withdraw a review that they caused."""
     was_suspect = store.skills.get(skill_id).state == "suspect"
     stored = store.skills.forgive(skill_id, run_ids, why)
     if was_suspect and stored.state != "suspect":
@@ -58,7 +61,7 @@ def withdraw_stale_requests(store: Store, skill_id: str) -> None:
 
 
 def count_verdict(store: LiveStore, run: Run) -> None:
-    """For the skills that ran to their end. One that stopped was counted when it did."""
+    """Count a run for the skills that finished. One that stopped is counted by the runner."""
     shadowed = [run.shadow.skill] if run.shadow else []
     store.skills.note_use({*run.skills, *run.hinted, *shadowed})
     if run.passed and run.shadow and run.shadow.outcome == "different":
@@ -70,14 +73,14 @@ def count_verdict(store: LiveStore, run: Run) -> None:
 
 
 def close_abandoned(store: Store, run_id: str) -> None:
-    """For a run whose process was interrupted or killed before it could end the run itself."""
+    """End a run whose process was interrupted or killed before it could do so itself."""
     in_doubt = any(doubt.run_id == run_id for doubt in store.journal.doubts(None))
     status = "unknown" if in_doubt else "unverified"
     store.runs.amend(run_id, status=status, code="interrupted", reason="The run was interrupted.")
 
 
 def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
-    """A person's verdict. `step` counts from 1, as `runs show` does."""
+    """Apply a person's verdict to a run. `step` counts from 1, as `runs show` does."""
     run, correction = store.runs.get(run_id), None
     if run.mode != "live":
         raise InputError(f"run {run.id} is a replay from learning; only a live run can be marked")
@@ -91,7 +94,7 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
         correction = Correction(step=step - 1, instead=instead)
         if instead and not run.steps[step - 1].screen.named(instead):
             names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
-            had = ", ".join(names[:30])
+            had = ", ".join(names[:_MAX_CONTROLS_LISTED])
             raise InputError(f"step {step} had no control {instead!r}; it had {had}")
     why = run.reason.removeprefix(_MARKED).strip() if run.status == "failed" and not success else ""
     run = store.runs.amend(

@@ -8,6 +8,7 @@ from evoskill.store.store import Store
 
 
 def decide(store: Store, request_id: str, decision: Decision) -> ApprovalRequest:
+    """Record the answer, and enable or reject the skill if the request is about one."""
     request, state, _ = store.approvals.get(request_id)
     if request.kind == "action":
         store.approvals.decide(request.id, decision)

@@ -10,7 +10,8 @@ from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.session import Session
 
-_MAX_MONTHS = 240
+_MAX_MONTHS = 240  # turned to reach a date
+_SHORTEST_MONTH = 28  # days
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
 _CAPTION = re.compile(rf"({_MONTH})\.?,? ?(\d{{4}})|(\d{{4}}) ?年 ?(\d{{1,2}}) ?月", re.I)
 _FORWARD = re.compile(r"next(?! year)|^[›>→»]$|下个?一?月", re.I)
@@ -18,6 +19,7 @@ _BACKWARD = re.compile(r"prev(?!ious year)|^[‹<←«]$|上个?一?月", re.I)
 
 
 def pick(session: Session, skill_id: str, field: Element, day: date, screen: Screen) -> Screen:
+    """Open the field's calendar, turn to the month and click the day. Returns the new screen."""
     target, is_day = field, False
     for _ in range(_MAX_MONTHS):
         click = Action(kind="click", ref=target.ref)
@@ -32,6 +34,7 @@ def pick(session: Session, skill_id: str, field: Element, day: date, screen: Scr
 
 
 def month_shown(screen: Screen) -> tuple[int, int] | None:
+    """The year and month in an open calendar's caption."""
     texts = [e.value if e.input == "select" else e.name for e in screen.shown]
     for i, text in enumerate(texts):
         pair = " ".join(texts[i : i + 2])
@@ -55,8 +58,8 @@ def next_click(screen: Screen, day: date) -> tuple[Element, bool] | None:
     numbers = [(int(t), e) for e in screen.shown if re.fullmatch(r"\d\d?", t := e.value or e.name)]
     # The grid may begin with the end of the month before, so count from a first of the month.
     for start in (i for i, (number, _) in enumerate(numbers) if number == 1):
-        month = [number for number, _ in numbers[start : start + 28]]
-        if month == list(range(1, 29)):
+        month = [number for number, _ in numbers[start : start + _SHORTEST_MONTH]]
+        if month == list(range(1, _SHORTEST_MONTH + 1)):
             number, element = numbers[min(start + day.day - 1, len(numbers) - 1)]
             return (element, True) if number == day.day and not element.disabled else None
     return None

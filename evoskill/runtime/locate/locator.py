@@ -13,27 +13,31 @@ from evoskill.runtime.locate.waiting import Waiter, is_busy
 from evoskill.runtime.session import Session
 from evoskill.surfaces.protocol import UnreachableError
 
-_HOVERS = 3
-_SECOND_LOOK = 0.4  # enough to tell a state that stays from one that a redraw passes through
+_HOVERS = 3  # attempts at hovering over what reveals a target
+_SECOND_LOOK = 0.4  # seconds: enough to tell a lasting state from one in mid-redraw
+_SCROLLS_PER_PAGE = 10  # allowed for each page of the setting `max_pages`
 
 
 class LoggedOut(SkillStopped):
+    """A skill has met the log-in screen."""
+
     def __init__(self, screen: Screen) -> None:
         super().__init__("to be logged in", f"saw the log-in screen {screen}", blames_skill=False)
 
 
 class Locator:
-    """For one step of one skill."""
+    """Finds the target of one step, by waiting, hovering, scrolling or paging."""
 
     def __init__(self, session: Session, bound: BoundSkill, step: SkillStep) -> None:
         self._session, self._bound, self._step = session, bound, step
         self._waiter = Waiter(session)
         self._hovers_left = _HOVERS
-        self._turned = self._scrolled = self._passed = 0
-        self._is_whole = False
+        self._pages_turned = self._scrolled = self._rows_passed = 0
+        self._page_fully_drawn = False
         self._scene = step.scene
 
     def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
+        """The screen and the target, once it is within reach. Raises SkillStopped otherwise."""
         step = self._step
         self._waiter.renew()
         if step.target and step.target.frame == CANVAS:
@@ -56,6 +60,7 @@ class Locator:
             screen = later
 
     def _problem(self, screen: Screen) -> tuple[SkillStopped | None, Match | None]:
+        """What keeps the step from being taken on this screen, and the target's match."""
         session, step, values = self._session, self._step, self._bound.values
         home, here = step.origin or session.origin, origin_of(screen.url)
         if step.kind != "navigate" and not session.settings.same_system(home, here):
@@ -63,7 +68,9 @@ class Locator:
         problem = scenes.mismatch(self._scene, screen, values)
         if problem or step.target is None:
             return problem, None
-        match = find(step.target, screen, values, strict=bool(step.writes), passed=self._passed)
+        match = find(
+            step.target, screen, values, strict=bool(step.writes), passed=self._rows_passed
+        )
         element = match.element
         # These take their value without a pointer, and widgets commonly hide them.
         if match.state == "hidden" and element and element.input in ("file", "select"):
@@ -111,24 +118,26 @@ class Locator:
     def seek_on(self, screen: Screen) -> Screen | None:
         """Scroll or page on once. None at the end of the list."""
         session, seek = self._session, self._step.seek
-        pager = pagination.next_page(screen, self._turned) if "page" in seek else None
+        pager = pagination.next_page(screen, self._pages_turned) if "page" in seek else None
         if pager and pager.offscreen:  # it scrolls with the rows, and is drawn, so they are too
-            self._is_whole |= pager.scrolls == any(e.scrolls for e in screen.shown if e.column)
-        scrolls = screen.drawn or ("scroll" in seek and not (pager and self._is_whole))
-        if scrolls and self._scrolled < session.settings.max_pages * 10:
+            self._page_fully_drawn |= pager.scrolls == any(
+                e.scrolls for e in screen.shown if e.column
+            )
+        scrolls = screen.drawn or ("scroll" in seek and not (pager and self._page_fully_drawn))
+        if scrolls and self._scrolled < session.settings.max_pages * _SCROLLS_PER_PAGE:
             self._scrolled += 1
             first = self._scrolled == 1
             if (first and session.surface.scroll_on(from_top=True)) or session.surface.scroll_on():
                 session.surface.settle()
                 after = session.look()
                 # A page of a list that has a pager is nearly always drawn whole.
-                self._is_whole = list(after.rows.values()) == list(screen.rows.values())
+                self._page_fully_drawn = list(after.rows.values()) == list(screen.rows.values())
                 return after
-        if pager is None or self._turned >= session.settings.max_pages:
+        if pager is None or self._pages_turned >= session.settings.max_pages:
             return None
         if pager.covered and (cleared := session.dismiss_overlay(screen)):
             return cleared
-        self._turned += 1
+        self._pages_turned += 1
         after = self._move(Action(kind="click", ref=pager.ref), screen, pager)
 
         def turned(now: Screen) -> bool:
@@ -136,7 +145,7 @@ class Locator:
 
         after, moved = Waiter(session).until(after, lambda now: turned(now) and not is_busy(now))
         if not moved:
-            self._turned = session.settings.max_pages
+            self._pages_turned = session.settings.max_pages
         elif not pagination.same_list(screen, after):
             raise SkillStopped(f"{pager} to turn the page of {screen}", f"it led to {after}")
         elif (target := self._step.target) and target.nth:
@@ -144,7 +153,8 @@ class Locator:
                 [s.cells(e) for e in peers(target, s, self._bound.values)] for s in (screen, after)
             )
             # "Load more" keeps the rows that it has shown.
-            self._passed += 0 if now[: len(then)] == then else len(then)
+            if now[: len(then)] != then:
+                self._rows_passed += len(then)
         # A page's number may be a part of its path.
         self._scene = self._scene.but(path=template.literal(path_of(after.url)))
         return after

@@ -1,7 +1,8 @@
 """Finding a recorded target on today's screen, or saying why not.
 
-A candidate must first be the same thing: its role, name, record and whatever once told it from a
-twin. The other attributes only rank those that pass, and a close second means no match.
+A candidate must first be the same thing: its role, name, record and any attribute that set it
+apart from a look-alike when it was recorded. The other attributes only rank those that pass, and a
+close second means no match.
 """
 
 from collections.abc import Iterator
@@ -23,8 +24,18 @@ from evoskill.model.urls import path_fits, query_of
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate.scenes import text_matches
 
-THRESHOLD, MARGIN = 0.5, 0.03
+# Scores run from 0 to 1.
+THRESHOLD = 0.5  # the least score of a candidate
+MARGIN = 0.03  # the least lead over the second best
 _IDENTITY_SHARE, _POSITION_SHARE = 0.6, 0.02  # position is under the margin: it never decides
+# How sure an element's identity is, where its wording is not the recorded one.
+_SAME_WORDS = 0.85  # only filler words or their order differ
+_REWORDED = 0.65  # a stable attribute agrees, or a field's label has one more word
+_UNNAMED_BY_ATTRIBUTE = 0.9
+_UNNAMED_BY_PLACE = 0.8
+_REQUIRED_NEIGHBOURS = 0.75  # the share that must agree, where neighbours identify the target
+_NEIGHBOURS_EACH_SIDE = 2
+_NEIGHBOUR_LENGTH = 40  # characters
 _WEIGHTS: dict[Attribute, float] = {
     "test_id": 3, "field": 2, "href": 2, "section": 2, "column": 2, "dialog": 2, "look": 2,
     "landmark": 1.5, "role": 1.5, "dom_id": 1, "neighbours": 1.5,
@@ -40,6 +51,8 @@ _ROLE_FAMILIES = (
 
 @dataclass(frozen=True)
 class Match:
+    """The result of looking for a target. Unless it was found, `problem` says why not."""
+
     state: Literal["found", "absent", "ambiguous", "hidden", "disabled"]
     element: Element | None = None
     problem: SkillStopped | None = None
@@ -48,8 +61,9 @@ class Match:
 def find(
     target: Target, screen: Screen, values: Values, *, strict: bool = False, passed: int = 0
 ) -> Match:
-    """`strict` is for a step that writes: a control that is worded differently will not do.
+    """The one element of the screen that is the target, or why there is none.
 
+    `strict` is for a step that writes: a control that is worded differently will not do.
     `passed` counts the `peers` on the pages that were left behind.
     """
     if target.nth:
@@ -106,7 +120,7 @@ def _naming_texts(target: Target, e: Element, screen: Screen) -> Iterator[tuple[
 
 
 def peers(target: Target, screen: Screen, values: Values) -> list[Element]:
-    """All that fit a target which is told by its position, in the order of the page."""
+    """Every element that fits a positional target, in the order of the page."""
     scorer = _Scorer(target, screen, values, strict=True)
     return [e for e in screen.shown if e.role == target.role and scorer.score(e) >= THRESHOLD]
 
@@ -120,10 +134,14 @@ def _by_position(target: Target, screen: Screen, values: Values, passed: int) ->
 
 
 def neighbours(screen: Screen, element: Element) -> list[str]:
+    """The texts just before and after an element, without those that hold a number."""
     named = [e for e in screen.shown if e is element or (e.name and not e.column)]
     at = next((i for i, e in enumerate(named) if e is element), None)
-    around = [] if at is None else named[max(0, at - 2) : at] + named[at + 1 : at + 3]
-    return [plain(e.name)[:40] for e in around if not any(c.isdigit() for c in e.name)]
+    if at is None:
+        return []
+    reach = _NEIGHBOURS_EACH_SIDE
+    around = named[max(0, at - reach) : at] + named[at + 1 : at + 1 + reach]
+    return [plain(e.name)[:_NEIGHBOUR_LENGTH] for e in around if not any(map(str.isdigit, e.name))]
 
 
 def compatible_roles(a: str, b: str) -> bool:
@@ -131,7 +149,7 @@ def compatible_roles(a: str, b: str) -> bool:
 
 
 def same_thing(a: Element, b: Element) -> bool:
-    """Two ways to one end, such as a form's upper and lower Save."""
+    """Whether two controls do the same, as a form's upper and lower Save do."""
     if a.href.startswith("http") and "#" not in a.href:
         return a.href == b.href
     same_form = (a.form, a.field, a.name) == (b.form, b.field, b.name)
@@ -140,7 +158,7 @@ def same_thing(a: Element, b: Element) -> bool:
 
 
 def _same_destination(a: Element, b: Element, screen: Screen) -> bool:
-    """A link to the page that it is on is worked by a script, which may tell the rows apart."""
+    """`same_thing`, except for self-links in different rows, which a script may tell apart."""
     is_scripted = a.href == screen.url.partition("#")[0] and (a.column or a.row)
     return same_thing(a, b) and not (is_scripted and a.box.y != b.box.y)
 
@@ -150,10 +168,13 @@ def _same_place(a: Element, b: Element) -> bool:
 
 
 class _Scorer:
+    """Scores the elements of one screen against one target."""
+
     def __init__(self, target: Target, screen: Screen, values: Values, strict: bool) -> None:
         self.target, self.screen, self.values, self.strict = target, screen, values, strict
 
     def score(self, e: Element) -> float:
+        """From 0, for another thing, to 1, for an element that agrees in everything."""
         target = self.target
         if not compatible_roles(target.role, e.role) or e.frame != target.frame:
             return 0
@@ -162,10 +183,9 @@ class _Scorer:
         identity = self._identity(e)
         if not identity or not all(self._has(e, cell) for cell in target.row):
             return 0
-        if any(
-            self._agreement(e, name) < (0.75 if name == "neighbours" else 1) for name in target.must
-        ):
-            return 0
+        for name in target.must:
+            if self._agreement(e, name) < (_REQUIRED_NEIGHBOURS if name == "neighbours" else 1):
+                return 0
         weights = {name: weight for name, weight in _WEIGHTS.items() if self._counts(name)}
         context = sum(w * self._agreement(e, name) for name, w in weights.items())
         near = 0.0
@@ -234,7 +254,7 @@ class _Scorer:
             return 0
         then, now = _significant_words(wanted), _significant_words(e.title)
         if then and then == now:
-            return 0.85
+            return _SAME_WORDS
         riskier = wording.IRREVERSIBLE.search(e.title) and not wording.IRREVERSIBLE.search(wanted)
         if self.strict or (riskier and not e.input):
             return 0
@@ -243,10 +263,9 @@ class _Scorer:
         if any(
             self._counts(name) and self._agreement(e, name) for name in ("test_id", "field", "href")
         ):
-            return 0.65
-        return (
-            0.65 if e.takes_text and then < now and len(now - then) == 1 and not target.field else 0
-        )
+            return _REWORDED
+        one_more_word = then < now and len(now - then) == 1
+        return _REWORDED if e.takes_text and one_more_word and not target.field else 0
 
     def _unnamed_identity(self, e: Element) -> float:
         target = self.target
@@ -254,11 +273,12 @@ class _Scorer:
             return 0
         for name in ("test_id", "field", "look", "href", "dom_id"):
             if self._counts(name):  # the strongest that was recorded decides
-                return 0.9 * self._agreement(e, name)
+                return _UNNAMED_BY_ATTRIBUTE * self._agreement(e, name)
         placed = target.row or target.must or e.input or e.role in TOGGLE_ROLES
-        return 0.8 if placed and e.role == target.role and not e.title else 0
+        return _UNNAMED_BY_PLACE if placed and e.role == target.role and not e.title else 0
 
     def describe_closest(self) -> str:
+        """What the screen has in place of the target, for the reason of a stop."""
         target = self.target
         if target.row:
             column = target.row[0].column

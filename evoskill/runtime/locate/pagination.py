@@ -1,4 +1,4 @@
-"""The control that shows more of a list."""
+"""Recognising the control that shows more of a list."""
 
 import re
 
@@ -8,6 +8,7 @@ from evoskill.model.text import plain
 from evoskill.model.urls import path_of
 
 _PAGE_NUMBER = re.compile(r"(?:(?:go to )?page )?(\d{1,4})", re.I)
+_SAME_LINE = 12  # pixels between the centres of two page numbers, vertically
 
 
 def _number(element: Element) -> int | None:
@@ -21,7 +22,10 @@ def _numbered(screen: Screen) -> list[tuple[int, Element]]:
     return [
         (n, e)
         for n, e in numbers
-        if any(abs(n - m) == 1 and abs(e.box.centre[1] - o.box.centre[1]) < 12 for m, o in numbers)
+        if any(
+            abs(n - m) == 1 and abs(e.box.centre[1] - o.box.centre[1]) < _SAME_LINE
+            for m, o in numbers
+        )
     ]
 
 
@@ -33,7 +37,10 @@ def is_pager(screen: Screen, element: Element) -> bool:
 
 
 def next_page(screen: Screen, turned: int) -> Element | None:
-    """`turned` counts the pages already left behind, for pagers that do not mark the current."""
+    """The control that leads to the next page, if there is one.
+
+    `turned` counts the pages left behind, for pagers that do not mark the current one.
+    """
     in_dialog = any(e.dialog for e in screen.controls)
     for e in screen.controls:
         worded = wording.NEXT_PAGE.search(e.name) and is_pager(screen, e)

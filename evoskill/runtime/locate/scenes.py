@@ -9,7 +9,7 @@ from evoskill.model.text import plain, quote
 from evoskill.model.urls import path_fits, path_of, query_of
 from evoskill.runtime.errors import SkillStopped
 
-_SHAPE_KEPT = 0.5
+_SHAPE_KEPT = 0.5  # the share of the recorded controls that must still be there
 
 
 def text_matches(wanted: str, text: str, values: Values) -> bool:
@@ -24,6 +24,8 @@ def titles(screen: Screen) -> list[str]:
 
 
 def mismatch(scene: Scene, screen: Screen, values: Values) -> SkillStopped | None:
+    """The first way in which the screen is not the scene. None if it fits."""
+
     def shown(wanted: str) -> str:
         return quote(template.show(wanted, values))
 

@@ -1,4 +1,4 @@
-"""What a surface reports by itself, entered in the run."""
+"""Entering a surface's events in the trajectory."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +13,12 @@ from evoskill.runtime.session import ENTERING, Session
 from evoskill.store.files import private_folder
 from evoskill.surfaces.protocol import Entry, SurfaceError
 
+_OUTAGE_STATUSES = (502, 503, 504)
+
 
 class SessionWatcher:
+    """The `Watcher` of a run: it records inputs, writes, dialogs and downloads as they come."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
 
@@ -22,7 +26,7 @@ class SessionWatcher:
         self, action: Action, screen: Screen, target: Element | None, hovered: Element | None
     ) -> None:
         session = self._session
-        if session.unwatched:
+        if session.user_hook_running:
             return
         step = session.recorder.begin("page", action, screen, target=target, hovered=hovered)
         session.firewall.before_input(target)
@@ -46,7 +50,12 @@ class SessionWatcher:
     def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
         session = self._session
         last = session.recorder.last
-        if session.unwatched or last is None or last.source != "page" or last.action.ref != ref:
+        if (
+            session.user_hook_running
+            or last is None
+            or last.source != "page"
+            or last.action.ref != ref
+        ):
             return
         if last.action.kind == "upload" and entry:
             action = {"files": entry.value.split("\n")}
@@ -76,7 +85,7 @@ class SessionWatcher:
         session = self._session
         if last := session.recorder.last:
             session.recorder.amend(downloads=[*last.downloads, name])
-        if session.store and last and last.source != "page":  # that agent saves its own
+        if session.store and last and last.source != "page":  # a page's driver saves its own
             path = session.store.runs.download_path(
                 session.recorder.run.id, session.redactor.text(name)
             )
@@ -95,7 +104,7 @@ class SessionWatcher:
         if is_page:  # reloading the answer to a form would send the form again
             session.throttled = status == 429 and not (last and last.writes)
         ours = is_page or origin_of(url) == session.origin
-        if ours and (status in (502, 503, 504) or (status == 0 and is_page)):
+        if ours and (status in _OUTAGE_STATUSES or (status == 0 and is_page)):
             session.recorder.update_run(outage=f"{origin_of(url)} answered {status or 'nothing'}")
 
     def on_forbidden(self, url: str) -> None:

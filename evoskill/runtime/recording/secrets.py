@@ -15,9 +15,12 @@ from evoskill.model.trajectory import StoredTask
 from evoskill.model.write import Write, names_secret
 
 _MIN_PASSWORD_LENGTH = 4  # fewer characters are more likely a password in mid-typing
+_PAINT_MARGIN = 3  # pixels around a secret's box
+_JPEG_QUALITY = 80
 
 
 def redactor_for(task: Task) -> Redactor:
+    """A redactor for the task's secrets, its secret-looking parameters and its URL's tokens."""
     url = task.url or ""
     named = {name: v for name, v in task.values.items() if wording.SECRET_NAME.search(name)}
     in_url = {f"url_token{i or ''}": token for i, token in enumerate(sorted(tokens_in(url)))}
@@ -26,7 +29,7 @@ def redactor_for(task: Task) -> Redactor:
 
 
 def without_url_tokens(screen: Screen) -> Screen:
-    """A page's own address and its links may carry a token that no task names."""
+    """The screen with tokens masked in its address and links, where no task names them."""
     links = [e.but(href=mask_url(e.href)) if "=" in e.href else e for e in screen.elements]
     return screen.but(url=mask_url(screen.url), elements=links)
 
@@ -71,7 +74,7 @@ def stored_task(task: Task, redactor: Redactor) -> StoredTask:
 
 
 def without_credentials(write: Write) -> Write:
-    """Tokens and passwords that the page itself put into a request."""
+    """The write without the tokens and passwords that the page itself put into it."""
 
     def keep(name: str, value: str) -> bool:
         return not names_secret(name) or not value or value.startswith("⟦")
@@ -85,6 +88,7 @@ def without_credentials(write: Write) -> Write:
 
 
 def secret_boxes(screen: Screen, redactor: Redactor) -> list[Box]:
+    """Where the screen shows a secret, or a filled password field."""
     return [
         e.box
         for e in screen.shown
@@ -98,6 +102,8 @@ def painted_over(jpeg: bytes, boxes: list[Box]) -> bytes:
         return jpeg
     image = Image.open(BytesIO(jpeg)).convert("RGB")
     for x, y, width, height in boxes:
-        ImageDraw.Draw(image).rectangle((x - 3, y - 3, x + width + 3, y + height + 3), "black")
-    image.save(buffer := BytesIO(), "JPEG", quality=80)
+        right, bottom = x + width + _PAINT_MARGIN, y + height + _PAINT_MARGIN
+        corners = (x - _PAINT_MARGIN, y - _PAINT_MARGIN, right, bottom)
+        ImageDraw.Draw(image).rectangle(corners, "black")
+    image.save(buffer := BytesIO(), "JPEG", quality=_JPEG_QUALITY)
     return buffer.getvalue()

@@ -24,7 +24,7 @@ _TYPING = ("type", "fill")
 
 
 class TrajectoryRecorder:
-    """`runs` is None for a run that is only kept in memory."""
+    """Builds a run step by step, and saves each. With no `runs` it keeps them only in memory."""
 
     def __init__(self, run: Run, task: Task, redactor: Redactor, runs: RunSink | None) -> None:
         self.run, self._task, self._redactor, self._runs = run, task, redactor, runs
@@ -49,24 +49,27 @@ class TrajectoryRecorder:
         self.update_run(unrecorded=sorted({*self.run.unrecorded, what}))
 
     def begin(self, source: Source, action: Action, screen: Screen, **more: Any) -> Step:
+        """Open a new step, ending the one before on this screen."""
         self.end(screen)
         step = Step(index=len(self.steps), source=source, action=action, screen=screen, **more)
         self.steps.append(step)
         self._open_since = monotonic()
-        if (
-            source == "page"
-        ):  # nothing tells when it is over; what is typed follows once it is whole
+        if source == "page":
+            # Nothing signals the end of such a step, so it is saved now. Its text may be half of
+            # a secret, and is saved later.
             self._save(step.but(action=action.but(text=None)) if action.kind == "fill" else step)
         elif action.kind in _TYPING and step.target and step.target.input == "password":
             self.learn_password(action.text or "")
         return step
 
     def amend(self, **changes: Any) -> None:
+        """Change the latest step."""
         self.steps[-1] = self.steps[-1].but(**changes)
         if not self.is_open:
             self._save(self.steps[-1])
 
     def end(self, after: Screen) -> None:
+        """End the open step, if there is one, with the screen that it led to."""
         if self._open_since is None:
             return
         step, seconds = self.steps[-1], monotonic() - self._open_since
@@ -113,6 +116,7 @@ class TrajectoryRecorder:
         self._runs.forget_replaced()
 
     def close(self, final: Screen, screenshot: bytes | None) -> Run:
+        """Save the finished run. Returns it redacted."""
         self.end(final)
         self.update_run(final=without_url_tokens(final))
         run = self.redacted()
@@ -124,12 +128,12 @@ class TrajectoryRecorder:
 
     def redacted(self) -> Run:
         task = stored_task(self._task, self._redactor)
-        return self._redactor(self.run).but(task=task, steps=[*map(self._clean, self.steps)])
+        return self._redactor(self.run).but(task=task, steps=[*map(self._redact_step, self.steps)])
 
-    def _clean(self, step: Step) -> Step:
+    def _redact_step(self, step: Step) -> Step:
         step = self._redactor(step)
         if step.target and step.target.input == "password":
-            text, value = (_hidden(entry) for entry in (step.action.text, step.value))
+            text, value = (_masked_password(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key
             step = step.but(action=step.action.but(text=text, key=key), value=value)
         target, url = step.target, step.action.url
@@ -144,18 +148,16 @@ class TrajectoryRecorder:
 
     def _save(self, step: Step) -> None:
         if self._runs:
-            self._runs.save_step(self.run.id, self._clean(step))
+            self._runs.save_step(self.run.id, self._redact_step(step))
 
 
-def _hidden(entry: str | None) -> str | None:
+def _masked_password(entry: str | None) -> str | None:
     whole_marker = entry and entry.startswith("⟦") and entry.endswith("⟧")
     return entry if whole_marker or not entry else marker("password")
 
 
 def _refused_if_form_returned(write: Write) -> Write:
     """A form that comes back as a plain page with errors on it was refused."""
-    return (
-        write.but(outcome="refused")
-        if write.got_bare_page and write.outcome == "accepted"
-        else write
-    )
+    if write.got_bare_page and write.outcome == "accepted":
+        return write.but(outcome="refused")
+    return write

@@ -7,6 +7,8 @@ from evoskill.runtime.locate.scenes import text_matches
 
 
 class Branches:
+    """Follows the conditions of a skill's steps through one run."""
+
     def __init__(self, values: dict[str, str]) -> None:
         self._values = values
         self._condition: Condition | None = None
@@ -14,6 +16,7 @@ class Branches:
         self._entered: dict[object, str] = {}
 
     def takes(self, step: SkillStep, screen: Screen, *, refused: bool) -> bool:
+        """Whether to take the step. Steps in a row with one condition share its first result."""
         if step.when != self._condition:
             self._condition = step.when
             self._taken = step.when is None or self._holds(step.when, screen, refused)
@@ -33,7 +36,7 @@ class Branches:
         return all(tests) != condition.negated
 
     def _note_entry(self, field: object, value: str) -> None:
-        """Where a fallback was not needed, the outcome shows the first choice in its place."""
+        """If a fallback value was not needed, bind its parameter to the value that was entered."""
         name = min(template.names(value), default="")
         if self._taken:
             self._entered[field] = template.show(value, self._values)

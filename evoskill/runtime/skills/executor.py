@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from evoskill.errors import InputError
@@ -28,11 +27,13 @@ from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
-_QUIET, _DEBOUNCE = 0.35, 1.5
-_MAX_DISMISSALS = 4
+_QUIET = 0.35  # seconds of an idle screen that end a page's answer to an input
+_DEBOUNCE = 1.5  # seconds that a page may wait before it answers what was typed
+_MAX_DISMISSALS = 4  # overlays closed in one skill
 
 
 def action_for(step: SkillStep, element: Element | None, values: Values, origin: str) -> Action:
+    """The action that carries out a step on an element, with the values filled in."""
     text = template.render(step.value, values) if step.kind != "read" else ""
     given: dict[str, dict[str, object]] = {
         "fill": {"text": text},
@@ -47,7 +48,11 @@ def action_for(step: SkillStep, element: Element | None, values: Values, origin:
 
 
 class Executor:
-    """`unproven` is for a draft in a sandbox or on trial, whose writes are not yet known."""
+    """Runs one skill with its values.
+
+    A `draft` is a skill in a sandbox or on trial. Its writes are not known yet, so they are not
+    restricted to those that it declares.
+    """
 
     def __init__(
         self, session: Session, bound: BoundSkill, *,
@@ -63,18 +68,17 @@ class Executor:
         self._before: Screen | None = None
         self.write_results = WriteResults(session, bound)
         self.done: list[SkillStep] = []
-        self.acted, self._dismissals = False, 0
+        self.acted = False
+        self._dismissals = 0
         self.current: SkillStep | None = None
 
     def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
-        """Returns the screen that it ends on. Raises Mismatch or Halt."""
+        """Run `steps`, by default all. Returns the last screen, or raises SkillStopped."""
         session, skill = self._session, self._bound.skill
         if steps is None:
             steps = [s for s in skill.steps if not s.login or screen.is_login]
-        steps, branches = (
-            lists.unrolled(steps, skill.parameters, self._values),
-            Branches(self._values),
-        )
+        steps = lists.unrolled(steps, skill.parameters, self._values)
+        branches = Branches(self._values)
         self._check_values(steps)
         try:
             with session.firewall.restricted_to(self._allowance), session.surface.vetting():
@@ -101,6 +105,7 @@ class Executor:
         return f"to {self.current.describe(self._values)}" if self.current else "to go on"
 
     def _check_values(self, steps: list[SkillStep]) -> None:
+        """Stop before the first step if a value is missing or unusable."""
         if missing := sorted(needs_of(steps) - self._values.keys()):
             secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
             wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
@@ -114,6 +119,7 @@ class Executor:
                 raise SkillStopped(f"the file {quote(text)}", "there is none", blames_skill=False)
 
     def _attempt(self, step: SkillStep, following: SkillStep | None, screen: Screen) -> Screen:
+        """Locate the step's target and take the step, clearing overlays that are in the way."""
         session, waiter = self._session, None
         if step.kind == "wait":
             return self._wait(step, screen)
@@ -143,7 +149,7 @@ class Executor:
                 return screen
 
     def _resolve_call(self, step: SkillStep, screen: Screen) -> SkillStep:
-        """An atomic skill that the step calls may know a newer way to the same target."""
+        """The step, with the target of the atomic skill that it calls if its own is gone."""
         old = step.target
         if not step.calls or old is None or find(old, screen, self._values).element:
             return step
@@ -160,12 +166,11 @@ class Executor:
         return self._clear_known(screen) or self._session.dismiss_overlay(screen, spare)
 
     def _clear_known(self, screen: Screen) -> Screen | None:
+        """Dismiss an overlay by an optional step of this skill or an atomic one."""
         if self._dismissals >= _MAX_DISMISSALS:
             return None
-        atomic_skills = (b.skill for b in self._atomics(screen) if not b.on_trial)
-        overlays = [
-            skill for skill in atomic_skills if skill.cause == "overlay" and not skill.writes
-        ]
+        skills = (b.skill for b in self._atomics(screen) if not b.on_trial)
+        overlays = [skill for skill in skills if skill.cause == "overlay" and not skill.writes]
         for step in (step for skill in (self._bound.skill, *overlays) for step in skill.steps):
             if step.optional and step.target and step is not self.current:
                 match = find(step.target, screen, self._values)
@@ -185,7 +190,7 @@ class Executor:
         return screen
 
     def _await_answer(self, before: Screen, screen: Screen, *, entered: bool) -> Screen:
-        """Until the page has answered an input and come to rest, or clearly will not answer."""
+        """Wait until the page has answered an input and come to rest, or clearly will not."""
 
         def answered(now: Screen) -> bool:
             """An entry changes the screen by itself; the answer to it is in the list."""
@@ -193,7 +198,8 @@ class Executor:
             return (listed if entered else now.state != before.state) and not is_busy(now)
 
         waiter = Waiter(self._session)
-        while later := waiter.wait(screen, _QUIET if answered(screen) else entered * _DEBOUNCE):
+        unanswered_limit = _DEBOUNCE if entered else None
+        while later := waiter.wait(screen, _QUIET if answered(screen) else unanswered_limit):
             screen = later
         self._session.surface.settle()
         return self._session.look()
@@ -202,9 +208,10 @@ class Executor:
         self, step: SkillStep, following: SkillStep | None, screen: Screen,
         element: Element | None, locator: Locator,
     ) -> Screen:  # fmt: skip
+        """Take a step whose target has been located, and check its effect."""
         if step.kind == "read" and element:
             return self._read(step, screen)
-        if step.kind in ENTRIES and element and self._field_checks.shown(step, element):
+        if step.kind in ENTRIES and element and self._field_checks.already_set(step, element):
             self._field_checks.unsent.append((step, element))
             if step.writes:
                 raise SkillStopped(
@@ -258,7 +265,7 @@ class Executor:
                 learned = expected.pop(0)
                 reply = template.render(learned.answer, self._values)
                 return dialog.but(accepted=learned.accepted, answer=reply)
-            if dialog.kind == "beforeunload" and step.writes:  # the way out is the form's own
+            if dialog.kind == "beforeunload" and step.writes:  # the form itself leaves the page
                 return dialog.but(accepted=True)
             self.write_results.unexpected_dialogs.append(dialog)
             return dialog.but(accepted=dialog.kind == "alert")
@@ -293,13 +300,15 @@ class Executor:
         return screen, element
 
     def _await_change(self, before: Screen, screen: Screen, following: SkillStep | None) -> Screen:
+        """Wait for the screen to change, or for the next step's record to show."""
         target, state = following.target if following else None, before.state
 
         def moved_on(now: Screen) -> bool:
             if now.state != state:
                 return True
-            named = target is not None and bool(target.parameters)
-            return bool(named and target and find(target, now, self._values).state == "found")
+            if target is None or not target.parameters:
+                return False
+            return find(target, now, self._values).state == "found"
 
         screen, changed = Waiter(self._session).until(screen, moved_on)
         if not changed:
@@ -315,6 +324,7 @@ class Executor:
         return screen
 
     def _read(self, step: SkillStep, screen: Screen) -> Screen:
+        """Read an output, once two looks agree on it and the page is idle."""
         session, waiter, previous = self._session, Waiter(self._session), None
         while True:
             screen, element = Locator(session, self._bound, step).locate(screen)
@@ -343,10 +353,12 @@ class Executor:
         if step.output not in self._given_names:
             self._values[step.output] = text
         session.firewall.add_values(text)
-        session.outputs[step.output], self.acted = text, True
+        session.outputs[step.output] = text
+        self.acted = True
         return screen
 
     def fits(self, screen: Screen) -> bool:
         """Whether this is the screen that the skill starts on."""
         steps = (s for s in self._bound.skill.steps if not s.login or screen.is_login)
-        return any(scenes.mismatch(s.scene, screen, self._values) is None for s in islice(steps, 1))
+        first = next(steps, None)
+        return first is not None and scenes.mismatch(first.scene, screen, self._values) is None

@@ -18,52 +18,57 @@ from evoskill.runtime.session import Session
 
 
 class FieldChecks:
+    """Reads back what a skill enters: at once, and again before a write."""
+
     def __init__(self, session: Session, bound: BoundSkill) -> None:
         self._session, self._skill_id, self._values = session, bound.id, bound.values
         self.unsent: list[tuple[SkillStep, Element]] = []
-        """Those made since the last write."""
+        """The entries made since the last write."""
 
-    def shown(self, step: SkillStep, element: Element) -> bool:
-        """Whether the look that found the element saw the step's goal in it."""
+    def already_set(self, step: SkillStep, element: Element) -> bool:
+        """Whether the element, as last seen, holds what the step would enter."""
         if element.input == "password":
-            return not self._differs(step, element)
+            return not self._difference(step, element)
         return self._is_goal(step, element.value, element.checked)
 
     def confirm(self, step: SkillStep, screen: Screen, element: Element) -> Screen:
+        """Wait until the field holds the entry. Raises SkillStopped if it never does."""
+
         def settled(now: Screen) -> bool:
             # An entry that submits by itself takes its field away; the next scene vouches for it.
             held = now.element(element.ref)
-            return held is None or self.shown(step, held) or not self._differs(step, held)
+            return held is None or self.already_set(step, held) or not self._difference(step, held)
 
         screen, held = Waiter(self._session).until(screen, settled)
         if not held:
             goal = f"to {step.describe(self._values)}"
-            raise SkillStopped(goal, self._differs(step, element), blames_skill=False)
+            raise SkillStopped(goal, self._difference(step, element) or "", blames_skill=False)
         self.unsent.append((step, element))
         return screen
 
     def read_back(self, screen: Screen) -> None:
+        """Raise SkillStopped if an unsent entry has changed since it was made."""
         for step, element in self.unsent:
             if not step.read_back or step.target is None:
                 continue
             field = screen.element(element.ref) or find(step.target, screen, self._values).element
-            if field is not None and (held := self._differs(step, field)):
+            if field is not None and (held := self._difference(step, field)):
                 raise SkillStopped(f"{field} still to be as it was set", held)
 
     def days(self, step: SkillStep) -> list[date]:
-        """Those that the step's value may mean."""
+        """The dates that the step's value may mean: 03/04 can be two."""
         names, values = template.names(step.value), self._values
         given = values[names.pop()] if len(names) == 1 else template.render(step.value, values)
         return list(days_meant(given))
 
     def pick_date(self, step: SkillStep, screen: Screen, field: Element) -> Screen:
-        """Of two days that the value may mean, the right one makes the field read as it does."""
+        """Pick each date that the value may mean in the calendar, until the field shows it."""
         pick = partial(datepicker.pick, self._session, self._skill_id, field)
         *others, last = self.days(step)
         for day in others:
             with suppress(SkillStopped):
                 screen = pick(day, screen)
-                if not self._differs(step, field):
+                if not self._difference(step, field):
                     return screen
         return pick(last, self._session.look())
 
@@ -72,13 +77,13 @@ class FieldChecks:
             return checked == step.checked
         return same_entry(value, template.render(step.value, self._values), masked=step.masked)
 
-    def _differs(self, step: SkillStep, element: Element) -> str:
-        """What the element holds, if that is not the step's goal."""
+    def _difference(self, step: SkillStep, element: Element) -> str | None:
+        """What the element holds, in words, if that is not the step's goal."""
         entry = self._session.surface.entry(element)
         if entry is None:
             return "it is gone"
         if self._is_goal(step, entry.value, entry.checked):
-            return ""
+            return None
         if step.kind == "check":
-            return f"it is {'not ' * step.checked}ticked"
+            return "it is not ticked" if step.checked else "it is ticked"
         return f"it holds {'something else' if element.input == 'password' else quote(entry.value)}"

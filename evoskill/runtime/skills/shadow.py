@@ -9,6 +9,7 @@ from evoskill.runtime.locate.match import find
 
 
 def compare(bound: BoundSkill, steps: list[Step], final: Screen) -> Shadow:
+    """Whether the skill could have run on these screens, and would have sent the same writes."""
     values, screens = bound.values, [step.screen for step in steps] + [final]
     logged_in = not any(screen.is_login for screen in screens)
     planned = [s for s in bound.skill.steps if not s.optional and not (s.login and logged_in)]

@@ -16,6 +16,8 @@ from evoskill.runtime.writes.allowance import Allowance
 
 
 class WriteResults:
+    """Judges the replies to one skill's writes, and keeps those that were accepted."""
+
     def __init__(self, session: Session, bound: BoundSkill) -> None:
         self._session, self._bound = session, bound
         self.accepted: list[tuple[WriteSpec, Write]] = []
@@ -26,6 +28,7 @@ class WriteResults:
         """The latest tentative write was refused, in the way that was foreseen."""
 
     def check_dialogs(self, step: SkillStep) -> None:
+        """Stop at a dialog that the step did not expect. An alert after a write only warns."""
         dialogs, self.unexpected_dialogs = self.unexpected_dialogs, []
         for dialog in dialogs:
             wrote = self._session.recorder.steps[-1].sent
@@ -39,7 +42,7 @@ class WriteResults:
             )
 
     def collect(self, step: SkillStep, allowance: Allowance, first: int, screen: Screen) -> Screen:
-        """Wait for the step's writes and judge their replies. `first` is its place in the trail."""
+        """Wait for the step's writes and judge their replies. `first` is its trajectory index."""
         session, atomic = self._session, self._bound.skill.kind == "atomic"
         before = session.recorder.steps[first].screen
 
@@ -53,7 +56,7 @@ class WriteResults:
             return any(taken.downloads for taken in session.recorder.steps[first:])
 
         def arrived(now: Screen) -> bool:
-            self._account_for_unheld(writes(), allowance)
+            self._check_unheld(writes(), allowance)
             complete = not allowance.unused and (downloaded() or not step.downloads)
             stuck = any(map(session.firewall.carries_value, blocked())) or session.halted
             return bool(complete or stuck or set(now.errors) - set(before.errors))
@@ -72,10 +75,12 @@ class WriteResults:
                 screen, self.refused = Waiter(session).until(
                     screen, lambda now: self.shows_foreseen_error(step, now)
                 )
-        for write in () if step.tentative and self.refused else writes():
-            if (spec := allowance.spec_of(write)) and not atomic:
-                self._judge(spec, write, screen, step)
-        if step.writes and not (atomic or step.login or (step.tentative and self.refused)):
+        judged = not atomic and not (step.tentative and self.refused)
+        if judged:
+            for write in writes():
+                if spec := allowance.spec_of(write):
+                    self._judge(spec, write, screen, step)
+        if judged and step.writes and not step.login:
             # A later step may leave this screen, and the final one would then show no error.
             errors = [e for e in self.new_errors(screen) if wording.ERROR.search(e)]
             self._warnings += [f"the page said {quote(error)}" for error in errors]
@@ -98,11 +103,12 @@ class WriteResults:
         return screen
 
     def shows_foreseen_error(self, step: SkillStep, screen: Screen) -> bool:
+        """Whether the page shows the error that a tentative step has a fallback for."""
         return any(
             scenes.text_matches(step.tentative, e, self._bound.values) for e in screen.errors
         )
 
-    def _account_for_unheld(self, writes: list[Write], allowance: Allowance) -> None:
+    def _check_unheld(self, writes: list[Write], allowance: Allowance) -> None:
         """A new tab's or a worker's request cannot be held, and is judged once it has left."""
         for write in writes:
             left = not write.background and write.outcome not in ("pending", "blocked")
@@ -116,6 +122,7 @@ class WriteResults:
                 )
 
     def _judge(self, spec: WriteSpec, write: Write, screen: Screen, step: SkillStep) -> None:
+        """Accept the write, or raise: SkillStopped if it was refused, RunHalted if unknown."""
         reply, shape, login = write.reply, spec.reply, step.login
         if write.outcome == "blocked":
             raise SkillStopped(f"{write} to be sent", "it was blocked", blames_skill=False)
@@ -132,7 +139,7 @@ class WriteResults:
         if write.outcome == "refused":
             if screen.is_login and not login:
                 raise LoggedOut(screen)
-            said = f"{reply}" + "".join(f": {quote(error)}" for error in screen.errors[:1])
+            said = f"{reply}: {quote(screen.errors[0])}" if screen.errors else str(reply)
             raise SkillStopped(
                 f"{write} to be accepted", f"it was refused with {said}", blames_skill=False
             )
@@ -159,34 +166,40 @@ class WriteResults:
             if write.outcome == "accepted" and (spec := allowance.spec_of(write)):
                 self._accept(spec, write, step)
 
-    def shortfall(self, screen: Screen) -> tuple[Screen, str]:
-        """Why the finished skill has not proved success, if it has not."""
-        skill, values = self._bound.skill, self._bound.values
-        goal = skill.postcondition
+    def await_postcondition(self, screen: Screen) -> Screen:
+        """The screen once the postcondition holds, an error shows, or waiting is no use."""
+        goal, values = self._bound.skill.postcondition, self._bound.values
         screen, _ = Waiter(self._session).until(
             screen, lambda now: not scenes.mismatch(goal, now, values) or self.new_errors(now)
         )
-        if errors := self.new_errors(screen):
-            return screen, f"the page says {quote(errors[0])}"
-        if problem := scenes.mismatch(goal, screen, values):
-            return screen, str(problem)
-        if self._warnings:
-            return screen, self._warnings[0]
-        if lost := self._refused_on_the_way():
-            return screen, f"{lost} was refused with {lost.reply}"
-        if self.accepted:
-            # A search or the refresh of a list, which may follow a save, says nothing about it.
-            saves = [spec for step in skill.steps if not step.searches for spec in step.writes]
-            spec, write = ([pair for pair in self.accepted if pair[0] in saves] or self.accepted)[
-                -1
-            ]
-            last = next((s.writes for s in reversed(skill.steps) if spec in s.writes), [spec])
-            proved = all(w.reply and w.reply.is_proof for w in last) or skill.visible_proof
-            got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
-            return screen, "" if proved else f"its write {got}, and no screen confirms it"
-        return screen, "" if skill.visible_proof else "nothing on the screen proves the outcome"
+        return screen
 
-    def _refused_on_the_way(self) -> Write | None:
+    def missing_proof(self, screen: Screen) -> str | None:
+        """Why the finished skill has not proved success. None if it has."""
+        skill = self._bound.skill
+        if errors := self.new_errors(screen):
+            return f"the page says {quote(errors[0])}"
+        if problem := scenes.mismatch(skill.postcondition, screen, self._bound.values):
+            return str(problem)
+        if self._warnings:
+            return self._warnings[0]
+        if lost := self._refused_autosave():
+            return f"{lost} was refused with {lost.reply}"
+        if skill.visible_proof:
+            return None
+        if not self.accepted:
+            return "nothing on the screen proves the outcome"
+        # A search or the refresh of a list, which may follow a save, says nothing about it.
+        save_specs = [spec for step in skill.steps if not step.searches for spec in step.writes]
+        saves = [pair for pair in self.accepted if pair[0] in save_specs] or self.accepted
+        spec, write = saves[-1]
+        last = next((s.writes for s in reversed(skill.steps) if spec in s.writes), [spec])
+        if all(w.reply and w.reply.is_proof for w in last):
+            return None
+        got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
+        return f"its write {got}, and no screen confirms it"
+
+    def _refused_autosave(self) -> Write | None:
         """On a page that saves each field as it is entered, an entry that never got saved."""
         sent = [write for step in self._session.recorder.steps for write in step.sent]
         for at, write in enumerate(sent):
@@ -198,6 +211,7 @@ class WriteResults:
         return None
 
     def new_errors(self, screen: Screen) -> list[str]:
+        """Errors that have appeared since the last accepted write, and are not its success text."""
         fresh = [error for error in screen.errors if error not in self._errors_before]
         expected = self._bound.skill.postcondition.says
         values = self._bound.values

@@ -14,7 +14,10 @@ from evoskill.surfaces.awaiting import resolve
 
 
 class Approver:
-    """`approvals` is None in a sandbox or a recording, where nothing asks."""
+    """Gets approval from the review queue or from the `approve` hook.
+
+    `approvals` is None in a sandbox or a recording, where everything is approved.
+    """
 
     def __init__(
         self,

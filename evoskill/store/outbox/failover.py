@@ -1,4 +1,4 @@
-"""The store as one live run sees it: what the library cannot take goes into a parcel.
+"""The store as one live run sees it: what the library cannot take is spooled to the outbox.
 
 After the first failure the rest of the run goes there too. That keeps its records in order, and
 spares each step a timeout.
@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 class FailoverStore:
-    """Stands for a `Store`, in all that a run asks of one. `store` is None if it is away."""
+    """A `LiveStore` that outlasts an outage. `store` is None if it could not be opened."""
 
     def __init__(self, store: Store | None, outbox: Outbox, settings: Settings) -> None:
         self.store, self.outbox, self.offline = store, outbox, store is None
@@ -43,6 +43,7 @@ class FailoverStore:
         self.recordings: RecordingSink = store.recordings if store else _OfflineRecordings()
 
     def try_store(self, work: Callable[[Store], T], otherwise: Callable[[], T]) -> T:
+        """The result of `work` on the store, or of `otherwise` if the store is or goes offline."""
         if self.store and not self.offline:
             try:
                 return work(self.store)
@@ -51,6 +52,7 @@ class FailoverStore:
         return otherwise()
 
     def go_offline(self, error: Exception) -> None:
+        """Spool the rest of the run, starting with its own record."""
         if not self.offline:
             self.offline = True
             warn_unavailable(error)
@@ -58,6 +60,7 @@ class FailoverStore:
                 self.spool(flush.RUN, self.runs.run, durable=True)
 
     def spool(self, name: str, record: Data | bytes, *, durable: bool = False) -> bool:
+        """Put a record in the outbox. Returns False if no disk would take it."""
         self.spooled = self.spooled or self.outbox.new_spooled_run()
         try:
             data = record if isinstance(record, bytes) else packed(record)
@@ -81,12 +84,15 @@ def warn_unavailable(error: Exception) -> None:
 
 
 class _Runs:
+    """A `RunSink` that also remembers the run, to spool it if the store goes offline."""
+
     def __init__(self, failover: FailoverStore) -> None:
         self._failover, self._steps = failover, dict[int, Step]()
         self._files = failover.store.files if failover.store else None
         self.run: Run | None = None
 
     def as_saved(self) -> Run | None:
+        """The run with its steps, as last saved."""
         return self.run and self.run.but(steps=[step for _, step in sorted(self._steps.items())])
 
     def save(self, run: Run) -> None:
@@ -117,7 +123,7 @@ class _Runs:
         self._put_file(screenshot_name(run_id, index), b"")
 
     def _put_file(self, name: str, data: bytes) -> None:
-        """Files may be elsewhere than the database, and so come and go by themselves."""
+        """Store or spool a file. Files may be kept apart from the database, and fail apart."""
         if self._files:
             try:
                 return flush.put_file(self._files, name, data)
@@ -141,6 +147,8 @@ class _Runs:
 
 
 class _Journal:
+    """A `WriteJournal` that also notes each unresolved write on this machine."""
+
     def __init__(self, failover: FailoverStore) -> None:
         self._failover, self.trouble = failover, ""
         self._entered: dict[str, JournalEntry] = {}
@@ -161,7 +169,7 @@ class _Journal:
             self._note(entry)
 
     def _note(self, entry: JournalEntry) -> None:
-        """Even while the library is there: this process may be dead by the time it has gone."""
+        """Note it even while online: a later process may find the library unavailable."""
         if run := self._failover.runs.run:
             outbox = self._failover.outbox
             change = outbox.note_doubt if in_doubt(entry.write) else outbox.forget_doubt
@@ -171,7 +179,7 @@ class _Journal:
         return [entry for entry in self._entered.values() if in_doubt(entry.write)]
 
     def refresh_notes(self) -> None:
-        """A note holds the task, from which a secret may have been taken since."""
+        """Write the notes again, since a secret may have been redacted from their task."""
         for entry in self._unresolved():
             self._note(entry)
 
@@ -188,11 +196,8 @@ class _Journal:
 
     def settle(self, run_id: str) -> None:
         failover = self._failover
-        if (
-            failover.runs.run
-            and run_id == failover.runs.run.id
-            and not (self._unresolved() or failover.offline)
-        ):
+        is_own = failover.runs.run is not None and run_id == failover.runs.run.id
+        if is_own and not (self._unresolved() or failover.offline):
             return
 
         def spool() -> None:
@@ -206,11 +211,13 @@ class _Journal:
 
 
 class _Approvals:
+    """An `ApprovalQueue` that approves nothing while offline, and spools its requests."""
+
     def __init__(self, failover: FailoverStore) -> None:
         self._failover = failover
 
     def use(self, request: ApprovalRequest) -> bool:
-        """An approval that cannot be read, and used up, is none."""
+        """False while offline, since an approval could not be marked as used."""
         return self._failover.try_store(lambda store: store.approvals.use(request), lambda: False)
 
     def queue(self, request: ApprovalRequest) -> str:
@@ -227,7 +234,7 @@ class _Approvals:
 
 
 class _Skills:
-    """Skills are the library's alone: what must have an answer raises while it is away."""
+    """`SkillOutcomes`. While offline, `record` spools the outcome and raises."""
 
     def __init__(self, failover: FailoverStore, frozen: bool) -> None:
         self._failover, self.frozen = failover, frozen
@@ -239,8 +246,8 @@ class _Skills:
         self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
     ) -> StoredSkill:
         def spool() -> StoredSkill:
-            verdict = SkillOutcomeRecord(skill=skill_id, succeeded=succeeded)
-            self._failover.spool(flush.VERDICT + skill_id, verdict, durable=True)
+            outcome = SkillOutcomeRecord(skill=skill_id, succeeded=succeeded)
+            self._failover.spool(flush.VERDICT + skill_id, outcome, durable=True)
             raise UnavailableError("the library is unavailable")
 
         return self._failover.try_store(
@@ -250,7 +257,7 @@ class _Skills:
 
 
 class _OfflineRecordings:
-    """Unlike screenshots they do not wait here: nothing would bound their size."""
+    """A `RecordingSink` that refuses, since nothing would bound the size of spooled traffic."""
 
     def save(self, run_id: str, exchanges: list[Exchange]) -> None:
         raise OSError("the library is unavailable")

@@ -1,4 +1,4 @@
-"""The records of a parcel, and their way into the library. Delivering twice does no harm."""
+"""The records of a spooled run, and their delivery to the library, which is idempotent."""
 
 import gzip
 import logging
@@ -25,6 +25,8 @@ REQUEST, PICTURE, VERDICT, FILE = "request/", "picture/", "verdict/", "file/"
 
 
 class JournalEntry(Data):
+    """A spooled call of `Journal.enter`."""
+
     run_id: str
     origin: str
     write: Write
@@ -35,6 +37,8 @@ class JournalEntry(Data):
 
 
 class SkillOutcomeRecord(Data):
+    """A spooled success or failure of a skill."""
+
     skill: str
     succeeded: bool
 
@@ -52,7 +56,7 @@ def _settled(spooled: SpooledRun) -> list[str]:
 
 
 def with_undelivered(doubts: list[UnresolvedWrite], outbox: Outbox) -> list[UnresolvedWrite]:
-    """The writes in doubt, as they will be when every parcel has been delivered."""
+    """The unresolved writes, as they will be when every spooled run has been delivered."""
     by_write = {doubt.write_id: doubt for doubt in doubts}
     for spooled in outbox.spooled_runs():
         run = next(_unpacked(spooled, RUN, Run), None)
@@ -66,7 +70,7 @@ def with_undelivered(doubts: list[UnresolvedWrite], outbox: Outbox) -> list[Unre
 
 
 def refresh_notes(store: Store, outbox: Outbox) -> list[UnresolvedWrite]:
-    """The library's writes in doubt, which are also noted on this machine."""
+    """Bring this machine's notes into line with the library's unresolved writes; return those."""
     noted = outbox.doubts()  # first: what another process notes meanwhile is not ours to forget
     doubts = store.journal.doubts(None)
     for doubt in noted:
@@ -84,7 +88,10 @@ def deliver_records(
     outbox: Outbox,
     count: Callable[[Run, list[SkillOutcomeRecord]], None],
 ) -> None:
-    """`count` draws the consequences of the run, before its records leave the parcel."""
+    """Move a spooled run's records into the database.
+
+    `count` applies the run to its skills, before the records are removed from the outbox.
+    """
     names = spooled.records(RUN, STEP, ENTRY, SETTLED, REQUEST, PICTURE, VERDICT)
     if not names:
         return
@@ -108,7 +115,7 @@ def deliver_records(
 
 
 def put_file(files: Files, name: str, data: bytes) -> None:
-    """No data stands for a file that must go."""
+    """Write a file, or delete it if `data` is empty."""
     if data:
         files.write(name, data)
     else:

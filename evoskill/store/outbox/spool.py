@@ -1,6 +1,7 @@
 """What this machine keeps for the time when a library cannot be reached.
 
-Notes are what the guards must not forget. A parcel is a run that has yet to be delivered.
+A spooled run is one that has yet to be delivered. Notes are copies of what the guards need:
+the unresolved writes, and the irreversible ones.
 """
 
 import shutil
@@ -20,10 +21,8 @@ from evoskill.store.journal import UnresolvedWrite
 from evoskill.store.location import StorageLocation
 
 _LAZY = ConfigDict(defer_build=True)
-_DOUBT, _WRITES = (
-    TypeAdapter(UnresolvedWrite, config=_LAZY),
-    TypeAdapter(list[WriteSpec], config=_LAZY),
-)
+_DOUBT = TypeAdapter(UnresolvedWrite, config=_LAZY)
+_WRITES = TypeAdapter(list[WriteSpec], config=_LAZY)
 
 
 def _contents(folder: Path) -> Iterator[tuple[str, Path]]:
@@ -42,12 +41,12 @@ def _read(paths: Iterator[tuple[str, Path]]) -> dict[str, bytes]:
 
 
 class SpooledRun:
-    """Named records, each replacing the last of its name. Whoever has it open holds its lock."""
+    """One run's records on disk, by name. Whoever has it open holds its lock."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = folders
         self._locks: dict[Path, FileLock] = {}
-        self._at = 0
+        self._current = 0
         self.unsaved: dict[str, bytes] = {}
         """What no disk would take."""
 
@@ -60,7 +59,7 @@ class SpooledRun:
             self._locks[folder] = lock
 
     def claim(self) -> bool:
-        """False while its run goes on, or another process delivers it."""
+        """Take the lock. False while its run goes on, or another process delivers it."""
         try:
             for folder in filter(Path.exists, self._folders):
                 self._lock(folder)
@@ -69,23 +68,24 @@ class SpooledRun:
         return True
 
     def put(self, name: str, data: bytes, *, durable: bool = False) -> None:
-        """Once a folder has failed it is left for the next, whose records count as newer."""
+        """Write or replace a record. A folder that fails is left for the next, which then wins."""
         while True:
             try:
-                self._lock(self._folders[self._at])
-                write_private(self._folders[self._at] / name, data, durable=durable)
+                self._lock(self._folders[self._current])
+                write_private(self._folders[self._current] / name, data, durable=durable)
                 self.unsaved.pop(name, None)
                 return
             except OSError:
-                if self._at == len(self._folders) - 1:
+                if self._current == len(self._folders) - 1:
                     self.unsaved[name] = data
                     raise
-                self._at += 1
+                self._current += 1
 
-    def records(self, *starts: str) -> dict[str, bytes]:
+    def records(self, *prefixes: str) -> dict[str, bytes]:
+        """The records whose names have one of these prefixes."""
         paths = (found for folder in self._folders for found in _contents(folder))
-        saved = _read(found for found in paths if found[0].startswith(starts))
-        return saved | {k: v for k, v in self.unsaved.items() if k.startswith(starts)}
+        saved = _read(found for found in paths if found[0].startswith(prefixes))
+        return saved | {k: v for k, v in self.unsaved.items() if k.startswith(prefixes)}
 
     def remove(self, name: str) -> None:
         self.unsaved.pop(name, None)
@@ -94,7 +94,7 @@ class SpooledRun:
                 (folder / name).unlink()
 
     def close(self) -> None:
-        """One that has been emptied is deleted."""
+        """Release the lock, and delete the folder if it has been emptied."""
         for folder, lock in self._locks.items():
             if not any(_contents(folder)):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -105,7 +105,7 @@ class SpooledRun:
 
 
 class Outbox:
-    """In the library's folder, so that it travels with it, or else in the user's own."""
+    """Spooled runs and notes: in the library's folder if that is there, or else in the user's."""
 
     def __init__(self, location: StorageLocation) -> None:
         self._file, self._own = location.file, location.state / "standby"
@@ -126,7 +126,7 @@ class Outbox:
         return self._spooled(f"{time_ns()}-{new_id()}")
 
     def spooled_runs(self) -> list[SpooledRun]:
-        """The oldest first."""
+        """Every spooled run, the oldest first."""
         names: set[str] = set()
         for folder in self.folders:
             with suppress(OSError):
@@ -134,6 +134,7 @@ class Outbox:
         return [self._spooled(name) for name in sorted(names)]
 
     def unclaimed(self) -> Iterator[SpooledRun]:
+        """The spooled runs that nobody else holds, each locked while it is yielded."""
         for spooled in self.spooled_runs():
             with closing(spooled):
                 if spooled.claim():
@@ -143,7 +144,7 @@ class Outbox:
         return _read(found for folder in self.folders for found in _contents(folder / kind))
 
     def _note(self, kind: str, name: str, data: bytes | None) -> None:
-        """None deletes it."""
+        """Write a note to the first folder that takes it. With no `data`, delete it."""
         for folder in self.folders:
             with suppress(OSError):
                 if data is None:

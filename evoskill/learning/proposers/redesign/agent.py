@@ -25,36 +25,42 @@ from evoskill.runtime.skills.branches import Branches
 from evoskill.surfaces.protocol import SurfaceError
 
 Choice = tuple[int, str, str]
-"""The place of an old step, the screen's path, and the name of a way."""
+"""The index of an old step, the screen's path, and the name of an option."""
 
-_MAX_DEPTH, _MAX_TRIES = 2, 8
-_SETTLED, _DEBOUNCE = 0.7, 1.5
+_MAX_DEPTH = 2  # menus or tabs opened, one inside another, to reach a control
+_MAX_TRIES = 8  # options tried at one depth
+_SETTLED = 0.7  # seconds of an idle screen before no better option is expected
+_DEBOUNCE = 1.5  # seconds that a list may wait before it answers what was typed
+_LEAST_CONFIRMATION = 0.6  # the score that a new confirmation button must reach
 
 
 @dataclass
 class Notes:
-    """What the runs of one adaptation tell the next."""
+    """What the runs of one migration have learned, for the next."""
 
     dead_ends: set[Choice] = field(default_factory=set)
-    """They showed nothing, or could not be taken."""
+    """Choices that revealed nothing, or could not be taken."""
     proven: set[Choice] = field(default_factory=set)
+    """The choices of the last run that passed."""
 
 
 class _CannotUndo(Exception):
-    """A dud could not be taken back, so the run proves nothing."""
+    """A dead end could not be undone, so the run proves nothing."""
 
 
 class MigrationAgent:
-    """For one run. At each step it takes the most promising way that is not `barred`."""
+    """Walks an old skill once, taking at each step the best option that is not `excluded`."""
 
     def __init__(
         self, old: Skill, encoder: TextEncoder, notes: Notes, excluded: Collection[Choice]
     ) -> None:
         self._old, self._encoder, self._notes, self._excluded = old, encoder, notes, excluded
         self.taken: list[tuple[Choice, float | None]] = []
-        """Each with its lead over the next best way, if there was one."""
-        self.strayed = self.spoiled = False
-        """It met a dud, so its run is no pattern for a skill."""
+        """The choices made, each with its lead over the next best option, if there was one."""
+        self.strayed = False
+        """It acted on a dead end, so its run cannot be compiled into a skill."""
+        self.spoiled = False
+        """It could not undo a dead end, and gave up."""
         self._form = ""
 
     def __call__(self, episode: Episode) -> None:
@@ -68,9 +74,9 @@ class MigrationAgent:
             for at, step in enumerate(self._steps):
                 writes = [write for taken in driver.steps for write in taken.sent]
                 refused = bool(writes) and writes[-1].outcome == "refused"
-                if branches.takes(step, driver.look(), refused=refused) and not self._migrate_step(
-                    at
-                ):
+                if not branches.takes(step, driver.look(), refused=refused):
+                    continue
+                if not self._migrate_step(at):
                     return
         except _CannotUndo:
             self.spoiled = True
@@ -78,6 +84,7 @@ class MigrationAgent:
             pass  # the check judges what was done
 
     def _migrate_step(self, at: int) -> bool:
+        """Take the old step at this index. Returns False if no option worked."""
         step, first = self._steps[at], len(self._driver.steps)
         if step.target is None or step.optional or step.target.nth:
             self._run(step)
@@ -96,6 +103,7 @@ class MigrationAgent:
 
     @property
     def _typed(self) -> Step | None:
+        """The latest step, if it filled a field."""
         steps = self._driver.steps
         return steps[-1] if steps and steps[-1].action.kind == "fill" else None
 
@@ -121,7 +129,10 @@ class MigrationAgent:
         self, at: int, matcher: TargetMatcher, before: Screen | None = None, *,
         least: float = LEAST, depth: int = 0, of_record: bool = True,
     ) -> bool:  # fmt: skip
-        """Given the screen `before`, only what has appeared since is looked at."""
+        """Try the options for a step, best first, undoing each dead end. True if one worked.
+
+        Given the screen `before`, only what has appeared since is looked at.
+        """
         known = {e.ref for e in before.shown} if before else set()
 
         def options_on(screen: Screen) -> list[tuple[Choice, StepOption]]:
@@ -146,7 +157,9 @@ class MigrationAgent:
             while not (options and options[0][1].promise >= SURE) and (
                 later := waiter.wait(screen, _SETTLED)
             ):
-                options, screen = options if later == screen else options_on(later), later
+                if later != screen:
+                    options = options_on(later)
+                screen = later
             if not options:
                 break
             (choice, option), *others = options
@@ -172,8 +185,8 @@ class MigrationAgent:
         for option in sorted(options, key=lambda option: -option.promise):
             choice = (at, path, option.name)
             if choice not in self._excluded and choice not in self._notes.dead_ends:
-                proven = choice in self._notes.proven
-                ranked.setdefault(choice, option._replace(promise=option.promise + SURE * proven))
+                bonus = SURE if choice in self._notes.proven else 0
+                ranked.setdefault(choice, option._replace(promise=option.promise + bonus))
         return sorted(ranked.items(), key=lambda pair: -pair[1].promise)
 
     def _try(self, option: StepOption, screen: Screen, matcher: TargetMatcher) -> bool:
@@ -191,7 +204,7 @@ class MigrationAgent:
         return True
 
     def _run(self, step: SkillStep) -> None:
-        """A question that is new, or worded anew, is answered as the step meant it."""
+        """Run one step. A dialog that is new or reworded is accepted if the step meant that."""
         driver, first = self._driver, len(self._driver.steps)
         step = step.but(scene=Scene(), changes=False, when=None, calls="")
         try:
@@ -207,6 +220,7 @@ class MigrationAgent:
             self._executor.run(driver.look(), [step.but(dialogs=[dialog])])
 
     def _undo(self, before: Screen, used: Element | None, first: int) -> None:
+        """Get back to the screen `before`, or raise _CannotUndo."""
         driver = self._driver
         since, screen = driver.steps[first:], driver.look()
         self.strayed |= bool(since)
@@ -227,7 +241,7 @@ class MigrationAgent:
             raise _CannotUndo
 
     def _confirm(self, at: int, target: Target, first: int) -> None:
-        """A write that used to leave at once may now be asked about first."""
+        """Press a confirmation button, if a write that used to leave at once now asks first."""
         driver, step = self._driver, self._steps[at]
         taken = driver.steps[first:]
         if not taken:
@@ -241,4 +255,6 @@ class MigrationAgent:
         asks = not sent or (was_final and all(write.got_bare_page for write in sent))
         if asks and not screen.errors:
             button = Target(role="button", name=f"{template.forget(target.name)} confirm")
-            self._take(at, self._matcher(step, button), before, least=0.6, depth=_MAX_DEPTH)
+            self._take(
+                at, self._matcher(step, button), before, least=_LEAST_CONFIRMATION, depth=_MAX_DEPTH
+            )
