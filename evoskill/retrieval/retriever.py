@@ -55,13 +55,13 @@ class LibrarySkillSet(SkillSet):
         origins = search.origins
         if origins:
             self._load_atomics(origins | {ANY_ORIGIN})
-        if origins and origins & store.catalogue.details(keys.LOGIN, search.revision).keys():
-            logins = store.catalogue.find_by_keys([keys.LOGIN], origins)
+        if origins and origins & store.skill_index.details(keys.LOGIN, search.revision).keys():
+            logins = store.skill_index.find_by_keys([keys.LOGIN], origins)
             self.logins = [self._bind(summary) for summary in logins if summary.state in IN_SERVICE]
         if settings.starter_pack:
             self.atomics += starter_pack()
         # Even a rejected skill has shown which requests cannot be taken back.
-        irreversible = store.catalogue.details(keys.IRREVERSIBLE, search.revision)
+        irreversible = store.skill_index.details(keys.IRREVERSIBLE, search.revision)
         for origin in sorted(irreversible if origins is None else origins & irreversible.keys()):
             self.irreversible += keys.irreversible_writes(tuple(irreversible[origin]))
 
@@ -128,7 +128,7 @@ class LibrarySkillSet(SkillSet):
         return replace(bound, on_trial=_on_trial(summary))
 
     def _load_atomics(self, origins: set[str]) -> None:
-        index, task = self._store.catalogue, self._task
+        index, task = self._store.skill_index, self._task
         by_origin = index.details(keys.ATOMIC, self.search.revision)
         if sum(len(by_origin.get(origin, ())) for origin in origins) <= _ATOMICS_AT_ONCE:
             summaries = index.find_by_keys([keys.ATOMIC], origins)
@@ -156,7 +156,7 @@ class LibrarySkillSet(SkillSet):
         if origins and self._paths_seen is not None and path not in self._paths_seen:
             self._paths_seen.add(path)
             with suppress(LibraryError):  # the run reports an outage, and goes on without
-                path_keys, index = keys.path_keys(screen.url), self._store.catalogue
+                path_keys, index = keys.path_keys(screen.url), self._store.skill_index
                 self._add_atomics(index.find_by_keys(path_keys, origins | {ANY_ORIGIN}))
         return list(self.atomics)
 

@@ -82,7 +82,7 @@ class SkillSearch:
     ) -> None:  # fmt: skip
         self._store, self._task, self._paths = store, task, paths
         self._on_blank_page, self._thorough = origin == "", thorough
-        self._index, self.spaces = store.catalogue, VectorSpaces(store, settings)
+        self._index, self.spaces = store.skill_index, VectorSpaces(store, settings)
         self.origins = settings.origins_like(origin) if origin else None
         self.masked = mask_task(task)
         self.revision = self._index.revision()

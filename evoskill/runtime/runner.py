@@ -66,7 +66,7 @@ class RunConfig:
     """Given for a live run, and only then."""
     mode: Literal["live", "sandbox", "recording"] = "live"
     shadow: bool = False
-    unproven: frozenset[str] = frozenset()
+    drafts: frozenset[str] = frozenset()
     """Ids of the drafts, whose writes are yet to be learned."""
     on_opening: Callable[[bytes], object] | None = None
     """Is given a screenshot of the screen that the run starts on."""
@@ -163,7 +163,7 @@ class Runner:
         if store is None:
             return
         origins = self._config.settings.origins_like(self._origin) if self._origin else None
-        doubts = store.journal.doubts(origins)
+        doubts = store.journal.unresolved(origins)
         for doubt in doubts:
             if _same_task(doubt.task, self._task):
                 summary = f"Repeat this task (run {doubt.run_id} may have made {doubt.request})"
@@ -171,7 +171,7 @@ class Runner:
                     self._origin, f"repeat {doubt.run_id}", summary, Risk.IRREVERSIBLE
                 )
                 store.journal.settle(doubt.run_id)
-                doubts = store.journal.doubts(origins)
+                doubts = store.journal.unresolved(origins)
                 if not any(_same_task(other.task, self._task) for other in doubts):
                     break
         session.firewall.guard_unresolved(doubts)
@@ -194,7 +194,7 @@ class Runner:
         executor = Executor(
             session,
             bound,
-            draft=bound.id in self._config.unproven,
+            draft=bound.id in self._config.drafts,
             before_step=self._check_login,
             atomics=self._atomic_skills.on,
         )
@@ -235,7 +235,7 @@ class Runner:
     def _call_agent(self, agent: Agent, screen: Screen, handover: SkillProgress | None) -> None:
         session, config = self._session, self._config
         session.firewall.hand_over()
-        handler = ActionHandler(session, self._atomic_skills, self._login, set(config.unproven))
+        handler = ActionHandler(session, self._atomic_skills, self._login, set(config.drafts))
         handler.screen = screen
         offers = [] if config.shadow else self._skill_set.related
         kind = (
@@ -334,7 +334,7 @@ class Runner:
             if evidence.check or (evidence.check is False and answered):
                 store.journal.settle(run.id)
             if self._skill_at_fault:
-                feedback.count(store, run.stopped_skill, run, succeeded=False)
+                feedback.count_outcome(store, run.stopped_skill, run, succeeded=False)
             feedback.count_verdict(store, run)
         return run
 

@@ -194,7 +194,7 @@ class Session:
 
     def dismiss_overlay(self, screen: Screen, spare: Element | None = None) -> Screen | None:
         """Close a cookie notice or an announcement. Returns the new screen, or None."""
-        control = overlays.way_out(screen, spare)
+        control = overlays.dismiss_control(screen, spare)
         if control is None:
             return None
         with self.firewall.as_background():

@@ -38,7 +38,7 @@ def _task_of(run: str | None) -> StoredTask:
 class Journal:
     """The record of live writes, from which those of unknown outcome are found after a crash."""
 
-    trouble = ""
+    unavailable_reason = ""
     """Why writes cannot be recorded just now, if so. No write may be sent meanwhile."""
 
     def __init__(self, database: Database) -> None:
@@ -54,7 +54,7 @@ class Journal:
         with self._database.session(writing=True) as session:
             session.merge(row)
 
-    def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
+    def unresolved(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
         """The unresolved writes to these origins, or to any if `origins` is None."""
         query = select(JournalRow, RunRow.body).outerjoin(
             RunRow, col(RunRow.id) == JournalRow.run_id

@@ -53,12 +53,12 @@ class WriteJournal(Protocol):
     """Takes each write before it is sent, and knows those whose outcome is unknown."""
 
     @property
-    def trouble(self) -> str:
+    def unavailable_reason(self) -> str:
         """Why writes cannot be entered just now. None may be sent unless this is empty."""
 
     def enter(self, run_id: str, origin: str, write: Write) -> None: ...
 
-    def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]: ...
+    def unresolved(self, origins: Collection[str] | None) -> list[UnresolvedWrite]: ...
 
     def settle(self, run_id: str) -> None: ...
 
@@ -142,7 +142,7 @@ class Store:
     """The repositories of one library, opened from a folder or a database URL."""
 
     def __init__(self, settings: Settings, *, create: bool = True) -> None:
-        self.places = places = locate(settings)
+        self.location = places = locate(settings)
         self.folder = places.folder
         self.files: Files = RemoteFiles(places.remote) if places.remote else LocalFiles(self.folder)
         _refuse_if_moved(places)
@@ -155,7 +155,7 @@ class Store:
         self.jobs = Jobs(self.database)
         self.workflows = Workflows(self.database)
         self.index = VectorIndex(self.database, self.folder / "index", settings.chroma_url)
-        self.catalogue = SkillIndex(self.database)
+        self.skill_index = SkillIndex(self.database)
         self.samples = Samples(self.database)
         self.recordings = Recordings(
             self.files, settings.recording_days, settings.recording_megabytes
@@ -166,7 +166,7 @@ class Store:
 
         After a restore or a repair it is not, and the store must be opened again.
         """
-        _refuse_if_moved(self.places)
+        _refuse_if_moved(self.location)
         return self.database.current_identity() == self.database.identity
 
     def close(self) -> None:

@@ -118,7 +118,7 @@ def test_backup_and_restore_while_an_agent_runs(cli, location, found):
         working.result()
     store = keeper.current()
     assert [s.name for s in store.skills.select()] == [skill.name]
-    assert not store.approvals.use(a_request()) and store.journal.doubts(None)
+    assert not store.approvals.use(a_request()) and store.journal.unresolved(None)
     runs = [record[1] for record in told if record[0] == "success"]
     assert all(store.runs.get(run).passed for run in runs)
     crowd.audit(location, [record for record in told if record[0] != "success"])
@@ -198,7 +198,7 @@ def test_doctor_mends_records(doctor, location, monkeypatch, found):
             (skill.name, 1, "suspect"),
             ("pay", 1, "pending"),
         }
-        assert len(store.approvals.listing("waiting")) == 2 and store.journal.doubts(None)
+        assert len(store.approvals.listing("waiting")) == 2 and store.journal.unresolved(None)
         assert store.runs.get(dead.id).status == "unverified" and store.runs.get(run.id).unrecorded
         assert list(store.folder.glob("backups/before-repair-*.zip"))
     found(

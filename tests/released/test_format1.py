@@ -38,7 +38,7 @@ def assert_whole(store, then):
         assert was.items() <= read(now).items()
     [waiting] = store.approvals.listing("waiting")
     assert [read(waiting.request)] == then["requests"] and waiting.request.screenshot
-    assert [doubt.task.text for doubt in store.journal.doubts(None)] == ["Add Cy Dunn"]
+    assert [doubt.task.text for doubt in store.journal.unresolved(None)] == ["Add Cy Dunn"]
     first = then["runs"][-1]["id"]
     assert store.recordings.load(first) and store.runs.screenshot(first, FINAL)
     assert not integrity.damaged_skills(store.database) and not integrity.damaged_runs(

@@ -79,7 +79,7 @@ def test_the_exact_wording_needs_no_vectors_and_is_kept_whatever_the_screen(stor
     add(store, "Add the supplier {name}")
     assert served(store, "Please add the supplier Li Wen.") == ["add-supplier"]
     assert served(store, "Open ticket T77") == ["open-ticket-t"]
-    assert store.catalogue.revision().last_vector == 0
+    assert store.skill_index.revision().last_vector == 0
     assert served(store, "Add the supplier Li Wen", screen("/other")) == ["add-supplier"]
 
 

@@ -61,7 +61,7 @@ def work(keeper, skill_id, tell):
             tell("step", run.id, index)
         write = Write(method="POST", url=f"{ORIGIN}/api/save", fields={"run": run.id})
         store.journal.enter(run.id, ORIGIN, write)
-        assert not store.journal.trouble
+        assert not store.journal.unavailable_reason
         tell("write", run.id, write.id)
         store.journal.enter(run.id, ORIGIN, write.answered(Reply(status=201)))
         tell("answer", run.id, write.id)
@@ -81,7 +81,7 @@ def audit(location, told):
     keeper = StoreConnection(Settings(library=location))
     store = keeper.current()
     with closing(store):
-        assert not (store.places.file and sqlite_recovery.faults(store.places.file))
+        assert not (store.location.file and sqlite_recovery.faults(store.location.file))
         assert not integrity.damaged_skills(store.database) and not integrity.damaged_runs(
             store.database
         )

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 def flush_outbox(store: "Store") -> None:
     """Store the runs that this machine kept in its outbox during an outage."""
-    from evoskill.runtime.lifecycle.connection import deliver
+    from evoskill.runtime.lifecycle import connection
     from evoskill.store.outbox.spool import Outbox
 
-    deliver(store, Outbox(store.places))
+    connection.flush_outbox(store, Outbox(store.location))
 
 
 def missing_requests(store: "Store") -> "list[ApprovalRequest]":

@@ -19,7 +19,7 @@ from evoskill.model.target import Attribute, Target
 from evoskill.model.template import Values
 from evoskill.model.text import plain, timeless
 from evoskill.model.urls import path_pattern, query_of
-from evoskill.runtime.locate.match import compatible_roles, find, neighbours, same_thing
+from evoskill.runtime.locate.match import compatible_roles, find, neighbours, same_effect
 
 _MAX_RIVALS, _MAX_IDENTIFYING_CELLS = 40, 3
 
@@ -42,10 +42,12 @@ def describe_target(
 
     def singles_out(candidate: Target) -> bool:
         """Whether it finds the element, and would find no other if the element were gone."""
-        others = [e for e in screen.elements if e.ref != element.ref and not same_thing(e, element)]
+        others = [
+            e for e in screen.elements if e.ref != element.ref and not same_effect(e, element)
+        ]
         found = find(candidate, screen, values)
         hit = found.element is not None and (
-            found.element.ref == element.ref or same_thing(found.element, element)
+            found.element.ref == element.ref or same_effect(found.element, element)
         )
         rest = find(candidate, screen.but(elements=others), values)
         return hit and found.state != "ambiguous" and rest.state in ("absent", "hidden")

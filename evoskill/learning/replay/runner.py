@@ -75,7 +75,7 @@ class ConfinedRunner:
             settings = settings.model_copy(update={"patience": patience})
         config = RunConfig(
             task, agent, lambda origin: at_hand, settings, RateLimiter(_UNLIMITED),
-            environment.hooks, mode=environment.mode, unproven=frozenset(map(draft_id, drafts)),
+            environment.hooks, mode=environment.mode, drafts=frozenset(map(draft_id, drafts)),
             on_opening=openings.append if self.pictures_opening else None,
         )  # fmt: skip
         blocked: set[str] = set()

@@ -24,7 +24,7 @@ def update_index_and_reranker(store: Store, settings: Settings) -> None:
     if not store.skills.has_composites():
         return
     search = SkillSearch(store, settings, Task("index"), None)
-    spaces, index, revision = search.spaces, store.catalogue, search.revision
+    spaces, index, revision = search.spaces, store.skill_index, search.revision
     for path in PATHS:
         revision = spaces.update(path, revision)
     if settings.frozen:
@@ -72,7 +72,7 @@ def _add_run_vectors(
     """Index a run that the skill served, so that similar tasks and screens recall the skill."""
     for path in ("screen", "trajectories"):
         space, vector = spaces.name(path), spaces.of_run(path, run, step)
-        known = store.catalogue.vectors([space], [skill_id])[space, skill_id]
+        known = store.skill_index.vectors([space], [skill_id])[space, skill_id]
         similarities = (vector @ np.frombuffer(other, np.float32) for other in known)
         if len(known) < _MAX_VECTORS and max(similarities, default=0) < _DUPLICATE_SIMILARITY:
-            store.catalogue.add_vectors(space, [(skill_id, vector.tobytes())])
+            store.skill_index.add_vectors(space, [(skill_id, vector.tobytes())])

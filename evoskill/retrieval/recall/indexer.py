@@ -65,7 +65,7 @@ class VectorSpaces:
 
     def update(self, path: RecallPath, revision: IndexRevision) -> IndexRevision:
         """Encode the skills that are new or have changed, here or in another process."""
-        space, index = self.name(path), self._store.catalogue
+        space, index = self.name(path), self._store.skill_index
         if revision.is_current(space):
             return revision
         summaries = index.changed_composites(revision, space)

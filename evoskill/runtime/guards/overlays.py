@@ -30,7 +30,7 @@ def in_cookie_notice(screen: Screen, element: Element) -> bool:
     return any(element in layer and is_cookie_notice(layer) for layer in _layers(screen))
 
 
-def way_out(screen: Screen, spare: Element | None = None) -> Element | None:
+def dismiss_control(screen: Screen, spare: Element | None = None) -> Element | None:
     """The control that declines a cookie notice or closes an announcement. It never accepts.
 
     A layer that holds `spare` is left alone, since that is where someone means to act.

@@ -30,14 +30,14 @@ def _count(store: Store, run: Run, outcomes: list[flush.SkillOutcomeRecord]) -> 
     existing = {stored.id for stored in store.skills.select(ids=[*run.skills, run.stopped_skill])}
     for outcome in outcomes:
         if outcome.skill in existing:  # a restore may have taken it away
-            feedback.count(store, outcome.skill, run, succeeded=outcome.succeeded)
+            feedback.count_outcome(store, outcome.skill, run, succeeded=outcome.succeeded)
     shadow = run.shadow if run.shadow and store.skills.select(ids=[run.shadow.skill]) else None
     feedback.count_verdict(
         store, run.but(skills=[s for s in run.skills if s in existing], shadow=shadow)
     )
 
 
-def deliver(store: Store, outbox: Outbox, own: SpooledRun | None = None) -> None:
+def flush_outbox(store: Store, outbox: Outbox, own: SpooledRun | None = None) -> None:
     """Move the outbox's runs into the library: all that are unclaimed, or else only `own`."""
     files_offline = False
     for spooled in [own] if own else outbox.unclaimed():
@@ -84,7 +84,7 @@ class StoreConnection:
                     self._store = None
             store.close()
             store = self.store()
-        deliver(store, self._outbox)
+        flush_outbox(store, self._outbox)
         return store
 
     def run(
@@ -135,7 +135,7 @@ class StoreConnection:
         with closing(failover.spooled) as spooled:
             if failover.store:  # it may be back, as after a restart
                 with suppress(LibraryError):
-                    deliver(self.current(), self._outbox, spooled)
+                    flush_outbox(self.current(), self._outbox, spooled)
             if spooled.unsaved and failover.runs.run:
                 log.warning(
                     "Run %s could not be kept in full: no disk took it.", failover.runs.run.id

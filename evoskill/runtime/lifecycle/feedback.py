@@ -31,7 +31,7 @@ def enabling_request(
     )
 
 
-def count(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool) -> None:
+def count_outcome(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool) -> None:
     """Count a run for or against a skill, and queue a review if that makes it suspect."""
     if skill_id.startswith(STARTER):
         return
@@ -47,7 +47,7 @@ def discount_failures(
 ) -> StoredSkill:
     """Stop counting these runs' failures, and withdraw a review that they caused."""
     was_suspect = store.skills.get(skill_id).state == "suspect"
-    stored = store.skills.forgive(skill_id, run_ids, why)
+    stored = store.skills.discount_failures(skill_id, run_ids, why)
     if was_suspect and stored.state != "suspect":
         withdraw_stale_requests(store, stored.id)
     return stored
@@ -65,16 +65,16 @@ def count_verdict(store: LiveStore, run: Run) -> None:
     shadowed = [run.shadow.skill] if run.shadow else []
     store.skills.note_use({*run.skills, *run.hinted, *shadowed})
     if run.passed and run.shadow and run.shadow.outcome == "different":
-        count(store, run.shadow.skill, run, succeeded=False)
+        count_outcome(store, run.shadow.skill, run, succeeded=False)
     if run.status == "success" or (run.status == "failed" and run.judge):
         for skill_id in run.skills:
             if skill_id != run.stopped_skill:
-                count(store, skill_id, run, succeeded=run.passed)
+                count_outcome(store, skill_id, run, succeeded=run.passed)
 
 
 def close_abandoned(store: Store, run_id: str) -> None:
     """End a run whose process was interrupted or killed before it could do so itself."""
-    in_doubt = any(doubt.run_id == run_id for doubt in store.journal.doubts(None))
+    in_doubt = any(doubt.run_id == run_id for doubt in store.journal.unresolved(None))
     status = "unknown" if in_doubt else "unverified"
     store.runs.amend(run_id, status=status, code="interrupted", reason="The run was interrupted.")
 

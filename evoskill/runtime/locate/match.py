@@ -148,7 +148,7 @@ def compatible_roles(a: str, b: str) -> bool:
     return a == b or any(a in family and b in family for family in _ROLE_FAMILIES)
 
 
-def same_thing(a: Element, b: Element) -> bool:
+def same_effect(a: Element, b: Element) -> bool:
     """Whether two controls do the same, as a form's upper and lower Save do."""
     if a.href.startswith("http") and "#" not in a.href:
         return a.href == b.href
@@ -160,7 +160,7 @@ def same_thing(a: Element, b: Element) -> bool:
 def _same_destination(a: Element, b: Element, screen: Screen) -> bool:
     """`same_thing`, except for self-links in different rows, which a script may tell apart."""
     is_scripted = a.href == screen.url.partition("#")[0] and (a.column or a.row)
-    return same_thing(a, b) and not (is_scripted and a.box.y != b.box.y)
+    return same_effect(a, b) and not (is_scripted and a.box.y != b.box.y)
 
 
 def _same_place(a: Element, b: Element) -> bool:

@@ -46,19 +46,19 @@ class Allowance:
         """The declaration that admitted the write, if one did."""
         return self._admitted.get(write.id)
 
-    def objection(self, write: Write) -> str:
-        """Why the write is not allowed, or "" if it is, which uses up its declaration."""
+    def objection(self, write: Write) -> str | None:
+        """Why the write is not allowed, or None if it is, which uses up its declaration."""
         self._checked.add(write.id)
         addressing = self._addressing(write)
         for spec in addressing:
             if not spec.mismatch(write, self._values):
                 self._unused.remove(spec)
                 self._admitted[write.id] = spec
-                return ""
+                return None
         if addressing:
             return f"{write} {addressing[0].mismatch(write, self._values)}"
         if write.signature in self._skill.incidental:
-            return ""
+            return None
         return f"{write} is not a write that this step declares"
 
     def _addressing(self, write: Write) -> list[WriteSpec]:

@@ -251,7 +251,7 @@ class WriteFirewall:
 
     @property
     def _journal_trouble(self) -> str:
-        return self._journal.trouble if self._journal else ""
+        return self._journal.unavailable_reason if self._journal else ""
 
     def _as_stored(self, write: Write) -> Write:
         return without_credentials(self._redactor(write))

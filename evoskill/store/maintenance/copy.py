@@ -94,7 +94,7 @@ def move(source: Store, target: Store, max_seconds: float, *, copy: bool) -> tup
     Unless it is a `copy`, the source refuses further use.
     """
     advice = "a library moves only into an empty one"
-    if not copy and source.places.file is None:
+    if not copy and source.location.file is None:
         raise InputError("only a local library can be closed after a move: add --copy")
     with target.database.connection() as new:
         require_empty(new, target.database.where, advice)

@@ -67,7 +67,7 @@ class FailoverStore:
             self.spooled.put(name, data, durable=durable)
         except OSError as error:
             if self.offline:
-                self.journal.trouble = (
+                self.journal.unavailable_reason = (
                     "it cannot be journalled, neither in the library nor in "
                     f"{self.outbox.folders[-1]} ({error.strerror})"
                 )
@@ -150,7 +150,7 @@ class _Journal:
     """A `WriteJournal` that also notes each unresolved write on this machine."""
 
     def __init__(self, failover: FailoverStore) -> None:
-        self._failover, self.trouble = failover, ""
+        self._failover, self.unavailable_reason = failover, ""
         self._entered: dict[str, JournalEntry] = {}
         self._settled: set[str] = set()
 
@@ -161,10 +161,10 @@ class _Journal:
 
         def spool() -> None:
             if failover.spool(flush.ENTRY + write.id, entry, durable=True):
-                self.trouble = ""
+                self.unavailable_reason = ""
 
         failover.try_store(lambda store: store.journal.enter(run_id, origin, write), spool)
-        if not self.trouble:
+        if not self.unavailable_reason:
             self._entered[write.id] = entry
             self._note(entry)
 
@@ -183,10 +183,10 @@ class _Journal:
         for entry in self._unresolved():
             self._note(entry)
 
-    def doubts(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
+    def unresolved(self, origins: Collection[str] | None) -> list[UnresolvedWrite]:
         outbox = self._failover.outbox
         known = self._failover.try_store(
-            lambda store: flush.refresh_notes(store, outbox), outbox.doubts
+            lambda store: flush.refresh_notes(store, outbox), outbox.unresolved
         )
         return [
             doubt
@@ -205,7 +205,7 @@ class _Journal:
 
         failover.try_store(lambda store: store.journal.settle(run_id), spool)
         self._settled.add(run_id)
-        for doubt in failover.outbox.doubts():
+        for doubt in failover.outbox.unresolved():
             if doubt.run_id == run_id:
                 failover.outbox.forget_doubt(doubt)
 

@@ -71,8 +71,8 @@ def with_undelivered(doubts: list[UnresolvedWrite], outbox: Outbox) -> list[Unre
 
 def refresh_notes(store: Store, outbox: Outbox) -> list[UnresolvedWrite]:
     """Bring this machine's notes into line with the library's unresolved writes; return those."""
-    noted = outbox.doubts()  # first: what another process notes meanwhile is not ours to forget
-    doubts = store.journal.doubts(None)
+    noted = outbox.unresolved()  # first: what another process notes meanwhile is not ours to forget
+    doubts = store.journal.unresolved(None)
     for doubt in noted:
         if doubt not in doubts:
             outbox.forget_doubt(doubt)

@@ -153,7 +153,7 @@ class Outbox:
                     write_private(folder / kind / name, data)
                     data = None
 
-    def doubts(self) -> list[UnresolvedWrite]:
+    def unresolved(self) -> list[UnresolvedWrite]:
         found = []
         for note in self._notes("doubts").values():
             with suppress(ValueError):

@@ -239,7 +239,7 @@ class Skills:
                 transitions.change_state(session, row, "suspect", why)
             return rows.stored(row, rows.version_of(session, row))
 
-    def forgive(self, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
+    def discount_failures(self, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
         """Stop counting failures that were not the skill's own, as on a UI that it is not for."""
         with self._changing(skill_id) as (session, row):
             failures = delete(FeedbackRow).where(

@@ -107,7 +107,7 @@ def test_mark_walks_through_the_unjudged_runs(cli, store):
     after = [store.runs.get(run.id) for run in runs]
     assert [run.status for run in after] == ["success", "failed", *["unverified"] * 3]
     assert after[1].correction == Correction(step=1, instead="Save supplier")
-    assert store.journal.doubts(None) == []
+    assert store.journal.unresolved(None) == []
     assert "Model says success: The list shows Ada." in shown.text
     assert 'Wrote POST /api/import refused (400) name="Ada Park"' in shown.text
     assert 'These come close: "Save supplier"' in shown.text

@@ -15,7 +15,7 @@ from evoskill.model.trajectory import Run, StoredTask
 from evoskill.model.write import Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
-from evoskill.runtime.writes.firewall import Allowance
+from evoskill.runtime.writes.allowance import Allowance
 from evoskill.settings import Settings
 from tests.learning.test_with_sandbox import FIELD, SAVE, Course, enter
 from tests.support.teaching import scripted
@@ -49,7 +49,7 @@ def test_a_submit_with_other_values_does_not_pass_for_an_autosave():
     write = Write(method="POST", url="http://app/save", fields={"name": "Bo"})
     spec = WriteSpec(method="POST", path="/save", fields={"name": "{name}"})
     skill = Skill(kind="composite", origin="", task="", steps=[], incidental=[write.signature])
-    assert Allowance(skill, {"name": "Ada"}).objection(write) == ""
+    assert Allowance(skill, {"name": "Ada"}).objection(write) is None
     assert "expected name" in Allowance(skill, {"name": "Ada"}, unused=[spec]).objection(write)
 
 

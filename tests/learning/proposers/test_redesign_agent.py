@@ -1,6 +1,6 @@
 """An old skill's steps are taken on pages that have changed, in one run and with no model."""
 
-from evoskill.learning.proposers.redesign.agent import MigrationAgent, Notes
+from evoskill.learning.proposers.redesign.agent import MigrationAgent, MigrationNotes
 from evoskill.providers.text_encoder import LexicalEncoder
 from tests.support.teaching import stored_run
 
@@ -8,7 +8,7 @@ from tests.support.teaching import stored_run
 def followed(taught, pages, notes=None, **params):
     taught.site.pages = pages
     taught.library._store.skills.retire(taught.stored.id, "so that only the follower acts")
-    follower = MigrationAgent(taught.stored.skill, LexicalEncoder(), notes or Notes(), ())
+    follower = MigrationAgent(taught.stored.skill, LexicalEncoder(), notes or MigrationNotes(), ())
     return follower, stored_run(taught.library, taught.replay(follower, **params))
 
 
@@ -66,8 +66,12 @@ def test_a_wrong_menu_is_closed_again_and_not_opened_in_the_next_run(lesson):
         page.once("dialog", lambda dialog: dialog.accept())
         page.click("button")
 
-    taught, notes = lesson("Sync", old).teach(script), Notes()
+    taught, notes = lesson("Sync", old).teach(script), MigrationNotes()
     for strays in (True, False):
         follower, run = followed(taught, {"/": new}, notes)
         opened = any(step.target and step.target.name == "More actions" for step in run.steps)
-        assert (follower.strayed, opened, taught.site.writes) == (strays, strays, [("sync", {})])
+        assert (follower.met_dead_end, opened, taught.site.writes) == (
+            strays,
+            strays,
+            [("sync", {})],
+        )

@@ -57,9 +57,9 @@ def test_another_encoder_indexes_again(store):
     added = add(store, ADD)
     spaces = ["meaning:lexical", f"meaning:{Settings().encoder}"]
     assert served(store, REWORDED)
-    assert len(store.catalogue.vectors(spaces, [added.id])) == 1
+    assert len(store.skill_index.vectors(spaces, [added.id])) == 1
     assert served(store, REWORDED, settings=Settings())
-    (first,), (second,) = store.catalogue.vectors(spaces, [added.id]).values()
+    (first,), (second,) = store.skill_index.vectors(spaces, [added.id]).values()
     assert first != second
 
 

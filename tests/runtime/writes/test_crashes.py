@@ -22,7 +22,7 @@ def test_a_tab_that_crashes_under_an_agent_leaves_a_write_in_doubt(library, page
             tab.goto("chrome://crash")
         run = crashes.doubt_if_crashed(library._store, failed("The agent gave up."))
     assert run.status == "unknown"
-    assert [doubt.run_id for doubt in library._store.journal.doubts(None)] == [run.id]
+    assert [doubt.run_id for doubt in library._store.journal.unresolved(None)] == [run.id]
 
 
 def test_a_reason_that_only_speaks_of_a_crash_changes_nothing(library, page):

@@ -35,7 +35,7 @@ class Bench:
     """A firewall, with a journal and an approver that only take notes."""
 
     def __init__(self, *, approves=True):
-        self.approves, self.trouble = approves, ""
+        self.approves, self.unavailable_reason = approves, ""
         self.asked, self.entered, self.settled, self.halts = [], [], [], []
         self.stack, redactor = ExitStack(), Redactor({})
         run = Run(task=StoredTask(text="Add Ada"), origin=ORIGIN)
@@ -130,7 +130,7 @@ def unresolved(bench):
 
 
 def journal_fails(bench):
-    bench.trouble = "the disk is full"
+    bench.unavailable_reason = "the disk is full"
 
 
 UNDECLARED = "blocked: POST /save is not a write that this step declares"

@@ -110,7 +110,7 @@ def test_a_skill_carries_on_and_is_counted_once(postgres_url, server, site, page
         assert lesson.replay(name="Di").agent_calls == 0
         assert library._store.skills.get(lesson.stored.id).successes == 2
         assert stored_run(library, result).writes[0].outcome == "accepted"
-        assert library._store.journal.doubts(None) == []
+        assert library._store.journal.unresolved(None) == []
     found(
         "PostgreSQL crashes while a skill's write is on its way",
         "The run succeeds, and is delivered and counted once",

@@ -64,7 +64,7 @@ def check_library(settings: "Settings", repair: bool) -> Iterator[Finding]:
             if records_intact:
                 skills = len(store.skills.select())
                 contents = f"{count(skills, 'skill')}, all intact" if skills else "no skills yet"
-                where = store.folder if store.places.file else store.database.where
+                where = store.folder if store.location.file else store.database.where
                 yield Finding("library", "ok", f"{where} ({contents})")
             yield from _check_services(store, settings)
     except NotFoundError:
@@ -135,7 +135,7 @@ def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:
     from evoskill.runtime.lifecycle.feedback import close_abandoned
     from evoskill.store.outbox.spool import Outbox
 
-    outbox = Outbox(store.places)
+    outbox = Outbox(store.location)
 
     def flush() -> None:
         flush_outbox(store)
@@ -200,14 +200,14 @@ def _index_damage(store: "Store", settings: "Settings") -> Iterator[Damage]:
 
 
 def _check_services(store: "Store", settings: "Settings") -> Iterator[Finding]:
-    if store.places.remote:
+    if store.location.remote:
         try:
             store.files.write("doctor", b"?")
             store.files.delete("doctor")
             yield Finding("files", "ok", f"{store.files.where} takes files")
         except OSError as error:
             yield Finding("files", "problem", str(error), "Check EVOSKILL_FILES and its log-in.")
-    elif store.places.file is None and not settings.files:
+    elif store.location.file is None and not settings.files:
         detail = f"Screenshots and recordings stay on this machine, in {store.folder}"
         yield Finding("files", "absent", detail, "EVOSKILL_FILES shares them.")
     if settings.chroma_url:

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.errors import Unlearnable
-from evoskill.learning.proposers.redesign.matching import LEAST, SURE, TargetMatcher, is_riskier
+from evoskill.learning.proposers.redesign.matching import (
+    MIN_SCORE,
+    SURE_SCORE,
+    TargetMatcher,
+    is_riskier,
+)
 from evoskill.learning.proposers.redesign.options import StepOption, StepOptions, shortcuts
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import lists, template
@@ -35,7 +40,7 @@ _LEAST_CONFIRMATION = 0.6  # the score that a new confirmation button must reach
 
 
 @dataclass
-class Notes:
+class MigrationNotes:
     """What the runs of one migration have learned, for the next."""
 
     dead_ends: set[Choice] = field(default_factory=set)
@@ -52,14 +57,14 @@ class MigrationAgent:
     """Walks an old skill once, taking at each step the best option that is not `excluded`."""
 
     def __init__(
-        self, old: Skill, encoder: TextEncoder, notes: Notes, excluded: Collection[Choice]
+        self, old: Skill, encoder: TextEncoder, notes: MigrationNotes, excluded: Collection[Choice]
     ) -> None:
         self._old, self._encoder, self._notes, self._excluded = old, encoder, notes, excluded
-        self.taken: list[tuple[Choice, float | None]] = []
+        self.choices: list[tuple[Choice, float | None]] = []
         """The choices made, each with its lead over the next best option, if there was one."""
-        self.strayed = False
+        self.met_dead_end = False
         """It acted on a dead end, so its run cannot be compiled into a skill."""
-        self.spoiled = False
+        self.could_not_undo = False
         """It could not undo a dead end, and gave up."""
         self._form = ""
 
@@ -79,7 +84,7 @@ class MigrationAgent:
                 if not self._migrate_step(at):
                     return
         except _CannotUndo:
-            self.spoiled = True
+            self.could_not_undo = True
         except (SkillStopped, RunHalted, SurfaceError):
             pass  # the check judges what was done
 
@@ -118,7 +123,7 @@ class MigrationAgent:
         matcher = self._matcher(step, target)
         locator = driver.locator(self._bound, step.but(seek=["scroll", "page"]))
         while listed and not any(
-            matcher.concerns(screen, e)
+            matcher.is_of_record(screen, e)
             for e in (screen.shown if target.column else screen.elements)
         ):
             if (later := locator.seek_on(screen) or waiter.wait(screen, _SETTLED)) is None:
@@ -127,7 +132,7 @@ class MigrationAgent:
 
     def _take(
         self, at: int, matcher: TargetMatcher, before: Screen | None = None, *,
-        least: float = LEAST, depth: int = 0, of_record: bool = True,
+        least: float = MIN_SCORE, depth: int = 0, of_record: bool = True,
     ) -> bool:  # fmt: skip
         """Try the options for a step, best first, undoing each dead end. True if one worked.
 
@@ -138,9 +143,7 @@ class MigrationAgent:
         def options_on(screen: Screen) -> list[tuple[Choice, StepOption]]:
             options = StepOptions(matcher, screen, known)
             found = [
-                option
-                for option in options.on_screen(of_record=of_record)
-                if option.promise >= least
+                option for option in options.on_screen(of_record=of_record) if option.score >= least
             ]
             if before is None:
                 later = [self._matcher(s, s.target) for s in self._steps[at + 1 :] if s.target]
@@ -154,7 +157,7 @@ class MigrationAgent:
         for _ in range(_MAX_TRIES):
             screen, waiter = self._driver.look(), self._driver.waiter()
             options = options_on(screen)
-            while not (options and options[0][1].promise >= SURE) and (
+            while not (options and options[0][1].score >= SURE_SCORE) and (
                 later := waiter.wait(screen, _SETTLED)
             ):
                 if later != screen:
@@ -163,8 +166,8 @@ class MigrationAgent:
             if not options:
                 break
             (choice, option), *others = options
-            mark, first = len(self.taken), len(self._driver.steps)
-            self.taken.append((choice, option.promise - others[0][1].promise if others else None))
+            mark, first = len(self.choices), len(self._driver.steps)
+            self.choices.append((choice, option.score - others[0][1].score if others else None))
             if self._try(option, screen, matcher) and (
                 option.reveals is None
                 or self._take(
@@ -173,7 +176,7 @@ class MigrationAgent:
                 )
             ):  # fmt: skip
                 return True
-            del self.taken[mark:]
+            del self.choices[mark:]
             self._notes.dead_ends.add(choice)
             self._undo(screen, option.element, first)
         return False
@@ -182,12 +185,12 @@ class MigrationAgent:
         self, at: int, path: str, options: Sequence[StepOption]
     ) -> list[tuple[Choice, StepOption]]:
         ranked: dict[Choice, StepOption] = {}
-        for option in sorted(options, key=lambda option: -option.promise):
+        for option in sorted(options, key=lambda option: -option.score):
             choice = (at, path, option.name)
             if choice not in self._excluded and choice not in self._notes.dead_ends:
-                bonus = SURE if choice in self._notes.proven else 0
-                ranked.setdefault(choice, option._replace(promise=option.promise + bonus))
-        return sorted(ranked.items(), key=lambda pair: -pair[1].promise)
+                bonus = SURE_SCORE if choice in self._notes.proven else 0
+                ranked.setdefault(choice, option._replace(score=option.score + bonus))
+        return sorted(ranked.items(), key=lambda pair: -pair[1].score)
 
     def _try(self, option: StepOption, screen: Screen, matcher: TargetMatcher) -> bool:
         step, e = option.step, option.element
@@ -223,7 +226,7 @@ class MigrationAgent:
         """Get back to the screen `before`, or raise _CannotUndo."""
         driver = self._driver
         since, screen = driver.steps[first:], driver.look()
-        self.strayed |= bool(since)
+        self.met_dead_end |= bool(since)
         if any(step.sent for step in since):
             raise _CannotUndo
         undoing = [Action(kind="back")]

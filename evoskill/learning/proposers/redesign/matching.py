@@ -98,7 +98,7 @@ class TargetMatcher:
         """The similarity of two texts' meanings, or 0 if either is empty."""
         return similarities(self._encoder, text, [to])[0] if text and to else 0
 
-    def concerns(self, screen: Screen, e: Element) -> bool:
+    def is_of_record(self, screen: Screen, e: Element) -> bool:
         """Whether it belongs to the record, or names the value, that the old target did."""
         # Outside a table, a choice's neighbours are other choices, and say nothing about it.
         cells = [] if is_single_slot(self.target.name) and not e.column else screen.cells(e)
@@ -162,7 +162,7 @@ class TargetMatcher:
         reads = self.step.kind == "read"
         bonus = 0.0
         if of_record and self.target.parameters:
-            usable = [e for e in usable if self.concerns(screen, e)]
+            usable = [e for e in usable if self.is_of_record(screen, e)]
             if not reads:
                 bonus = _WEIGHTS["only_one_of_record" if len(usable) == 1 else "one_of_record"]
         found = find(self.target, screen, self.values)

@@ -54,7 +54,7 @@ class StepOption(NamedTuple):
 
     name: str
     """Identifies the option, and stays the same for another record."""
-    promise: float
+    score: float
     step: SkillStep | None = None
     """None leaves the old step out."""
     element: Element | None = None
@@ -133,7 +133,7 @@ class StepOptions:
                         + _UNOPENED["in_record_row"] * own
                     )
                     options.append(self._opening(e, score, _WORTH_OPENING))
-        yield from sorted(options, key=lambda option: -option.promise)[:_MAX_OPENERS]
+        yield from sorted(options, key=lambda option: -option.score)[:_MAX_OPENERS]
 
     def further(self) -> Iterator[StepOption]:
         """Follow a link towards the old path, or press an Edit button that may show the form."""
@@ -147,7 +147,7 @@ class StepOptions:
                 gain = max(gain, 0) + _EDIT_GAIN
             if gain > 0:
                 options.append(self._opening(e, MIN_SCORE + _LINK_SHARE * gain, _WORTH_OPENING))
-        yield from sorted(options, key=lambda option: -option.promise)[:_MAX_LINKS]
+        yield from sorted(options, key=lambda option: -option.score)[:_MAX_LINKS]
 
     def _is_harmless(self, e: Element) -> bool:
         """Whether a click on it can be tried: it enters nothing, and is not worded as a change."""

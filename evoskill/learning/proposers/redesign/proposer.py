@@ -10,7 +10,7 @@ from evoskill.learning.gate.grounding import ungrounded_target
 from evoskill.learning.gate.migration_checks import fixed_checks, has_check
 from evoskill.learning.proposers.context import SandboxContext
 from evoskill.learning.proposers.protocol import Batch
-from evoskill.learning.proposers.redesign.agent import Choice, MigrationAgent, Notes
+from evoskill.learning.proposers.redesign.agent import Choice, MigrationAgent, MigrationNotes
 from evoskill.learning.proposers.repair.search import RepairSearch
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.risk import highest
@@ -36,7 +36,7 @@ class RedesignProposer:
         old = context.stopped
         if old and not (context.passing_runs or any(run.passed for run in context.runs)):
             context.tell(f"finding the targets of {old.name} again")
-            encoder, notes = load_encoder(context.settings.encoder), Notes()
+            encoder, notes = load_encoder(context.settings.encoder), MigrationNotes()
             for task in context.tasks()[:_EXAMPLES]:
                 if run := _passing(old.skill, task, context.search, encoder, notes):
                     context.passing_runs.append(run)
@@ -93,7 +93,7 @@ def template_of(old: Skill, runs: Sequence[Run]) -> TaskTemplate | None:
 
 
 def _passing(
-    old: Skill, task: Task, search: RepairSearch, encoder: TextEncoder, notes: Notes
+    old: Skill, task: Task, search: RepairSearch, encoder: TextEncoder, notes: MigrationNotes
 ) -> Run | None:
     """A run with no wrong turn. After a failure, the closest choice is the first to change."""
     order, nothing = count(), frozenset[Choice]()
@@ -103,12 +103,12 @@ def _passing(
         agent = MigrationAgent(old, encoder, notes, excluded)
         run = search.attempt(task, agent, ())
         if run.passed:
-            notes.proven = {choice for choice, _ in agent.taken}
-            if not agent.strayed:
+            notes.proven = {choice for choice, _ in agent.choices}
+            if not agent.met_dead_end:
                 return run
-        if run.passed or agent.spoiled:  # again, now that the dead ends are known
-            heapq.heappush(queue, (loss + _SPOILED * agent.spoiled, -next(order), excluded))
-        for choice, lead in agent.taken:
+        if run.passed or agent.could_not_undo:  # again, now that the dead ends are known
+            heapq.heappush(queue, (loss + _SPOILED * agent.could_not_undo, -next(order), excluded))
+        for choice, lead in agent.choices:
             if lead is not None and lead < _HOPELESS and (more := excluded | {choice}) not in seen:
                 seen.add(more)
                 heapq.heappush(queue, (loss + lead + _EXCLUSION, -next(order), more))
