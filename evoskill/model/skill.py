@@ -98,6 +98,8 @@ class SkillStep(Data):
     dialogs: list[Dialog] = []
     writes: list[WriteSpec] = []
     downloads: bool = False
+    download_type: str = ""
+    """What the file must be by its content, such as "pdf" or "table"."""
     risk: Risk = Risk.READ_ONLY
     when: Condition | None = None
     """Consecutive steps with one condition are a branch, and it is tested once for them all."""
@@ -131,8 +133,14 @@ class SkillStep(Data):
         return self.target is not None and bool(wording.SEARCH.search(self.target.name))
 
     @property
+    def server_keys(self) -> set[str]:
+        """The slots that the replies to its writes fill."""
+        return {name for write in self.writes for name in write.binds}
+
+    @property
     def needs(self) -> set[str]:
         names = {name for text in (*self.uses(), *self.checks()) for name in template.names(text)}
+        names -= self.server_keys
         return names - {ITEM} if self.each else names
 
     def describe(self, values: Values | None = None) -> str:
@@ -166,7 +174,7 @@ def needs_of(steps: Iterable[SkillStep]) -> set[str]:
     read: set[str] = set()
     for step in steps:
         needed |= step.needs - read
-        read.add(step.output)
+        read |= {step.output, *step.server_keys}
     return needed
 
 
@@ -200,10 +208,14 @@ class Skill(Data):
     postcondition: Scene = Scene()
     visible_proof: bool = False
     """The postcondition shows the outcome by itself, with more than a passing message."""
+    notices: list[str] | None = None
+    """Templates for what the page said after the last write. Another notice withholds success."""
     background: list[str] = []
-    """Signatures of requests that the application makes by itself."""
+    """The kinds of request that are lookups."""
     incidental: list[str] = []
-    """Signatures of writes that may come at any step or never, such as an autosave."""
+    """The kinds of write that may come at any step or never, such as an autosave."""
+    holds_frames: bool = False
+    """WebSocket frames are checked as other writes are. Otherwise they are only journalled."""
     pitfalls: list[str] = []
     cause: Cause | None = None
     fingerprint: str = ""

@@ -262,6 +262,8 @@ class WriteSpec(Data):
     path: str
     fields: dict[str, str] = {}
     reply: ReplyShape | None = None
+    binds: dict[str, str] = {}
+    """By slot, the field of the reply that fills it for later steps."""
 
     def addresses(self, write: Write, values: Values) -> bool:
         return write.method == self.method and path_fits(self.path, write.url, values)
