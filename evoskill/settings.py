@@ -3,14 +3,23 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from evoskill.errors import InputError
 from evoskill.model.base import Data, explain
+from evoskill.model.requests.patterns import RequestPattern
 from evoskill.model.urls import origin_of
 
 Variation = Literal["dark", "zoom", "viewport", "slow"]
+
+
+def _checked_pattern(text: str) -> str:
+    RequestPattern.parse(text)
+    return text
+
+
+_RequestPattern = Annotated[str, AfterValidator(_checked_pattern)]
 
 
 class Price(Data):
@@ -81,6 +90,12 @@ class Settings(BaseSettings):
     )
     irreversible_writes: list[str] = Field(
         [], description='Requests that always need approval, such as "POST /api/payments/*".'
+    )
+    reads: list[_RequestPattern] = Field(
+        [], description='Requests that change nothing, such as "POST /rpc order.list".'
+    )
+    writes: list[_RequestPattern] = Field(
+        [], description='Requests that change something, such as "GET /orders/*/archive".'
     )
     requests_per_minute: int = Field(600, ge=1, description="Page and API requests to one site.")
     login_check_steps: int = Field(25, ge=1, description="Actions between calls of `logged_in`.")

@@ -8,7 +8,6 @@ from evoskill.learning.gate.rules import check_rules
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.skill import Skill, SkillStep
-from evoskill.model.write import OPERATION_NAME
 
 _PROVENANCE = {"source_run": "", "proposer": ""}
 
@@ -57,10 +56,7 @@ def _least_risk(step: SkillStep, skill: Skill, known: list[SkillStep]) -> Risk:
     if not step.writes:
         grave = wording.IRREVERSIBLE.search(label) and not skill.writes
         return Risk.IRREVERSIBLE if grave and pressed else Risk.READ_ONLY
-    requests = [
-        " ".join([w.method, w.path, *(v for k, v in w.fields.items() if OPERATION_NAME.search(k))])
-        for w in step.writes
-    ]
+    requests = [f"{write.method} {write.path} {write.action}" for write in step.writes]
     sent = {(write.method, write.path) for write in step.writes}
     before = [s.risk for s in known if sent & {(w.method, w.path) for w in s.writes}]
     return highest([risk_of(label, map(_fixed, requests)), *before])

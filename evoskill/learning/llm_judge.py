@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from evoskill.errors import InputError
-from evoskill.model.fields import flatten
+from evoskill.model.requests.body import flatten
 from evoskill.model.screen import Element, Screen
 from evoskill.model.text import shorten, squeeze
 from evoskill.model.trajectory import Run, Step, Usage

@@ -10,6 +10,7 @@ from functools import partial
 from time import monotonic
 
 from evoskill.learning.candidate import Candidate
+from evoskill.learning.compiler.roles import with_named_roles
 from evoskill.learning.dedupe.general_form import RECURRENCE
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.gate.admission import Admission
@@ -30,6 +31,7 @@ from evoskill.learning.triage import Triage
 from evoskill.learning.with_recordings import RecordingStudy
 from evoskill.learning.with_sandbox import SandboxStudy
 from evoskill.model.base import now
+from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.skill import ANY_ORIGIN
 from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.runtime.hooks import Agent, Approve
@@ -71,7 +73,10 @@ def learn(
     # Then what the new runs teach.
     triage = Triage(store, settings, notes, history, examples)
     groups = triage.groups(fresh, practise=agent is not None)
+    named = NamedRoles(settings.reads, settings.writes)
     for done, group in enumerate(groups):
+        for runs in (group.runs, group.earlier):
+            runs[:] = [with_named_roles(run, named) for run in runs]
         if triage.needs_study(group):
             say = partial(_announce, tell, done, len(groups), group)
             for study in _studies(group, triage, runner, say):

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from evoskill.model.recording import Exchange
 from evoskill.model.redaction import Redactor, marker
-from evoskill.model.write import TOKEN_NAME
+from evoskill.model.requests.names import TOKEN_NAME
 
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
 _NAME = rf"[\w.-]{{0,30}}?(?:{TOKEN_NAME.pattern}|password)[\w.-]{{0,30}}"
@@ -74,6 +74,12 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
         return exchange.body if exchange.asset else b""
 
     return [
-        replace(e, url=clean(e.url), location=clean(e.location), body=body(e, text))
+        replace(
+            e,
+            url=clean(e.url),
+            location=clean(e.location),
+            action=clean(e.action),
+            body=body(e, text),
+        )
         for e, text in zip(exchanges, texts, strict=True)
     ]

@@ -10,14 +10,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from evoskill.model import template
+from evoskill.model import template, wording
 from evoskill.model.skill import ITEM, Parameter, SkillStep
 from evoskill.model.template import Values
 
 T = TypeVar("T")
 COMMA, PATH = ",", ">"
 JOINERS = {COMMA: r"\s*[,，、]\s*(?:and )?| and |和", PATH: r"\s*[>›→]\s*"}
-_NOTHING = re.compile("nothing|none|无", re.I)
 
 
 def items_of(name: str, values: Values) -> list[str]:
@@ -29,7 +28,7 @@ def split(text: str, parameter: Parameter) -> dict[str, str]:
     """The items of a list, as values."""
     joiner = JOINERS.get(parameter.separator) or re.escape(parameter.separator)
     outside_quotes = rf'(?:{joiner})(?=(?:[^"]*"[^"]*")*[^"]*$)(?![^“]*”)'
-    items = [] if _NOTHING.fullmatch(text) else re.split(outside_quotes, text)
+    items = [] if wording.NO_ITEMS.fullmatch(text) else re.split(outside_quotes, text)
     return {f"{parameter.name}.{i}": item.strip().strip('"“”') for i, item in enumerate(items)}
 
 
@@ -54,7 +53,7 @@ def rewritten(data: T, change: Callable[[str], str]) -> T:
     if isinstance(data, BaseModel):
         value = data.model_copy(update={k: rewritten(v, change) for k, v in vars(data).items()})
     elif isinstance(data, dict):
-        value = {key: rewritten(item, change) for key, item in data.items()}
+        value = {rewritten(key, change): rewritten(item, change) for key, item in data.items()}
     elif isinstance(data, list):
         value = [rewritten(item, change) for item in data]
     elif isinstance(data, str) and template.names(data):

@@ -14,6 +14,8 @@ class Exchange:
     asset: bool = False
     """A script, style sheet, font or image: the same for every run."""
 
+    action: str = ""
+    """`Write.action` of its request, which tells apart the calls to one address."""
     is_write: bool = False
     """It changed something, so pages after it may differ from those before."""
 

@@ -18,7 +18,7 @@ _REGROUPED = 8
 _STRUCTURE = frozenset(
     {"id", "ref", "row", "layer", "form", "role", "kind", "input", "source", "status", "outcome",
      "method", "mode", "judge", "button", "modifiers", "skill", "skills", "stopped_skill", "hinted",
-     "served_by", "risk", "cause", "secret_names", "origin", "subject"}
+     "served_by", "risk", "cause", "secret_names", "origin", "subject", "sign", "repeat_key"}
 )  # fmt: skip
 _ENUMERATED = (("dialog", "accept"), ("dialog", "dismiss"))
 

@@ -70,6 +70,8 @@ class Element(Data):
     """How it takes a value: "text", "password", "date", "rich", "select", "file" and so on."""
     value: str = ""
     options: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+    """What the page submits for each of `options`, or for the element itself if it is a choice."""
     checked: bool | None = None
     expanded: bool | None = None
     current: bool = False
@@ -120,6 +122,8 @@ class Element(Data):
 class Screen(Data):
     url: str = ""
     title: str = ""
+    language: str = ""
+    """As the page declares it."""
     width: int = 0
     height: int = 0
     tab: int = 0

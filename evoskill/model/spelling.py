@@ -53,6 +53,21 @@ def as_number(value: str) -> Decimal | None:
     return Decimal(number[1].replace(",", "")) if number else None
 
 
+def numbers_meant(value: str, mark: str = "") -> set[Decimal]:
+    """The numbers that a text may stand for. "1.250" has two, unless `mark` is the decimal one."""
+    bare = value.strip().strip("$€£¥%").strip().replace("−", "-")
+    found = {}
+    for point, other in (".,", ",."):
+        # The second kind of grouping is India's: 12,34,567.
+        gap = rf"[{other}'’ \u00a0\u202f]"
+        whole = rf"\d+|[1-9]\d{{0,2}}(?:{gap}\d{{3}})+|[1-9]\d?(?:{gap}\d\d)+{gap}\d{{3}}"
+        if number := re.fullmatch(rf"([-+]?)({whole}|)(?:[{point}](\d+))?", bare, re.A):
+            digits = re.sub(r"\D", "", number[2])
+            if digits or number[3]:
+                found[point] = Decimal(f"{number[1]}{digits or 0}.{number[3] or 0}")
+    return {found[mark]} if mark in found else set(found.values())
+
+
 def as_ordinal(value: str) -> int | None:
     found = re.fullmatch(r"第?(\d{1,4})(?:st|nd|rd|th|[个条项行])?", value)
     return int(found[1]) if found else None
@@ -103,10 +118,12 @@ def same_entry(held: str, wanted: str, *, masked: bool = False) -> bool:
         return True
     if not masked:
         return False
-    a, b = as_number(held), as_number(wanted)
-    if a is not None and b is not None:
-        return a == b
-    if b is not None and not wanted.isdigit():
+    a, b = numbers_meant(held), numbers_meant(wanted)
+    if a and b:
+        return not a.isdisjoint(b)
+    if b and not wanted.isdigit() and " " not in wanted:
+        return False
+    if a and "," in wanted:  # a mistyped number, which a mask must not make into another
         return False
     one, other = (_GROUP.findall(text.casefold()) for text in (held, wanted))
     whole = "".join(one)

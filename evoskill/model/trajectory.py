@@ -55,6 +55,14 @@ class Effect(Data):
         return "; ".join(parts) or ("the screen changed" if self.changed else "no effect")
 
 
+class Read(Data):
+    """A GET that a step led to. A link may change something, which only the task can tell."""
+
+    url: str
+    status: int
+    is_page: bool = False
+
+
 class Step(Data):
     index: int
     source: Source
@@ -69,8 +77,14 @@ class Step(Data):
     checked: bool | None = None
     effect: Effect = Effect()
     writes: list[Write] = []
+    reads: list[Read] = []
+    """The first few."""
+    reread: float = 0
+    """Seconds after its write at which the page, left alone, asked the server again."""
     dialogs: list[Dialog] = []
     downloads: list[str] = []
+    download_types: list[str] = []
+    """What each download is by its content."""
     error: str = ""
     """Why the action was refused or failed."""
     mismatch: bool = False
@@ -87,7 +101,7 @@ class Step(Data):
 
     @property
     def sent(self) -> list[Write]:
-        """The writes that left the browser, without background traffic."""
+        """The writes that left the browser, without the lookups."""
         return [w for w in self.writes if not w.background and w.outcome != "blocked"]
 
     def __str__(self) -> str:
@@ -226,9 +240,9 @@ class Run(Data):
 
     @property
     def background(self) -> list[str]:
-        """Signatures of the requests that the application made only by itself."""
-        own = {write.signature for step in self.steps for write in step.writes if write.background}
-        return sorted(own - {write.signature for write in self.writes})
+        """The kinds of request that were never anything but lookups."""
+        own = {write.identity for step in self.steps for write in step.writes if write.background}
+        return sorted(own - {write.identity for write in self.writes})
 
     def screen_after(self, index: int) -> Screen:
         return self.steps[index + 1].screen if index + 1 < len(self.steps) else self.final

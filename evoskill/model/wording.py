@@ -40,7 +40,33 @@ CHANGE = _any(
     r"save|add|create|update|edit|rename|set|change|assign|tag|mark|move|upload|enable|register",
     "保存|新增|新建|添加|创建|更新|编辑|修改|设置|上传",
 )
+OTHER_CHANGE = _any(
+    r"archive|unarchive|restore|close|reopen|lock|unlock|activate|complete|finish|resolve|release"
+    r"|confirm|accept|decline|star|unstar|pin|unpin|follow|unfollow|subscribe|unsubscribe|toggle"
+    r"|block|unblock|reset|clear|import|post|turn|switch|store|write|insert|upsert|put|patch"
+    r"|modify|commit|unlink|drop|del",
+    "归档|恢复|关闭|锁定|解锁|启用|完成|导入|重置|开启",
+)
+LOOK = _any(
+    r"open|show|view|see|go|navigate|visit|find|search|look|list|read|get|check|display|browse"
+    r"|filter|sort|count|click|download|export|print|what|which|who|when|where|how|tell|report",
+    "打开|查看|查找|查询|搜索|显示|浏览|前往|进入|下载|导出|点击|筛选",
+)
+# The next four read the names of operations and paths, which programmers write in English.
+READ_OPERATION = re.compile(
+    r"(?:get|list|search|find|fetch|read|query|lookup|look up|load|count|suggest|suggestions"
+    r"|autocomplete|describe|view|preview|poll|ping|pong|heartbeat|on ?change)\b"
+)
+JOINED_VERB = re.compile(r"\b(?:or|and|then|next|new)\b")
+READ_PATH = re.compile(r"m?search|suggest(?:ions?)?|auto ?complete|type ?ahead|look ?up|find")
+# "log", "track" and "collect" are also business verbs, and count only at the top of a site.
+TELEMETRY_PATH = re.compile(
+    r"^(?:/[^/\d]+|/v\d+)*/(?:metrics|analytics|telemetry|beacon|heartbeat|keep-?alive|rum|vitals"
+    r"|csp-reports?)/?$|^(?:/(?!api/)[^/\d]+)?/(?:log|track|collect|ping)/?$|/\d+/envelope/?$",
+    re.I,
+)
 SEARCH = _exactly(r"search|find|filter|apply filters?|搜索|查询|查找|筛选")
+NO_ITEMS = re.compile("nothing|none|无", re.I)
 APPEND = _any(r"append|prepend|add .* to", "追加|补充")
 RANKED = _any(
     r"(?:first|last)(?! ?name)|next|latest|oldest|newest|earliest|top|most|highest|lowest|cheapest",

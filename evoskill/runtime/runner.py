@@ -39,7 +39,9 @@ from evoskill.runtime.skills.executor import Executor
 from evoskill.runtime.skills.handover import SkillProgress, progress_of
 from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
+from evoskill.runtime.writes.unseen import UNSEEN, UnseenWrites
 from evoskill.settings import Settings
+from evoskill.store.journal import UnresolvedWrite
 from evoskill.store.store import LiveStore
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.protocol import Surface, SurfaceError
@@ -136,6 +138,8 @@ class Runner:
             if isinstance(error, SurfaceError):
                 return session.recorder.redacted()
             raise
+        finally:
+            session.unseen.release()
 
     def _execute(self) -> None:
         self._check_unresolved_writes()
@@ -163,7 +167,12 @@ class Runner:
         if store is None:
             return
         origins = self._config.settings.origins_like(self._origin) if self._origin else None
-        doubts = store.journal.unresolved(origins)
+
+        def unresolved() -> list[UnresolvedWrite]:
+            found = store.journal.unresolved(origins)
+            return [doubt for doubt in found if not UnseenWrites.is_open(doubt.write_id)]
+
+        doubts = unresolved()
         for doubt in doubts:
             if _same_task(doubt.task, self._task):
                 summary = f"Repeat this task (run {doubt.run_id} may have made {doubt.request})"
@@ -171,10 +180,10 @@ class Runner:
                     self._origin, f"repeat {doubt.run_id}", summary, Risk.IRREVERSIBLE
                 )
                 store.journal.settle(doubt.run_id)
-                doubts = store.journal.unresolved(origins)
+                doubts = unresolved()
                 if not any(_same_task(other.task, self._task) for other in doubts):
                     break
-        session.firewall.guard_unresolved(doubts)
+        session.firewall.guard_unresolved(d for d in doubts if not d.request.startswith(UNSEEN))
 
     def _open(self) -> Screen:
         session, url = self._session, self._task.url
@@ -219,11 +228,11 @@ class Runner:
                 session.fired(bound.id)
         recorder.update_run(served_by=bound.id)
         if self._config.hooks.check is None:
-            results, evidence = executor.write_results, self._evidence
-            self._final = final = results.await_postcondition(screen)
+            proof, evidence = executor.proof, self._evidence
+            self._final = final = proof.await_outcome(screen)
             evidence.proof_checked = True
-            evidence.missing_proof = results.missing_proof(final)
-            evidence.new_error = bool(results.new_errors(final))
+            evidence.missing_proof = proof.missing(final)
+            evidence.new_error = bool(proof.new_errors(final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._surface.settle()
         return None
@@ -280,6 +289,7 @@ class Runner:
             if self._config.settings.screenshots and not (served and evidence.check is not False):
                 self.screenshot = session.picture(before=final)
         self._surface.await_writes()
+        session.unseen.clear()
         return self._close(final)
 
     def _judge(self, screen: Screen) -> Screen:
@@ -309,6 +319,7 @@ class Runner:
         recorder = session.recorder
         recorder.end(final)
         evidence.writes = [write for step in recorder.steps for write in step.sent]
+        evidence.writes += filter(None, [session.unseen.stand_in])
         evidence.halt = session.halted
         evidence.claim, evidence.agent_reason = recorder.run.claim, recorder.run.reason
         evidence.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
@@ -342,8 +353,9 @@ class Runner:
         store, steps = self._config.store, self._session.recorder.steps
         assert store is not None
         exchanges, tokens = self._surface.recording()
-        writes = {(w.method, w.url) for step in steps for w in step.sent}
-        exchanges = [replace(e, is_write=(e.method, e.url) in writes) for e in exchanges]
+        # The browser does not tell the recorder what is in a body that has files.
+        writes = {(w.method, w.url, a) for s in steps for w in s.sent for a in (w.action, "")}
+        exchanges = [replace(e, is_write=(e.method, e.url, e.action) in writes) for e in exchanges]
         tokens += [
             v for s in steps for w in s.writes for k, v in w.fields.items() if k not in w.data
         ]

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from evoskill.model.action import Action
 from evoskill.model.approval import HelpRequest
 from evoskill.model.redaction import Redactor
+from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
@@ -25,6 +26,7 @@ from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 from evoskill.runtime.writes.approval import Approver
 from evoskill.runtime.writes.firewall import WriteFirewall
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
+from evoskill.runtime.writes.unseen import UnseenWrites
 from evoskill.settings import Settings
 from evoskill.store.store import LiveStore
 from evoskill.surfaces.awaiting import resolve
@@ -59,6 +61,7 @@ class Session:
         self.limits = Limits(settings)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
         self.approver = Approver(task, redactor, hooks.approve, approvals, self._picture_for_person)
+        self.named_roles = NamedRoles(settings.reads, settings.writes)
         self.firewall = WriteFirewall(
             self.recorder,
             redactor,
@@ -68,7 +71,9 @@ class Session:
             origin=run.origin,
             values=task.values.values(),
             irreversible=irreversible,
+            named=self.named_roles,
         )
+        self.unseen = UnseenWrites(journal, run.id)
         self.halted: RunHalted | None = None
         self.outputs: dict[str, Any] = {}
         self.user_hook_running = False
@@ -78,6 +83,10 @@ class Session:
         self._latest_picture: bytes | None = None
         self.throttled = False
         """The page itself was answered 429, and must be loaded again."""
+        self.page_statuses: dict[str, int] = {}
+        """By address, the status with which a page last came."""
+        self.written_at = self.answered_at = 0.0
+        """When a write was last answered, and when any request was, by `monotonic`."""
         self.in_request = False
         """A request is being held for the firewall."""
 

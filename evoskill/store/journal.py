@@ -19,6 +19,7 @@ class UnresolvedWrite(NamedTuple):
     task: StoredTask
     request: str
     digest: str
+    """`Write.journal_keys`."""
     write_id: str
     origin: str
 
@@ -48,7 +49,7 @@ class Journal:
         """Record a write, or update its outcome."""
         row = JournalRow(
             id=write.id, run_id=run_id, at=now(), origin=origin, request=str(write),
-            digest=write.digest, outcome=write.outcome,
+            digest=write.journal_keys, outcome=write.outcome,
             in_doubt=in_doubt(write),
         )  # fmt: skip
         with self._database.session(writing=True) as session:

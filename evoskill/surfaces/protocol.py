@@ -47,11 +47,14 @@ class Watcher(Protocol):
     def vet(self, write: Write) -> bool:
         """Whether a write that is being held may leave."""
 
+    def is_write(self, url: str) -> bool:
+        """Whether a GET of this address changes something, and so is a write like any other."""
+
     def on_dialog(self, dialog: Dialog) -> None: ...
 
     def on_download(self, name: str, save: Callable[[Path], None]) -> None: ...
 
-    def on_reply(self, url: str, status: int, retry_after: str, is_page: bool) -> None:
+    def on_reply(self, method: str, url: str, status: int, retry_after: str, is_page: bool) -> None:
         """A page or an API call was answered. Status 0 means that it could not be reached."""
 
     def on_forbidden(self, url: str) -> None:
@@ -98,6 +101,9 @@ class Surface(Protocol):
 
     def recording(self) -> tuple[list[Exchange], list[str]]:
         """The traffic so far, and the credentials that must be taken out of it."""
+
+    def reads_since(self, moment: float) -> list[tuple[str, str]]:
+        """The address and text of the data that a GET or a socket has brought since `moment`."""
 
     def screen(self, *, anew: bool = False) -> Screen:
         """Unless `anew`, the last look may serve again if nothing has given a sign of change."""

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from evoskill.model.base import Data
-from evoskill.model.fields import flatten
+from evoskill.model.requests.body import flatten
 from evoskill.model.task import Expect
 
 MAX_ROWS = 10_000

@@ -3,12 +3,13 @@
 from evoskill.model.action import Action
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.requests.reply import Reply, ReplyShape
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Box, Element, Screen
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Target
 from evoskill.model.trajectory import Diagnosis, Effect, Run, Signal, Step, StoredTask
-from evoskill.model.write import Reply, ReplyShape, Write, WriteSpec
+from evoskill.model.write import Write, WriteSpec
 
 ORIGIN = "http://127.0.0.1:8000"
 HOSTILE = "[bold red]x[/] [/oops] :smile: \x1b[2J\x1b]0;title\x07\x9b31m\u202e\r\nforged"

@@ -1,10 +1,11 @@
 """Skills to compare, store and exchange."""
 
 from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Scene, Target
-from evoskill.model.write import ReplyShape, WriteSpec
+from evoskill.model.write import WriteSpec
 
 ORIGIN = "https://erp.acme-corp.com:8443"
 FORM = Scene(path="/suppliers/new", headings=["New supplier"])

@@ -1,11 +1,12 @@
 import json
 
 import pytest
+from evoskill.model.fields import json_fields, request_fields
 
 from evoskill import EvoskillError, Task
-from evoskill.model.fields import json_fields, request_fields
+from evoskill.model.requests.reply import Reply, ReplyShape
 from evoskill.model.risk import risk_of
-from evoskill.model.write import Reply, ReplyShape, Write, WriteSpec
+from evoskill.model.write import Write, WriteSpec
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,10 @@ from pathlib import Path
 from evoskill.errors import LibraryError
 from evoskill.model.action import Action
 from evoskill.model.evidence import Evidence
+from evoskill.model.requests.reply import Reply
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.trajectory import Run, Step, StoredTask
-from evoskill.model.write import Reply, Write
+from evoskill.model.write import Write
 from evoskill.retrieval.skill_set import SkillSet
 from evoskill.runtime.lifecycle import feedback
 from evoskill.runtime.lifecycle.connection import StoreConnection

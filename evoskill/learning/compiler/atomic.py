@@ -7,7 +7,7 @@ from typing import Any, Literal
 from evoskill.learning.compiler.composite import fingerprint, with_parameters
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.compiler.targets import describe_target
-from evoskill.learning.compiler.writes import write_spec
+from evoskill.learning.compiler.writes import write_specs
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import to_template, without_secrets
 from evoskill.learning.tasks.template import TaskTemplate
@@ -17,6 +17,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.skill import Skill, SkillStep, Trigger
 from evoskill.model.target import Scene
 from evoskill.model.trajectory import Cause, Run, Step
+from evoskill.model.write import WriteSpec
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,14 @@ def with_writes(skill: Skill, skill_id: str, run: Run, values: dict[str, str]) -
         seen = next((s for s in taken if s.action.kind == step.kind), None)
         taken = [s for s in taken if s is not seen]
         sent = seen.sent if seen else []
-        specs = [write_spec(write, values) for write in sent]
-        specs = [spec.but(fields={}, path=template.forget(spec.path), reply=None) for spec in specs]
+        specs = [
+            WriteSpec(
+                method=spec.method, path=template.forget(spec.path), operation=spec.operation,
+                fields={k: v for k, v in spec.selectors.items() if not template.has_slots(v)},
+                partial=spec.partial,
+            )
+            for spec in write_specs(sent, values, [], seen.screen if seen else Screen())
+        ]  # fmt: skip
         clicked = step.target.name if step.target and step.kind == "click" else ""
         label = " ".join([clicked, *(dialog.message for dialog in step.dialogs)])
         risk = risk_of(template.show(template.forget(label)), [write.wording for write in sent])

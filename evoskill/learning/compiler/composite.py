@@ -7,7 +7,9 @@ from hashlib import sha256
 from evoskill.learning.compiler import derived_values, hardcoded_values, loops
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.operations import Operation
-from evoskill.learning.compiler.postcondition import postcondition, with_output_reads
+from evoskill.learning.compiler.postcondition import notices, postcondition, with_output_reads
+from evoskill.learning.compiler.roles import with_roles
+from evoskill.learning.compiler.server_keys import server_keys, without_keys
 from evoskill.learning.compiler.steps import to_steps
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import without_secrets
@@ -39,7 +41,7 @@ class Draft:
     disproved: bool = False
     """Whether another passing run did something else in place of that constant."""
     slot_examples: dict[str, str] = field(default_factory=dict)
-    """Examples for the slots that no parameter fills: what it read, and a loop's item."""
+    """Examples for the slots that no parameter fills: readings, keys, and a loop's item."""
 
 
 def compile_run(
@@ -60,6 +62,7 @@ def compile_run(
     given = values
     one_item_lists = [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in one_item_lists}
+    run = with_roles(run, without_secrets(values))
     ops = with_output_reads(run, clean_trajectory(run, values, branching=branching))
     if constant is not None:
         ops = derived_values.with_copies(run, ops, values, constant)
@@ -72,23 +75,33 @@ def compile_run(
             "Run the task once with values that differ.",
         )
     writes = [
-        [write for write in op.writes if not _is_incidental(write, op, ops[i + 1 :])]
+        [write for write in _without_resent(op) if not _is_incidental(write, op, ops[i + 1 :])]
         for i, op in enumerate(ops)
     ]
     declared = {write.id for step_writes in writes for write in step_writes}
-    incidental = {w.signature for op in ops for w in op.writes if w.id not in declared}
+    incidental = {w.identity for op in ops for w in _without_resent(op) if w.id not in declared}
     task_text = " ".join([task_template.text, *task_template.directions])
-    steps = to_steps(ops, values, run.origin, writes, task_text)
+    commits = [write for step_writes in writes for write in step_writes]
+    first = next((i for i, step_writes in enumerate(writes) if step_writes), len(ops))
+    known = {
+        segment for op in ops[: first + 1] for segment in path_of(op.step.screen.url).split("/")
+    }
+    urls = [op.after.url for op in ops[first:]]
+    keys = [key for key in server_keys(commits, values, urls) if key.value not in known]
+    steps = to_steps(ops, values, run.origin, writes, task_text, keys)
     derived_values.order_dates(steps, values)
     derived_values.split_dates(steps, values)
-    slot_examples = derived_values.link_reads(ops, steps)
+    slot_examples = derived_values.link_reads(ops, steps) | {key.slot: key.value for key in keys}
     hardcoded_values.check_dates(steps, values)
     hardcoded_values.check_ranking(task_template.text, ops, steps)
     final_scene, visible_proof = postcondition(run, ops, values)
+    if visible_proof:
+        _note_reread(ops, steps)
     skill = Skill(
         kind="composite", origin=origin, task=task_template.text,
-        directions=list(task_template.directions), steps=steps, postcondition=final_scene,
-        visible_proof=visible_proof, background=run.background,
+        directions=list(task_template.directions), steps=steps, holds_frames=True,
+        postcondition=without_keys(final_scene, keys), visible_proof=visible_proof,
+        notices=notices(run, ops, values), background=run.background,
         incidental=sorted(incidental), fingerprint=fingerprint([o.step.screen for o in ops]),
         proposer="compilation", source_run=run.id,
     )  # fmt: skip
@@ -126,13 +139,30 @@ def _with_list(
     return skill.but(task=task), {k: v for k, v in values.items() if k != name}
 
 
+def _note_reread(ops: list[Operation], steps: list[SkillStep]) -> None:
+    """Where the page looked again after the last write, make the skill wait for that too."""
+    if steps[-1].writes and (seconds := ops[-1].step.reread):
+        *others, last = steps[-1].writes
+        steps[-1] = steps[-1].but(writes=[*others, last.but(reread=seconds)])
+
+
+def _without_resent(op: Operation) -> list[Write]:
+    """Its writes, without one that was refused and that the page itself then sent again."""
+    return [
+        write
+        for at, write in enumerate(op.writes)
+        if write.outcome != "refused"
+        or all((w.url, w.operation) != (write.url, write.operation) for w in op.writes[at + 1 :])
+    ]
+
+
 def _is_incidental(write: Write, op: Operation, later: list[Operation]) -> bool:
     """Whether a write is an autosave or a look-up: sent while typing, before the real submit."""
     to_come = [path_of(w.url) for other in later for w in other.writes]
     if op.kind != "fill" or not to_come:
         return False
     echoes = any(
-        text and (op.text.startswith(text) or op.text in text) for text in write.data.values()
+        text and (op.text.startswith(text) or op.text in text) for text in write.arguments.values()
     )
     return echoes or path_of(write.url) in to_come
 

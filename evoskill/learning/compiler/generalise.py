@@ -15,10 +15,11 @@ from evoskill.learning.compiler.align import (
 )
 from evoskill.learning.compiler.composite import Draft, with_parameters
 from evoskill.model import template
+from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.skill import ENTRIES, Skill, SkillStep
 from evoskill.model.target import Scene, Target
-from evoskill.model.write import ReplyShape, Write, WriteSpec
+from evoskill.model.write import Write, WriteSpec
 
 
 def generalise_with(draft: Draft, other: Draft) -> Draft:
@@ -51,6 +52,7 @@ def generalise_with(draft: Draft, other: Draft) -> Draft:
         steps=steps,
         task=merger.agreed(skill.task, other.skill.task) or skill.task,
         postcondition=merger.scene(skill.postcondition, other.skill.postcondition),
+        notices=_notices(skill.notices, other.skill.notices),
         background=sorted({*skill.background, *other.skill.background}),
         incidental=sorted({*skill.incidental, *other.skill.incidental, *merger.incidental}),
     )
@@ -102,7 +104,7 @@ def interpretations(draft: Draft) -> Iterator[Draft]:
             fixed = [
                 step.but(
                     writes=[
-                        w.but(fields={k: v for k, v in w.fields.items() if v not in unsure})
+                        w.carrying({k: v for k, v in w.fields.items() if v not in unsure})
                         for w in step.writes
                     ]
                 )
@@ -114,7 +116,7 @@ def interpretations(draft: Draft) -> Iterator[Draft]:
 class _Merger:
     """Combines the corresponding parts of two drafts.
 
-    It also collects the signatures of `incidental` writes, and a `contradiction`: a sentence
+    It also collects the kinds of `incidental` writes, and a `contradiction`: a sentence
     about something that the two runs did differently.
     """
 
@@ -137,8 +139,7 @@ class _Merger:
             fixed = [
                 k for k, v in x.fields.items() if not template.has_slots(v + y.fields.get(k, "{*}"))
             ]
-            same = x.method == y.method and self._same_endpoint(x.path, y.path)
-            if not same or any(x.fields[k] != y.fields[k] for k in fixed):
+            if not self._same_call(x, y) or any(x.fields[k] != y.fields[k] for k in fixed):
                 self.contradiction = f"The passing runs end in different writes ({x}, {y})."
         if odd := sorted(_choices(a).keys() ^ _choices(b).keys()):
             choice = (_choices(a) | _choices(b))[odd[0]]
@@ -262,11 +263,7 @@ class _Merger:
             return b.writes, theirs
         unmatched, specs, writes = list(zip(b.writes, theirs, strict=True)), [], []
         for spec, write in zip(a.writes, ours, strict=True):
-            same = (
-                pair
-                for pair in unmatched
-                if pair[0].method == spec.method and self._same_endpoint(spec.path, pair[0].path)
-            )
+            same = (pair for pair in unmatched if self._same_call(spec, pair[0]))
             if counterpart := next(same, None):
                 unmatched.remove(counterpart)
                 specs.append(self._spec(spec, counterpart[0]))
@@ -275,14 +272,18 @@ class _Merger:
                 specs.append(spec)
                 writes.append(write)
             else:
-                self.incidental.add(write.signature)
+                self.incidental.add(write.identity)
         self.incidental |= {
-            write.signature
+            write.identity
             for spec, write in unmatched
             if (a.kind == "fill" or not spec.fields)
             and risk_of("", [write.wording]) is not Risk.IRREVERSIBLE
         }
         return specs, writes
+
+    def _same_call(self, a: WriteSpec, b: WriteSpec) -> bool:
+        same = (a.method, a.operation) == (b.method, b.operation)
+        return same and self._same_endpoint(a.path, b.path)
 
     def _same_endpoint(self, a: str, b: str) -> bool:
         """Whether two paths differ in one segment at most, which is not the last."""
@@ -298,7 +299,11 @@ class _Merger:
         else:
             fields = a.fields or b.fields
         path = self._path(a.path, b.path) or a.path
-        return a.but(path=path, fields=fields, reply=self._reply(a.reply, b.reply))
+        encodings = {k: how for k, how in (b.encodings | a.encodings).items() if k in fields}
+        return a.but(
+            path=path, fields=fields, encodings=encodings, partial=a.partial or b.partial,
+            reply=self._reply(a.reply, b.reply), reread=max(a.reread, b.reread),
+        )  # fmt: skip
 
     def _reply(self, a: ReplyShape | None, b: ReplyShape | None) -> ReplyShape | None:
         if not (a and b and a.status == b.status):
@@ -314,7 +319,13 @@ class _Merger:
             location=self._path(a.location, b.location),
             keys=keys,
             verdicts=verdicts,
+            counts=[path for path in a.counts if path in b.counts],
+            echoes=self._common_fields(a.echoes, b.echoes),
         )
+
+
+def _notices(ours: list[str] | None, theirs: list[str] | None) -> list[str] | None:
+    return None if ours is None else list(dict.fromkeys([*ours, *(theirs or [])]))
 
 
 def _choices(skill: Skill) -> dict[str, str]:

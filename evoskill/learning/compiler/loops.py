@@ -1,11 +1,13 @@
 """Steps that were repeated for each item of a list become one loop."""
 
+import re
 from collections.abc import Sequence
 
 from evoskill.model import lists, template
 from evoskill.model.skill import ITEM, Parameter, Skill, SkillStep
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
+from evoskill.model.write import WriteSpec
 
 _ATTRIBUTES = ("test_id", "dom_id", "field", "href", "look", "section", "column")
 
@@ -90,14 +92,32 @@ def _with_body(
     if any(_uses_item(item, step) for item in items for step in (*outside, *body)):
         return None
 
-    def without_item_fields(step: SkillStep) -> SkillStep:
-        """Which fields of a request carry items varies with the list, so none is checked."""
-        writes = [
-            w.but(fields={k: v for k, v in w.fields.items() if template.names(v).isdisjoint(items)})
-            for w in step.writes
-        ]
-        return step.but(writes=writes)
+    def with_lists(step: SkillStep) -> SkillStep:
+        return step.but(writes=[_with_list_field(write, items) for write in step.writes])
 
-    steps = [*map(without_item_fields, (*skill.steps[:start], *body, *skill.steps[end:]))]
+    steps = [*map(with_lists, (*skill.steps[:start], *body, *skill.steps[end:]))]
     wildcards = dict.fromkeys(items, "*")
     return lists.rewritten(skill.but(steps=steps), lambda text: template.rename(text, wildcards))
+
+
+def _with_list_field(write: WriteSpec, items: list[str]) -> WriteSpec:
+    """One field for the whole list in place of one for each item, where they are one list's."""
+    own = {k: v for k, v in write.fields.items() if not template.names(k + v).isdisjoint(items)}
+    others = write.carrying({k: v for k, v in write.fields.items() if k not in own})
+    families = {_family(name) for name in own}
+    encodings = {write.encodings.get(name) for name in own}
+    has_each = sorted(own.values()) == sorted(map(template.slot, items))
+    if not has_each or len(families) != 1 or len(encodings) != 1:
+        return others
+    family, encoding = families.pop(), encodings.pop()
+    return others.but(
+        fields=others.fields | {family: template.slot(items[0].rpartition(".")[0])},
+        encodings=others.encodings | ({family: encoding} if encoding else {}),
+    )
+
+
+def _family(name: str) -> str:
+    """`tags.{#}` for `tags` and for `tags.1`, and `lines.{#}.sku` for `lines.0.sku`."""
+    found = re.fullmatch(r"(.*)\.\d+((?:\.\D[^.]*)*)", name)
+    before, after = found.groups() if found else (name, "")
+    return f"{template.literal(before)}.{template.ID}{template.literal(after)}"

@@ -8,12 +8,16 @@ from urllib.parse import quote_plus
 
 from evoskill.learning.compiler import hardcoded_values
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.postcondition import asks_for_change
 from evoskill.learning.compiler.scenes import describe_scene
+from evoskill.learning.compiler.server_keys import ServerKey, without_keys
 from evoskill.learning.compiler.targets import describe_target, positional_target
-from evoskill.learning.compiler.writes import step_risks, write_spec
+from evoskill.learning.compiler.tracing import Entry
+from evoskill.learning.compiler.writes import step_risks, write_specs
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
 from evoskill.model import template
+from evoskill.model.risk import Risk
 from evoskill.model.screen import Screen
 from evoskill.model.skill import ENTRIES, Condition, Seek, SkillStep
 from evoskill.model.spelling import same_entry
@@ -29,11 +33,17 @@ _LONG_LIST = 10
 
 
 def to_steps(
-    ops: list[Operation], values: Values, origin: str, writes: list[list[Write]], task_text: str
-) -> list[SkillStep]:
+    ops: list[Operation], values: Values, origin: str, writes: list[list[Write]], task_text: str,
+    keys: list[ServerKey],
+) -> list[SkillStep]:  # fmt: skip
     """One step for each operation. `writes` has, for each, the writes that it must declare."""
     steps = [to_step(op, values, origin) for op in ops]
-    risks = step_risks(ops, writes, values)
+    asked = template.show(template.forget(task_text))
+    risks = step_risks(ops, writes, values, changes=asks_for_change(asked))
+    inputs = [
+        Entry(op, step, op.target) if op.target else None
+        for op, step in zip(ops, steps, strict=True)
+    ]
     uses = [{n for text in step.uses() for n in template.names(text)} for step in steps]
     in_login = True
     since_write = 0
@@ -64,12 +74,15 @@ def to_steps(
         if step.kind == "navigate":
             scene = hardcoded_values.required_start(step, screen)
         in_login = in_login and (screen.is_login or op.optional)
-        submit = next((o for j, o in enumerate(ops) if j > i and writes[j]), None)
+        later = (j for j in range(i + 1, len(ops)) if writes[j] or risks[j] is not Risk.READ_ONLY)
+        submit = next((ops[j] for j in later), None)
+        entries = [*filter(None, inputs[since_write : i + 1])]
+        said = f"{asked} {op.target.title if op.target else ''}"
         steps[i] = step.but(
-            scene=scene,
+            scene=without_keys(scene, keys),
             login=in_login and not op.optional and _goes_beyond_login(ops),
             risk=risks[i],
-            writes=[write_spec(w, values, ops[since_write : i + 1]) for w in writes[i]],
+            writes=write_specs(writes[i], values, entries, op.step.screen, keys=keys, asked=said),
             read_back=step.kind in ENTRIES and submit is not None and _still_holds(op, submit),
         )
         if steps[i].login:
@@ -157,7 +170,8 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
         modifiers=action.modifiers if inputs else [], masked=op.masked, tab=screen.tab,
         origin=here if elsewhere else "", hover=hover, seek=_seek(op, target),
         optional=op.optional, changes=_changes_screen(op), dialogs=dialogs,
-        downloads=bool(step.downloads), output=action.name or "", pattern=action.pattern,
+        downloads=bool(step.downloads), download_type=next(iter(step.download_types), ""),
+        output=action.name or "", pattern=action.pattern,
         choices=action.choices, when=Condition(refused=True) if op.fallback else None,
         tentative=template.loosen_numbers(to_template(op.tentative, without_secrets(values))),
     )  # fmt: skip

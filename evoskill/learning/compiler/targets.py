@@ -39,6 +39,8 @@ def describe_target(
     elif element.column and template.names(target.name):
         target = target.but(must=["column"])
     target = target.but(row=_bound_cells(screen, element, values, target, reading))
+    if target.parameters:
+        target = target.but(**dict.fromkeys(_keyed_attributes(screen, element, values), ""))
 
     def singles_out(candidate: Target) -> bool:
         """Whether it finds the element, and would find no other if the element were gone."""
@@ -74,6 +76,23 @@ def describe_target(
     if chosen := next(filter(singles_out, options), None):
         return chosen
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
+
+
+def _keyed_attributes(screen: Screen, element: Element, values: Values) -> list[str]:
+    """The attributes that hold the record's key, as `name="pick[alice]"` does."""
+    twins = [
+        e
+        for e in screen.controls
+        if element.column and (e.column, e.role) == (element.column, element.role)
+        if e.row != element.row
+    ]
+    return [
+        name
+        for name in ("field", "dom_id", "test_id")
+        if (own := getattr(element, name))
+        if holds_value(plain(own), values)
+        or (twins and all(getattr(e, name) != own for e in twins))
+    ]
 
 
 def positional_target(screen: Screen, element: Element) -> Target | None:

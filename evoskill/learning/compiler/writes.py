@@ -1,64 +1,86 @@
 """What a step's writes must look like, and how much harm the step can do."""
 
-import re
 from collections.abc import Sequence
 
 from evoskill.learning.compiler.operations import Operation
-from evoskill.learning.tasks.slots import is_single_slot, to_template
+from evoskill.learning.compiler.server_keys import ServerKey, fields_with, with_slots
+from evoskill.learning.compiler.tracing import Entry, Trace
+from evoskill.learning.tasks.slots import to_template, without_secrets
 from evoskill.model import template, wording
+from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk, highest, risk_of
-from evoskill.model.skill import ENTRIES
+from evoskill.model.screen import Screen
 from evoskill.model.template import Values
 from evoskill.model.urls import path_pattern
-from evoskill.model.write import OPERATION_NAME, ReplyShape, Write, WriteSpec
+from evoskill.model.write import PRESS, Write, WriteSpec
 
-_MIN_DISTINCTIVE = 4  # a shorter value turns up in other fields by chance
-_SWITCHED = ("true", "false", "on", "off")
-_STATE = re.compile("status|state|decision|mode", re.I)
 _PRESSED = ("button", "link", "menuitem", "clickable", "image")
 
 
-def write_spec(write: Write, values: Values, leading: Sequence[Operation] = ()) -> WriteSpec:
-    """What a later write must look like to count as this one.
+def write_specs(
+    writes: Sequence[Write], values: Values, entries: Sequence[Entry], screen: Screen, *,
+    keys: Sequence[ServerKey] = (), asked: str = "",
+) -> list[WriteSpec]:  # fmt: skip
+    """What later writes must look like to count as those of one step.
 
-    `leading` are the operations since the previous write, including the one that sent this.
+    `entries` are the inputs since the previous write, including the one that sent these on
+    `screen`. `asked` has the words of the task.
     """
-    entries = [o for o in leading if o.kind in ENTRIES and o.target]
-    touched = {o.target.field for o in leading if o.target and o.target.field}
-    typed = {o.text for o in entries if o.text}
-    is_form = any(name in touched for name in write.fields)
-    fields = {}
-    for name, sent in write.data.items():
-        if "⟦" in sent:  # redaction does not tell in which encoding a secret was sent
-            continue
-        text = to_template(sent, values)
-        if is_single_slot(text):
-            if name in touched or not is_form or len(sent) >= _MIN_DISTINCTIVE:
-                fields[name] = text
-        elif OPERATION_NAME.search(name) or (sent in typed and (name in touched or not is_form)):
-            fields[name] = template.literal(sent)
-        elif not entries and (sent in _SWITCHED or (_STATE.search(name) and sent.isalpha())):
-            fields[name] = template.literal(sent)  # one button may switch either way
-        elif not name.startswith("?"):
-            inner = [
-                n
-                for n in sorted(template.names(text))
-                if len(values[n]) >= _MIN_DISTINCTIVE
-                and values[n] in typed
-                and template.slot(n) in text
-            ]
-            if inner:  # rich text, which wraps the value in markup of its own
-                fields[name] = f"{template.ANYTHING}{template.slot(inner[0])}{template.ANYTHING}"
-    for op in entries:
-        ticked = op.target.field if op.kind == "check" and op.checked and op.target else ""
-        if write.fields.get(ticked) in ("on", "true"):
-            fields[ticked] = write.fields[ticked]
-    accepted = write.reply if write.outcome == "accepted" else None
+    values = without_secrets(values)
+    traces = [Trace(write, values, entries, screen) for write in writes]
+    specs = [
+        _with_keys(_spec(write, values, trace, asked), write, keys)
+        for write, trace in zip(writes, traces, strict=True)
+    ]
+    missed = [e for e in entries if all(e in trace.missed for trace in traces)]
+    untraced = [e.element.title or e.element.role for e in missed if _belongs(e, screen)]
+    if specs and untraced and specs[-1].method != PRESS:
+        specs[-1] = specs[-1].but(untraced=[template.literal(name) for name in untraced])
+    return specs
+
+
+def _spec(write: Write, values: Values, trace: Trace, asked: str) -> WriteSpec:
+    fields, encodings = trace.declared()
+    # A run that passed shows that an answer which gave cause for doubt is how it goes.
+    accepted = write.reply and write.reply.status < 400 and write.outcome != "refused"
+    sent = write.decoded.fields.values()
     return WriteSpec(
         method=write.method,
         path=path_pattern(write.url, values),
+        operation=None if write.method == PRESS else template.literal(write.operation),
         fields=fields,
-        reply=accepted and ReplyShape.of(accepted, values),
+        encodings=encodings,
+        partial=write.is_partial,
+        reply=ReplyShape.of(write.reply, values, sent, asked) if accepted and write.reply else None,
+    )
+
+
+def _with_keys(spec: WriteSpec, write: Write, keys: Sequence[ServerKey]) -> WriteSpec:
+    fields, in_path = dict(spec.fields), {}
+    for key in (key for key in keys if key.write_id != write.id):
+        for name in fields_with(key.value, write):
+            if name:
+                fields.setdefault(name, template.slot(key.slot))
+            else:
+                in_path[key.value] = template.slot(key.slot)
+    binds = {key.slot: key.field for key in keys if key.write_id == write.id}
+    reply, made = spec.reply, {key.value for key in keys}
+    if reply and write.reply:
+        verdicts = {path: text for path, text in reply.verdicts.items() if text not in made}
+        anything = dict.fromkeys(made, template.ANYTHING)
+        onward = reply.location and with_slots(reply.location, write.reply.location, anything)
+        reply = reply.but(verdicts=verdicts, location=onward)
+    path = with_slots(spec.path, write.url, in_path)
+    return spec.but(path=path, fields=fields, binds=binds, reply=reply)
+
+
+def _belongs(entry: Entry, screen: Screen) -> bool:
+    """Whether an entry is part of what is saved, unlike a search on the way, or a secret."""
+    element = entry.element
+    searches = wording.SEARCH.search(element.title) or "search" in (element.input, element.landmark)
+    is_secret = element.input == "password" or "⟦" in entry.op.text
+    return screen.element(element.ref) is not None and not (
+        searches or is_secret or entry.op.writes
     )
 
 
@@ -83,9 +105,12 @@ def _label(op: Operation, values: Values) -> str:
 
 
 def step_risks(
-    ops: Sequence[Operation], writes: Sequence[Sequence[Write]], values: Values
+    ops: Sequence[Operation], writes: Sequence[Sequence[Write]], values: Values, *, changes: bool
 ) -> list[Risk]:
-    """Each operation's risk. A write inherits from what led to it: "Delete", then "Yes"."""
+    """Each operation's risk. A write inherits from what led to it: "Delete", then "Yes".
+
+    If the task `changes` something and no write was seen, it was made in a way that is not held.
+    """
     found, start = [], 0
     for i, op in enumerate(ops):
         label, pressed = _label(op, values), op.target and op.target.role in _PRESSED
@@ -107,11 +132,14 @@ def step_risks(
             )
         else:
             found.append(Risk.READ_ONLY)
+    acts = [i for i, op in enumerate(ops) if op.kind != "read"]
+    if changes and acts and not any(writes):
+        found[acts[-1]] = highest([found[acts[-1]], Risk.REVERSIBLE])
     return found
 
 
 def _risk_without_write(op: Operation, label: str, *, is_last: bool) -> Risk:
-    """The risk of a click with no recorded write: a link or a socket can still change data."""
+    """The risk of a click with no recorded write, which may still have changed data."""
     assert op.target is not None
     if op.target.landmark == "navigation":
         return Risk.READ_ONLY

@@ -33,6 +33,7 @@ class Merge:
             steps=steps,
             wordings=wordings if ours.kind == "composite" else [],
             postcondition=_merged_scene(ours.postcondition, theirs.postcondition),
+            notices=ours.notices and _union(ours.notices, theirs.notices or []),
             pitfalls=_union(ours.pitfalls, theirs.pitfalls),
         )
 
@@ -84,7 +85,12 @@ def _merged_step(ours: SkillStep, theirs: SkillStep) -> SkillStep:
         changes=ours.changes or theirs.changes,
         risk=highest([ours.risk, theirs.risk]),
         writes=[
-            a.but(fields=a.fields | b.fields, reply=a.reply or b.reply)
+            a.but(
+                fields=a.fields | b.fields,
+                encodings=a.encodings | b.encodings,
+                operation=b.operation if a.operation is None else a.operation,
+                reply=a.reply or b.reply,
+            )
             for a, b in zip(ours.writes, theirs.writes, strict=True)
         ],
     )

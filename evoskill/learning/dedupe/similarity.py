@@ -209,6 +209,8 @@ def _write_difference(a: SkillStep, b: SkillStep) -> str | None:
     A field that carries a parameter is only a check, and one may lack it. A fixed value must match.
     """
     for ours, theirs in zip(a.writes, b.writes, strict=True):
+        if None not in (ours.operation, theirs.operation) and ours.operation != theirs.operation:
+            return f"their writes to {template.show(ours.path)} are different operations"
         for name in sorted(ours.fields.keys() | theirs.fields.keys()):
             sent = {write.fields[name] for write in (ours, theirs) if name in write.fields}
             lacking = name not in ours.fields or name not in theirs.fields

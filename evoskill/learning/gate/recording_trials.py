@@ -12,7 +12,7 @@ from evoskill.learning.gate.variations import run_variations
 from evoskill.learning.replay import substitute
 from evoskill.learning.replay.recording import RecordingReplayer, task_with
 from evoskill.learning.replay.replay import Replay, draft_id
-from evoskill.learning.replay.write_diff import write_diff
+from evoskill.learning.replay.write_diff import commits_of, write_diff
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill
@@ -85,10 +85,8 @@ class RecordingExperiment:
             exchanges = substitute.renamed(exchanges, draft.values, values, in_pages)
         task = task_with(skill, source, draft.values, values)
         replay = self.replayer.replay(task, exchanges, skills=[skill], variations=changes)
-        run, declared = replay.run, {write.signature for write in expected}
-        sent = [
-            w for w in run.writes if w.signature in declared or w.signature not in skill.incidental
-        ]
+        run = replay.run
+        sent = commits_of(run, skill, expected)
         problem = (
             run.skill_stop
             or write_diff(expected, sent, draft.values, values)

@@ -78,7 +78,7 @@ def renamed(
         if exchange.asset or not exchange.is_text:
             return exchange.body
         # A write's reply may hand back what was typed, for the next request to carry.
-        renamer = everywhere if exchange.is_write and "json" in exchange.content_type else bodies
+        renamer = everywhere if exchange.is_write else bodies
         return renamer.text(exchange.body.decode(errors="replace")).encode()
 
     # A link in a page that was left alone still leads to the old address, so both are served.

@@ -7,7 +7,11 @@ from rapidfuzz import fuzz
 
 from evoskill.model import template
 from evoskill.model.redaction import MARKER
+from evoskill.model.requests.encodings import carries
+from evoskill.model.requests.identity import without_counters
+from evoskill.model.skill import Skill
 from evoskill.model.text import quote
+from evoskill.model.trajectory import Run
 from evoskill.model.urls import path_fits, path_pattern
 from evoskill.model.write import Write
 
@@ -16,6 +20,18 @@ _VOLATILE = re.compile(
 )
 _CHANCE_LENGTH = 4  # characters, below which a value may turn up in a field by chance
 _MARKUP_LENGTH, _MARKUP_SIMILARITY = 60, 85  # an editor's markup holds ids of its own
+
+
+def commits_of(run: Run, skill: Skill, expected: Sequence[Write]) -> list[Write]:
+    """What a replay of the skill sent, without its incidental writes."""
+    declared = {write.signature for write in expected}
+    return [
+        write
+        for step in run.steps
+        for write in step.sent
+        if not write.is_among(skill.incidental)
+        or (write.signature in declared and step.action.kind != "fill")
+    ]
 
 
 def write_diff(
@@ -30,8 +46,17 @@ def write_diff(
             path_pattern(wanted.url, old), write.url, new
         ):
             return f"It sent {write} where the recording has {wanted}."
-        for name in sorted(wanted.data.keys() | write.data.keys()):
-            then, now = wanted.data.get(name, ""), write.data.get(name, "")
+        if wanted.operation != write.operation and (wanted.headers or not write.headers):
+            return f"It sent {write} where the recording has {wanted}."
+        recorded, replayed = (without_counters(w.arguments) for w in (wanted, write))
+        for name in sorted(recorded.keys() | replayed.keys()):
+            # A field's name may hold the record's key.
+            own = (
+                name if name in replayed else template.show(template.generalise(name, changed), new)
+            )
+            if changed and name not in recorded:
+                continue
+            then, now = recorded.get(name, ""), replayed.get(own, "")
             general = template.generalise(then, changed)
             if changed and not template.names(general):
                 continue  # it may be derived from a value; the same values have shown it right
@@ -48,6 +73,7 @@ def write_diff(
                 should.split() != now.split()
                 and not fresh
                 and not markup
+                and not carries(general, now, new, "markup" if "<" in then else "")
                 and not MARKER.search(then)
             ):
                 return f"{write} carried {name} = {quote(now)}, where {quote(should)} was expected."

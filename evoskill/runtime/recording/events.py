@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
 from typing import Any
 
+from evoskill.model import downloads
 from evoskill.model.action import Action
 from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.trajectory import Read
 from evoskill.model.urls import origin_of
 from evoskill.model.write import Write
 from evoskill.runtime.errors import RunHalted
@@ -14,6 +18,9 @@ from evoskill.store.files import private_folder
 from evoskill.surfaces.protocol import Entry, SurfaceError
 
 _OUTAGE_STATUSES = (502, 503, 504)
+_MAX_READS = 6  # kept for one step
+REREAD = 0.3, 5
+"""Seconds after a write between which a request is the page's own second look."""
 
 
 class SessionWatcher:
@@ -30,6 +37,7 @@ class SessionWatcher:
             return
         step = session.recorder.begin("page", action, screen, target=target, hovered=hovered)
         session.firewall.before_input(target)
+        session.unseen.before_input(action, target, session.origin, session.origin)
         session.pending_events += 1
         try:
             session.limits.check(step.index, session.recorder.run.usage)
@@ -66,7 +74,16 @@ class SessionWatcher:
             session.firewall.add_values(entry.value)
 
     def on_write(self, write: Write) -> None:
-        self._session.firewall.record(write)
+        session = self._session
+        session.firewall.record(write)
+        steps = session.recorder.steps[-1:]
+        if write.reply and any(own.id == write.id for step in steps for own in step.sent):
+            session.written_at = monotonic()
+        if session.firewall.has_unknown:  # or an agent that drives the page could send it again
+            session.surface.vet_from_now()
+
+    def is_write(self, url: str) -> bool:
+        return self._session.firewall.is_link(url)
 
     def vet(self, write: Write) -> bool:
         session = self._session
@@ -83,29 +100,53 @@ class SessionWatcher:
 
     def on_download(self, name: str, save: Callable[[Path], None]) -> None:
         session = self._session
-        if last := session.recorder.last:
-            session.recorder.amend(downloads=[*last.downloads, name])
-        if session.store and last and last.source != "page":  # a page's driver saves its own
-            path = session.store.runs.download_path(
-                session.recorder.run.id, session.redactor.text(name)
-            )
-            private_folder(path.parent)
-            session.pending_events += 1
-            try:
+        last = session.recorder.last
+        if last is None:
+            return
+        session.recorder.amend(downloads=[*last.downloads, name])
+        session.pending_events += 1
+        try:
+            with TemporaryDirectory(prefix="evoskill-") as folder:
+                path = Path(folder, "download")
+                keeps = session.store and last.source != "page"  # a page's driver saves its own
+                if keeps and session.store:
+                    run_id, safe_name = session.recorder.run.id, session.redactor.text(name)
+                    path = session.store.runs.download_path(run_id, safe_name)
+                    private_folder(path.parent)
                 save(path)
+                with path.open("rb") as file:
+                    found = downloads.type_of(file.read(downloads.HEAD))
+            if keeps:
                 session.outputs.setdefault("downloads", []).append(str(path))
-            finally:
-                session.pending_events -= 1
+            types = [*session.recorder.steps[last.index].download_types, found]
+            session.recorder.amend(last.index, download_types=types)
+        finally:
+            session.pending_events -= 1
 
-    def on_reply(self, url: str, status: int, retry_after: str, is_page: bool) -> None:
+    def on_reply(self, method: str, url: str, status: int, retry_after: str, is_page: bool) -> None:
         session = self._session
         session.rate_limiter.count(url, status, retry_after)
+        self._note_read(method, url, status, is_page)
         last = session.recorder.last
         if is_page:  # reloading the answer to a form would send the form again
+            session.page_statuses[url.partition("#")[0]] = status
             session.throttled = status == 429 and not (last and last.writes)
         ours = is_page or origin_of(url) == session.origin
         if ours and (status in _OUTAGE_STATUSES or (status == 0 and is_page)):
             session.recorder.update_run(outage=f"{origin_of(url)} answered {status or 'nothing'}")
+
+    def _note_read(self, method: str, url: str, status: int, is_page: bool) -> None:
+        session = self._session
+        session.answered_at, last = monotonic(), session.recorder.last
+        if last is None or session.user_hook_running:
+            return
+        if method == "GET" and len(last.reads) < _MAX_READS:
+            read = Read(url=url, status=status, is_page=is_page)
+            session.recorder.amend(reads=[*last.reads, read])
+        delay = session.answered_at - session.written_at
+        is_answered = last.sent and all(write.reply for write in last.sent)
+        if is_answered and not (is_page or last.reread) and REREAD[0] < delay < REREAD[1]:
+            session.recorder.amend(reread=round(delay, 1))
 
     def on_forbidden(self, url: str) -> None:
         session = self._session

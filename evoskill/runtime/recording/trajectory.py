@@ -10,6 +10,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Effect, Run, Source, Step
 from evoskill.model.write import Write
+from evoskill.runtime.recording.pages import judged_by_page
 from evoskill.runtime.recording.secrets import (
     learn_password,
     secret_boxes,
@@ -62,11 +63,11 @@ class TrajectoryRecorder:
             self.learn_password(action.text or "")
         return step
 
-    def amend(self, **changes: Any) -> None:
-        """Change the latest step."""
-        self.steps[-1] = self.steps[-1].but(**changes)
-        if not self.is_open:
-            self._save(self.steps[-1])
+    def amend(self, at: int = -1, /, **changes: Any) -> None:
+        """Change a step, by default the latest."""
+        step = self.steps[at] = self.steps[at].but(**changes)
+        if step is not self.last or not self.is_open:
+            self._save(step)
 
     def end(self, after: Screen) -> None:
         """End the open step, if there is one, with the screen that it led to."""
@@ -81,7 +82,7 @@ class TrajectoryRecorder:
         else:  # a navigation by the driver comes with no picture of the page that it left
             moved = after.url if after.url != step.screen.url else ""
             effect = Effect(changed=bool(moved), navigated=moved)
-        writes = [_refused_if_form_returned(w) if effect.errors else w for w in step.writes]
+        writes = [judged_by_page(write, step.screen, after) for write in step.writes]
         self._open_since = None
         self.steps[-1] = step.but(effect=effect, writes=writes, seconds=round(seconds, 3))
         if step.target and step.target.input == "password" and step.action.kind in _TYPING:
@@ -93,9 +94,7 @@ class TrajectoryRecorder:
         for step in reversed(self.steps):
             if any(known.id == write.id for known in step.writes):
                 writes = [write if known.id == write.id else known for known in step.writes]
-                self.steps[step.index] = step.but(writes=writes)
-                if step.index < len(self.steps) - 1 or not self.is_open:
-                    self._save(self.steps[step.index])
+                self.amend(step.index, writes=writes)
                 return True
         if self.steps:
             self.amend(writes=[*self.steps[-1].writes, write])
@@ -139,6 +138,7 @@ class TrajectoryRecorder:
         target, url = step.target, step.action.url
         return step.but(
             writes=[without_credentials(write) for write in step.writes],
+            reads=[read.but(url=mask_url(read.url)) for read in step.reads],
             screen=without_url_tokens(step.screen),
             target=target and target.but(href=mask_url(target.href)),
             hovered=step.hovered and step.hovered.but(href=mask_url(step.hovered.href)),
@@ -154,10 +154,3 @@ class TrajectoryRecorder:
 def _masked_password(entry: str | None) -> str | None:
     whole_marker = entry and entry.startswith("⟦") and entry.endswith("⟧")
     return entry if whole_marker or not entry else marker("password")
-
-
-def _refused_if_form_returned(write: Write) -> Write:
-    """A form that comes back as a plain page with errors on it was refused."""
-    if write.got_bare_page and write.outcome == "accepted":
-        return write.but(outcome="refused")
-    return write

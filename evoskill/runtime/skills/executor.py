@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from evoskill.errors import InputError
-from evoskill.model import lists, template, wording
+from evoskill.model import lists, template
 from evoskill.model.action import Action
+from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.skill import ENTRIES, SkillStep, needs_of
@@ -19,10 +20,12 @@ from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.locator import Locator
 from evoskill.runtime.locate.match import find
 from evoskill.runtime.locate.waiting import Waiter, is_busy
+from evoskill.runtime.recording.pages import new_errors
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills import outputs
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.skills.fields import FieldChecks
+from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
@@ -67,6 +70,7 @@ class Executor:
         self._field_checks = FieldChecks(session, bound)
         self._before: Screen | None = None
         self.write_results = WriteResults(session, bound)
+        self.proof = Proof(session, bound, self.write_results)
         self.done: list[SkillStep] = []
         self.acted = False
         self._dismissals = 0
@@ -106,11 +110,12 @@ class Executor:
 
     def _check_values(self, steps: list[SkillStep]) -> None:
         """Stop before the first step if a value is missing or unusable."""
-        if missing := sorted(needs_of(steps) - self._values.keys()):
+        made = {name for step in self._bound.skill.steps for name in step.server_keys}
+        if missing := sorted(needs_of(steps) - self._values.keys() - made):
             secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
             wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
             raise SkillStopped(wanted, "the task does not give it", blames_skill=False)
-        for step in (step for step in steps if step.needs <= self._values.keys()):
+        for step in (step for step in steps if step.needs - made <= self._values.keys()):
             try:
                 text = template.render(step.value, self._values) if step.kind != "read" else ""
             except InputError as error:
@@ -211,6 +216,9 @@ class Executor:
         """Take a step whose target has been located, and check its effect."""
         if step.kind == "read" and element:
             return self._read(step, screen)
+        if element and self._allowance:
+            self._allowance.note_choice(step, element)
+            self.write_results.note_entry(step, element)
         if step.kind in ENTRIES and element and self._field_checks.already_set(step, element):
             self._field_checks.unsent.append((step, element))
             if step.writes:
@@ -219,7 +227,7 @@ class Executor:
                 )
             return screen
         self._session.firewall.before_input(element)
-        if step.writes or step.risk is Risk.IRREVERSIBLE:
+        if step.writes or step.risk is not Risk.READ_ONLY:
             screen, element = self._before_write(step, screen, element, locator)
         before = screen
         if self._allowance:
@@ -243,7 +251,8 @@ class Executor:
     ) -> Screen:
         """Perform a step with only its declared writes allowed, and judge their replies."""
         first = len(self._session.recorder.steps)
-        with allowance.expecting(step.writes):
+        excused = self._session.named_roles.excuses
+        with allowance.expecting(spec for spec in step.writes if not excused(spec)):
             try:
                 screen = self._perform(step, screen, element)
                 return self.write_results.collect(step, allowance, first, screen)
@@ -315,8 +324,8 @@ class Executor:
             raise SkillStopped(
                 f"a change after the step {self._goal()}", f"{screen} stayed as it was"
             )
-        known = set(before.errors)
-        errors = [e for e in screen.errors if e not in known and wording.ERROR.search(e)]
+        values = self._values.values()
+        errors = [e for e in new_errors(before, screen, values) if sounds_wrong(e, values)]
         if errors and screen.url == before.url and following is None:
             raise SkillStopped(
                 self._goal(), f"the page says {quote(errors[0])}", blames_skill=False

@@ -30,8 +30,14 @@ class Approver:
         self._task, self._redactor, self._picture = task, redactor, picture
         self._approve, self._approvals = approve, approvals
 
-    def require(self, origin: str, subject: str, summary: str, risk: Risk, **more: Any) -> None:
-        """Return if the action is approved, and halt the run if not."""
+    def require(
+        self, origin: str, subject: str, summary: str, risk: Risk, *,
+        released: tuple[str, dict[str, str]] | None = None, **more: Any,
+    ) -> None:  # fmt: skip
+        """Return if the action is approved, and halt the run if not.
+
+        `released` are the subject and the values that an approval of library format 0007 has.
+        """
         if self._approvals is None:
             return
         values = self._task.values | more.pop("values", {})
@@ -43,6 +49,11 @@ class Approver:
         )  # fmt: skip
         if self._approvals.use(request):
             return
+        if released:
+            then = {"subject": released[0], "values": self._task.values | released[1]}
+            former = request.but(**self._redactor(then))
+            if former != request and self._approvals.use(former):
+                return
         request = request.but(screenshot=self._picture())
         if self._approve is None:
             queued = self._approvals.queue(request)

@@ -7,6 +7,7 @@ from playwright.sync_api import Error, Page
 
 from evoskill.model.trajectory import Run
 from evoskill.model.write import Write
+from evoskill.runtime.writes.unseen import UNSEEN
 from evoskill.store.store import LiveStore
 from evoskill.surfaces.browser.tabs import listen
 
@@ -34,7 +35,7 @@ class CrashWatch:
             return run
         if not (self._tab_crashed or self._browser_died()):
             return run
-        unseen = Write(method="a write to", url=run.task.url or run.origin, outcome="unknown")
+        unseen = Write(method=UNSEEN, url=run.task.url or run.origin, outcome="unknown")
         store.journal.enter(run.id, run.origin, unseen)
         reason = "The browser died while the agent had the page. A write may have been made unseen."
         run = run.but(status="unknown", code="surface_failed", reason=reason)

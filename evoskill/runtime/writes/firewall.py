@@ -1,11 +1,11 @@
 """Whether a held write may leave, and its entry in the journal.
 
-A background request always leaves. Any other must pass these checks, in order:
+A lookup always leaves. Any other request must pass these checks, in order:
 
 1. The run has not been stopped.
 2. If a skill is running, its current step declares the write.
 3. It does not repeat, on the agent's behalf, a write that a skill has made.
-4. It is approved, if it is irreversible, may repeat an earlier run's, or follows a skill on trial.
+4. It is approved, if it is irreversible, may repeat an unknown one, or follows a skill on trial.
 5. It is in the journal.
 """
 
@@ -14,18 +14,25 @@ from contextlib import contextmanager
 
 from evoskill.model import wording
 from evoskill.model.redaction import Redactor
+from evoskill.model.requests import identity
+from evoskill.model.requests.encodings import text_of
+from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.risk import Risk, risk_of
 from evoskill.model.screen import Element
-from evoskill.model.write import Write
+from evoskill.model.write import Write, WriteSpec
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.recording.secrets import without_credentials
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 from evoskill.runtime.writes.allowance import Allowance
 from evoskill.runtime.writes.approval import Approver
-from evoskill.runtime.writes.background import BackgroundClassifier, RequestContext
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
+from evoskill.runtime.writes.repeats import Repeats
+from evoskill.runtime.writes.roles import RequestContext, Roles
 from evoskill.store.journal import UnresolvedWrite
 from evoskill.store.store import WriteJournal
+
+_SETTLED = {"kind", "repeat_key", "background", "sign"}
+_CREATED = 201
 
 
 class WriteFirewall:
@@ -45,17 +52,18 @@ class WriteFirewall:
         origin: str,
         values: Iterable[str],
         irreversible: IrreversibleWrites,
+        named: NamedRoles,
     ) -> None:
         self._recorder, self._redactor, self._approver = recorder, redactor, approver
         self._journal, self._halt = journal, halt
         self._origin, self._values, self._irreversible = origin, set(values), irreversible
-        self._classifier = BackgroundClassifier()
+        self._named, self._roles = named, Roles(named)
+        self._repeats = Repeats(recorder.run.id)
+        self._seen: dict[str, dict[str, object]] = {}  # by write id, what its first sight settled
+        self._links: list[WriteSpec] = []
         self._background_depth = 0
         self._allowance: Allowance | None = None
         self._objections: dict[str, str] = {}  # by write id
-        self._already_sent: set[str] = set()  # digests
-        self._sent_before_handover: set[str] = set()  # digests
-        self._unresolved: dict[str, str] = {}  # digest -> the earlier run that left it unknown
         self._approved = False
         self._approved_at: int | None = None  # the index of the approved step
         self._on_trial = False
@@ -91,6 +99,9 @@ class WriteFirewall:
         has_step = self._recorder.put_write(write)
         if write.background:
             return
+        self._repeats.note_outcome(write)
+        if self._allowance:
+            self._allowance.note_answer(write)
         if not has_step:
             self._recorder.note_unrecorded(f"{write} was sent before any input")
         if self._journal:
@@ -100,10 +111,21 @@ class WriteFirewall:
         """Why the write was blocked, if it was."""
         return self._objections.get(write.id)
 
+    def is_link(self, url: str) -> bool:
+        """Whether a GET of this address is known to change something."""
+        write = Write.of("GET", url, {}, b"")
+        known = self._named.is_write(write) or self._irreversible.includes(write)
+        return known or any(spec.is_like(write) for spec in self._links)
+
+    @property
+    def has_unknown(self) -> bool:
+        """Whether a write of this run may or may not have been made."""
+        return self._repeats.has_unknown
+
     @property
     def guarded_paths(self) -> list[str]:
         """Globs for the writes that must be held even while an agent drives the page itself."""
-        if self._on_trial or self._already_sent or self._unresolved or self._journal_trouble:
+        if self._on_trial or self._repeats or self._journal_trouble:
             return ["*"]
         return self._irreversible.paths
 
@@ -123,19 +145,24 @@ class WriteFirewall:
         self._values.update(values)
 
     def carries_value(self, write: Write) -> bool:
-        return any(value in self._values for value in write.fields.values() if len(value) > 1)
+        return bool(self.values_in(write))
+
+    def values_in(self, write: Write) -> set[str]:
+        """The values of the task, and the typed texts, that are whole fields of the write."""
+        sent = [value for value in write.decoded.fields.values() if len(value) > 1]
+        return self._values & {*sent, *(text_of(value) for value in sent if "<" in value)}
 
     def guard_unresolved(self, writes: Iterable[UnresolvedWrite]) -> None:
         """Ask before sending again a write that an earlier run may have made."""
-        self._unresolved = {write.digest: write.run_id for write in writes}
+        self._repeats.guard(writes)
 
     def forbid_repeat(self, write: Write) -> None:
         """A skill has made this write, so the agent may not."""
-        self._already_sent.add(write.digest)
+        self._repeats.forbid(self._classify(write))
 
     def hand_over(self) -> None:
         """The agent takes over. No skill that it uses may repeat the writes made so far."""
-        self._sent_before_handover = set(self._already_sent)
+        self._repeats.hand_over()
 
     def close(self) -> None:
         """Block every write from now on."""
@@ -147,6 +174,7 @@ class WriteFirewall:
     def restricted_to(self, allowance: Allowance | None) -> Iterator[None]:
         """Allow only what a skill declares. None lifts the restriction of an enclosing skill."""
         outer, self._allowance = self._allowance, allowance
+        self._links += allowance.links if allowance else []
         try:
             yield
         finally:
@@ -184,7 +212,7 @@ class WriteFirewall:
 
     def revoke_approval(self) -> None:
         """The agent has turned to something other than what was approved."""
-        self._approved = False
+        self._approved, self._approved_at = False, None
 
     def before_input(self, control: Element | None) -> None:
         """End an approval whose write has been sent.
@@ -203,16 +231,32 @@ class WriteFirewall:
             self._approved_at = None
 
     def _classify(self, write: Write) -> Write:
+        """The write with its role and keys, which stay as they were when it was first seen."""
+        if write.id not in self._seen:
+            stored, values = self._as_stored(write), self._values
+            write = write.but(
+                kind=identity.kind(stored.method, stored.url, stored.decoded, values),
+                repeat_key=identity.repeat_key(stored.method, stored.url, stored.decoded, values),
+            )
+            write = self._roles.assign(write, self._context(write))
+            self._repeats.see(stored.but(repeat_key=write.repeat_key), self._recorder.last)
+            self._seen[write.id] = write.model_dump(include=_SETTLED)
+        settled = self._seen[write.id]
+        if settled["sign"] == "name" and write.reply and write.reply.status == _CREATED:
+            settled |= {"background": False, "sign": ""}
+        return write.but(**settled)
+
+    def _context(self, write: Write) -> RequestContext:
         allowance = self._allowance
         declared = allowance is not None and allowance.expects(write)
-        learned = allowance is not None and allowance.knows_as_background(write)
-        context = RequestContext(
+        return RequestContext(
             known_write=declared or self._irreversible.includes(write),
-            known_background=learned or self._background_depth > 0,
+            like_commit=allowance is not None and allowance.has_like(write),
+            learned=allowance is not None and allowance.knows_as_lookup(write),
+            outside=self._background_depth > 0,
             carries_value=self.carries_value(write),
             before_any_input=self._recorder.last is None,
         )
-        return self._classifier.classify(write, context)
 
     def _objection(self, write: Write) -> str | None:
         """Why the write may not leave even with an approval."""
@@ -220,8 +264,7 @@ class WriteFirewall:
             return "the run has been stopped"
         if self._allowance and (objection := self._allowance.objection(write)):
             return objection
-        # A skill may declare the same write twice, so only those from before the agent bind it.
-        if write.digest in (self._sent_before_handover if self._allowance else self._already_sent):
+        if self._repeats.was_made(write, by_skill=self._allowance is not None):
             return f"{write} was already made by a skill in this run, and is not sent twice"
         return None
 
@@ -234,14 +277,16 @@ class WriteFirewall:
         def ask(why: str = "") -> None:
             # Standing approvals hash the subject, so its wording must not change.
             self._approver.require(
-                self._origin, write.signature + why, f"Send {write}{why}", risk,
-                values=stored.data, record=last.screen.record(last.target) if last else "",
+                self._origin, f"{write.signature} {write.action}".strip() + why,
+                f"Send {write}{why}", risk, released=(write.signature + why, stored.data),
+                values=identity.without_counters(stored.arguments),
+                record=last.screen.record(last.target) if last else "",
             )  # fmt: skip
 
-        if earlier_run := self._unresolved.pop(stored.digest, None):
-            ask(f", which run {earlier_run} may already have made")
-            if self._journal:
-                self._journal.settle(earlier_run)
+        if doubt := self._repeats.take_doubt(stored):
+            ask(f", which run {doubt.run_id} may already have made")
+            if self._journal and doubt.is_same:
+                self._journal.settle(doubt.run_id)
         elif self._on_trial:
             ask(", with a skill on trial")
         elif risk is Risk.IRREVERSIBLE and not self._approved:

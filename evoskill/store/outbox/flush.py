@@ -33,7 +33,9 @@ class JournalEntry(Data):
 
     def doubt(self, task: StoredTask) -> UnresolvedWrite:
         write = self.write
-        return UnresolvedWrite(self.run_id, task, str(write), write.digest, write.id, self.origin)
+        return UnresolvedWrite(
+            self.run_id, task, str(write), write.journal_keys, write.id, self.origin
+        )
 
 
 class SkillOutcomeRecord(Data):

@@ -11,10 +11,9 @@ from typing import Any
 
 from playwright.sync_api import CDPSession, Error
 
-from evoskill.model.fields import request_fields
 from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import decoded
-from evoskill.surfaces.browser.network import READ_METHODS, Flight, Network, has_data, reply_of
+from evoskill.surfaces.browser.network import Flight, Network, has_data, reply_of
 from evoskill.surfaces.browser.tabs import listen
 from evoskill.surfaces.protocol import Watcher
 
@@ -81,7 +80,7 @@ class Checkpoint:
         allowed, flight = self._permits(request["url"]), None
         if not allowed:
             self._watcher.on_forbidden(request["url"])
-        if request["method"] not in READ_METHODS:
+        if self._network.is_write(request["method"], request["url"]):
             flight = self._network.flight("checkpoint", _write_of(event))
             try:
                 allowed = allowed and self._watcher.vet(flight.write)
@@ -121,13 +120,8 @@ class Checkpoint:
 
 def _write_of(event: dict[str, Any]) -> Write:
     request = event["request"]
-    headers = {name.lower(): value for name, value in request["headers"].items()}
     body = b"".join(
         base64.b64decode(e.get("bytes", "")) for e in request.get("postDataEntries", [])
     )
-    return Write(
-        method=request["method"],
-        url=request["url"],
-        fields=request_fields(request["url"], headers.get("content-type", ""), body),
-        background=event["resourceType"] == "Ping",
-    )
+    write = Write.of(request["method"], request["url"], request["headers"], body)
+    return write.but(sign="beacon" if event["resourceType"] == "Ping" else "")

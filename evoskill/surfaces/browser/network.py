@@ -1,5 +1,6 @@
 """Following a run's requests: which are under way, and what became of each write."""
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -8,14 +9,15 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import Error, Request, Response
 
-from evoskill.model.fields import json_fields, request_fields
-from evoskill.model.write import Reply, Write
+from evoskill.model.requests.decode import MAX_REPLY, reply_fields
+from evoskill.model.requests.reply import Reply
+from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.tabs import Tabs, listen
 from evoskill.surfaces.protocol import Watcher
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
-MAX_REPLY = 2_000_000
+_READS_KEPT = 20
 _CONVERSATION = ("document", "xhr", "fetch")
 _BODY_GRACE = 1.5  # Chromium never finishes an uncached reply that the page does not read
 
@@ -35,7 +37,7 @@ def reply_of(url: str, status: int, headers: dict[str, str], body: bytes | None 
     return Reply(
         status=status,
         location=location and urljoin(url, location),
-        fields=json_fields(body) if body and len(body) <= MAX_REPLY else None,
+        fields=reply_fields(headers.get("content-type", ""), body or b""),
     )
 
 
@@ -57,6 +59,7 @@ class Network:
         self._flights: list[Flight] = []
         self._flight_of: dict[Request, Flight] = {}
         self._under_way: dict[Request, float] = {}
+        self._reads: deque[tuple[float, Response]] = deque(maxlen=_READS_KEPT)
         self.last_end = monotonic()
         self.on_request: Callable[[Request], None] = lambda request: None
 
@@ -74,6 +77,17 @@ class Network:
     def reading_since(self, moment: float) -> bool:
         return any(started >= moment for started in self._under_way.values())
 
+    def reads_since(self, moment: float) -> list[tuple[str, str]]:
+        """Of the requests for data that were sent after `moment`, and have ended."""
+        ended = [
+            r for at, r in list(self._reads) if at > moment and r.request not in self._under_way
+        ]
+        bodies = ((response.url, self._bodies.of(response) or b"") for response in ended)
+        return [(url, body[:MAX_REPLY].decode(errors="replace")) for url, body in bodies]
+
+    def is_write(self, method: str, url: str) -> bool:
+        return method not in READ_METHODS or (method == "GET" and self._watcher.is_write(url))
+
     def quiet_for(self, long_poll: float) -> float:
         return 0 if self.reading_since(monotonic() - long_poll) else monotonic() - self.last_end
 
@@ -82,7 +96,7 @@ class Network:
         for flight in list(self._flights):
             if flight.head and monotonic() - flight.since > _BODY_GRACE:
                 self.land(flight, flight.head)
-        return any(f.write.outcome == "pending" and not f.write.background for f in self._flights)
+        return any(f.write.outcome == "pending" and f.write.sign != "beacon" for f in self._flights)
 
     def give_up(self) -> None:
         for flight in list(self._flights):
@@ -94,7 +108,7 @@ class Network:
         for flight in self._flights:
             if seer not in flight.seen_by and _may_be_one(flight.write, write):
                 if len(write.fields) > len(flight.write.fields):
-                    flight.write = flight.write.but(fields=write.fields)
+                    flight.write = flight.write.but(fields=write.fields, truncated=write.truncated)
                 break
         else:
             flight = Flight(write)
@@ -117,15 +131,14 @@ class Network:
         self.on_request(request)
         if request.resource_type in (*_CONVERSATION, "script"):
             self._under_way[request] = monotonic()
-        if request.method in READ_METHODS or not request.url.startswith("http"):
+        is_beacon = request.resource_type not in _CONVERSATION
+        if not request.url.startswith("http") or (is_beacon and request.method in READ_METHODS):
             return
-        content_type = request.headers.get("content-type", "")
-        write = Write(
-            method=request.method,
-            url=request.url,
-            fields=request_fields(request.url, content_type, request.post_data_buffer or b""),
-            background=request.resource_type not in _CONVERSATION,
-        )
+        if not self.is_write(request.method, request.url):
+            return
+        write = Write.of(
+            request.method, request.url, request.headers, request.post_data_buffer or b""
+        ).but(sign="beacon" if is_beacon else "")
         flight = self._flight_of[request] = self.flight("playwright", write)
         if flight.write.outcome == "pending":
             self._watcher.on_write(flight.write)
@@ -136,7 +149,11 @@ class Network:
         request, status, headers = response.request, response.status, response.headers
         if request in self._under_way and request.resource_type in _CONVERSATION:
             is_page = request.is_navigation_request()
-            self._watcher.on_reply(request.url, status, headers.get("retry-after", ""), is_page)
+            retry_after = headers.get("retry-after", "")
+            self._watcher.on_reply(request.method, request.url, status, retry_after, is_page)
+            is_data = request.method == "GET" and not is_page and request not in self._flight_of
+            if is_data and status == 200 and request in self._under_way:
+                self._reads.append((self._under_way[request], response))
         flight = self._flight_of.get(request)
         if flight is None or flight.write.outcome != "pending":
             return
@@ -157,5 +174,7 @@ class Network:
         if flight := self._flight_of.get(request):
             self.land(flight, flight.head, blocked=blocked)
         if request in self._under_way and not blocked and "ABORTED" not in failure:
-            self._watcher.on_reply(request.url, 0, "", request.is_navigation_request())
+            self._watcher.on_reply(
+                request.method, request.url, 0, "", request.is_navigation_request()
+            )
         self._ended(request)

@@ -9,8 +9,8 @@ from typing import Any
 from playwright.sync_api import Browser
 
 from evoskill.model.recording import Exchange
+from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.urls import origin_of, path_of, path_pattern, query_of
-from evoskill.model.write import TOKEN_NAME
 from evoskill.surfaces.browser.network import READ_METHODS
 from evoskill.surfaces.browser.tabs import listen, undo
 

@@ -174,6 +174,9 @@ class BrowserSurface:
             self._wait(lambda: self._traffic.fetching > 0, 1.5)
         return self._traffic.result()
 
+    def reads_since(self, moment: float) -> list[tuple[str, str]]:
+        return self._network.reads_since(moment)
+
     def screen(self, *, anew: bool = False) -> Screen:
         for tries_left in reversed(range(20)):
             self._await_page()

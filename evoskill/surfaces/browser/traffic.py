@@ -6,7 +6,8 @@ from urllib.parse import urljoin
 from playwright.sync_api import BrowserContext, Error, Request, Response
 
 from evoskill.model.recording import Exchange
-from evoskill.model.write import TOKEN_NAME
+from evoskill.model.requests.names import TOKEN_NAME
+from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.tabs import listen
 
@@ -57,6 +58,7 @@ class Traffic:
                 location=redirect and urljoin(request.url, redirect),
                 body=body if len(body) <= MAX_BODY else b"",
                 asset=request.resource_type in _ASSETS,
+                action=_action(request),
             )
         finally:
             self.fetching -= 1
@@ -79,3 +81,10 @@ class Traffic:
         with suppress(Error):
             self._credentials.update(cookie["value"] for cookie in self._context.cookies())
         return [e for e in self._exchanges.values() if e], sorted(self._credentials)
+
+
+def _action(request: Request) -> str:
+    if request.method == "GET":
+        return ""
+    body = request.post_data_buffer or b""
+    return Write.of(request.method, request.url, request.headers, body).action

@@ -12,9 +12,10 @@ from sqlalchemy.util.concurrency import await_only, in_greenlet
 
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
+from evoskill.model.requests.reply import Reply
 from evoskill.model.screen import Element, Screen
 from evoskill.model.urls import origin_of
-from evoskill.model.write import Reply, Write
+from evoskill.model.write import Write
 from evoskill.surfaces.desktop.display import Display, View, Window
 from evoskill.surfaces.desktop.inputs import send_input
 from evoskill.surfaces.desktop.presses import Presses
@@ -91,6 +92,9 @@ class DesktopSurface:
 
     def recording(self) -> tuple[list[Exchange], list[str]]:
         return [], []
+
+    def reads_since(self, moment: float) -> list[tuple[str, str]]:
+        return []
 
     def read_canvases(self) -> None:
         pass

@@ -6,11 +6,12 @@ import pytest
 
 from evoskill.model.action import Action
 from evoskill.model.redaction import Redactor
+from evoskill.model.requests.reply import Reply
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run, StoredTask
-from evoskill.model.write import Reply, Write, WriteSpec
+from evoskill.model.write import Write, WriteSpec
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 from evoskill.runtime.writes.allowance import Allowance

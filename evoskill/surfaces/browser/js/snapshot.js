@@ -92,7 +92,14 @@ function describeControl(el, item, hidden) {
   if (checked !== null) item.checked = checked;
   if (el.hasAttribute('aria-expanded')) item.expanded = attr(el, 'aria-expanded') === 'true';
   if (tagOf(el) === 'summary') item.expanded = !!el.parentElement?.open;
-  if (input === 'select') item.options = [...el.options].slice(0, 300).map(o => squeeze(o.label));
+  if (input === 'select') {
+    const options = [...el.options].slice(0, 300);
+    item.options = options.map(o => squeeze(o.label));
+    if (options.some(o => o.value !== squeeze(o.label))) item.codes = options.map(o => o.value.slice(0, 200));
+  } else if (checked !== null || item.role === 'option') {
+    const code = attr(el, 'value') || attr(el, 'data-value');
+    if (code) item.codes = [code.slice(0, 200)];
+  }
   if (!item.name || item.name.length < 3) item.look = lookOf(el);
   if (hidden || el.labels?.length) return;
   if (checked !== null && !item.name) item.label = captionOf(el, 1, 'nextSibling') || captionOf(el, 1);
@@ -165,5 +172,6 @@ function readPage() {
   }
 
   if (document.body) visit(document.body, {});
-  return {url: location.href, title: document.title, width, height, elements, rows, busy, truncated};
+  const language = document.documentElement?.lang.slice(0, 35) || '';
+  return {url: location.href, title: document.title, language, width, height, elements, rows, busy, truncated};
 }

@@ -1,0 +1,39 @@
+"""What the page that follows a write says of it, where the reply itself says nothing."""
+
+from collections.abc import Iterable
+
+from evoskill.model.requests.result import sounds_wrong
+from evoskill.model.screen import Screen
+from evoskill.model.text import timeless
+from evoskill.model.write import Write
+
+
+def new_errors(before: Screen, after: Screen, values: Iterable[str]) -> list[str]:
+    """The errors that have appeared. A value with the word "error" in it makes none."""
+    known, values = {timeless(text) for text in before.errors}, list(values)
+    return [
+        e.name
+        for e in after.shown
+        if e.is_error and timeless(e.name) not in known
+        if e.role == "error" or sounds_wrong(e.name, values)
+    ]
+
+
+def form_came_back(before: Screen, after: Screen) -> bool:
+    """Whether the server has drawn the form anew, with what was entered still in it."""
+    fields = [e for e in before.controls if e.input and e.title]
+    filled = {(e.title, e.value) for e in fields if e.value and e.takes_text}
+    again = [e for e in after.controls if e.input and not before.element(e.ref)]
+    if before.is_login or not filled:
+        return not {e.title for e in fields}.isdisjoint(e.title for e in again)
+    return not filled.isdisjoint((e.title, e.value) for e in again)
+
+
+def judged_by_page(write: Write, before: Screen, after: Screen) -> Write:
+    """A bare 200 with an error on the page: refused if the form came back, and else unknown."""
+    if write.background or not (write.got_bare_page and write.outcome == "accepted"):
+        return write
+    if not (before.elements and new_errors(before, after, write.decoded.fields.values())):
+        return write
+    is_clear = form_came_back(before, after) or (write.reply and write.reply.drawn)
+    return write.but(outcome="refused" if is_clear else "unknown")

@@ -1,0 +1,177 @@
+"""Whether a skill that ran to its end has proved the task done."""
+
+from time import monotonic
+
+from evoskill.model import template
+from evoskill.model.notices import is_sentence, new_notices
+from evoskill.model.requests.result import sounds_wrong
+from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
+from evoskill.model.text import quote, words
+from evoskill.model.write import PRESS, Write, WriteSpec
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.locate import scenes
+from evoskill.runtime.locate.waiting import Waiter
+from evoskill.runtime.recording.events import REREAD
+from evoskill.runtime.recording.pages import new_errors
+from evoskill.runtime.session import Session
+from evoskill.runtime.skills.later_reads import LaterReads
+from evoskill.runtime.skills.write_results import WriteResults
+
+_ROLLBACK = 2.5  # seconds in which a page may take back what it drew before the server answered
+_POLL = 0.05
+_LINE = 3  # words from which a line in the place of a missing notice is one too
+
+
+class Proof:
+    """Weighs the final screen, the replies to the commits, and what was read after them."""
+
+    def __init__(self, session: Session, bound: BoundSkill, results: WriteResults) -> None:
+        self._session, self._results = session, results
+        self._skill, self._values = bound.skill, bound.values
+        self._reads = LaterReads(session, bound)
+
+    def await_outcome(self, screen: Screen) -> Screen:
+        """The screen once the postcondition holds and has lasted, or waiting is no use."""
+        screen = self._await_postcondition(screen)
+        if (patience := self._rollback_patience(screen)) and not self.missing(screen):
+            session = self._session
+            deadline, earliest = session.written_at + patience, session.written_at + REREAD[0]
+            while monotonic() < deadline and session.answered_at < earliest:
+                session.surface.pause(_POLL)
+            session.surface.settle()
+            return session.look()
+        return screen
+
+    def _await_postcondition(self, screen: Screen) -> Screen:
+        goal = self._skill.postcondition
+        screen, _ = Waiter(self._session).until(
+            screen, lambda now: not scenes.mismatch(goal, now, self._values) or self.new_errors(now)
+        )
+        return screen
+
+    def _rollback_patience(self, screen: Screen) -> float:
+        """Seconds after the commit for which the page may show what the server has not stored."""
+        if (commit := self._last_commit()) is None or screen.drawn:
+            return 0
+        if commit[0].reread:
+            return 2 * commit[0].reread + 1
+        is_own_drawing = not (self._is_new_page(screen) or self._reads.any_came)
+        return _ROLLBACK if is_own_drawing and not self._reply_proves(commit[0]) else 0
+
+    def missing(self, screen: Screen) -> str | None:
+        """Why the skill has not proved success. None if it has."""
+        if against := self._against(screen):
+            return against
+        if self._skill.visible_proof:
+            return None
+        if (commit := self._last_commit()) is None:
+            return "nothing on the screen proves the outcome"
+        spec, write = commit
+        if self._reply_proves(spec) or self._result_shows(screen, spec):
+            return None
+        if self._is_new_page(screen) and self._has_every_notice(screen):
+            return None
+        got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
+        return f"its write {got}, and no later read or screen confirms it"
+
+    def _against(self, screen: Screen) -> str | None:
+        if errors := self.new_errors(screen):
+            return f"the page says {quote(errors[0])}"
+        status = self._session.page_statuses.get(screen.url.partition("#")[0], 0)
+        if status >= 400:
+            return f"its last page came with the status {status}"
+        if problem := scenes.mismatch(self._skill.postcondition, screen, self._values):
+            return str(problem)
+        if self._results.warnings:
+            return self._results.warnings[0]
+        if lost := self._refused_autosave():
+            return f"{lost} was refused with {lost.reply}"
+        if notice := self._unfamiliar_notice(screen):
+            return f"the page says {quote(notice)}, which it did not when the skill was learned"
+        return None
+
+    def new_errors(self, screen: Screen) -> list[str]:
+        """Errors that have appeared since the last accepted write, and are not its success text."""
+        if not self._results.accepted:
+            return []
+        errors = new_errors(self._earlier()[-1], screen, self._values.values())
+        return [error for error in errors if not self._results.expects(error)]
+
+    # The commit
+
+    def _last_commit(self) -> tuple[WriteSpec, Write] | None:
+        """A search or the refresh of a list, which may follow a save, says nothing about it."""
+        accepted = self._results.accepted
+        searches = [spec for step in self._skill.steps if step.searches for spec in step.writes]
+        saves = [pair for pair in accepted if pair[0] not in searches] or accepted
+        return saves[-1] if saves else None
+
+    def _reply_proves(self, spec: WriteSpec) -> bool:
+        last = next((s.writes for s in reversed(self._skill.steps) if spec in s.writes), [spec])
+        return all(write.reply and write.reply.is_proof for write in last)
+
+    def _result_shows(self, screen: Screen, spec: WriteSpec) -> bool:
+        from_server = self._is_new_page(screen) or self._reads.any_came
+        shown = from_server and not screen.drawn and self._reads.shown_on(screen, spec)
+        return shown or self._reads.show(spec)
+
+    def _refused_autosave(self) -> Write | None:
+        """On a page that saves each field as it is entered, an entry that never got saved."""
+        sent = [write for step in self._session.recorder.steps for write in step.sent]
+        for at, write in enumerate(sent):
+            later = (other for other in sent[at + 1 :] if other.outcome == "accepted")
+            saved = any(other.data.keys() >= write.data.keys() for other in later)
+            if write.is_among(self._skill.incidental) and write.outcome == "refused" and not saved:
+                return write
+        return None
+
+    # Notices
+
+    def _earlier(self) -> list[Screen]:
+        """The screens up to the one on which the last write was made."""
+        steps = self._session.recorder.steps
+        return [step.screen for step in steps[: (self._results.last_written or 0) + 1]]
+
+    def _is_new_page(self, screen: Screen) -> bool:
+        """Whether the server has sent a whole page since the last write."""
+        before = {e.ref.partition("-")[0] for e in self._earlier()[-1].elements}
+        documents = {e.ref.partition("-")[0] for e in screen.elements}
+        return not screen.drawn and bool(documents) and documents.isdisjoint(before)
+
+    def _notices(self, screen: Screen) -> list[Element]:
+        """Those on the final screen, and the messages on the one that the write led to."""
+        later = self._session.recorder.steps[len(self._earlier()) :][:1]
+        passing = [e for step in later for e in new_notices(self._earlier(), step.screen)]
+        return [*passing, *new_notices(self._earlier(), screen)]
+
+    def _is_among(self, notice: str, texts: list[str]) -> bool:
+        return any(scenes.text_matches(notice, text, self._values) for text in texts)
+
+    def _has_every_notice(self, screen: Screen) -> bool:
+        learned = self._skill.notices or []
+        said = [e.name for e in self._notices(screen)]
+        return (
+            template.ANYTHING not in learned
+            and any(is_sentence(notice) for notice in learned)
+            and all(self._is_among(notice, said) for notice in learned)
+        )
+
+    def _unfamiliar_notice(self, screen: Screen) -> str | None:
+        """A message always counts. A plain line counts unless something shows the result."""
+        commit = self._last_commit()
+        if self._skill.notices is None or commit is None or screen.drawn:
+            return None
+        learned = [notice for notice in self._skill.notices if notice != template.ANYTHING]
+        notices = self._notices(screen)
+        said = [e.name for e in notices]
+        unfamiliar = [e for e in notices if not any(self._is_among(n, [e.name]) for n in learned)]
+        for notice in unfamiliar:
+            if notice.role in MESSAGE_ROLES or sounds_wrong(notice.name, self._values.values()):
+                return notice.name
+        has_prose = len(learned) < len(self._skill.notices)
+        if not unfamiliar or has_prose or self._skill.postcondition.says:
+            return None
+        replaces = not all(self._is_among(notice, said) for notice in learned)
+        lines = [e.name for e in unfamiliar]
+        lines = [t for t in lines if is_sentence(t) or (replaces and len(words(t)) >= _LINE)]
+        return lines[0] if lines and not self._result_shows(screen, commit[0]) else None
