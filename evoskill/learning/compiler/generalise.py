@@ -321,6 +321,8 @@ class _Merger:
             verdicts=verdicts,
             counts=[path for path in a.counts if path in b.counts],
             echoes=self._common_fields(a.echoes, b.echoes),
+            errors=sorted({*a.errors, *b.errors}),
+            complaint=a.complaint or b.complaint,
         )
 
 

@@ -70,6 +70,10 @@ class ReplyShape(Data):
     """Paths of numbers that must not be zero."""
     echoes: dict[str, str] = {}
     """By path, templates for the task's values that the reply gives back."""
+    errors: list[str] = []
+    """Paths at which even the accepted reply had errors."""
+    complaint: str = ""
+    """A template for what in the accepted reply seemed to speak against the write."""
 
     @classmethod
     def of(
@@ -85,6 +89,8 @@ class ReplyShape(Data):
             message=template.loosen_numbers(template.generalise(_message(reply), values)),
             counts=outline.counts[:_MAX_PATHS],
             echoes=outline.echoes,
+            errors=sorted(outline.errors),
+            complaint=template.loosen_numbers(template.generalise(reply.complaint, values)),
         )
 
     @property
@@ -101,9 +107,14 @@ class ReplyShape(Data):
             return f"it does not lead to {template.show(self.location, values)}"
         return next(self._differences(reply, values), None)
 
+    def excuses(self, reply: Reply, values: Values) -> bool:
+        """Whether what speaks against the reply was in the accepted one too."""
+        return bool(self.complaint) and template.matches(self.complaint, reply.complaint, values)
+
     def _differences(self, reply: Reply, values: Values) -> Iterator[str]:
+        fields = reply.fields or {}
         seen: dict[str, list[str]] = {}
-        for name, value in (reply.fields or {}).items():
+        for name, value in fields.items():
             for path in {name, _general(name)}:
                 seen.setdefault(path, []).append(value)
         for key in self.keys:
@@ -120,9 +131,8 @@ class ReplyShape(Data):
         for path, wanted in self.echoes.items():
             if not any(carries(wanted, value, values, "markup") for value in seen.get(path, [])):
                 yield f"its {path} is not {quote(template.show(wanted, values))}"
-        known = (*self.keys, *self.verdicts, *self.counts)
-        for name, value in errors_in(reply.fields or {}).items():
-            if _error_path(name) not in known and not _in_record(name, reply.fields or {}):
+        for name, value in errors_in(fields).items():
+            if _error_path(name) not in self.errors and not _concerns_detail(name, fields):
                 yield f"it has the error {quote(value)}"
         if self.message and not self._says_the_same(_message(reply), values):
             yield f"it says {quote(_message(reply))}"
@@ -171,9 +181,11 @@ def _is_record(path: str, fields: Fields) -> bool:
     return names.isdisjoint(_ENVELOPE_KEYS)
 
 
-def _in_record(name: str, fields: Fields) -> bool:
-    """Whether the field lies in a record of a list, which tells of that record and not the call."""
+def _concerns_detail(name: str, fields: Fields) -> bool:
+    """Whether an error tells of a record in a list, or of a field deep in GraphQL's data."""
     parts = name.split(".")
+    if parts[0] == "errors" and f"{'.'.join(parts[:2])}.path.1" in fields:
+        return True
     ends = (i for i, part in enumerate(parts[:-1], 1) if part.isdigit())
     before_error = (i for i in ends if not any(map(ERROR_NAME.fullmatch, parts[:i])))
     return any(
@@ -196,6 +208,7 @@ class _Outline:
         self._counts: dict[str, None] = {}
         self._verdicts: dict[str, set[str]] = {}
         self.echoes: dict[str, str] = {}
+        self.errors: set[str] = set()
         for name, value in fields.items():
             self._add(name, value)
 
@@ -225,7 +238,7 @@ class _Outline:
         parts, path = name.split("."), _general(name)
         depth, listed = self._record_depth(parts), ANY_ITEM in path.split(".")
         if errors_in({name: value}):
-            self._keys[_error_path(name)] = None
+            self.errors.add(_error_path(name))
             return
         if parts[0] and not parts[0].isdigit():
             self._keys[parts[0]] = None

@@ -227,8 +227,7 @@ class WriteResults:
         """The write with the outcome that the accepted reply, or a later read, gives it."""
         assert write.reply and spec.reply
         if unlike is None:
-            # The words that made it unknown may be those of the accepted reply too.
-            familiar = write.reply.fields and spec.reply.is_proof and spec.operation is not None
+            familiar = spec.reply.excuses(write.reply, self._bound.values)
             return write.but(outcome="accepted") if familiar else write
         if not step.login and wording.LOG_IN.search(path_of(write.reply.location)):
             return write.but(outcome="refused")

@@ -6,6 +6,7 @@ import pytest
 
 from evoskill.model.action import Action
 from evoskill.model.redaction import Redactor
+from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.requests.reply import Reply
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import Skill
@@ -22,6 +23,7 @@ from evoskill.store.journal import UnresolvedWrite
 ORIGIN = "http://app.test"
 SAVE_SPEC = WriteSpec(method="POST", path="/save", fields={"name": "{name}"})
 KNOWN = IrreversibleWrites([WriteSpec(method="POST", path="/seal/{id}")], ["POST /wire/*"])
+NAMED = NamedRoles(reads=["POST /report"], writes=["POST /rpc getTicket", "GET /close"])
 
 
 def post(path, **fields):
@@ -43,7 +45,7 @@ class Bench:
         self.recorder = TrajectoryRecorder(run, Task("Add Ada"), redactor, None)
         self.firewall = WriteFirewall(
             self.recorder, redactor, self, self, self.halts.append,
-            origin=ORIGIN, values=["Ada"], irreversible=KNOWN,
+            origin=ORIGIN, values=["Ada"], irreversible=KNOWN, named=NAMED,
         )  # fmt: skip
 
     def require(self, origin, subject, summary, risk, **more):
@@ -78,6 +80,14 @@ def skill(*specs, **learned):
         bench.stack.enter_context(allowance.expecting(specs))
 
     return start
+
+
+def answered(write, status, **fields):
+    def event(bench):
+        bench.firewall.vet(write)
+        bench.firewall.record(write.answered(Reply(status=status, fields=fields or None)))
+
+    return event
 
 
 def sent(write):
@@ -121,6 +131,10 @@ def skill_saved(bench):
     bench.firewall.forbid_repeat(save())
 
 
+def skill_saved_as(**more):
+    return lambda bench: bench.firewall.forbid_repeat(post("/save", name="Ada", **more))
+
+
 def hand_over(bench):
     bench.firewall.hand_over()
 
@@ -141,12 +155,38 @@ DECISIONS = {
     "telemetry": ([], post("/analytics"), "background"),
     "telemetry with a task's value": ([], post("/analytics", name="Ada"), "sent"),
     "a GraphQL query": ([], post("/graphql", query="query { orders }"), "background"),
+    "a business verb": ([], post("/api/invoices/1/collect"), "sent"),
+    "a path that only looks like telemetry": ([], post("/time/logs"), "sent"),
+    "a search": ([], post("/orders/search", q="Ada"), "background"),
+    "a list that may be made": ([], post("/list", name="Ada"), "sent"),
+    "a getter": ([], post("/rpc", fn="order.getLines"), "background"),
+    "a getter that may create": ([], post("/rpc", fn="getOrCreate"), "sent"),
+    "a list that is archived": ([], post("/rpc", fn="archiveList"), "sent"),
+    "a getter by PUT": ([], post("/rpc", fn="getLines").but(method="PUT"), "sent"),
+    "a saved method": ([], post("/hooks", method="GET"), "sent"),
+    "a view at a changing path": ([], post("/orders/archive", action="view"), "sent"),
+    "a getter too large to read": ([], post("/rpc", fn="getLines").but(truncated=True), "sent"),
+    "named as a read": ([skill()], post("/report", name="Ada"), "background"),
+    "named as a write": ([], post("/rpc", fn="getTicket"), "sent"),
+    "a beacon": ([], save().but(sign="beacon"), "background"),
     "a log-in": ([log_in], save(), "background"),
     "known irreversible, during a log-in": ([log_in], post("/wire/7"), "asked"),
     "after a stop": ([close], save(), "blocked: the run has been stopped"),
     "telemetry after a stop": ([close], post("/analytics"), "background"),
     "declared": ([skill(SAVE_SPEC)], save(), "sent"),
     "declared once, sent twice": ([skill(SAVE_SPEC), sent(save())], save(), UNDECLARED),
+    "sent again after a refusal": ([skill(SAVE_SPEC), answered(save(), 401)], save(), "sent"),
+    "sent again after two refusals": ([skill(SAVE_SPEC), answered(save(), 401), answered(save(), 401)], save(), UNDECLARED),
+    "sent again after no answer": ([skill(SAVE_SPEC), answered(save(), 504)], save(), UNDECLARED),
+    "the agent's own, after no answer": ([answered(save(), 504)], save(), "asked"),
+    "the agent's own, after a refusal": ([answered(save(), 422)], save(), "sent"),
+    "the agent repeats a skill with a counter": ([skill_saved_as(n="1")], post("/save", name="Ada", n="2"), REPEAT),
+    "the agent turns to another record": ([skill_saved_as(id="1")], post("/save", name="Ada", id="2"), "sent"),
+    "a frame of a released skill": ([skill()], save().but(method="SOCKET"), "sent"),
+    "an undeclared frame": (
+        [skill(holds_frames=True)], save().but(method="SOCKET"),
+        "blocked: a frame to /save is not a write that this step declares",
+    ),
     "undeclared": ([skill()], save(), UNDECLARED),
     "declared with another value": (
         [skill(SAVE_SPEC)], save("Bo"), 'blocked: POST /save expected name = "Ada", saw "Bo"',
@@ -163,6 +203,7 @@ DECISIONS = {
     "irreversible by a skill": ([], post("/seal/7"), "asked"),
     "approved": ([approve], post("/delete"), "sent"),
     "approval revoked": ([approve, revoke], post("/delete"), "asked"),
+    "approval revoked, then a confirmation": ([approve, revoke, confirmation_page, click("Confirm")], post("/delete"), "asked"),
     "approval used up": ([approve, sent(post("/delete")), click("Next")], post("/delete"), "asked"),
     "a confirmation page, confirmed": ([approve, confirmation_page, click("Confirm")], post("/delete"), "sent"),
     "a confirmation page, left": ([approve, confirmation_page, click("Next")], post("/delete"), "asked"),
@@ -200,9 +241,10 @@ def test_approving_a_repeat_settles_the_earlier_run():
 
 def test_only_the_call_that_was_sent_on_load_is_background():
     bench = Bench()
-    assert bench.decide(post("/rpc", call="order.list")) == "background"
+    assert bench.decide(post("/rpc", call="order.rows")) == "background"
     bench.click()
-    assert bench.decide(post("/rpc", call="order.list")) == "background"
+    assert bench.decide(post("/rpc", call="order.rows")) == "background"
+    assert bench.decide(post("/rpc", call="rows")) == "sent"
     assert bench.decide(post("/rpc", call="order.rename")) == "sent"
 
 

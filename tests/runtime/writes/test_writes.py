@@ -45,7 +45,8 @@ def payment(lesson):
         ((500, {}, ""), "unknown"),
         ((200, JSON, '{"queued": 1}'), "unknown"),
         ((200, JSON, '{"ok": false}'), "failed"),
-        ((200, JSON, '{"ok": true, "errors": ["too much"]}'), "failed"),
+        ((200, JSON, '{"ok": true, "errors": ["too much"]}'), "unknown"),
+        ((200, JSON, '{"errors": ["too much"]}'), "failed"),
         ((403, {}, ""), "failed"),
     ],
 )
