@@ -6,8 +6,9 @@ from hashlib import sha256
 
 from evoskill.learning.compiler import derived_values, hardcoded_values, loops
 from evoskill.learning.compiler.clean import clean_trajectory
+from evoskill.learning.compiler.notices import notices
 from evoskill.learning.compiler.operations import Operation
-from evoskill.learning.compiler.postcondition import notices, postcondition, with_output_reads
+from evoskill.learning.compiler.postcondition import postcondition, with_output_reads
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.compiler.server_keys import server_keys, without_keys
 from evoskill.learning.compiler.steps import to_steps
@@ -101,7 +102,7 @@ def compile_run(
         kind="composite", origin=origin, task=task_template.text,
         directions=list(task_template.directions), steps=steps, holds_frames=True,
         postcondition=without_keys(final_scene, keys), visible_proof=visible_proof,
-        notices=notices(run, ops, values), background=run.background,
+        notices=notices(run, values), background=run.background,
         incidental=sorted(incidental), fingerprint=fingerprint([o.step.screen for o in ops]),
         proposer="compilation", source_run=run.id,
     )  # fmt: skip

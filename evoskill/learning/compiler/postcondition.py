@@ -9,7 +9,6 @@ from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
 from evoskill.model import template, wording
 from evoskill.model.action import Action
-from evoskill.model.notices import new_notices
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
@@ -21,7 +20,6 @@ from evoskill.model.trajectory import Run, Step
 from evoskill.model.urls import path_of, query_of
 
 _MAX_CONFIRMATION, _MAX_QUERY_VALUE = 300, 30  # in characters
-_MAX_NOTICES = 6
 
 
 def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[Scene, bool]:
@@ -47,24 +45,6 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
     has_output = any(op.kind == "read" or op.step.downloads for op in ops)
     proved = moved or scene.query or lasting or has_output or not work
     return scene, bool(proved) and not asks_for_change(run.task.text)
-
-
-def notices(run: Run, ops: Sequence[Operation], values: Values) -> list[str] | None:
-    """Templates for what the page said after the last write. None if there was no write.
-
-    `{*}` stands for the lines of a page that has too many for any to be a notice.
-    """
-    last = max((step.index for step in run.steps if step.sent), default=None)
-    if last is None or not any(op.writes for op in ops):
-        return None
-    earlier = [step.screen for step in run.steps[: last + 1]]
-    said = [e for s in (run.screen_after(last), run.final) for e in new_notices(earlier, s)]
-    lines = {e.name for e in said if e.role not in MESSAGE_ROLES}
-    if has_prose := len(lines) > _MAX_NOTICES:
-        said = [e for e in said if e.role in MESSAGE_ROLES or wording.ERROR.search(e.name)]
-    texts = (MARKER.sub("\0", to_template(e.name, without_secrets(values))) for e in said)
-    found = [template.loosen_numbers(text).replace("\0", template.ANYTHING) for text in texts]
-    return list(dict.fromkeys([*found, *([template.ANYTHING] if has_prose else [])]))
 
 
 def _is_lasting(element: Element) -> bool:

@@ -19,12 +19,12 @@ def new_errors(before: Screen, after: Screen, values: Iterable[str]) -> list[str
     ]
 
 
-def form_came_back(before: Screen, after: Screen) -> bool:
-    """Whether the server has drawn the form anew, with what was entered still in it."""
+def form_came_back(before: Screen, after: Screen, *, may_be_blank: bool = False) -> bool:
+    """Whether the server has drawn the form anew. A blank one may be for the next record."""
     fields = [e for e in before.controls if e.input and e.title]
     filled = {(e.title, e.value) for e in fields if e.value and e.takes_text}
     again = [e for e in after.controls if e.input and not before.element(e.ref)]
-    if before.is_login or not filled:
+    if may_be_blank or before.is_login or not filled:
         return not {e.title for e in fields}.isdisjoint(e.title for e in again)
     return not filled.isdisjoint((e.title, e.value) for e in again)
 

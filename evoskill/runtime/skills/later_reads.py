@@ -8,7 +8,7 @@ from evoskill.model.requests.decode import reply_fields
 from evoskill.model.requests.encodings import carries, text_of
 from evoskill.model.screen import MESSAGE_ROLES, Screen
 from evoskill.model.text import is_telling, mentions
-from evoskill.model.write import WriteSpec
+from evoskill.model.write import Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.session import Session
 
@@ -23,8 +23,7 @@ class LaterReads:
     def any_came(self) -> bool:
         """Whether the page has had data since, and so may show more than what it was typed."""
         session = self._session
-        asked = session.answered_at > session.written_at
-        return asked or bool(session.surface.reads_since(session.written_at))
+        return bool(self._lookups() or session.surface.reads_since(session.written_at))
 
     def show(self, spec: WriteSpec) -> bool:
         """Whether one reply has all that the commit entered."""
@@ -62,9 +61,7 @@ class LaterReads:
     def _replies(self, entries: list[str]) -> Iterator[Iterable[str]]:
         """The texts of each reply. One to a request that itself has an entry may only echo it."""
         session, typed = self._session, [self._text(entry) for entry in entries]
-        writes = [write for step in session.recorder.steps for write in step.writes]
-        last = max((i for i, write in enumerate(writes) if not write.background), default=-1)
-        for lookup in writes[last + 1 :]:
+        for lookup in self._lookups():
             asked = " ".join(lookup.fields.values())
             if lookup.reply and lookup.reply.fields and not any(text in asked for text in typed):
                 yield lookup.reply.fields.values()
@@ -72,6 +69,12 @@ class LaterReads:
             fields = reply_fields("", body.encode())
             if fields and not any(text in unquote_plus(url) for text in typed):
                 yield fields.values()
+
+    def _lookups(self) -> list[Write]:
+        """Those that have brought data since the last write."""
+        writes = [write for step in self._session.recorder.steps for write in step.writes]
+        last = max((i for i, write in enumerate(writes) if not write.background), default=-1)
+        return [w for w in writes[last + 1 :] if w.reply and w.reply.fields and w.sign != "beacon"]
 
     def _text(self, entry: str) -> str:
         return template.show(entry, self._values)

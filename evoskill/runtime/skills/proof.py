@@ -6,6 +6,7 @@ from evoskill.model import template
 from evoskill.model.notices import is_sentence, new_notices
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
+from evoskill.model.skill import Skill
 from evoskill.model.text import quote, words
 from evoskill.model.write import PRESS, Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill
@@ -27,8 +28,13 @@ class Proof:
 
     def __init__(self, session: Session, bound: BoundSkill, results: WriteResults) -> None:
         self._session, self._results = session, results
-        self._skill, self._values = bound.skill, bound.values
+        self._bound, self._values = bound, bound.values
         self._reads = LaterReads(session, bound)
+
+    @property
+    def _skill(self) -> Skill:
+        """With the ending of the branch that it took."""
+        return self._bound.skill
 
     def await_outcome(self, screen: Screen) -> Screen:
         """The screen once the postcondition holds and has lasted, or waiting is no use."""

@@ -233,7 +233,9 @@ class WriteResults:
             return write.but(outcome="refused")
         if write.got_bare_page and (step.login or screen.is_login):
             return write.but(outcome="refused")
-        if write.got_bare_page and screen.errors and form_came_back(before, screen):
+        # An accepted form leads elsewhere, or there would be no difference.
+        came_back = screen.errors and form_came_back(before, screen, may_be_blank=True)
+        if write.got_bare_page and came_back:
             return write.but(outcome="refused")
         shown = write.outcome == "accepted" and LaterReads(self._session, self._bound).show(spec)
         return write if shown else write.but(outcome="unknown")

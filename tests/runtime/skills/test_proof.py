@@ -1,0 +1,147 @@
+"""What proves a skill's success, and what withholds it."""
+
+import json
+
+import pytest
+
+from evoskill.model.downloads import looks_like_error, type_of
+from tests.support.teaching import scripted
+
+JSON = {"Content-Type": "application/json"}
+FORM = "<h1>New entry</h1><form method=post action=/add><label>Name <input name=n></label><button>Add</button></form>"
+
+
+def add(page, name):
+    page.get_by_label("Name").fill(name)
+    page.get_by_role("button").click()
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("<p>Der Eintrag wurde gespeichert.</p>", "<p>Der Monat ist abgeschlossen.</p>"),
+        ("<p>Entry stored</p>", "<p>Month already closed</p>"),
+        ("", "<p>Der Monat ist abgeschlossen.</p>"),
+        (
+            "<p role=status>Stored.</p>",
+            "<p role=status>Stored.</p><p role=alert>Held for review</p>",
+        ),
+        ("", (500, {}, "<h1>Entries</h1>")),
+    ],
+)
+def test_another_notice_or_an_error_status_after_the_redirect_is_no_success(lesson, usual, other):
+    taught = lesson("Add {name}", {"/": FORM, "/list": f"<h1>Entries</h1>{usual}"})
+    taught.site.on_post = lambda path, data: (303, {"Location": "/list"}, "")
+    assert taught.teach(add, name="Travel").replay(name="Audit").status == "success"
+    taught.site.pages["/list"] = other if isinstance(other, tuple) else f"<h1>Entries</h1>{other}"
+    assert taught.replay(name="Audit").status == "unverified"
+
+
+def test_a_toast_that_was_gone_before_the_agent_finished_is_familiar(lesson):
+    html = """<h1>New entry</h1><label>Name <input id=n></label><button onclick="post('add', {n: $('#n').value})
+      .then(() => setTimeout(() => $('#toast').textContent = '', 1500))">Add</button>"""
+
+    def slowly(page, name):
+        add(page, name)
+        page.wait_for_timeout(1900)
+
+    taught = lesson("Add {name}", html)
+    taught.library.wrap(scripted(slowly)).run(taught.task(name="Travel"), page=taught.page).mark(
+        True
+    )
+    taught.library.learn()
+    assert taught.replay(name="Audit").status == "success"
+
+
+def listing(lesson, after_save):
+    """A page whose save gets a bare 200, whether or not the server keeps the name."""
+    html = f"""<h1>Names</h1><label>Name <input id=n></label><button id=s>Add</button><div id=l></div><script>
+    const draw = names => $('#l').innerHTML = names.map(name => `<p>${{name}}</p>`).join('');
+    const load = () => fetch('/names').then(reply => reply.json());
+    $('#s').onclick = async () => {{ const name = $('#n').value;
+      await fetch('/add', {{method: 'POST', body: JSON.stringify({{name}})}}); {after_save} }}</script>"""
+    kept = []
+    taught = lesson(
+        "Add {name}", {"/": html, "/names": lambda query: (200, JSON, json.dumps(kept))}
+    )
+
+    def store(path, data):
+        kept[:] = [data["name"]] * (data["name"] != "Lost")
+        return 200, {}, ""
+
+    taught.site.on_post = store
+    return taught
+
+
+def test_a_later_read_proves_a_bare_200(lesson):
+    taught = listing(lesson, "load()").teach(add, name="Travel")
+    assert taught.replay(name="Audit").status == "success"
+    assert taught.replay(name="Lost").status == "unverified"
+
+
+def test_what_the_page_takes_back_later_is_no_success(lesson):
+    taught = listing(lesson, "draw([name]); setTimeout(() => load().then(draw), 900)").teach(
+        add, name="Travel"
+    )
+    assert taught.replay(name="Audit").status == "success"
+    assert taught.replay(name="Lost").status == "unverified"
+
+
+def test_a_late_rollback_outweighs_a_reply_that_looked_right(lesson):
+    def patiently(page, name):
+        add(page, name)
+        page.wait_for_timeout(1300)
+
+    taught = listing(lesson, "draw([name]); setTimeout(() => load().then(draw), 900)")
+    store = taught.site.on_post
+    taught.site.on_post = lambda path, data: store(path, data) and (200, JSON, '{"ok": true}')
+    assert taught.teach(patiently, name="Travel").replay(name="Audit").status == "success"
+    assert taught.replay(name="Lost").status == "unverified"
+
+
+def test_the_page_that_answers_a_form_proves_it_by_the_familiar_notice(lesson):
+    taught = lesson("Add {name}", FORM)
+    taught.site.on_post = lambda path, data: (
+        200,
+        {},
+        "<h1>New entry</h1><p>Thank you, it is filed.</p>",
+    )
+    assert taught.teach(add, name="Travel").replay(name="Audit").status == "success"
+    taught.site.on_post = lambda path, data: (200, {}, "<h1>New entry</h1>")
+    assert taught.replay(name="Audit").status == "unverified"
+
+
+def test_an_error_page_saved_as_the_download_is_no_success(lesson):
+    def export(page):
+        with page.expect_download():
+            page.get_by_role("link").click()
+
+    pages = {
+        "/": "<h1>Stock</h1><a href=/s download=stock.csv>Export</a>",
+        "/s": (200, {"Content-Type": "text/csv"}, "a,b\n1,2\n"),
+    }
+    taught = lesson("Export the stock", pages).teach(export)
+    assert taught.replay().status == "success"
+    for error in ("<h1>Log in again</h1>", (200, JSON, '{"error": "expired"}')):
+        taught.site.pages["/s"] = error
+        assert taught.replay().status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected", "is_error"),
+    [
+        ("a.csv", b"\xef\xbb\xbfa;b\n", "table", False),
+        ("a.csv", "a,b".encode("utf-16"), "table", False),
+        ("a.csv", b"Session expired", "table", True),
+        ("a.csv", b"", "table", True),
+        ("a.pdf", b"\n<!-- x --><HTML>", "pdf", True),
+        ("a.pdf", b"<?xml version='1.0'?><Error/>", "pdf", True),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0", "pdf", False),
+        ("a.txt", b"Notes", "pdf", False),
+        ("a.xls", b"<html>", "html", False),
+        ("a.csv", b"<html>", "", True),
+        ("a.html", b"<html>", "", False),
+    ],
+)
+def test_a_download_is_known_by_its_content(name, content, expected, is_error):
+    assert looks_like_error(name, type_of(content), expected) == is_error
