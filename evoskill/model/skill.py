@@ -30,6 +30,10 @@ STARTER = "starter-"
 """Begins the id of a skill of the starter pack, which no library holds."""
 ITEM = "item"
 """The slot for a list's item, in the steps of a loop."""
+COMPARED = "compared"
+"""The name of the reading on which a learned decision rests."""
+Operator = Literal["<", "<=", ">", ">=", "=", "between"]
+_OPERATORS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "equal to"}
 
 
 class Parameter(Data):
@@ -50,17 +54,31 @@ class Condition(Data):
     says: str = ""
     """Text on the screen."""
     value: str = ""
-    """A parameter or an earlier reading, which must be `equals`."""
+    """A parameter or an earlier reading, which must be `equals`, or pass `compare`."""
     equals: str = ""
+    compare: Operator | None = None
+    """How `value` is compared with `to`. If the result is not certain, the skill stops."""
+    to: list[str] = []
+    """The threshold: a number, a date or a text. "between" has two."""
+    unit: str = ""
+    """The currency or unit that a number must be shown with."""
     refused: bool = False
     """The latest `tentative` write was refused."""
     negated: bool = False
+
+    def templates(self) -> Iterator[str]:
+        """What the task must give. A compared value is read on the way."""
+        yield from (self.says, "" if self.compare else self.value, self.equals, *self.to)
 
     def describe(self, values: Values | None = None) -> str:
         parts = ["that was refused"] * self.refused
         if self.says:
             parts.append(f"the screen says {quote(template.show(self.says, values))}")
-        if self.value:
+        if self.compare:
+            value, *bounds = (quote(template.show(t, values)) for t in (self.value, *self.to))
+            how = _OPERATORS.get(self.compare, self.compare)
+            parts.append(f"{value} is {how} {' and '.join(bounds)}")
+        elif self.value:
             sides = (quote(template.show(text, values)) for text in (self.value, self.equals))
             parts.append(" is ".join(sides))
         return f"{'unless' if self.negated else 'if'} {' and '.join(parts)}"
@@ -103,6 +121,8 @@ class SkillStep(Data):
     risk: Risk = Risk.READ_ONLY
     when: Condition | None = None
     """Consecutive steps with one condition are a branch, and it is tested once for them all."""
+    requires: Condition | None = None
+    """The skill stops here unless this holds: it does not know the other side."""
     each: str = ""
     """A list parameter. Consecutive steps that name it run once for each `{item}`."""
     tentative: str = ""
@@ -119,7 +139,7 @@ class SkillStep(Data):
         yield "" if self.kind == "read" else self.value
         yield from self.target.templates() if self.target else ()
         yield from (dialog.answer for dialog in self.dialogs)
-        yield from (self.when.says, self.when.value, self.when.equals) if self.when else ()
+        yield from (text for condition in self.conditions for text in condition.templates())
         yield self.each and template.slot(self.each)
 
     def checks(self) -> Iterator[str]:
@@ -127,6 +147,15 @@ class SkillStep(Data):
         yield from (dialog.message for dialog in self.dialogs)
         for write in self.writes:
             yield from (write.path, *write.fields.values())
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for condition in (self.when, self.requires) if condition]
+
+    @property
+    def commits(self) -> bool:
+        """Whether it writes, other than to log in or to search."""
+        return bool(self.writes) and not (self.login or self.searches)
 
     @property
     def searches(self) -> bool:
@@ -165,6 +194,9 @@ class SkillStep(Data):
             text += f", for each of {template.show(template.slot(self.each), values)}"
         if self.when:
             text = f"{self.when.describe(values)}, {text}"
+        if self.requires:
+            stop = self.requires.but(negated=not self.requires.negated)
+            text = f"stop {stop.describe(values)}, and else {text}"
         return text + (", if it is there" if self.optional else "")
 
 
@@ -193,6 +225,14 @@ class Trigger(Data):
     """If given, it applies only when an action's control is covered, or the page is at work."""
 
 
+class Ending(Data):
+    """What proves success on the other side of a decision. The fields are as in `Skill`."""
+
+    postcondition: Scene = Scene()
+    visible_proof: bool = False
+    notices: list[str] | None = None
+
+
 class Skill(Data):
     kind: Literal["atomic", "composite"]
     origin: str
@@ -210,6 +250,8 @@ class Skill(Data):
     """The postcondition shows the outcome by itself, with more than a passing message."""
     notices: list[str] | None = None
     """Templates for what the page said after the last write. Another notice withholds success."""
+    otherwise: Ending | None = None
+    """Takes the place of the three fields above when a branch's comparison is false."""
     background: list[str] = []
     """The kinds of request that are lookups."""
     incidental: list[str] = []
@@ -234,6 +276,10 @@ class Skill(Data):
     def needs(self) -> set[str]:
         """The names of the values without which it cannot start."""
         return needs_of(self.steps)
+
+    def ending_for(self, holds: bool) -> "Skill":
+        """The skill with the proof of success that goes with that result of its comparison."""
+        return self if holds or self.otherwise is None else self.but(**dict(self.otherwise))
 
     @property
     def key(self) -> str:
