@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from evoskill.errors import LibraryError
+from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.screen import Screen
 from evoskill.model.skill import ANY_ORIGIN, STARTER
 from evoskill.model.task import Task
@@ -98,6 +99,8 @@ class LibrarySkillSet(SkillSet):
         An exact match may run whatever the screen: it waits for its own, and reports a mismatch.
         """
         runnable = {c.summary.id: c for c in candidates if c.accepted or c.match.exact}
+        # One that ignores its task's condition only stops, and must not stand in another's way.
+        able = [c for c in runnable.values() if not unevaluated_condition(c.summary.skill)]
         self.composites[:] = [
             BoundSkill(
                 c.summary.id,
@@ -107,7 +110,7 @@ class LibrarySkillSet(SkillSet):
                 same_task=True,
                 on_trial=_on_trial(c.summary),
             )
-            for c in runnable.values()
+            for c in able or runnable.values()
         ]
         self._related_summaries = [
             c.summary

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.screen import Screen
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
@@ -11,9 +12,12 @@ from evoskill.model.write import WriteSpec
 from evoskill.retrieval.matching.exact import bind
 
 
-@dataclass(frozen=True)
+@dataclass
 class BoundSkill:
-    """A skill with the values that it would run with."""
+    """A skill with the values that it would run with.
+
+    An executor has its own copy, to which it adds its readings and the side that it takes.
+    """
 
     id: str
     name: str
@@ -56,8 +60,11 @@ class SkillSet:
         return self.atomics
 
     def add(self, bound: BoundSkill) -> None:
-        """Add a skill to its list. An atomic skill that lacks a value is left out."""
+        """Add a skill to its list. An atomic skill that lacks a value is left out.
+
+        So is one that would choose for the agent, where its task leaves that to a condition.
+        """
         if bound.skill.kind == "composite":
             (self.composites if bound.same_task else self.related).append(bound)
-        elif bound.skill.needs <= bound.values.keys():
+        elif bound.skill.needs <= bound.values.keys() and not unevaluated_condition(bound.skill):
             self.atomics.append(bound)

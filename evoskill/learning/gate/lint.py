@@ -4,9 +4,10 @@ import re
 
 from evoskill.learning.candidate import Candidate
 from evoskill.model import template, wording
+from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.redaction import MARKER
 from evoskill.model.skill import ENTRIES, SkillStep
-from evoskill.model.text import words
+from evoskill.model.text import quote, words
 
 
 def undeclared_parameter(candidate: Candidate) -> str | None:
@@ -20,6 +21,11 @@ def stored_secret(candidate: Candidate) -> str | None:
         if MARKER.search(step.value):
             return f"It would {step.describe()}, a secret that no parameter supplies."
     return None
+
+
+def ignored_condition(candidate: Candidate) -> str | None:
+    said = unevaluated_condition(candidate.skill)
+    return f"Its task says {quote(said)}, and it does not evaluate that." if said else None
 
 
 def unrequested_effect(candidate: Candidate) -> str | None:

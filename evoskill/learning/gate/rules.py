@@ -12,6 +12,7 @@ RULES: tuple[Rule, ...] = (
     lint.undeclared_parameter,
     lint.stored_secret,
     lint.unrequested_effect,
+    lint.ignored_condition,
     grounding.unbound_parameter,
     grounding.ungrounded_target,
     grounding.prompt_injection,

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from evoskill.model import lists, template
 from evoskill.model.skill import ITEM, Parameter, Skill
 from evoskill.model.spelling import as_date, as_number
+from evoskill.model.stated_condition import has_condition_words
 from evoskill.model.task import Task
 from evoskill.model.text import CJK, squeeze
 
@@ -87,7 +88,8 @@ def _significant_symbols(wording: str) -> list[str]:
     """The question marks, signs, numbers and quotations, which `template.gist` would lose."""
     text = "".join(part for part in template.parse(wording) if isinstance(part, str))
     return re.findall(
-        r'[?？<>=+%$€£¥!≠]|-?\d[\d.,]*\d|-?\d|"[^"]+"', text.replace('""', "").rstrip("!")
+        r'[?？<>＜＞≤≥≦≧⩽⩾=＝+%$€£¥₹!≠]|-?\d[\d.,]*\d|-?\d|"[^"]+"',
+        text.replace('""', "").rstrip("!"),
     )
 
 
@@ -154,6 +156,8 @@ def _plausible(value: str, parameter: Parameter) -> bool:
     if "@" in example:
         return re.fullmatch(r"[^\s@,;]+@[^\s@,;]+", value) is not None
     if set(_CONNECTIVE.findall(value)) - set(_CONNECTIVE.findall(example)):
+        return False
+    if has_condition_words(value) and value != example:
         return False
     if re.search(f"[{CJK}]", value):
         return len(value) <= len(example) + _EXTRA_CJK_CHARACTERS

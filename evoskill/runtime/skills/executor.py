@@ -82,7 +82,7 @@ class Executor:
         if steps is None:
             steps = [s for s in skill.steps if not s.login or screen.is_login]
         steps = lists.unrolled(steps, skill.parameters, self._values)
-        branches = Branches(self._values)
+        branches = Branches(self._bound, steps)
         self._check_values(steps)
         try:
             with session.firewall.restricted_to(self._allowance), session.surface.vetting():

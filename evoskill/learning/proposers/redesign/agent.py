@@ -17,7 +17,7 @@ from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import lists, template
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
-from evoskill.model.skill import ENTRIES, Skill, SkillStep
+from evoskill.model.skill import COMPARED, ENTRIES, Skill, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.trajectory import Step
 from evoskill.model.urls import path_of, path_pattern
@@ -71,14 +71,17 @@ class MigrationAgent:
     def __call__(self, episode: Episode) -> None:
         self._driver = driver = DriverAccess(episode)
         self._bound = bound = BoundSkill.to(episode.task, self._old, "", "adapting")
-        self._executor, branches = driver.draft_executor(bound), Branches(bound.values)
+        self._executor = driver.draft_executor(bound)
         try:
+            branches = Branches(bound, self._old.steps)
             logged_in = not driver.look().is_login
             steps = lists.unrolled(self._old.steps, self._old.parameters, bound.values)
             self._steps = [step for step in steps if not (step.login and logged_in)]
             for at, step in enumerate(self._steps):
                 writes = [write for taken in driver.steps for write in taken.sent]
                 refused = bool(writes) and writes[-1].outcome == "refused"
+                if COMPARED in driver.outputs:
+                    bound.values[COMPARED] = str(driver.outputs[COMPARED])
                 if not branches.takes(step, driver.look(), refused=refused):
                     continue
                 if not self._migrate_step(at):
