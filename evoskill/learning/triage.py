@@ -7,6 +7,7 @@ from evoskill.learning.notes import Notes
 from evoskill.learning.replay.examples import SandboxExamples
 from evoskill.learning.tasks.groups import TaskGroup, group_runs
 from evoskill.learning.tasks.template import TaskTemplate, infer_parameters
+from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.redaction import marker
 from evoskill.model.skill import StoredSkill
 from evoskill.model.task import Task
@@ -19,6 +20,7 @@ from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 _EARLIER_EXAMPLES = 2
+_EARLIER_DECISIONS = 20  # the other side of a condition may have been shown long ago
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Triage:
         fresh_ids = {run.id for run in fresh}
         passed = [r for r in self.history if r.passed and r.agent_calls and r.id not in fresh_ids]
         for group in groups:
-            earlier = [run for run in passed if group.matches(run)][:_EARLIER_EXAMPLES]
+            limit = _EARLIER_DECISIONS if group.template.has_condition else _EARLIER_EXAMPLES
+            earlier = [run for run in passed if group.matches(run)][:limit]
             group.earlier = [self.store.runs.get(run.id) for run in earlier]
             group.searched = {r.searched for r in self.history if r.searched and group.matches(r)}
         if practise and self.examples:
@@ -94,10 +97,16 @@ class Triage:
 
     def needs_study(self, group: TaskGroup) -> bool:
         """False if a skill, or a person's answer, already settles its task. Sets `is_covered`."""
-        existing = self._composites_for(group)
+        existing = [
+            s
+            for s in self._composites_for(group)
+            if s.code == "rejected_by_person" or not unevaluated_condition(s.skill)
+        ]
         refused = next((s for s in existing if s.code == "rejected_by_person"), None)
         in_force = [s for s in existing if s.state in (*IN_SERVICE, "pending")]
         fell_short = any(r.stopped_skill or (r.served_by and not r.passed) for r in group.runs)
+        # A skill for one side of a condition covers no run of the other.
+        fell_short |= all(any(step.requires for step in s.skill.steps) for s in in_force)
         group.is_covered = refused is not None or (bool(in_force) and not fell_short)
         if not group.runs:
             return not any(

@@ -1,6 +1,6 @@
 """Pick one run of a task template as the base of a draft, and generalise it over the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -20,14 +20,22 @@ def best_draft(
     supporting_runs: Sequence[Run] = (),
     *,
     branching: bool = True,
+    withheld: Collection[str] = (),
 ) -> tuple[Draft, Run]:
     """The draft and its base run, which is the most general and then the shortest one.
 
     `supporting_runs` help to generalise the base, but rank last as a base themselves. If the runs
     entered different values that their tasks do not give, they are compiled again on the
-    assumption that each copied its value from a screen.
+    assumption that each copied its value from a screen. The parameters in `withheld` are not
+    looked for in the runs.
     """
-    compile_one = partial(compile_run, origin=origin, branching=branching)
+
+    def compile_one(
+        run: Run, values: dict[str, str], constant: Collection[str] | None = None
+    ) -> Draft:
+        used = {name: value for name, value in values.items() if name not in withheld}
+        return compile_run(run, task_template, used, origin, constant=constant, branching=branching)
+
     draft, source = _generalised_draft(runs, task_template, supporting_runs, compile_one)
     if draft.disproved:
         entered = [{s.value or "" for s in run.steps} for run in (*runs, *supporting_runs)]
@@ -50,7 +58,7 @@ def _generalised_draft(
         if (values := task_template.values(run)) is None:
             continue
         try:
-            drafts.append((compile_one(run, task_template, values), run))
+            drafts.append((compile_one(run, values), run))
         except Unlearnable as problem:
             problems.append(problem)
     if not drafts:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from evoskill.learning.candidate import Candidate, Mistake
 from evoskill.learning.compiler.composite import Draft
+from evoskill.learning.compiler.deciding import DecidingDraft
 from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
 from evoskill.learning.gate.gate import Trials
 from evoskill.learning.gate.variations import run_variations
@@ -14,6 +15,7 @@ from evoskill.learning.replay.recording import RecordingReplayer, task_with
 from evoskill.learning.replay.replay import Replay, draft_id
 from evoskill.learning.replay.write_diff import commits_of, write_diff
 from evoskill.learning.tasks.template import TaskTemplate
+from evoskill.model import template
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run
@@ -43,6 +45,8 @@ class RecordingExperiment:
         )
 
     def _trials(self, candidate: Candidate) -> Trials:
+        if isinstance(candidate.draft, DecidingDraft):
+            return self._each_side(candidate.skill, candidate.draft)
         if candidate.skill.kind == "composite":
             return self._composite(*self._example(candidate))
         if candidate.mistake:
@@ -54,7 +58,19 @@ class RecordingExperiment:
         source = _source(candidate)
         values = self.template.values(source) or {}
         draft = candidate.draft or Draft(candidate.skill, values, [_kept_writes(source)])
-        return replace(draft, skill=candidate.skill), source
+        holds = not isinstance(draft, DecidingDraft) or draft.sides[0].holds
+        return replace(draft, skill=candidate.skill.ending_for(holds)), source
+
+    def _each_side(self, skill: Skill, draft: DecidingDraft) -> Trials:
+        """The whole skill must take each side on the recording of the run that showed it."""
+        pairs, replays, varied = list[TrialPair](), list[Replay](), True
+        for number, side in enumerate(draft.sides):
+            own = replace(side.draft, skill=skill.ending_for(side.holds))
+            trials = self._composite(own, side.run)
+            pairs += [replace(pair, number=number) for pair in trials.pairs]
+            replays += trials.replays
+            varied &= trials.evidence.other_values
+        return Trials(pairs, evidence_of(self.basis, pairs).but(other_values=varied), replays)
 
     def _composite(self, draft: Draft, source: Run) -> Trials:
         """With the recorded values, and then with others renamed throughout the pages."""
@@ -63,6 +79,9 @@ class RecordingExperiment:
         other = substitute.other_values(
             draft.skill, draft.values, " ".join(s.text for s in screens)
         )
+        bounds = (text for step in draft.skill.steps for c in step.conditions for text in c.to)
+        # With another threshold, the recorded value may lie on the other side.
+        other |= {name: draft.values[name] for text in bounds for name in template.names(text)}
         examples = {"": draft.values} | ({"other values": other} if other != draft.values else {})
         pairs, replays = [], []
         for variation, values in examples.items():
@@ -82,7 +101,7 @@ class RecordingExperiment:
         if values != draft.values:
             in_pages = substitute.read_from_pages(skill)
             in_pages |= set() if expected else skill.postcondition.parameters
-            exchanges = substitute.renamed(exchanges, draft.values, values, in_pages)
+            exchanges = substitute.renamed(exchanges, draft.values, values, in_pages & {*values})
         task = task_with(skill, source, draft.values, values)
         replay = self.replayer.replay(task, exchanges, skills=[skill], variations=changes)
         run = replay.run

@@ -11,10 +11,12 @@ from evoskill.learning.gate.variations import run_variations
 from evoskill.learning.replay.baseline import Baseline, Baselines
 from evoskill.learning.replay.replay import Replay, draft_id, took_part, wrote_wrongly
 from evoskill.learning.replay.sandbox import SandboxReplayer
+from evoskill.model import comparison, template
 from evoskill.model.skill import Skill
 from evoskill.model.target import Scene
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.retrieval.matching.exact import bind
 from evoskill.settings import Variation
 
 TasksFor = Callable[[Sequence[Candidate]], list[Task]]
@@ -77,11 +79,12 @@ class SandboxExperiment:
             # One real win shows that the check means something, and spares further idle replays.
             idle = attempt.passed and not has_won and self._passes_idly(baseline)
             has_won |= attempt.passed and not idle
-            pair = _pair(number, baseline, [attempt], required=baseline.feasible)
+            required = baseline.feasible and not _is_not_its_side(replays[-1].run, skill)
+            pair = _pair(number, baseline, [attempt], required=required)
             if not self._every_task:
                 pair = replace(pair, without=[a for a in pair.without if not a.environment_failed])
             pairs.append(replace(pair, passes_idly=idle))
-            if attempt.went_wrong or (baseline.feasible and not attempt.passed):
+            if attempt.went_wrong or (required and not attempt.passed):
                 break
         doubt = self._doubt_about(candidate, [r.run for r in replays if r.run.passed])
         return Trials(pairs, evidence_of(self.basis, pairs), replays, doubt)
@@ -131,6 +134,21 @@ class SandboxExperiment:
                 task, agent=agent, skills=skills, variations=variations
             )
         return self._made[key]
+
+
+def _is_not_its_side(run: Run, skill: Skill) -> bool:
+    """Whether the skill read a value for which it is meant to stop."""
+    values = (bind(skill, run.task.to_task()) or {}) | run.outputs
+    for step in skill.steps:
+        for condition in step.conditions:
+            if condition.compare and template.names(condition.value) <= values.keys():
+                try:
+                    holds = comparison.holds(condition, values, run.final.text)
+                except comparison.Incomparable:
+                    return True
+                if condition is step.requires and holds == condition.negated:
+                    return True
+    return False
 
 
 def _pair(number: int, baseline: Baseline, with_it: list[Attempt], *, required: bool) -> TrialPair:

@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler import generalise, hardcoded_values
-from evoskill.learning.compiler.best_draft import best_draft
 from evoskill.learning.compiler.composite import Draft, compile_run
+from evoskill.learning.compiler.deciding import DecidingDraft, drafts_for
 from evoskill.learning.errors import TEACH, Unlearnable
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.proposers.context import RecordingContext, SandboxContext
 from evoskill.learning.proposers.protocol import Batch
 from evoskill.learning.proposers.redesign.proposer import inherit, outdated_skill
 from evoskill.learning.replay.replay import draft_id
-from evoskill.model.skill import Skill
+from evoskill.model.decisions import unevaluated_condition
+from evoskill.model.skill import COMPARED, Skill
 from evoskill.model.trajectory import Run
 from evoskill.runtime.locate import scenes
 
@@ -34,17 +35,35 @@ class RecordedCompositeProposer:
         others = [run for run in group.passed if run not in recorded]
         replayer.recording_of((recorded or others)[0])  # raises if nothing can be replayed
         # A recording holds one outcome of a try, and so cannot vouch for a branch.
-        draft, source = best_draft(recorded, group.template, group.origin, others, branching=False)
-        if draft.suspected_constant:
-            raise Unlearnable(draft.suspected_constant, hardcoded_values.REMEDY)
-        if draft.ambiguous_parameters:
-            name = min(draft.ambiguous_parameters)
-            raise Unlearnable(
-                f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of "
-                "those may be a constant.",
-                "Run the task once with another value.",
-            )
-        yield [Candidate(draft.skill, source, group.passed, draft)]
+        drafts = drafts_for(recorded, group.template, group.origin, others, branching=False)
+        candidates = [
+            Candidate(draft.skill, source, group.passed, draft)
+            for draft, source in drafts
+            if _doubt(draft) is None
+        ]
+        if not candidates and (doubt := _doubt(drafts[0][0])):
+            raise doubt
+        # A branch that its recordings do not bear out gives way to a skill for one side.
+        proved = (
+            candidate
+            for candidate in candidates[:-1]
+            if context.gate.evaluate([candidate], vary=False)[0].decision.outcome == "admit"
+        )
+        yield [next(proved, candidates[-1])]
+
+
+def _doubt(draft: Draft) -> Unlearnable | None:
+    """What one recording cannot settle."""
+    if draft.suspected_constant:
+        return Unlearnable(draft.suspected_constant, hardcoded_values.REMEDY)
+    if draft.ambiguous_parameters:
+        name = min(draft.ambiguous_parameters)
+        return Unlearnable(
+            f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of "
+            "those may be a constant.",
+            "Run the task once with another value.",
+        )
+    return None
 
 
 class CompositeProposer:
@@ -53,7 +72,10 @@ class CompositeProposer:
     def propose(self, context: SandboxContext) -> Iterator[Batch]:
         group = context.group
         runs = [*context.passing_runs, *group.sources]
-        if outdated := outdated_skill(context, runs[0]) if runs else None:
+        outdated = None
+        if runs and not _stopped_at_condition(context):
+            outdated = outdated_skill(context, runs[0])
+        if outdated:
             runs = [run for run in runs if run not in group.earlier]  # those met the old UI
         if not runs:
             raise Unlearnable(
@@ -62,21 +84,37 @@ class CompositeProposer:
             )
         if group.is_covered and not group.failed:
             raise Unlearnable(_COVERED)
-        draft, source = best_draft(runs, context.template, group.origin)
-        skill = _link_atomic_calls(context, draft.skill, source)
-        skill = skill.but(pitfalls=_pitfalls(context, source))
-        if migrates := outdated or context.migrated:
-            skill = inherit(skill, migrates.skill, source)
-        base = replace(context.candidate(skill, source), migrates=migrates, serves_beside=outdated)
-
         failed: list[Candidate] = []
-        for interpretation in generalise.interpretations(replace(draft, skill=skill)):
-            ruling = context.gate.evaluate([_refined(context, base, interpretation)])[0]
-            if ruling.decision.code in ("proved", "unsettled"):
-                yield [ruling.candidate]
-                return
-            failed.append(ruling.candidate)
+        for draft, source in drafts_for([*runs, *_idle(context)], context.template, group.origin):
+            skill = _link_atomic_calls(context, draft.skill, source)
+            skill = skill.but(pitfalls=_pitfalls(context, source))
+            if migrates := outdated or context.migrated:
+                skill = inherit(skill, migrates.skill, source)
+            base = context.candidate(skill, source)
+            base = replace(base, migrates=migrates, serves_beside=outdated)
+            for interpretation in generalise.interpretations(replace(draft, skill=skill)):
+                ruling = context.gate.evaluate([_refined(context, base, interpretation)])[0]
+                if ruling.decision.code in ("proved", "unsettled"):
+                    yield [ruling.candidate]
+                    return
+                failed.append(ruling.candidate)
         yield failed[:1]
+
+
+def _stopped_at_condition(context: SandboxContext) -> bool:
+    """Whether the skill that stopped left a decision to the agent. Its UI is as it was, then."""
+    if context.stopped and unevaluated_condition(context.stopped.skill):
+        return True
+    by_skill = ([s for s in run.steps if s.source == "skill"] for run in context.runs)
+    return any(steps and steps[-1].action.name == COMPARED for steps in by_skill)
+
+
+def _idle(context: SandboxContext) -> list[Run]:
+    """The sandbox's runs that passed with no step, which may show a side that asks for nothing."""
+    if not context.template.has_condition:
+        return []
+    runs = (run for task in context.tasks() for run in context.baselines.of(task).runs)
+    return [run for run in runs if run.passed and not run.steps]
 
 
 def _refined(context: SandboxContext, base: Candidate, draft: Draft) -> Candidate:
@@ -118,19 +156,35 @@ def _require_tasks(ruling: Ruling) -> None:
 def _generalised(context: SandboxContext, draft: Draft, run: Run) -> Draft:
     """What of the draft a second passing run confirms; all of it, if that run does not compile."""
     values = context.template.values(run) or {}
+    if isinstance(draft, DecidingDraft):
+        return _recompiled(context, draft, run)
     with suppress(Unlearnable):
         other = compile_run(run, context.template, values, context.group.origin)
         return generalise.generalise_with(draft, other)
     return draft
 
 
+def _recompiled(context: SandboxContext, draft: DecidingDraft, run: Run) -> Draft:
+    """A decision's draft for the same sides, with that run among the examples of its own side."""
+    runs = [*(side.run for side in draft.sides), run, *context.passing_runs]
+    unique, known = {run.id: run for run in runs}, {side.holds for side in draft.sides}
+    with suppress(Unlearnable):
+        for new, _ in drafts_for([*unique.values()], context.template, context.group.origin):
+            if isinstance(new, DecidingDraft) and {side.holds for side in new.sides} == known:
+                return replace(new, skill=new.skill.but(pitfalls=draft.skill.pitfalls))
+    return draft
+
+
 def _narrow_postcondition(context: SandboxContext, draft: Draft, passed: Run) -> Draft:
     """Keep of the postcondition what also holds after that replay, which the check judged."""
     values, goal = context.template.values(passed) or {}, draft.skill.postcondition
-    if goal.parameters - values.keys() or not scenes.mismatch(goal, passed.final, values):
+    fits = goal.parameters - values.keys() or not scenes.mismatch(goal, passed.final, values)
+    if fits and not draft.skill.otherwise:
         return draft
     both = _generalised(context, draft, passed).skill
-    skill = draft.skill.but(postcondition=both.postcondition, visible_proof=both.visible_proof)
+    skill = draft.skill.but(
+        postcondition=both.postcondition, visible_proof=both.visible_proof, otherwise=both.otherwise
+    )
     return replace(draft, skill=skill)
 
 

@@ -50,8 +50,9 @@ def group_runs(runs: list[Run]) -> list[TaskGroup]:
     unparametrised = [run for run in runs if not run.task.params][:_COMPARED_RUNS]
     templates = {run.id: infer_template(run, unparametrised) for run in runs}
 
-    def rank(run: Run) -> tuple[bool, bool]:
-        return not run.passed, not any(p.separator for p in templates[run.id].parameters)
+    def rank(run: Run) -> tuple[bool, bool, bool]:
+        lists = any(p.separator for p in templates[run.id].parameters)
+        return not run.passed, not run.steps, not lists
 
     for run in sorted(runs, key=rank):
         for group in (group for group in groups if group.origin == run.origin):

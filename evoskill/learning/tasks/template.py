@@ -10,6 +10,7 @@ from evoskill.model.redaction import MARKER, marker
 from evoskill.model.screen import Element
 from evoskill.model.skill import Parameter
 from evoskill.model.spelling import days_meant, spellings
+from evoskill.model.stated_condition import stated_condition
 from evoskill.model.task import Task
 from evoskill.model.text import mentions, quoted, squeeze, whole, words
 from evoskill.model.trajectory import Run, Step
@@ -50,6 +51,11 @@ class TaskTemplate:
     @classmethod
     def of_run(cls, run: Run) -> "TaskTemplate":
         return cls.of(run.task.to_task(), values_of(run))
+
+    @property
+    def has_condition(self) -> bool:
+        """Whether its wording may state a condition. Only its steps can show that it does not."""
+        return stated_condition([self.text, *self.directions], self.parameters) is not None
 
     def bind(self, task: Task) -> dict[str, str] | None:
         """The task's values by parameter name, or None if the task is worded differently."""
@@ -93,6 +99,11 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
                 and not MARKER.search(value)
             ):
                 found.setdefault(value, label)
+    # A row has the threshold on one side of a condition only, and both must get one template.
+    stated = stated_condition([template.literal(text)], ())
+    for bound in stated.test.bounds if stated and stated.test else ():
+        if len(re.findall(whole(threshold := template.show(bound)), text)) == 1:
+            found.pop(threshold, None)
     found |= {value: "date" for value in dates if value not in found}
     found |= {v: "value" for v in quoted(text) if v not in found and not MARKER.search(v)}
     found |= {v: "position" for v in _ORDINAL.findall(text) if v not in found}
