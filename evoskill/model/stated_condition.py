@@ -66,7 +66,13 @@ def stated_condition(
     Without them, whatever may be a condition counts as one.
     """
     writes = steps is None or any(step.commits for step in steps)
-    wordings = [_Wording(text, parameters, steps or (), writes) for text in texts]
+    sentences: list[str] = []
+    for text in texts:
+        if sentences and conditions.ELSE.match(text):  # it goes on with the direction before
+            sentences[-1] += f". {text}"
+        else:
+            sentences.append(text)
+    wordings = [_Wording(text, parameters, steps or (), writes) for text in sentences]
     found = [condition for wording in wordings if (condition := wording.condition())]
     if not found:
         return None

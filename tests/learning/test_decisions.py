@@ -3,8 +3,11 @@
 import pytest
 
 from evoskill import Sandbox, Task
+from evoskill.curation.export import script
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.rules import check_rules
+from evoskill.model.skill import Condition, Skill, SkillStep
+from evoskill.model.target import Target
 from tests.support.teaching import idle, scripted, yes
 
 TOTALS = {
@@ -45,14 +48,14 @@ def pages(layout):
 
 
 def presses(verb):
-    def script(page, name, **_):
+    def press(page, name, **_):
         if (link := page.get_by_role("link", name=name)).count():
             link.click()
             page.wait_for_url("**/orders/*")
         record = page.locator("tr, article").filter(has_text=name)
         (record if record.count() else page).get_by_role("button", name=verb).click()
 
-    return scripted(script)
+    return scripted(press)
 
 
 def show(taught, agent, **params):
@@ -120,6 +123,30 @@ def test_doing_nothing_is_a_side_once_a_run_has_shown_it(lesson):
     show(taught, presses("Release"), name="Paper")
     assert len(learn(taught).admitted) == 1
     assert [outcome(taught, n) for n in ("Toner", "Desk", "Chairs")] == [RELEASED, LEFT, STOPPED]
+
+
+def test_a_field_is_read_before_it_is_typed_over_and_is_not_taken_for_the_entry(lesson):
+    stocks = {"Paper": 5, "Toner": 3, "Desk": 50}
+    links = "".join(f"<p><a href=/items/{i}>{name}</a>" for i, name in enumerate(stocks))
+    site = {"/": f"<h1>Items</h1>{links}"} | {
+        f"/items/{i}": f"""<h1>{name}</h1><label>Stock <input id=s value={stock}></label>
+        <label>Batch <input id=b></label>
+        <button onclick="post('save', {{stock: $('#s').value, batch: $('#b').value}})">Save</button>"""
+        for i, (name, stock) in enumerate(stocks.items())
+    }
+    taught = lesson("If the stock of {name} is below 10, set it to {count} and Batch to 5", site)
+
+    def restock(page, name, count):
+        page.get_by_role("link", name=name).click()
+        page.get_by_label("Stock").fill(count)
+        page.get_by_label("Batch").fill("5")
+        page.get_by_role("button").click()
+
+    show(taught, scripted(restock), name="Paper", count="8")
+    assert len(learn(taught).admitted) == 1
+    assert taught.replay(name="Toner", count="70").status == "success"
+    assert taught.site.writes == [("save", {"stock": "70", "batch": "5"})]
+    assert (taught.replay(name="Desk", count="2").status, taught.site.writes) == ("failed", [])
 
 
 def test_text_is_compared_where_the_task_gives_no_parameters(library, page, serve):
@@ -214,3 +241,13 @@ def test_a_stored_skill_that_ignores_its_condition_stops_and_is_replaced(lesson)
     [new] = learn(taught).admitted
     assert new.id == taught.stored.id
     assert [outcome(taught, name) for name in ("Desk", "Toner")] == [HELD, STOPPED]
+
+
+@pytest.mark.parametrize("field", ["requires", "when"])
+def test_a_script_is_not_exported_without_the_comparison(field):
+    under = Condition(value="{compared}", compare="<", to=["500"])
+    read = SkillStep(kind="read", target=Target(role="text", label="Total"), output="compared")
+    press = SkillStep(kind="click", target=Target(role="button", name="Release"), **{field: under})
+    skill = Skill(kind="composite", origin="https://erp.test", task="Release", steps=[read, press])
+    with pytest.raises(script.Unscriptable):
+        script.write("release", skill)

@@ -170,6 +170,8 @@ def test_a_threshold_that_was_typed_does_not_excuse_rows_that_the_agent_chose():
 def test_directions_count_and_must_agree_with_the_text():
     step = "If its amount is under 500, click Approve"
     assert stated_condition(["Review {c}", step], PARAMETERS).test.bounds == ("500",)
+    both = stated_condition(["Review {c}", step, "Otherwise, click Reject"], PARAMETERS).test
+    assert "Reject" in both.if_false
     assert stated_condition(["Approve {c} if its amount is under 9", step], PARAMETERS).test is None
 
 
