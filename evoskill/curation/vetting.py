@@ -4,7 +4,7 @@ import re
 
 from evoskill.errors import InputError
 from evoskill.learning.candidate import Candidate
-from evoskill.learning.gate.rules import check_rules
+from evoskill.learning.gate.rules import FILE_RULES, check_rules
 from evoskill.model import template, wording
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.skill import Skill, SkillStep
@@ -23,7 +23,7 @@ def vet(skill: Skill, trusted: Skill | None = None) -> Skill:
             step = step.but(risk=highest([step.risk, _least_risk(step, skill, known)]))
         steps.append(step)
     skill = skill.but(steps=steps)
-    if broken_rule := check_rules(Candidate(skill)):
+    if broken_rule := check_rules(Candidate(skill), FILE_RULES):
         raise InputError(broken_rule)
     return skill
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.errors import Unlearnable
 from evoskill.model import conditions, template, wording
 from evoskill.model.comparison import as_quantity, unit_of
@@ -43,7 +44,8 @@ def first_commit(run: Run) -> int | None:
         searches = step.target and wording.SEARCH.search(step.target.name)
         return bool(step.sent) and not (searches or step.screen.is_login)
 
-    return next((step.index for step in run.steps if commits(step)), None)
+    steps = with_roles(run, run.task.to_task().values).steps
+    return next((step.index for step in steps if commits(step)), None)
 
 
 def compared_value(

@@ -1,6 +1,6 @@
 """The static rules, which every candidate must meet, whoever proposed it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate import grounding, lint, migration_checks
@@ -19,7 +19,10 @@ RULES: tuple[Rule, ...] = (
     migration_checks.lost_check,
 )
 
+FILE_RULES = tuple(rule for rule in RULES if rule is not lint.ignored_condition)
+"""Those that a file must meet to be opened. One that an earlier release wrote always opens."""
 
-def check_rules(candidate: Candidate) -> str | None:
+
+def check_rules(candidate: Candidate, rules: Sequence[Rule] = RULES) -> str | None:
     """How the candidate breaks the first rule that it breaks."""
-    return next(filter(None, (rule(candidate) for rule in RULES)), None)
+    return next(filter(None, (rule(candidate) for rule in rules)), None)
