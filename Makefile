@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without cached bytecode, each process that a test or a job starts compiles every package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo check test lint docs browser
+.PHONY: demo check fuzz test lint docs browser
 
 # Options go in ARGS, as in `make demo ARGS=--headed`.
 demo: .venv/.has-demo browser
@@ -17,6 +17,10 @@ test: .venv/.has-dev browser
 	@for setup in scripts/setup-tests-*.sh; do PYTHON=$(BIN)/python sh $$setup || exit 1; done
 	@$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# The request decoders, on far more inputs than the suite gives them.
+fuzz: .venv/.has-dev
+	FUZZ_EXAMPLES=50000 $(BIN)/pytest -n 2 tests/model/requests/test_fuzz.py $(ARGS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
