@@ -52,7 +52,7 @@ def generalise_with(draft: Draft, other: Draft) -> Draft:
         steps=steps,
         task=merger.agreed(skill.task, other.skill.task) or skill.task,
         postcondition=merger.scene(skill.postcondition, other.skill.postcondition),
-        notices=_notices(skill.notices, other.skill.notices),
+        notices=merger.notices(skill.notices, other.skill.notices),
         background=sorted({*skill.background, *other.skill.background}),
         incidental=sorted({*skill.incidental, *other.skill.incidental, *merger.incidental}),
     )
@@ -160,6 +160,16 @@ class _Merger:
             elif same_slots and (common := common_template(a, same_slots[0])):
                 kept.append(common)
         return kept
+
+    def notices(self, ours: list[str] | None, theirs: list[str] | None) -> list[str] | None:
+        """Those of either run, with a wildcard where two differ only in the record's own text."""
+        if ours is None:
+            return None
+        own, other = (
+            [next(iter(self._common([text], rest)), text) for text in texts]
+            for texts, rest in ((ours, theirs or []), (theirs or [], ours))
+        )
+        return list(dict.fromkeys([*own, *other]))
 
     def _common_fields(self, ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
         agreed = {k: self.agreed(v, theirs[k]) for k, v in ours.items() if k in theirs}
@@ -324,10 +334,6 @@ class _Merger:
             errors=sorted({*a.errors, *b.errors}),
             complaint=a.complaint or b.complaint,
         )
-
-
-def _notices(ours: list[str] | None, theirs: list[str] | None) -> list[str] | None:
-    return None if ours is None else list(dict.fromkeys([*ours, *(theirs or [])]))
 
 
 def _choices(skill: Skill) -> dict[str, str]:

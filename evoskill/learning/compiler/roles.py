@@ -16,7 +16,7 @@ from evoskill.model.requests.reply import Reply
 from evoskill.model.template import Values
 from evoskill.model.text import mentions, words
 from evoskill.model.trajectory import Read, Run, Step
-from evoskill.model.urls import origin_of, path_pattern, query_of
+from evoskill.model.urls import origin_of, path_of, path_pattern, query_of
 from evoskill.model.write import Write
 from evoskill.runtime.writes.roles import is_named_as_change
 
@@ -145,7 +145,8 @@ def _navigates(step: Step, task: _Task) -> bool:
     if target.landmark == "navigation" or target.role == "tab":
         return True
     is_order = task.names(step) and not task.looks and not wording.LOOK.search(label)
-    moved = step.effect.navigated or (step.effect.appeared and not label)
+    here, there = ((path_of(u), query_of(u)) for u in (step.screen.url, step.effect.navigated))
+    moved = (step.effect.navigated and there != here) or (step.effect.appeared and not label)
     return target.role in _LEADING_ON and bool(moved) and not is_order
 
 

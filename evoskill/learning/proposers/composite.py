@@ -183,7 +183,10 @@ def _narrow_postcondition(context: SandboxContext, draft: Draft, passed: Run) ->
         return draft
     both = _generalised(context, draft, passed).skill
     skill = draft.skill.but(
-        postcondition=both.postcondition, visible_proof=both.visible_proof, otherwise=both.otherwise
+        postcondition=both.postcondition,
+        visible_proof=both.visible_proof,
+        notices=both.notices,
+        otherwise=both.otherwise,
     )
     return replace(draft, skill=skill)
 

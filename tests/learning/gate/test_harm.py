@@ -50,7 +50,9 @@ def test_a_submit_with_other_values_does_not_pass_for_an_autosave():
     spec = WriteSpec(method="POST", path="/save", fields={"name": "{name}"})
     skill = Skill(kind="composite", origin="", task="", steps=[], incidental=[write.signature])
     assert Allowance(skill, {"name": "Ada"}).objection(write) is None
-    assert "expected name" in Allowance(skill, {"name": "Ada"}, unused=[spec]).objection(write)
+    allowance = Allowance(skill, {"name": "Ada"})
+    with allowance.expecting([spec]):
+        assert "expected name" in allowance.objection(write)
 
 
 def test_a_sandbox_may_not_reach_the_api_that_live_runs_wrote_to():
