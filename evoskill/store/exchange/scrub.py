@@ -7,15 +7,18 @@ for whoever shares the file.
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from evoskill.model import template, wording
 from evoskill.model.credentials import tokens_in
 from evoskill.model.redaction import MARKER
+from evoskill.model.requests.names import says_change
+from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Target
 from evoskill.model.text import CJK, quote, whole, words
-from evoskill.model.write import names_secret
+from evoskill.model.write import WriteSpec, names_secret
 from evoskill.store.exchange.hosts import PLACEHOLDER, HostPlaceholders
 from evoskill.store.exchange.walk import Place, field_of, rewrite, texts
 
@@ -38,15 +41,23 @@ _SENSITIVE = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _PATTER
 # Fields that hold our own terms, and no text from a page.
 _STRUCTURAL_FIELDS = (
     "kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause", "method",
-    "calls", "each", "output", "fingerprint", "origin", "separator",
+    "calls", "each", "output", "fingerprint", "origin", "separator", "encodings", "download_type",
 )  # fmt: skip
 # Fields that are no templates, so that a sensitive text is dropped whole.
 _LITERAL_FIELDS = (
     "column", "frame", "test_id", "dom_id", "field", "look", "neighbours", "rivals", "shape",
-    "choices", "pattern", "keys", "verdicts", "background", "incidental", "proposer",
+    "choices", "pattern", "verdicts", "proposer",
 )  # fmt: skip
+# Fields that hold paths into a reply, and those that hold kinds of request, which end in a hash.
+_PATH_FIELDS, _KIND_FIELDS = ("keys", "counts", "binds"), ("background", "incidental")
 # Fields in which even a short example is replaced, since they are only hints.
-_HINT_FIELDS = ("neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id")
+_HINT_FIELDS = (
+    "neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id", "untraced",
+)  # fmt: skip
+# What names a persisted query or a server's action. It is the same for every user.
+_OPERATION_HASH = re.compile(r"(?<!\S)(#[\w+/=-]+|[0-9a-f]{16,}|[A-Za-z0-9]{32,})(?![^\s,])")
+_CAPITALISED = re.compile(r"(?<![\w{])[^\W\d_]{2,}(?:[ -][^\W\d_]{2,})*")
+_BEFORE_NAME = r"\b(?:by|to|for|from|with|of) "
 _ENTERING_KINDS = ("fill", "select", "upload", "navigate")
 _RECORD_ROLES = ("link", "option", "menuitem", "treeitem", "clickable")
 _SHORT_EXAMPLE = 4  # characters
@@ -74,10 +85,23 @@ def _where(place: Place) -> str:
     return f"step {int(place[1]) + 1}" if place[0] == "steps" else str(place[0])
 
 
-def _sensitive_parts(text: str) -> dict[str, str]:
-    """Each sensitive part of a text, with its kind."""
+def _sensitive_parts(text: str, *, dotted: bool = False) -> dict[str, str]:
+    """Each sensitive part of a text, with its kind. A `dotted` name only looks like a host."""
     parts = {found[0]: str(found.lastgroup) for found in _SENSITIVE.finditer(text)}
+    parts = {part: kind for part, kind in parts.items() if not (dotted and kind == "host")}
     return parts | dict.fromkeys(tokens_in(text), "token")
+
+
+def _proper_names(text: str, labels: set[str]) -> list[str]:
+    """The runs of capitalised words, such as "Grace Hopper", unlike "Changes Saved"."""
+
+    def is_name(word: str) -> bool:
+        is_ours = word.casefold() in labels or word.endswith("ed") or says_change(word)
+        return word.istitle() and not is_ours
+
+    phrases = (phrase.split() for phrase in _CAPITALISED.findall(text))
+    runs = ([*run] for phrase in phrases for named, run in groupby(phrase, is_name) if named)
+    return [" ".join(run) for run in runs if len(run) > 1]
 
 
 def _entered_texts(step: SkillStep) -> list[str]:
@@ -125,12 +149,14 @@ class _Scrubber:
         bare = skill.but(source_run="", steps=steps, trigger=trigger, parameters=[])
         bare = rewrite(bare, self._without_hosts, self.placeholders.hide)
         self._parameterise_entries(bare)
+        bare = bare.but(steps=[self._with_clean_names(s, at) for at, s in enumerate(bare.steps)])
         clean = rewrite(bare, self._clean, self._clean_key)
         clean = clean.but(
+            steps=[s.but(writes=[w.carrying(w.fields) for w in s.writes]) for s in clean.steps],
             parameters=[
                 *map(self._masked_parameter, skill.parameters),
                 *self.new_parameters.values(),
-            ]
+            ],
         )
         report = [f"{what} ({', '.join(at)})" if at else what for what, at in self.removed.items()]
         return Scrubbed(clean, report, _fixed_values(clean))
@@ -203,14 +229,73 @@ class _Scrubber:
             self._note_removal(_NOUNS["secret"], _where(place))
             return None
         slots = self._slots(name)
+        if name in _PATH_FIELDS:
+            return text if self._is_plain_path(text, place) else None
+        if name in _KIND_FIELDS:
+            request = text.rpartition(" ")[0]
+            return text if self._in_template(request, place, slots) == request else None
+        if name == "operation":
+            pieces = enumerate(_OPERATION_HASH.split(text))
+            return "".join(
+                piece if at % 2 else self._in_template(piece, place, slots, dotted=True)
+                for at, piece in pieces
+            )
+        if name == "notices":
+            return self._clean_notice(text, place, slots)
         if name in _LITERAL_FIELDS:
             if self._replace(text, place, slots) == template.literal(text):
                 return text
             return "removed" if name == "column" else None
+        return self._in_template(text, place, slots)
+
+    def _in_template(
+        self, text: str, place: Place, slots: dict[str, str], *, dotted: bool = False
+    ) -> str:
         return "".join(
-            self._replace(part, place, slots) if isinstance(part, str) else template.slot(*part)
+            self._replace(part, place, slots, dotted=dotted)
+            if isinstance(part, str)
+            else template.slot(*part)
             for part in template.parse(text)
         )
+
+    def _clean_notice(self, text: str, place: Place, slots: dict[str, str]) -> str | None:
+        """A notice is dropped where a wildcard could make a refusal look familiar."""
+        clean = self._in_template(text, place, slots)
+        targets = (step.target.name for step in self.skill.steps if step.target)
+        for name in _proper_names(clean, set(words(" ".join([self.skill.task, *targets])))):
+            self._note_removal("names in what the page said", _where(place))
+            clean = re.sub(f"({_BEFORE_NAME}){re.escape(name)}", rf"\1{template.ANYTHING}", clean)
+            if name in clean:
+                return None
+        return clean if clean == text or words(template.show(clean)) else None
+
+    def _with_clean_names(self, step: SkillStep, index: int) -> SkillStep:
+        """The step without private text in the names of its requests' and replies' fields."""
+        place = ("steps", index)
+        return step.but(writes=[self._write_with_clean_names(w, place) for w in step.writes])
+
+    def _write_with_clean_names(self, write: WriteSpec, place: Place) -> WriteSpec:
+        slots, names = self._slots("fields"), {}
+        for name in write.fields:
+            text = name if template.has_slots(name) else template.literal(name)
+            clean = self._in_template(text, place, slots, dotted=True)
+            names[name] = name if clean == text else clean
+        return write.but(
+            fields={names[name]: text for name, text in write.fields.items()},
+            encodings={names[name]: how for name, how in write.encodings.items() if name in names},
+            reply=write.reply and self._reply_with_plain_paths(write.reply, place),
+        )
+
+    def _reply_with_plain_paths(self, reply: ReplyShape, place: Place) -> ReplyShape:
+        def plain(texts: dict[str, str]) -> dict[str, str]:
+            return {path: text for path, text in texts.items() if self._is_plain_path(path, place)}
+
+        return reply.but(verdicts=plain(reply.verdicts), echoes=plain(reply.echoes))
+
+    def _is_plain_path(self, path: str, place: Place) -> bool:
+        """A path with private text in it is one record's, and no reply for another has it."""
+        clean = self._replace(path, place, self._slots("keys"), dotted=True)
+        return clean == template.literal(path)
 
     def _slots(self, name: str) -> dict[str, str]:
         """By value, the parameter that replaces it in the field `name`.
@@ -229,9 +314,12 @@ class _Scrubber:
             value: parameter.name for value, parameter in self.new_parameters.items()
         }
 
-    def _replace(self, text: str, place: Place, slots: dict[str, str]) -> str:
+    def _replace(
+        self, text: str, place: Place, slots: dict[str, str], *, dotted: bool = False
+    ) -> str:
         """The text as a template: `slots` become parameters, other sensitive parts wildcards."""
-        found = _sensitive_parts(text) | {m[0]: "secret" for m in MARKER.finditer(text)}
+        found = _sensitive_parts(text, dotted=dotted)
+        found |= {marker[0]: "secret" for marker in MARKER.finditer(text)}
         forms = sorted({*slots, *found}, key=len, reverse=True)
         if not forms:
             return template.literal(text)
@@ -251,10 +339,9 @@ class _Scrubber:
         return "".join(pieces) + template.literal(text[end:])
 
     def _clean_key(self, key: str) -> str:
-        for value, kind in _sensitive_parts(key).items():
-            if kind != "host":  # the name of a nested field looks like one
-                self._note_removal(_NOUNS[kind], "the name of a field")
-                key = key.replace(value, "removed")
+        for value, kind in _sensitive_parts(key, dotted=True).items():
+            self._note_removal(_NOUNS[kind], "the name of a field")
+            key = key.replace(value, "removed")
         return key
 
     def _masked_parameter(self, parameter: Parameter) -> Parameter:
@@ -285,4 +372,5 @@ def _fixed_values(skill: Skill) -> list[str]:
         of_record = "row" in place[:-2] and place[-1] == "text"
         if (entered or of_record or field_of(place) == "shows") and not template.has_slots(text):
             kept.append(f"{quote(template.show(text))} ({_where(place)})")
-    return kept
+    notices = (text for text in skill.notices or [] if words(template.show(template.forget(text))))
+    return kept + [f"{quote(template.show(text), 300)} (notices)" for text in notices]

@@ -7,13 +7,13 @@ from evoskill.model.skill import Skill
 
 Place = tuple[str | int, ...]
 """Field names, list indexes and keys, as in ("steps", 0, "target", "name")."""
-_MAPS = ("fields", "query", "holds", "verdicts")
+_MAPS = ("fields", "query", "holds", "verdicts", "encodings", "echoes", "binds")
 
 
 def field_of(place: Place) -> str:
     """The name of the field, also for an item of a list or a value of a map."""
     names = [part for part in place if isinstance(part, str)]
-    return names[-2] if len(names) > 1 and names[-2] in _MAPS else names[-1]
+    return next((name for name in names if name in _MAPS), names[-1])
 
 
 def texts(skill: Skill) -> Iterator[tuple[Place, str]]:
