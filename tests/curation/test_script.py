@@ -1,8 +1,13 @@
 """Exported scripts, run by a Python that cannot import evoskill, and judged by the server."""
 
 import json
+import re
 import subprocess
 import sys
+from base64 import b64encode
+from hashlib import sha1
+from socketserver import BaseRequestHandler, TCPServer
+from threading import Thread
 
 import pytest
 
@@ -11,8 +16,10 @@ from evoskill.curation.export.files import export
 from evoskill.model.screen import Cell
 from evoskill.model.skill import Condition, Parameter
 from evoskill.model.target import Target
+from evoskill.model.write import WriteSpec
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.launch import installed_browser
+from tests.curation import tickets
 from tests.curation.samples import click, fill, supplier
 
 ODD = 'O\'Neil "Jr" {x} (a/b) >> 张'
@@ -92,6 +99,139 @@ def test_a_learned_skill_runs_as_a_script(lesson, tmp_path):
     assert "after a write was accepted" in said["reason"]
 
 
+def export_script(taught, tmp_path):
+    (exported,) = export(taught.library._store, [], "playwright")
+    (tmp_path / "skill.py").write_text(*exported.files.values(), "utf-8")
+
+
+def test_a_script_tells_commits_from_lookups_at_one_address(lesson, tmp_path):
+    taught = lesson(tickets.TASK, tickets.PAGE)
+    site = taught.site
+    site.on_post = tickets.answering(site)
+    export_script(taught.teach(tickets.add_ticket, **tickets.EXAMPLE), tmp_path)
+    args = ["--title", "No heat", "--priority", "Urgent", "--due", "2032-01-02", "--remark", "Hall"]
+
+    status, said = run(site, *args)
+    assert status == 0, said
+    (_, made), (_, assigned) = site.writes
+    assert (json.loads(made)["priority_id"], assigned["ticket_id"] > 7000) == (13, True)
+
+    for right, wrong, ending in (
+        ("+$('#p').value", "12", (1, 0, "expected params.args.0>priority_id")),
+        ("made.result.id", "6999", (3, 1, "expected params.args.0.ticket_id")),
+        ("'Saved.';", "'Saved.'; $('h1').insertAdjacentHTML('afterend', '<p role=alert>On hold')",
+         (3, 2, "On hold")),
+    ):  # fmt: skip
+        site.pages["/"] = tickets.PAGE.replace(right, wrong)
+        status, said = run(site, *args)
+        assert (status, len(site.writes)) == ending[:2] and ending[2] in said["reason"], said
+
+    # The first write stands, so the refusal of the second does not invite another run.
+    site.pages["/"] = tickets.PAGE
+    site.on_post = tickets.answering(site, assign={"error": {"code": 7, "message": "No team"}})
+    assert run(site, *args)[0] == 3
+
+
+def test_a_form_carries_the_code_of_its_choice_in_its_own_charset(lesson, tmp_path):
+    html = """<h1>New part</h1><form method=post action=/parts accept-charset=windows-1252>
+    <label>Name <input name=name></label>
+    <label><input type=radio name=size value=s1> Small</label>
+    <label><input type=radio name=size value=s2> Large</label><button>Save</button></form>"""
+
+    def add(page, name, size):
+        page.get_by_label("Name").fill(name)
+        page.get_by_label(size).check()
+        page.get_by_role("button").click()
+
+    taught = lesson("Add {name} in {size}", {"/": html, "/done": "<h1>Parts</h1><p>It was added."})
+    site = taught.site
+    site.on_post = lambda path, data: site.writes.append(data) or (302, {"Location": "/done"}, "")
+    export_script(taught.teach(add, name="Bolt", size="Small"), tmp_path)
+    args = ["--name", "Écrou", "--size", "Large"]
+    status, said = run(site, *args)
+    assert (status, [data["size"] for data in site.writes]) == (0, ["s2"]), said
+
+    site.pages["/done"] = "<h1>Parts</h1><p>It awaits a second signature."
+    assert run(site, *args)[0] == 3
+    site.pages["/"] = html.replace("<form", "<form onformdata=\"event.formData.set('size', 's1')\"")
+    assert (run(site, *args)[0], site.writes) == (1, [])
+
+
+def test_a_link_that_writes_leaves_only_for_its_own_record(lesson, tmp_path):
+    def page(number):
+        row = "<tr><td>{0}<td><a href='/archive?name={1}'>Archive</a>".format
+        rows = row("Ada Park", "Ada Park") + row("Bo Lind", number)
+        return f"<h1>People</h1><table><tr><th>Name<th>Do</tr>{rows}</table>"
+
+    done = "<h1>Done</h1><p role=status>It is archived."
+    taught = lesson("Archive {name}", {"/": page("Bo Lind"), "/archive": done})
+    taught.teach(
+        lambda p, name: p.locator("tr", has_text=name).get_by_role("link").click(), name="Ada Park"
+    )
+    export_script(taught, tmp_path)
+    site = taught.site
+    status, said = run(site, "--name", "Bo Lind")
+    assert (status, site.requests.count("GET /archive?name=Bo%20Lind")) == (0, 1), said
+    site.pages["/"] = page("Cy Ray")
+    assert run(site, "--name", "Bo Lind")[0] == 1
+    assert not [request for request in site.requests if "archive" in request]
+
+
+@pytest.mark.parametrize(
+    ("page", "step", "ending"),
+    [
+        (
+            "<label>Sum <input oninput=\"this.value = this.value.replace(',', '')\"></label>",
+            fill("Sum", "1,24").but(masked=True),
+            (1, "did not take its value"),
+        ),
+        (
+            "<a href=/file download=report.pdf>Get</a>",
+            click("Get", "link", downloads=True, download_type="pdf"),
+            (1, "is html, and not pdf"),
+        ),
+        ("<a href=/gone>Get</a>", click("Get", "link"), (3, "the status 404")),
+        (
+            """<button onclick="ws.send(JSON.stringify({action: 'drop'}))">Get</button>
+            <script>const ws = new WebSocket('ws://127.0.0.1:PORT/')</script>""",
+            click("Get"),
+            (3, "a frame to / (drop) was held back"),
+        ),
+    ],
+    ids=["decimal comma", "error page as a file", "error status", "frame"],
+)
+def test_what_only_looks_done_is_no_success(serve, socket_port, tmp_path, page, step, ending):
+    page = page.replace("PORT", str(socket_port))
+    site = serve({"/": f"<h1>New supplier</h1>{page}", "/file": "<p>Log in first"})
+    step = step.but(scene=step.scene.but(path=None))
+    skill = supplier(steps=[step], parameters=[], visible_proof=True, holds_frames=True)
+    (tmp_path / "skill.py").write_text(script.write("x", skill), "utf-8")
+    status, said = run(site)
+    assert status == ending[0] and ending[1] in said["reason"], said
+
+
+@pytest.fixture
+def socket_port():
+    """Of a WebSocket server that must be sent no text."""
+    received = []
+
+    class Handler(BaseRequestHandler):
+        def handle(self):
+            key = re.search(rb"(?i)Sec-WebSocket-Key: (\S+)", self.request.recv(4096))[1]
+            accept = b64encode(sha1(key + b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11").digest())
+            self.request.sendall(
+                b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                b"Sec-WebSocket-Accept: %s\r\n\r\n" % accept
+            )
+            received.append(self.request.recv(1))
+
+    with TCPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server.server_address[1]
+        server.shutdown()
+    assert b"\x81" not in received  # how a frame of text begins
+
+
 def test_a_name_is_never_read_as_the_scripts_encoding():
     assert compile(script.write("add-coding", supplier()).encode(), "skill.py", "exec").co_names
 
@@ -127,10 +267,21 @@ def test_branches_loops_and_spellings(serve, tmp_path):
         (click("A", target=Target(role="button", look="drawn x")), "neither a name nor an id"),
         (click("A", target=Target(role="button", name="A", must=["section"])), "by its section"),
         (click("A", target=Target(role="link", row=[Cell(column="h3", text="{name}")])), "card"),
+        (click("A", writes=[WriteSpec(method="SOCKET", path="/live")]), "WebSocket frame"),
+        (click("A", when=Condition(refused=True)), "may be refused"),
     ],
 )
 def test_what_a_script_cannot_do_faithfully_is_refused(step, said):
     with pytest.raises(script.Unscriptable, match=said):
+        script.write("x", supplier(extra=[step]))
+
+
+def test_a_condition_with_a_field_that_scripts_do_not_know_is_refused():
+    class Wider(Condition):
+        novelty: str = ""
+
+    step = click("A", when=Wider(says="Open", novelty="3"))
+    with pytest.raises(script.Unscriptable, match="a condition's novelty"):
         script.write("x", supplier(extra=[step]))
 
 

@@ -55,7 +55,6 @@ class Source:
     def __init__(self, names: dict[str, str]) -> None:
         self.names = names
         """By slot, the expression for its value."""
-        self.spells = False
 
     def _part(self, part: str | template.Slot) -> str:
         if isinstance(part, str):
@@ -64,7 +63,6 @@ class Source:
             return _WILDCARDS[part.name]
         if part.name not in self.names or part.spelling not in (*SPELLINGS, "url"):
             raise Unscriptable(f"a script has no single value for {template.slot(*part)}")
-        self.spells |= bool(part.spelling)
         value = self.names[part.name]
         return call("spelled", value, literal(part.spelling)) if part.spelling else value
 

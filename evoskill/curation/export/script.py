@@ -1,8 +1,8 @@
 """A composite skill as a Playwright script that needs nothing of evoskill."""
 
-import inspect
 from itertools import groupby
 
+from evoskill.curation.export import embedding
 from evoskill.curation.export.locators import (
     Source,
     Unscriptable,
@@ -12,28 +12,38 @@ from evoskill.curation.export.locators import (
     literal,
 )
 from evoskill.curation.export.rendering import one_line, render, source
-from evoskill.model import spelling, template
+from evoskill.model import template
+from evoskill.model.base import Data
+from evoskill.model.requests.call import FRAME
 from evoskill.model.risk import Risk
 from evoskill.model.skill import ITEM, Condition, Skill, SkillStep
 from evoskill.model.target import Scene
 from evoskill.model.urls import desktop_app
-from evoskill.model.write import WriteSpec
+from evoskill.model.write import PRESS, WriteSpec
+from evoskill.runtime.writes.allowance import choice_of
 
 __all__ = ["Unscriptable", "options", "write"]
 
 _UNDERSTOOD = {
     "kind", "target", "value", "checked", "button", "count", "modifiers", "masked", "read_back",
     "scene", "hover", "seek", "optional", "login", "changes", "dialogs", "writes", "downloads",
-    "risk", "when", "each", "output", "pattern", "choices",
+    "risk", "when", "each", "output", "pattern", "choices", "download_type",
+}  # fmt: skip
+_UNDERSTOOD_OF_CONDITION = {"says", "value", "equals", "negated"}
+_UNDERSTOOD_OF_WRITE = {
+    "method", "path", "operation", "fields", "encodings", "untraced", "partial", "reply", "binds",
+    "reread",
 }  # fmt: skip
 _REFUSALS = {
     "tab": "it works in another tab",
     "origin": "it works on more than one origin",
     "tentative": "it tries a write that may be refused",
+    "refused": "it tries a write that may be refused",
     "calls": "it calls another skill",
 }
 _UNAIMED = {"back": "page.go_back()", "reload": "page.reload()", "wait": "run.settle()"}
 _INDENT = "    "
+_ROLLBACK = 2.5  # seconds in which a page may take back what it drew before the server answered
 
 
 def _identifiers(skill: Skill) -> dict[str, str]:
@@ -60,49 +70,93 @@ def write(name: str, skill: Skill) -> str:
     if desktop_app(skill.origin):
         raise Unscriptable("it works in a desktop application, which Playwright cannot drive")
     names, lists = _identifiers(skill), {p.name for p in skill.parameters if p.separator}
-    fixed = {p.name: literal(p.example) for p in skill.parameters if p.pinned}
-    code = Source({k: v for k, v in names.items() if k not in lists} | fixed)
-    body = _Body(code, names).lines(skill)
-    saves = [w for step in skill.steps if not step.searches for w in step.writes] or skill.writes
-    proved = skill.visible_proof or any(w.reply and w.reply.is_proof for w in saves[-1:])
-    given = [p for p in skill.parameters if not p.pinned]
+    fixed = {p.name: p.example for p in skill.parameters if p.pinned}
+    code = Source(
+        {k: v for k, v in names.items() if k not in lists}
+        | {slot: literal(example) for slot, example in fixed.items()}
+    )
     return render(
         "script.py.j2",
         name=one_line(name),
-        task=one_line(
-            template.show(skill.task, {p.name: p.example for p in skill.parameters if p.pinned})
-        ),
+        task=one_line(template.show(skill.task, fixed)),
         risk=skill.risk,
         arguments=["run", "page", *names.values()],
-        body=body,
-        values=[literal(names[p.name]) for p in given if not p.secret and not p.separator],
-        lists=[literal(names[p.name]) for p in given if p.separator and not p.secret],
-        secrets=[literal(names[p.name]) for p in given if p.secret],
+        body=_Body(code, names, skill).lines(),
         options=options(skill),
-        background=listed(_background(code, skill)) or "[]",
         irreversible=skill.risk is Risk.IRREVERSIBLE,
-        proved=proved,
+        settings=_settings(skill, names, fixed),
         helpers=source("helpers.py.txt"),
-        spelling=_spelling() if code.spells else "",
+        modules={path: embedding.as_literal(text) for path, text in embedding.modules().items()},
     )
 
 
-def _spelling() -> str:
-    """The very code that the skill would spell its values with."""
-    return inspect.getsource(spelling).partition("\n\n")[2].partition("\n\ndef spellings")[0]
+def _settings(skill: Skill, names: dict[str, str], fixed: dict[str, str]) -> dict[str, str]:
+    """Python for each argument of the script's `launch`. An empty one is left out."""
+    given = [p for p in skill.parameters if not p.pinned]
+    settings = {
+        "values": [names[p.name] for p in given if not p.secret and not p.separator],
+        "lists": [names[p.name] for p in given if p.separator and not p.secret],
+        "secrets": [names[p.name] for p in given if p.secret],
+        "slots": {own: slot for slot, own in names.items() if own != slot},
+        "fixed": fixed,
+        "irreversible": skill.risk is Risk.IRREVERSIBLE,
+        "lookups": skill.background,
+        "incidental": skill.incidental,
+        "kinds": [_kind_of(write) for write in skill.writes],
+        "holds_frames": skill.holds_frames,
+        "proved": skill.visible_proof or _reply_proves(skill),
+        "says": skill.postcondition.says,
+    }
+    notices = {} if skill.notices is None else {"notices": _python(skill.notices)}
+    return {name: _python(value) for name, value in settings.items() if value} | notices
 
 
-def _background(code: Source, skill: Skill) -> list[str]:
-    requests = []
-    for signature in (*skill.background, *skill.incidental):
-        method, _, path = signature.rpartition(" ")[0].partition(" ")
-        loose = template.forget(path)
-        if any((w.method, template.forget(w.path)) == (method, loose) for w in skill.writes):
-            raise Unscriptable(
-                f"its write to {template.show(path)} is told from others by its shape"
-            )
-        requests.append(f"({literal(method)}, {code.exact(loose.rstrip('/'))})")
-    return list(dict.fromkeys(requests))
+def _kind_of(write: WriteSpec) -> WriteSpec:
+    """Only what tells this kind of write from a lookup, whatever its values."""
+    fields = write.fields if write.method == "GET" else write.selectors
+    return WriteSpec(method=write.method, path=write.path, operation=write.operation, fields=fields)
+
+
+def _last_commits(skill: Skill) -> list[WriteSpec]:
+    """Those of the last step that saves. A search that follows says nothing about the save."""
+    writing = [step for step in skill.steps if step.writes and not step.login]
+    saving = [step for step in writing if not step.searches] or writing
+    return saving[-1].writes if saving else []
+
+
+def _reply_proves(skill: Skill) -> bool:
+    commits = _last_commits(skill)
+    return bool(commits) and all(write.reply and write.reply.is_proof for write in commits)
+
+
+def _rollback_seconds(skill: Skill) -> float:
+    """For how long the page may show what the server has not stored."""
+    commits = _last_commits(skill)
+    if commits and commits[-1].reread:
+        return 2 * commits[-1].reread + 1
+    return _ROLLBACK if commits and skill.visible_proof and not _reply_proves(skill) else 0
+
+
+def _given(record: Data) -> list[str]:
+    """The names of its fields that are not at their defaults."""
+    return list(record.model_dump(exclude_defaults=True))
+
+
+def _refuse_unknown(record: Data, understood: set[str], what: str) -> None:
+    for name in sorted(set(_given(record)) - understood):
+        raise Unscriptable(_REFUSALS.get(name, f"a script has nothing for {what}'s {name}"))
+
+
+def _python(value: object) -> str:
+    """An expression for plain data, or for a record that the script has the class of."""
+    if isinstance(value, Data):
+        fields = {name: _python(getattr(value, name)) for name in _given(value)}
+        return call(type(value).__name__, **fields)
+    if isinstance(value, dict):
+        return listed((f"{literal(k)}: {_python(v)}" for k, v in value.items()), "{}") or "{}"
+    if isinstance(value, list):
+        return listed(map(_python, value)) or "[]"
+    return literal(value) if isinstance(value, str) else repr(value)
 
 
 def _indented(lines: list[str]) -> list[str]:
@@ -110,11 +164,18 @@ def _indented(lines: list[str]) -> list[str]:
 
 
 class _Body:
-    def __init__(self, code: Source, names: dict[str, str]) -> None:
-        self._code, self._names = code, names
+    def __init__(self, code: Source, names: dict[str, str], skill: Skill) -> None:
+        self._code, self._names, self._skill = code, names, skill
+        self._options = {
+            write.fields[name]
+            for write in skill.writes
+            for name, encoding in write.encodings.items()
+            if encoding == "option" and name in write.fields
+        }
         self._scene: Scene | None = None
 
-    def lines(self, skill: Skill) -> list[str]:
+    def lines(self) -> list[str]:
+        skill = self._skill
         lines: list[str] = []
         for each, run in groupby(enumerate(skill.steps, 1), lambda pair: pair[1].each):
             if each:
@@ -128,16 +189,21 @@ class _Body:
             if each:
                 if each not in self._names:
                     raise Unscriptable(f"a script has no list for {template.slot(each)}")
-                inner = [f"for item in {self._names[each]}:", *_indented(inner)]
+                inner = [f"for item in run.each({self._names[each]}):", *_indented(inner)]
                 del self._code.names[ITEM]
             lines += inner
         if skill.postcondition != Scene():
             lines += ["# What success looks like", self._expect(skill.postcondition)]
+            if seconds := _rollback_seconds(skill):
+                lines += [
+                    "# The page may yet take it back",
+                    f"page.wait_for_timeout({seconds * 1000:.0f})",
+                    self._expect(skill.postcondition),
+                ]
         return _indented(lines)
 
     def _test(self, when: Condition) -> str:
-        if when.refused:
-            raise Unscriptable(_REFUSALS["tentative"])
+        _refuse_unknown(when, _UNDERSTOOD_OF_CONDITION, "a condition")
         tests = [call("run.says", self._code.pattern(when.says))] if when.says else []
         if when.value:
             tests.append(f"{self._code.value(when.value)} == {self._code.value(when.equals)}")
@@ -148,8 +214,7 @@ class _Body:
         return call(function, **self._code.scene(scene))
 
     def _step(self, number: int, step: SkillStep) -> list[str]:
-        for name in sorted(step.model_dump(exclude_defaults=True).keys() - _UNDERSTOOD):
-            raise Unscriptable(_REFUSALS.get(name, f"a script has nothing for a step's {name}"))
+        _refuse_unknown(step, _UNDERSTOOD, "a step")
         if step.optional and step.writes:
             raise Unscriptable("one of its writes is optional")
         lines = [f"# {number}. {one_line(step.describe())}"]
@@ -176,10 +241,11 @@ class _Body:
         ]
         flags = {
             "download": "True" * step.downloads,
+            "download_type": step.download_type and literal(step.download_type),
             "change": "True" * (step.changes and not (step.writes or filters)),
         }
         if guards or any(flags.values()):
-            one_each = [f"{guard}," for guard in guards] + [
+            one_each = [line for guard in guards for line in f"{guard},".split("\n")] + [
                 f"{k}={v}," for k, v in flags.items() if v
             ]
             opening = (
@@ -194,23 +260,17 @@ class _Body:
             action = [f"if {' and '.join(here)}:", *_indented(action)]
         elif step.optional:
             raise Unscriptable(f"nothing shows whether to {step.describe()}")
+        self._code.names |= {slot: call("run.key", literal(slot)) for slot in step.server_keys}
         return [*lines, *action, ""]
 
     def _write(self, write: WriteSpec) -> str:
-        code, reply = self._code, write.reply
-        accepted = {}
-        if reply:
-            accepted = {
-                "status": str(reply.status),
-                "location": ""
-                if reply.location is None
-                else code.exact(reply.location.rstrip("/")),
-                "keys": listed(map(literal, reply.keys)),
-                "says": code.mapping({k: template.literal(v) for k, v in reply.verdicts.items()}),
-                "message": reply.message and code.exact(reply.message),
-            }
-        path = code.exact(write.path.rstrip("/"))
-        return call("Write", literal(write.method), path, code.mapping(write.fields), **accepted)
+        """The declaration as it stands in the skill, one field a line."""
+        if write.method in (FRAME, PRESS):
+            kind = "a WebSocket frame" if write.method == FRAME else "a press on the desktop"
+            raise Unscriptable(f"one of its writes is {kind}, whose answer a script cannot judge")
+        _refuse_unknown(write, _UNDERSTOOD_OF_WRITE, "a write")
+        fields = [f"{name}={_python(getattr(write, name))}," for name in _given(write)]
+        return "\n".join(["WriteSpec(", *_indented(fields), ")"])
 
     def _action(self, step: SkillStep) -> str:
         code, found = self._code, ""
@@ -219,6 +279,8 @@ class _Body:
             ways = listed(map(literal, step.seek))
             hidden = "True" * (step.kind == "upload")
             found = call("run.find", f"lambda: {locator}", seek=ways, hidden=hidden)
+            if self._options and (step.kind == "select" or self._is_option(step)):
+                found = call("run.option", found, literal(choice_of(step)))
         if step.kind == "read":
             return self._reading(step, found)
         value = code.value(step.value)
@@ -248,6 +310,12 @@ class _Body:
             case "navigate":
                 raise Unscriptable(_REFUSALS["origin"])
         return _UNAIMED[step.kind]
+
+    def _is_option(self, step: SkillStep) -> bool:
+        """Whether a write may carry the page's own value for what the step presses."""
+        return step.kind in ("click", "check") and bool(
+            step.each or choice_of(step) in self._options
+        )
 
     def _reading(self, step: SkillStep, found: str) -> str:
         self._code.names["output"], outer = "VALUE", self._code.names.get("output")
