@@ -1,6 +1,7 @@
 """Words and figures, as the terminal and the review page both show them."""
 
 import unicodedata
+from collections import Counter
 from datetime import datetime
 
 _COLOURS = {
@@ -33,6 +34,14 @@ def colour_of(word: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(names: Counter[str], limit: int | None = 6) -> str:
+    """Such as "5: order.list ×4, user.get", with the `limit` commonest names. Empty for none."""
+    shown = [f"{name} ×{n}" if n > 1 else name for name, n in names.most_common(limit)]
+    if len(names) > len(shown):
+        shown.append(f"and {count(len(names) - len(shown), 'other name')}")
+    return f"{names.total():,}: {', '.join(shown)}" if names else ""
 
 
 def moment(at: datetime) -> str:

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from evoskill.curation.field_names import is_context
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.skill import StoredSkill
+from evoskill.model.text import is_telling, mentions
 
 if TYPE_CHECKING:
     from evoskill.store.approvals import Queued
@@ -30,6 +32,20 @@ def open_requests(store: "Store") -> list["Queued"]:
 def scope(request: ApprovalRequest) -> str:
     """What a standing approval of it would cover."""
     return f"“{request.subject}” on {request.origin}, for any task and values"
+
+
+def values_and_context(request: ApprovalRequest) -> tuple[dict[str, str], dict[str, str]]:
+    """All of its values, in two parts. Those that the task's text has lead the first."""
+
+    def is_asked(name: str) -> bool:
+        value = request.values[name]
+        return mentions(request.task, value) and (is_telling(value) or not is_context(name))
+
+    # An empty object sets nothing. It is how a call names the fields that it wants back.
+    around = {n: v for n, v in request.values.items() if is_context(n) or v == "{}"}
+    context = {name: value for name, value in around.items() if not is_asked(name)}
+    own = sorted((n for n in request.values if n not in context), key=lambda n: not is_asked(n))
+    return {name: request.values[name] for name in own}, context
 
 
 def headline_and_steps(request: ApprovalRequest) -> tuple[str, str]:

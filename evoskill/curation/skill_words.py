@@ -1,9 +1,7 @@
 """What there is to say about a skill, on a terminal or a page."""
 
-from evoskill.model import template
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Parameter, Skill, StoredSkill
-from evoskill.model.write import WriteSpec
 
 _BASES = {
     "sandbox": "Replayed in a sandbox",
@@ -25,23 +23,6 @@ def _parameter(given: Parameter) -> str:
 def record(stored: StoredSkill) -> str:
     uses = f"{stored.successes} passed and {stored.failures} failed in use"
     return uses if stored.successes or stored.failures else "not used yet"
-
-
-def expected_reply(write: WriteSpec) -> str:
-    if write.reply is None:
-        return ""
-    onward = f" to {template.show(write.reply.location)}" if write.reply.location else ""
-    return f"(expects {write.reply.status}{onward})"
-
-
-def carried(write: WriteSpec) -> str:
-    return ", ".join(f'{name}="{template.show(value)}"' for name, value in write.fields.items())
-
-
-def lets_through(skill: Skill) -> list[str]:
-    """The requests that may be sent while it runs, and that it does not check."""
-    unchecked = (sign.rpartition(" ")[0] for sign in (*skill.background, *skill.incidental))
-    return [template.show(request) for request in dict.fromkeys(unchecked)]
 
 
 def basis(evidence: Evidence) -> str:

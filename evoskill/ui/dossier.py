@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evoskill.curation import changes
+from evoskill.curation import changes, skill_requests
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.skills.transitions import SERVED
@@ -57,6 +57,8 @@ class Dossier:
     """Live runs that it was learned from."""
     held_runs: set[str]
     text: str
+    request_names: dict[str, str]
+    """Those of its lookups and incidental writes, by kind."""
 
     @classmethod
     def of(cls, visit: Visit, stored: StoredSkill) -> "Dossier":
@@ -67,4 +69,5 @@ class Dossier:
         teachers = [run for run in mentioning if stored.name in run.taught][:_TEACHERS]
         ids = dict.fromkeys([source] * (source in held) + [run.id for run in teachers])
         pictures = sightings(stored.skill, [store.runs.get(id_) for id_ in ids], store.runs)
-        return cls(stored, pictures, teachers, held, changes.as_text(stored))
+        names = skill_requests.request_names(store, stored.skill)
+        return cls(stored, pictures, teachers, held, changes.as_text(stored), names)

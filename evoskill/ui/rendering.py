@@ -8,7 +8,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from evoskill.curation import display, requests, run_words, skill_words
+from evoskill.curation import (
+    display,
+    requests,
+    run_requests,
+    run_words,
+    skill_requests,
+    skill_words,
+)
 from evoskill.model import template
 from evoskill.model.text import shorten
 
@@ -34,6 +41,7 @@ def _environment() -> Environment:
     )  # fmt: skip
     environment.globals |= {
         "run_words": run_words, "skill_words": skill_words, "requests": requests,
+        "run_requests": run_requests, "skill_requests": skill_requests,
     }  # fmt: skip
     environment.filters |= {
         "colour": display.colour_of,
@@ -47,6 +55,7 @@ def _environment() -> Environment:
         "sentence": lambda text: text[:1].upper() + text[1:],
         "shorten": shorten,
         "shown": template.show,
+        "tally": display.tally,
     }
     return environment
 

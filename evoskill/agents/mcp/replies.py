@@ -2,6 +2,8 @@
 
 import json
 
+from evoskill.curation import run_requests
+from evoskill.curation.display import count, inert
 from evoskill.learning.report import LearnReport
 from evoskill.model import template
 from evoskill.model.redaction import marker
@@ -11,6 +13,8 @@ from evoskill.model.trajectory import Diagnosis, Run
 from evoskill.runtime.episode import Episode, SkillOffer
 
 _STEPS_AROUND = 6
+_WRITES_SHOWN = 5
+_LINE_LENGTH = 500
 _NEXT = {
     "success": "Call propose_skill to turn it into a skill.",
     "failed": "Call diagnose to see why.",
@@ -49,8 +53,7 @@ def outcome(run: Run, *, has_sandbox: bool) -> str:
     lines = [f"Run {run.id} is over: {run.status}. {run.reason}"]
     if run.served_by:
         lines.append("A skill did the whole task; do not do it again.")
-    if run.writes:
-        lines.append("Writes: " + ", ".join(f"{w} ({w.outcome})" for w in run.writes[-5:]))
+    lines += _requests(run)
     if run.outputs:
         lines.append(f"Outputs: {shorten(json.dumps(run.outputs, ensure_ascii=False), 2000)}")
     if run.status == "unverified" and has_sandbox and not run.served_by:
@@ -58,6 +61,28 @@ def outcome(run: Run, *, has_sandbox: bool) -> str:
     elif not (run.served_by and run.passed):
         lines.append(_NEXT[run.status].format(run=run.id))
     return "\n".join(lines)
+
+
+def _requests(run: Run) -> list[str]:
+    """A write whose outcome is in doubt is never among those that are only counted."""
+    commits = [c for c in run_requests.commits(run) if c.write.outcome != "blocked"]
+    shown = [
+        commit
+        for at, commit in enumerate(commits)
+        if at < _WRITES_SHOWN or commit.write.outcome in ("unknown", "pending")
+    ]
+    said = [_commit(commit) for commit in shown]
+    if len(commits) > len(shown):
+        said.append(f"and {count(len(commits) - len(shown), 'more write')}")
+    looked_up = run_requests.lookups_line(run)
+    lines = [f"Writes: {'; '.join(said)}"] if said else []
+    return lines + ([f"Lookups: {quote(looked_up, _LINE_LENGTH)}"] if looked_up else [])
+
+
+def _commit(commit: run_requests.Commit) -> str:
+    head = f"{commit.write} ({commit.write.outcome}) by {commit.control}"
+    fields = ", ".join(map(str, commit.entered or commit.others))
+    return inert(shorten(f"{head}, with {fields}" if fields else head, _LINE_LENGTH))
 
 
 def listing(skills: list[StoredSkill], total: int) -> str:

@@ -104,7 +104,7 @@ def _ask_to_enable(pending: set[str], library: str | None) -> None:
     with open_store(library) as store:
         newest = {q.request.skill: q.request for q in store.approvals.listing("waiting")}
         for request in (newest[skill] for skill in newest if skill in pending):
-            with prompts.showing_request(request):
+            with prompts.showing_request(store, request):
                 question = "Enable it? [y]es, [n]o to reject it, or Enter to decide later:"
                 answer = prompts.choose(question, ("yes", "no", "later"), default="later")
             if answer in ("yes", "no"):

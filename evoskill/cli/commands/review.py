@@ -22,9 +22,10 @@ from evoskill.cli.io.console import (
     table,
     title,
 )
-from evoskill.cli.io.prompts import request_fields
+from evoskill.cli.io.prompts import print_context, request_fields
 from evoskill.cli.options import JsonOption, LibraryOption, open_store, pass_library_on
 from evoskill.curation.requests import SECTIONS, open_requests, scope, version_asked
+from evoskill.curation.skill_requests import request_names
 from evoskill.errors import InputError, NotFoundError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.text import shorten
@@ -103,6 +104,7 @@ def show_request(
         queued = store.approvals.get(request_id)
         request = queued.request
         stored = version_asked(store, request)
+        names = request_names(store, stored.skill) if stored else {}
     if screenshot:
         if request.screenshot is None:
             raise NotFoundError(f"request {request.id} has no screenshot")
@@ -116,11 +118,12 @@ def show_request(
         return
     title(f"Request {request.id}", queued.state)
     fields([*request_fields(request), ("Asked", moment(queued.at))])
+    print_context(request)
     if request.kind == "action" and queued.state in SECTIONS:
         say()
         say(f"A standing approval covers {scope(request)}.", style="dim")
     if stored:
-        show.print_procedure(stored)
+        show.print_procedure(stored, names)
         if stored.evidence:
             show.print_evidence(stored.evidence)
         if stored.state == "suspect":

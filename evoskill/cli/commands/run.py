@@ -1,5 +1,6 @@
 """`evoskill run`: one task."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -102,7 +103,7 @@ def run(
     with open_library(library, headed=headed, storage_state=storage_state) as opened:
         wrapped = opened.wrap(
             loaded_agent,
-            approve=prompts.approve if interactive else None,
+            approve=partial(prompts.approve, opened._store) if interactive else None,
             help=prompts.give_help if interactive else None,
             shadow=shadow,
         )

@@ -123,7 +123,7 @@ def _demonstrate(library: "Library", task: Task) -> "RunResult":
 
     def approve(request: ApprovalRequest) -> bool:
         """Once the person has begun, every write is theirs: no skill acts in shadow mode."""
-        return begun or prompts.approve(request)
+        return begun or prompts.approve(library._store, request)
 
     person = Person(ask=ask)
     return library.wrap(person, approve=approve, help=person, shadow=True).run(task)

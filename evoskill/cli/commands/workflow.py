@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -189,9 +190,9 @@ def _run_workflow(
     loaded_agent = loading.load_agent(agent, trailing_command(context))
     arguments["secrets"] = read_secrets(workflow._definition.secret_names)
     hooks: dict[str, Any] = {}
-    if prompts.on_terminal():
-        hooks = {"approve": prompts.approve, "help": prompts.give_help}
     with open_library(library, **browser) as opened:
+        if prompts.on_terminal():
+            hooks = {"approve": partial(prompts.approve, opened._store), "help": prompts.give_help}
         wrapped = opened.wrap(loaded_agent, **hooks)
         callables = [loaded_agent] if loaded_agent else list(workflow._functions.values())
         if any(map(is_async, callables)):

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evoskill.cli.io.run_text import screenshot_of
+from evoskill.curation.run_requests import patterns
 from evoskill.curation.run_words import skill_name
+from evoskill.curation.skill_requests import named
 from evoskill.learning.report import LearnReport
 from evoskill.model import template
 from evoskill.model.skill import StoredSkill
@@ -75,6 +77,7 @@ def _step(step: Step, screenshot: Path | None) -> Json:
         "effect": str(step.effect),
         "error": step.error or None,
         "writes": [_write(write) for write in step.sent],
+        "lookups": [_write(w) | {"sign": w.sign or None} for w in step.writes if w.background],
         "screenshot": screenshot,
     }
 
@@ -83,6 +86,8 @@ def _write(write: Write) -> Json:
     return {
         "method": write.method,
         "url": write.url,
+        "operation": write.operation or None,
+        "patterns": patterns(write),
         "fields": write.data,
         "status": write.reply.status if write.reply else None,
         "outcome": write.outcome,
@@ -125,7 +130,7 @@ def skill_summary(stored: StoredSkill) -> Json:
     }
 
 
-def skill_detail(stored: StoredSkill, versions: list[StoredSkill]) -> Json:
+def skill_detail(stored: StoredSkill, versions: list[StoredSkill], names: dict[str, str]) -> Json:
     skill, evidence = stored.skill, stored.evidence
     trials = [*evidence.trials, *evidence.varied] if evidence else []
     return skill_summary(stored) | {
@@ -137,10 +142,16 @@ def skill_detail(stored: StoredSkill, versions: list[StoredSkill]) -> Json:
                 "method": write.method,
                 "path": template.show(write.path),
                 "fields": {name: template.show(value) for name, value in write.fields.items()},
+                "operation": template.show(write.operation or "") or None,
+                "encodings": [{"field": k, "encoding": v} for k, v in write.encodings.items()],
+                "untraced": [template.show(entry) for entry in write.untraced],
+                "partial": write.partial,
             }
             for number, step in enumerate(skill.steps, 1)
             for write in step.writes
         ],
+        "lookups": list(named(skill.background, names)),
+        "incidental": list(named(skill.incidental, names)),
         "trials": [
             {
                 "task": trial.task,

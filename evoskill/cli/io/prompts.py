@@ -5,18 +5,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
+from evoskill.cli.io import request_text
 from evoskill.cli.io.console import (
     Cell,
     coloured,
     console,
+    count,
     fields,
     heading,
     lines,
     say,
     say_unwrapped,
+    styled,
 )
+from evoskill.curation.requests import values_and_context, version_asked
+from evoskill.curation.skill_requests import request_names
 from evoskill.model.approval import ApprovalRequest, HelpRequest
+
+if TYPE_CHECKING:
+    from evoskill.store.store import Store
 
 
 def on_terminal() -> bool:
@@ -47,8 +56,10 @@ def choose(question: str, choices: Sequence[str], default: str = "") -> str | No
 
 
 def request_fields(request: ApprovalRequest) -> list[tuple[Cell, Cell]]:
-    """Nothing is shortened: a person approves what they can see."""
-    values = lines(f"{name} = {value}" for name, value in request.values.items())
+    """Nothing is shortened: a person approves what they can see. `print_context` has the rest."""
+    own, context = values_and_context(request)
+    folded = styled(f"and {count(len(context), 'field')} of context" if context else "", "dim")
+    values = lines([*(f"{name} = {value}" for name, value in own.items()), folded])
     return [
         ("What", request.summary),
         ("Risk", coloured(request.risk)),
@@ -59,19 +70,33 @@ def request_fields(request: ApprovalRequest) -> list[tuple[Cell, Cell]]:
     ]
 
 
-def approve(request: ApprovalRequest) -> bool:
-    with showing_request(request):
-        if request.kind == "action":
-            return choose("Approve? [y/N]", ("yes", "no"), default="no") == "yes"
-        return choose("Enable it? [y]es, or [n]o to reject it:", ("yes", "no")) == "yes"
+def print_context(request: ApprovalRequest, *, stderr: bool = False) -> None:
+    if context := values_and_context(request)[1]:
+        heading("Context that is sent with it", stderr=stderr)
+        said = ", ".join(f"{name} = {value}" for name, value in context.items())
+        fields([("", styled(said, "dim"))], stderr=stderr, indent=0)
+
+
+def approve(store: "Store", request: ApprovalRequest) -> bool:
+    with showing_request(store, request):
+        if request.kind != "action":
+            return choose("Enable it? [y]es, or [n]o to reject it:", ("yes", "no")) == "yes"
+        if values_and_context(request)[1]:
+            answer = choose("Approve? [y/N], or [s]how the context:", ("yes", "no", "show"), "no")
+            if answer != "show":
+                return answer == "yes"
+            print_context(request, stderr=True)
+        return choose("Approve? [y/N]", ("yes", "no"), default="no") == "yes"
 
 
 @contextmanager
-def showing_request(request: ApprovalRequest) -> Iterator[None]:
+def showing_request(store: "Store", request: ApprovalRequest) -> Iterator[None]:
     """Show a request, and keep its screenshot on disk while the block asks about it."""
     what = "An action" if request.kind == "action" else "A skill"
     heading(f"{what} needs your approval", stderr=True)
     fields(request_fields(request), stderr=True)
+    if stored := version_asked(store, request):
+        request_text.print_declared(stored.skill, request_names(store, stored.skill), stderr=True)
     with _temporary_screenshot(request.screenshot):
         yield
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from evoskill.cli.io import request_text
 from evoskill.cli.io.console import (
     Cell,
     aside,
-    coloured,
     count,
     duration,
     fields,
@@ -22,16 +22,12 @@ from evoskill.cli.io.console import (
     title,
 )
 from evoskill.curation import run_words as words
+from evoskill.curation.run_requests import lookups_line
 from evoskill.model.screen import Box
-from evoskill.model.text import quote
 from evoskill.model.trajectory import Diagnosis, Run, Step
-from evoskill.model.write import Write
 
 if TYPE_CHECKING:
     from evoskill.store.store import Store
-
-_FIELDS_SHOWN = 12
-_VALUE_LENGTH = 60
 
 
 def screenshot_of(store: "Store", run: Run, index: int | None) -> Path | None:
@@ -44,18 +40,23 @@ def screenshot_of(store: "Store", run: Run, index: int | None) -> Path | None:
 
 def print_outcome(store: "Store", run: Run) -> None:
     title(f"Run {run.id}", run.status)
-    fields([("Reason", run.reason), *_results(store, run), ("Wrote", writes(run.writes))])
+    fields([("Reason", run.reason), ("Wrote", request_text.wrote(run)), *_results(store, run)])
 
 
-def print_summary(store: "Store", run: Run) -> None:
+def print_summary(store: "Store", run: Run, *, with_writes: bool = True) -> None:
     title(f"Run {run.id}", run.status)
-    started = moment(run.started)
+    started, looked_up = moment(run.started), lookups_line(run)
     if run.mode != "live":
         started += f", in the {run.mode}"
     fields(
         [
             ("Task", run.task.text),
             ("Values", lines(words.values(run))),
+            ("Wrote", request_text.wrote(run) if with_writes else ""),
+            (
+                "Lookups",
+                joined(looked_up, aside(looked_up and "`runs show --requests` lists them")),
+            ),
             ("Address", run.task.url or run.origin),
             ("Started", started),
             ("Reason", run.reason),
@@ -87,20 +88,6 @@ def _results(store: "Store", run: Run) -> list[tuple[Cell, Cell]]:
     ]
 
 
-def writes(sent: list[Write]) -> Text:
-    return lines(map(_write, sent)) or styled("nothing", "dim")
-
-
-def _write(write: Write) -> Text:
-    filled = [
-        f"{name}={quote(value, _VALUE_LENGTH)}" for name, value in write.data.items() if value
-    ]
-    if len(filled) > _FIELDS_SHOWN:
-        filled[_FIELDS_SHOWN:] = [f"and {len(filled) - _FIELDS_SHOWN} more"]
-    head = joined(str(write), coloured(write.outcome), f"({words.reply(write)})")
-    return joined(head, styled(", ".join(filled), "dim"))
-
-
 def print_steps(run: Run, blamed: int | None = None) -> None:
     heading("Steps" if run.steps else "It took no step.")
     width = len(str(len(run.steps)))
@@ -119,7 +106,7 @@ def _step(step: Step, *, blamed: bool) -> Text:
         style = "red" if step.error or step.effect.errors else "dim"
         parts.append(styled(f"→ {words.outcome(step)}", style))
     parts += [f"→ {effect}" for effect in words.side_effects(step)]
-    parts += [joined("→", _write(write)) for write in step.writes if not write.background]
+    parts += [joined("→", request_text.outcome(w)) for w in step.writes if not w.background]
     return lines(parts)
 
 

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from contextlib import suppress
 
+from evoskill.curation import skill_requests
+from evoskill.curation.display import tally
 from evoskill.curation.export import script
 from evoskill.curation.export.rendering import one_line, render
 from evoskill.model import template
@@ -35,7 +37,9 @@ def write(name: str, clean: Scrubbed) -> dict[str, str]:
     instructions = render(
         "SKILL.md.j2", name=name, description=json.dumps(description, ensure_ascii=False),
         skill=skill, scripted=bool(scripts), options=script.options(skill), line=one_line,
-        show=template.show,
+        show=template.show, writes=skill_requests.declared(skill),
+        lookups=tally(skill_requests.named(skill.background)),
+        incidental=tally(skill_requests.named(skill.incidental), limit=None),
     )  # fmt: skip
     source = dump_skill(name, skill, [f"Removed: {what}" for what in clean.removed])
     return {"SKILL.md": instructions, "references/skill.yaml": source, **scripts}

@@ -36,7 +36,7 @@ def test_show_explains_a_failure(cli, store, documented):
         '1 type "Ada Park" in textbox "Name"',
         '> 2 click button "Import" (meant: "Save")',
         'error "No file chosen"',
-        'POST /api/import refused (400) name="Ada Park"',
+        'POST /api/import refused (400) name = "Ada Park"',
         "Blamed step 2",
         "all three signals agree",
         "Task signal The check failed.",
@@ -109,7 +109,8 @@ def test_mark_walks_through_the_unjudged_runs(cli, store):
     assert after[1].correction == Correction(step=1, instead="Save supplier")
     assert store.journal.unresolved(None) == []
     assert "Model says success: The list shows Ada." in shown.text
-    assert 'Wrote POST /api/import refused (400) name="Ada Park"' in shown.text
+    assert 'Wrote Step 2, click button "Import" POST /api/import refused (400)' in shown.text
+    assert 'refused (400) name = "Ada Park"' in shown.text
     assert 'These come close: "Save supplier"' in shown.text
     assert judged.id not in shown.out and runs[4].id not in shown.out
 

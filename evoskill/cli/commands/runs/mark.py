@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evoskill.cli.io import run_text
+from evoskill.cli.io import request_text, run_text
 from evoskill.cli.io.console import coloured, count, fields, heading, say, suggest
 from evoskill.cli.io.prompts import ask, choose
 from evoskill.cli.options import LibraryOption, open_store
@@ -91,12 +91,12 @@ def _ask_verdicts(store: "Store", run_ids: list[str]) -> int:
 
 
 def _print_run(store: "Store", run: Run) -> None:
-    run_text.print_summary(store, run)
+    run_text.print_summary(store, run, with_writes=False)
     run_text.print_steps(run)
     run_text.print_screenshots(store, run)
     heading("Outcome")
     last = f"{run.final} at {run.final.url}" if run.final.url else ""
-    fields([("Wrote", run_text.writes(run.writes)), ("Ended on", last)])
+    fields([("Wrote", request_text.wrote(run)), ("Ended on", last)])
     if run.status == "unknown":
         say(
             "Look in the application first: after your verdict, this task can be run again.",

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from evoskill.cli.io import json_output, run_text
+from evoskill.cli.io import json_output, request_text, run_text
 from evoskill.cli.io.console import (
     Cell,
     coloured,
@@ -77,6 +77,14 @@ def list_runs(
 
 def show_run(
     run_id: Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or its start.")],
+    requests: Annotated[
+        bool,
+        typer.Option(
+            "--requests",
+            help="Also list every write and lookup in full, as the settings `reads` and `writes` "
+            "name them.",
+        ),
+    ] = False,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -90,6 +98,8 @@ def show_run(
         blamed = diagnosis.step if diagnosis else None
         run_text.print_summary(store, run)
         run_text.print_steps(run, blamed)
+        if requests:
+            request_text.print_requests(run)
         if diagnosis:
             run_text.print_diagnosis(run, diagnosis)
         run_text.print_screenshots(store, run, blamed)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evoskill.cli.io import json_output
+from evoskill.cli.io import json_output, request_text
 from evoskill.cli.io.console import (
     Cell,
     aside,
@@ -24,11 +24,11 @@ from evoskill.cli.io.console import (
 )
 from evoskill.cli.options import MAX_INTEGER, JsonOption, LibraryOption, open_store
 from evoskill.curation import skill_words as words
+from evoskill.curation.skill_requests import request_names
 from evoskill.errors import InputError
 from evoskill.model import template
 from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.skill import SkillStep, State, StoredSkill
-from evoskill.model.write import WriteSpec
 
 SkillArgument = Annotated[
     str, typer.Argument(metavar="SKILL", help="A skill's name, its id, or the start of its id.")
@@ -124,11 +124,12 @@ def show_skill(
         others = [
             member.name for member in store.skills.family(stored.id) if member.id != stored.id
         ]
+        names = request_names(store, stored.skill)
     if as_json:
-        print_json(json_output.skill_detail(stored, versions))
+        print_json(json_output.skill_detail(stored, versions, names))
         return
     _print_summary(stored, others)
-    print_procedure(stored)
+    print_procedure(stored, names)
     if stored.skill.pitfalls:
         heading("Pitfalls")
         fields(("-", template.show(pitfall)) for pitfall in stored.skill.pitfalls)
@@ -162,28 +163,18 @@ def _print_summary(stored: StoredSkill, others: list[str]) -> None:
     )
 
 
-def print_procedure(stored: StoredSkill) -> None:
+def print_procedure(stored: StoredSkill, names: dict[str, str]) -> None:
+    """`names` are those of the skill's lookups and incidental writes, by kind."""
+    request_text.print_declared(stored.skill, names)
     heading("Steps")
     steps = stored.skill.steps
     width = len(str(len(steps)))
     fields((f"{number:>{width}}", _step(step)) for number, step in enumerate(steps, 1))
-    heading("Writes" if stored.skill.writes else "It declares no write.")
-    fields(
-        (f"Step {number}", _write(write))
-        for number, step in enumerate(steps, 1)
-        for write in step.writes
-    )
-    fields([("Lets through", lines(words.lets_through(stored.skill)))])
 
 
 def _step(step: SkillStep) -> Cell:
     risk = coloured(step.risk) if step.risk.needs_approval else ""
     return joined(step.describe(), aside("to log in" if step.login else ""), risk)
-
-
-def _write(write: WriteSpec) -> Cell:
-    head = joined(str(write), words.expected_reply(write))
-    return lines([head, styled(words.carried(write), "dim")])
 
 
 def print_evidence(evidence: Evidence) -> None:

@@ -19,7 +19,7 @@ def test_show_tells_what_a_skill_does_and_why_it_is_trusted(cli, store, document
     for said in (
         '1 fill textbox "Name" with "{name}"',
         '2 click button "Save supplier"',
-        'Step 2 POST /api/save (expects 201) name="{name}"',
+        'Step 2 click button "Save supplier" POST /api/save (expects 201) name = {name}',
         "Weaker: replayed on a recording",
         "failed passed yes 0 Add the supplier Bo Li",
         "From run 0123456789ab",
@@ -32,8 +32,11 @@ def test_show_tells_what_a_skill_does_and_why_it_is_trusted(cli, store, document
         (2, "rejected"),
     ]
     assert data["writes"] == [
-        {"step": 2, "method": "POST", "path": "/api/save", "fields": {"name": "{name}"}}
-    ]
+        {
+            "step": 2, "method": "POST", "path": "/api/save", "fields": {"name": "{name}"},
+            "operation": None, "encodings": [], "untraced": [], "partial": False,
+        }
+    ]  # fmt: skip
 
 
 def test_show_gives_the_reason_for_a_rejection(cli, store):
