@@ -2,9 +2,7 @@
 
 import json
 
-CONTEXT = {"lang": "en_US", "tz": "Europe/Oslo", "uid": 2} | {
-    f"flag_{n}": 100 + n for n in range(20)
-}
+CONTEXT = {"lang": "en_US", "tz": "Europe/Oslo", "uid": 2} | {f"flag_{n}": n for n in range(20)}
 PAGE = """<h1>New ticket</h1><label>Title <input id=t></label>
 <label>Priority <select id=p><option value=11>Low<option value=12>High<option value=13>Urgent</select></label>
 <label>Due <input id=d type=date></label><label>Remark <input id=r></label><button id=s>Save</button>

@@ -14,10 +14,12 @@ from evoskill.curation.export.locators import (
 from evoskill.curation.export.rendering import one_line, render, source
 from evoskill.model import template
 from evoskill.model.base import Data
+from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.requests.call import FRAME
 from evoskill.model.risk import Risk
 from evoskill.model.skill import ITEM, Condition, Skill, SkillStep
 from evoskill.model.target import Scene
+from evoskill.model.text import quote
 from evoskill.model.urls import desktop_app
 from evoskill.model.write import PRESS, WriteSpec
 from evoskill.runtime.writes.allowance import choice_of
@@ -69,6 +71,8 @@ def write(name: str, skill: Skill) -> str:
         raise Unscriptable("it is atomic, and acts only inside an agent's run")
     if desktop_app(skill.origin):
         raise Unscriptable("it works in a desktop application, which Playwright cannot drive")
+    if said := unevaluated_condition(skill):
+        raise Unscriptable(f"it does not evaluate its task's condition, {quote(said)}")
     names, lists = _identifiers(skill), {p.name for p in skill.parameters if p.separator}
     fixed = {p.name: p.example for p in skill.parameters if p.pinned}
     code = Source(

@@ -39,12 +39,16 @@ class Entry:
 
 
 class Trace:
-    """What one write must carry. `screen` is the one on which it was sent."""
+    """What one write must carry. `screen` is the one on which it was sent.
+
+    The `placed` entries are in another write, so here only a field of their name is theirs.
+    """
 
     def __init__(
-        self, write: Write, values: Values, entries: Sequence[Entry], screen: Screen
-    ) -> None:
-        self._values, self._screen = values, screen
+        self, write: Write, values: Values, entries: Sequence[Entry], screen: Screen,
+        placed: Sequence[Entry] = (),
+    ) -> None:  # fmt: skip
+        self._values, self._screen, self._placed = values, screen, placed
         # Redaction does not tell in which encoding a secret was sent.
         self._sent = {name: text for name, text in write.arguments.items() if "⟦" not in text}
         self._entries = [e for e in entries if e.op.kind in ("fill", "select", "check", "upload")]
@@ -93,7 +97,8 @@ class Trace:
         same = [other for other, text in self._sent.items() if text == self._sent[name]]
         own = [entry.element for entry in self._entries if entry.op.text == self._sent[name]]
         named = [other for other in same if any(_resembles(other, element) for element in own)]
-        return name in (named or same)
+        is_placed = any(entry.element in own for entry in self._placed)
+        return name in (named if named or is_placed else same)
 
     def _trace_inside(self, name: str, sent: str, typed: set[str]) -> None:
         """A value in markup, or among other text."""
@@ -205,7 +210,7 @@ class Trace:
         field = entry.element.field
         own = [name for name in found if field and re.sub(r"\.\d+$", "", name) == field]
         named = own or [name for name in found if _resembles(name, entry.element)]
-        if not named and (named_only or (self._is_form and field)):
+        if not named and (named_only or entry in self._placed or (self._is_form and field)):
             return None
         return (named or found)[0] if own or len(named or found) == 1 else None
 

@@ -27,16 +27,28 @@ def write_specs(
     `screen`. `asked` has the words of the task.
     """
     values = without_secrets(values)
-    traces = [Trace(write, values, entries, screen) for write in writes]
+    traces = _traces(writes, values, entries, screen)
     specs = [
         _with_keys(_spec(write, values, trace, asked), write, keys)
         for write, trace in zip(writes, traces, strict=True)
     ]
     missed = [e for e in entries if all(e in trace.missed for trace in traces)]
     untraced = [e.element.title or e.element.role for e in missed if _belongs(e, screen)]
-    if specs and untraced and specs[-1].method != PRESS:
-        specs[-1] = specs[-1].but(untraced=[template.literal(name) for name in untraced])
+    if specs and untraced and specs[0].method != PRESS:
+        specs[0] = specs[0].but(untraced=[template.literal(name) for name in untraced])
     return specs
+
+
+def _traces(
+    writes: Sequence[Write], values: Values, entries: Sequence[Entry], screen: Screen
+) -> list[Trace]:
+    """An entry that one write has is not found in another by a coincidence of short texts."""
+    by_name = [Trace(w, values, entries, screen, entries) for w in writes] if writes[1:] else []
+    traces: list[Trace] = []
+    for write in writes:
+        placed = [e for e in entries if any(e not in t.missed for t in (*by_name, *traces))]
+        traces.append(Trace(write, values, entries, screen, placed))
+    return traces
 
 
 def _spec(write: Write, values: Values, trace: Trace, asked: str) -> WriteSpec:

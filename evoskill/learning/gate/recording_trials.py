@@ -108,7 +108,7 @@ class RecordingExperiment:
         sent = commits_of(run, skill, expected)
         problem = (
             run.skill_stop
-            or write_diff(expected, sent, draft.values, values)
+            or write_diff(expected, sent, draft.values, values, same_inputs=True)
             or _unfinished(run, skill, sent)
         )
         unmet = None if expected else scenes.mismatch(skill.postcondition, run.final, values)

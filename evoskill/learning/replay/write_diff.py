@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from evoskill.model import template
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.encodings import carries
-from evoskill.model.requests.identity import without_counters
+from evoskill.model.requests.identity import may_be_counter, without_counters
 from evoskill.model.skill import Skill
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
@@ -35,9 +35,13 @@ def commits_of(run: Run, skill: Skill, expected: Sequence[Write]) -> list[Write]
 
 
 def write_diff(
-    expected: Sequence[Write], sent: Sequence[Write], old: dict[str, str], new: dict[str, str]
-) -> str | None:
-    """How the writes of a replay differ from the recorded ones, given the new values."""
+    expected: Sequence[Write], sent: Sequence[Write], old: dict[str, str], new: dict[str, str], *,
+    same_inputs: bool = False,
+) -> str | None:  # fmt: skip
+    """How the writes of a replay differ from the recorded ones, given the new values.
+
+    With `same_inputs` the replay used the recorded controls, so a number that differs is a counter.
+    """
     if len(sent) != len(expected):
         return f"It sent {len(sent)} writes where the recording has {len(expected)}."
     changed = {name: value for name, value in old.items() if new[name] != value}
@@ -61,6 +65,9 @@ def write_diff(
             if changed and not template.names(general):
                 continue  # it may be derived from a value; the same values have shown it right
             if template.names(general) and then == now and len(then) < _CHANCE_LENGTH:
+                continue
+            is_counter = may_be_counter(name, then) and may_be_counter(name, now)
+            if same_inputs and is_counter and not template.names(template.generalise(then, old)):
                 continue
             should = template.render(general, new)
             fresh = (_VOLATILE.search(then) and _VOLATILE.search(now)) or "removed-token" in now

@@ -46,6 +46,12 @@ def without_counters(fields: Fields) -> dict[str, str]:
     }
 
 
+def may_be_counter(name: str, value: str) -> bool:
+    """Whether it is a number or a code, and neither its name nor a list makes it a record's."""
+    names_record = _NAMES_RECORD.search(last_name(name)) or re.search(r"\.\d+$", name)
+    return not names_record and _GENERATED.fullmatch(value) is not None
+
+
 def kind(method: str, url: str, decoded: Decoded, values: Collection[str]) -> str:
     """Equal for two requests that do the same sort of thing, to whatever record.
 
@@ -83,8 +89,7 @@ def repeat_key(method: str, url: str, decoded: Decoded, values: Collection[str] 
             return False
         if name in documents:  # its parts count instead
             return False
-        names_record = _NAMES_RECORD.search(last_name(name)) or re.search(r"\.\d+$", name)
-        return values is None or bool(names_record) or not _GENERATED.fullmatch(value)
+        return values is None or not may_be_counter(name, value)
 
     arguments = without_tokens(decoded.arguments)
     documents = {name.rpartition(INSIDE)[0] for name in arguments if INSIDE in name}

@@ -256,7 +256,7 @@ class _Outline:
                 self.echoes[path] = general
         elif self._is_verdict(parts, value, depth, listed):
             self._verdicts.setdefault(path, set()).add(value)
-        elif depth is None and _COUNT.fullmatch(value) and not re.search(r"\d", name):
+        elif depth is None and _COUNT.fullmatch(value) and not re.search(r"\d|^id$", name):
             self._counts[path] = None
 
     def _is_verdict(self, parts: list[str], value: str, depth: int | None, listed: bool) -> bool:

@@ -42,6 +42,7 @@ _SENSITIVE = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _PATTER
 _STRUCTURAL_FIELDS = (
     "kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause", "method",
     "calls", "each", "output", "fingerprint", "origin", "separator", "encodings", "download_type",
+    "compare",
 )  # fmt: skip
 # Fields that are no templates, so that a sensitive text is dropped whole.
 _LITERAL_FIELDS = (
@@ -49,7 +50,7 @@ _LITERAL_FIELDS = (
     "choices", "pattern", "verdicts", "proposer",
 )  # fmt: skip
 # Fields that hold paths into a reply, and those that hold kinds of request, which end in a hash.
-_PATH_FIELDS, _KIND_FIELDS = ("keys", "counts", "binds"), ("background", "incidental")
+_PATH_FIELDS, _KIND_FIELDS = ("keys", "counts", "errors", "binds"), ("background", "incidental")
 # Fields in which even a short example is replaced, since they are only hints.
 _HINT_FIELDS = (
     "neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id", "untraced",
@@ -372,5 +373,6 @@ def _fixed_values(skill: Skill) -> list[str]:
         of_record = "row" in place[:-2] and place[-1] == "text"
         if (entered or of_record or field_of(place) == "shows") and not template.has_slots(text):
             kept.append(f"{quote(template.show(text))} ({_where(place)})")
-    notices = (text for text in skill.notices or [] if words(template.show(template.forget(text))))
+    said = [*(skill.notices or []), *((skill.otherwise and skill.otherwise.notices) or [])]
+    notices = (text for text in said if words(template.show(template.forget(text))))
     return kept + [f"{quote(template.show(text), 300)} (notices)" for text in notices]

@@ -53,7 +53,7 @@ def test_a_counter_lets_neither_the_agent_nor_a_new_run_repeat_a_write(lesson, r
     assert (result.status, posts(taught.site)) == ("needs_approval", 0)
 
 
-@pytest.mark.parametrize("request_", [COUNTED["JSON-RPC"], COUNTED["a query"]])
+@pytest.mark.parametrize("request_", COUNTED.values(), ids=COUNTED)
 def test_a_counter_does_not_fail_validation(lesson, request_):
     taught = lesson("Book {amount}", page_with(request_))
     taught.page.goto(taught.site.url)
