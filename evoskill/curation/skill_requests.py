@@ -24,6 +24,7 @@ _ENCODED = {
     "midnight": "the start of the day {}",
     "markup": "{} as HTML",
     "file": "the name of the file {}",
+    "item": "{} among others",
     "option": "the option for {}",
     "off": "off, or left out",
 }

@@ -42,7 +42,9 @@ CHOICE = _any(
     r"|(?:contingent|conditional) (?:on|upon)|where (?:applicable|needed|necessary)|(?<=\? )then"
     r"|the (?:high|low|larg|small|cheap|great|earli|lat)er (?:of|one)"
     r"|should (?:it|its|the \w+) (?:\w+ )?(?:be|exceed)|(?:once|while|until) (?:it|its|the \w+ is)"
-    r"|only (?:for|with) (?:an? )?\w+ (?:under|over|below|above)"
+    r"|only (?:for|with|after|once)|(?<!the )(?<!its )subject to(?= (?:an?|the|its) )"
+    r"|except(?= \w)|(?:once|after) (?:it|its|the \w+) (?:has|have)"
+    r"|(?:make sure|ensure|(?:verify|check|confirm) that)(?=[^.;]*\b(?:then|before|first)\b)"
     r"|wenn|(?-i:falls|^Falls)(?! (?:below|under|in|on|to))|sofern|sonst|ansonsten|andernfalls"
     r"|es sei denn|solange|(?-i:si|^Si)|s['’]ils?|sinon|lorsqu(?:e|['’]\w+)|quand|à moins"
     r"|à condition|cuando|a menos que|siempre que|de lo contrario|caso contr[aá]rio|caso (?:o|a)"
@@ -121,7 +123,9 @@ SELECTS = _any(
 )
 """A comparison, even with no number after it."""
 BOUNDED = _any(
-    r"(?:within|beyond|unter|über|(?:mehr|weniger) als|(?:plus|moins|más|menos|mais) de"
+    r"(?:(?:max(?:imum)?|min(?:imum)?|limit(?:ed to)?|cap(?:ped at)?|ceiling|threshold)"
+    r"(?: of|[:.])?"
+    r"|within|beyond|unter|über|(?:mehr|weniger) als|(?:plus|moins|más|menos|mais) de"
     r"|(?:più|meno) di|(?:meer|minder) dan|(?:inf|sup)[eé]rie?[ou]r\w* [aà]) ?(§)",
     r"(§) ?\w?以[上下内]",
 )

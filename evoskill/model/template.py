@@ -18,6 +18,7 @@ ANYTHING, ID = "{*}", "{#}"
 OPAQUE_ID = r"(?=(?:[\w-]*?[A-Z]){4})(?=[\w-]*[a-z])[\w-]{12,}"
 _WILDCARDS = {"*": ".*?", "#": rf"(?:[\w.,:-]*\d[\w.,:-]*|{OPAQUE_ID})"}
 _COURTESIES = frozenset({"please", "kindly", "the", "请"})
+_ZERO = re.compile(r"(?<![\w.,:{-])0(?![\w}]|[.,:-]\d)")
 _TOKEN = re.compile(r"\{\{|\}\}|\{([^{}|]+)(?:\|([^{}]+))?\}")
 
 
@@ -173,6 +174,17 @@ def forget(template: str) -> str:
         literal(p) if isinstance(p, str) else slot(*p) if p.name in _WILDCARDS else ANYTHING
         for p in parse(template)
     )
+
+
+def loosen_counts(template: str) -> str:
+    """Like `loosen_numbers`, but a zero stays: "0 failed" says something else than "2 failed"."""
+    return "0".join(map(loosen_numbers, _ZERO.split(template)))
+
+
+def matches_counts(template: str, text: str, values: Values) -> bool:
+    """Like `matches`, but no number that may vary has become zero."""
+    zeros = len(_ZERO.findall(show(template, values)))
+    return matches(template, text, values) and len(_ZERO.findall(text)) <= zeros
 
 
 def loosen_numbers(template: str) -> str:

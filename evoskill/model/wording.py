@@ -52,11 +52,17 @@ LOOK = _any(
     r"|filter|sort|count|click|download|export|print|what|which|who|when|where|how|tell|report",
     "打开|查看|查找|查询|搜索|显示|浏览|前往|进入|下载|导出|点击|筛选",
 )
-# The next four read the names of operations and paths, which programmers write in English.
+# The next ones read the names of operations, paths and fields, which are mostly English.
 READ_OPERATION = re.compile(
     r"(?:get|list|search|find|fetch|read|query|lookup|look up|load|count|suggest|suggestions"
     r"|autocomplete|describe|view|preview|poll|ping|pong|heartbeat|on ?change)\b"
 )
+DONE = re.compile(
+    r"ok|success\w*|saved|stored|created|updated|deleted|changed|modified|affected|done|accepted"
+)
+FAILURES = re.compile(r"fail|reject|skip|problem|warning|invalid|conflict|duplicate|denied|ignored")
+# A product can be listed, a truck loaded, and stock counted.
+AMBIGUOUS_OPERATION = re.compile(r"(?:list|read|load|count|view) ")
 JOINED_VERB = re.compile(r"\b(?:or|and|then|next|new)\b")
 READ_PATH = re.compile(r"m?search|suggest(?:ions?)?|auto ?complete|type ?ahead|look ?up|find")
 # "log", "track" and "collect" are also business verbs, and count only at the top of a site.

@@ -54,6 +54,8 @@ class Write(Data):
     """Equal for requests that do the same sort of thing. The firewall sets it."""
     repeat_key: str = ""
     """Equal for requests that differ at most in a counter. The firewall sets it."""
+    entry_key: str = ""
+    """Equal for requests that do one thing with the same entries. Empty if it has none."""
     reply: Reply | None = None
     outcome: Outcome = "pending"
 
@@ -87,7 +89,7 @@ class Write(Data):
     @property
     def arguments(self) -> dict[str, str]:
         """What its calls are given, without tokens. A document in a field is given by its parts."""
-        given = identities.without_tokens(self.decoded.arguments)
+        given = identities.without_masked(self.decoded.arguments)
         documents = {name.rpartition(INSIDE)[0] for name in given if INSIDE in name}
         return {name: value for name, value in given.items() if name not in documents}
 
@@ -108,8 +110,8 @@ class Write(Data):
 
     @property
     def journal_keys(self) -> str:
-        """What the journal knows a repeat of it by, with a space between."""
-        return f"{self.digest} {self.repeat_key}".strip()
+        """What the journal knows a repeat of it by, with spaces between."""
+        return f"{self.digest} {self.repeat_key} {self.entry_key}".strip()
 
     @property
     def identity(self) -> str:
@@ -171,7 +173,8 @@ class Write(Data):
             made = reply.status == 201 and by_body.outcome == "refused"
             outcome = "unknown" if made else by_body.outcome
         complaint = by_body.complaint if reply.fields else ""
-        return self.but(reply=reply.but(complaint=complaint), outcome=outcome)
+        own = reply.fields and self.decoded.format.own(self.decoded.calls, reply.fields)
+        return self.but(reply=reply.but(fields=own, complaint=complaint), outcome=outcome)
 
     def __str__(self) -> str:
         return _worded(self.method, path_of(self.url), "" if self.method == PRESS else self.action)

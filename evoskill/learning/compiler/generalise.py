@@ -329,6 +329,8 @@ class _Merger:
             location=self._path(a.location, b.location),
             keys=keys,
             verdicts=verdicts,
+            query=a.query if a.query == b.query else None,
+            empties=[path for path in a.empties if path in b.empties],
             counts=[path for path in a.counts if path in b.counts],
             echoes=self._common_fields(a.echoes, b.echoes),
             errors=sorted({*a.errors, *b.errors}),

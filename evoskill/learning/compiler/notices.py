@@ -10,7 +10,7 @@ from evoskill.model.template import Values
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.matching.exact import bind
 
-_MAX_LINES = 6
+_MAX_LINES = 30
 
 
 def notices(run: Run, values: Values) -> list[str] | None:
@@ -45,5 +45,5 @@ def _said(run: Run) -> list[Element]:
 
 
 def _templates(said: list[Element], values: Values) -> list[str]:
-    texts = (template.loosen_numbers(to_template(e.name, without_secrets(values))) for e in said)
+    texts = (template.loosen_counts(to_template(e.name, without_secrets(values))) for e in said)
     return list(dict.fromkeys(MARKER.sub(template.ANYTHING, text) for text in texts))

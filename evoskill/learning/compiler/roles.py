@@ -5,8 +5,8 @@ steps only navigated, and whether anything else made the change that the task as
 """
 
 import re
-from collections.abc import Iterable
-from urllib.parse import urldefrag
+from collections.abc import Callable, Iterable
+from urllib.parse import unquote_plus, urldefrag
 
 from evoskill.model import wording
 from evoskill.model.requests import identity
@@ -16,7 +16,7 @@ from evoskill.model.requests.reply import Reply
 from evoskill.model.template import Values
 from evoskill.model.text import mentions, words
 from evoskill.model.trajectory import Read, Run, Step
-from evoskill.model.urls import origin_of, path_of, path_pattern, query_of
+from evoskill.model.urls import is_id, origin_of, path_of, path_pattern, query_of
 from evoskill.model.write import Write
 from evoskill.runtime.writes.roles import is_named_as_change
 
@@ -170,18 +170,25 @@ def _hidden_commit(step: Step, task: _Task, *, is_only: bool) -> Write | None:
     ranked = sorted(weak, key=lambda w: not task.is_in(w, (*task.entered, *task.values)))
     if ranked:
         return ranked[0].but(background=False, sign="")
-    link = _own_read(step)
+    link = _own_read(step, task)
     names_record = bool(target.row or query_of(target.href))
     if link and (is_meant or (task.names(step) and names_record)):
         return _as_write(link, step)
     return None
 
 
-def _own_read(step: Step) -> Read | None:
-    """The GET that the press itself sent: its link's, or else the first."""
+def _own_read(step: Step, task: _Task) -> Read | None:
+    """The GET that gave the order: the link's own, or else the one that names what is meant."""
     href = urldefrag(step.target.href).url if step.target else ""
     ours = [read for read in step.reads if origin_of(read.url) == origin_of(step.screen.url)]
-    own = next((read for read in ours if read.url == href), next(iter(ours), None))
+    signs: tuple[Callable[[str], object], ...] = (
+        lambda url: url == href,
+        lambda url: says_change(" ".join([path_of(url), *query_of(url).values()])),
+        lambda url: any(mentions(unquote_plus(url), value) for value in task.values),
+        lambda url: query_of(url) or any(map(is_id, path_of(url).split("/"))),
+        lambda url: len(ours) == 1,
+    )
+    own = next((read for sign in signs for read in ours if sign(read.url)), None)
     return own if own and 0 < own.status < 400 else None
 
 

@@ -58,13 +58,15 @@ def _may_be_key(field: str, value: str) -> bool:
 
 
 def fields_with(value: str, write: Write) -> list[str]:
-    """The write's fields that hold the key, with "" for its path. A short key needs such a name."""
-    found = [""] if value in path_of(write.url).split("/") else []
-    return found + [
-        name
-        for name, sent in write.arguments.items()
-        if sent == value and (len(value) > 3 or _is_key_name(name))
-    ]
+    """The write's fields that hold the key, with "" for its path.
+
+    A short key may be there by chance, so it needs a key's name, or to be there only once.
+    """
+    same = [name for name, sent in write.arguments.items() if sent == value]
+    own = [name for name in same if len(value) > 3 or _is_key_name(name)]
+    unnamed = [name for name in same if last_name(name) in ("", "args", "params", "ids")]
+    sole = unnamed if len(unnamed) == 1 else same if len(same) == 1 and len(value) > 1 else []
+    return [""] * (value in path_of(write.url).split("/")) + (own or sole)
 
 
 def with_slots(path: str, url: str, slots: dict[str, str]) -> str:

@@ -77,12 +77,16 @@ def to_steps(
         later = (j for j in range(i + 1, len(ops)) if writes[j] or risks[j] is not Risk.READ_ONLY)
         submit = next((ops[j] for j in later), None)
         entries = [*filter(None, inputs[since_write : i + 1])]
+        # Each item of a list has its own entries.
+        earlier = [e for e in inputs[:since_write] if e and "." not in "".join(e.step.needs)]
         said = f"{asked} {op.target.title if op.target else ''}"
         steps[i] = step.but(
             scene=without_keys(scene, keys),
             login=in_login and not op.optional and _goes_beyond_login(ops),
             risk=risks[i],
-            writes=write_specs(writes[i], values, entries, op.step.screen, keys=keys, asked=said),
+            writes=write_specs(
+                writes[i], values, entries, op.step.screen, earlier=earlier, keys=keys, asked=said
+            ),
             read_back=step.kind in ENTRIES and submit is not None and _still_holds(op, submit),
         )
         if steps[i].login:
@@ -126,7 +130,7 @@ def _follows_a_filter(entry: Operation, op: Operation, step: SkillStep) -> bool:
 
 def _on_any_path(step: SkillStep) -> SkillStep:
     """The log-in step without its paths: any page may ask for a log-in, and is returned to."""
-    writes = [w.but(reply=w.reply and w.reply.but(location=None)) for w in step.writes]
+    writes = [w.but(reply=w.reply and w.reply.but(location=None, query=None)) for w in step.writes]
     return step.but(scene=step.scene.but(path=None), writes=writes)
 
 

@@ -14,7 +14,7 @@ from evoskill.model.requests.identity import OPERATION_NAME
 from evoskill.model.requests.names import is_identifier, is_shallow, says_change, selectors, spaced
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
-from evoskill.model.spelling import days_meant, numbers_meant, same_entry
+from evoskill.model.spelling import DATE_ORDERS, days_meant, numbers_meant, same_entry, spell
 from evoskill.model.template import Values
 from evoskill.model.text import words
 from evoskill.model.write import Write
@@ -41,14 +41,15 @@ class Entry:
 class Trace:
     """What one write must carry. `screen` is the one on which it was sent.
 
-    The `placed` entries are in another write, so here only a field of their name is theirs.
+    The `placed` entries are in another write, so here only a field of their name is theirs. So it
+    is with the `earlier` ones, from before the previous write, which a review step carries on.
     """
 
     def __init__(
         self, write: Write, values: Values, entries: Sequence[Entry], screen: Screen,
-        placed: Sequence[Entry] = (),
+        placed: Sequence[Entry] = (), earlier: Sequence[Entry] = (),
     ) -> None:  # fmt: skip
-        self._values, self._screen, self._placed = values, screen, placed
+        self._values, self._screen, self._placed = values, screen, [*placed, *earlier]
         # Redaction does not tell in which encoding a secret was sent.
         self._sent = {name: text for name, text in write.arguments.items() if "⟦" not in text}
         self._entries = [e for e in entries if e.op.kind in ("fill", "select", "check", "upload")]
@@ -61,6 +62,11 @@ class Trace:
         missed = [entry for entry in entries if not self._trace_entry(entry)]
         self.missed = [entry for entry in missed if entry in self._entries]
         """The entries that were not found."""
+        for entry in earlier:
+            if entry.op.kind in ("fill", "select") or (
+                entry.op.kind == "check" and entry.op.checked
+            ):
+                self._trace_entry(entry)
         self._pin_constants([entry for entry in missed if entry not in self._entries])
 
     def declared(self) -> tuple[dict[str, str], dict[str, Encoding]]:
@@ -81,24 +87,27 @@ class Trace:
         typed = {entry.op.text for entry in self._entries if entry.op.text}
         for name, sent in self._sent.items():
             text, is_named = to_template(sent, self._values), name in self._touched
-            if is_single_slot(text):
-                if is_named or len(sent) >= _MIN_DISTINCTIVE or self._is_likeliest(name):
+            if is_single_slot(text) or (sent in typed and (is_named or not self._is_form)):
+                if is_named or len(sent) >= _MIN_DISTINCTIVE:
                     self._fields[name] = text
-            elif sent in typed and (is_named or not self._is_form):
-                if len(sent) >= _MIN_DISTINCTIVE or is_named or self._is_likeliest(name):
-                    self._fields[name] = template.literal(sent)
+                elif name in (likely := self._likeliest(sent)):
+                    # Where several fields have it, one of them must.
+                    self._fields.setdefault(template.ANYTHING if likely[1:] else name, text)
             elif not name.startswith("?"):
                 self._trace_inside(name, sent, typed)
 
-    def _is_likeliest(self, name: str) -> bool:
-        """Whether no other field with the same short text is named like the entry."""
+    def _likeliest(self, short: str) -> list[str]:
+        """The fields with a short text: those named like its entry, or else all but the ids."""
         if self._is_form:
-            return False
-        same = [other for other, text in self._sent.items() if text == self._sent[name]]
-        own = [entry.element for entry in self._entries if entry.op.text == self._sent[name]]
-        named = [other for other in same if any(_resembles(other, element) for element in own)]
-        is_placed = any(entry.element in own for entry in self._placed)
-        return name in (named if named or is_placed else same)
+            return []
+        same = [name for name, text in self._sent.items() if text == short]
+        own = [entry.element for entry in self._entries if entry.op.text == short]
+        named = [name for name in same if any(_resembles(name, element) for element in own)]
+        if named or any(entry.element in own for entry in self._placed):
+            return named
+        return [
+            name for name in same if not (own and last_name(name).lower().endswith("id"))
+        ] or same
 
     def _trace_inside(self, name: str, sent: str, typed: set[str]) -> None:
         """A value in markup, or among other text."""
@@ -107,6 +116,10 @@ class Trace:
         if bare != sent.strip() and bare and (is_single_slot(text) or bare in typed):
             self._fields[name], self._encodings[name] = text, "markup"
             return
+        for item in (part.strip() for part in re.split(r"[,;|\n]", sent)):
+            if item in typed and is_single_slot(own := to_template(item, self._values)):
+                self._fields[name], self._encodings[name] = own, "item"
+                return
         is_address = last_name(name) in ("url", "path", "relative_url")
         for slot in sorted(template.names(text)):
             value = self._values[slot]
@@ -147,8 +160,13 @@ class Trace:
                 return bool(numbers_meant(text)) and self._encoded(entry, "cents")
             self._note(same, wanted, None, entry)
         for name in (name for name, source in self._sources.items() if source is entry):
+            now = self._screen.element(entry.element.ref)
+            if name in self._encodings or name == template.ANYTHING:
+                continue
             if entry.element.input == "rich":
                 self._encodings[name] = "markup"
+            elif now and not now.value and self._sent[name] == text and not name[-1].isdigit():
+                self._encodings[name] = "item"  # a chip, which another record has beside others
             elif name != entry.element.field and (mark := self._decimal_mark(text, name)):
                 self._encodings[name] = _DECIMAL[mark]
         return True
@@ -156,7 +174,11 @@ class Trace:
     def _decimal_mark(self, typed: str, name: str) -> str | None:
         """The page's own, by how it read this number, or else by its language."""
         sent = numbers_meant(self._sent[name], ".")
-        if numbers_meant(typed).isdisjoint(sent) or not is_single_slot(self._fields[name]):
+        if (
+            "," in self._sent[name]
+            or numbers_meant(typed).isdisjoint(sent)
+            or not is_single_slot(self._fields[name])
+        ):
             return None
         if len(numbers_meant(typed)) > 1:
             return next(mark for mark in _DECIMAL if numbers_meant(typed, mark) == sent)
@@ -197,6 +219,13 @@ class Trace:
             return not is_now and is_encoded(value, sent, encoding)
 
         if name := self._pick(entry, fits, named_only=encoding == "cents" and len(value) < 3):
+            orders = [
+                o
+                for o in DATE_ORDERS
+                if is_encoded(spell(value, o) or "", self._sent[name], encoding)
+            ]
+            if len(orders) == 1 and is_single_slot(wanted):  # 25/03 has shown which comes first
+                wanted = template.slot(min(template.names(wanted)), orders[0])
             self._note(name, wanted, encoding, entry)
         return bool(name)
 
@@ -223,30 +252,43 @@ class Trace:
 
     def _pin_constants(self, clicks: Sequence[Entry]) -> None:
         """`clicks` are those since the previous write, the one that sent this among them."""
-        label = set(words(clicks[-1].element.title)) if clicks else set()
-        toggles = [entry.element for entry in clicks[:-1] if _may_toggle(entry)]
-        switches = [name for name, sent in self._sent.items() if sent in _SWITCHED]
-        toggled = [n for n in switches if any(_resembles(n, element) for element in toggles)]
-        pinned = {*selectors(self._sent), *(toggled or (switches if toggles else ()))}
+        pressed = clicks[-1].element if clicks else Element(role="")
+        label = set(words(pressed.title))
+        pinned = {*selectors(self._sent), *self._toggled(clicks[:-1]), *self._states(pressed)}
+        own = {e.field for e in self._screen.controls if e.input}  # as the record had them
         for name, sent in self._sent.items():
             is_word = is_identifier(sent) and is_shallow(name) and "/" not in sent
-            # A form sends its own fields as the record had them.
-            is_verb = is_word and not any(
-                e.field == name and e.input for e in self._screen.controls
-            )
-            is_verb = is_verb and bool(label.intersection(spaced(sent).split()) or _is_order(sent))
-            # One button may switch either way.
-            is_state = sent in _SWITCHED or (_STATE.search(name) and sent.isalpha())
-            if (
-                name in pinned
-                or OPERATION_NAME.search(name)
-                or is_verb
-                or (is_state and not self._entries)
-            ):
+            is_verb = is_word and (label.intersection(spaced(sent).split()) or _is_order(sent))
+            if name in pinned or OPERATION_NAME.search(name) or (is_verb and name not in own):
                 self._fields.setdefault(name, template.literal(sent))
+
+    def _toggled(self, clicks: Sequence[Entry]) -> list[str]:
+        """The fields that a switch may have set, which does not say what state it is in."""
+        toggles = [entry.element for entry in clicks if _may_toggle(entry)]
+        states = [
+            name for name, sent in self._sent.items() if sent.lower() in (*_ON, *_OFF, "y", "n")
+        ]
+        named = [name for name in states if any(_resembles(name, element) for element in toggles)]
+        plain = [name for name in states if self._sent[name] in _SWITCHED]
+        others = [name for name in states if not last_name(name).lower().endswith("id")]
+        return (named or plain or others) if toggles else []
+
+    def _states(self, pressed: Element) -> list[str]:
+        """What a button with no entries sets, since one button may switch either way."""
+        if self._entries:
+            return []
+        states = [
+            name
+            for name, sent in self._sent.items()
+            if sent in _SWITCHED or (_STATE.search(name) and sent.isalpha())
+        ]
+        named = [n for n in states if _resembles(n, pressed) or _resembles(self._sent[n], pressed)]
+        return named or states
 
     def _general_name(self, name: str) -> str:
         """The name without the record's key in it, and without the place of an added item."""
+        if name == template.ANYTHING:
+            return name
         entry = self._sources.get(name)
         keyed = to_template_strict(name, self._values)
         if entry is None:

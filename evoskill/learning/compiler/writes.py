@@ -19,15 +19,15 @@ _PRESSED = ("button", "link", "menuitem", "clickable", "image")
 
 def write_specs(
     writes: Sequence[Write], values: Values, entries: Sequence[Entry], screen: Screen, *,
-    keys: Sequence[ServerKey] = (), asked: str = "",
+    earlier: Sequence[Entry] = (), keys: Sequence[ServerKey] = (), asked: str = "",
 ) -> list[WriteSpec]:  # fmt: skip
     """What later writes must look like to count as those of one step.
 
     `entries` are the inputs since the previous write, including the one that sent these on
-    `screen`. `asked` has the words of the task.
+    `screen`, and `earlier` those before. `asked` has the words of the task.
     """
     values = without_secrets(values)
-    traces = _traces(writes, values, entries, screen)
+    traces = _traces(writes, values, entries, earlier, screen)
     specs = [
         _with_keys(_spec(write, values, trace, asked), write, keys)
         for write, trace in zip(writes, traces, strict=True)
@@ -40,14 +40,15 @@ def write_specs(
 
 
 def _traces(
-    writes: Sequence[Write], values: Values, entries: Sequence[Entry], screen: Screen
-) -> list[Trace]:
+    writes: Sequence[Write], values: Values, entries: Sequence[Entry], earlier: Sequence[Entry],
+    screen: Screen,
+) -> list[Trace]:  # fmt: skip
     """An entry that one write has is not found in another by a coincidence of short texts."""
     by_name = [Trace(w, values, entries, screen, entries) for w in writes] if writes[1:] else []
     traces: list[Trace] = []
     for write in writes:
         placed = [e for e in entries if any(e not in t.missed for t in (*by_name, *traces))]
-        traces.append(Trace(write, values, entries, screen, placed))
+        traces.append(Trace(write, values, entries, screen, placed, earlier))
     return traces
 
 
@@ -55,7 +56,11 @@ def _spec(write: Write, values: Values, trace: Trace, asked: str) -> WriteSpec:
     fields, encodings = trace.declared()
     # A run that passed shows that an answer which gave cause for doubt is how it goes.
     accepted = write.reply and write.reply.status < 400 and write.outcome != "refused"
-    sent = write.decoded.fields.values()
+    reply = None
+    if accepted and write.reply:
+        reply = ReplyShape.of(write.reply, values, write.decoded.fields, asked)
+        # A run from before kinds were stored has lost the query of its redirect.
+        reply = reply if write.kind else reply.but(query=None)
     return WriteSpec(
         method=write.method,
         path=path_pattern(write.url, values),
@@ -63,7 +68,7 @@ def _spec(write: Write, values: Values, trace: Trace, asked: str) -> WriteSpec:
         fields=fields,
         encodings=encodings,
         partial=write.is_partial,
-        reply=ReplyShape.of(write.reply, values, sent, asked) if accepted and write.reply else None,
+        reply=reply,
     )
 
 

@@ -66,7 +66,9 @@ def write_diff(
                 continue  # it may be derived from a value; the same values have shown it right
             if template.names(general) and then == now and len(then) < _CHANCE_LENGTH:
                 continue
-            is_counter = may_be_counter(name, then) and may_be_counter(name, now)
+            # Beside the right entries, even an id may be that of the page's own component.
+            judged = "" if write.entry_key else name
+            is_counter = may_be_counter(judged, then) and may_be_counter(judged, now)
             if same_inputs and is_counter and not template.names(template.generalise(then, old)):
                 continue
             should = template.render(general, new)

@@ -32,6 +32,8 @@ class Call:
     """The request's fields that belong to this call, without the envelope."""
     reads: bool = False
     """The protocol says that it changes nothing."""
+    writes: bool = False
+    """The protocol says that it changes something, whatever it is called."""
     words: str = ""
     """What it is called, if `operation` does not say: the fields behind a hash."""
     ref: str = ""
@@ -60,6 +62,10 @@ class Format:
     def results(self, calls: Sequence[Call], reply: Fields, sent: Fields) -> list[Result]:
         """What the reply's structure says of the calls that write. `sent` are their arguments."""
         return [judge(reply, sent)]
+
+    def own(self, calls: Sequence[Call], reply: Fields) -> dict[str, str]:
+        """The reply without its answers to the calls that only read, which come and go."""
+        return dict(reply)
 
     def answers(self, call: Call, frame: Fields) -> bool:
         """Whether a frame that a socket received is the reply to a call that has a `ref`."""

@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -14,6 +15,8 @@ from evoskill.model.requests.body import (
     MAX_FIELDS,
     TEXT,
     Fields,
+    collect,
+    join,
     json_fields,
 )
 from evoskill.model.requests.call import Call, Format, Request
@@ -110,7 +113,7 @@ def reply_fields(content_type: str, body: bytes) -> dict[str, str] | None:
     if not body or len(body) > MAX_REPLY:
         return None
     if (parsed := json_fields(body)) is not None:
-        return parsed
+        return collect(pair for item in parsed.items() for pair in _with_inner(*item))
     if "html" in content_type:
         return None
     text = body.decode(errors="replace")
@@ -118,3 +121,9 @@ def reply_fields(content_type: str, body: bytes) -> dict[str, str] | None:
         return unpacked
     is_answer = "text/plain" in content_type and 0 < len(text.strip()) <= _MAX_PLAIN_REPLY
     return {"": text.strip()} if is_answer else None
+
+
+def _with_inner(name: str, value: str) -> Iterable[tuple[str, str]]:
+    """A reply's field, or the fields of the object that it holds as a string."""
+    inner = json_fields(value) if value.startswith('{"') else None
+    return [(join(name, key), text) for key, text in inner.items()] if inner else [(name, value)]

@@ -7,12 +7,13 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
 from evoskill.model import template
-from evoskill.model.spelling import days_meant, numbers_meant, same_entry
+from evoskill.model.spelling import DATE_ORDERS, days_meant, numbers_meant, same_entry, spell
 from evoskill.model.template import Values
 
 Encoding = Literal[
-    "decimal point", "decimal comma", "cents", "day", "midnight", "markup", "file", "option", "off"
-]
+    "decimal point", "decimal comma", "cents", "day", "midnight", "markup", "file", "option", "off",
+    "item",
+]  # fmt: skip
 """
 - `decimal point`, `decimal comma`: a number, where this mark settles what "1.250" means.
 - `cents`: a hundred times the number.
@@ -20,6 +21,7 @@ Encoding = Literal[
 - `markup`: HTML whose text is the value.
 - `file`: the name of the file at that path.
 - `option`: the value that the page gives the option of that name.
+- `item`: one of several texts with commas or the like between them.
 - `off`: a switch that is off, or left out.
 """
 _MARKS = {"decimal point": ".", "decimal comma": ","}
@@ -52,8 +54,8 @@ def is_encoded(value: str, sent: str, encoding: str) -> bool:
     """Whether `sent` is `value` in an encoding that needs nothing but the two texts."""
     match encoding:
         case "decimal point" | "decimal comma":
-            meant = numbers_meant(value, _MARKS[encoding])
-            return value == sent or not meant.isdisjoint(numbers_meant(sent))
+            # A request is not written for people, so its own mark is the point.
+            return numbers_meant(value, _MARKS[encoding]) == numbers_meant(sent, ".")
         case "cents":
             return any(number / 100 in numbers_meant(value) for number in numbers_meant(sent))
         case "day" | "midnight":
@@ -62,6 +64,8 @@ def is_encoded(value: str, sent: str, encoding: str) -> bool:
             return re.split(r"[/\\]", sent)[-1] in (
                 re.split(r"[/\\]", path)[-1] for path in value.split("\n")
             )
+        case "item":
+            return value.strip() in map(str.strip, [sent, *re.split(r"[,;|\n]", sent)])
         case "off":
             return sent.lower() in _OFF
     return False
@@ -72,7 +76,10 @@ def carries(wanted: str, sent: str, values: Values, encoding: str = "") -> bool:
     if encoding in _MARKS and not numbers_meant(template.show(wanted, values)):
         encoding = ""  # the example was a number by chance
     if encoding not in ("", "markup"):
-        return is_encoded(template.show(wanted, values), sent, encoding)
+        value = template.show(wanted, values)
+        orders = (p.spelling for p in template.parse(wanted) if not isinstance(p, str))
+        ordered = next((spell(value, order) for order in orders if order in DATE_ORDERS), None)
+        return is_encoded(ordered or value, sent, encoding)
     # A browser writes what the form's charset lacks as a character reference.
     forms = [sent, text_of(sent) if encoding else re.sub(r"&#\d+;", _unescaped, sent)]
     if any(template.matches(wanted, form, values) for form in forms):

@@ -37,6 +37,15 @@ def without_tokens(fields: Fields) -> dict[str, str]:
     return {name: value for name, value in fields.items() if not TOKEN_NAME.search(name)}
 
 
+def without_masked(fields: Fields) -> dict[str, str]:
+    """Without the tokens of a stored request, where a field that was typed in has kept its text."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if not TOKEN_NAME.search(name) or not (INSIDE in name or value[:1] in "⟦")
+    }
+
+
 def without_counters(fields: Fields) -> dict[str, str]:
     """Without the fields that by their names only count or mark requests."""
     return {
@@ -91,11 +100,18 @@ def repeat_key(method: str, url: str, decoded: Decoded, values: Collection[str] 
             return False
         return values is None or not may_be_counter(name, value)
 
-    arguments = without_tokens(decoded.arguments)
+    arguments = without_masked(decoded.arguments)
     documents = {name.rpartition(INSIDE)[0] for name in arguments if INSIDE in name}
     lasting = sorted((name, value) for name, value in arguments.items() if lasts(name, value))
     operations = [call.operation for call in decoded.writing]
     return _hash((method, origin_of(url), path_of(url), operations, lasting), 24)
+
+
+def entry_key(method: str, url: str, decoded: Decoded, typed: Collection[str]) -> str:
+    """Equal for two requests that give the same `typed` texts to the same operation."""
+    entries = sorted({value for value in decoded.arguments.values() if value in typed})
+    chosen = [(c.operation, *selectors(c.arguments).values()) for c in decoded.writing]
+    return _hash((method, origin_of(url), path_of(url), chosen, entries), 24) if entries else ""
 
 
 def signature(method: str, url: str, fields: Fields) -> str:

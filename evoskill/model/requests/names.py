@@ -30,6 +30,11 @@ def is_identifier(value: str) -> bool:
     return _IDENTIFIER.fullmatch(value) is not None and value not in ("true", "false", "null")
 
 
+def is_plain_word(value: str) -> bool:
+    """Whether it is a word such as "saved", and too simple to be a token."""
+    return re.fullmatch("[a-z][a-z_-]{1,15}", value) is not None
+
+
 def is_shallow(name: str) -> bool:
     """Whether the field is near the top of its request, and in no list but a batch's."""
     parts = [part for part in re.split("[.>]", name) if part]
@@ -57,9 +62,14 @@ def says_change(text: str) -> bool:
     return any(pattern.search(spaced(text)) for pattern in patterns)
 
 
-def operation_says_read(name: str) -> bool:
-    """True for `order.list` and `getOrder`, false for `getOrCreate` and `archiveList`."""
+def operation_says_read(name: str, *, surely: bool = False) -> bool:
+    """True for `order.list` and `getOrder`, false for `getOrCreate` and `archiveList`.
+
+    `listOrders` and `loadTruck` do not `surely` say so.
+    """
     verb = spaced(re.split(r"[./:$]", name.strip("/"))[-1])
+    if surely and wording.AMBIGUOUS_OPERATION.match(verb):
+        return False
     starts = wording.READ_OPERATION.match(verb)
     if not starts and not verb.endswith(" get"):
         return False
@@ -68,7 +78,7 @@ def operation_says_read(name: str) -> bool:
     return not (wording.JOINED_VERB.search(rest) or (not starts and says_change(rest)))
 
 
-def path_says_read(path: str) -> bool:
+def path_says_read(path: str, *, surely: bool = False) -> bool:
     """True for `/orders/search` and `/api/getOrders`. `/lists` and `/list` may create one."""
     last = path.rstrip("/").rpartition("/")[2]
     if is_id(last):
@@ -76,5 +86,5 @@ def path_says_read(path: str) -> bool:
     name = re.sub(r"\.(?:json|php|aspx?|do|action)$", "", last)
     is_phrase = len(spaced(name).split()) > 1
     return bool(wording.READ_PATH.fullmatch(spaced(name))) or (
-        is_phrase and all(map(operation_says_read, name.split(",")))
+        is_phrase and all(operation_says_read(part, surely=surely) for part in name.split(","))
     )

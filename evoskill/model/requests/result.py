@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from evoskill.model import wording
 from evoskill.model.requests.body import NOTHING, Fields, items, last_name, under
 
-_WRAPPERS = re.compile(r"(?:(?:data|result|response|d|payload|body)\.)*")
+WRAPPERS = re.compile(r"(?:(?:data|result|response|d|payload|body)\.)*")
 SUCCESS_FLAG = re.compile(r"ok|(?:is_?)?success(?:ful)?|succeeded", re.I)
 ERROR_NAME = re.compile(
     r"err|(?:user|validation|field|form)?_?errors?|err(?:or)?_?(?:msg|message|text|info|desc\w*)s?"
@@ -85,9 +85,9 @@ def _judge_item(item: Fields, sent: Fields) -> Result:
 def _judge_object(reply: Fields, sent: Fields) -> Result:
     echoed = {(last_name(name), value) for name, value in sent.items()}
     said = {k: v for k, v in reply.items() if (last_name(k), v) not in echoed}
-    outer = {_WRAPPERS.sub("", name, count=1): value for name, value in said.items()}
+    outer = {WRAPPERS.sub("", name, count=1): value for name, value in said.items()}
     is_record = any(
-        _WRAPPERS.sub("", name, count=1) == "id" and value not in NOTHING
+        WRAPPERS.sub("", name, count=1) == "id" and value not in NOTHING
         for name, value in reply.items()
     )
     flags = {k: v.lower() in ("true", "1") for k, v in outer.items() if SUCCESS_FLAG.fullmatch(k)}

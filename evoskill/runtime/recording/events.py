@@ -19,7 +19,7 @@ from evoskill.surfaces.protocol import Entry, SurfaceError
 
 _OUTAGE_STATUSES = (502, 503, 504)
 _MAX_READS = 6  # kept for one step
-REREAD = 0.3, 5
+_REREAD = 0.3, 5
 """Seconds after a write between which a request is the page's own second look."""
 
 
@@ -145,7 +145,7 @@ class SessionWatcher:
             session.recorder.amend(reads=[*last.reads, read])
         delay = session.answered_at - session.written_at
         is_answered = last.sent and all(write.reply for write in last.sent)
-        if is_answered and not (is_page or last.reread) and REREAD[0] < delay < REREAD[1]:
+        if is_answered and not (is_page or last.reread) and _REREAD[0] < delay < _REREAD[1]:
             session.recorder.amend(reread=round(delay, 1))
 
     def on_forbidden(self, url: str) -> None:

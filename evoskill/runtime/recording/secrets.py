@@ -1,17 +1,20 @@
 """Finding out which values are secrets, and painting them out of screenshots."""
 
+from collections.abc import Collection
 from io import BytesIO
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from PIL import Image, ImageDraw
 
 from evoskill.model import wording
 from evoskill.model.credentials import mask_url, tokens_in
 from evoskill.model.redaction import Redactor, marker
+from evoskill.model.requests.names import is_plain_word
 from evoskill.model.screen import Box, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import mentions
 from evoskill.model.trajectory import StoredTask
+from evoskill.model.urls import query_of
 from evoskill.model.write import Write, names_secret
 
 _MIN_PASSWORD_LENGTH = 4  # fewer characters are more likely a password in mid-typing
@@ -73,18 +76,30 @@ def stored_task(task: Task, redactor: Redactor) -> StoredTask:
     )
 
 
-def without_credentials(write: Write) -> Write:
-    """The write without the tokens and passwords that the page itself put into it."""
+def without_credentials(write: Write, typed: Collection[str] = ()) -> Write:
+    """The write without the tokens and passwords that the page itself put into it.
+
+    What was `typed` is no token, though its field be called `secretary`.
+    """
 
     def keep(name: str, value: str) -> bool:
-        return not names_secret(name) or not value or value.startswith("⟦")
+        return not names_secret(name) or not value or value.startswith("⟦") or value in typed
 
     fields = {k: v if keep(k, v) else marker("token") for k, v in write.fields.items()}
     reply = write.reply
     if reply:
         said = reply.fields and {k: v if keep(k, v) else "" for k, v in reply.fields.items()}
-        reply = reply.but(fields=said, location=reply.location.partition("?")[0])
+        reply = reply.but(fields=said, location=_without_query_values(reply.location))
     return write.but(url=write.url.partition("?")[0], fields=fields, reply=reply)
+
+
+def _without_query_values(url: str) -> str:
+    """Only the names and the plain words of a query are kept: `?saved=` or `?status=error`."""
+    query = {
+        name: value if is_plain_word(value) and not names_secret(name) else ""
+        for name, value in query_of(url).items()
+    }
+    return url.partition("?")[0] + (f"?{urlencode(query)}" if query else "")
 
 
 def secret_boxes(screen: Screen, redactor: Redactor) -> list[Box]:

@@ -42,6 +42,13 @@ class TrajectoryRecorder:
     def is_open(self) -> bool:
         return self._open_since is not None
 
+    @property
+    def typed(self) -> set[str]:
+        """The texts that have been typed or chosen, apart from passwords."""
+        entries = (s for s in self.steps if s.action.kind in (*_TYPING, "select"))
+        open_ = (s for s in entries if not (s.target and s.target.input == "password"))
+        return {text for step in open_ for text in (step.action.text, step.value) if text}
+
     def update_run(self, **changes: Any) -> None:
         self.run = self.run.but(**changes)
 
@@ -135,9 +142,9 @@ class TrajectoryRecorder:
             text, value = (_masked_password(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key
             step = step.but(action=step.action.but(text=text, key=key), value=value)
-        target, url = step.target, step.action.url
+        target, url, typed = step.target, step.action.url, self.typed if step.writes else ()
         return step.but(
-            writes=[without_credentials(write) for write in step.writes],
+            writes=[without_credentials(write, typed) for write in step.writes],
             reads=[read.but(url=mask_url(read.url)) for read in step.reads],
             screen=without_url_tokens(step.screen),
             target=target and target.but(href=mask_url(target.href)),

@@ -1,16 +1,21 @@
 """Whether the application, asked again after a write, gave back what was entered."""
 
+import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote_plus
 
 from evoskill.model import template
+from evoskill.model.requests.body import Fields
+from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.decode import reply_fields
 from evoskill.model.requests.encodings import carries, text_of
-from evoskill.model.screen import MESSAGE_ROLES, Screen
+from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.text import is_telling, mentions
 from evoskill.model.write import Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.session import Session
+
+_ITEM = re.compile(r".*?(?:^|\.)\d+(?=\.\D)")
 
 
 class LaterReads:
@@ -19,62 +24,100 @@ class LaterReads:
     def __init__(self, session: Session, bound: BoundSkill) -> None:
         self._session, self._skill, self._values = session, bound.skill, bound.values
 
-    @property
-    def any_came(self) -> bool:
-        """Whether the page has had data since, and so may show more than what it was typed."""
+    def came_for(self, spec: WriteSpec) -> bool:
+        """Whether the page has since had data about the commit, and so shows more than its own."""
         session = self._session
-        return bool(self._lookups() or session.surface.reads_since(session.written_at))
+        bodies = [body for _, body in session.surface.reads_since(session.written_at)]
+        if spec.method == FRAME:
+            return bool(bodies)
+        replies = [write.reply for write in self._writes()[self._last() :] if write.reply]
+        bodies += [" ".join([reply.text, *(reply.fields or {}).values()]) for reply in replies]
+        typed = [self._text(entry) for entry in self._entries(spec)]
+        return any(mentions(text_of(body), text) for body in bodies for text in typed)
 
     def show(self, spec: WriteSpec) -> bool:
-        """Whether one reply has all that the commit entered."""
-        entries = self._entries(spec)
-        return bool(entries) and any(
-            all(any(self._is(entry, text) for text in texts) for entry in entries)
-            for texts in self._replies(entries)
+        """Whether a reply has all that the commit entered, and none had that before."""
+        entries, session = self._entries(spec), self._session
+        if not entries:
+            return False
+        later, at = session.surface.reads_since(session.written_at), self._last()
+        if not any(
+            self._has(r, entries) for r in self._replies(self._writes()[at + 1 :], later, entries)
+        ):
+            return False
+        earlier = session.surface.reads_since(0)[: -len(later) or None]
+        return not any(
+            self._has(r, entries) for r in self._replies(self._writes()[:at], earlier, entries)
         )
 
     def shown_on(self, screen: Screen, spec: WriteSpec) -> bool:
         """Whether the screen has all that the commit entered, as text and outside any notice."""
+
+        def shows(e: Element, entry: str) -> bool:
+            if e.role == "heading":
+                return mentions(e.name, self._text(entry))
+            row = [cell.text for cell in screen.cells(e)] if e.column else None
+            return self._is(entry, e.name) and (row is None or self._is_the_record(row))
+
         texts = [e for e in screen.shown if not e.input and e.role not in MESSAGE_ROLES]
         entries = self._entries(spec)
-        return bool(entries) and all(
-            any(
-                self._is(entry, e.name)
-                or (e.role == "heading" and mentions(e.name, self._text(entry)))
-                for e in texts
-            )
-            for entry in entries
-        )
+        return bool(entries) and all(any(shows(e, entry) for e in texts) for entry in entries)
 
     def _entries(self, spec: WriteSpec) -> list[str]:
         """The slots of what was typed into the commit, unless the page had shown it all before."""
-        typed = {n for s in self._skill.steps if s.kind == "fill" for n in template.names(s.value)}
         sent = {name for text in spec.fields.values() for name in template.names(text)}
-        names = sorted(n for n in typed & sent if is_telling(self._values.get(n, "")))
-        slots = [template.slot(name) for name in names]
+        slots = self._slots(self._typed() & sent)
         steps = self._session.recorder.steps
         last = max((step.index for step in steps if step.sent), default=-1)
         before = [e.name for step in steps[: last + 1] for e in step.screen.shown if not e.input]
         is_new = any(not any(self._is(slot, text) for text in before) for slot in slots)
         return slots if is_new else []
 
-    def _replies(self, entries: list[str]) -> Iterator[Iterable[str]]:
-        """The texts of each reply. One to a request that itself has an entry may only echo it."""
-        session, typed = self._session, [self._text(entry) for entry in entries]
-        for lookup in self._lookups():
+    def _typed(self) -> set[str]:
+        fills = (step for step in self._skill.steps if step.kind == "fill")
+        return {name for step in fills for name in template.names(step.value)}
+
+    def _slots(self, names: Iterable[str]) -> list[str]:
+        return [template.slot(n) for n in sorted(names) if is_telling(self._values.get(n, ""))]
+
+    def _is_the_record(self, texts: Iterable[str]) -> bool:
+        """Whether an item of a list has the values by which the skill picked its record."""
+        targets = (step.target for step in self._skill.steps if step.target)
+        naming, said = self._slots({n for t in targets for n in t.parameters}), list(texts)
+        return all(any(mentions(text, self._text(slot)) for text in said) for slot in naming)
+
+    def _has(self, reply: Fields, entries: list[str]) -> bool:
+        """Whether the reply as a whole has the entries, or the task's own record in a list."""
+        groups: dict[str, list[str]] = {}
+        for name, value in reply.items():
+            item = _ITEM.match(name)
+            groups.setdefault(item[0] if item else "", []).append(value)
+        return any(
+            all(any(self._is(entry, text) for text in texts) for entry in entries)
+            and (not item or self._is_the_record(texts))
+            for item, texts in groups.items()
+        )
+
+    def _replies(
+        self, writes: list[Write], reads: list[tuple[str, str]], entries: list[str]
+    ) -> Iterator[Fields]:
+        """The replies to lookups and GETs. One to a request that has an entry may only echo it."""
+        typed = [self._text(entry) for entry in entries]
+        for lookup in (write for write in writes if write.background):
             asked = " ".join(lookup.fields.values())
             if lookup.reply and lookup.reply.fields and not any(text in asked for text in typed):
-                yield lookup.reply.fields.values()
-        for url, body in session.surface.reads_since(session.written_at):
+                yield lookup.reply.fields
+        for url, body in reads:
             fields = reply_fields("", body.encode())
             if fields and not any(text in unquote_plus(url) for text in typed):
-                yield fields.values()
+                yield fields
 
-    def _lookups(self) -> list[Write]:
-        """Those that have brought data since the last write."""
-        writes = [write for step in self._session.recorder.steps for write in step.writes]
-        last = max((i for i, write in enumerate(writes) if not write.background), default=-1)
-        return [w for w in writes[last + 1 :] if w.reply and w.reply.fields and w.sign != "beacon"]
+    def _writes(self) -> list[Write]:
+        return [write for step in self._session.recorder.steps for write in step.writes]
+
+    def _last(self) -> int:
+        """The place among `_writes` of the latest that is no lookup."""
+        return max((i for i, write in enumerate(self._writes()) if not write.background), default=0)
 
     def _text(self, entry: str) -> str:
         return template.show(entry, self._values)

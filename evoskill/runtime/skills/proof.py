@@ -1,5 +1,6 @@
 """Whether a skill that ran to its end has proved the task done."""
 
+from collections.abc import Iterable
 from time import monotonic
 
 from evoskill.model import template
@@ -7,20 +8,20 @@ from evoskill.model.notices import is_sentence, new_notices
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.skill import Skill
-from evoskill.model.text import quote, words
+from evoskill.model.text import quote
+from evoskill.model.urls import path_of
 from evoskill.model.write import PRESS, Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.waiting import Waiter
-from evoskill.runtime.recording.events import REREAD
 from evoskill.runtime.recording.pages import new_errors
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills.later_reads import LaterReads
 from evoskill.runtime.skills.write_results import WriteResults
 
 _ROLLBACK = 2.5  # seconds in which a page may take back what it drew before the server answered
-_POLL = 0.05
-_LINE = 3  # words from which a line in the place of a missing notice is one too
+_EARLY = 0.7  # of the learned delay, before which a request is not the page's second look
+_POLL = 0.1
 
 
 class Proof:
@@ -39,14 +40,17 @@ class Proof:
     def await_outcome(self, screen: Screen) -> Screen:
         """The screen once the postcondition holds and has lasted, or waiting is no use."""
         screen = self._await_postcondition(screen)
-        if (patience := self._rollback_patience(screen)) and not self.missing(screen):
-            session = self._session
-            deadline, earliest = session.written_at + patience, session.written_at + REREAD[0]
-            while monotonic() < deadline and session.answered_at < earliest:
-                session.surface.pause(_POLL)
-            session.surface.settle()
-            return session.look()
-        return screen
+        commit = self._last_commit()
+        if commit is None or screen.drawn or self.missing(screen):
+            return screen
+        spec, session = commit[0], self._session
+        deadline = session.written_at + self._rollback_patience(screen, spec)
+        if monotonic() >= deadline:
+            return screen
+        while monotonic() < deadline and not self._has_looked_again(spec):
+            session.surface.pause(_POLL)
+        session.surface.settle()
+        return session.look()
 
     def _await_postcondition(self, screen: Screen) -> Screen:
         goal = self._skill.postcondition
@@ -55,14 +59,24 @@ class Proof:
         )
         return screen
 
-    def _rollback_patience(self, screen: Screen) -> float:
+    def _rollback_patience(self, screen: Screen, spec: WriteSpec) -> float:
         """Seconds after the commit for which the page may show what the server has not stored."""
-        if (commit := self._last_commit()) is None or screen.drawn:
-            return 0
-        if commit[0].reread:
-            return 2 * commit[0].reread + 1
-        is_own_drawing = not (self._is_new_page(screen) or self._reads.any_came)
-        return _ROLLBACK if is_own_drawing and not self._reply_proves(commit[0]) else 0
+        if spec.reread:
+            return 2 * spec.reread + 1
+        vouched = self._reply_proves(spec) or self._is_from_server(screen, spec)
+        return 0 if vouched else _ROLLBACK
+
+    def _has_looked_again(self, spec: WriteSpec) -> bool:
+        """Whether the page has had the commit's data, or its second look at the usual time."""
+        session = self._session
+        on_time = spec.reread and session.answered_at > session.written_at + _EARLY * spec.reread
+        return bool(on_time) or self._reads.show(spec)
+
+    def _is_from_server(self, screen: Screen, spec: WriteSpec) -> bool:
+        has_piece = any(
+            own is spec and w.reply and w.reply.text for own, w in self._results.accepted
+        )
+        return self._is_new_page(screen) or has_piece or self._reads.came_for(spec)
 
     def missing(self, screen: Screen) -> str | None:
         """Why the skill has not proved success. None if it has."""
@@ -75,7 +89,7 @@ class Proof:
         spec, write = commit
         if self._reply_proves(spec) or self._result_shows(screen, spec):
             return None
-        if self._is_new_page(screen) and self._has_every_notice(screen):
+        if self._has_every_notice(screen, write):
             return None
         got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
         return f"its write {got}, and no later read or screen confirms it"
@@ -117,8 +131,8 @@ class Proof:
         return all(write.reply and write.reply.is_proof for write in last)
 
     def _result_shows(self, screen: Screen, spec: WriteSpec) -> bool:
-        from_server = self._is_new_page(screen) or self._reads.any_came
-        shown = from_server and not screen.drawn and self._reads.shown_on(screen, spec)
+        shown = not screen.drawn and self._reads.shown_on(screen, spec)
+        shown = shown and self._is_from_server(screen, spec)
         return shown or self._reads.show(spec)
 
     def _refused_autosave(self) -> Write | None:
@@ -150,34 +164,49 @@ class Proof:
         passing = [e for step in later for e in new_notices(self._earlier(), step.screen)]
         return [*passing, *new_notices(self._earlier(), screen)]
 
-    def _is_among(self, notice: str, texts: list[str]) -> bool:
+    def _is_among(self, notice: str, texts: Iterable[str]) -> bool:
+        if template.has_slots(notice):
+            return any(template.matches_counts(notice, text, self._values) for text in texts)
         return any(scenes.text_matches(notice, text, self._values) for text in texts)
 
-    def _has_every_notice(self, screen: Screen) -> bool:
+    def _has_every_notice(self, screen: Screen, write: Write) -> bool:
+        """Whether the server, and not the page's own script, has said what it said before."""
         learned = self._skill.notices or []
         said = [e.name for e in self._notices(screen)]
-        return (
-            template.ANYTHING not in learned
-            and any(is_sentence(notice) for notice in learned)
-            and all(self._is_among(notice, said) for notice in learned)
-        )
+        if self._is_new_page(screen):
+            # On another page, a line that is no sentence may be there whatever happened.
+            stayed = path_of(screen.url) == path_of(self._earlier()[-1].url)
+            tells = any(map(is_sentence, learned)) or (
+                stayed and screen.headings == self._earlier()[-1].headings
+            )
+        else:
+            piece = write.reply.text if write.reply else ""
+            tells = any(
+                self._is_among(n, (text for text in said if text in piece)) for n in learned
+            )
+        has_all = all(self._is_among(notice, said) for notice in learned)
+        return bool(learned) and template.ANYTHING not in learned and tells and has_all
 
     def _unfamiliar_notice(self, screen: Screen) -> str | None:
-        """A message always counts. A plain line counts unless something shows the result."""
+        """A message always counts, a sentence unless the page confirms, a line unless it shows."""
         commit = self._last_commit()
         if self._skill.notices is None or commit is None or screen.drawn:
             return None
         learned = [notice for notice in self._skill.notices if notice != template.ANYTHING]
         notices = self._notices(screen)
-        said = [e.name for e in notices]
         unfamiliar = [e for e in notices if not any(self._is_among(n, [e.name]) for n in learned)]
-        for notice in unfamiliar:
-            if notice.role in MESSAGE_ROLES or sounds_wrong(notice.name, self._values.values()):
-                return notice.name
+        for e in unfamiliar:
+            counts_none = any(template.matches(n, e.name, self._values) for n in learned)
+            if (
+                e.role in MESSAGE_ROLES
+                or counts_none
+                or sounds_wrong(e.name, self._values.values())
+            ):
+                return e.name
         has_prose = len(learned) < len(self._skill.notices)
-        if not unfamiliar or has_prose or self._skill.postcondition.says:
+        if not unfamiliar or has_prose or any(self._results.expects(e.name) for e in notices):
             return None
-        replaces = not all(self._is_among(notice, said) for notice in learned)
-        lines = [e.name for e in unfamiliar]
-        lines = [t for t in lines if is_sentence(t) or (replaces and len(words(t)) >= _LINE)]
-        return lines[0] if lines and not self._result_shows(screen, commit[0]) else None
+        if sentence := next((e.name for e in unfamiliar if is_sentence(e.name)), None):
+            return sentence
+        shows = self._skill.postcondition.parameters or self._result_shows(screen, commit[0])
+        return None if shows else unfamiliar[0].name

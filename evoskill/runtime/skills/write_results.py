@@ -237,7 +237,10 @@ class WriteResults:
         came_back = screen.errors and form_came_back(before, screen, may_be_blank=True)
         if write.got_bare_page and came_back:
             return write.but(outcome="refused")
-        shown = write.outcome == "accepted" and LaterReads(self._session, self._bound).show(spec)
+        against = write.outcome != "accepted" or spec.reply.contradiction(
+            write.reply, self._bound.values
+        )
+        shown = not against and LaterReads(self._session, self._bound).show(spec)
         return write if shown else write.but(outcome="unknown")
 
     def _accept(self, spec: WriteSpec, write: Write, step: SkillStep) -> None:

@@ -31,7 +31,7 @@ from evoskill.runtime.writes.roles import RequestContext, Roles
 from evoskill.store.journal import UnresolvedWrite
 from evoskill.store.store import WriteJournal
 
-_SETTLED = {"kind", "repeat_key", "background", "sign"}
+_SETTLED = {"kind", "repeat_key", "entry_key", "background", "sign"}
 _CREATED = 201
 
 
@@ -237,9 +237,12 @@ class WriteFirewall:
             write = write.but(
                 kind=identity.kind(stored.method, stored.url, stored.decoded, values),
                 repeat_key=identity.repeat_key(stored.method, stored.url, stored.decoded, values),
+                entry_key=identity.entry_key(
+                    stored.method, stored.url, stored.decoded, self._recorder.typed
+                ),
             )
             write = self._roles.assign(write, self._context(write))
-            self._repeats.see(stored.but(repeat_key=write.repeat_key), self._recorder.last)
+            self._repeats.see(self._as_stored(write), self._recorder.last, self._recorder.typed)
             self._seen[write.id] = write.model_dump(include=_SETTLED)
         settled = self._seen[write.id]
         if settled["sign"] == "name" and write.reply and write.reply.status == _CREATED:
@@ -251,6 +254,7 @@ class WriteFirewall:
         declared = allowance is not None and allowance.expects(write)
         return RequestContext(
             known_write=declared or self._irreversible.includes(write),
+            in_skill=allowance is not None,
             like_commit=allowance is not None and allowance.has_like(write),
             learned=allowance is not None and allowance.knows_as_lookup(write),
             outside=self._background_depth > 0,
@@ -299,4 +303,4 @@ class WriteFirewall:
         return self._journal.unavailable_reason if self._journal else ""
 
     def _as_stored(self, write: Write) -> Write:
-        return without_credentials(self._redactor(write))
+        return without_credentials(self._redactor(write), self._recorder.typed)

@@ -15,7 +15,7 @@ class Doubt(NamedTuple):
 
     run_id: str
     is_same: bool
-    """False if they differ in a number, which may be a counter or another record's."""
+    """False if they differ in something that may be a counter, or may name another record."""
 
 
 class Repeats:
@@ -39,17 +39,19 @@ class Repeats:
     def has_unknown(self) -> bool:
         return bool(self._unknown)
 
-    def see(self, write: Write, step: Step | None) -> None:
-        """Note a new write, and the step that sent it.
+    def see(self, write: Write, step: Step | None, typed: Iterable[str]) -> None:
+        """Note a new write, the step that sent it, and all that has been `typed` so far.
 
-        With other counters it is still the same write if it concerns the same record.
+        On the same record it is the same write with other counters, or with the same entries.
         """
         exact = identity.repeat_key(write.method, write.url, write.decoded, None)
         self._keys[write.id] = {exact, (write.repeat_key, _record(step))}
+        if write.entry_key:
+            self._keys[write.id].add((write.entry_key, _record(step), frozenset(typed)))
 
     def note_outcome(self, write: Write) -> None:
         if write.outcome == "unknown":
-            self._unknown[write.id] = self._keys[write.id]
+            self._unknown[write.id] = self._keys[write.id] | ({write.entry_key} - {""})
         else:
             self._unknown.pop(write.id, None)
 
@@ -71,11 +73,13 @@ class Repeats:
         """The write of unknown outcome that this one may repeat. Each is given once."""
         for earlier in self._unresolved:
             keys = earlier.digest.split()
-            if write.digest in keys or write.repeat_key in keys:
+            if not set(write.journal_keys.split()).isdisjoint(keys):
                 self._unresolved.remove(earlier)
                 return Doubt(earlier.run_id, write.digest in keys)
         for write_id, own in self._unknown.items():
-            if write_id != write.id and not own.isdisjoint(self._keys[write.id]):
+            if write_id != write.id and not own.isdisjoint(
+                {*self._keys[write.id], write.entry_key}
+            ):
                 del self._unknown[write_id]
                 return Doubt(self._run_id, is_same=False)
         return None

@@ -34,6 +34,7 @@ class RequestContext:
     """The running step declares it, or it is known to be irreversible."""
     like_commit: bool
     """The running skill declares such a write, at some step and with some values."""
+    in_skill: bool
     learned: bool
     outside: bool
     carries_value: bool
@@ -71,7 +72,7 @@ class Roles:
             return "learned"
         if context.like_commit:
             return ""
-        if is_named_as_read(write):
+        if is_named_as_read(write, surely=context.in_skill or context.carries_value):
             return "name"
         if write.sign == "beacon":
             return "beacon"
@@ -112,12 +113,13 @@ def is_named_as_change(write: Write) -> bool:
     return write.method not in ("POST", FRAME) or any(map(names.says_change, [*said, end]))
 
 
-def is_named_as_read(write: Write) -> bool:
+def is_named_as_read(write: Write, *, surely: bool = True) -> bool:
+    """Whether its operations, or else its path, have a reader's name."""
     path, by_call = path_of(write.url), _own_names(write)
-    if write.method not in ("POST", FRAME):
+    if write.method not in ("POST", FRAME) or any(call.writes for call in write.decoded.calls):
         return False
     if not any(by_call):
-        return write.method == "POST" and names.path_says_read(path)
+        return write.method == "POST" and names.path_says_read(path, surely=surely)
     chosen = [v for call in write.decoded.writing for v in names.selectors(call.arguments).values()]
     # `method=GET` is rather a setting that is being saved.
     if any(name.lower() == "get" and name != write.operation for own in by_call for name in own):
@@ -126,4 +128,7 @@ def is_named_as_read(write: Write) -> bool:
     end = path.rstrip("/").rpartition("/")[2]
     if any(map(names.says_change, [*others, "" if names.operation_says_read(end) else end])):
         return False
-    return all(own and all(map(names.operation_says_read, own)) for own in by_call)
+    return all(
+        own and all(names.operation_says_read(name, surely=surely) for name in own)
+        for own in by_call
+    )

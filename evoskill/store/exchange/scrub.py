@@ -50,7 +50,10 @@ _LITERAL_FIELDS = (
     "choices", "pattern", "verdicts", "proposer",
 )  # fmt: skip
 # Fields that hold paths into a reply, and those that hold kinds of request, which end in a hash.
-_PATH_FIELDS, _KIND_FIELDS = ("keys", "counts", "errors", "binds"), ("background", "incidental")
+_PATH_FIELDS, _KIND_FIELDS = (
+    ("keys", "counts", "empties", "errors", "binds"),
+    ("background", "incidental"),
+)
 # Fields in which even a short example is replaced, since they are only hints.
 _HINT_FIELDS = (
     "neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id", "untraced",

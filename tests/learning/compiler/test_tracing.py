@@ -40,6 +40,10 @@ CASES = {
     "a radio button": (RADIOS, tick, "level: $(':checked').value", "High", "Urgent", {"level": "5"}, "level: '4'"),
     "a day": (INPUT, fill, f"due: Date.parse({V})", "2031-03-25", "2031-04-03", {"due": 1932940800000}, f"due: Date.parse({V}) - 864e5"),
     "a local midnight": (INPUT, fill, f"due: new Date({V} + 'T00:00+02:00')", "2031-03-25", "2031-04-03", {"due": "2031-04-02T22:00:00.000Z"}, f"due: new Date({V} + 'T22:00Z')"),
+    "a day in the order shown": (INPUT, fill, f"due: {V}.split('/').reverse().join('-')", "25/03/2031", "03/04/2031", {"due": "2031-04-03"}, "due: '2031-03-04'"),
+    "a field with a token's name": (INPUT, fill, f"secretary: {V}", "Ann Lee", "Bob Ray", {"secretary": "Bob Ray"}, "secretary: 'Ann Lee'"),
+    "an item among others": (INPUT, fill, f"tags: 'old,' + {V}", "sport", "urgent", {"tags": "old,urgent"}, "tags: 'old,non-urgent'"),
+    "a short number": (INPUT, fill, f"uid: 2, n: +{V}", "2", "3", {"uid": 2, "n": 3}, "uid: 2, n: 2"),
     "cents": (INPUT, fill, f"price: Math.round({V} * 100)", "12.40", "7.05", {"price": 705}, f"price: parseInt({V}) * 100"),
     "a number": (INPUT, fill, f"sum: +{V}.replace(',', '')", "980", "1,250", {"sum": 1250}, f"sum: +{V}.replace(',', '.')"),
     "markup": (RICH, fill, "html: `<p>${$('#f').innerHTML}</p>`", "Open late", "Tea & cake", {"html": "<p>Tea &amp; cake</p>"}, "html: `<p>Old</p><p>${$('#f').innerHTML}</p>`"),
@@ -68,9 +72,10 @@ def test_the_pages_language_says_what_a_point_means(lesson):
     assert (taught.replay(value="1.250").status, taught.site.writes) == ("failed", [])
 
 
-def test_a_switch_that_gives_no_state_is_not_turned_off(lesson):
+@pytest.mark.parametrize("sign", ["", "+"])
+def test_a_switch_that_gives_no_state_is_not_turned_off(lesson, sign):
     switch = "<span id=w class='%s' style='cursor: pointer' onclick=\"classList.toggle('on')\">Alerts</span>"
-    sent = "notify: $('#w').matches('.on')"
+    sent = f"notify: {sign}$('#w').matches('.on')"
 
     def script(page):
         page.get_by_text("Alerts").click()
@@ -80,6 +85,23 @@ def test_a_switch_that_gives_no_state_is_not_turned_off(lesson):
     assert (taught.replay().status, taught.site.writes) == ("success", [("save", {"notify": True})])
     taught.site.pages["/"] = editor(switch % "on", sent)
     assert (taught.replay().status, taught.site.writes) == ("failed", [])
+
+
+def test_a_choice_is_followed_through_a_review_step(lesson):
+    first = f"<h1>Ticket</h1><form method=post action=/review>{SELECT.replace('id=f', 'name=level')}<button>Save</button></form>"
+    review = "<h1>Review</h1><form method=post action=/api/file><input type=hidden name=level value=%s><button>Save</button></form>"
+
+    def script(page, value):
+        choose(page, value)
+        page.get_by_text("Review").wait_for()
+        save(page)
+
+    taught = lesson("Set it to {value}", first)
+    taught.site.on_post = lambda path, data: path == "/review" and (200, {}, review % data["level"])
+    taught.teach(script, value="High").replay(value="Urgent")
+    assert taught.site.writes == [("file", {"level": "5"})]
+    taught.site.on_post = lambda path, data: path == "/review" and (200, {}, review % 4)
+    assert (taught.replay(value="Urgent").status, taught.site.writes) == ("failed", [])
 
 
 def test_an_entry_that_cannot_be_found_is_named(lesson):

@@ -29,6 +29,8 @@ from tests.support.requests import form, post
         ("1.250", "decimal point", "1.25", "1250"),
         ("1,250", "decimal point", "1250", "1.25"),
         ("n/a", "decimal point", "n/a", "0"),
+        ("1.125", "decimal comma", "1125", "1.125"),
+        ("urgent", "item", "old, urgent", "non-urgent"),
         ("12.40", "cents", "1240", "12.4"),
         ("2031-04-03", "day", "2031-04-03T00:00:00Z", "2031-03-04T00:00:00Z"),
         ("3 April 2031", "day", "1932940800000", "1932854400000"),

@@ -105,7 +105,7 @@ def test_any_reply_is_judged_and_is_like_itself(write, body, content_type):
     answered = write.answered(reply(body, content_type))
     assert Write.model_validate_json(answered.model_dump_json()) == answered
     write.is_answered_by(answered.reply.fields or {})
-    shape = ReplyShape.of(answered.reply, {"v": "data"}, ["data"])
+    shape = ReplyShape.of(answered.reply, {"v": "data"}, {"a": "data"})
     assert shape.difference(answered.reply, {"v": "data"}) is None
 
 

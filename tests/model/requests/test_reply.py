@@ -3,13 +3,13 @@
 import pytest
 
 from evoskill.model.requests.reply import Reply, ReplyShape
-from tests.support.requests import reply
+from tests.support.requests import post, reply
 
 THEN, NOW = {"name": "Acme"}, {"name": "Birch"}
 
 
 def difference(accepted, other):
-    shape = ReplyShape.of(reply(accepted), THEN, ["Acme"], "Approve the supplier")
+    shape = ReplyShape.of(reply(accepted), THEN, {"name": "Acme"}, "Approve the supplier")
     assert shape.difference(reply(accepted), THEN) is None
     return shape.difference(reply(other), NOW)
 
@@ -22,6 +22,17 @@ def payload(value):
     ("accepted", "other"),
     [
         ({"id": 1, "errors": []}, {"id": 2, "errors": ["Too much"]}),
+        ({"id": 1, "approved": True}, {"id": 2, "approved": False}),
+        ({"orderId": 1, "status": "ok"}, {"orderId": 2, "status": "held"}),
+        ({"ok": True, "rejected": []}, {"ok": True, "rejected": [{"reason": "Closed"}]}),
+        ({"ok": True, "failed": 0}, {"ok": True, "failed": 1}),
+        ({"ok": True, "updated": 1}, {"ok": True, "updated": 0}),
+        ({"id": 1, "result": None}, {"id": 2, "result": {"warning": {"title": "No"}}}),
+        ({"d": '{"ok": true}'}, {"d": '{"ok": false}'}),
+        ({"data": {"message": "It is stored"}}, {"data": {"message": "Try again later"}}),
+        ({"message": "1 order approved"}, {"message": "0 order approved"}),
+        ({"responses": [{"id": "1", "status": 204}]}, {"responses": [{"id": "1", "status": 202}]}),
+        ([{"result": {"data": {"saved": True}}}], [{"result": {"data": {"saved": False}}}]),
         ({"success": 1}, {"success": 0}),
         ({"status": 1, "info": "a"}, {"status": 0, "info": "b"}),
         ({"isSuccess": True}, {"isSuccess": False}),
@@ -58,6 +69,9 @@ def test_what_tells_of_the_call_must_stay_as_it_was(accepted, other):
     ("accepted", "other"),
     [
         ({"message": "Acme created"}, {"message": "Birch created"}),
+        ({"ok": True, "remaining": 3, "next": None, "owner": "ann"}, {"ok": True, "remaining": 0, "next": "b", "owner": "bob"}),
+        ({"orderId": 1, "discount": 5}, {"orderId": 2, "discount": 0}),
+        ({"doc": dict.fromkeys("abcdefgh", "x") | {"status": "Draft"}}, {"doc": dict.fromkeys("abcdefgh", "y") | {"status": "Open"}}),
         ({"code": 1041}, {"code": 1042}),
         ({"id": 1, "result": 41}, {"id": 9, "result": 42}),
         ({"id": 1, "name": "Acme", "state": "draft", "vip": True, "note": "x"}, {"id": 2, "name": "Birch", "state": "open", "vip": False, "note": None}),
@@ -84,6 +98,29 @@ def test_a_redirect_may_name_any_key(then, now):
     shape = ReplyShape.of(to(then), {})
     assert shape.difference(to(now), {}) is None
     assert shape.difference(to("login"), {})
+
+
+@pytest.mark.parametrize(
+    ("then", "now"), [("?saved=1", "?error=locked"), ("", "?error=1"), ("?r=ok", "?r=no")]
+)
+def test_the_query_of_a_redirect_is_part_of_it(then, now):
+    accepted, other = (Reply(status=303, location=f"http://x.test/list{q}") for q in (then, now))
+    shape = ReplyShape.of(accepted, {})
+    assert shape.difference(accepted, {}) is None and shape.difference(other, {})
+
+
+def test_the_answer_to_a_query_beside_the_mutation_is_no_part_of_the_reply():
+    mutation, done = (
+        {"query": "mutation { add }", "variables": {"n": 1}},
+        {"data": {"add": {"id": 1}}},
+    )
+    alone = post([mutation], "/graphql").answered(reply([done]))
+    both = post([{"query": "{ me }"}, mutation], "/graphql").answered(
+        reply([{"data": {"me": {"id": 2}}}, done])
+    )
+    shape = ReplyShape.of(both.reply, {})
+    assert shape.is_proof and shape.difference(alone.reply, {}) is None
+    assert alone.arguments == both.arguments
 
 
 def test_a_reply_that_leaves_the_outcome_open_is_no_proof():

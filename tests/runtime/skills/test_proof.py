@@ -26,6 +26,8 @@ def add(page, name):
             "<p role=status>Stored.</p>",
             "<p role=status>Stored.</p><p role=alert>Held for review</p>",
         ),
+        ("", "<p>Quota reached</p>"),
+        ("<p>1 entry added.</p>", "<p>0 entry added.</p>"),
         ("", (500, {}, "<h1>Entries</h1>")),
     ],
 )
@@ -77,6 +79,15 @@ def test_a_later_read_proves_a_bare_200(lesson):
     taught = listing(lesson, "load()").teach(add, name="Travel")
     assert taught.replay(name="Audit").status == "success"
     assert taught.replay(name="Lost").status == "unverified"
+
+
+def test_a_later_read_does_not_outvote_a_reply_that_says_no(lesson):
+    taught = listing(lesson, "load()")
+    store = taught.site.on_post
+    taught.site.on_post = lambda path, data: (
+        store(path, data) and (200, JSON, json.dumps({"saved": data["name"] == "Travel"}))
+    )
+    assert taught.teach(add, name="Travel").replay(name="Audit").status == "unknown"
 
 
 def test_what_the_page_takes_back_later_is_no_success(lesson):

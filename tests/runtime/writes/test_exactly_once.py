@@ -13,6 +13,7 @@ from tests.support.teaching import scripted
 COUNTED = {
     "JSON-RPC": "fetch('/api/a', {method: 'POST', body: JSON.stringify({jsonrpc: '2.0', id: count(), method: 'store', params: [$('#a').value]})})",
     "a query": "fetch('/api/a?r=' + count(), {method: 'POST', body: JSON.stringify({amount: $('#a').value})})",
+    "a component's id": "fetch('/api/a', {method: 'POST', body: JSON.stringify({memo: {id: count()}, amount: $('#a').value})})",
     "a field": "fetch('/api/a', {method: 'POST', body: JSON.stringify({turn: count(), amount: $('#a').value})})",
 }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -56,6 +57,8 @@ class GraphQL(Format):
         if not any(calls):
             return None
         known = [c or Call("", within(fields, p)) for c, p in zip(calls, paths, strict=True)]
+        if paths != [start]:
+            known = _renumbered(known, paths)
         if start == "operations":
             files = {k: v for k, v in fields.items() if not k.startswith(("operations", "map"))}
             known.append(Call("", files))
@@ -70,8 +73,24 @@ class GraphQL(Format):
         own = [answers[place] for place in places if place < len(answers)] or answers
         return [result for answer in own for result in _results(answer, sent)]
 
+    def own(self, calls: Sequence[Call], reply: Fields) -> dict[str, str]:
+        reading = {call.ref for call in calls if call.reads} if items(reply) else set()
+        if len(reading) == len(calls):
+            return dict(reply)
+        return {k: v for k, v in reply.items() if k.partition(".")[0] not in reading}
+
     def answers(self, call: Call, frame: Fields) -> bool:
         return frame.get("id") == call.ref and frame.get("type") != "complete"
+
+
+def _renumbered(calls: list[Call], paths: list[str]) -> list[Call]:
+    """With arguments named by the call's place among those that write: queries come and go."""
+    renumbered: list[Call] = []
+    for call, path in zip(calls, paths, strict=True):
+        place = "read " + path if call.reads else str(sum(not c.reads for c in renumbered))
+        own = {f"{place}{INSIDE}{k[len(path) + 1 :]}": v for k, v in call.arguments.items()}
+        renumbered.append(replace(call, arguments=own))
+    return renumbered
 
 
 def _call(request: Request, path: str) -> Call | None:
@@ -104,6 +123,7 @@ def _call(request: Request, path: str) -> Call | None:
         f"{name} #{hashed[:_HASH_SHOWN]}".strip() if hashed else roots,
         arguments,
         reads=bool(parsed and parsed.reads and is_plain and request.method in ("POST", FRAME)),
+        writes=bool(parsed and not parsed.reads),
         words=roots or name,
         ref=request.fields.get("id", "") if request.method == FRAME else re.sub(r"\D", "", path),
     )
