@@ -307,7 +307,3 @@ def _worded(method: str, path: str, action: str) -> str:
         return f"the press of {quote(path[1:])}"
     address = f"a frame to {path}" if method == FRAME else f"{method} {path}"
     return f"{address} ({quote(action)[1:-1]})" if action else address
-
-
-def names_secret(field: str) -> bool:
-    return bool(names.TOKEN_NAME.search(field) or wording.SECRET_NAME.search(field))

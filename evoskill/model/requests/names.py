@@ -88,3 +88,7 @@ def path_says_read(path: str, *, surely: bool = False) -> bool:
     return bool(wording.READ_PATH.fullmatch(spaced(name))) or (
         is_phrase and all(operation_says_read(part, surely=surely) for part in name.split(","))
     )
+
+
+def names_secret(field: str) -> bool:
+    return bool(TOKEN_NAME.search(field) or wording.SECRET_NAME.search(field))

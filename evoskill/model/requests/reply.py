@@ -9,7 +9,7 @@ from evoskill.model import template
 from evoskill.model.base import Data
 from evoskill.model.requests.body import NOTHING, Fields, last_name
 from evoskill.model.requests.encodings import carries
-from evoskill.model.requests.names import is_plain_word
+from evoskill.model.requests.names import is_plain_word, names_secret
 from evoskill.model.requests.outline import EMPTY, Outline, Records, error_path, general_path
 from evoskill.model.requests.result import (
     ERROR_NAME,
@@ -191,7 +191,12 @@ def _location(url: str, values: Values) -> str:
 
 def _query(url: str, values: Values) -> dict[str, str]:
     given = {value.lower() for value in values.values()}
-    return {k: v if is_plain_word(v) and v not in given else "" for k, v in query_of(url).items()}
+    return {
+        name: value
+        if is_plain_word(value) and value not in given and not names_secret(name)
+        else ""
+        for name, value in query_of(url).items()
+    }
 
 
 def _concerns_detail(name: str, fields: Fields, records: Records) -> bool:

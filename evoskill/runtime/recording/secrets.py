@@ -9,13 +9,13 @@ from PIL import Image, ImageDraw
 from evoskill.model import wording
 from evoskill.model.credentials import mask_url, tokens_in
 from evoskill.model.redaction import Redactor, marker
-from evoskill.model.requests.names import is_plain_word
+from evoskill.model.requests.names import is_plain_word, names_secret
 from evoskill.model.screen import Box, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import mentions
 from evoskill.model.trajectory import StoredTask
 from evoskill.model.urls import query_of
-from evoskill.model.write import Write, names_secret
+from evoskill.model.write import Write
 
 _MIN_PASSWORD_LENGTH = 4  # fewer characters are more likely a password in mid-typing
 _PAINT_MARGIN = 3  # pixels around a secret's box
@@ -94,9 +94,9 @@ def without_credentials(write: Write, typed: Collection[str] = ()) -> Write:
 
 
 def _without_query_values(url: str) -> str:
-    """Only the names and the plain words of a query are kept: `?saved=` or `?status=error`."""
+    """Only the names and the plain words of a query are kept: `?saved=_` or `?status=error`."""
     query = {
-        name: value if is_plain_word(value) and not names_secret(name) else ""
+        name: value if is_plain_word(value) and not names_secret(name) else "_"
         for name, value in query_of(url).items()
     }
     return url.partition("?")[0] + (f"?{urlencode(query)}" if query else "")

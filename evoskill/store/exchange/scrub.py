@@ -12,13 +12,13 @@ from itertools import groupby
 from evoskill.model import template, wording
 from evoskill.model.credentials import tokens_in
 from evoskill.model.redaction import MARKER
-from evoskill.model.requests.names import says_change
+from evoskill.model.requests.names import names_secret, says_change
 from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Target
 from evoskill.model.text import CJK, quote, whole, words
-from evoskill.model.write import WriteSpec, names_secret
+from evoskill.model.write import WriteSpec
 from evoskill.store.exchange.hosts import PLACEHOLDER, HostPlaceholders
 from evoskill.store.exchange.walk import Place, field_of, rewrite, texts
 

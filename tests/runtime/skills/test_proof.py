@@ -33,7 +33,7 @@ def add(page, name):
 )
 def test_another_notice_or_an_error_status_after_the_redirect_is_no_success(lesson, usual, other):
     taught = lesson("Add {name}", {"/": FORM, "/list": f"<h1>Entries</h1>{usual}"})
-    taught.site.on_post = lambda path, data: (303, {"Location": "/list"}, "")
+    taught.site.on_post = lambda path, data: (303, {"Location": "/list?added=7"}, "")
     assert taught.teach(add, name="Travel").replay(name="Audit").status == "success"
     taught.site.pages["/list"] = other if isinstance(other, tuple) else f"<h1>Entries</h1>{other}"
     assert taught.replay(name="Audit").status == "unverified"
