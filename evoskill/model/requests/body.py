@@ -1,5 +1,6 @@
 """The body of a request or a reply, as a flat mapping of texts."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -104,10 +105,20 @@ def last_name(path: str) -> str:
     return names[-1] if names else ""
 
 
+def codec_of(charset: str) -> str:
+    """Python's codec for a charset's name in HTML. UTF-8 if it has none."""
+    try:
+        codec = codecs.lookup(_CODECS.get(charset.lower(), charset)).name
+        "".encode(codec)  # "hex" is a codec too
+    except (LookupError, ValueError):
+        return "utf-8"
+    return codec
+
+
 def read_body(url: str, content_type: str, body: bytes, charset: str = "utf-8") -> Body:
     """`charset` is the one in which the page submits this form, by its name in HTML."""
     query = {f"?{name}": value for name, value in query_of(url).items()}
-    fields, truncated = _read(content_type, body[:MAX_BYTES], _CODECS.get(charset.lower(), charset))
+    fields, truncated = _read(content_type, body[:MAX_BYTES], codec_of(charset))
     truncated = truncated or len(body) > MAX_BYTES or len(fields) > MAX_FIELDS
     return Body(query | dict(islice(fields.items(), MAX_FIELDS)), truncated)
 
