@@ -84,7 +84,7 @@ class Trace:
     # Values that are sent as they were given
 
     def _trace_texts(self) -> None:
-        typed = {entry.op.text for entry in self._entries if entry.op.text}
+        typed = {e.op.text for e in self._entries if e.op.text and e.op.kind != "upload"}
         for name, sent in self._sent.items():
             text, is_named = to_template(sent, self._values), name in self._touched
             if is_single_slot(text) or (sent in typed and (is_named or not self._is_form)):
