@@ -22,6 +22,7 @@ from evoskill.surfaces.browser.launch import launch, launch_persistent
 
 T = TypeVar("T")
 _UNWINDING = 15  # seconds that interrupted work gets to store its run and close its page
+_DELIVERY = 1  # and before that, to come back to Playwright from an agent's own code
 
 
 @dataclass(frozen=True)
@@ -135,20 +136,27 @@ class ThreadHost(_Owner):
                     errand()
             except KeyboardInterrupt:
                 self._abandoned = True
-                self._interrupt(done)
-                self._abandoned = not wait([done], _UNWINDING).done
+                if self._interrupt(done):
+                    self._abandoned = not wait([done], _UNWINDING).done
                 raise
             return done.result()
 
-    def _interrupt(self, work: "Future[Any]") -> None:
-        """Pass Ctrl-C on to the browser's thread, where it next waits for Playwright."""
+    def _interrupt(self, work: "Future[Any]") -> bool:
+        """Pass Ctrl-C on to the browser's thread, where it next waits for Playwright.
+
+        False if it does not do so soon: Python cannot wake another thread from a sleep or a read.
+        """
+        arrived = threading.Event()
+        work.add_done_callback(lambda _: arrived.set())
 
         def throw() -> None:
+            arrived.set()
             if not work.done():
                 self._worker.throw(KeyboardInterrupt)
 
         if self._loop is not None and not self._loop.is_closed():
             self._loop.call_soon_threadsafe(throw)
+        return arrived.wait(_DELIVERY)
 
     def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
         def errand(*arguments: Any) -> T:
