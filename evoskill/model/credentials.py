@@ -55,7 +55,8 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
     texts = [e.body.decode(errors="replace") if e.is_text else "" for e in exchanges]
     tokens = {t for t in known if len(t) >= 16 or (len(t) >= _SHORTEST and not t.isalpha())}
     for exchange, text in zip(exchanges, texts, strict=True):
-        tokens |= tokens_in(f"{exchange.url} {exchange.location} {'' if exchange.asset else text}")
+        around = (exchange.url, exchange.location, exchange.sent, *dict(exchange.headers).values())
+        tokens |= tokens_in(" ".join([*around, "" if exchange.asset else text]))
     stand_ins = {
         form: f"removed-token-{number}"
         for number, token in enumerate(sorted(tokens))
@@ -79,6 +80,8 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
             url=clean(e.url),
             location=clean(e.location),
             action=clean(e.action),
+            headers=tuple((name, clean(value)) for name, value in e.headers),
+            sent=clean(e.sent),
             body=body(e, text),
         )
         for e, text in zip(exchanges, texts, strict=True)

@@ -1,10 +1,21 @@
 """The pages and replies that a run saw."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+
+from evoskill.model.requests.body import codec_of
+
+OPENED, RECEIVED = "OPENED", "RECEIVED"
+"""The methods of a socket's start and of a frame from the server. A sent frame has `FRAME`."""
+_TEXT_AS_BYTES = "text/plain; frame=binary"
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.I)
+_META = re.compile(rf"<meta\b[^>]*?{_CHARSET.pattern}", re.I)
 
 
 @dataclass(frozen=True)
 class Exchange:
+    """A request with its reply, or one event of a socket. A body of text is kept in UTF-8."""
+
     method: str
     url: str
     status: int
@@ -18,7 +29,55 @@ class Exchange:
     """`Write.action` of its request, which tells apart the calls to one address."""
     is_write: bool = False
     """It changed something, so pages after it may differ from those before."""
+    headers: tuple[tuple[str, str], ...] = ()
+    """Those of the reply that a page may act on, apart from its type and location."""
+    socket: int = 0
+    """Equal for the events of one socket, and 0 for a request."""
+    sent: str = ""
+    """The body of a request that stands in for a socket's frames."""
+
+    @property
+    def payload(self) -> str | bytes:
+        """A frame as the page has it."""
+        is_string = self.is_text and self.content_type != _TEXT_AS_BYTES
+        return self.body.decode(errors="replace") if is_string else self.body
+
+    @property
+    def charset(self) -> str:
+        """That in which a page came, and so sends its forms."""
+        return self._named_charset if "html" in self.content_type else "utf-8"
+
+    def in_utf_8(self) -> "Exchange":
+        """The browser gives a text decoded, or as it came if it has had to keep a copy."""
+        if not self.is_text or _is_utf_8(self.body):
+            return self
+        text = self.body.decode(codec_of(self._named_charset), errors="replace")
+        return replace(self, body=text.encode())
+
+    @property
+    def _named_charset(self) -> str:
+        head = self.body[:4096].decode(errors="replace")
+        named = _CHARSET.search(self.content_type) or _META.search(head)
+        return named[1] if named and codec_of(named[1]) != "utf-8" else "utf-8"
+
+    @property
+    def codec(self) -> str:
+        return codec_of(self.charset)
 
     @property
     def is_text(self) -> bool:
         return any(kind in self.content_type for kind in ("text/", "json", "javascript", "xml"))
+
+
+def _is_utf_8(data: bytes) -> bool:
+    return len(data.decode(errors="ignore").encode()) == len(data)
+
+
+def frame_exchange(
+    method: str, url: str, socket: int, payload: str | bytes, action: str = ""
+) -> Exchange:
+    if isinstance(payload, str):
+        kind, body = "text/plain", payload.encode(errors="replace")
+    else:
+        kind, body = _TEXT_AS_BYTES if _is_utf_8(payload) else "application/octet-stream", payload
+    return Exchange(method, url, 200, kind, body=body, action=action, socket=socket)

@@ -353,8 +353,9 @@ class Runner:
         store, steps = self._config.store, self._session.recorder.steps
         assert store is not None
         exchanges, tokens = self._surface.recording()
-        # The browser does not tell the recorder what is in a body that has files.
-        writes = {(w.method, w.url, a) for s in steps for w in s.sent for a in (w.action, "")}
+        writes = {
+            (w.method, w.url, "" if w.method == "GET" else w.action) for s in steps for w in s.sent
+        }
         exchanges = [replace(e, is_write=(e.method, e.url, e.action) in writes) for e in exchanges]
         tokens += [
             v for s in steps for w in s.writes for k, v in w.fields.items() if k not in w.data

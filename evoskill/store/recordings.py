@@ -9,6 +9,7 @@ from dataclasses import asdict
 from hashlib import sha256
 from io import BytesIO
 from time import time
+from typing import Any
 
 from evoskill.model.recording import Exchange
 from evoskill.store.files import Files
@@ -65,8 +66,12 @@ class Recordings:
                         return gzip.decompress(self._read(f"{_ASSETS}/{entry['body']}"))
                     return archive.read(entry["body"])
 
-                entries = json.loads(archive.read(_INDEX))
-                return [Exchange(**entry | {"body": body(entry)}) for entry in entries]
+                def exchange(entry: dict[str, Any]) -> Exchange:
+                    entry["headers"] = tuple(map(tuple, entry.get("headers", ())))
+                    entry["body"] = body(entry)
+                    return Exchange(**entry)
+
+                return [exchange(entry) for entry in json.loads(archive.read(_INDEX))]
         except (OSError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -31,6 +32,19 @@ class Entry:
     checked: bool | None = None
 
 
+class Clearance(Enum):
+    """The watcher's word on a held write. Only `BLOCK` is false."""
+
+    BLOCK = auto()
+    LOOKUP = auto()
+    """It may leave, any number of times."""
+    COMMIT = auto()
+    """It may leave, once."""
+
+    def __bool__(self) -> bool:
+        return self is not Clearance.BLOCK
+
+
 class Watcher(Protocol):
     """Told what happens on a surface, whoever causes it."""
 
@@ -44,7 +58,7 @@ class Watcher(Protocol):
     def on_write(self, write: Write) -> None:
         """Called when a write is first seen, and again with its outcome."""
 
-    def vet(self, write: Write) -> bool:
+    def vet(self, write: Write) -> Clearance:
         """Whether a write that is being held may leave."""
 
     def is_write(self, url: str) -> bool:

@@ -67,11 +67,12 @@ class RecordingReplayer:
         variations: Sequence[Variation] = (),
     ) -> Replay:
         """No server judges it: the caller compares its writes."""
+        playback = Playback(exchanges)
         environment = Environment(
             "recording", Hooks(check=lambda task, page: True),
             browser_options={"service_workers": "block"}, variations=variations, patience=_PATIENCE,
+            prepare=playback.prepare,
         )  # fmt: skip
-        playback = Playback(exchanges)
         with playback.serving(self._runner.host.browser()):
             replay = self._runner.replay(task, environment, agent, skills, drafts)
         return replace(replay, missing=playback.missing)

@@ -1,10 +1,12 @@
 """Running a task in a browser that can reach nothing but what it is given."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, Literal
+
+from playwright.sync_api import Page
 
 from evoskill.errors import InputError
 from evoskill.learning.replay.replay import Replay, draft_id
@@ -42,6 +44,8 @@ class Environment:
     variations: Sequence[Variation] = ()
     patience: float | None = None
     """Seconds, where less than the setting will do."""
+    prepare: Callable[[Page], None] | None = None
+    """Is given the new page, before anything is loaded in it."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,8 @@ class ConfinedRunner:
         with Confinement(environment.origins) as confinement:
             options = reduce(varied, changes, dict(environment.browser_options))
             with open_page(self.host, {**options, "proxy": confinement.proxy}, agent) as page:
+                if environment.prepare:
+                    environment.prepare(page)
                 if "slow" in changes:
                     slow_down(page)
                 yield page_surface(page, self.settings)

@@ -3,19 +3,24 @@
 import html
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from urllib.parse import quote, quote_plus, urlsplit
 
 from evoskill.model import template
 from evoskill.model.recording import Exchange
+from evoskill.model.requests.call import FRAME
 from evoskill.model.skill import Skill
 from evoskill.model.spelling import SPELLINGS, as_date, spell
 from evoskill.model.text import CJK, whole
+from evoskill.surfaces.browser.engine_io import is_polling
 
 _MIN_DISTINCTIVE = 4  # a shorter text turns up in a page by chance
 _MAX_TRIES = 30
+_OLD_CODECS = ("cp932", "gbk", "big5", "cp949")
+_MAX_STEP = 200
 
 
 def perturb(value: str) -> str:
@@ -27,9 +32,17 @@ def perturb(value: str) -> str:
     head, at, domain = value.partition("@")
     changeable = list(re.finditer(rf"[A-Za-z1-9{CJK}]", head)) or list(re.finditer("0", head))
     for found in changeable[-1 if len(head) < _MIN_DISTINCTIVE or head[-1].isdigit() else -3 :]:
-        char = {"z": "a", "Z": "A", "9": "8"}.get(found[0], chr(ord(found[0]) + 1))
+        char = {"z": "a", "Z": "A", "9": "8"}.get(found[0]) or _next_character(found[0])
         head = head[: found.start()] + char + head[found.end() :]
     return head + at + domain
+
+
+def _next_character(char: str) -> str:
+    """The next one that an old form can send, if it can send this one."""
+    codecs = [codec for codec in _OLD_CODECS if char.encode(codec, "ignore")]
+    later = (chr(ord(char) + step) for step in range(1, _MAX_STEP))
+    sendable = (c for c in later if all(c.encode(codec, "ignore") for codec in codecs))
+    return next(sendable, chr(ord(char) + 1))
 
 
 def other_values(skill: Skill, values: dict[str, str], taken: str) -> dict[str, str]:
@@ -72,24 +85,28 @@ def renamed(
 
     Addresses change for every parameter, and pages only for those in `in_pages`.
     """
-    everywhere, bodies = _Renamer(old, new, old), _Renamer(old, new, in_pages)
-
-    def body(exchange: Exchange) -> bytes:
-        if exchange.asset or not exchange.is_text:
-            return exchange.body
-        # A write's reply may hand back what was typed, for the next request to carry.
-        renamer = everywhere if exchange.is_write else bodies
-        return renamer.text(exchange.body.decode(errors="replace")).encode()
-
-    # A link in a page that was left alone still leads to the old address, so both are served.
-    return [
-        copy
-        for e in exchanges
-        for copy in dict.fromkeys(
-            replace(e, url=url, location=everywhere.url(e.location), body=body(e))
-            for url in ([everywhere.url(e.url)] if e.is_write else [everywhere.url(e.url), e.url])
-        )
-    ]
+    codecs = {exchange.codec for exchange in exchanges}
+    everywhere, bodies = _Renamer(old, new, old, codecs), _Renamer(old, new, in_pages, codecs)
+    # A write's reply may hand back what was typed, for the next request to carry. So may any
+    # frame, once the server has been told of a value.
+    has_told = False
+    copies: list[Exchange] = []
+    for e in exchanges:
+        body, url, sent = e.body, everywhere.url(e.url), everywhere.text(e.sent)
+        is_frame = bool(e.socket) or is_polling(e.url)
+        if e.is_text and not e.asset:
+            echoes = e.is_write or e.method == FRAME or (is_frame and has_told)
+            body = (everywhere if echoes else bodies).text(body.decode(errors="replace")).encode()
+        has_told |= e.is_write or sent != e.sent or (e.method == FRAME and body != e.body)
+        changed = replace(
+            e, location=everywhere.url(e.location), body=body, sent=sent,
+            action=everywhere.text(e.action),
+            headers=tuple((name, everywhere.text(value)) for name, value in e.headers),
+        )  # fmt: skip
+        # A link in a page that was left alone still leads to the old address, so both are served.
+        urls = [url] if e.is_write or is_frame else dict.fromkeys([url, e.url])
+        copies += [replace(changed, url=url) for url in urls]
+    return copies
 
 
 def renamed_url(url: str, old: dict[str, str], new: dict[str, str]) -> str:
@@ -99,8 +116,15 @@ def renamed_url(url: str, old: dict[str, str], new: dict[str, str]) -> str:
 class _Renamer:
     """Replaces the values of `names` in text, in each spelling and encoding."""
 
-    def __init__(self, old: dict[str, str], new: dict[str, str], names: Collection[str]) -> None:
+    def __init__(
+        self, old: dict[str, str], new: dict[str, str], names: Collection[str],
+        codecs: Collection[str] = (),
+    ) -> None:  # fmt: skip
         self._forms: dict[str, str] = {}
+        # A form puts its page's charset into an address.
+        in_forms: list[Callable[[str], str]] = [
+            partial(quote_plus, encoding=c, errors="xmlcharrefreplace") for c in codecs
+        ]
         for name in names:
             if old[name] == new[name]:
                 continue
@@ -111,7 +135,7 @@ class _Renamer:
                 if not spelling or (
                     len(a) >= _MIN_DISTINCTIVE and spelling not in ("lower", "upper")
                 ):
-                    for encode in _ENCODINGS:
+                    for encode in [*_ENCODINGS, *in_forms]:
                         self._forms.setdefault(encode(a), encode(b))
         # Markup and code are spared: a short value must be a whole text, a longer one a whole word.
         patterns = [
@@ -131,7 +155,7 @@ class _Renamer:
         return url[:start] + self.text(url[start:])
 
 
-_ENCODINGS = (
+_ENCODINGS: tuple[Callable[[str], str], ...] = (
     str,
     html.escape,
     lambda text: html.escape(text).replace("&#x27;", "&#39;").replace("&quot;", "&#34;"),

@@ -15,7 +15,7 @@ from evoskill.model.write import Write
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.session import ENTERING, Session
 from evoskill.store.files import private_folder
-from evoskill.surfaces.protocol import Entry, SurfaceError
+from evoskill.surfaces.protocol import Clearance, Entry, SurfaceError
 
 _OUTAGE_STATUSES = (502, 503, 504)
 _MAX_READS = 6  # kept for one step
@@ -85,13 +85,17 @@ class SessionWatcher:
     def is_write(self, url: str) -> bool:
         return self._session.firewall.is_link(url)
 
-    def vet(self, write: Write) -> bool:
+    def vet(self, write: Write) -> Clearance:
         session = self._session
         session.in_request = True
         try:
-            return session.firewall.vet(write)
+            if not session.firewall.vet(write):
+                return Clearance.BLOCK
         finally:
             session.in_request = False
+        # The firewall has entered it by now, unless it is a lookup.
+        sent = (own.id for step in reversed(session.recorder.steps) for own in step.sent)
+        return Clearance.COMMIT if write.id in sent else Clearance.LOOKUP
 
     def on_dialog(self, dialog: Dialog) -> None:
         session = self._session

@@ -3,13 +3,18 @@
 Event handlers get a greenlet each, which is how Playwright's own synchronous API behaves.
 """
 
+import asyncio
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from greenlet import greenlet
+from playwright.sync_api import Error
 
 from evoskill.surfaces.awaiting import resolve, run_sync
+
+_tasks: set["asyncio.Task[None]"] = set()  # the loop itself keeps no task alive
 
 
 def blocking(owner: object, handler: Callable[[Any, str], None]) -> Callable[[Any, str], None]:
@@ -22,6 +27,21 @@ def blocking(owner: object, handler: Callable[[Any, str], None]) -> Callable[[An
             greenlet(handler).switch(source, text)
 
     return call
+
+
+def soon(owner: object, work: Callable[[], object]) -> None:
+    """Start `work`, which calls Playwright, as if it handled an event. Its failure is no fault."""
+
+    def quietly() -> None:
+        with suppress(Error):
+            work()
+
+    loop = asyncio.get_running_loop()
+    if isinstance(owner, _Blocking):
+        _tasks.add(task := loop.create_task(run_sync(quietly)))
+        task.add_done_callback(_tasks.discard)
+    else:
+        loop.call_soon(lambda: greenlet(quietly).switch())
 
 
 class _Blocking:

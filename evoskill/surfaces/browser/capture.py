@@ -52,7 +52,7 @@ class Capture:
 
     def attach(self, stack: ExitStack, page: Page, session: CDPSession) -> None:
         """A navigation that the page did not ask for was the driver's."""
-        main = session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
+        main = self._tabs.targets[page]
 
         def requested(event: dict[str, Any]) -> None:
             if event["frameId"] == main and event["disposition"] == "currentTab":

@@ -18,9 +18,13 @@ _CALL = """async ([name, argument]) =>
 
 
 @cache
+def source(name: str) -> str:
+    return (files(__package__) / "js" / f"{name}.js").read_text(encoding="utf-8")
+
+
+@cache
 def library() -> str:
-    folder = files(__package__) / "js"
-    body = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _FILES)
+    body = "\n".join(map(source, _FILES))
     export = f"Object.defineProperty(window, '__evoskill', {{value: {{{_EXPORTS}}}}});"
     return f"(() => {{ if (window.__evoskill) return;\n{body}\n{export} }})()"
 

@@ -21,10 +21,14 @@ from evoskill.surfaces.browser.fence import Fence
 from evoskill.surfaces.browser.frames import Frames
 from evoskill.surfaces.browser.inputs import send_input
 from evoskill.surfaces.browser.network import Network
+from evoskill.surfaces.browser.new_tabs import NewTabs
 from evoskill.surfaces.browser.pages import dialogs_left_open
 from evoskill.surfaces.browser.scripts import call, library
-from evoskill.surfaces.browser.tabs import Tabs, listen, undo
+from evoskill.surfaces.browser.sockets import Sockets
+from evoskill.surfaces.browser.tabs import Tabs, listen
 from evoskill.surfaces.browser.traffic import Traffic
+from evoskill.surfaces.browser.wire import Wire
+from evoskill.surfaces.browser.workers import ServiceWorkers
 from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
 
 _TICK = 0.01
@@ -44,6 +48,8 @@ def _translated() -> Iterator[None]:
 
 
 class BrowserSurface:
+    """A page and the tabs that it opens, read and driven through Playwright."""
+
     def __init__(self, page: Page, timeout: float) -> None:
         self._tabs, self._frames, self._timeout = Tabs(page), Frames(), timeout
         self._stack, self._bodies = ExitStack(), Bodies()
@@ -72,18 +78,26 @@ class BrowserSurface:
 
     @property
     def quiet_for(self) -> float:
-        return self._network.quiet_for(long_poll=self._timeout)
+        if self._sockets.waiting_since(monotonic() - self._timeout):
+            return 0
+        since_frame = monotonic() - self._sockets.last_answer
+        return min(since_frame, self._network.quiet_for(long_poll=self._timeout))
 
     @contextmanager
     def watch(self, watcher: Watcher, *, allowed: Sequence[str], record: bool) -> Iterator[None]:
         context = self._tabs.first.context
         self._watcher, self._fence = watcher, Fence(allowed)
-        self._network, self._capture = (
-            Network(self._tabs, watcher, self._bodies),
-            Capture(self._tabs, watcher),
-        )
-        self._checkpoint = Checkpoint(self._network, watcher, self._fence.permits)
-        self._traffic = Traffic(context, self._bodies)
+        permits, wait = self._fence.permits, self._wait_in_handler
+        self._wire, self._capture = Wire(), Capture(self._tabs, watcher)
+        self._network = Network(self._tabs, watcher, self._bodies, wait)
+        self._sockets = Sockets(self._wire, watcher, permits)
+        self._checkpoint = Checkpoint(self._network, self._wire, watcher, permits, wait)
+        self._workers = ServiceWorkers(self._checkpoint.attach_worker, wait)
+        self._traffic = Traffic(context, self._bodies, self._network)
+        self._wire.handlers["form"] = self._network.forms.submitted
+        self._wire.handlers["download"] = self._traffic.expect_download
+        self._checkpoint.main_frame = lambda: self._tabs.targets.get(self._tabs.active, "")
+        self._checkpoint.on_holding = NewTabs(self._stack, self._tabs, self._checkpoint).hold
         with self._stack as stack:
             with _translated():
                 self._tabs.follow(stack, self._attach)
@@ -91,6 +105,7 @@ class BrowserSurface:
                 self._fence.enforce(stack, context, watcher.on_forbidden)
             if record:
                 self._network.on_request = self._traffic.expect
+                self._sockets.on_exchange = self._traffic.add
                 self._traffic.follow(stack)
             yield
 
@@ -108,22 +123,28 @@ class BrowserSurface:
 
         def downloading(download: Download) -> None:
             if ours():
+                self._traffic.downloaded(download.url, download.suggested_filename)
                 self._watcher.on_download(download.suggested_filename, download.save_as)
 
         def tab_due(event: dict[str, Any]) -> None:
             if ours():
                 self._tabs_due = len(self._tabs.open) + 1
 
+        def guard(own: CDPSession) -> None:
+            self._checkpoint.attach(self._stack, own, ours)
+            self._bodies.attach(self._stack, own)
+            own.send("Page.enable")
+            self._sockets.belongs(own, page)
+            self._wire.attach(self._stack, own, ours, partial(self._tabs.is_alive, page))
+
         def guard_frame(frame: Frame) -> None:
             """A frame of another site has a process of its own, and so needs a session too."""
             if frame.parent_frame is not None and frame not in guarded:
-                own = page.context.new_cdp_session(frame)
+                own = self._tabs.open_session(self._stack, page, frame)
                 guarded.add(frame)
-                undo(self._stack, own.detach)
-                self._checkpoint.attach(self._stack, own, ours)
+                guard(own)
 
         guarded: set[Frame] = set()
-        self._checkpoint.attach(self._stack, session, ours)
         listen(self._stack, page, "framenavigated", guard_frame)
         for frame in page.frames:
             with suppress(Error):  # it shares the page's session
@@ -134,16 +155,15 @@ class BrowserSurface:
         listen(self._stack, session, "Page.javascriptDialogClosed", closed)
         listen(self._stack, session, "Page.windowOpen", tab_due)
         listen(self._stack, page, "download", downloading)
-        session.send("Page.enable")
+        guard(session)
+        self._sockets.follow(self._stack, page, ours)
+        self._workers.follow(self._stack, page.context, session)
         # Unlike a script that is evaluated, this one is compiled once for all documents.
         session.send("Page.addScriptToEvaluateOnNewDocument", {"source": library()})
-        if self._tabs.adopts_strays:
-            self._bodies.keep(self._stack, session)
 
     def watch_inputs(self) -> None:
         with _translated():
-            for session in () if self._tabs.adopts_strays else list(self._tabs.sessions.values()):
-                self._bodies.keep(self._stack, session)
+            self._bodies.keep()
             self._tabs.adopts_strays = True
             self._capture.start(self._stack)
 
@@ -175,7 +195,7 @@ class BrowserSurface:
         return self._traffic.result()
 
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
-        return self._network.reads_since(moment)
+        return self._network.reads_since(moment) + self._sockets.reads_since(moment)
 
     def screen(self, *, anew: bool = False) -> Screen:
         for tries_left in reversed(range(20)):
@@ -297,7 +317,9 @@ class BrowserSurface:
                     return
                 self._tick(calm_since)
             elif not (self._network.navigating or (still and self._fetching())):
-                quiet = monotonic() - max(self._sent, self._network.last_end)
+                quiet = monotonic() - max(
+                    self._sent, self._network.last_end, self._sockets.last_answer
+                )
                 missing = still - min(state["still"], quiet)
                 if missing <= 0 or (calm > _RESTLESS and looks >= _LOOKS):
                     return
@@ -314,7 +336,8 @@ class BrowserSurface:
 
     def _fetching(self) -> bool:
         since = max(self._acted, monotonic() - _LONG_POLL)
-        return monotonic() - self._acted < _CHATTY and self._network.reading_since(since)
+        is_asking = self._network.reading_since(since) or self._sockets.waiting_since(since)
+        return monotonic() - self._acted < _CHATTY and is_asking
 
     def _document_state(self, touched: Element | None) -> Any:
         """None while it navigates."""
@@ -345,9 +368,20 @@ class BrowserSurface:
 
     def await_writes(self) -> None:
         with suppress(SurfaceError):  # a browser that is gone gives no answers
-            self._wait(lambda: self._network.writing, self._timeout)
+            self._wait(lambda: self._network.writing or self._sockets.writing, self._timeout)
         if self._network.writing:
             self._network.give_up()
+        if self._sockets.writing:
+            self._sockets.give_up()
+
+    def _wait_in_handler(self, busy: Callable[[], bool], seconds: float) -> bool:
+        """As `_wait`, for an event that is milliseconds away. A browser that is gone ends it."""
+        began, waited = monotonic(), False
+        with suppress(Error, SurfaceError):
+            while busy() and (spent := monotonic() - began) < seconds:
+                self._tabs.active.wait_for_timeout(max(1, spent * 100))
+                waited = True
+        return waited
 
     def _wait(self, busy: Callable[[], bool], seconds: float) -> bool:
         """Whether there was anything to wait for."""

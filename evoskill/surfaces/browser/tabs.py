@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, ClassVar
 
-from playwright.sync_api import CDPSession, Error, Page
+from playwright.sync_api import CDPSession, Error, Frame, Page
 
+from evoskill.model.urls import origin_of
 from evoskill.surfaces.protocol import SurfaceError
 
 # Playwright works out a handler's signature at every event, unless the handler states it.
@@ -43,6 +44,9 @@ class Tabs:
         self._active = first
         self._others = [page for page in first.context.pages if page != first]
         self.sessions: dict[Page, CDPSession] = {}
+        self.targets: dict[Page, str] = {}
+        """What CDP calls each page, and its main frame."""
+        self._crashed: set[Page] = set()
         self.adopting = 0
         self.adopts_strays = False
         """Whether a page that no other opened is ours: so it is while an agent is at work."""
@@ -65,6 +69,20 @@ class Tabs:
     def owns(self, page: Page) -> bool:
         return page == self.first or page not in self._others
 
+    def is_alive(self, page: Page) -> bool:
+        """A page that has crashed answers no command, and would be waited for without end."""
+        return page not in self._crashed
+
+    def shares(self, url: str) -> bool:
+        """Whether a page that is not the run's is open on the site of this address."""
+        others = (page for page in self.first.context.pages if not self.owns(page))
+        return any(origin_of(page.url) == origin_of(url) for page in others)
+
+    def open_session(self, stack: ExitStack, page: Page, target: Page | Frame) -> CDPSession:
+        session = page.context.new_cdp_session(target)
+        undo(stack, lambda: session.detach() if self.is_alive(page) else None)
+        return session
+
     def switch(self, page: Page) -> None:
         self._active = page
 
@@ -77,9 +95,9 @@ class Tabs:
         """Call `attach` for the first page now, and for each new one as it opens."""
 
         def connect(page: Page) -> None:
-            session = page.context.new_cdp_session(page)
-            undo(stack, session.detach)
-            self.sessions[page] = session
+            listen(stack, page, "crash", lambda _: self._crashed.add(page))
+            session = self.sessions[page] = self.open_session(stack, page, page)
+            self.targets[page] = session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
             attach(page, session)
 
         def adopt(page: Page) -> None:

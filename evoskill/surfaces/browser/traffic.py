@@ -1,14 +1,18 @@
 """Keeping the pages and replies that a run saw, for replay with the network closed."""
 
+import re
 from contextlib import ExitStack, suppress
-from urllib.parse import urljoin
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, urljoin
 
 from playwright.sync_api import BrowserContext, Error, Request, Response
 
 from evoskill.model.recording import Exchange
 from evoskill.model.requests.names import TOKEN_NAME
-from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import Bodies
+from evoskill.surfaces.browser.engine_io import is_polling
+from evoskill.surfaces.browser.network import Flight, Network
 from evoskill.surfaces.browser.tabs import listen
 
 MAX_BODY = 20_000_000
@@ -16,12 +20,22 @@ _ASSETS = ("script", "stylesheet", "font", "image")
 _KEPT = ("document", "xhr", "fetch", *_ASSETS)
 _MAX_KNOWN = 60_000_000
 _known: dict[object, bytes] = {}
+# The headers that tell a page something, as opposed to the browser or a cache.
+_FOR_THE_PAGE = re.compile(
+    r"content-(?:disposition|range)|etag|link|location|refresh|retry-after"
+    r"|(?:x|hx|turbo|odata|pagination|total)(?:-.*)?"
+)
+_PRIVATE = re.compile(rf"{TOKEN_NAME.pattern}|auth|cookie|session|key|sig|pass|user|^x-frame")
 
 
 class Traffic:
-    def __init__(self, context: BrowserContext, bodies: Bodies) -> None:
-        self._context, self._bodies = context, bodies
-        self._exchanges: dict[Request, Exchange | None] = {}
+    """The run's exchanges, in the order of their requests."""
+
+    def __init__(self, context: BrowserContext, bodies: Bodies, network: Network) -> None:
+        self._context, self._bodies, self._network = context, bodies, network
+        self._exchanges: dict[object, Exchange | None] = {}
+        self._flights: dict[object, Flight] = {}
+        self._download_links: list[str] = []
         self._assets: set[str] = set()
         self._credentials: set[str] = set()
         self.fetching = 0
@@ -41,9 +55,29 @@ class Traffic:
             if TOKEN_NAME.search(name):
                 self._credentials.add(value.split(" ")[-1])
 
+    def add(self, exchange: Exchange) -> None:
+        self._exchanges[object()] = exchange
+
+    def expect_download(self, _: object, message: dict[str, Any]) -> None:
+        """A link with the `download` attribute makes a request that Playwright does not report."""
+        self._download_links += [message["url"]] if message["url"].startswith("http") else []
+
+    def downloaded(self, url: str, name: str) -> None:
+        """The file itself is not kept. `url` is where it came from, after any redirect."""
+        if self._download_links:
+            link = url if url in self._download_links else self._download_links[-1]
+            self._download_links.remove(link)
+            named = ("content-disposition", f"attachment; filename*=UTF-8''{quote(name)}")
+            self.add(Exchange("GET", link, 200, "application/octet-stream", headers=(named,)))
+
     def _keep(self, response: Response) -> None:
         if (request := response.request) not in self._exchanges:
             return
+        if request.method != "GET" and (flight := self._network.flight_of(request)):
+            self._flights[request] = flight
+        if is_polling(request.url) and request.method == "GET" and "sid=" in request.url:
+            # A poll waits until there is something to say, so its place is that of its reply.
+            self._exchanges[request] = self._exchanges.pop(request)
         self.fetching += 1
         try:
             headers, body = response.headers, b""
@@ -58,8 +92,9 @@ class Traffic:
                 location=redirect and urljoin(request.url, redirect),
                 body=body if len(body) <= MAX_BODY else b"",
                 asset=request.resource_type in _ASSETS,
-                action=_action(request),
-            )
+                headers=() if request.resource_type in _ASSETS else _kept(headers),
+                sent=request.post_data or "" if is_polling(request.url) else "",
+            ).in_utf_8()
         finally:
             self.fetching -= 1
 
@@ -80,11 +115,13 @@ class Traffic:
     def result(self) -> tuple[list[Exchange], list[str]]:
         with suppress(Error):
             self._credentials.update(cookie["value"] for cookie in self._context.cookies())
-        return [e for e in self._exchanges.values() if e], sorted(self._credentials)
+        actions = {key: flight.write.action for key, flight in self._flights.items()}
+        kept = (
+            replace(e, action=actions.get(key, e.action)) for key, e in self._exchanges.items() if e
+        )
+        return list(kept), sorted(self._credentials)
 
 
-def _action(request: Request) -> str:
-    if request.method == "GET":
-        return ""
-    body = request.post_data_buffer or b""
-    return Write.of(request.method, request.url, request.headers, body).action
+def _kept(headers: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    names = (name for name in headers if _FOR_THE_PAGE.fullmatch(name))
+    return tuple((name, headers[name]) for name in names if not _PRIVATE.search(name))
