@@ -158,10 +158,22 @@ def test_a_write_through_a_service_worker_is_held_and_recorded_once(wired, html)
     assert lesson.replay(name="Cord").status != "success" and lesson.site.writes == []
 
 
-@pytest.mark.parametrize("html", [SCRIPTED, FORM], ids=["fetch", "form"])
+BESIDE_A_READ = SCRIPTED.replace("post(", "fetch('/slow'); post(")
+SYNCHRONOUS = (
+    FIELD
+    + """<button id=go onclick="const request = new XMLHttpRequest();
+request.open('POST', '/api/add', false); request.send(JSON.stringify({name: $('#t').value}));
+$('#toast').textContent = 'Saved.'">Add</button>"""
+)
+
+
+@pytest.mark.parametrize(
+    "html", [SCRIPTED, FORM, BESIDE_A_READ, SYNCHRONOUS], ids=["fetch", "form", "busy", "sync"]
+)
 def test_the_browser_does_not_resend_a_commit_whose_connection_closes(wired, html):
     images = "".join(f"<img src=/{n}.png>" for n in range(8))  # these leave idle connections
     lesson = wired("Add {name}", html + images)
+    lesson.site.pages["/slow"] = lambda query: time.sleep(0.15) or "Late"
     if html is FORM:
         redirect_after_post(lesson)
     lesson.teach(add, name="Acme")

@@ -21,7 +21,6 @@ from evoskill.surfaces.browser.workers import Channel, Relay, Wait
 from evoskill.surfaces.protocol import Clearance, Watcher
 
 _KINDS = ("Document", "XHR", "Ping")  # to the Fetch domain, fetch() is XHR
-_TURN = 20  # seconds that a request waits for the commit before it to leave
 
 
 class Checkpoint:
@@ -32,7 +31,7 @@ class Checkpoint:
         wait: Wait,
     ) -> None:  # fmt: skip
         self._network, self._watcher, self._permits = network, watcher, permits
-        self._wire, self._wait, self._connections = wire, wait, Connections(wait)
+        self._wire, self._connections = wire, Connections(wait)
         self._sessions: list[Channel] = []
         self._paths: list[str] = []
         self._standing: set[str] = set()
@@ -130,20 +129,19 @@ class Checkpoint:
             self._release(session, event, flight, clearance)
         else:
             self._refuse(session, event, flight)
-        if flight and (clearance is Clearance.COMMIT or _is_page(event)):
-            self._connections.dismiss()
+        if flight:
+            self._connections.dismiss(everything=clearance is Clearance.COMMIT or _is_page(event))
 
     def _release(
         self, session: Channel, event: dict[str, Any], flight: Flight | None, clearance: Clearance
     ) -> None:
-        # A request that overtook a commit might read too early, or leave it an idle connection.
-        self._wait(lambda: self._connections.busy, _TURN)
         if flight:
             self._held[session, event["requestId"]] = flight
-        if clearance is Clearance.COMMIT:
-            frames = (event["frameId"], self.main_frame())
-            document = next(filter(None, map(self._wire.document, frames)), None)
-            self._connections.use_up(event["request"], document, _is_page(event))
+        with self._connections.turn(event):
+            if clearance is Clearance.COMMIT:
+                frames = (event["frameId"], self.main_frame())
+                document = next(filter(None, map(self._wire.document, frames)), None)
+                self._connections.use_up(event["request"], document, _is_page(event))
         handle = {"requestId": event["requestId"], "interceptResponse": flight is not None}
         session.send("Fetch.continueRequest", handle)
 

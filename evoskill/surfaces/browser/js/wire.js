@@ -108,8 +108,8 @@ settings => {
     }, true);
 
     // See connections.py. Each of these waits at the checkpoint, which lets out as few as it needs.
-    function probe(url, kinds) {
-      const batch = Math.random().toString(36).slice(2);
+    function probe(url, kinds, name = '') {
+      const batch = name + Math.random().toString(36).slice(2);
       for (const credentials of kinds) {
         for (let n = 0; n < run.probes; n++) {
           const address = new URL(`${run.probe}${batch}-${credentials}-${n}`, url);
@@ -117,12 +117,21 @@ settings => {
         }
       }
     }
+    // Once its form is on the way, or while it waits for a request, a page cannot be asked to probe.
+    function probeAhead(url, name) {
+      const protocol = url.startsWith(`${origin}/`) && performance.getEntriesByType('navigation')[0]?.nextHopProtocol;
+      if (holds(url) && (!protocol || protocol === 'http/1.1')) probe(url, ['include'], name);
+    }
     window.navigation?.addEventListener('navigate', ({destination: {url}, formData, downloadRequest}) => {
       if (downloadRequest !== null) tell({kind: 'download', url});
-      // Once its form is on the way, a page cannot be asked for anything.
-      const protocol = url.startsWith(`${origin}/`) && performance.getEntriesByType('navigation')[0]?.nextHopProtocol;
-      if (formData && holds(url) && (!protocol || protocol === 'http/1.1')) probe(url, ['include']);
+      if (formData) probeAhead(url);
     });
+    const {open} = XMLHttpRequest.prototype;
+    XMLHttpRequest.prototype.open = function (method, url, async) {
+      open.apply(this, arguments);
+      const blocks = arguments.length > 2 && !async && !/^(?:get|head)$/i.test(method);
+      if (blocks) probeAhead(new URL(url, document.baseURI).href, 'blocking_');
+    };
 
     // Two runs may share a page for a moment. It belongs to the later one.
     function configure(given) {
