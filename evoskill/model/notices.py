@@ -27,3 +27,12 @@ def new_notices(earlier: Iterable[Screen], screen: Screen) -> list[Element]:
 
 def is_sentence(text: str) -> bool:
     return re.search(r"[^\W\d][.!。！]$", text) is not None
+
+
+def gone_messages(earlier: Iterable[Screen], screen: Screen) -> list[Element]:
+    """The messages that came after the `earlier` screens, and had gone again by `screen`."""
+    known = {timeless(e.name) for e in screen.shown}
+    for before in earlier:
+        known |= {timeless(text) for text in (*before.messages, *(e.name for e in before.shown))}
+    gone = (text for text in screen.messages if words(text) and timeless(text) not in known)
+    return [Element(role="status", name=text) for text in gone if len(text) < _MAX_LENGTH]

@@ -129,6 +129,8 @@ class Screen(Data):
     tab: int = 0
     elements: list[Element] = []
     rows: dict[str, list[Cell]] = {}
+    messages: list[str] = []
+    """The latest messages that its page has shown, also those that have gone."""
     busy: bool = False
     truncated: bool = False
     """There were more elements than are kept, so a match cannot be proved unique."""

@@ -13,6 +13,7 @@ from evoskill.errors import InputError, LibraryError
 from evoskill.model import credentials
 from evoskill.model.action import Action
 from evoskill.model.redaction import MARKER
+from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Screen
 from evoskill.model.task import Task
@@ -357,9 +358,9 @@ class Runner:
             (w.method, w.url, "" if w.method == "GET" else w.action) for s in steps for w in s.sent
         }
         exchanges = [replace(e, is_write=(e.method, e.url, e.action) in writes) for e in exchanges]
-        tokens += [
-            v for s in steps for w in s.writes for k, v in w.fields.items() if k not in w.data
-        ]
+        sent = (w for step in steps for w in step.writes)
+        named = {v for w in sent for k, v in w.fields.items() if TOKEN_NAME.search(k)}
+        tokens += named - self._session.recorder.typed
         try:
             store.recordings.save(
                 run.id, credentials.strip(exchanges, tokens, self._session.redactor)

@@ -11,7 +11,14 @@ from evoskill.model import template, wording
 from evoskill.model.requests.body import INSIDE, last_name
 from evoskill.model.requests.encodings import Encoding, is_encoded, moment_of, text_of
 from evoskill.model.requests.identity import OPERATION_NAME
-from evoskill.model.requests.names import is_identifier, is_shallow, says_change, selectors, spaced
+from evoskill.model.requests.names import (
+    is_identifier,
+    is_plain_word,
+    is_shallow,
+    says_change,
+    selectors,
+    spaced,
+)
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import DATE_ORDERS, days_meant, numbers_meant, same_entry, spell
@@ -282,7 +289,12 @@ class Trace:
             for name, sent in self._sent.items()
             if sent in _SWITCHED or (_STATE.search(name) and sent.isalpha())
         ]
-        named = [n for n in states if _resembles(n, pressed) or _resembles(self._sent[n], pressed)]
+        named = [
+            name
+            for name, sent in self._sent.items()
+            if (name in states and _resembles(name, pressed))
+            or (is_plain_word(sent.lower()) and _resembles(sent, pressed))
+        ]
         return named or states
 
     def _general_name(self, name: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from evoskill.learning.candidate import Candidate
-from evoskill.learning.compiler.notices import with_messages_of
 from evoskill.learning.gate.decision import GateDecision, GatePolicy, TrialPair, decide, trial_rows
 from evoskill.learning.gate.rules import check_rules
 from evoskill.learning.replay.replay import Replay
@@ -74,12 +73,8 @@ class Gate:
         if not (vary and kind == "composite" and decision.outcome == "admit"):
             return ruling
         varied = self.experiment.vary(candidate, trials)
-        passed = next((replay.run for replay in trials.replays if replay.run.passed), None)
-        if candidate.draft and passed:
-            candidate = replace(candidate, skill=with_messages_of(candidate.skill, passed))
         return replace(
             ruling,
-            candidate=candidate,
             decision=decide(kind, [*trials.pairs, *varied], policy),
             evidence=trials.evidence.but(varied=trial_rows(varied)),
         )

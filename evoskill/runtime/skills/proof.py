@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from time import monotonic
 
 from evoskill.model import template
-from evoskill.model.notices import is_sentence, new_notices
+from evoskill.model.notices import gone_messages, is_sentence, new_notices
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.skill import Skill
@@ -159,10 +159,13 @@ class Proof:
         return not screen.drawn and bool(documents) and documents.isdisjoint(before)
 
     def _notices(self, screen: Screen) -> list[Element]:
-        """Those on the final screen, and the messages on the one that the write led to."""
+        """Those on the final screen, and on the one that the write led to."""
         later = self._session.recorder.steps[len(self._earlier()) :][:1]
         passing = [e for step in later for e in new_notices(self._earlier(), step.screen)]
-        return [*passing, *new_notices(self._earlier(), screen)]
+        # One that has gone may have been only "Saving", so it counts if it sounds wrong.
+        gone = gone_messages(self._earlier(), screen)
+        wrong = [e for e in gone if sounds_wrong(e.name, self._values.values())]
+        return [*passing, *wrong, *new_notices(self._earlier(), screen)]
 
     def _is_among(self, notice: str, texts: Iterable[str]) -> bool:
         if template.has_slots(notice):

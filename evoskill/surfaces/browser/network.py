@@ -10,7 +10,9 @@ from urllib.parse import urljoin
 from playwright.sync_api import Error, Request, Response
 
 from evoskill.model.requests.decode import MAX_REPLY, reply_fields
+from evoskill.model.requests.encodings import text_of
 from evoskill.model.requests.reply import Reply
+from evoskill.model.text import squeeze
 from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.sent import Forms
@@ -40,10 +42,13 @@ class Flight:
 
 def reply_of(url: str, status: int, headers: dict[str, str], body: bytes | None = None) -> Reply:
     location = headers.get("location", "") if 300 <= status < 400 else ""
+    content_type, body = headers.get("content-type", ""), body or b""
+    is_piece = "html" in content_type and len(body) <= MAX_REPLY
     return Reply(
         status=status,
         location=location and urljoin(url, location),
-        fields=reply_fields(headers.get("content-type", ""), body or b""),
+        fields=reply_fields(content_type, body),
+        text=squeeze(text_of(body.decode(errors="replace"))) if is_piece else "",
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.sync_api import Frame
 
-_FILES = ("dom", "describe", "rows", "snapshot", "changes", "input", "capture")
+_FILES = ("dom", "describe", "rows", "snapshot", "messages", "changes", "input", "capture")
 _EXPORTS = (
     "snapshot, snapshotUnless, stamp, aim, subjectAt, entry, elementOf, selectAll, assign, "
     "scrollOn, mute, calm, capture"

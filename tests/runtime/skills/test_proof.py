@@ -1,6 +1,7 @@
 """What proves a skill's success, and what withholds it."""
 
 import json
+import time
 
 import pytest
 
@@ -156,3 +157,27 @@ def test_an_error_page_saved_as_the_download_is_no_success(lesson):
 )
 def test_a_download_is_known_by_its_content(name, content, expected, is_error):
     assert looks_like_error(name, type_of(content), expected) == is_error
+
+
+def test_an_error_that_has_gone_before_the_skill_looks_is_no_success(lesson):
+    html = """<h1>New entry</h1><label>Name <input id=n></label><button onclick="post('add', {n: $('#n').value})
+      .then(async () => { MORE; await fetch('/slow'); $('#toast').textContent = '' })">Add</button>"""
+    pages = {"/": html.replace("MORE", ""), "/slow": lambda query: time.sleep(0.6) or ""}
+    taught = lesson("Add {name}", pages).teach(
+        lambda page, name: add(page, name) or page.wait_for_timeout(900), name="Travel"
+    )
+    assert taught.replay(name="Audit").status == "success"
+    taught.site.pages["/"] = html.replace(
+        "MORE", "$('#toast').textContent = 'It could not be filed'"
+    )
+    assert taught.replay(name="Audit").status == "unverified"
+
+
+def test_a_piece_of_html_proves_a_write_by_the_familiar_notice(lesson):
+    html = """<h1>New entry</h1><label>Name <input id=n></label><div id=out></div><button onclick="fetch('/add',
+      {method: 'POST', body: 'n=' + $('#n').value}).then(r => r.text()).then(t => $('#out').innerHTML = t)">Add</button>"""
+    taught = lesson("Add {name}", html)
+    taught.site.on_post = lambda path, data: (200, {}, "<p>It is on file now</p>")
+    assert taught.teach(add, name="Travel").replay(name="Audit").status == "success"
+    taught.site.on_post = lambda path, data: (200, {}, "<p>The month is closed</p>")
+    assert taught.replay(name="Audit").status == "unverified"

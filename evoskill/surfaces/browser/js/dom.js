@@ -2,7 +2,11 @@
 const documentId = Math.random().toString(36).slice(2, 6);
 const refs = new WeakMap(), byRef = new Map();
 const state = {changed: performance.now(), signs: 0, mutedUntil: 0, current: null, missed: false};
-const observer = new MutationObserver(() => { state.changed = performance.now(); state.signs++; });
+const observer = new MutationObserver(() => {
+  state.changed = performance.now();
+  state.signs++;
+  onMutation();
+});
 const observe = root =>
   observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
 

@@ -173,5 +173,6 @@ function readPage() {
 
   if (document.body) visit(document.body, {});
   const language = document.documentElement?.lang.slice(0, 35) || '';
-  return {url: location.href, title: document.title, language, width, height, elements, rows, busy, truncated};
+  const messages = [...messagesShown];
+  return {url: location.href, title: document.title, language, width, height, elements, rows, messages, busy, truncated};
 }
