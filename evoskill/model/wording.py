@@ -55,7 +55,7 @@ LOOK = _any(
 # The next ones read the names of operations, paths and fields, which are mostly English.
 READ_OPERATION = re.compile(
     r"(?:get|list|search|find|fetch|read|query|lookup|look up|load|count|suggest|suggestions"
-    r"|autocomplete|describe|view|preview|poll|ping|pong|heartbeat|on ?change)\b"
+    r"|autocomplete|describe|view|preview|poll|ping|pong|heartbeat|keep ?alive|on ?change)\b"
 )
 DONE = re.compile(
     r"ok|success\w*|saved|stored|created|updated|deleted|changed|modified|affected|done|accepted"

@@ -9,6 +9,8 @@ from evoskill.model.requests.body import Fields
 from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.decode import reply_fields
 from evoskill.model.requests.encodings import carries, text_of
+from evoskill.model.requests.names import spaced
+from evoskill.model.requests.result import judge, sounds_wrong
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.text import is_telling, mentions
 from evoskill.model.write import Write, WriteSpec
@@ -88,6 +90,9 @@ class LaterReads:
 
     def _has(self, reply: Fields, entries: list[str]) -> bool:
         """Whether the reply as a whole has the entries, or the task's own record in a list."""
+        said = (reply.get(name, "") for name in ("type", "event", "status"))
+        if judge(reply, {}).outcome != "accepted" or any(sounds_wrong(spaced(t), ()) for t in said):
+            return False  # an error may quote what it refuses
         groups: dict[str, list[str]] = {}
         for name, value in reply.items():
             item = _ITEM.match(name)

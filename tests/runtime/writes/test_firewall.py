@@ -186,6 +186,7 @@ DECISIONS = {
     "the agent repeats a skill with a counter": ([skill_saved_as(n="1")], post("/save", name="Ada", n="2"), REPEAT),
     "the agent turns to another record": ([skill_saved_as(id="1")], post("/save", name="Ada", id="2"), "sent"),
     "a frame of a released skill": ([skill()], save().but(method="SOCKET"), "sent"),
+    "an application's heartbeat": ([skill(holds_frames=True)], post("/live", body="ping").but(method="SOCKET"), "background"),
     "an undeclared frame": (
         [skill(holds_frames=True)], save().but(method="SOCKET"),
         "blocked: a frame to /save is not a write that this step declares",

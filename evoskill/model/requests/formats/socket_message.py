@@ -1,9 +1,10 @@
 """A JSON frame of an application's own protocol."""
 
-from evoskill.model.requests.body import Fields
+from evoskill.model.requests.body import TEXT, Fields
 from evoskill.model.requests.call import FRAME, Call, Format, Request
 
 _NAMES = ("type", "event", "command")
+_HEARTBEATS = ("ping", "pong", "heartbeat", "keepalive")
 _REFS = ("requestId", "request_id", "reqId", "correlationId", "messageId", "msgId", "ref")
 
 
@@ -16,6 +17,8 @@ class SocketMessage(Format):
         fields = request.fields
         if request.method != FRAME:
             return None
+        if fields.get(TEXT, "").lower() in _HEARTBEATS:
+            return [Call(fields[TEXT], {})]
         names = [name for name in _NAMES if " " not in fields.get(name, " ")]
         ref = next((name for name in _REFS if name in fields), "")
         arguments = {k: v for k, v in fields.items() if k not in names[:1] and (k != ref or not k)}
