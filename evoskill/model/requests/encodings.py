@@ -55,7 +55,7 @@ def is_encoded(value: str, sent: str, encoding: str) -> bool:
     match encoding:
         case "decimal point" | "decimal comma":
             # A request is not written for people, so its own mark is the point.
-            return numbers_meant(value, _MARKS[encoding]) == numbers_meant(sent, ".")
+            return not numbers_meant(value, _MARKS[encoding]).isdisjoint(numbers_meant(sent, "."))
         case "cents":
             return any(number / 100 in numbers_meant(value) for number in numbers_meant(sent))
         case "day" | "midnight":

@@ -240,7 +240,12 @@ class Network:
             if is_data and status == 200 and request in self._under_way:
                 self._reads.append((self._under_way[request], response))
         flight = self._flight_of.get(request)
-        if flight is None or flight.write.outcome != "pending":
+        if flight is None:
+            return
+        if flight.write.outcome != "pending":
+            # The checkpoint has read it whole. If the page never does, Chromium never ends it.
+            if has_data(request.resource_type, status, headers):
+                self._ended(request)
             return
         flight.head, flight.since = reply_of(request.url, status, headers), monotonic()
         body = (

@@ -77,8 +77,10 @@ def test_an_agent_does_not_repeat_its_own_write_after_no_answer(lesson):
 
 
 THINKING_AGENT = """
-import sys, time
+import signal, sys, time
 from evoskill import Library, Task
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 
 def agent(episode):
     episode.page.get_by_label("Amount").fill("100")
