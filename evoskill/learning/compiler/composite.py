@@ -94,6 +94,7 @@ def compile_run(
     derived_values.split_dates(steps, values)
     slot_examples = derived_values.link_reads(ops, steps) | {key.slot: key.value for key in keys}
     hardcoded_values.check_dates(steps, values)
+    hardcoded_values.check_secrets(run, steps)
     hardcoded_values.check_ranking(task_template.text, ops, steps)
     final_scene, visible_proof = postcondition(run, ops, values)
     if visible_proof:

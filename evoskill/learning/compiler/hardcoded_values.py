@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.errors import Unlearnable
 from evoskill.model import template, wording
+from evoskill.model.redaction import marker
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_date, as_number, days_meant
@@ -95,6 +96,22 @@ def check_ranking(task: str, ops: Sequence[Operation], steps: Sequence[SkillStep
                 f"It chose a record for being {quote(rank[0])}, which a skill cannot judge.",
                 "Name the record in the task.",
             )
+
+
+def check_secrets(run: Run, steps: Sequence[SkillStep]) -> None:
+    """Raise Unlearnable if a write had a secret that was typed in pieces, which look constant."""
+    entered = {name for step in steps for name in template.names(step.value)}
+    sent = " ".join(text for write in run.writes for text in write.fields.values())
+    unentered = [n for n in run.task.secret_names if marker(n) in sent and n not in entered]
+    typing = (step for step in steps if step.kind in ("fill", "press") and step.value)
+    pieces = [
+        s for s in typing if not template.names(s.value) and (s.kind == "fill" or len(s.value) == 1)
+    ]
+    if unentered and len(pieces) > 1:
+        raise Unlearnable(
+            f"It typed the secret {unentered[0]!r} in pieces, which a skill would take for fixed.",
+            "Enter it in one field, or leave this task to the agent.",
+        )
 
 
 def _ids(url: str) -> set[str]:

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from evoskill.learning.errors import Unlearnable
+
 JSON = {"Content-Type": "application/json"}
 
 
@@ -163,3 +165,15 @@ def test_a_key_that_the_server_made_is_bound_from_its_reply(lesson):
     assert taught.site.writes == [("fill/blue-jay", {"text": "Fuse"})]
     taught.site.pages["/"] = html.replace("KEY", "'red-fox'")
     assert (taught.replay(value="Fuse").status, taught.site.writes) == ("failed", [])
+
+
+def test_a_secret_that_was_typed_in_pieces_is_not_built_in(lesson):
+    def script(page, code):
+        page.get_by_label("First").fill(code[:3])
+        page.get_by_label("Second").fill(code[3:])
+        save(page)
+
+    boxes = "<input id=a aria-label=First><input id=b aria-label=Second>"
+    html = editor(boxes, "code: $('#a').value + $('#b').value")
+    with pytest.raises(Unlearnable, match="in pieces"):
+        lesson("Confirm it", html, secrets={"code": "738155"}).teach(script)
