@@ -21,7 +21,8 @@ State = Literal[
 ]
 StateCode = Literal["", "rejected_by_person", "retired_by_person"]
 """Why a skill is in its state, where that changes what learning may do with it."""
-Seek = Literal["page", "scroll"]
+Seek = Literal["page", "scroll", "section"]
+_SEEKING = {"page": "paging", "scroll": "scrolling", "section": "opening tabs and sections"}
 ENTRIES = ("fill", "select", "check")
 """The kinds of step that put a value into a form."""
 ANY_ORIGIN = "*"
@@ -188,7 +189,7 @@ class SkillStep(Data):
             "wait": "wait until the screen has changed",
         }.get(self.kind, f"{self.kind} {target}".strip())
         if self.seek:
-            ways = " or ".join({"page": "paging", "scroll": "scrolling"}[s] for s in self.seek)
+            ways = " or ".join(_SEEKING[s] for s in self.seek)
             text += f", {ways} on until it is there"
         if self.each:
             text += f", for each of {template.show(template.slot(self.each), values)}"
@@ -258,6 +259,8 @@ class Skill(Data):
     """The kinds of write that may come at any step or never, such as an autosave."""
     holds_frames: bool = False
     """WebSocket frames are checked as other writes are. Otherwise they are only journalled."""
+    remainder: list[str] = []
+    """Templates for the rest of the route, if the steps do only a first part of the task."""
     pitfalls: list[str] = []
     cause: Cause | None = None
     fingerprint: str = ""

@@ -1,7 +1,6 @@
 """Trajectory cleaning: a run's operations, without its detours, idle clicks and retries."""
 
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.compiler.operations import Operation, add_operation, operations_of
@@ -11,19 +10,17 @@ from evoskill.learning.compiler.prune import (
     without_detours,
     without_retries,
 )
-from evoskill.learning.compiler.targets import positional_target
+from evoskill.learning.compiler.searching import fold_searches
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template
 from evoskill.model import wording
-from evoskill.model.screen import Element, Screen
+from evoskill.model.screen import Screen
 from evoskill.model.skill import STARTER
-from evoskill.model.spelling import as_ordinal, days_meant
-from evoskill.model.template import Values, names
-from evoskill.model.text import is_telling
+from evoskill.model.spelling import days_meant
+from evoskill.model.template import Values
 from evoskill.model.trajectory import Run, Step
 from evoskill.runtime.guards import overlays
-from evoskill.runtime.locate import datepicker, pagination
-from evoskill.runtime.locate.match import peers
+from evoskill.runtime.locate import datepicker
 
 
 def clean_trajectory(
@@ -57,7 +54,7 @@ def clean_trajectory(
             new[-1] = replace(new[-1], writes=step.sent)
         for op in new:
             add_operation(ops, op)
-    ops = _fold_calendars(_fold_paging(_fold_positions(ops, values), values), values)
+    ops = _fold_calendars(fold_searches(ops, values), values)
     ops = _mark_interruptions(ops)
     ops = [o for i, o in enumerate(ops) if not _is_idle(o, ops[i + 1 :])]
     if not tolerant:
@@ -88,57 +85,6 @@ def _is_automatic(step: Step) -> bool:
         or step.source == "guard"
         or bool(step.error and not step.sent)
     )
-
-
-def _fold_paging(ops: list[Operation], values: Values) -> list[Operation]:
-    """Turning pages on the way to a record becomes "page on until it is there"."""
-    folded: list[Operation] = []
-    for op in ops:
-        target, screen = op.target, op.step.screen
-        texts = [target.title, *(cell.text for cell in screen.cells(target))] if target else []
-        names_record = (
-            target
-            and target.row
-            and any(names(to_template(t, values)) for t in texts if is_telling(t))
-        )
-        while names_record and not op.nth and folded and _turns_page(folded[-1]):
-            op = replace(op, paged_from=folded.pop().step.screen)
-        folded.append(op)
-    return folded
-
-
-def _fold_positions(ops: list[Operation], values: Values) -> list[Operation]:
-    """A click on the 5th row, where the task says "5th", becomes one on any position it names."""
-    positions = {as_ordinal(v): name for name, v in values.items() if not v.isdigit()}
-    if not positions.keys() - {None}:
-        return ops
-    folded: list[Operation] = []
-    for op in ops:
-        turns = list(takewhile(_turns_page, reversed(folded)))[::-1]
-        listed = _peers(op.step.screen, op)
-        if op.kind == "click" and op.target in listed and not _turns_page(op):
-            page = 1
-            for number in (turn.target.name for turn in turns if turn.target):
-                page = int(number) if number.isdigit() else page + 1
-            first = turns[0].step.screen if turns else op.step.screen
-            position = (page - 1) * len(_peers(first, op)) + listed.index(op.target) + 1
-            if position in positions:
-                del folded[len(folded) - len(turns) :]
-                op = replace(op, nth=positions[position], paged_from=first)
-        folded.append(op)
-    return folded
-
-
-def _peers(screen: Screen, op: Operation) -> list[Element]:
-    """The elements of `screen` that match the operation's target in the rows of its list."""
-    target = positional_target(op.step.screen, op.target) if op.target else None
-    return peers(target, screen, {}) if target else []
-
-
-def _turns_page(op: Operation) -> bool:
-    screen = op.step.screen
-    is_pager = op.kind == "click" and op.target and pagination.is_pager(screen, op.target)
-    return bool(is_pager and not op.writes and pagination.same_list(screen, op.after))
 
 
 def _fold_calendars(ops: list[Operation], values: Values) -> list[Operation]:

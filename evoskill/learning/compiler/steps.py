@@ -10,6 +10,7 @@ from evoskill.learning.compiler import hardcoded_values
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.postcondition import asks_for_change
 from evoskill.learning.compiler.scenes import describe_scene
+from evoskill.learning.compiler.searching import ways_to_seek
 from evoskill.learning.compiler.server_keys import ServerKey, without_keys
 from evoskill.learning.compiler.targets import describe_target, positional_target
 from evoskill.learning.compiler.tracing import Entry
@@ -19,17 +20,13 @@ from evoskill.learning.tasks.slots import is_single_slot, to_template, without_s
 from evoskill.model import template
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Screen
-from evoskill.model.skill import ENTRIES, Condition, Seek, SkillStep
+from evoskill.model.skill import ENTRIES, Condition, SkillStep
 from evoskill.model.spelling import same_entry
-from evoskill.model.target import Target
 from evoskill.model.template import Values
 from evoskill.model.text import mentions, whole
 from evoskill.model.urls import origin_of, path_of, query_of, rebase
 from evoskill.model.write import Write
-from evoskill.runtime.locate import pagination
 from evoskill.runtime.skills import outputs
-
-_LONG_LIST = 10
 
 
 def to_steps(
@@ -172,7 +169,7 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
         kind=op.kind, target=target, value=_value(op, values, origin), checked=op.checked,
         button=action.button, count=action.count if inputs else 1,
         modifiers=action.modifiers if inputs else [], masked=op.masked, tab=screen.tab,
-        origin=here if elsewhere else "", hover=hover, seek=_seek(op, target),
+        origin=here if elsewhere else "", hover=hover, seek=ways_to_seek(op, target),
         optional=op.optional, changes=_changes_screen(op), dialogs=dialogs,
         downloads=bool(step.downloads), download_type=next(iter(step.download_types), ""),
         output=action.name or "", pattern=action.pattern,
@@ -202,26 +199,6 @@ def _changes_screen(op: Operation) -> bool:
         return False
     focuses = op.kind == "click" and op.target is not None and bool(op.target.input)
     return not focuses and op.step.screen.state != op.after.state
-
-
-def _seek(op: Operation, target: Target | None) -> list[Seek]:
-    """How to look for the target, since another record may lie further down or on a later page."""
-    element, screen = op.target, op.step.screen
-    if element is None or target is None:
-        return []
-    if not (target.parameters or target.row or op.paged_from):
-        return []
-    if op.nth:
-        return ["page"]
-    long_list = len(screen.rows) >= _LONG_LIST and (element.offscreen or op.scrolled)
-    has_pager = screen.drawn or pagination.next_page(screen, 0)  # in pixels it may be out of sight
-    in_pages = element.row and element.role != "option" and has_pager
-    seek: list[Seek] = []
-    if element.scrolls or long_list:
-        seek.append("scroll")
-    if op.paged_from or in_pages:
-        seek.append("page")
-    return seek
 
 
 def _value(op: Operation, values: Values, origin: str) -> str:
