@@ -296,6 +296,8 @@ class Skill(Data):
     def describe(self, values: Values | None = None) -> str:
         """The skill in one sentence."""
         steps = "; ".join(step.describe(values) for step in self.steps)
+        if self.remainder:
+            steps = "; ".join(filter(None, [steps, "leave the rest to the agent, with a hint"]))
         if self.trigger is None:
             return f"To {quote(template.show(self.task, values), 200)}: {steps}."
         trigger = self.trigger
