@@ -1,13 +1,17 @@
 """Taking cookies and tokens out of recorded traffic."""
 
+import base64
+import json
 import re
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote, unquote
 
-from evoskill.model.recording import Exchange
+from evoskill.model.recording import STORED, Exchange
 from evoskill.model.redaction import Redactor, marker
-from evoskill.model.requests.names import TOKEN_NAME
+from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secret
 
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
 _NAME = rf"[\w.-]{{0,30}}?(?:{TOKEN_NAME.pattern}|password)[\w.-]{{0,30}}"
@@ -18,6 +22,11 @@ _IN_URL = re.compile(rf"[?&;#]{_NAME}={_VALUE}", re.I)
 _TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
 _NAME_END = re.compile(r"[\w.-]+\Z")
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
+_OPAQUE = re.compile(r"(?<![\w+/=.~-])(?=[\w+/=.~-]{0,200}[A-Za-z]\d)[\w+/=.~-]{16,}", re.A)
+# gzip, zlib or zstd
+_PACKED = re.compile(rb"\x1f\x8b\x08|\A.{0,8}\x78[\x01\x9c\xda]|\x28\xb5\x2f\xfd", re.S)
+_TOO_SHORT_TO_PACK = 400  # bytes
+_NEVER = 4_102_444_800  # the year 2100
 _TAG = re.compile(r"<(?:input|meta)\b[^>]*>", re.I)
 _TAG_NAME = re.compile(rf"""\b(?:name|id|type)\s*=\s*["']?{_NAME}""", re.I)
 _TAG_VALUE = re.compile(r"""\b(?:value|content)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""", re.I)
@@ -52,25 +61,33 @@ def mask_url(url: str) -> str:
 
 def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -> list[Exchange]:
     """Each token becomes one stand-in everywhere, so that the recorded pages still work."""
-    texts = [e.body.decode(errors="replace") if e.is_text else "" for e in exchanges]
+    texts = [_searchable(exchange) for exchange in exchanges]
     tokens = {t for t in known if len(t) >= 16 or (len(t) >= _SHORTEST and not t.isalpha())}
+    addresses = unquote(" ".join(exchange.url for exchange in exchanges))
     for exchange, text in zip(exchanges, texts, strict=True):
         around = (exchange.url, exchange.location, exchange.sent, *dict(exchange.headers).values())
         tokens |= tokens_in(" ".join([*around, "" if exchange.asset else text]))
+        if exchange.method == STORED:  # a log-in may be kept under any name
+            tokens |= {t for t in _stored_tokens(json.loads(text)) if t not in addresses}
     stand_ins = {
-        form: f"removed-token-{number}"
+        form: _stand_in(token, number)
         for number, token in enumerate(sorted(tokens))
         for form in (token, unquote(token), quote(token, safe=""), token.replace("/", "\\/"))
     }
+    forms = sorted(stand_ins, key=len, reverse=True)
 
     def clean(text: str) -> str:
-        for form in sorted(stand_ins, key=len, reverse=True):
+        for form in forms:
             text = text.replace(form, stand_ins[form])
         return redactor.text(text)
 
     def body(exchange: Exchange, text: str) -> bytes:
-        if exchange.is_text:
+        if exchange.is_text and not exchange.is_binary_frame:
             return clean(text).encode()
+        if exchange.is_binary_frame and text:  # its format counts bytes, so their number stays
+            for form in forms:
+                text = text.replace(form, "x" * len(form.encode(errors="replace")))
+            return redactor.blanked(text).encode(errors="surrogateescape")
         # Other replies (PDFs, spreadsheets, archives) cannot be searched for secrets.
         return exchange.body if exchange.asset else b""
 
@@ -81,8 +98,47 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
             location=clean(e.location),
             action=clean(e.action),
             headers=tuple((name, clean(value)) for name, value in e.headers),
+            arguments=tuple((clean(name), clean(value)) for name, value in e.arguments),
             sent=clean(e.sent),
             body=body(e, text),
         )
         for e, text in zip(exchanges, texts, strict=True)
     ]
+
+
+def _searchable(exchange: Exchange) -> str:
+    """The body as text. Empty if a secret in it would not show, as in a compressed frame."""
+    body = exchange.body
+    if not exchange.is_binary_frame:
+        return body.decode(errors="replace") if exchange.is_text else ""
+    is_packed = _PACKED.search(body) or len(zlib.compress(body, 1)) > len(body) > _TOO_SHORT_TO_PACK
+    return "" if is_packed and not exchange.is_text else body.decode(errors="surrogateescape")
+
+
+def _stored_tokens(data: object, name: str = "") -> Iterator[str]:
+    """The texts in a browser's storage that are named like a secret, or look like one."""
+    if isinstance(data, dict | list):
+        for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _stored_tokens(item, f"{name} {key}")
+    elif isinstance(data, str):
+        with suppress(ValueError, RecursionError):
+            if data[:1] in tuple('{["'):
+                yield from _stored_tokens(json.loads(data), name)
+                return
+        yield from _OPAQUE.findall(data)
+        is_named = names_secret(name.rpartition(" ")[2])
+        if is_named and len(data) >= _SHORTEST and json.dumps(data)[1:-1] == data:
+            yield data
+
+
+def _stand_in(token: str, number: int) -> str:
+    """A page may read a JWT's claims, so that keeps its shape and its short ones, and lasts."""
+    name = f"removed-token-{number}"
+    with suppress(ValueError, AttributeError):
+        _, payload, _ = token.split(".")
+        claims = json.loads(base64.urlsafe_b64decode(f"{payload}==")).items()
+        flags = {k: v for k, v in claims if isinstance(v, int) or is_plain_word(str(v))}
+        parts = ({"alg": "none"}, flags | {"exp": _NEVER})
+        packed = (base64.urlsafe_b64encode(json.dumps(part).encode()) for part in parts)
+        return ".".join([*(text.decode().rstrip("=") for text in packed), name])
+    return name

@@ -2,11 +2,18 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from evoskill.model.requests.body import codec_of
+from evoskill.model.requests.identity import without_counters
+from evoskill.model.requests.names import names_secret
+from evoskill.model.write import Write
 
 OPENED, RECEIVED = "OPENED", "RECEIVED"
 """The methods of a socket's start and of a frame from the server. A sent frame has `FRAME`."""
+STORED = "STORED"
+"""The method of what the browser held for an origin at the start: storage, cookies, locale."""
+_MAX_ARGUMENTS, _MAX_ARGUMENT = 200, 300
 _TEXT_AS_BYTES = "text/plain; frame=binary"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.I)
 _META = re.compile(rf"<meta\b[^>]*?{_CHARSET.pattern}", re.I)
@@ -35,12 +42,18 @@ class Exchange:
     """Equal for the events of one socket, and 0 for a request."""
     sent: str = ""
     """The body of a request that stands in for a socket's frames."""
+    arguments: tuple[tuple[str, str], ...] = ()
+    """Those of its request, which tell apart the calls of one operation."""
 
     @property
     def payload(self) -> str | bytes:
         """A frame as the page has it."""
         is_string = self.is_text and self.content_type != _TEXT_AS_BYTES
         return self.body.decode(errors="replace") if is_string else self.body
+
+    @property
+    def is_binary_frame(self) -> bool:
+        return bool(self.socket) and (self.content_type == _TEXT_AS_BYTES or not self.is_text)
 
     @property
     def charset(self) -> str:
@@ -67,6 +80,13 @@ class Exchange:
     @property
     def is_text(self) -> bool:
         return any(kind in self.content_type for kind in ("text/", "json", "javascript", "xml"))
+
+
+def call_arguments(write: Write) -> tuple[tuple[str, str], ...]:
+    """The short arguments of a request, without its tokens and counters."""
+    given = without_counters(write.arguments).items()
+    kept = ((k, v) for k, v in given if len(v) <= _MAX_ARGUMENT and not names_secret(k))
+    return tuple(islice(kept, _MAX_ARGUMENTS))
 
 
 def _is_utf_8(data: bytes) -> bool:

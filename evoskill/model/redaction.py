@@ -103,6 +103,16 @@ class Redactor:
             lambda hit: marker(self._names[hit.lastindex - 1]) if hit.lastindex else hit[0], text
         )
 
+    def blanked(self, text: str) -> str:
+        """With an "x" for each byte of a secret."""
+        if self._pattern is None:
+            return text
+
+        def blank(hit: re.Match[str]) -> str:
+            return "x" * len(hit[0].encode(errors="replace")) if hit.lastindex else hit[0]
+
+        return self._pattern.sub(blank, text)
+
     def finds(self, text: str) -> bool:
         return self.text(text) != text
 

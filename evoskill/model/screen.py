@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from evoskill.model import wording
 from evoskill.model.base import Data
+from evoskill.model.looks import DRAWN
 from evoskill.model.text import plain, quote, timeless
 
 PROSE_ROLES = frozenset({"text", "heading", "status", "alert", "error"})
@@ -40,6 +41,16 @@ class Cell(Data):
     text: str
 
 
+class Landing(Data):
+    """Where a drag ended, by an element of the screen on which it began."""
+
+    ref: str
+    around: bool = False
+    """Not on the element, but in the largest box around it that does not hold what is dragged."""
+    at: tuple[float, float] = (0.5, 0.5)
+    """The point, as fractions of that box."""
+
+
 class Element(Data):
     """A control, or a piece of text."""
 
@@ -66,8 +77,16 @@ class Element(Data):
     href: str = ""
     look: str = ""
     """What its icon is drawn from."""
+    icon: str = ""
+    """What the markup calls its icon, where `look` is a drawing."""
+    indent: int = 0
+    """Pixels from its left edge to its text, if it may be an item of a tree."""
     input: str = ""
-    """How it takes a value: "text", "password", "date", "rich", "select", "file" and so on."""
+    """How it takes a value: "text", "password", "date", "rich", "code", "select" and so on."""
+    keyed: bool = False
+    """The page has been seen to enter each character itself, so only real keys will do."""
+    numeric: bool = False
+    max_length: int = 0
     value: str = ""
     options: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
@@ -98,6 +117,15 @@ class Element(Data):
     @property
     def takes_text(self) -> bool:
         return self.input not in ("", "select", "file")
+
+    @property
+    def is_multiline(self) -> bool:
+        return self.input in ("textarea", "rich", "code")
+
+    @property
+    def icon_name(self) -> str:
+        """Its icon in words. A drawing's hash is none."""
+        return self.icon or ("" if self.look.startswith(("drawn ", DRAWN)) else self.look)
 
     @property
     def is_error(self) -> bool:

@@ -10,7 +10,7 @@ from evoskill.model.base import Data
 from evoskill.model.evidence import Evidence
 from evoskill.model.risk import Risk, highest
 from evoskill.model.screen import Dialog
-from evoskill.model.target import Scene, Target
+from evoskill.model.target import Drop, Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Cause
@@ -90,7 +90,7 @@ class SkillStep(Data):
 
     kind: Literal[
         "click", "hover", "fill", "select", "check", "press", "upload", "navigate", "back",
-        "reload", "read", "wait", "scroll",
+        "reload", "read", "wait", "scroll", "drag",
     ]  # fmt: skip
     target: Target | None = None
     value: str = ""
@@ -100,6 +100,11 @@ class SkillStep(Data):
     modifiers: list[Literal["Alt", "Control", "Meta", "Shift"]] = []
     masked: bool = False
     """The field rewrites what is typed."""
+    keyed: bool = False
+    """The field takes only real keys, one for each character."""
+    consumed: bool = False
+    """No field keeps what is typed: it becomes a chip, say, or opens a cell's editor."""
+    drop: Drop | None = None
     read_back: bool = False
     """The entry must still be there at the next write."""
     tab: int = 0
@@ -139,6 +144,7 @@ class SkillStep(Data):
         """The templates through which a value steers this step."""
         yield "" if self.kind == "read" else self.value
         yield from self.target.templates() if self.target else ()
+        yield from self.drop.target.templates() if self.drop else ()
         yield from (dialog.answer for dialog in self.dialogs)
         yield from (text for condition in self.conditions for text in condition.templates())
         yield self.each and template.slot(self.each)
@@ -177,7 +183,8 @@ class SkillStep(Data):
         target = self.target.describe(values) if self.target else ""
         value = quote(template.show(self.value, values))
         text = {
-            "fill": f"fill {target} with {value}",
+            "fill": f"fill {target} with {value}" if target else f"type {value}",
+            "drag": f"drag {target} to {self.drop.target.describe(values) if self.drop else ''}",
             "select": f"choose {value} in {target}",
             "check": f"{'tick' if self.checked else 'untick'} {target}",
             "press": f"press {value}" + (target and f" in {target}"),

@@ -11,7 +11,7 @@ from evoskill.model.text import quote
 
 Attribute = Literal[
     "role", "test_id", "field", "href", "column", "dialog", "landmark", "section", "dom_id", "look",
-    "neighbours",
+    "neighbours", "parent", "place",
 ]  # fmt: skip
 
 
@@ -39,6 +39,12 @@ class Target(Data):
     field: str = ""
     href: str = ""
     look: str = ""
+    icon: str = ""
+    """What its icon is called. Only for people to read."""
+    parent: str = ""
+    """A template for the item that it is indented under, in a tree."""
+    place: str = ""
+    """Which of its row's unnamed controls it is: "2 of 3"."""
     neighbours: list[str] = []
     rivals: list[str] = []
     """Names of similar controls on the recorded screen. None of them can be this one."""
@@ -49,6 +55,8 @@ class Target(Data):
         yield from (self.name, self.label, self.nth, *(cell.text for cell in self.row))
         if "section" in self.must:
             yield self.section
+        if "parent" in self.must:
+            yield self.parent
 
     @property
     def parameters(self) -> set[str]:
@@ -57,6 +65,10 @@ class Target(Data):
     def describe(self, values: Values | None = None) -> str:
         title = template.show(self.name or self.label, values)
         text = f"{self.role} {quote(title)}" if title else f"the unnamed {self.role}"
+        if not title and self.icon:
+            text = f"the {self.role} with the icon {quote(self.icon)}"
+        elif "place" in self.must:
+            text += f" {self.place}"
         if self.nth:
             return f"the {self.role} at position {template.show(self.nth, values)} of the list"
         if self.row:
@@ -64,7 +76,17 @@ class Target(Data):
             return f"{text} in the row of {cells}"
         if "section" in self.must:
             return f"{text} under {quote(template.show(self.section, values))}"
+        if "parent" in self.must and self.parent:
+            return f"{text} under {quote(template.show(self.parent, values))}"
         return text
+
+
+class Drop(Data):
+    """Where a drag ends. `around` and `at` are as in `Landing`."""
+
+    target: Target
+    around: bool = False
+    at: tuple[float, float] = (0.5, 0.5)
 
 
 class Scene(Data):

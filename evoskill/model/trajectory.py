@@ -7,7 +7,7 @@ from pydantic import Field
 
 from evoskill.model.action import Action
 from evoskill.model.base import Data, new_id, now
-from evoskill.model.screen import Box, Dialog, Element, Screen
+from evoskill.model.screen import Box, Dialog, Element, Landing, Screen
 from evoskill.model.task import Expect, Task
 from evoskill.model.text import quote, timeless
 from evoskill.model.urls import path_of
@@ -75,6 +75,8 @@ class Step(Data):
     value: str | None = None
     """What the target held afterwards, or what was read."""
     checked: bool | None = None
+    landings: list[Landing] = []
+    """The ways to say where a drag ended, the most exact first."""
     effect: Effect = Effect()
     writes: list[Write] = []
     reads: list[Read] = []

@@ -183,6 +183,8 @@ class Session:
         self.await_rate_limit(action.url)
         if action.kind in ENTERING and action.text:
             self.firewall.add_values(action.text)
+        if action.kind == "drag" and target:
+            more["landings"] = self.surface.landings(target, (action.to_x or 0, action.to_y or 0))
         self.recorder.begin(source, action, screen, target=target, **more)
         try:
             with self.surface.vetting():

@@ -67,7 +67,8 @@ class Recordings:
                     return archive.read(entry["body"])
 
                 def exchange(entry: dict[str, Any]) -> Exchange:
-                    entry["headers"] = tuple(map(tuple, entry.get("headers", ())))
+                    for pairs in ("headers", "arguments"):
+                        entry[pairs] = tuple(map(tuple, entry.get(pairs, ())))
                     entry["body"] = body(entry)
                     return Exchange(**entry)
 

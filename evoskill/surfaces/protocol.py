@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
-from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.screen import Dialog, Element, Landing, Screen
 from evoskill.model.write import Write
 
 DialogPolicy = Callable[[Dialog], Dialog]
@@ -52,7 +52,9 @@ class Watcher(Protocol):
         self, action: Action, screen: Screen, target: Element | None, hovered: Element | None
     ) -> None: ...
 
-    def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
+    def on_amend(
+        self, ref: str, entry: Entry | None, landings: Sequence[Landing] = (), **action: Any
+    ) -> None:
         """The latest input went on: more was typed, or a click became a drag."""
 
     def on_write(self, write: Write) -> None:
@@ -136,6 +138,12 @@ class Surface(Protocol):
 
     def perform(self, action: Action, target: Element | None = None) -> None:
         """With no point in the action, scroll `target` into view and hit-test it first."""
+
+    def landings(self, dragged: Element, point: tuple[float, float]) -> list[Landing]:
+        """The ways to say where a drag to this point would end. Empty if there is none."""
+
+    def drop_point(self, dragged: Element, landing: Landing) -> tuple[float, float]:
+        """Bring both ends of a drag into view, or raise UnreachableError."""
 
     def scroll_on(self, *, from_top: bool = False) -> bool:
         """Scroll the main list by most of its height. False at its end."""

@@ -3,7 +3,6 @@
 from itertools import groupby
 
 from evoskill.errors import InputError
-from evoskill.model.looks import DRAWN
 from evoskill.model.screen import Element
 from evoskill.model.text import quote, shorten
 from evoskill.runtime.episode import Observation
@@ -71,11 +70,10 @@ class Outline:
     def _describe(self, element: Element) -> str:
         number = self._numbers.setdefault(element.ref, len(self._numbers) + 1)
         parts = [f"[{number}]"] if element.role == "text" else [f"[{number}]", element.role]
-        if (
-            element.look.startswith(DRAWN) and not element.title
-        ):  # only a screenshot tells what it is
+        name = element.title or element.field or element.icon_name
+        if element.look and not name:  # only a screenshot tells what it is
             parts.append("icon at ({:.0f}, {:.0f})".format(*element.box.centre))
-        elif name := element.title or element.field or element.look:
+        elif name:
             parts.append(quote(name, 100 if element.is_control else 300))
         if element.input not in ("", "text", "textarea", "search"):
             parts.append(f"({element.input})")

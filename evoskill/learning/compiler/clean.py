@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from evoskill.learning.compiler.operations import Operation, add_operation, operations_of
+from evoskill.learning.compiler.operations import Operation, add_operation, fold_keys, operations_of
 from evoskill.learning.compiler.prune import (
     mark_fallbacks,
     without_dead_ends,
@@ -54,6 +54,7 @@ def clean_trajectory(
             new[-1] = replace(new[-1], writes=step.sent)
         for op in new:
             add_operation(ops, op)
+    ops = fold_keys(ops, values)
     ops = _fold_calendars(fold_searches(ops, values), values)
     ops = _mark_interruptions(ops)
     ops = [o for i, o in enumerate(ops) if not _is_idle(o, ops[i + 1 :])]
@@ -119,16 +120,21 @@ def _is_idle(op: Operation, later: list[Operation]) -> bool:
     step, target = op.step, op.target
     if op.writes or step.dialogs or step.downloads:
         return False
-    if op.kind == "fill" and step.action.kind == "press":  # selecting all, and nothing more
-        return target is not None and op.text == target.value
+    if (
+        op.kind == "fill" and step.action.kind == "press" and target
+    ):  # selecting all, and nothing more
+        return op.text == target.value
     if op.kind == "press":
-        return op.text in ("Tab", "Shift+Tab") and not step.effect.appeared
+        # Leaving a field may be what hands its text to the page.
+        had_effect = step.effect.appeared or step.writes or step.reads
+        return op.text in ("Tab", "Shift+Tab") and not had_effect
     if op.kind != "click" or step.effect.changed or target is None:
         return False
     opens_list = bool(later and later[0].target and later[0].target.role == "option")
+    chooses_cell = bool(later and later[0].target is None and target.column)
     return (
         (not target.is_control or target.takes_text)
-        and not opens_list
+        and not (opens_list or chooses_cell or (step.action.count > 1 and not target.input))
         and target.role != "image"
         and bool(later)
     )

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.errors import Unlearnable
 from evoskill.model.screen import Element, Screen
 from evoskill.model.spelling import same_entry
+from evoskill.model.template import Values
 from evoskill.model.trajectory import Step
 from evoskill.model.write import Write
 
@@ -18,7 +20,7 @@ _EDITING = re.compile(
 
 
 _UNREPEATABLE = {
-    "drag": "a drag", "mouse_down": "a drag", "mouse_up": "a drag", "forward": "going forward",
+    "mouse_down": "half of a drag", "mouse_up": "half of a drag", "forward": "going forward",
     "new_tab": "opening an empty tab", "ask_human": "a person's answer",
 }  # fmt: skip
 
@@ -35,6 +37,8 @@ class Operation:
     text: str = ""
     checked: bool = True
     masked: bool = False
+    keyed: bool = False
+    consumed: bool = False
     kept: str = ""
     """What the field held before, where that is part of what it holds now."""
     opening: Step | None = None
@@ -75,11 +79,18 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
         raise Unlearnable(
             f"{where} is {_UNREPEATABLE[kind]}, which a skill cannot repeat faithfully."
         )
+    if kind == "drag":
+        if not (step.landings and target and target.role not in ("blank", "canvas", "frame")):
+            raise Unlearnable(f"{where} is a drag that does not lead from one thing to another.")
+        return [op]
     if kind in ("navigate", "back", "reload"):
         return [replace(op, text=action.url or "")]
     if target is None or target.role == "blank":
         if kind == "press":
             return [replace(op, text=action.key or "", step=step.but(target=None))]
+        if kind == "type" and (action.text or "").isprintable():
+            typed = replace(op, kind="fill", text=action.text or "", consumed=True)
+            return [replace(typed, step=step.but(target=None))]
         if step.sent or step.effect.appeared or step.effect.navigated:
             raise Unlearnable(f"{where} acted on a spot where no control could be identified.")
         closes = kind == "click" and len(after.shown) < len(step.screen.shown)
@@ -101,7 +112,7 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
     ):
         checked = action.checked if kind == "check" else bool(step.checked)
         return [replace(op, kind="check", checked=checked)]
-    if target.takes_text and (kind in ("type", "fill") or _EDITING.fullmatch(action.key or "")):
+    if target.takes_text and (kind in ("type", "fill") or _edits(step, target)):
         return _typing_operations(op, target, previous)
     if kind == "type":
         raise Unlearnable(f"{where} typed into {target}, which is no field.")
@@ -110,12 +121,21 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
     return [replace(op, text=action.key or "")]
 
 
+def _edits(step: Step, field: Element) -> bool:
+    """Whether a key changed the field's text, rather than gave a command."""
+    key, held = step.action.key or "", step.value or ""
+    if key in ("Enter", "Shift+Enter"):
+        return field.is_multiline and not step.sent and held.count("\n") > field.value.count("\n")
+    removes_chip = key in ("Backspace", "Delete") and not field.value and step.effect.changed
+    return _EDITING.fullmatch(key) is not None and not removes_chip
+
+
 def _typing_operations(
     op: Operation, target: Element, previous: Operation | None
 ) -> list[Operation]:
     """A fill with the field's whole text, and a key press if the typing ended in Enter or Tab."""
     step, typed = op.step, op.step.action.text or ""
-    multiline = target.input in ("textarea", "rich") or step.action.kind == "fill"
+    multiline = target.is_multiline or step.action.kind == "fill"
     final_key = None
     if typed.endswith("\t"):
         final_key = "Tab"
@@ -136,7 +156,13 @@ def _typing_operations(
     kept = original if original and typed != held and not masked and original in held else ""
     if target.input == "password":
         held, masked, kept = held if "⟦" in held else typed, False, ""
-    fill = replace(op, kind="fill", text=typed if masked else held, masked=masked, kept=kept)
+    field = op.after.element(target.ref)
+    fill = replace(
+        op, kind="fill", text=typed if masked else held, masked=masked, kept=kept,
+        keyed=bool(field and field.keyed),
+    )  # fmt: skip
+    if typed.strip() and not held and step.effect.changed and target.input != "password":
+        fill = replace(fill, text=typed, consumed=not step.sent or typed[-1] in ",; ")
     if final_key is None:
         return [fill]
     filled = [e.but(value=held) if e.ref == target.ref else e for e in step.screen.elements]
@@ -148,15 +174,63 @@ def _typing_operations(
 
 
 def add_operation(ops: list[Operation], op: Operation) -> None:
-    """Append `op`. A fill or select absorbs the clicks and entries just made on the same field."""
-    while op.kind in ("fill", "select") and ops and ops[-1].on(op.target):
-        last = ops[-1]
-        if last.kind not in ("click", op.kind) or (last.writes and last.kind != "fill"):
-            break
-        ops.pop()
+    """Append `op`, in place of the operations before it that were only its beginning."""
+    while ops and _begins(ops[-1], op):
+        last = ops.pop()
+        step = last.step if last.kind == op.kind else op.step
+        if op.kind == "click":  # what is known of its effect is in the second
+            step = op.step.but(screen=last.step.screen, target=last.target)
         op = replace(
-            op, step=last.step if last.kind == op.kind else op.step, opening=last.first,
-            hover=last.hover, scrolled=last.scrolled, paged_from=last.paged_from,
-            writes=[*last.writes, *op.writes],
+            op, step=step, opening=last.first, hover=last.hover, scrolled=last.scrolled,
+            paged_from=last.paged_from, writes=[*last.writes, *op.writes],
+            keyed=op.keyed or last.keyed,
         )  # fmt: skip
+        if op.kind == "click":
+            break
     ops.append(op)
+
+
+def _begins(last: Operation, op: Operation) -> bool:
+    """Whether `last` is a part of `op`: a click into its field, or half of its double click."""
+    one, other = last.target, op.target
+    if one is None or other is None or last.consumed:
+        return False
+    if op.kind == last.kind == "click":
+        doubled = (last.step.action.count, op.step.action.count) == (1, 2)
+        same = last.on(other) or (one.name, one.box) == (other.name, other.box)
+        return doubled and same and op.step.source == "page" and not last.writes
+    if op.kind not in ("fill", "select") or not last.on(other):
+        return False
+    if last.kind == "press":
+        broke_line = last.text.endswith("Enter") and other.is_multiline and "\n" in op.text
+        return broke_line and bool(other.value) and not last.writes
+    # A click into a field may have sent something, but the entries before a write are its own.
+    return last.kind in ("click", op.kind) and not (last.writes and last.kind != "fill")
+
+
+def fold_keys(ops: list[Operation], values: Values) -> list[Operation]:
+    """Characters that were pressed outside any field, and spell a value, are one entry.
+
+    A grid opens its editor at the first of them, and that takes the rest.
+    """
+    folded, at = [], 0
+    while at < len(ops):
+        keys = list(takewhile(_is_character, ops[at:]))
+        text = "".join(op.text.removeprefix("Shift+").replace("Space", " ") for op in keys)
+        for rest in ops[at + len(keys) :][:1] if keys else ():
+            if rest.kind == "fill" and rest.target and rest.target.value == text:
+                keys, text = [*keys, rest], rest.text
+        if keys and text in values.values():
+            step, writes = keys[0].step.but(target=None), [w for op in keys for w in op.writes]
+            typed = Operation("fill", step, keys[-1].after, text, consumed=True, writes=writes)
+            folded.append(typed)
+            at += len(keys)
+        else:
+            folded.append(ops[at])
+            at += 1
+    return folded
+
+
+def _is_character(op: Operation) -> bool:
+    key = op.text.removeprefix("Shift+")
+    return op.kind == "press" and (len(key) == 1 or key == "Space")

@@ -12,7 +12,7 @@ from evoskill.learning.compiler.postcondition import asks_for_change
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.compiler.searching import ways_to_seek
 from evoskill.learning.compiler.server_keys import ServerKey, without_keys
-from evoskill.learning.compiler.targets import describe_target, positional_target
+from evoskill.learning.compiler.targets import describe_drop, describe_target, positional_target
 from evoskill.learning.compiler.tracing import Entry
 from evoskill.learning.compiler.writes import step_risks, write_specs
 from evoskill.learning.errors import Unlearnable
@@ -139,7 +139,7 @@ def _goes_beyond_login(ops: list[Operation]) -> bool:
 def _still_holds(entry: Operation, submit: Operation) -> bool:
     """Whether the field still showed the entry at the submit, so that it can be read back."""
     field = entry.target and submit.step.screen.element(entry.target.ref)
-    if not field:
+    if not field or entry.consumed:
         return False
     if entry.kind == "check":
         return field.checked == entry.checked
@@ -155,7 +155,7 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
     if target:
         target = target.but(nth=template.slot(op.nth))
     elif element:
-        target = describe_target(screen, element, values, reading=reads)
+        target = describe_target(screen, element, values, reading=reads, opened=op.after)
     hover = None
     with suppress(Unlearnable):  # the pointer may merely have passed over it
         hover = describe_target(*op.hover, values) if op.hover else None
@@ -168,7 +168,9 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
     return SkillStep(
         kind=op.kind, target=target, value=_value(op, values, origin), checked=op.checked,
         button=action.button, count=action.count if inputs else 1,
-        modifiers=action.modifiers if inputs else [], masked=op.masked, tab=screen.tab,
+        modifiers=action.modifiers if inputs else [], masked=op.masked, keyed=op.keyed,
+        consumed=op.consumed, drop=describe_drop(step, values) if op.kind == "drag" else None,
+        tab=screen.tab,
         origin=here if elsewhere else "", hover=hover, seek=ways_to_seek(op, target),
         optional=op.optional, changes=_changes_screen(op), dialogs=dialogs,
         downloads=bool(step.downloads), download_type=next(iter(step.download_types), ""),
@@ -195,7 +197,7 @@ def _dialog_template(message: str, op: Operation, values: Values) -> str:
 
 def _changes_screen(op: Operation) -> bool:
     """Whether the step should wait for the screen to change."""
-    if op.kind not in ("click", "press") or op.optional or not op.after.elements:
+    if op.kind not in ("click", "press", "drag") or op.optional or not op.after.elements:
         return False
     focuses = op.kind == "click" and op.target is not None and bool(op.target.input)
     return not focuses and op.step.screen.state != op.after.state

@@ -1,6 +1,7 @@
 """From a recorded element to the description that a skill keeps of it."""
 
 import re
+from contextlib import suppress
 from typing import get_args
 
 from evoskill.learning.errors import Unlearnable
@@ -15,30 +16,37 @@ from evoskill.model import template
 from evoskill.model.redaction import MARKER
 from evoskill.model.screen import Cell, Element, Screen
 from evoskill.model.spelling import as_date, as_number
-from evoskill.model.target import Attribute, Target
+from evoskill.model.target import Attribute, Drop, Target
 from evoskill.model.template import Values
 from evoskill.model.text import plain, timeless
+from evoskill.model.trajectory import Step
 from evoskill.model.urls import path_pattern, query_of
-from evoskill.runtime.locate.match import compatible_roles, find, neighbours, same_effect
+from evoskill.runtime.locate.match import compatible_roles, find, same_effect
+from evoskill.runtime.locate.surroundings import neighbours, parent_of, place_of
 
 _MAX_RIVALS, _MAX_IDENTIFYING_CELLS = 40, 3
 
 
 def describe_target(
-    screen: Screen, element: Element, values: Values, *, reading: bool = False
-) -> Target:
+    screen: Screen, element: Element, values: Values, *, reading: bool = False,
+    opened: Screen | None = None,
+) -> Target:  # fmt: skip
     """The least specific target that matches only this element, here and with other values.
 
-    With `reading`, the element's text is an output, and so cannot identify it.
+    With `reading`, the element's text is an output, and so cannot identify it. `opened` is the
+    screen that acting on it led to.
     """
     values = without_secrets(values)
     target = _attributes(screen, element, values)
     if reading and not element.input:
         target = target.but(name="" if element.label and not element.column else template.ANYTHING)
-        target = target.but(must=["column"] if element.column else [])
+        # Where it leads is a part of the answer.
+        target = target.but(must=["column"] if element.column else [], href="", look="", rivals=[])
     elif element.column and template.names(target.name):
         target = target.but(must=["column"])
     target = target.but(row=_bound_cells(screen, element, values, target, reading))
+    if target.row and not reading and _is_record_data(screen, element, target, opened):
+        target = target.but(name=template.ANYTHING, rivals=[], must=["column"])
     if target.parameters:
         target = target.but(**dict.fromkeys(_keyed_attributes(screen, element, values), ""))
 
@@ -47,6 +55,8 @@ def describe_target(
         others = [
             e for e in screen.elements if e.ref != element.ref and not same_effect(e, element)
         ]
+        if {"parent", "place"} & {*candidate.must}:  # those count on it, so its room stays
+            others = [e.but(frame="gone") if e.ref == element.ref else e for e in screen.elements]
         found = find(candidate, screen, values)
         hit = found.element is not None and (
             found.element.ref == element.ref or same_effect(found.element, element)
@@ -63,19 +73,63 @@ def describe_target(
     if element.column and element.input and element.field and not target.parameters:
         target = target.but(must=["field"])
     attributes = [a for a in get_args(Attribute) if getattr(target, a) or a == "landmark"]
+    own = screen.element(element.ref) or element  # a step holds a copy
+    tree = to_template_strict(parent_of(screen, own), values)
+    if tree or any(e.name == own.name and parent_of(screen, e) == own.name for e in screen.shown):
+        in_tree = [target.but(parent=tree, must=[*target.must, "parent"])]
+    else:
+        in_tree = []
     # Which record is meant may change with the values, so then no fixed row can stand for it.
     options = [target, *(target.but(row=[cell]) for cell in fixed if not target.parameters)]
-    options += [target.but(must=[*target.must, a]) for a in attributes]
+    options += [target.but(must=[*target.must, a]) for a in attributes if a != "neighbours"]
+    options += in_tree
+    if place := place_of(screen, own):
+        rows = [target.row] if target.row or not fixed else [fixed[:1]]
+        options += [target.but(row=r, place=place, must=[*target.must, "place"]) for r in rows]
+    options += [target.but(must=[*target.must, "neighbours"])] * ("neighbours" in attributes)
     options += [
         target.but(must=[*target.must, a, b]) for a in attributes for b in attributes if a < b
     ]
-    if not target.neighbours and (own := screen.element(element.ref)):  # a step holds a copy
-        around = _attributes(screen, own, values).neighbours
-        if around:
-            options.append(target.but(neighbours=around, must=[*target.must, "neighbours"]))
+    if not target.neighbours and (around := _attributes(screen, own, values).neighbours):
+        options.append(target.but(neighbours=around, must=[*target.must, "neighbours"]))
     if chosen := next(filter(singles_out, options), None):
         return chosen
+    if screen.truncated:
+        raise Unlearnable(
+            f"{screen} has too many elements to be sure that only one is {element}.",
+            "Have the agent search or filter the list first.",
+        )
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
+
+
+def describe_drop(step: Step, values: Values) -> Drop:
+    """Where a drag ends: on what the task names, or in a grid's cell, or else in a lane."""
+    for landing in step.landings:
+        if (element := step.screen.element(landing.ref)) is None:
+            continue
+        with suppress(Unlearnable):
+            target = describe_target(step.screen, element, values)
+            if landing.around or target.parameters or element.column:
+                name = target.name
+                if landing.around and not target.parameters:  # a lane's title counts its cards
+                    name, target = template.loosen_numbers(name), target.but(row=[])
+                return Drop(target=target.but(name=name), around=landing.around, at=landing.at)
+    raise Unlearnable(f"Step {step.index + 1} is a drag to a place that has no name.")
+
+
+def _is_record_data(screen: Screen, cell: Element, target: Target, opened: Screen | None) -> bool:
+    """Whether a cell's text is what this record happens to hold, unlike a command in every row."""
+    if not cell.column or cell.input or not cell.name or template.names(target.name):
+        return False
+    if Cell(column=cell.column, text=cell.name) not in screen.cells(cell):
+        return False
+    # A command may differ by the record's state, as "Enable" and "Disable" do.
+    edited = opened and any(
+        e.input and (e.row, e.column) == (cell.row, cell.column) for e in opened.controls
+    )
+    others = [e.name for e in screen.shown if (e.column, e.role) == (cell.column, cell.role)]
+    is_id = any(map(str.isdigit, cell.name)) and others.count(cell.name) == 1
+    return bool(edited) or not cell.is_control or is_id
 
 
 def _keyed_attributes(screen: Screen, element: Element, values: Values) -> list[str]:
@@ -134,14 +188,26 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
     dialog = as_template(e.dialog)
     if e.dialog and not dialog:  # its title holds a secret
         dialog = "dialog"
+    name = as_template(e.name)
+    if name and not (e.input or template.names(name)):
+        peers = [o.name for o in screen.shown if o.ref != e.ref and _is_peer(o, e)]
+        if template.names(short := _naming(e.name, peers, values)) and e.role != "button":
+            name = short
     return Target(
-        role=e.role, name=as_template(e.name), label=label, column=e.column, frame=e.frame,
+        role=e.role, name=name, label=label, column=e.column, frame=e.frame,
         dialog=dialog, landmark=e.landmark,
         section=as_template(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
-        href=_href_template(e.href, values), look=e.look, rivals=_rivals(screen, e),
+        href=_href_template(e.href, values), look=e.look,
+        icon="" if e.title else e.icon_name, rivals=_rivals(screen, e),
         neighbours=[text for text in neighbours(screen, e) if not holds_value(text, values)],
         position=position,
     )  # fmt: skip
+
+
+def _is_peer(a: Element, b: Element) -> bool:
+    """Whether two elements may be items of one list."""
+    place = (a.role, a.column, a.section, a.landmark) == (b.role, b.column, b.section, b.landmark)
+    return place and abs(a.box.x - b.box.x) < 2
 
 
 def _href_template(href: str, values: Values) -> str:
@@ -180,7 +246,9 @@ def _bound_cells(
     choices = {e.title for e in screen.controls if e.checked is not None and e.form == element.form}
     if element.submits and not element.column and sum(c.text in choices for c in cells) > 1:
         cells = [c for c in cells if c.text not in choices]  # a form's choices name no record
-    templates = [cell.but(text=to_template_strict(cell.text, values)) for cell in cells]
+    templates = [
+        cell.but(text=_naming(cell.text, _column(screen, element, cell), values)) for cell in cells
+    ]
     templates.sort(key=lambda cell: (not is_single_slot(cell.text), len(cell.text)))
     for cell in templates:
         names = template.names(cell.text)
@@ -190,6 +258,25 @@ def _bound_cells(
             bound.append(cell.but(text=template.loosen_numbers(cell.text)))
             named |= names
     return bound
+
+
+def _column(screen: Screen, element: Element, own: Cell) -> list[str]:
+    """What the other rows have in the place of this cell."""
+    rows = (row for key, row in screen.rows.items() if key != element.row)
+    return [cell.text for row in rows for cell in row if cell.column == own.column]
+
+
+def _naming(text: str, others: list[str], values: Values) -> str:
+    """The text as a template. A short value counts if it is what the `others` differ in.
+
+    So it is with 34 in "Thread 34", beside "Thread 35".
+    """
+    strict, loose = to_template_strict(text, values), to_template(text, values)
+    if strict == loose or text in others:
+        return strict
+    shape = template.loosen_numbers(template.forget(loose))
+    alike = sum(template.matches(shape, other, {}) for other in others)
+    return loose if alike and 2 * alike >= len(others) else strict
 
 
 def _identifying_cells(screen: Screen, element: Element, values: Values) -> list[Cell]:

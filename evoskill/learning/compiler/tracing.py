@@ -21,7 +21,14 @@ from evoskill.model.requests.names import (
 )
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
-from evoskill.model.spelling import DATE_ORDERS, days_meant, numbers_meant, same_entry, spell
+from evoskill.model.spelling import (
+    DATE_ORDERS,
+    days_meant,
+    numbers_meant,
+    same_entry,
+    spell,
+    spellings,
+)
 from evoskill.model.template import Values
 from evoskill.model.text import words
 from evoskill.model.write import Write
@@ -262,6 +269,7 @@ class Trace:
         pressed = clicks[-1].element if clicks else Element(role="")
         label = set(words(pressed.title))
         pinned = {*selectors(self._sent), *self._toggled(clicks[:-1]), *self._states(pressed)}
+        pinned |= {name for name, sent in self._sent.items() if sent in _destinations(clicks)}
         own = {e.field for e in self._screen.controls if e.input}  # as the record had them
         for name, sent in self._sent.items():
             is_word = is_identifier(sent) and is_shallow(name) and "/" not in sent
@@ -323,6 +331,13 @@ class Trace:
 
     def _is_key(self, name: str) -> bool:
         return any(f"[{value}]" in name for value in self._values.values())
+
+
+def _destinations(inputs: Sequence[Entry]) -> set[str]:
+    """The ways to write the fixed place on which something was dropped."""
+    drops = (entry.step.drop.target for entry in inputs if entry.step.drop)
+    names = [template.show(target.name) for target in drops if not target.parameters]
+    return {form for name in names for form in spellings(name)}
 
 
 def _code_of(entry: Entry) -> str | None:

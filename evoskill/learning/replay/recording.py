@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
 
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.replay import substitute
@@ -11,7 +12,8 @@ from evoskill.learning.replay.scripted_agent import ScriptedAgent, ScriptStep, s
 from evoskill.learning.tasks.template import TaskTemplate, is_secret
 from evoskill.model import template
 from evoskill.model.recording import Exchange
-from evoskill.model.redaction import restore
+from evoskill.model.redaction import marker, restore
+from evoskill.model.screen import Element
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
@@ -22,6 +24,7 @@ from evoskill.store.recordings import Recordings
 from evoskill.surfaces.browser.playback import Playback
 
 _PATIENCE = 3  # seconds: a recording answers at once
+_DIGITS = 6  # of a numeric secret whose field sets no limit
 
 
 class RecordingReplayer:
@@ -70,7 +73,7 @@ class RecordingReplayer:
         playback = Playback(exchanges)
         environment = Environment(
             "recording", Hooks(check=lambda task, page: True),
-            browser_options={"service_workers": "block"}, variations=variations, patience=_PATIENCE,
+            browser_options=playback.browser_options, variations=variations, patience=_PATIENCE,
             prepare=playback.prepare,
         )  # fmt: skip
         with playback.serving(self._runner.host.browser()):
@@ -106,8 +109,8 @@ class RecordingReplayer:
 
 def task_with(skill: Skill, source: Run, old: dict[str, str], new: dict[str, str]) -> Task:
     """The recorded task with these values. Secrets were never stored, so stand-ins are used."""
-    secrets = {name: f"stand-in/{name}+0Aa" for name, value in old.items() if is_secret(value)}
-    secrets |= {name: f"stand-in/{name}+0Aa" for name in source.task.secret_names}
+    names = [*(n for n, value in old.items() if is_secret(value)), *source.task.secret_names]
+    secrets = {name: _stand_in(name, source) for name in names}
     values, url = new | secrets, _start(source)
     in_text = {n for text in (skill.task, *skill.directions) for n in template.names(text)}
     params = {n: v for n, v in values.items() if n not in secrets or n in in_text}
@@ -117,6 +120,15 @@ def task_with(skill: Skill, source: Run, old: dict[str, str], new: dict[str, str
         params,
         {name: secret for name, secret in secrets.items() if name not in params},
     )
+
+
+def _stand_in(name: str, source: Run) -> str:
+    """A secret that its field will take."""
+    entries = (step for step in source.steps if marker(name) in (step.action.text, step.value))
+    field = next((step.target for step in entries if step.target), Element(role=""))
+    if field.numeric:
+        return str(int(sha256(name.encode()).hexdigest(), 16))[: field.max_length or _DIGITS]
+    return f"stand-in/{name}+0Aa"[-field.max_length :]
 
 
 def _start(run: Run) -> str | None:

@@ -1,23 +1,20 @@
 """Rewrite a recording to hold other values, so that a skill can be tried with them."""
 
-import html
-import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
-from urllib.parse import quote, quote_plus, urlsplit
+from random import Random
 
+from evoskill.learning.replay.renaming import MIN_DISTINCTIVE, Renamer
 from evoskill.model import template
 from evoskill.model.recording import Exchange
 from evoskill.model.requests.call import FRAME
 from evoskill.model.skill import Skill
 from evoskill.model.spelling import SPELLINGS, as_date, spell
-from evoskill.model.text import CJK, whole
+from evoskill.model.text import CJK, mentions
 from evoskill.surfaces.browser.engine_io import is_polling
 
-_MIN_DISTINCTIVE = 4  # a shorter text turns up in a page by chance
 _MAX_TRIES = 30
 _OLD_CODECS = ("cp932", "gbk", "big5", "cp949")
 _MAX_STEP = 200
@@ -31,7 +28,7 @@ def perturb(value: str) -> str:
         return spell(other.isoformat(), spelling) or value
     head, at, domain = value.partition("@")
     changeable = list(re.finditer(rf"[A-Za-z1-9{CJK}]", head)) or list(re.finditer("0", head))
-    for found in changeable[-1 if len(head) < _MIN_DISTINCTIVE or head[-1].isdigit() else -3 :]:
+    for found in changeable[-1 if len(head) < MIN_DISTINCTIVE or head[-1].isdigit() else -3 :]:
         char = {"z": "a", "Z": "A", "9": "8"}.get(found[0]) or _next_character(found[0])
         head = head[: found.start()] + char + head[found.end() :]
     return head + at + domain
@@ -45,22 +42,43 @@ def _next_character(char: str) -> str:
     return next(sendable, chr(ord(char) + 1))
 
 
-def other_values(skill: Skill, values: dict[str, str], taken: str) -> dict[str, str]:
-    """The values, each perturbed unless it is a secret, pinned or a file.
+def unused_value(value: str, taken: str, others: Collection[str] = ()) -> str:
+    """A value of the same form that `taken` does not mention. The same one if there is none."""
+    free = (new for new in _variants(value) if new not in others and not mentions(taken, new))
+    return next(free, value)
 
-    `taken` is the recorded text: a new value must not collide with a record that is there.
+
+def _variants(value: str) -> Iterator[str]:
+    """The nearest first. Where ids are consecutive, those are taken, and so digits are drawn."""
+    new = value
+    for _ in range(_MAX_TRIES):
+        yield (new := perturb(new))
+    if not as_date(value) and (number := re.search(r"\d+(?=\D*$)", value)):
+        draw = Random(value)
+        for length in (len(number[0]) + extra for extra in range(3) for _ in range(_MAX_TRIES)):
+            digits = str(draw.randrange(10 ** (length - 1), 10**length))
+            yield value[: number.start()] + digits + value[number.end() :]
+
+
+def other_values(skill: Skill, values: dict[str, str], taken: str) -> dict[str, str]:
+    """The values, each changed unless it is a secret, pinned or a file.
+
+    `taken` is the recorded text: a value to look for must not collide with a record that is there.
     """
     files = {n for step in skill.steps if step.kind == "upload" for n in template.names(step.value)}
-    changed = dict(values)
+    changed, sought = dict(values), read_from_pages(skill)
     for parameter in skill.parameters:
-        if not (parameter.secret or parameter.pinned or parameter.name in files):
-            new = perturb(values[parameter.name])
-            for _ in range(_MAX_TRIES):
-                if new not in changed.values() and not (new and re.search(whole(new), taken)):
-                    break
-                new = perturb(new)
-            changed[parameter.name] = new
+        name = parameter.name
+        if not (parameter.secret or parameter.pinned or name in files):
+            there = taken if name in sought or len(values[name]) >= MIN_DISTINCTIVE else ""
+            changed[name] = unused_value(values[name], there, [*changed.values(), *values.values()])
     return changed
+
+
+def renamable(exchanges: list[Exchange], old: str, new: str) -> bool:
+    """Whether a page or a reply has the value. One that only a script has cannot be changed."""
+    renamer = Renamer({"": old}, {"": new})
+    return any(_renamed_body(e, renamer) != e.body for e in exchanges)
 
 
 def read_from_pages(skill: Skill) -> set[str]:
@@ -70,6 +88,7 @@ def read_from_pages(skill: Skill) -> set[str]:
         for step in skill.steps
         for text in (
             *(step.target.templates() if step.target else ()),
+            *(step.drop.target.templates() if step.drop else ()),
             *step.scene.templates(),
             *(dialog.message for dialog in step.dialogs),
             step.value if step.kind == "select" else "",
@@ -86,22 +105,23 @@ def renamed(
     Addresses change for every parameter, and pages only for those in `in_pages`.
     """
     codecs = {exchange.codec for exchange in exchanges}
-    everywhere, bodies = _Renamer(old, new, old, codecs), _Renamer(old, new, in_pages, codecs)
+    everywhere = Renamer(old, new, codecs)
+    bodies = Renamer({name: old[name] for name in in_pages}, new, codecs)
     # A write's reply may hand back what was typed, for the next request to carry. So may any
     # frame, once the server has been told of a value.
     has_told = False
     copies: list[Exchange] = []
     for e in exchanges:
-        body, url, sent = e.body, everywhere.url(e.url), everywhere.text(e.sent)
+        url, sent = everywhere.url(e.url), everywhere.text(e.sent)
         is_frame = bool(e.socket) or is_polling(e.url)
-        if e.is_text and not e.asset:
-            echoes = e.is_write or e.method == FRAME or (is_frame and has_told)
-            body = (everywhere if echoes else bodies).text(body.decode(errors="replace")).encode()
+        echoes = e.is_write or e.method == FRAME or (is_frame and has_told)
+        body = _renamed_body(e, everywhere if echoes else bodies)
         has_told |= e.is_write or sent != e.sent or (e.method == FRAME and body != e.body)
         changed = replace(
             e, location=everywhere.url(e.location), body=body, sent=sent,
             action=everywhere.text(e.action),
             headers=tuple((name, everywhere.text(value)) for name, value in e.headers),
+            arguments=tuple((name, everywhere.text(value)) for name, value in e.arguments),
         )  # fmt: skip
         # A link in a page that was left alone still leads to the old address, so both are served.
         urls = [url] if e.is_write or is_frame else dict.fromkeys([url, e.url])
@@ -109,57 +129,13 @@ def renamed(
     return copies
 
 
+def _renamed_body(exchange: Exchange, renamer: Renamer) -> bytes:
+    if exchange.is_binary_frame and not (exchange.is_text and exchange.body[:1] in b"{["):
+        return renamer.binary(exchange.body)
+    if exchange.asset or not exchange.is_text:
+        return exchange.body
+    return renamer.body(exchange.body.decode(errors="replace"), exchange.content_type).encode()
+
+
 def renamed_url(url: str, old: dict[str, str], new: dict[str, str]) -> str:
-    return _Renamer(old, new, old).url(url)
-
-
-class _Renamer:
-    """Replaces the values of `names` in text, in each spelling and encoding."""
-
-    def __init__(
-        self, old: dict[str, str], new: dict[str, str], names: Collection[str],
-        codecs: Collection[str] = (),
-    ) -> None:  # fmt: skip
-        self._forms: dict[str, str] = {}
-        # A form puts its page's charset into an address.
-        in_forms: list[Callable[[str], str]] = [
-            partial(quote_plus, encoding=c, errors="xmlcharrefreplace") for c in codecs
-        ]
-        for name in names:
-            if old[name] == new[name]:
-                continue
-            for spelling in SPELLINGS:
-                a, b = spell(old[name], spelling), spell(new[name], spelling)
-                if not (a and b):
-                    continue
-                if not spelling or (
-                    len(a) >= _MIN_DISTINCTIVE and spelling not in ("lower", "upper")
-                ):
-                    for encode in [*_ENCODINGS, *in_forms]:
-                        self._forms.setdefault(encode(a), encode(b))
-        # Markup and code are spared: a short value must be a whole text, a longer one a whole word.
-        patterns = [
-            rf"(?<![<.\-_])(?<!</){whole(form)}(?![=(_])"
-            if len(form) >= _MIN_DISTINCTIVE or not form.isascii()
-            else rf"(?:(?<=[>\"'/=#])|(?<=[^\W\d] )){re.escape(form)}(?=\s*[<\"'/&?]|$)"
-            for form in sorted(self._forms, key=len, reverse=True)
-        ]
-        self._pattern = re.compile("|".join(patterns) or "(?!)")
-
-    def text(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self._forms[found[0]], text)
-
-    def url(self, url: str) -> str:
-        host = urlsplit(url).netloc
-        start = url.find(host) + len(host)
-        return url[:start] + self.text(url[start:])
-
-
-_ENCODINGS: tuple[Callable[[str], str], ...] = (
-    str,
-    html.escape,
-    lambda text: html.escape(text).replace("&#x27;", "&#39;").replace("&quot;", "&#34;"),
-    lambda text: json.dumps(text)[1:-1],
-    lambda text: quote(text, safe=""),
-    quote_plus,
-)
+    return Renamer(old, new).url(url)

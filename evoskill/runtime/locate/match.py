@@ -23,6 +23,7 @@ from evoskill.model.text import overlap, plain, quote, words
 from evoskill.model.urls import path_fits, query_of
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate.scenes import text_matches
+from evoskill.runtime.locate.surroundings import neighbours, parent_of, place_of
 
 # Scores run from 0 to 1.
 THRESHOLD = 0.5  # the least score of a candidate
@@ -34,8 +35,6 @@ _REWORDED = 0.65  # a stable attribute agrees, or a field's label has one more w
 _UNNAMED_BY_ATTRIBUTE = 0.9
 _UNNAMED_BY_PLACE = 0.8
 _REQUIRED_NEIGHBOURS = 0.75  # the share that must agree, where neighbours identify the target
-_NEIGHBOURS_EACH_SIDE = 2
-_NEIGHBOUR_LENGTH = 40  # characters
 _WEIGHTS: dict[Attribute, float] = {
     "test_id": 3, "field": 2, "href": 2, "section": 2, "column": 2, "dialog": 2, "look": 2,
     "landmark": 1.5, "role": 1.5, "dom_id": 1, "neighbours": 1.5,
@@ -133,17 +132,6 @@ def _by_position(target: Target, screen: Screen, values: Values, passed: int) ->
     return Match("absent", None, SkillStopped(target.describe(values), seen, blames_skill=False))
 
 
-def neighbours(screen: Screen, element: Element) -> list[str]:
-    """The texts just before and after an element, without those that hold a number."""
-    named = [e for e in screen.shown if e is element or (e.name and not e.column)]
-    at = next((i for i, e in enumerate(named) if e is element), None)
-    if at is None:
-        return []
-    reach = _NEIGHBOURS_EACH_SIDE
-    around = named[max(0, at - reach) : at] + named[at + 1 : at + 1 + reach]
-    return [plain(e.name)[:_NEIGHBOUR_LENGTH] for e in around if not any(map(str.isdigit, e.name))]
-
-
 def compatible_roles(a: str, b: str) -> bool:
     return a == b or any(a in family and b in family for family in _ROLE_FAMILIES)
 
@@ -224,6 +212,10 @@ class _Scorer:
                 )
             case "section" | "dialog":
                 return text_matches(getattr(target, name), getattr(e, name), self.values)
+            case "parent":
+                return text_matches(target.parent, parent_of(self.screen, e), self.values)
+            case "place":
+                return target.place == place_of(self.screen, e)
             case "look":
                 return same_look(target.look, e.look)
             case "column":
@@ -241,6 +233,9 @@ class _Scorer:
         """1 for the same wording, less for a tolerable change, 0 for another thing."""
         target = self.target
         wanted = target.name or target.label
+        if wanted == template.ANYTHING and e.role == "clickable" and not e.name:  # an empty cell
+            is_empty = all(cell.column != e.column for cell in self.screen.cells(e))
+            return bool(target.row and "column" in target.must and is_empty)
         if not wanted:
             return self._unnamed_identity(e)
         seen = [e.name] if target.name and not e.input else [e.name, e.label]

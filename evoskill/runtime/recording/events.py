@@ -1,6 +1,6 @@
 """Entering a surface's events in the trajectory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -8,7 +8,7 @@ from typing import Any
 
 from evoskill.model import downloads
 from evoskill.model.action import Action
-from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.screen import Dialog, Element, Landing, Screen
 from evoskill.model.trajectory import Read
 from evoskill.model.urls import origin_of
 from evoskill.model.write import Write
@@ -55,7 +55,9 @@ class SessionWatcher:
         finally:
             session.pending_events -= 1
 
-    def on_amend(self, ref: str, entry: Entry | None, **action: Any) -> None:
+    def on_amend(
+        self, ref: str, entry: Entry | None, landings: Sequence[Landing] = (), **action: Any
+    ) -> None:
         session = self._session
         last = session.recorder.last
         if (
@@ -69,7 +71,7 @@ class SessionWatcher:
             action = {"files": entry.value.split("\n")}
         allowed = {k: v for k, v in action.items() if k in Action.model_fields}
         held = {"value": entry.value, "checked": entry.checked} if entry else {}
-        session.recorder.amend(action=last.action.but(**allowed), **held)
+        session.recorder.amend(action=last.action.but(**allowed), landings=[*landings], **held)
         if entry and last.action.kind in ENTERING:
             session.firewall.add_values(entry.value)
 

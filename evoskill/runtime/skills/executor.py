@@ -9,8 +9,9 @@ from evoskill.model import lists, template
 from evoskill.model.action import Action
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.risk import Risk
-from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.screen import Dialog, Element, Landing, Screen
 from evoskill.model.skill import ENTRIES, SkillStep, needs_of
+from evoskill.model.target import Drop
 from evoskill.model.template import Values
 from evoskill.model.text import quote, timeless
 from evoskill.model.urls import origin_of
@@ -45,7 +46,10 @@ def action_for(step: SkillStep, element: Element | None, values: Values, origin:
         "navigate": {"url": origin + text if step.value.startswith("/") else text},
         "upload": {"files": text.split("\n")},
         "read": {"name": step.output},
+        "drag": {"to_x": 0, "to_y": 0},  # known only once both ends are in view
     }
+    if step.consumed:
+        given["fill"]["kind"] = "type"
     how = step.model_dump(include={"kind", "checked", "button", "count", "modifiers"})
     return Action.model_validate(how | {"ref": element and element.ref} | given.get(step.kind, {}))
 
@@ -219,8 +223,9 @@ class Executor:
         if element and self._allowance:
             self._allowance.note_choice(step, element)
             self.write_results.note_entry(step, element)
-        if step.kind in ENTRIES and element and self._field_checks.already_set(step, element):
-            self._field_checks.unsent.append((step, element))
+        holder = element if step.kind in ENTRIES and not step.consumed else None
+        if holder and self._field_checks.already_set(step, holder):
+            self._field_checks.unsent.append((step, holder))
             if step.writes:
                 raise SkillStopped(
                     f"{element} to need changing", "it is as wanted", blames_skill=False
@@ -238,7 +243,7 @@ class Executor:
                 self.write_results.refused = self.write_results.shows_foreseen_error(step, screen)
         if step.writes:
             self._field_checks.unsent.clear()
-        if step.kind in ENTRIES and element:
+        if holder and element:
             screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
             screen = self._await_answer(before, screen, entered=True)
@@ -267,6 +272,10 @@ class Executor:
             self.acted = True
             return self._field_checks.pick_date(step, screen, element)
         action = action_for(step, element, self._values, session.origin)
+        if step.drop and element:
+            action = self._aimed(action, step.drop, screen, element)
+        if step.keyed and element:
+            element = element.but(keyed=True)
         expected = list(step.dialogs)
 
         def answer(dialog: Dialog) -> Dialog:
@@ -284,6 +293,15 @@ class Executor:
             screen = session.perform("skill", action, screen, element, skill=self._bound.id)
         self.write_results.check_dialogs(step)
         return screen
+
+    def _aimed(self, drag: Action, drop: Drop, screen: Screen, dragged: Element) -> Action:
+        """The drag with the point at which it ends."""
+        match = find(drop.target, screen, self._values, strict=True)
+        if match.problem or match.element is None:
+            raise match.problem or SkillStopped(self._goal(), "there is no such place")
+        landing = Landing(ref=match.element.ref, around=drop.around, at=drop.at)
+        x, y = self._session.surface.drop_point(dragged, landing)
+        return drag.but(to_x=x, to_y=y)
 
     def _is_learned(self, learned: Dialog, dialog: Dialog) -> bool:
         same = template.matches(learned.message, dialog.message, self._values)

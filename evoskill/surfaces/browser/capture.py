@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from evoskill.model.action import Action
 from evoskill.model.base import new_id
-from evoskill.model.screen import Element, Screen
+from evoskill.model.screen import Element, Landing, Screen
 from evoskill.surfaces.browser import bridge, scripts
 from evoskill.surfaces.browser.frames import merge
 from evoskill.surfaces.browser.tabs import Tabs, listen, undo
@@ -82,7 +82,8 @@ class Capture:
         message = scripts.loads(text)
         if "amend" in message:
             entry = Entry(**message["entry"]) if message.get("entry") else None
-            self._watcher.on_amend(message["ref"], entry, **message["amend"])
+            landings = [Landing(**landing) for landing in message.get("landings", ())]
+            self._watcher.on_amend(message["ref"], entry, landings, **message["amend"])
             return
         try:
             screen = merge(message["frames"], self._tabs.index(page))

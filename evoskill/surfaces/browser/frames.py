@@ -5,7 +5,7 @@ from typing import Any
 
 from playwright.sync_api import ElementHandle, Error, Frame, Page
 
-from evoskill.model.screen import Element, Screen
+from evoskill.model.screen import Element, Landing, Screen
 from evoskill.surfaces.browser.scripts import call
 from evoskill.surfaces.protocol import UnreachableError
 
@@ -106,6 +106,20 @@ class Frames:
         point = self._outward(frame, (aimed["x"], aimed["y"]), must_be_clear=True)
         if point is None:
             raise UnreachableError(f"{element} is covered")
+        return point
+
+    def landings(self, dragged: Element, point: Point) -> list[Landing]:
+        frame = self.of(dragged)
+        left, top = self._outward(frame, (0, 0)) or (0, 0)
+        asked = {"ref": dragged.ref, "x": point[0] - left, "y": point[1] - top}
+        return [Landing(**landing) for landing in call(frame, "landings", asked) or ()]
+
+    def drop_point(self, dragged: Element, landing: Landing) -> Point:
+        frame = self.of(dragged)
+        found = call(frame, "dropPoint", {"dragged": dragged.ref, **landing.model_dump()})
+        point: Point | None = found and self._outward(frame, (found["x"], found["y"]))
+        if point is None:
+            raise UnreachableError(f"the place to drop {dragged} is not in view with it")
         return point
 
     def element_at(self, page: Page, screen: Screen, point: Point) -> Element:

@@ -13,6 +13,7 @@ from evoskill.surfaces.browser.scripts import call
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 _ASSIGNED = {"select", "date", "time", "datetime-local", "month", "week", "color", "range"}
+_DRAG_PAUSE, _KEY_PAUSE = 80, 15  # milliseconds
 
 
 def send_input(page: Page, frames: Frames, action: Action, target: Element | None) -> None:
@@ -35,7 +36,10 @@ def send_input(page: Page, frames: Frames, action: Action, target: Element | Non
             with _holding(page, action):
                 move()
                 page.mouse.down()
-                page.mouse.move(action.to_x or 0, action.to_y or 0, steps=8)
+                # A sortable list takes some frames to notice a drag, and more to make room.
+                for steps in (8, 1):
+                    page.mouse.move(action.to_x or 0, action.to_y or 0, steps=steps)
+                    page.wait_for_timeout(_DRAG_PAUSE)
                 page.mouse.up()
         case "mouse_down":
             move()
@@ -48,6 +52,8 @@ def send_input(page: Page, frames: Frames, action: Action, target: Element | Non
                 move()
                 page.mouse.wheel(action.dx, action.dy)
         case "type":
+            if action.ref and target and target.input and not target.focused:
+                frames.handle(target).focus()
             _type(page, action.text or "")
         case "press":
             if action.ref and target and not target.focused:
@@ -103,20 +109,29 @@ def _fill(page: Page, frames: Frames, field: Element, text: str) -> None:
     def select_all() -> None:
         if not call(frame, "selectAll", field.ref):
             raise UnreachableError(f"{field} did not take the focus")
-        if field.input == "rich":  # an editor follows its own selection, not the document's
+        if field.input in (
+            "rich",
+            "code",
+        ):  # an editor has a selection of its own
             page.keyboard.press("ControlOrMeta+a")
 
     select_all()
     if not text:
         page.keyboard.press("Delete")
         return
-    one_key = text[-1].isprintable()
+    if field.keyed:
+        if field.value:
+            page.keyboard.press("Backspace")
+        page.keyboard.type(text, delay=_KEY_PAUSE)
+        return
+    # An editor would answer a key with a closing bracket or a suggestion.
+    one_key = text[-1].isprintable() and field.input != "code"
     if head := text[:-1] if one_key else text:
         page.keyboard.insert_text(head)
     if one_key:
         page.keyboard.type(text[-1])
     held = call(frame, "entry", field.ref)
-    if held and held["value"].split() != text.split() and text.isprintable():
+    if held and held["value"].split() != text.split() and text.isprintable() and one_key:
         select_all()  # some masks take real keys only
         page.keyboard.press("Delete")
         page.keyboard.type(text)

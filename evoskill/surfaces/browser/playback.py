@@ -9,8 +9,10 @@ from functools import partial
 from typing import Any
 
 from playwright.sync_api import Browser, CDPSession, Page, WebSocketRoute
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Prefix
 
-from evoskill.model.recording import Exchange
+from evoskill.model.recording import STORED, Exchange, call_arguments
 from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.names import COUNTER_NAME, TOKEN_NAME
 from evoskill.model.urls import origin_of, path_of, path_pattern, query_of
@@ -18,7 +20,7 @@ from evoskill.model.write import Write
 from evoskill.surfaces.browser import bridge, engine_io
 from evoskill.surfaces.browser.network import READ_METHODS
 from evoskill.surfaces.browser.sent import Forms, body_in
-from evoskill.surfaces.browser.socket_playback import Conversation, Payload
+from evoskill.surfaces.browser.socket_playback import Conversation, Payload, likeness
 from evoskill.surfaces.browser.tabs import listen, undo
 from evoskill.surfaces.browser.wire import PROBE
 
@@ -31,6 +33,16 @@ _NO_WORKER = """if (navigator.serviceWorker) {
     controller: {value: worker}, ready: {value: Promise.resolve(registration)},
     register: {value: async () => registration, writable: true},
   });
+}"""
+_MOMENT = re.compile(r"\b1\d{9}(?:\d{3})?\b|\d{4}-\d\d-\d\d[T ][\d:.]+")
+# A page may clear what it has stored, and a later document must not get it back.
+_RESTORE = """states => {
+  const state = states[origin];
+  if (!state || document.cookie.includes('evoskill-restored=' + location.port + '.')) return;
+  Object.assign(localStorage, state.local);
+  Object.assign(sessionStorage, state.session);
+  const cookies = {...state.cookies, 'evoskill-restored': location.port + '.'};
+  for (const name in cookies) document.cookie = `${name}=${cookies[name] ?? ''}; path=/`;
 }"""
 _Say = Callable[[Payload], None]
 
@@ -49,11 +61,22 @@ def _without_counters(key: tuple[str, ...]) -> tuple[str, ...]:
     return *key[:3], *(name if is_count else f"{name}={value}" for name, value, is_count in counts)
 
 
+def _is_near(recorded: str, asked: str) -> bool:
+    if _MOMENT.sub("", recorded) == _MOMENT.sub("", asked):
+        return True
+    short, long = sorted((recorded, asked), key=len)
+    start = Prefix.similarity(short, long)
+    gap = long[start : start + len(long) - len(short)]
+    is_typed_on = long.endswith(short[start:]) and short[:start].partition("=")[2]
+    return bool(is_typed_on and gap) and not (gap.isdigit() and short.partition("=")[2].isdigit())
+
+
 class Playback:
     """A page can differ before and after a write, so replies are given in their recorded order."""
 
     def __init__(self, exchanges: Sequence[Exchange]) -> None:
         self._exchanges = list(engine_io.as_sockets(exchanges))
+        self._stored = {e.url: json.loads(e.body) for e in exchanges if e.method == STORED}
         self._places: dict[tuple[str, ...], list[int]] = {}
         self._counted: dict[tuple[str, ...], list[int]] = {}
         self._sockets: dict[int, list[int]] = {}
@@ -71,21 +94,42 @@ class Playback:
         self.missing: list[str] = []
         """The pages and API calls that were asked for, and are not in the recording."""
 
-    def reply(self, method: str, url: str, action: str = "") -> Exchange | None:
+    def reply(self, method: str, url: str, call: Write | None = None) -> Exchange | None:
+        """`call` is the request, if it has a body."""
         key = _key(method, url)
         places = self._places.get(key) or self._counted.get(_without_counters(key), [])
-        if method not in READ_METHODS:  # an old recording names no action, and plays in order
-            by_action = [i for i in places if self._exchanges[i].action == action]
-            places = by_action or [i for i in places if not self._exchanges[i].action]
+        if method in READ_METHODS:
+            places = places or self._asked_nearly(key)
+        else:
+            places = self._called_most_alike(places, call)
         if not places:
             return None
         recorded = [self._exchanges[i] for i in places]
-        if method in READ_METHODS or all(e.action and not e.is_write for e in recorded):
+        is_read = all((e.action or e.arguments) and not e.is_write for e in recorded)
+        if method in READ_METHODS or is_read:
             place = self._due(places)
         else:
             place = next((i for i in places if i not in self._served), places[-1])
         self._played(place)
         return self._exchanges[place]
+
+    def _called_most_alike(self, places: list[int], call: Write | None) -> list[int]:
+        """An old recording names no action and no arguments, and plays in order."""
+        by_action = [i for i in places if call and self._exchanges[i].action == call.action]
+        places = by_action or [i for i in places if not self._exchanges[i].action]
+        given = call_arguments(call) if call else ()
+        scores = {i: likeness(self._exchanges[i].arguments, given) for i in places}
+        return [i for i in places if scores[i] == max(scores.values())]
+
+    def _asked_nearly(self, key: tuple[str, ...]) -> list[int]:
+        """The reads that differ only in the time, or in how much of a text had been typed."""
+        near = [
+            other
+            for other in self._places
+            if other[:3] == key[:3] and len(other) == len(key) and all(map(_is_near, other, key))
+        ]
+        best = max(near, key=lambda other: fuzz.ratio(" ".join(other), " ".join(key)), default=())
+        return self._places.get(best, [])
 
     def _due(self, places: list[int]) -> int:
         """Of the places of one read, that which fits the writes made so far."""
@@ -104,8 +148,20 @@ class Playback:
                 for payload in conversation.after(place):
                     say(payload)
 
+    @property
+    def browser_options(self) -> dict[str, Any]:
+        """For a context like the one in which the recording was made."""
+        options: dict[str, Any] = {"service_workers": "block"}
+        if first := next((state for state in self._stored.values() if state["size"]), None):
+            options |= {"locale": first["locale"].partition("@")[0], "timezone_id": first["zone"]}
+            if all(first["size"]):
+                options["viewport"] = dict(zip(("width", "height"), first["size"], strict=True))
+        return options
+
     def prepare(self, page: Page) -> None:
-        """Have the page's sockets played too, which `serving` does not cover."""
+        """Give the page its storage and its sockets, which `serving` does not cover."""
+        if self._stored:
+            page.context.add_init_script(f"({_RESTORE})({json.dumps(self._stored)})")
         page.context.add_init_script(_NO_WORKER)
         if self._sockets:
             page.context.route_web_socket(re.compile(""), lambda route: self._connect(route))
@@ -196,7 +252,7 @@ class Playback:
         if method != "OPTIONS" and engine_io.is_polling(url) and self._poll(request, say):
             return
         write = Forms().write_of(method, url, request["headers"], body_in(request), False)
-        if exchange := self.reply(method, url, write.action):
+        if exchange := self.reply(method, url, write):
             fulfil(exchange, _body_for(write, exchange))
         elif method == "OPTIONS" or PROBE in url:
             fulfil(Exchange(method, url, 204), b"")
@@ -210,7 +266,7 @@ def _body_for(write: Write, exchange: Exchange) -> bytes:
     """The recorded body in its page's charset, or with the id of the JSON-RPC call it answers."""
     if exchange.codec != "utf-8":
         return exchange.body.decode(errors="replace").encode(exchange.codec, "xmlcharrefreplace")
-    if write.awaits_answer and "jsonrpc" in write.fields and "id" in write.fields:
+    if write.awaits_answer and "id" in write.fields:
         with suppress(ValueError, TypeError, KeyError):
             answer, ref = json.loads(exchange.body), write.fields["id"]
             return json.dumps(answer | {"id": type(answer["id"])(ref)}).encode()

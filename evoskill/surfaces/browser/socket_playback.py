@@ -2,20 +2,37 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from evoskill.model.recording import RECEIVED, Exchange
+from rapidfuzz import fuzz
+
+from evoskill.model.recording import RECEIVED, Exchange, call_arguments
 from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.decode import reply_fields
+from evoskill.model.requests.identity import may_be_counter
 from evoskill.model.write import Write
 
 Payload = str | bytes
 _OF_A_SUBSCRIPTION = ("next", "data", "complete", "error")
 _CONNECT = b"40"  # Socket.IO's request to join a namespace, and its reply
 _MAX_PLACES = 200  # at which an id is looked for in one frame
+
+
+def likeness(recorded: Iterable[tuple[str, str]], given: Iterable[tuple[str, str]]) -> float:
+    """How alike the arguments of two calls are. A number is the same or not, a text by degrees."""
+    then, now = dict(recorded), dict(given)
+
+    def alike(a: str, b: str) -> float:
+        if a == b:
+            return 1
+        is_generated = may_be_counter("", a) and may_be_counter("", b)
+        return 0 if is_generated else fuzz.ratio(a, b) / 200
+
+    shared = then.keys() & now.keys()
+    return sum(alike(then[name], now[name]) for name in sorted(shared)) - len(then.keys() ^ now) / 2
 
 
 @dataclass
@@ -88,9 +105,10 @@ class Conversation:
         alike = [turn for turn in self._turns if turn.write.action == write.action]
         if not alike:
             return None
-        fresh = [turn for turn in alike if turn.place not in self._taken] or alike[::-1]
-        given = write.arguments.items()
-        turn = max(fresh, key=lambda turn: len(turn.write.arguments.items() & given))
+        fresh = [turn for turn in alike if turn.place not in self._taken]
+        given = call_arguments(write)
+        # Among equals, the first that is yet to come, or else the latest.
+        turn = max([*fresh, *alike[::-1]], key=lambda t: likeness(call_arguments(t.write), given))
         self._taken.add(turn.place)
         played(turn.place)
         refs = zip(turn.write.decoded.calls, write.decoded.calls, strict=False)

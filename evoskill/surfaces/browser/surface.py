@@ -12,7 +12,7 @@ from playwright.sync_api import Dialog as NativeDialog
 
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
-from evoskill.model.screen import Dialog, Element, Screen
+from evoskill.model.screen import Dialog, Element, Landing, Screen
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.capture import Capture
@@ -88,7 +88,7 @@ class BrowserSurface:
         context = self._tabs.first.context
         self._watcher, self._fence = watcher, Fence(allowed)
         permits, wait = self._fence.permits, self._wait_in_handler
-        self._wire, self._capture = Wire(), Capture(self._tabs, watcher)
+        self._wire, self._capture = Wire(records=record), Capture(self._tabs, watcher)
         self._network = Network(self._tabs, watcher, self._bodies, wait)
         self._sockets = Sockets(self._wire, watcher, permits)
         self._checkpoint = Checkpoint(self._network, self._wire, watcher, permits, wait)
@@ -96,6 +96,7 @@ class BrowserSurface:
         self._traffic = Traffic(context, self._bodies, self._network)
         self._wire.handlers["form"] = self._network.forms.submitted
         self._wire.handlers["download"] = self._traffic.expect_download
+        self._wire.handlers["start"] = self._traffic.keep_start
         self._checkpoint.main_frame = lambda: self._tabs.targets.get(self._tabs.active, "")
         self._checkpoint.on_holding = NewTabs(self._stack, self._tabs, self._checkpoint).hold
         with self._stack as stack:
@@ -226,6 +227,15 @@ class BrowserSurface:
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
         with _translated():
             return self._frames.element_at(self._tabs.active, screen, point)
+
+    def landings(self, dragged: Element, point: tuple[float, float]) -> list[Landing]:
+        with suppress(Error, UnreachableError):
+            return self._frames.landings(dragged, point)
+        return []
+
+    def drop_point(self, dragged: Element, landing: Landing) -> tuple[float, float]:
+        with _translated():
+            return self._frames.drop_point(dragged, landing)
 
     def entry(self, element: Element) -> Entry | None:
         self._await_page()

@@ -1,5 +1,6 @@
 """Keeping the pages and replies that a run saw, for replay with the network closed."""
 
+import json
 import re
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -8,8 +9,9 @@ from urllib.parse import quote, urljoin
 
 from playwright.sync_api import BrowserContext, Error, Request, Response
 
-from evoskill.model.recording import Exchange
+from evoskill.model.recording import STORED, Exchange, call_arguments
 from evoskill.model.requests.names import TOKEN_NAME
+from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.engine_io import is_polling
 from evoskill.surfaces.browser.network import Flight, Network
@@ -57,6 +59,13 @@ class Traffic:
 
     def add(self, exchange: Exchange) -> None:
         self._exchanges[object()] = exchange
+
+    def keep_start(self, _: object, message: dict[str, Any]) -> None:
+        """What the browser held for an origin when the run first came to it."""
+        origin, body = message["origin"], json.dumps(message["state"]).encode()
+        if len(body) <= MAX_BODY:
+            start = Exchange(STORED, origin, 200, "application/json", body=body)
+            self._exchanges.setdefault((STORED, origin), start)
 
     def expect_download(self, _: object, message: dict[str, Any]) -> None:
         """A link with the `download` attribute makes a request that Playwright does not report."""
@@ -115,11 +124,16 @@ class Traffic:
     def result(self) -> tuple[list[Exchange], list[str]]:
         with suppress(Error):
             self._credentials.update(cookie["value"] for cookie in self._context.cookies())
-        actions = {key: flight.write.action for key, flight in self._flights.items()}
-        kept = (
-            replace(e, action=actions.get(key, e.action)) for key, e in self._exchanges.items() if e
-        )
-        return list(kept), sorted(self._credentials)
+        kept = [
+            _with_call(exchange, self._flights[key].write) if key in self._flights else exchange
+            for key, exchange in self._exchanges.items()
+            if exchange
+        ]
+        return kept, sorted(self._credentials)
+
+
+def _with_call(exchange: Exchange, write: Write) -> Exchange:
+    return replace(exchange, action=write.action, arguments=call_arguments(write))
 
 
 def _kept(headers: dict[str, str]) -> tuple[tuple[str, str], ...]:

@@ -37,7 +37,8 @@ class Document:
 class Wire:
     """Tells the documents which frames to hold, and passes on what they report."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, records: bool = False) -> None:
+        self._records = records
         self._binding, self._began, self._version = f"__evoskill_{new_id()}", time(), 0
         self._paths: Sequence[str] = ()
         self._scripts: dict[CDPSession, str] = {}
@@ -109,7 +110,7 @@ class Wire:
         self._version += 1
         settings = {
             "binding": self._binding, "began": self._began, "version": self._version,
-            "paths": patterns, "probe": PROBE, "probes": PROBES,
+            "paths": patterns, "probe": PROBE, "probes": PROBES, "records": self._records,
         }  # fmt: skip
         script = {"source": f"({scripts.source('wire')})({json.dumps(settings)})"}
         added = session.send(

@@ -13,7 +13,7 @@ from sqlalchemy.util.concurrency import await_only, in_greenlet
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
 from evoskill.model.requests.reply import Reply
-from evoskill.model.screen import Element, Screen
+from evoskill.model.screen import Element, Landing, Screen
 from evoskill.model.urls import origin_of
 from evoskill.model.write import Write
 from evoskill.surfaces.desktop.display import Display, View, Window
@@ -188,6 +188,12 @@ class DesktopSurface:
             self._recorder.muted = True
         self._acted, self._settled = monotonic(), False
         send_input(self._display.variables, action)
+
+    def landings(self, dragged: Element, point: tuple[float, float]) -> list[Landing]:
+        return []
+
+    def drop_point(self, dragged: Element, landing: Landing) -> tuple[float, float]:
+        raise SurfaceError("a picture does not show where a lane or a list ends")
 
     def scroll_on(self, *, from_top: bool = False) -> bool:
         return self._hands.scroll_on(from_top=from_top, whole_page=False)

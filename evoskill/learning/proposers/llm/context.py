@@ -161,7 +161,7 @@ def _element(id_: str, e: Element) -> dict[str, Any]:
     return _non_empty(
         id=id_,
         role=shorten(e.role, 30),
-        name=shorten(e.title or e.look, _MAX_TEXT),
+        name=shorten(e.title or e.icon_name, _MAX_TEXT),
         holds=marker("hidden") if _is_private(e) and e.value else shorten(e.held, _MAX_TEXT),
         options=[shorten(option) for option in e.options[:_MAX_OPTIONS]],
         row=e.row,

@@ -1,5 +1,6 @@
 // Reports inputs as they happen, each with the screen as it was before the page reacted.
 const EDITING_KEYS = /^(?:Backspace|Delete|Home|End|ArrowLeft|ArrowRight|Process|Dead|Unidentified)$/;
+const MULTILINE = set('textarea rich code');
 const capturing = new Set();
 
 function capture(binding) {
@@ -7,7 +8,7 @@ function capture(binding) {
   capturing.add(binding);
   const send = message => window[binding](JSON.stringify(message)).catch(() => {});
   const modifiersOf = event => ['Alt', 'Control', 'Meta', 'Shift'].filter(key => event.getModifierState(key));
-  let hovers = [], pressed = null, typed = null;
+  let hovers = [], pressed = null, typed = null, keyDown = null, selectedAll = null;
 
   // A driver's synthetic event has none of the page's own scripts on its stack.
   const on = (type, handle) => addEventListener(type, event => {
@@ -17,6 +18,7 @@ function capture(binding) {
   }, true);
 
   function begin(action, el) {
+    settleKey();
     const menu = el && closest(el, node => node.matches('ul,ol,[role=menu],[role=listbox]'));
     const fresh = el && !identities.has(el);
     const hovered = fresh && hovers.findLast(other =>
@@ -43,47 +45,90 @@ function capture(binding) {
   on('pointerdown', (event, hit) => {
     if (closest(hit, node => tagOf(node) === 'select')) return;
     click(event, hit);
-    pressed = {x: event.clientX, y: event.clientY, el: state.current.el};
+    const {el} = state.current;
+    pressed = {x: event.clientX, y: event.clientY, el, home: el && ancestorsOf(el)};
+    selectedAll = null;
   });
-  const dragged = (x, y) => send({amend: {kind: 'drag', to_x: x, to_y: y}, ref: pressed.el ? refOf(pressed.el) : ''});
+  function dragged({clientX: x, clientY: y}, ended) {
+    const landings = ended && pressed.el ? landingsAt(pressed.home, x, y) : [];
+    send({amend: {kind: 'drag', to_x: x, to_y: y}, ref: pressed.el ? refOf(pressed.el) : '', landings});
+  }
   on('pointerup', event => {
     const far = pressed && Math.hypot(event.clientX - pressed.x, event.clientY - pressed.y) > 12;
-    if (far && !(pressed.el && inputKind(pressed.el)) && getSelection().isCollapsed) dragged(event.clientX, event.clientY);
+    if (far && !(pressed.el && inputKind(pressed.el)) && getSelection().isCollapsed) dragged(event, true);
     pressed = null;
   });
-  on('dragstart', event => pressed && dragged(event.clientX, event.clientY));
+  on('dragstart', event => pressed && dragged(event, false));
+  on('drop', event => pressed && dragged(event, true));
+  on('dragend', () => { pressed = null; });
   on('click', (event, hit) => event.isTrusted || click(event, hit));
   on('dblclick', () => state.current?.el && amend(state.current.el, {count: 2}));
 
   on('keydown', (event, hit) => {
-    const {key} = event, el = closest(hit, controlRole), kind = el && inputKind(el);
+    const {key} = event, el = closest(hit, controlRole), input = el && inputKind(el);
     const chord = event.ctrlKey || event.metaKey || event.altKey;
-    if (/^(?:Alt|Control|Meta|Shift|CapsLock)/.test(key) || event.isComposing) return;
-    if (kind === 'select' && key !== 'Tab') return;
-    const edits = EDITING_KEYS.test(key) || (key.length === 1 && (!chord || /[acvxyz]/i.test(key))) ||
-      (key === 'Enter' && !chord && (kind === 'textarea' || kind === 'rich'));
-    if (kind && edits) return;
-    begin({kind: 'press', key: [...modifiersOf(event), key === ' ' ? 'Space' : key].join('+')}, el);
+    if (!key || /^(?:Alt|Control|Meta|Shift|CapsLock)/.test(key) || event.isComposing) return;
+    if (input === 'select' && key !== 'Tab') return;
+    settleKey();
+    const erases = key === 'Backspace' || key === 'Delete';
+    const edits = EDITING_KEYS.test(key) || (key.length === 1 && (!chord || /[acvxyz]/i.test(key)));
+    // In an empty field, Backspace is a command: it takes away a chip.
+    if (!input || !edits || (erases && !valueOf(el) && !continues('fill', el))) {
+      return begin({kind: 'press', key: [...modifiersOf(event), key === ' ' ? 'Space' : key].join('+')}, el);
+    }
+    if (chord && /^a$/i.test(key)) return void (selectedAll = el);
+    const changes = erases || (key.length === 1 && (!chord || /[vxyz]/i.test(key)));
+    if (!changes) selectedAll = null;
+    if (!changes || el.readOnly || input === 'file') return;
+    // The page may cancel the key and set the value itself, and then no other event follows.
+    enter('fill', el, true);
+    keyDown = {el, text: key.length === 1 && !chord ? key : null};
   });
+  on('keyup', () => settleKey());
+
+  function settleKey() {
+    if (!keyDown) return;
+    const {el, text} = keyDown;
+    keyDown = null;
+    add(el, text);
+    report('fill', el);
+  }
+
+  function enter(kind, el, byTyping) {
+    if (!continues(kind, el)) {
+      begin({kind, text: '', files: []}, el);
+      const replaced = selectedAll === el || (el.selectionStart === 0 && el.selectionEnd === el.value.length && !hostOf(el));
+      typed = byTyping && (replaced || !valueOf(el)) ? '' : null;
+    } else if (selectedAll === el) {
+      typed = '';
+    }
+    selectedAll = null;
+  }
+
+  // What was typed is kept beside what the field holds, since a mask rewrites the one into the other.
+  function add(el, text) {
+    typed = typed !== null && text ? typed + text : typed === '' && !valueOf(el) ? '' : null;
+  }
+  const report = (kind, el) => continues(kind, el) && amend(el, {text: typed ?? valueOf(el)});
 
   function entered(event, hit) {
     const el = closest(hit, controlRole), input = el && inputKind(el);
     if (!el) return;
     if (!input) return state.current?.el === el && amend(el);
     const kind = {select: 'select', file: 'upload'}[input] || 'fill';
-    if (!continues(kind, el)) {
-      if (event.type === 'change' && event.isTrusted && kind === 'fill') return;  // leaving the field
-      begin({kind, text: '', files: []}, el);
-      const replaced = el.selectionStart === 0 && el.selectionEnd === el.value.length;
-      typed = event.type === 'beforeinput' && (replaced || !valueOf(el)) ? '' : null;
+    if (event.type === 'change' && event.isTrusted && kind === 'fill' && !continues(kind, el)) return;  // leaving the field
+    // Enter has been reported as a key, also where it goes on to break a line.
+    if (/^insert(?:LineBreak|Paragraph)$/.test(event.inputType) && (continues('press', el) || !MULTILINE.has(input))) {
+      return void setTimeout(() => continues('press', el) && amend(el));
     }
-    // What was typed is kept beside what the field holds, since a mask rewrites the one into the other.
+    enter(kind, el, event.type === 'beforeinput');
     if (event.type === 'beforeinput') {
-      typed = typed !== null && event.inputType === 'insertText' && event.data ? typed + event.data : null;
+      keyDown = null;
+      add(el, event.inputType === 'insertText' && event.data);
+    } else {
+      report(kind, el);
     }
-    const report = () => continues(kind, el) && amend(el, {text: typed ?? valueOf(el)});
-    if (event.type !== 'beforeinput') report();
-    setTimeout(report);
+    setTimeout(report, 0, kind, el);
   }
   for (const type of ['beforeinput', 'input', 'change']) on(type, entered);
 }

@@ -43,7 +43,7 @@ function messageRole(el) {
 const inputKind = remembered(el => {
   const tag = tagOf(el);
   if (tag === 'select') return 'select';
-  if (tag === 'textarea') return 'textarea';
+  if (takesKeys(el)) return hostOf(el) ? 'code' : tag === 'textarea' ? 'textarea' : 'rich';
   if (tag !== 'input') return isEditor(el) ? 'rich' : '';
   if (/^(?:current|new)-password$/.test(el.autocomplete)) return 'password';
   return el.type === 'file' || el.type === 'range' || !(el.type in INPUT_ROLES) ? el.type : '';
@@ -53,7 +53,8 @@ function valueOf(el) {
   const kind = inputKind(el);
   if (kind === 'select') return [...el.selectedOptions].map(o => squeeze(o.label)).join('\n');
   if (kind === 'file') return [...el.files].map(file => file.name).join('\n');
-  if (kind === 'rich') return el.innerText.replace(/[\u200b\ufeff]/g, '').replace(/\u00a0/g, ' ').trim();
+  if (kind === 'rich') return withoutFillers(el.innerText).trim();
+  if (kind === 'code') return drawnText(hostOf(el));
   if (kind) return el.value;
   if (el.type === 'submit' && el.name && tagOf(el) === 'button') return el.value;
   return isPicker(el) || el.matches('[aria-label],[aria-labelledby]') ? textOf(el, isCounter) : '';
@@ -68,6 +69,8 @@ function checkedOf(el) {
   return said ? said === 'true' : null;
 }
 
+const isBranch = (item, node) => attr(item, 'role') === 'treeitem' && /^(?:group|treeitem)$/.test(attr(node, 'role'));
+
 function nameOf(el, hidden = false) {
   const root = el.getRootNode(), field = inputKind(el) || isPicker(el);
   const other = node => node === el || controlRole(node) === 'button';
@@ -79,7 +82,7 @@ function nameOf(el, hidden = false) {
     squeeze(attr(el, 'aria-label')) ||
     squeeze([...el.labels || []].map(label => textOf(label, other, hidden || !isRendered(label)) ||
       attr(label.querySelector('img[alt]') || label, 'alt')).join(' ')) ||
-    (field ? '' : textOf(el, isCounter, hidden)) ||
+    (field ? '' : textOf(el, node => isCounter(node) || isBranch(el, node), hidden)) ||
     (tagOf(el) === 'input' && !field && controlRole(el) === 'button' ? el.value || el.alt || el.type : '') ||
     attr(el, 'title') || attr(el, 'alt') || attr(el, 'placeholder') || attr(el, 'data-original-title') ||
     (inner ? attr(inner, 'aria-label') || attr(inner, 'title') || attr(inner, 'alt') || inner.textContent : '');
@@ -111,13 +114,28 @@ function captionAfter(el) {
   return captionOf(el, 1, 'nextSibling');
 }
 
+const iconIn = el => (el.matches('svg,img') ? el : el.querySelector('svg,img,i,[class*=icon]') || el);
+
+// What the markup calls a drawing, such as "trash".
+function iconName(el) {
+  const icon = iconIn(el), named = stableClasses(icon).filter(name => /-/.test(name) && !/\d/.test(name));
+  return (attr(icon, 'data-icon') || attr(icon, 'data-testid') || named.join(' ')).slice(0, 60);
+}
+
+function styledPicture(el) {
+  const styles = [styleOf(el), getComputedStyle(el, '::before')];
+  const pictures = styles.flatMap(style => [style.content, style.backgroundImage, style.maskImage]);
+  return pictures.filter(text => /^(?:url|"[^"])/.test(text)).join('').replace(/https?:[^"]*\//g, '');
+}
+
 function lookOf(el) {
-  const icon = el.matches('svg,img') ? el : el.querySelector('svg,img,i,[class*=icon]') || el;
+  const icon = iconIn(el);
   const source = icon.querySelector('use')?.href.baseVal || (tagOf(icon) === 'img' && attr(icon, 'src'));
   if (source && !source.startsWith('data:')) return source.split('?')[0].split(/[/#]/).pop();
-  const drawing = source || [...icon.querySelectorAll('path,circle,rect,line,polygon,polyline')]
+  let drawing = source || [...icon.querySelectorAll('path,circle,rect,line,polygon,polyline')]
     .map(shape => shape.outerHTML.replace(/ (?:class|style|fill|stroke)="[^"]*"/g, '')).join('');
-  if (!drawing) return stableClasses(icon).sort().join(' ');
+  const classes = drawing ? '' : stableClasses(icon).sort().join(' ');
+  if (classes || !(drawing ||= styledPicture(icon))) return classes;
   let hash = 0;
   for (const char of drawing) hash = (Math.imul(hash, 31) + char.charCodeAt(0)) | 0;
   return 'drawn ' + (hash >>> 0).toString(36);
@@ -125,6 +143,7 @@ function lookOf(el) {
 
 // A styled checkbox or file input is often invisible itself, and clicked through its label.
 function faceOf(el) {
+  if (hostOf(el)) return hostOf(el);
   if (tagOf(el) !== 'input' || !['checkbox', 'radio', 'file'].includes(el.type)) return el;
   const box = el.getBoundingClientRect();
   const usable = isRendered(el) && box.width > 2 && box.height > 2 && box.right > 0 &&
@@ -140,12 +159,19 @@ function subjectOf(hit) {
   const control = closest(hit, el => controlRole(el) || el.control);
   if (control) return controlRole(control) ? control : control.control;
   if (['iframe', 'frame', 'canvas'].includes(tagOf(hit))) return hit;
+  const field = hostedField(hit);
+  if (field) return field;
   const text = closest(hit, el => !isPlainFormatting(el) && !el.ownerSVGElement);
   const clickable = closest(hit, el => looksClickable(el));
   if (clickable && !isContainer(clickable)) return clickable;
   if (text && hasOwnText(text)) return closest(text, isHeading) || text;
-  return closest(hit, isImage) || (clickable && captionWithin(clickable, hit)) || clickable;
+  return closest(hit, isImage) || (clickable && captionWithin(clickable, hit)) ||
+    closest(hit, isEmptyCell) || clickable;
 }
+
+// A grid's cell can be chosen and edited though it shows nothing.
+const isEmptyCell = el =>
+  attr(el, 'role') === 'gridcell' && !el.textContent.trim() && !el.querySelector('a,button,input,select,textarea,svg,img,i');
 
 // In a bar of several choices, a click beside a caption means that caption, not the whole bar.
 function captionWithin(bar, hit) {

@@ -1,8 +1,27 @@
 // The flat tree, text and identity. The files of this folder share one scope; see scripts.py.
 const documentId = Math.random().toString(36).slice(2, 6);
 const refs = new WeakMap(), byRef = new Map();
-const state = {changed: performance.now(), signs: 0, mutedUntil: 0, current: null, missed: false};
-const observer = new MutationObserver(() => {
+const state = {changed: performance.now(), signs: 0, touched: 0, mutedUntil: 0, current: null, missed: false};
+const RESTLESS_GAP = 300, RESTLESS_COUNT = 8;
+const stirred = new WeakMap();
+
+// A clock or a ticker: a text or an attribute that keeps changing with no input in between.
+function isRestless({target, addedNodes, removedNodes}, now) {
+  if ([...addedNodes, ...removedNodes].some(node => node.nodeType === Node.ELEMENT_NODE)) return false;
+  const last = stirred.get(target);
+  if (last?.at === now) return last.count >= RESTLESS_COUNT;
+  const goesOn = last && now - last.at < RESTLESS_GAP && (last.count >= RESTLESS_COUNT || last.at > state.touched);
+  const count = goesOn ? last.count + 1 : 1;
+  stirred.set(target, {at: now, count});
+  return count >= RESTLESS_COUNT;
+}
+for (const type of ['pointerdown', 'keydown', 'input']) {
+  addEventListener(type, () => { state.touched = performance.now(); }, {capture: true, passive: true});
+}
+
+const observer = new MutationObserver(records => {
+  const now = performance.now();
+  if (records.length < 50 && records.map(record => isRestless(record, now)).every(Boolean)) return;
   state.changed = performance.now();
   state.signs++;
   onMutation();

@@ -83,8 +83,8 @@ function selectAll(ref) {
   if (!el) return false;
   mute();
   el.focus();
-  if (el.select) el.select();
-  else getSelection().selectAllChildren(el);
+  if (inputKind(el) === 'rich') getSelection().selectAllChildren(el);
+  else if (inputKind(el) !== 'code') el.select();
   return !el.disabled && !!closest(focusedElement(), node => node === el);
 }
 

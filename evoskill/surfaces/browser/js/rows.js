@@ -11,7 +11,9 @@ function isCard(el) {
   const tag = tagOf(el);
   if (['li', 'article'].includes(tag) || ['listitem', 'article'].includes(attr(el, 'role'))) return true;
   if (!['div', 'section', 'a', 'form', 'p', 'fieldset'].includes(tag) || !el.firstElementChild) return false;
-  if (/(?:^|[\s_-])(?:card|item|tile|result|entry|record|row|thread)(?:$|\s)/i.test(attr(el, 'class'))) return true;
+  // Grid systems call any line of a layout "row", so one with a form or a title needs a twin.
+  const mayBeLayout = el.classList.contains('row') && el.querySelector('h1,h2,h3,select,textarea,input:not([type=checkbox],[type=hidden])');
+  if (!mayBeLayout && /(?:^|[\s_-])(?:card|item|tile|result|entry|record|row|thread)(?:$|\s)/i.test(attr(el, 'class'))) return true;
   const kind = kindOf(el);
   return [el.previousElementSibling, el.nextElementSibling].some(twin =>
     twin?.firstElementChild && kindOf(twin) === kind &&
@@ -82,6 +84,10 @@ const cellElements = remembered(row => {
   const direct = [...row.children].filter(isCell);
   return direct.length ? direct : [...row.querySelectorAll('[role*=cell],[role$=header]')];
 });
+
+// Where a tree that is laid out as a table has its names: at the start, perhaps after a checkbox.
+const isFirstColumn = (row, el) =>
+  !row || !isTableRow(row) || cellElements(row).slice(0, 3).some(cell => cell.contains(el));
 
 // Sort arrows, priorities and counts come and go; the column stays the same.
 const headerText = cell =>

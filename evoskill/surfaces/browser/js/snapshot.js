@@ -52,7 +52,7 @@ function roleWithin(el, context) {
   if (tag === 'canvas') return 'canvas';
   if (context.inControl) return '';
   if (isHeading(el)) return context.message || 'heading';
-  if (looksClickable(el)) return 'clickable';
+  if (looksClickable(el) || isEmptyCell(el)) return 'clickable';
   if (isImage(el)) return 'image';
   if (context.inHeading || isPlainFormatting(el) || !hasOwnText(el)) return '';
   return context.message || 'text';
@@ -70,6 +70,7 @@ function isCovered(el, box) {
 
 function reaches(hit, el) {
   if (closest(hit, node => node === el || node.control === el)) return true;
+  if (hostOf(el)?.contains(hit)) return !closest(hit, node => hostOf(el).contains(node) && controlRole(node));
   // A widget may draw its value or its placeholder over its real input.
   const wrapper = FIELDS.has(tagOf(el)) && closest(el, node => node.contains(hit));
   return !!wrapper && wrapper !== hit && !closest(hit, controlRole) &&
@@ -90,6 +91,12 @@ function describeControl(el, item, hidden) {
     current: attr(el, 'aria-selected') === 'true' || !/^(?:false)?$/.test(attr(el, 'aria-current')),
   });
   if (checked !== null) item.checked = checked;
+  if (input) {
+    item.keyed = keyedFields.has(el);
+    item.numeric = /^(?:number|tel)$/.test(input) || /^(?:numeric|decimal|tel)$/.test(el.inputMode) ||
+      /^\^?(?:\\d|\[0-9\])[^a-z]*$/.test(attr(el, 'pattern'));
+    item.max_length = Math.max(el.maxLength || 0, 0);
+  }
   if (el.hasAttribute('aria-expanded')) item.expanded = attr(el, 'aria-expanded') === 'true';
   if (tagOf(el) === 'summary') item.expanded = !!el.parentElement?.open;
   if (input === 'select') {
@@ -101,9 +108,18 @@ function describeControl(el, item, hidden) {
     if (code) item.codes = [code.slice(0, 200)];
   }
   if (!item.name || item.name.length < 3) item.look = lookOf(el);
+  if (item.look?.startsWith('drawn ')) item.icon = iconName(el);
   if (hidden || el.labels?.length) return;
   if (checked !== null && !item.name) item.label = captionOf(el, 1, 'nextSibling') || captionOf(el, 1);
-  else if (input || isPicker(el)) item.label = captionAfter(el) || captionOf(el, 6);
+  else if (input || isPicker(el)) item.label = captionAfter(el) || captionOf(input === 'code' ? hostOf(el) : el, 6);
+}
+
+// How far inside its box an element's text begins.
+function indentOf(el, box) {
+  const texts = document.createTreeWalker(el, NodeFilter.SHOW_TEXT), range = new Range();
+  while (texts.nextNode() && !/[\p{L}\p{N}]/u.test(texts.currentNode.data));
+  range.selectNodeContents(texts.currentNode);
+  return Math.max(0, Math.round(range.getBoundingClientRect().x - box.x));
 }
 
 const snapshot = () => whileUnchanged(readPage);
@@ -111,6 +127,8 @@ const snapshot = () => whileUnchanged(readPage);
 function readPage() {
   const elements = [], rows = {}, finder = rowFinder(), frame = frameKey();
   const width = innerWidth, height = innerHeight, scrolled = scrollX;
+  const editors = new Set([...document.querySelectorAll('textarea,[role=textbox]')].map(hostOf));
+  noteKeyed();
   let heading = '', hiddenCount = 0, truncated = false, busy = document.readyState === 'loading';
 
   function add(el, role, context) {
@@ -141,6 +159,7 @@ function readPage() {
       if (item.input && !item.name && /^[^#]/.test(item.column)) item.label = item.column;
       rows[item.row] ??= finder.cellsOf(row);
     }
+    if ((row || role === 'treeitem') && item.name && !item.input && !hidden && isFirstColumn(row, el)) item.indent = indentOf(el, box);
     if (prose && item.name && (!item.column || item.column[0] === '#')) item.label = captionOf(el, 2);
     if (role === 'heading') heading = item.name.slice(0, 120);
     identities.set(el, [row, identityOf(el, row)]);
@@ -157,11 +176,11 @@ function readPage() {
     const context = contextWithin(el, style, outer);
     // A transparent or undisplayed input is the usual core of a styled widget.
     const role = roleWithin(el, context);
-    if (role) add(el, role, tag === 'input' ? {...context, hidden: outer.hidden} : context);
+    if (role) add(el, role, tag === 'input' || hostOf(el) ? {...context, hidden: outer.hidden} : context);
     if (!context.hidden && attr(el, 'aria-busy') === 'true' && isRendered(el)) busy = true;
     if (tag === 'svg' && !el.querySelector('text,a')) return;
     if (FIELDS.has(tag) || isEditor(el)) return;
-    if (controlRole(el) || (role === 'clickable' && !isContainer(el))) context.inControl = true;
+    if (controlRole(el) || editors.has(el) || (role === 'clickable' && !isContainer(el))) context.inControl = true;
     if (isHeading(el)) context.inHeading = true;
     if (el.shadowRoot) follow(el.shadowRoot);
     const before = heading;

@@ -1,4 +1,4 @@
-// What CDP cannot hold or does not tell: socket frames, a form's charset, a download's link.
+// What CDP cannot hold or does not tell: socket frames, a form's charset, a download's link, storage.
 // The file is one function, which is called again with each change of a run's settings.
 settings => {
   const HEARTBEAT = new RegExp('^(?:p[io]ng|\\n|\\{"type": ?(?:"p[io]ng"|6)\\}\\x1e?'
@@ -133,6 +133,20 @@ settings => {
       if (blocks) probeAhead(new URL(url, document.baseURI).href, 'blocking_');
     };
 
+    // What the page starts from, before its own scripts have changed it.
+    let started = document.readyState !== 'loading' || !location.protocol.startsWith('http');
+    function tellStart() {
+      started = true;
+      const cookies = text => text.split('; ').filter(Boolean).map(pair => pair.split(/=(.*)/s, 2));
+      try {
+        tell({kind: 'start', origin, state: {
+          local: {...localStorage}, session: {...sessionStorage}, cookies: Object.fromEntries(cookies(document.cookie)),
+          locale: navigator.language, zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+          size: window === top ? [innerWidth, innerHeight] : null,
+        }});
+      } catch { /* a sandboxed frame has no storage */ }
+    }
+
     // Two runs may share a page for a moment. It belongs to the later one.
     function configure(given) {
       if (runs.get(given.binding)?.version > given.version) return;
@@ -141,6 +155,7 @@ settings => {
       run = [...runs.values()].filter(each => each.paths).sort((a, b) => b.began - a.began)[0] || null;
       // Nobody is left to vet what still waits, or its refusal is on the way.
       if (before?.binding !== run?.binding) for (const number of [...held.keys()]) decide(number, false);
+      if (run?.records && !started) tellStart();
     }
     return {configure, decide, probe};
   }
