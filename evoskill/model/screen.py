@@ -14,6 +14,11 @@ MESSAGE_ROLES = frozenset({"status", "alert", "error"})
 CANVAS = "canvas"
 """The `frame` of what is seen on a canvas."""
 TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
+Typing = Literal["", "inserted", "keys"]
+"""
+- `inserted`: at once and with no key, which leaves a page's suggestions closed.
+- `keys`: the page cancels each key and enters the character itself, so nothing else will do.
+"""
 
 
 class Box(NamedTuple):
@@ -83,8 +88,8 @@ class Element(Data):
     """Pixels from its left edge to its text, if it may be an item of a tree."""
     input: str = ""
     """How it takes a value: "text", "password", "date", "rich", "code", "select" and so on."""
-    keyed: bool = False
-    """The page has been seen to enter each character itself, so only real keys will do."""
+    typing: Typing = ""
+    """How it got its text."""
     numeric: bool = False
     max_length: int = 0
     value: str = ""

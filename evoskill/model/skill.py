@@ -9,7 +9,7 @@ from evoskill.model import template, wording
 from evoskill.model.base import Data
 from evoskill.model.evidence import Evidence
 from evoskill.model.risk import Risk, highest
-from evoskill.model.screen import Dialog
+from evoskill.model.screen import Dialog, Typing
 from evoskill.model.target import Drop, Scene, Target
 from evoskill.model.template import Values
 from evoskill.model.text import quote
@@ -100,8 +100,8 @@ class SkillStep(Data):
     modifiers: list[Literal["Alt", "Control", "Meta", "Shift"]] = []
     masked: bool = False
     """The field rewrites what is typed."""
-    keyed: bool = False
-    """The field takes only real keys, one for each character."""
+    typing: Typing = ""
+    """By default the text is inserted, and only its last character is a key."""
     consumed: bool = False
     """No field keeps what is typed: it becomes a chip, say, or opens a cell's editor."""
     drop: Drop | None = None
@@ -121,6 +121,8 @@ class SkillStep(Data):
     """The screen must change afterwards. After an entry, the list is given time to."""
     dialogs: list[Dialog] = []
     writes: list[WriteSpec] = []
+    optional_writes: list[WriteSpec] = []
+    """Requests of unknown purpose that carry no entry. Each may come once, now or later."""
     downloads: bool = False
     download_type: str = ""
     """What the file must be by its content, such as "pdf" or "table"."""

@@ -243,7 +243,8 @@ class Run(Data):
     @property
     def background(self) -> list[str]:
         """The kinds of request that were never anything but lookups."""
-        own = {write.identity for step in self.steps for write in step.writes if write.background}
+        lookups = (write for step in self.steps for write in step.writes if write.background)
+        own = {write.identity for write in lookups if write.sign != "optional"}
         return sorted(own - {write.identity for write in self.writes})
 
     def screen_after(self, index: int) -> Screen:

@@ -120,9 +120,7 @@ def _is_idle(op: Operation, later: list[Operation]) -> bool:
     step, target = op.step, op.target
     if op.writes or step.dialogs or step.downloads:
         return False
-    if (
-        op.kind == "fill" and step.action.kind == "press" and target
-    ):  # selecting all, and nothing more
+    if op.kind == "fill" and step.action.kind == "press" and target:  # only selecting all
         return op.text == target.value
     if op.kind == "press":
         # Leaving a field may be what hands its text to the page.

@@ -12,6 +12,7 @@ from evoskill.learning.compiler.postcondition import postcondition, with_output_
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.compiler.server_keys import server_keys, without_keys
 from evoskill.learning.compiler.steps import to_steps
+from evoskill.learning.compiler.writes import with_optional_writes
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.learning.tasks.template import TaskTemplate, is_secret
@@ -90,6 +91,7 @@ def compile_run(
     urls = [op.after.url for op in ops[first:]]
     keys = [key for key in server_keys(commits, values, urls) if key.value not in known]
     steps = to_steps(ops, values, run.origin, writes, task_text, keys)
+    steps = with_optional_writes(run, ops, steps, values)
     derived_values.order_dates(steps, values)
     derived_values.split_dates(steps, values)
     slot_examples = derived_values.link_reads(ops, steps) | {key.slot: key.value for key in keys}

@@ -1,6 +1,7 @@
 """What a page says after a write that went well."""
 
-from evoskill.learning.tasks.slots import to_template, without_secrets
+from evoskill.learning.compiler.record_data import record_texts, without_record
+from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import template, wording
 from evoskill.model.notices import gone_messages, new_notices
 from evoskill.model.redaction import MARKER
@@ -20,9 +21,9 @@ def notices(run: Run, values: Values) -> list[str] | None:
         return None
     said = _said(run)
     if len({e.name for e in said if e.role not in MESSAGE_ROLES}) <= _MAX_LINES:
-        return _templates(said, values)
+        return _templates(said, values, run)
     kept = [e for e in said if e.role in MESSAGE_ROLES or wording.ERROR.search(e.name)]
-    return [*_templates(kept, values), template.ANYTHING]
+    return [*_templates(kept, values, run), template.ANYTHING]
 
 
 def _said(run: Run) -> list[Element]:
@@ -32,6 +33,8 @@ def _said(run: Run) -> list[Element]:
     return [e for s in later for e in (*new_notices(earlier, s), *gone_messages(earlier, s))]
 
 
-def _templates(said: list[Element], values: Values) -> list[str]:
-    texts = (template.loosen_counts(to_template(e.name, without_secrets(values))) for e in said)
+def _templates(said: list[Element], values: Values, run: Run) -> list[str]:
+    values = without_secrets(values)
+    own = record_texts(run, values)
+    texts = (template.loosen_counts(without_record(e.name, values, own)) for e in said)
     return list(dict.fromkeys(MARKER.sub(template.ANYTHING, text) for text in texts))

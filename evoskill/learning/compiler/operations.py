@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.errors import Unlearnable
-from evoskill.model.screen import Element, Screen
+from evoskill.model.screen import Element, Screen, Typing
 from evoskill.model.spelling import same_entry
 from evoskill.model.template import Values
 from evoskill.model.trajectory import Step
@@ -37,7 +37,7 @@ class Operation:
     text: str = ""
     checked: bool = True
     masked: bool = False
-    keyed: bool = False
+    typing: Typing = ""
     consumed: bool = False
     kept: str = ""
     """What the field held before, where that is part of what it holds now."""
@@ -159,7 +159,7 @@ def _typing_operations(
     field = op.after.element(target.ref)
     fill = replace(
         op, kind="fill", text=typed if masked else held, masked=masked, kept=kept,
-        keyed=bool(field and field.keyed),
+        typing=field.typing if field else "",
     )  # fmt: skip
     if typed.strip() and not held and step.effect.changed and target.input != "password":
         fill = replace(fill, text=typed, consumed=not step.sent or typed[-1] in ",; ")
@@ -183,7 +183,7 @@ def add_operation(ops: list[Operation], op: Operation) -> None:
         op = replace(
             op, step=step, opening=last.first, hover=last.hover, scrolled=last.scrolled,
             paged_from=last.paged_from, writes=[*last.writes, *op.writes],
-            keyed=op.keyed or last.keyed,
+            typing=op.typing or last.typing,
         )  # fmt: skip
         if op.kind == "click":
             break

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.record_data import record_texts, without_record
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
 from evoskill.model import template, wording
 from evoskill.model.action import Action
+from evoskill.model.notices import is_sentence
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
@@ -34,8 +36,10 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
         before = before.but(elements=[*titles, *(e for s in screens for e in s.elements)])
     answered = any(w.reply and not w.got_bare_page for op in writing[-1:] for w in op.writes)
     confirmation = _confirmation(before, final, values, rows_too=not answered)
-    says = [template.loosen_numbers(to_template(confirmation.name, values))] if confirmation else []
-    scene = describe_scene(final, values, naming=values).but(shape=[], says=says)
+    own = record_texts(run, values)
+    said = [without_record(confirmation.name, values, own)] if confirmation else []
+    scene = describe_scene(final, values, naming=values, of_record=own)
+    scene = scene.but(shape=[], says=[*map(template.loosen_numbers, said)])
     renamed = any(template.show(shown, values) not in before.headings for shown in scene.shows)
     lasting = renamed or (confirmation is not None and _is_lasting(confirmation))
     if writing:
@@ -76,7 +80,20 @@ def _confirmation(
         if not e.column or (rows_too and is_single_slot(to_template(e.name, distinctive)))
     ]
     valued.sort(key=lambda e: (_is_lasting(e) == rows_too, not e.column, len(e.name)), reverse=True)
-    return next(iter(valued + [e for e in new if e.role in MESSAGE_ROLES]), None)
+
+    def is_whole(e: Element) -> bool:
+        """Whether it is the value or a statement about it, unlike "2027-02-15 (in 46 days)"."""
+        exact = is_single_slot(to_template(e.name, distinctive))
+        return exact or not _is_lasting(e) or is_sentence(e.name)
+
+    messages = [e for e in new if e.role in MESSAGE_ROLES]
+    plain = [e for e in valued if not re.search(r"\d", _fixed_text(e.name, values))]
+    rest = [*plain, *messages] if rows_too else [*messages, *plain]
+    return next(iter([*filter(is_whole, valued), *rest]), None)
+
+
+def _fixed_text(text: str, values: Values) -> str:
+    return template.show(template.forget(to_template(text, values)))
 
 
 def _new_query(before: Screen, final: Screen, values: Values) -> dict[str, str]:

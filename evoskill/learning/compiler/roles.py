@@ -18,7 +18,7 @@ from evoskill.model.text import mentions, words
 from evoskill.model.trajectory import Read, Run, Step
 from evoskill.model.urls import is_id, origin_of, path_of, path_pattern, query_of
 from evoskill.model.write import Write
-from evoskill.runtime.writes.roles import is_named_as_change
+from evoskill.runtime.writes.roles import has_own_name, is_named_as_change
 
 _ENTERING = ("fill", "type", "select")
 _PRESSING = ("click", "press", "check")
@@ -62,7 +62,40 @@ def with_roles(run: Run, values: Values) -> Run:
             others = [write for write in step.writes if write.id != commit.id]
             steps[step.index] = step.but(writes=[*others, commit])
             break
-    return run.but(steps=steps)
+    return run.but(steps=_with_optional(steps, task))
+
+
+def _with_optional(steps: list[Step], task: "_Task") -> list[Step]:
+    """Mark the writes that may be lookups, where another write accounts for the task."""
+
+    def optional(step: Step) -> set[str]:
+        doubtful = {
+            w.id for w in step.sent if _may_be_lookup(w, task) and not task.is_in(w, task.values)
+        }
+        return set() if len(doubtful) == len(step.sent) and _may_order(step, task) else doubtful
+
+    work = [step for step in steps if step.sent and not step.screen.is_login]
+    ids = {id_ for step in work for id_ in optional(step)}
+    if work and not task.looks and all(w.id in ids for step in work for w in step.sent):
+        ids -= {write.id for write in work[-1].sent}
+
+    def marked(write: Write) -> Write:
+        return write.but(background=True, sign="optional") if write.id in ids else write
+
+    return [step.but(writes=[*map(marked, step.writes)]) for step in steps]
+
+
+def _may_order(step: Step, task: "_Task") -> bool:
+    """Whether the input may be a command, unlike typing, or choosing a record or a field."""
+    target, label = step.target, task.label(step)
+    if step.action.kind in ("fill", "type") or step.action.key == "Tab":
+        return False
+    if target is None or step.action.kind != "click" or step.dialogs:
+        return True
+    if target.takes_text or (target.role == "combobox" and not target.input):
+        return False
+    is_text = target.role in ("text", "clickable", "treeitem") and target.name and target.row
+    return not is_text or says_change(label) or task.names(step)
 
 
 class _Task:
@@ -113,6 +146,7 @@ def _lookups(run: Run, task: _Task) -> set[str]:
         write.identity
         for step, write in doubtful
         if _navigates(step, task)
+        or (task.looks and has_own_name(write) and not says_change(task.label(step)))
         or (len(labels := senders[_exactly(write)]) > 1 and not all(map(says_change, labels)))
     }
     lookups = {write.id for _, write in doubtful if write.identity in kinds}

@@ -47,7 +47,8 @@ def describe_scene(
     for heading in headings or [screen.title]:
         text = to_template(heading, unshown)
         if names := template.names(text):
-            shows.append(template.loosen_numbers(text))
+            in_path = names <= template.names(path)
+            shows.append(_only_values(text) if in_path else template.loosen_numbers(text))
             unshown = {name: value for name, value in unshown.items() if name not in names}
     varies = template.has_slots(path) or bool(own)
     own_texts = [*of_record, *(e.value for e in screen.controls if e.takes_text)] if varies else []
@@ -67,6 +68,16 @@ def describe_scene(
         shape=[] if headings or varies else controls[:_MAX_SHAPE],
     )
     return _with_record_checks(scene, screen, unshown, entered) if writes else scene
+
+
+def _only_values(heading: str) -> str:
+    """The template without its words, which may be the record's own: "Bug #17", "Task #18"."""
+    return "".join(
+        re.sub(r"[\w{}](?:.*[\w{}])?", template.ANYTHING, part)
+        if isinstance(part, str)
+        else template.slot(*part)
+        for part in template.parse(heading)
+    )
 
 
 def _with_any_numbers(heading: str) -> str:

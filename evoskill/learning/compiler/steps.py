@@ -168,7 +168,7 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
     return SkillStep(
         kind=op.kind, target=target, value=_value(op, values, origin), checked=op.checked,
         button=action.button, count=action.count if inputs else 1,
-        modifiers=action.modifiers if inputs else [], masked=op.masked, keyed=op.keyed,
+        modifiers=action.modifiers if inputs else [], masked=op.masked, typing=op.typing,
         consumed=op.consumed, drop=describe_drop(step, values) if op.kind == "drag" else None,
         tab=screen.tab,
         origin=here if elsewhere else "", hover=hover, seek=ways_to_seek(op, target),

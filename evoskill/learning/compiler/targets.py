@@ -44,6 +44,9 @@ def describe_target(
         target = target.but(must=["column"] if element.column else [], href="", look="", rivals=[])
     elif element.column and template.names(target.name):
         target = target.but(must=["column"])
+    caption = target.label if target.name and not (reading or element.is_control) else ""
+    if caption:  # the text before another text is there by chance, unless it tells two apart
+        target = target.but(label="")
     target = target.but(row=_bound_cells(screen, element, values, target, reading))
     if target.row and not reading and _is_record_data(screen, element, target, opened):
         target = target.but(name=template.ANYTHING, rivals=[], must=["column"])
@@ -81,6 +84,7 @@ def describe_target(
         in_tree = []
     # Which record is meant may change with the values, so then no fixed row can stand for it.
     options = [target, *(target.but(row=[cell]) for cell in fixed if not target.parameters)]
+    options[1:1] = [target.but(label=caption)] * bool(caption)
     options += [target.but(must=[*target.must, a]) for a in attributes if a != "neighbours"]
     options += in_tree
     if place := place_of(screen, own):

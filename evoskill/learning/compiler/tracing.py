@@ -72,6 +72,7 @@ class Trace:
         self._fields: dict[str, str] = {}
         self._encodings: dict[str, Encoding] = {}
         self._sources: dict[str, Entry] = {}
+        self._destinations = _destinations(entries)
         self._trace_texts()
         missed = [entry for entry in entries if not self._trace_entry(entry)]
         self.missed = [entry for entry in missed if entry in self._entries]
@@ -269,7 +270,7 @@ class Trace:
         pressed = clicks[-1].element if clicks else Element(role="")
         label = set(words(pressed.title))
         pinned = {*selectors(self._sent), *self._toggled(clicks[:-1]), *self._states(pressed)}
-        pinned |= {name for name, sent in self._sent.items() if sent in _destinations(clicks)}
+        pinned |= {name for name, sent in self._sent.items() if sent in self._destinations}
         own = {e.field for e in self._screen.controls if e.input}  # as the record had them
         for name, sent in self._sent.items():
             is_word = is_identifier(sent) and is_shallow(name) and "/" not in sent

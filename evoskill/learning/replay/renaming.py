@@ -151,8 +151,13 @@ class Renamer:
 
 def _string(literal: str) -> str:
     """The text of a string in JSON or JavaScript. Empty if it cannot be read."""
-    as_json = {'"': '\\"', "\\'": "'", "\\x": "\\u00"}
-    inner = re.sub(r'\\.|"', lambda found: as_json.get(found[0], found[0]), literal[1:-1])
+
+    def as_json(found: re.Match[str]) -> str:
+        if found[0] in ('"', "\\x"):
+            return '\\"' if found[0] == '"' else "\\u00"
+        return found[0] if found[0][1] in '"\\/bfnrtu' else found[0][1]
+
+    inner = re.sub(r'\\.|"', as_json, literal[1:-1])
     with suppress(ValueError):
         return str(json.loads(f'"{inner}"', strict=False))
     return ""

@@ -1,5 +1,7 @@
 """Is this the screen, and the record, that a step was learned on?"""
 
+import re
+
 from evoskill.model import template
 from evoskill.model.screen import Screen
 from evoskill.model.spelling import same_entry
@@ -17,6 +19,11 @@ def text_matches(wanted: str, text: str, values: Values) -> bool:
     if template.has_slots(wanted):
         return template.matches(wanted, text, values)
     return plain(template.render(wanted, {})) == plain(text)
+
+
+def _unescaped(echo: str) -> str:
+    """A page that quotes a value as code does, `O''Hara` or `O\\'Hara`, has still said it."""
+    return re.sub(r"""(['"])\1|\\(\W)""", r"\1\2", echo)
 
 
 def titles(screen: Screen) -> list[str]:
@@ -51,7 +58,7 @@ def mismatch(scene: Scene, screen: Screen, values: Values) -> SkillStopped | Non
         return SkillStopped("the controls that were recorded", f"most are missing from {screen}")
     texts = [e.name for e in screen.shown if e.name and e.landmark != "navigation"]
     for wanted in scene.says:
-        if not any_of(wanted, texts):
+        if not (any_of(wanted, texts) or any_of(wanted, [*map(_unescaped, texts)])):
             return SkillStopped(f"the text {shown(wanted)}", f"it is not on {screen}")
     for label, wanted in scene.holds.items():
         held = [e.held for e in screen.controls if plain(e.title) == plain(label) and e.held]

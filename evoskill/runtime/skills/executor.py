@@ -257,7 +257,8 @@ class Executor:
         """Perform a step with only its declared writes allowed, and judge their replies."""
         first = len(self._session.recorder.steps)
         excused = self._session.named_roles.excuses
-        with allowance.expecting(spec for spec in step.writes if not excused(spec)):
+        required = (spec for spec in step.writes if not excused(spec))
+        with allowance.expecting(required, step.optional_writes):
             try:
                 screen = self._perform(step, screen, element)
                 return self.write_results.collect(step, allowance, first, screen)
@@ -274,8 +275,8 @@ class Executor:
         action = action_for(step, element, self._values, session.origin)
         if step.drop and element:
             action = self._aimed(action, step.drop, screen, element)
-        if step.keyed and element:
-            element = element.but(keyed=True)
+        if step.kind == "fill" and element:
+            element = element.but(typing=step.typing)
         expected = list(step.dialogs)
 
         def answer(dialog: Dialog) -> Dialog:

@@ -12,6 +12,7 @@ from evoskill.model.text import quote
 from evoskill.model.urls import path_of
 from evoskill.model.write import PRESS, Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.recording.pages import new_errors
@@ -53,11 +54,16 @@ class Proof:
         return session.look()
 
     def _await_postcondition(self, screen: Screen) -> Screen:
-        goal = self._skill.postcondition
         screen, _ = Waiter(self._session).until(
-            screen, lambda now: not scenes.mismatch(goal, now, self._values) or self.new_errors(now)
+            screen, lambda now: not self._unmet(now) or self.new_errors(now)
         )
         return screen
+
+    def _unmet(self, screen: Screen) -> SkillStopped | None:
+        """How the screen is not the final one. A message counts though it has faded."""
+        if self._results.accepted and (gone := gone_messages(self._earlier(), screen)):
+            screen = screen.but(elements=[*screen.elements, *gone])
+        return scenes.mismatch(self._skill.postcondition, screen, self._values)
 
     def _rollback_patience(self, screen: Screen, spec: WriteSpec) -> float:
         """Seconds after the commit for which the page may show what the server has not stored."""
@@ -100,11 +106,11 @@ class Proof:
         status = self._session.page_statuses.get(screen.url.partition("#")[0], 0)
         if status >= 400:
             return f"its last page came with the status {status}"
-        if problem := scenes.mismatch(self._skill.postcondition, screen, self._values):
+        if problem := self._unmet(screen):
             return str(problem)
         if self._results.warnings:
             return self._results.warnings[0]
-        if lost := self._refused_autosave():
+        if lost := self._refused_autosave() or self._refused_optional():
             return f"{lost} was refused with {lost.reply}"
         if notice := self._unfamiliar_notice(screen):
             return f"the page says {quote(notice)}, which it did not when the skill was learned"
@@ -144,6 +150,11 @@ class Proof:
             if write.is_among(self._skill.incidental) and write.outcome == "refused" and not saved:
                 return write
         return None
+
+    def _refused_optional(self) -> Write | None:
+        """The task may have needed it."""
+        writes = (write for step in self._session.recorder.steps for write in step.writes)
+        return next((w for w in writes if w.sign == "optional" and w.outcome == "refused"), None)
 
     # Notices
 
@@ -207,7 +218,9 @@ class Proof:
             ):
                 return e.name
         has_prose = len(learned) < len(self._skill.notices)
-        if not unfamiliar or has_prose or any(self._results.expects(e.name) for e in notices):
+        # Any message that is left is one that a good run showed too.
+        confirms = any(e.role in MESSAGE_ROLES or self._results.expects(e.name) for e in notices)
+        if not unfamiliar or has_prose or confirms:
             return None
         if sentence := next((e.name for e in unfamiliar if is_sentence(e.name)), None):
             return sentence

@@ -28,6 +28,7 @@ class Allowance:
     def __init__(self, skill: Skill, values: dict[str, str]) -> None:
         self._skill, self._values = skill, values
         self._unused: list[WriteSpec] = []
+        self._optional: list[WriteSpec] = []
         self._retries: list[WriteSpec] = []
         self._retried: list[WriteSpec] = []
         self._admitted: dict[str, WriteSpec] = {}  # by write id
@@ -35,13 +36,28 @@ class Allowance:
         self._codes: dict[str, set[str]] = {}
 
     @contextmanager
-    def expecting(self, specs: Iterable[WriteSpec]) -> Iterator[None]:
-        """Allow these writes for the length of one step."""
+    def expecting(
+        self, specs: Iterable[WriteSpec], optional: Iterable[WriteSpec] = ()
+    ) -> Iterator[None]:
+        """Allow these writes for the length of one step. The `optional` ones may come later."""
         self._unused = list(specs)
+        self._optional += optional
         try:
             yield
         finally:
             self._unused, self._retries, self._retried = [], [], []
+            # One that is left over must not let in a later commit that has gone wrong.
+            commits = {(w.method, w.path, w.operation) for w in self._skill.writes}
+            self._optional = [
+                w for w in self._optional if (w.method, w.path, w.operation) not in commits
+            ]
+
+    def take_optional(self, write: Write) -> bool:
+        """Whether an optional declaration fits the write, which uses it up."""
+        spec = next((s for s in self._optional if s.matches(write, self._values)), None)
+        if spec:
+            self._optional.remove(spec)
+        return spec is not None
 
     @property
     def unused(self) -> tuple[WriteSpec, ...]:

@@ -6,8 +6,10 @@ A lookup carries the sign that made it one, the strongest first:
 - `protocol`: its format says so, as of a GraphQL query.
 - `outside`: it was sent while logging in, declining cookies, or in the user's check.
 - `learned`: the running skill has seen this kind of request as a lookup.
+- `optional`: the running skill allows it once, without knowing what it does.
 - `name`: its operation or its path says so.
 - `beacon`: the page does not wait for its reply.
+- `timer`: the page sends this frame at fixed intervals.
 - `load`: the page sent the same kind of request before any input.
 
 Sharing an address or an envelope with a lookup is no sign.
@@ -24,6 +26,7 @@ from evoskill.model.urls import path_of
 from evoskill.model.write import Sign, Write
 
 _ENVELOPES = ("", "call", "execute", "execute_kw", "invoke", "event", "message", "request")
+_GATEWAYS = ("api", "rpc", "ajax", "graphql")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class RequestContext:
     carries_value: bool
     """It holds a value of the task, or something that was typed."""
     before_any_input: bool
+    optional: bool = False
+    """It uses up one of the running skill's optional writes."""
 
 
 class Roles:
@@ -70,6 +75,8 @@ class Roles:
             return ""
         if context.learned:
             return "learned"
+        if context.optional:
+            return "optional"
         if context.like_commit:
             return ""
         if is_named_as_read(write, surely=context.in_skill or context.carries_value):
@@ -78,6 +85,8 @@ class Roles:
             return "beacon"
         if risk_of("", [write.wording]) is Risk.IRREVERSIBLE:
             return ""
+        if write.sign == "timer" and not (context.carries_value or is_named_as_change(write)):
+            return "timer"
         is_telemetry = write.method == "POST" and wording.TELEMETRY_PATH.search(path_of(write.url))
         if is_telemetry and not context.carries_value:
             return "name"
@@ -91,7 +100,7 @@ class Roles:
                 return False
             self._loaded_kinds.add(write.kind)
             self._loaded_exactly.add(exact)
-        if context.carries_value:
+        if context.carries_value or (write.method == FRAME and not has_own_name(write)):
             return exact in self._loaded_exactly
         return write.kind in self._loaded_kinds
 
@@ -104,6 +113,15 @@ def _own_names(write: Write) -> list[list[str]]:
         else [*names.selectors(call.arguments).values()]
         for call in write.decoded.writing
     ]
+
+
+def has_own_name(write: Write) -> bool:
+    """Whether its operation or its path is for one purpose, unlike an `event` sent to `/rpc`."""
+    end = path_of(write.url).rstrip("/").rpartition("/")[2]
+    by_path = (
+        write.method == "POST" and not write.operation and end not in (*_ENVELOPES, *_GATEWAYS)
+    )
+    return all(_own_names(write)) or (by_path and "." not in end)
 
 
 def is_named_as_change(write: Write) -> bool:

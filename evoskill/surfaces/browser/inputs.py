@@ -119,19 +119,20 @@ def _fill(page: Page, frames: Frames, field: Element, text: str) -> None:
     if not text:
         page.keyboard.press("Delete")
         return
-    if field.keyed:
+    if field.typing == "keys":
         if field.value:
             page.keyboard.press("Backspace")
         page.keyboard.type(text, delay=_KEY_PAUSE)
         return
     # An editor would answer a key with a closing bracket or a suggestion.
-    one_key = text[-1].isprintable() and field.input != "code"
+    one_key = text[-1].isprintable() and field.input != "code" and not field.typing
     if head := text[:-1] if one_key else text:
         page.keyboard.insert_text(head)
     if one_key:
         page.keyboard.type(text[-1])
     held = call(frame, "entry", field.ref)
-    if held and held["value"].split() != text.split() and text.isprintable() and one_key:
+    can_retype = text.isprintable() and field.input != "code"
+    if held and held["value"].split() != text.split() and can_retype:
         select_all()  # some masks take real keys only
         page.keyboard.press("Delete")
         page.keyboard.type(text)

@@ -97,6 +97,7 @@ class Network:
         self._reads: deque[tuple[float, Response]] = deque(maxlen=_READS_KEPT)
         self.last_end = monotonic()
         self.on_request: Callable[[Request], None] = lambda request: None
+        self.on_flight: Callable[[Request, Flight], None] = lambda request, flight: None
 
     def follow(self, stack: ExitStack) -> None:
         context = self._tabs.first.context
@@ -137,9 +138,6 @@ class Network:
         for flight in list(self._flights):
             self.land(flight, flight.head)
         self._under_way.clear()
-
-    def flight_of(self, request: Request) -> Flight | None:
-        return self._flight_of.get(request)
 
     def flight(self, seer: str, write: Write, *, is_read: bool = True) -> Flight:
         """The flight of this request: a new one, unless another seer has reported it."""
@@ -196,6 +194,7 @@ class Network:
                 passed_on.seen_by.add(seer)
                 return
         flight = self._flight_of[request] = self.flight(seer, write, is_read=body is not None)
+        self.on_flight(request, flight)
         if body is None:
             self._read_body(request, flight)
         if flight.write.outcome == "pending":

@@ -15,7 +15,7 @@ from evoskill.model.recording import OPENED, RECEIVED, Exchange, frame_exchange
 from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.decode import MAX_REPLY, reply_fields
 from evoskill.model.requests.reply import Reply
-from evoskill.model.write import Write
+from evoskill.model.write import Sign, Write
 from evoskill.surfaces.browser.tabs import listen
 from evoskill.surfaces.browser.wire import Document, Wire
 from evoskill.surfaces.protocol import Clearance, Watcher
@@ -144,7 +144,8 @@ class Sockets:
         socket, number = self._sockets[key], message.get("frame", 0)
         payload = message.get("text", base64.b64decode(message.get("base64", "")))
         if kind == "sent":
-            frame = self._report(socket, number, payload, cut=message.get("cut", True))
+            sign: Sign = "timer" if message["timed"] else ""
+            frame = self._report(socket, number, payload, cut=message.get("cut", True), sign=sign)
             if message["held"]:
                 self._vet(document, socket, number, frame)
             else:
@@ -159,8 +160,10 @@ class Sockets:
         elif kind == "closed":
             self._close(key)
 
-    def _report(self, socket: _Socket, number: int, payload: str | bytes, *, cut: bool) -> _Frame:
-        write = Write.of(FRAME, socket.url, {}, _bytes(payload))
+    def _report(
+        self, socket: _Socket, number: int, payload: str | bytes, *, cut: bool, sign: Sign = ""
+    ) -> _Frame:
+        write = Write.of(FRAME, socket.url, {}, _bytes(payload)).but(sign=sign)
         frame = socket.frames[number] = _Frame(write.but(truncated=write.truncated or cut), payload)
         self._watcher.on_write(frame.write)
         return frame

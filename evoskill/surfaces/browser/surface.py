@@ -93,7 +93,7 @@ class BrowserSurface:
         self._sockets = Sockets(self._wire, watcher, permits)
         self._checkpoint = Checkpoint(self._network, self._wire, watcher, permits, wait)
         self._workers = ServiceWorkers(self._checkpoint.attach_worker, wait)
-        self._traffic = Traffic(context, self._bodies, self._network)
+        self._traffic = Traffic(context, self._bodies)
         self._wire.handlers["form"] = self._network.forms.submitted
         self._wire.handlers["download"] = self._traffic.expect_download
         self._wire.handlers["start"] = self._traffic.keep_start
@@ -106,6 +106,7 @@ class BrowserSurface:
                 self._fence.enforce(stack, context, watcher.on_forbidden)
             if record:
                 self._network.on_request = self._traffic.expect
+                self._network.on_flight = self._traffic.note_flight
                 self._sockets.on_exchange = self._traffic.add
                 self._traffic.follow(stack)
             yield

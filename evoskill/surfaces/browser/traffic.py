@@ -14,7 +14,7 @@ from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.engine_io import is_polling
-from evoskill.surfaces.browser.network import Flight, Network
+from evoskill.surfaces.browser.network import Flight
 from evoskill.surfaces.browser.tabs import listen
 
 MAX_BODY = 20_000_000
@@ -33,8 +33,8 @@ _PRIVATE = re.compile(rf"{TOKEN_NAME.pattern}|auth|cookie|session|key|sig|pass|u
 class Traffic:
     """The run's exchanges, in the order of their requests."""
 
-    def __init__(self, context: BrowserContext, bodies: Bodies, network: Network) -> None:
-        self._context, self._bodies, self._network = context, bodies, network
+    def __init__(self, context: BrowserContext, bodies: Bodies) -> None:
+        self._context, self._bodies = context, bodies
         self._exchanges: dict[object, Exchange | None] = {}
         self._flights: dict[object, Flight] = {}
         self._download_links: list[str] = []
@@ -56,6 +56,10 @@ class Traffic:
         for name, value in request.headers.items():
             if TOKEN_NAME.search(name):
                 self._credentials.add(value.split(" ")[-1])
+
+    def note_flight(self, request: Request, flight: Flight) -> None:
+        if request.method != "GET":
+            self._flights[request] = flight
 
     def add(self, exchange: Exchange) -> None:
         self._exchanges[object()] = exchange
@@ -82,8 +86,6 @@ class Traffic:
     def _keep(self, response: Response) -> None:
         if (request := response.request) not in self._exchanges:
             return
-        if request.method != "GET" and (flight := self._network.flight_of(request)):
-            self._flights[request] = flight
         if is_polling(request.url) and request.method == "GET" and "sid=" in request.url:
             # A poll waits until there is something to say, so its place is that of its reply.
             self._exchanges[request] = self._exchanges.pop(request)

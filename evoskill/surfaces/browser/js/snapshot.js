@@ -92,7 +92,7 @@ function describeControl(el, item, hidden) {
   });
   if (checked !== null) item.checked = checked;
   if (input) {
-    item.keyed = keyedFields.has(el);
+    item.typing = typings.get(el);
     item.numeric = /^(?:number|tel)$/.test(input) || /^(?:numeric|decimal|tel)$/.test(el.inputMode) ||
       /^\^?(?:\\d|\[0-9\])[^a-z]*$/.test(attr(el, 'pattern'));
     item.max_length = Math.max(el.maxLength || 0, 0);
@@ -128,7 +128,7 @@ function readPage() {
   const elements = [], rows = {}, finder = rowFinder(), frame = frameKey();
   const width = innerWidth, height = innerHeight, scrolled = scrollX;
   const editors = new Set([...document.querySelectorAll('textarea,[role=textbox]')].map(hostOf));
-  noteKeyed();
+  noteTyping();
   let heading = '', hiddenCount = 0, truncated = false, busy = document.readyState === 'loading';
 
   function add(el, role, context) {

@@ -47,16 +47,21 @@ function drawnText(host) {
 
 const withoutFillers = text => text.replace(/[\u200b\u200c\ufeff]/g, '').replace(/\u00a0/g, ' ');
 
-// The fields whose page cancels a character's key and enters the character itself.
-const keyedFields = new WeakSet();
+// How each field has had its text: see Element.typing.
+const typings = new WeakMap();
 let latestKey = null;
 addEventListener('keydown', event => {
-  noteKeyed();
+  noteTyping();
   const plain = event.key?.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
   const el = event.composedPath()[0];
-  latestKey = plain && 'value' in el ? {event, el, before: el.value} : null;
+  latestKey = plain ? {event, el, before: el.value} : null;
+}, true);
+addEventListener('beforeinput', event => {
+  const el = event.composedPath()[0], byKey = latestKey?.el === el && latestKey.event.key === event.data;
+  if (event.inputType === 'insertText') typings.set(el, byKey ? '' : 'inserted');
+  latestKey = null;
 }, true);
 
-function noteKeyed() {
-  if (latestKey?.event.defaultPrevented && latestKey.el.value !== latestKey.before) keyedFields.add(latestKey.el);
+function noteTyping() {
+  if (latestKey?.event.defaultPrevented && latestKey.el.value !== latestKey.before) typings.set(latestKey.el, 'keys');
 }

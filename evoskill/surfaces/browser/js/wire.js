@@ -65,6 +65,22 @@ settings => {
       if (!queue.length && state.closing) close.apply(socket, state.closing);
     }
 
+    // What a page sends at fixed intervals is no answer to an input.
+    let inTimer = false;
+    window.setInterval = new Proxy(setInterval, {
+      apply(native, self, [work, delay, ...rest]) {
+        function timed(...given) {
+          inTimer = true;
+          try {
+            return work.apply(this, given);
+          } finally {
+            inTimer = false;
+          }
+        }
+        return native.call(window, typeof work === 'function' && delay >= 1000 ? timed : work, delay, ...rest);
+      },
+    });
+
     // A heartbeat never waits, or the server would hang up while a person is asked to approve.
     WebSocket.prototype.send = function (given) {
       if (sockets.get(this)?.closing) return;
@@ -79,7 +95,7 @@ settings => {
       } else {
         send.call(this, given);
       }
-      report(state, {kind: 'sent', frame: frame.number, held: waits}, frame.data);
+      report(state, {kind: 'sent', frame: frame.number, held: waits, timed: inTimer}, frame.data);
     };
     WebSocket.prototype.close = function (...reason) {
       const state = sockets.get(this);
