@@ -87,6 +87,8 @@ class Session:
         """By address, the status with which a page last came."""
         self.written_at = self.answered_at = 0.0
         """When a write was last answered, and when any request was, by `monotonic`."""
+        self.writing_since = 0.0
+        """When a skill's latest step that commits began."""
         self.in_request = False
         """A request is being held for the firewall."""
 

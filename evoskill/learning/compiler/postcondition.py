@@ -14,7 +14,7 @@ from evoskill.model.notices import is_sentence
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
-from evoskill.model.spelling import as_number
+from evoskill.model.spelling import as_number, days_meant
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
 from evoskill.model.text import is_telling, mentions, quote
@@ -79,7 +79,12 @@ def _confirmation(
         for e in valued
         if not e.column or (rows_too and is_single_slot(to_template(e.name, distinctive)))
     ]
-    valued.sort(key=lambda e: (_is_lasting(e) == rows_too, not e.column, len(e.name)), reverse=True)
+
+    def rank(e: Element) -> tuple[bool, bool, bool, int]:
+        is_common = bool(days_meant(e.name)) or as_number(e.name) is not None
+        return _is_lasting(e) == rows_too, not is_common, not e.column, len(e.name)
+
+    valued.sort(key=rank, reverse=True)
 
     def is_whole(e: Element) -> bool:
         """Whether it is the value or a statement about it, unlike "2027-02-15 (in 46 days)"."""

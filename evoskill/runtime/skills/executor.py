@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 from evoskill.errors import InputError
 from evoskill.model import lists, template
@@ -257,6 +258,8 @@ class Executor:
         """Perform a step with only its declared writes allowed, and judge their replies."""
         first = len(self._session.recorder.steps)
         excused = self._session.named_roles.excuses
+        if step.writes:
+            self._session.writing_since = monotonic()
         required = (spec for spec in step.writes if not excused(spec))
         with allowance.expecting(required, step.optional_writes):
             try:

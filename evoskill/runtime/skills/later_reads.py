@@ -52,6 +52,14 @@ class LaterReads:
             self._has(r, entries) for r in self._replies(self._writes()[:at], earlier, entries)
         )
 
+    def frames_since_commit(self, commit: Write) -> str:
+        """What has come over the commit's socket since the step that sent it began."""
+        said = self._session.surface.reads_since(self._session.writing_since)
+        texts = (
+            body for url, body in said if url.partition("?")[0] == commit.url.partition("?")[0]
+        )
+        return " ".join(" ".join((reply_fields("", t.encode()) or {"": t}).values()) for t in texts)
+
     def shown_on(self, screen: Screen, spec: WriteSpec) -> bool:
         """Whether the screen has all that the commit entered, as text and outside any notice."""
 

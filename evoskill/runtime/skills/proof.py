@@ -5,6 +5,7 @@ from time import monotonic
 
 from evoskill.model import template
 from evoskill.model.notices import gone_messages, is_sentence, new_notices
+from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.skill import Skill
@@ -88,7 +89,7 @@ class Proof:
         """Why the skill has not proved success. None if it has."""
         if against := self._against(screen):
             return against
-        if self._skill.visible_proof:
+        if self._skill.visible_proof and self._is_news(screen):
             return None
         if (commit := self._last_commit()) is None:
             return "nothing on the screen proves the outcome"
@@ -99,6 +100,21 @@ class Proof:
             return None
         got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
         return f"its write {got}, and no later read or screen confirms it"
+
+    def _is_news(self, screen: Screen) -> bool:
+        """Whether the text that proves the outcome is there more often than before the write.
+
+        Another record may have had the same value all along.
+        """
+        goal = self._skill.postcondition
+        if not (goal.says and self._results.accepted) or goal.shows or self._is_new_page(screen):
+            return True
+
+        def count(shown: Screen) -> int:
+            return sum(self._results.expects(e.name) for e in shown.shown if e.name)
+
+        before = count(self._earlier()[-1])
+        return not before or count(screen) > before
 
     def _against(self, screen: Screen) -> str | None:
         if errors := self.new_errors(screen):
@@ -195,6 +211,8 @@ class Proof:
             )
         else:
             piece = write.reply.text if write.reply else ""
+            if write.method == FRAME:  # its answer is whatever the server says next
+                piece = self._reads.frames_since_commit(write)
             tells = any(
                 self._is_among(n, (text for text in said if text in piece)) for n in learned
             )
