@@ -64,6 +64,8 @@ class Element(Data):
     field: str = ""
     form: str = ""
     href: str = ""
+    rel: str = ""
+    """How a link's page relates to this one, such as "next"."""
     look: str = ""
     """What its icon is drawn from."""
     input: str = ""

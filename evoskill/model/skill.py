@@ -109,6 +109,8 @@ class SkillStep(Data):
     """The screen that must be there first."""
     hover: Target | None = None
     seek: list[Seek] = []
+    seek_with: dict[Seek, list[Target]] = {}
+    """The controls with which runs turned a page, or opened a section, and wrote nothing."""
     optional: bool = False
     login: bool = False
     """Part of logging in, and skipped when that is not asked for."""

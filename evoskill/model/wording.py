@@ -114,9 +114,12 @@ CLOSE = _exactly(
 )
 CONSENT = _any(r"accept|agree|allow|consent", "同意|接受|允许")
 NEXT_PAGE = re.compile(
-    r"\A(?:\W*(?:(?:go to )?next(?: page)?|older|(?:load|show) more|下一页|加载更多)\W*|[›»>→❯])\Z",
+    r"\A(?:\W*(?:(?:go to )?(?:the )?next(?: page| \d+)?|older|(?:load|show) more|下一页|加载更多"
+    r"|chevron_right|navigate_next|keyboard_arrow_right)\W*|[›»>→❯▶►]|>>)\Z",
     re.I,
 )
+PAGE = _any(r"page|paged|pg", "页")
+PAGE_FIELD = re.compile(r"(?:.*[._$])?(?:page(?:_?(?:no|num|number|index))?|offset|cursor)", re.I)
 DOWNLOAD = _any(r"download|export|save as|print|pdf|csv|backup", "下载|导出|打印|备份")
 MESSAGE = _any(
     r"send|e-?mail|mail|message|notify|invite|reply|forward|share|sms|tell|remind",

@@ -29,7 +29,7 @@ __all__ = ["Unscriptable", "options", "write"]
 _UNDERSTOOD = {
     "kind", "target", "value", "checked", "button", "count", "modifiers", "masked", "read_back",
     "scene", "hover", "seek", "optional", "login", "changes", "dialogs", "writes", "downloads",
-    "risk", "when", "each", "output", "pattern", "choices", "download_type",
+    "risk", "when", "each", "output", "pattern", "choices", "download_type", "seek_with",
 }  # fmt: skip
 _UNDERSTOOD_OF_CONDITION = {"says", "value", "equals", "negated"}
 _UNDERSTOOD_OF_WRITE = {
@@ -282,7 +282,8 @@ class _Body:
             locator = code.locator(step.target, uploads=step.kind == "upload")
             ways = listed(map(literal, step.seek))
             hidden = "True" * (step.kind == "upload")
-            found = call("run.find", f"lambda: {locator}", seek=ways, hidden=hidden)
+            pagers = listed(self._pagers(step))
+            found = call("run.find", f"lambda: {locator}", seek=ways, pagers=pagers, hidden=hidden)
             if self._options and (step.kind == "select" or self._is_option(step)):
                 found = call("run.option", found, literal(choice_of(step)))
         if step.kind == "read":
@@ -314,6 +315,15 @@ class _Body:
             case "navigate":
                 raise Unscriptable(_REFUSALS["origin"])
         return _UNAIMED[step.kind]
+
+    def _pagers(self, step: SkillStep) -> list[str]:
+        """The names of the controls with which runs turned a page. Numbers need none."""
+        pagers = step.seek_with.get("page", [])
+        if "section" in step.seek_with:
+            raise Unscriptable("it searches through tabs or sections")
+        if not all(pager.name for pager in pagers):
+            raise Unscriptable("it turns pages with an icon that has no name")
+        return [self._code.pattern(pager.name) for pager in pagers if pager.name != template.ID]
 
     def _is_option(self, step: SkillStep) -> bool:
         """Whether a write may carry the page's own value for what the step presses."""

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from evoskill.learning.compiler import derived_values, hardcoded_values, loops
+from evoskill.learning.compiler import derived_values, hardcoded_values, loops, searching
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.notices import notices
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.page_turns import with_turns_as_lookups
 from evoskill.learning.compiler.postcondition import postcondition, with_output_reads
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.compiler.server_keys import server_keys, without_keys
@@ -63,8 +64,10 @@ def compile_run(
     given = values
     one_item_lists = [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in one_item_lists}
-    run = with_roles(run, without_secrets(values))
+    run = with_roles(with_turns_as_lookups(run), without_secrets(values))
     ops = with_output_reads(run, clean_trajectory(run, values, branching=branching))
+    task_text = " ".join([task_template.text, *task_template.directions])
+    ops = searching.fold_searches(ops, values, task_text)
     if constant is not None:
         ops = derived_values.with_copies(run, ops, values, constant)
     if not ops:
@@ -81,7 +84,6 @@ def compile_run(
     ]
     declared = {write.id for step_writes in writes for write in step_writes}
     incidental = {w.identity for op in ops for w in _without_resent(op) if w.id not in declared}
-    task_text = " ".join([task_template.text, *task_template.directions])
     commits = [write for step_writes in writes for write in step_writes]
     first = next((i for i, step_writes in enumerate(writes) if step_writes), len(ops))
     known = {
@@ -90,6 +92,7 @@ def compile_run(
     urls = [op.after.url for op in ops[first:]]
     keys = [key for key in server_keys(commits, values, urls) if key.value not in known]
     steps = to_steps(ops, values, run.origin, writes, task_text, keys)
+    steps = searching.with_searches(ops, steps, task_text)
     derived_values.order_dates(steps, values)
     derived_values.split_dates(steps, values)
     slot_examples = derived_values.link_reads(ops, steps) | {key.slot: key.value for key in keys}
@@ -97,6 +100,7 @@ def compile_run(
     hardcoded_values.check_secrets(run, steps)
     hardcoded_values.check_ranking(task_template.text, ops, steps)
     final_scene, visible_proof = postcondition(run, ops, values)
+    final_scene = searching.wherever_found(final_scene, run.final, ops)
     if visible_proof:
         _note_reread(ops, steps)
     skill = Skill(

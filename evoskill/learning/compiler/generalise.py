@@ -14,6 +14,7 @@ from evoskill.learning.compiler.align import (
     numbered_alike,
 )
 from evoskill.learning.compiler.composite import Draft, with_parameters
+from evoskill.learning.compiler.searching import ways_of
 from evoskill.model import template
 from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk, highest, risk_of
@@ -253,8 +254,7 @@ class _Merger:
             value=a.value if value is None else value,
             target=a.target and b.target and self.target(a.target, b.target),
             scene=self.scene(a.scene, b.scene, guards=guards), hover=a.hover or b.hover,
-            seek=[how for how in ("scroll", "page") if how in (*a.seek, *b.seek)],
-            changes=changes, masked=a.masked or b.masked,
+            **ways_of([a, b]), changes=changes, masked=a.masked or b.masked,
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
             writes=specs, risk=highest([a.risk, b.risk]),
         )  # fmt: skip

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from evoskill.learning.compiler.searching import ways_of
 from evoskill.model import lists, template
 from evoskill.model.skill import ITEM, Parameter, Skill, SkillStep
 from evoskill.model.target import Scene
@@ -76,11 +77,8 @@ def _loop_body(iterations: Sequence[list[SkillStep]], name: str) -> list[SkillSt
                 must=[attr for attr in target.must if attr not in (*varying, "neighbours")],
             )  # fmt: skip
         same = all(other.scene == step.scene for other in counterparts)
-        seek = [
-            how for how in ("scroll", "page") if any(how in other.seek for other in counterparts)
-        ]
         scene = step.scene if same or step.writes else Scene(path=step.scene.path)
-        body.append(step.but(target=target, scene=scene, seek=seek, each=name))
+        body.append(step.but(target=target, scene=scene, each=name, **ways_of(counterparts)))
     return body
 
 

@@ -43,6 +43,8 @@ class Operation:
     """What was hovered over to reveal the target."""
     paged_from: Screen | None = None
     """The list's first page, if pages were turned to reach the target."""
+    searched: tuple["Operation", ...] = ()
+    """The page turns and the openings of sections that led to the target."""
     scrolled: bool = False
     optional: bool = False
     nth: str = ""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from evoskill.learning.compiler.searching import ways_of
 from evoskill.learning.dedupe.similarity import SkillSimilarity, bucket_key, compare
 from evoskill.model import template
 from evoskill.model.risk import highest
@@ -80,7 +81,7 @@ def _merged_step(ours: SkillStep, theirs: SkillStep) -> SkillStep:
     return ours.but(
         target=target,
         scene=_merged_scene(ours.scene, theirs.scene),
-        seek=_union(ours.seek, theirs.seek),
+        **ways_of([ours, theirs]),
         read_back=ours.read_back or theirs.read_back,
         changes=ours.changes or theirs.changes,
         risk=highest([ours.risk, theirs.risk]),

@@ -18,7 +18,7 @@ from evoskill.store.exchange.walk import Place, rewrite
 SCENE_ALIKE, STEPS_ALIKE = 0.9, 0.85
 # The fields of a step that say how it is done or checked, or that are compared separately.
 _NOT_IN_SIGNATURE = {"target", "scene", "hover", "seek", "optional", "changes", "masked",
-                     "read_back", "risk", "writes"}  # fmt: skip
+                     "read_back", "risk", "writes", "seek_with"}  # fmt: skip
 # The fields of a target that say which control it is.
 _IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id",
              "nth"}  # fmt: skip

@@ -7,15 +7,15 @@ from evoskill.model.skill import SkillStep
 from evoskill.model.urls import origin_of, path_of
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
-from evoskill.runtime.locate import pagination, scenes
-from evoskill.runtime.locate.match import Match, find, peers
+from evoskill.runtime.locate import scenes, sections
+from evoskill.runtime.locate.match import Match, find
+from evoskill.runtime.locate.seeking import ListSearch, SectionSearch, Seeker
 from evoskill.runtime.locate.waiting import Waiter, is_busy
 from evoskill.runtime.session import Session
 from evoskill.surfaces.protocol import UnreachableError
 
 _HOVERS = 3  # attempts at hovering over what reveals a target
 _SECOND_LOOK = 0.4  # seconds: enough to tell a lasting state from one in mid-redraw
-_SCROLLS_PER_PAGE = 10  # allowed for each page of the setting `max_pages`
 
 
 class LoggedOut(SkillStopped):
@@ -26,14 +26,15 @@ class LoggedOut(SkillStopped):
 
 
 class Locator:
-    """Finds the target of one step, by waiting, hovering, scrolling or paging."""
+    """Finds the target of one step, by waiting, hovering, scrolling, paging or opening."""
 
     def __init__(self, session: Session, bound: BoundSkill, step: SkillStep) -> None:
         self._session, self._bound, self._step = session, bound, step
         self._waiter = Waiter(session)
         self._hovers_left = _HOVERS
-        self._pages_turned = self._scrolled = self._rows_passed = 0
-        self._page_fully_drawn = False
+        self._seeker = Seeker(session, bound)
+        self._list = ListSearch(self._seeker, step)
+        self._sections_left = "section" in step.seek
         self._scene = step.scene
 
     def locate(self, screen: Screen) -> tuple[Screen, Element | None]:
@@ -45,6 +46,10 @@ class Locator:
             screen = self._session.look()
         while True:
             problem, match = self._problem(screen)
+            if self._should_search_sections(screen, match):
+                screen = self._search_sections(screen)
+                self._waiter.renew()
+                continue
             if problem is None:
                 return screen, match.element if match else None
             if screen.is_login and not step.login and match is None:
@@ -69,7 +74,7 @@ class Locator:
         if problem or step.target is None:
             return problem, None
         match = find(
-            step.target, screen, values, strict=bool(step.writes), passed=self._rows_passed
+            step.target, screen, values, strict=bool(step.writes), passed=self._list.rows_passed
         )
         element = match.element
         # These take their value without a pointer, and widgets commonly hide them.
@@ -83,7 +88,7 @@ class Locator:
         """Do something that may bring the target out. None if there is nothing left to try."""
         session, step = self._session, self._step
         if step.tab != screen.tab and step.tab < len(session.surface.tabs):
-            return self._move(Action(kind="switch_tab", tab=step.tab), screen, None)
+            return self._seeker.move(Action(kind="switch_tab", tab=step.tab), screen, None)
         if match is None or match.state not in ("absent", "hidden"):
             return None
         if self._hovers_left:
@@ -103,7 +108,7 @@ class Locator:
     def _hover(self, screen: Screen, opener: Element) -> Screen | None:
         self._hovers_left -= 1
         try:
-            screen = self._move(Action(kind="hover", ref=opener.ref), screen, opener)
+            screen = self._seeker.move(Action(kind="hover", ref=opener.ref), screen, opener)
         except UnreachableError:  # as in a dialog that has yet to fade in
             return None
         self._hovers_left = 0
@@ -117,49 +122,34 @@ class Locator:
 
     def seek_on(self, screen: Screen) -> Screen | None:
         """Scroll or page on once. None at the end of the list."""
-        session, seek = self._session, self._step.seek
-        pager = pagination.next_page(screen, self._pages_turned) if "page" in seek else None
-        if pager and pager.offscreen:  # it scrolls with the rows, and is drawn, so they are too
-            self._page_fully_drawn |= pager.scrolls == any(
-                e.scrolls for e in screen.shown if e.column
-            )
-        scrolls = screen.drawn or ("scroll" in seek and not (pager and self._page_fully_drawn))
-        if scrolls and self._scrolled < session.settings.max_pages * _SCROLLS_PER_PAGE:
-            self._scrolled += 1
-            first = self._scrolled == 1
-            if (first and session.surface.scroll_on(from_top=True)) or session.surface.scroll_on():
-                session.surface.settle()
-                after = session.look()
-                # A page of a list that has a pager is nearly always drawn whole.
-                self._page_fully_drawn = list(after.rows.values()) == list(screen.rows.values())
-                return after
-        if pager is None or self._pages_turned >= session.settings.max_pages:
-            return None
-        if pager.covered and (cleared := session.dismiss_overlay(screen)):
-            return cleared
-        self._pages_turned += 1
-        after = self._move(Action(kind="click", ref=pager.ref), screen, pager)
-
-        def turned(now: Screen) -> bool:
-            return list(now.rows.values()) != list(screen.rows.values()) or now.text != screen.text
-
-        after, moved = Waiter(session).until(after, lambda now: turned(now) and not is_busy(now))
-        if not moved:
-            self._pages_turned = session.settings.max_pages
-        elif not pagination.same_list(screen, after):
-            raise SkillStopped(f"{pager} to turn the page of {screen}", f"it led to {after}")
-        elif (target := self._step.target) and target.nth:
-            then, now = (
-                [s.cells(e) for e in peers(target, s, self._bound.values)] for s in (screen, after)
-            )
-            # "Load more" keeps the rows that it has shown.
-            if now[: len(then)] != then:
-                self._rows_passed += len(then)
-        # A page's number may be a part of its path.
-        self._scene = self._scene.but(path=template.literal(path_of(after.url)))
+        after = self._list.show_more(screen)
+        if after and path_of(after.url) != path_of(screen.url):  # it holds the page's number
+            self._scene = self._scene.but(path=template.literal(path_of(after.url)))
         return after
 
-    def _move(self, action: Action, screen: Screen, target: Element | None) -> Screen:
-        return self._session.perform(
-            "skill", action, screen, target, skill=self._bound.id, seeking=True
+    def _should_search_sections(self, screen: Screen, match: Match | None) -> bool:
+        """Once. If runs had to open sections, the one that is open at first has no precedence."""
+        if match is None or not self._sections_left or is_busy(screen):
+            return False
+        if "section" in self._step.seek_with:
+            return True
+        return not sections.is_shown(match, screen) and bool(self._session.surface.quiet_for)
+
+    def _search_sections(self, screen: Screen) -> Screen:
+        self._sections_left = False
+        screen = SectionSearch(self._seeker, self._step, self._search_list).run(screen)
+        self._scene = self._scene.but(
+            path=template.literal(path_of(screen.url)), headings=[], shape=[]
         )
+        return screen
+
+    def _search_list(self, screen: Screen) -> tuple[Screen, Match]:
+        """Look through the open section's list, to the target or to its end."""
+        step = self._step
+        assert step.target is not None
+        self._list = ListSearch(self._seeker, step)
+        while True:
+            match = find(step.target, screen, self._bound.values, strict=bool(step.writes))
+            if sections.is_shown(match, screen) or not (more := self._list.show_more(screen)):
+                return screen, match
+            screen = more

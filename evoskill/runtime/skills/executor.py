@@ -215,7 +215,7 @@ class Executor:
     ) -> Screen:  # fmt: skip
         """Take a step whose target has been located, and check its effect."""
         if step.kind == "read" and element:
-            return self._read(step, screen)
+            return self._read(step, screen, locator)
         if element and self._allowance:
             self._allowance.note_choice(step, element)
             self.write_results.note_entry(step, element)
@@ -332,11 +332,11 @@ class Executor:
             )
         return screen
 
-    def _read(self, step: SkillStep, screen: Screen) -> Screen:
+    def _read(self, step: SkillStep, screen: Screen, locator: Locator) -> Screen:
         """Read an output, once two looks agree on it and the page is idle."""
         session, waiter, previous = self._session, Waiter(self._session), None
         while True:
-            screen, element = Locator(session, self._bound, step).locate(screen)
+            screen, element = locator.locate(screen)
             assert element is not None
             problem = SkillStopped("a value that stays", f"{element} keeps changing")
             try:

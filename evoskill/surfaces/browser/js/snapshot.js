@@ -84,6 +84,7 @@ function describeControl(el, item, hidden) {
     test_id: stable(attr(el, 'data-testid') || attr(el, 'data-test') || attr(el, 'data-cy') || attr(el, 'data-qa')),
     dom_id: stable(attr(el, 'id')), field: fieldName(el),
     href: item.role === 'link' && typeof el.href === 'string' ? el.href.slice(0, 500) : '',
+    rel: attr(el, 'rel').toLowerCase().split(' ').find(word => word === 'next' || word === 'prev') || '',
     disabled: el.matches(':disabled') || !!el.closest('[aria-disabled=true]'),
     readonly: !!el.readOnly, required: !!el.required || attr(el, 'aria-required') === 'true',
     form: el.form ? refOf(el.form) : '', submits: el.type === 'submit' && !!el.form, focused: el === focusedElement(),
