@@ -210,6 +210,8 @@ class Run(Data):
     platform: str = ""
     outage: str = ""
     """The sign that the application or the network was down."""
+    on_load: list[str] = []
+    """The kinds of lookup that the page sent before the first step."""
     unrecorded: list[str] = []
     """What happened that the steps do not show."""
     shadow: Shadow | None = None
@@ -245,7 +247,7 @@ class Run(Data):
         """The kinds of request that were never anything but lookups."""
         lookups = (write for step in self.steps for write in step.writes if write.background)
         own = {write.identity for write in lookups if write.sign != "optional"}
-        return sorted(own - {write.identity for write in self.writes})
+        return sorted({*own, *self.on_load} - {write.identity for write in self.writes})
 
     def screen_after(self, index: int) -> Screen:
         return self.steps[index + 1].screen if index + 1 < len(self.steps) else self.final

@@ -24,9 +24,10 @@ PRESS = "PRESS"
 """The method of an input on the desktop that may write. Its path names the control."""
 Outcome = Literal["pending", "accepted", "refused", "unknown", "blocked"]
 Sign = Literal[
-    "", "setting", "protocol", "name", "learned", "load", "beacon", "outside", "timer", "optional"
-]
-"""Why a request counts as a lookup. `runtime/writes/roles.py` explains each."""
+    "", "setting", "protocol", "name", "learned", "load", "beacon", "outside", "timer", "optional",
+    "commit",
+]  # fmt: skip
+"""Why a request has its role. `runtime/writes/roles.py` explains each."""
 Codes = Mapping[str, Collection[str]]
 """By the text of a choice that a skill has made, the values that the page gives it."""
 

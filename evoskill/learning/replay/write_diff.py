@@ -24,14 +24,7 @@ _MARKUP_LENGTH, _MARKUP_SIMILARITY = 60, 85  # an editor's markup holds ids of i
 
 def commits_of(run: Run, skill: Skill, expected: Sequence[Write]) -> list[Write]:
     """What a replay of the skill sent, without its incidental writes."""
-    declared = {write.signature for write in expected}
-    return [
-        write
-        for step in run.steps
-        for write in step.sent
-        if not write.is_among(skill.incidental)
-        or (write.signature in declared and step.action.kind != "fill")
-    ]
+    return [w for w in run.writes if w.sign == "commit" or not w.is_among(skill.incidental)]
 
 
 def write_diff(

@@ -4,6 +4,7 @@ from evoskill.model import template
 from evoskill.model.action import Action
 from evoskill.model.screen import CANVAS, Element, Screen
 from evoskill.model.skill import SkillStep
+from evoskill.model.spelling import days_meant
 from evoskill.model.urls import origin_of, path_of
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
@@ -82,6 +83,11 @@ class Locator:
             return None, match
         if match.state == "disabled" and step.kind in ("read", "scroll"):
             return None, match
+        is_locked = step.kind == "fill" and element is not None and element.readonly
+        if is_locked and not (match.problem or days_meant(template.show(step.value, values))):
+            # A form may be locked while it loads. A date's field is, for its calendar.
+            seen = f"{element} cannot be edited"
+            return SkillStopped(f"to {step.describe(values)}", seen, blames_skill=False), match
         return match.problem, match
 
     def _approach(self, screen: Screen, match: Match | None) -> Screen | None:

@@ -245,12 +245,25 @@ class Executor:
         if step.writes:
             self._field_checks.unsent.clear()
         if holder and element:
+            if step.kind == "fill" and not step.writes and self._was_reset(screen, element):
+                self._session.surface.settle()
+                screen, element = locator.locate(self._session.look())
+                assert element is not None
+                screen = self._perform(step, screen, element)
             screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
             screen = self._await_answer(before, screen, entered=True)
         elif step.changes and not step.writes:
             screen = self._await_change(before, screen, following)
         return screen
+
+    def _was_reset(self, screen: Screen, field: Element) -> bool:
+        """Whether the field is as it was before the entry, as when a form is drawn once more."""
+        now = screen.element(field.ref)
+        is_unchanged = now is not None and now.value == field.value and not field.readonly
+        return (
+            is_unchanged and field.input != "password" and not self._session.recorder.steps[-1].sent
+        )
 
     def _perform_declared(
         self, step: SkillStep, screen: Screen, element: Element | None, allowance: Allowance

@@ -67,16 +67,20 @@ class LaterReads:
             if e.role == "heading":
                 return mentions(e.name, self._text(entry))
             row = [cell.text for cell in screen.cells(e)] if e.column else None
-            return self._is(entry, e.name) and (row is None or self._is_the_record(row))
+            is_ours = row is None or self._is_the_record(row) or is_record_page
+            return self._is(entry, e.name) and is_ours
 
         texts = [e for e in screen.shown if not e.input and e.role not in MESSAGE_ROLES]
+        listed = (e.name for e in texts if e.column)
+        is_record_page = self._is_the_record(screen.headings) and not self._is_the_record(listed)
         entries = self._entries(spec)
         return bool(entries) and all(any(shows(e, entry) for e in texts) for entry in entries)
 
     def _entries(self, spec: WriteSpec) -> list[str]:
         """The slots of what was typed into the commit, unless the page had shown it all before."""
         sent = {name for text in spec.fields.values() for name in template.names(text)}
-        slots = self._slots(self._typed() & sent)
+        typed = self._typed() & sent
+        slots = self._slots(typed - self._naming()) or self._slots(typed)
         steps = self._session.recorder.steps
         last = max((step.index for step in steps if step.sent), default=-1)
         before = [e.name for step in steps[: last + 1] for e in step.screen.shown if not e.input]
@@ -90,10 +94,15 @@ class LaterReads:
     def _slots(self, names: Iterable[str]) -> list[str]:
         return [template.slot(n) for n in sorted(names) if is_telling(self._values.get(n, ""))]
 
+    def _naming(self) -> set[str]:
+        """The parameters by which the skill picks its record."""
+        return {
+            name for step in self._skill.steps if step.target for name in step.target.parameters
+        }
+
     def _is_the_record(self, texts: Iterable[str]) -> bool:
         """Whether an item of a list has the values by which the skill picked its record."""
-        targets = (step.target for step in self._skill.steps if step.target)
-        naming, said = self._slots({n for t in targets for n in t.parameters}), list(texts)
+        naming, said = self._slots(self._naming()), list(texts)
         return all(any(mentions(text, self._text(slot)) for text in said) for slot in naming)
 
     def _has(self, reply: Fields, entries: list[str]) -> bool:
@@ -105,9 +114,11 @@ class LaterReads:
         for name, value in reply.items():
             item = _ITEM.match(name)
             groups.setdefault(item[0] if item else "", []).append(value)
+        # A reply that is the record itself may list its parts, such as its tags.
+        records = [item for item, texts in groups.items() if self._is_the_record(texts)]
         return any(
             all(any(self._is(entry, text) for text in texts) for entry in entries)
-            and (not item or self._is_the_record(texts))
+            and (not item or item in records or records == [""])
             for item, texts in groups.items()
         )
 

@@ -27,7 +27,7 @@ from evoskill.runtime.writes.allowance import Allowance
 from evoskill.runtime.writes.approval import Approver
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
 from evoskill.runtime.writes.repeats import Repeats
-from evoskill.runtime.writes.roles import RequestContext, Roles
+from evoskill.runtime.writes.roles import RequestContext, Roles, has_own_name
 from evoskill.store.journal import UnresolvedWrite
 from evoskill.store.store import WriteJournal
 
@@ -98,6 +98,10 @@ class WriteFirewall:
         write = self._classify(write)
         has_step = self._recorder.put_write(write)
         if write.background:
+            # Another time, such a request may come a moment after the first input.
+            if not has_step and has_own_name(write) and not self.carries_value(write):
+                known = self._recorder.run.on_load
+                self._recorder.update_run(on_load=sorted({*known, write.kind}))
             return
         self._repeats.note_outcome(write)
         if self._allowance:
@@ -255,6 +259,7 @@ class WriteFirewall:
         may_be_optional = allowance is not None and not (declared or self.carries_value(write))
         return RequestContext(
             optional=bool(allowance and may_be_optional and allowance.take_optional(write)),
+            declared=declared,
             known_write=declared or self._irreversible.includes(write),
             in_skill=allowance is not None,
             like_commit=allowance is not None and allowance.has_like(write),

@@ -12,7 +12,8 @@ A lookup carries the sign that made it one, the strongest first:
 - `timer`: the page sends this frame at fixed intervals.
 - `load`: the page sent the same kind of request before any input.
 
-Sharing an address or an envelope with a lookup is no sign.
+Sharing an address or an envelope with a lookup is no sign. A write that the running step declares
+has the sign `commit`.
 """
 
 from dataclasses import dataclass
@@ -43,6 +44,8 @@ class RequestContext:
     carries_value: bool
     """It holds a value of the task, or something that was typed."""
     before_any_input: bool
+    declared: bool = False
+    """It is a commit of the running step."""
     optional: bool = False
     """It uses up one of the running skill's optional writes."""
 
@@ -60,7 +63,7 @@ class Roles:
         if self._named.is_write(write):
             return write.but(background=False, sign="setting")
         sign = self._lookup_sign(write, context)
-        return write.but(background=bool(sign), sign=sign)
+        return write.but(background=bool(sign), sign=sign or ("commit" if context.declared else ""))
 
     def _lookup_sign(self, write: Write, context: RequestContext) -> Sign:
         if self._named.is_read(write):
