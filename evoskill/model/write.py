@@ -201,6 +201,8 @@ class WriteSpec(Data):
     reply: ReplyShape | None = None
     binds: dict[str, str] = {}
     """By slot, the field of the reply that fills it for later steps."""
+    removes: bool = False
+    """The record left its list afterwards, so a later read that lacks it shows the write made."""
     reread: float = 0
     """Seconds after which the page read its data again, and so might take back what it showed."""
 

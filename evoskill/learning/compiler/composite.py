@@ -9,7 +9,7 @@ from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.notices import notices
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.page_turns import with_turns_as_lookups
-from evoskill.learning.compiler.postcondition import postcondition, with_output_reads
+from evoskill.learning.compiler.postcondition import postcondition, with_output_reads, with_removal
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.compiler.server_keys import server_keys, without_keys
 from evoskill.learning.compiler.steps import to_steps
@@ -93,7 +93,7 @@ def compile_run(
     urls = [op.after.url for op in ops[first:]]
     keys = [key for key in server_keys(commits, values, urls) if key.value not in known]
     steps = to_steps(ops, values, run.origin, writes, task_text, keys)
-    steps = with_optional_writes(run, ops, steps, values)
+    steps = with_removal(run, ops, with_optional_writes(run, ops, steps, values), values)
     steps = searching.with_searches(ops, steps, task_text)
     derived_values.order_dates(steps, values)
     derived_values.split_dates(steps, values)

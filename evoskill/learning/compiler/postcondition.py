@@ -14,6 +14,7 @@ from evoskill.model.notices import is_sentence
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
+from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_number, days_meant
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
@@ -49,6 +50,25 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
     has_output = any(op.kind == "read" or op.step.downloads for op in ops)
     proved = moved or scene.query or lasting or has_output or not work
     return scene, bool(proved) and not asks_for_change(run.task.text)
+
+
+def with_removal(
+    run: Run, ops: Sequence[Operation], steps: list[SkillStep], values: Values
+) -> list[SkillStep]:
+    """The steps, with the last commit marked if it took the task's record off the screen."""
+    at = max((i for i, step in enumerate(steps) if step.commits), default=None)
+    if at is None or path_of(ops[at].step.screen.url) != path_of(run.final.url):
+        return steps
+    named = {values.get(n) for step in steps if step.target for n in step.target.parameters}
+
+    def listed(screen: Screen) -> bool:
+        return any(e.name in named for e in screen.shown if e.row and e.role not in MESSAGE_ROLES)
+
+    if not listed(ops[at].step.screen) or listed(run.final):
+        return steps
+    *others, last = steps[at].writes
+    marked = steps[at].but(writes=[*others, last.but(removes=True)])
+    return [*steps[:at], marked, *steps[at + 1 :]]
 
 
 def _is_lasting(element: Element) -> bool:

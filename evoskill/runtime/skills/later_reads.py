@@ -52,6 +52,27 @@ class LaterReads:
             self._has(r, entries) for r in self._replies(self._writes()[:at], earlier, entries)
         )
 
+    def lack_record(self) -> bool:
+        """Whether a list that had the task's record has been asked for again, and has it no more."""
+        names = [self._text(slot) for slot in self._slots(self._naming())]
+        session, at = self._session, self._last()
+        later = session.surface.reads_since(session.written_at)
+        earlier = session.surface.reads_since(0)[: -len(later) or None]
+
+        def lists(writes: list[Write], reads: list[tuple[str, str]]) -> dict[str, Fields | None]:
+            asked = {w.repeat_key: w.reply.fields for w in writes if w.background and w.reply}
+            return asked | {url: reply_fields("", body.encode()) for url, body in reads}
+
+        def has(reply: Fields) -> bool:
+            return all(name in reply.values() for name in names)
+
+        before, after = lists(self._writes()[:at], earlier), lists(self._writes()[at + 1 :], later)
+        again = [now for key, now in after.items() if names and has(before.get(key) or {})]
+        return bool(again) and all(
+            now is not None and judge(now, {}).outcome == "accepted" and not has(now)
+            for now in again
+        )
+
     def frames_since_commit(self, commit: Write) -> str:
         """What has come over the commit's socket since the step that sent it began."""
         said = self._session.surface.reads_since(self._session.writing_since)

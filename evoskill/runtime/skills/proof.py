@@ -77,7 +77,7 @@ class Proof:
         """Whether the page has had the commit's data, or its second look at the usual time."""
         session = self._session
         on_time = spec.reread and session.answered_at > session.written_at + _EARLY * spec.reread
-        return bool(on_time) or self._reads.show(spec)
+        return bool(on_time) or self._is_read_back(spec)
 
     def _is_from_server(self, screen: Screen, spec: WriteSpec) -> bool:
         has_piece = any(
@@ -155,7 +155,10 @@ class Proof:
     def _result_shows(self, screen: Screen, spec: WriteSpec) -> bool:
         shown = not screen.drawn and self._reads.shown_on(screen, spec)
         shown = shown and self._is_from_server(screen, spec)
-        return shown or self._reads.show(spec)
+        return shown or self._is_read_back(spec)
+
+    def _is_read_back(self, spec: WriteSpec) -> bool:
+        return self._reads.show(spec) or (spec.removes and self._reads.lack_record())
 
     def _refused_autosave(self) -> Write | None:
         """On a page that saves each field as it is entered, an entry that never got saved."""

@@ -1,6 +1,6 @@
 """Mouse and keyboard."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,11 +12,16 @@ from evoskill.surfaces.browser.frames import Frames, Point
 from evoskill.surfaces.browser.scripts import call
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
+Wait = Callable[[], bool]
 _ASSIGNED = {"select", "date", "time", "datetime-local", "month", "week", "color", "range"}
 _DRAG_PAUSE, _KEY_PAUSE = 80, 15  # milliseconds
 
 
-def send_input(page: Page, frames: Frames, action: Action, target: Element | None) -> None:
+def send_input(
+    page: Page, frames: Frames, action: Action, target: Element | None, await_requests: Wait
+) -> None:
+    """`await_requests` waits for those that the input has set off so far, and says if it had to."""
+
     def point(*, press: bool) -> Point | None:
         return action.point or (frames.aim(target, press=press) if target else None)
 
@@ -60,7 +65,7 @@ def send_input(page: Page, frames: Frames, action: Action, target: Element | Non
                 frames.handle(target).focus()
             _press(page, action)
         case "fill" | "select" if target is not None:
-            _fill(page, frames, target, action.text or "")
+            _fill(page, frames, target, action.text or "", await_requests)
         case "upload" if target is not None:
             _upload(page, frames, target, action.files or [])
         case _:
@@ -92,7 +97,7 @@ def _type(page: Page, text: str) -> None:
     page.keyboard.type(text)
 
 
-def _fill(page: Page, frames: Frames, field: Element, text: str) -> None:
+def _fill(page: Page, frames: Frames, field: Element, text: str, await_requests: Wait) -> None:
     frame = frames.of(field)
     if not field.input or field.input == "file":
         raise SurfaceError(f"{field} takes no text")
@@ -116,6 +121,8 @@ def _fill(page: Page, frames: Frames, field: Element, text: str) -> None:
             page.keyboard.press("ControlOrMeta+a")
 
     select_all()
+    if not field.focused and await_requests():  # leaving the last field may draw the form anew
+        select_all()
     if not text:
         page.keyboard.press("Delete")
         return

@@ -253,7 +253,7 @@ class BrowserSurface:
                 if not self._browse(page, action):
                     if self._capture.on and (action.point or action.kind in ("type", "press")):
                         call(page.main_frame, "mute")  # or the page would report our own input
-                    send_input(page, self._frames, action, target)
+                    send_input(page, self._frames, action, target, self._await_requests)
         except SurfaceError as error:
             # A pop-up's own button may close it before the click has returned.
             if not (page.is_closed() and self._tabs.open) or isinstance(error, UnreachableError):
@@ -344,6 +344,11 @@ class BrowserSurface:
         with suppress(Error):
             self._frames.read(page, self._tabs.index(page), anew=False)
         return monotonic() - began
+
+    def _await_requests(self) -> bool:
+        if waited := self._wait(self._fetching, _LONG_POLL):
+            self._settle(_STILL)
+        return waited
 
     def _fetching(self) -> bool:
         since = max(self._acted, monotonic() - _LONG_POLL)
