@@ -5,7 +5,7 @@ A list `colours` is the text "red, blue" in the task, and the values `colours.0`
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import count, groupby, takewhile
+from itertools import groupby
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -13,15 +13,11 @@ from pydantic import BaseModel
 from evoskill.model import template, wording
 from evoskill.model.skill import ITEM, Parameter, SkillStep
 from evoskill.model.template import Values
+from evoskill.model.template import items_of as items_of
 
 T = TypeVar("T")
 COMMA, PATH = ",", ">"
 JOINERS = {COMMA: r"\s*[,，、]\s*(?:and )?| and |和", PATH: r"\s*[>›→]\s*"}
-
-
-def items_of(name: str, values: Values) -> list[str]:
-    names = takewhile(values.__contains__, (f"{name}.{i}" for i in count()))
-    return [values[item] for item in names]
 
 
 def split(text: str, parameter: Parameter) -> dict[str, str]:

@@ -302,13 +302,23 @@ class Skill(Data):
         said = (self.origin, self.describe() if self.trigger else job)
         return sha256(repr(said).encode()).hexdigest()
 
+    @property
+    def limit(self) -> str:
+        """Such as 'only for n = "34"', if it has pinned parameters. Otherwise it is empty."""
+        pinned = [f"{p.name} = {quote(p.example)}" for p in self.parameters if p.pinned]
+        return f"only for {' and '.join(pinned)}" if pinned else ""
+
+    def with_limit(self, text: str) -> str:
+        """A text about the skill, followed by its `limit` in brackets if it has one."""
+        return f"{text} ({self.limit})" if self.limit else text
+
     def describe(self, values: Values | None = None) -> str:
         """The skill in one sentence."""
         steps = "; ".join(step.describe(values) for step in self.steps)
         if self.remainder:
             steps = "; ".join(filter(None, [steps, "leave the rest to the agent, with a hint"]))
         if self.trigger is None:
-            return f"To {quote(template.show(self.task, values), 200)}: {steps}."
+            return f"To {self.with_limit(quote(template.show(self.task, values), 200))}: {steps}."
         trigger = self.trigger
         if trigger.symptom == "busy":
             return "When a page says that it is loading: wait until it is done."

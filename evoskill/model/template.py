@@ -6,6 +6,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import count, takewhile
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -15,6 +16,8 @@ from evoskill.model.text import squeeze, whole, words
 
 Values = Mapping[str, str]
 ANYTHING, ID = "{*}", "{#}"
+JOINED = "list:"
+"""Begins the spelling of a list's items with another text between them, as in `{tags|list:;}`."""
 OPAQUE_ID = r"(?=(?:[\w-]*?[A-Z]){4})(?=[\w-]*[a-z])[\w-]{12,}"
 _WILDCARDS = {"*": ".*?", "#": rf"(?:[\w.,:-]*\d[\w.,:-]*|{OPAQUE_ID})"}
 _COURTESIES = frozenset({"please", "kindly", "the", "请"})
@@ -64,7 +67,22 @@ def has_slots(template: str) -> bool:
     return any(isinstance(part, Slot) for part in parse(template))
 
 
+def items_of(name: str, values: Values) -> list[str]:
+    """The items of a list, which are the values `name.0`, `name.1` and so on."""
+    keys = takewhile(values.__contains__, (f"{name}.{i}" for i in count()))
+    return [values[key] for key in keys]
+
+
+def _joined(part: Slot, values: Values) -> str:
+    items, joiner = items_of(part.name, values), part.spelling.removeprefix(JOINED)
+    if not items or any((joiner.strip() or joiner) in item for item in items):
+        raise InputError(f"the value of {part.name!r} cannot be written as {part.spelling}")
+    return joiner.join(items)
+
+
 def _fill(part: Slot, values: Values) -> str:
+    if part.spelling.startswith(JOINED):
+        return _joined(part, values)
     if part.name not in values:
         raise InputError(f"the task has no value for {part.name!r}")
     text = spell(values[part.name], part.spelling)

@@ -94,6 +94,7 @@ def listing(skills: list[StoredSkill], total: int) -> str:
         names = ", ".join(p.name for p in skill.parameters if not p.secret)
         # Unlike `quote`, this keeps the quotation marks that the wording must be repeated with.
         wording = json.dumps(shorten(template.show(skill.task), 300), ensure_ascii=False)
+        wording = skill.with_limit(wording)
         start = skill.origin + template.show(skill.steps[0].scene.path or "")
         lines.append(
             f"- {stored.name}({names}), {stored.state}, {skill.risk.value}: {wording} from {start}"

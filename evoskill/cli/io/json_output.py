@@ -134,7 +134,9 @@ def skill_detail(stored: StoredSkill, versions: list[StoredSkill], names: dict[s
     skill, evidence = stored.skill, stored.evidence
     trials = [*evidence.trials, *evidence.varied] if evidence else []
     return skill_summary(stored) | {
-        "parameters": [{"name": p.name, "secret": p.secret} for p in skill.parameters],
+        "parameters": [
+            {"name": p.name, "secret": p.secret, "pinned": p.pinned} for p in skill.parameters
+        ],
         "steps": [step.describe() for step in skill.steps],
         "writes": [
             {

@@ -26,7 +26,8 @@ def write(name: str, clean: Scrubbed) -> dict[str, str]:
     skill, scripts = clean.skill, {}
     with suppress(script.Unscriptable):
         scripts["scripts/run.py"] = script.write(name, skill)
-    tasks = [quote(template.show(text), 200) for text in (skill.task, *skill.wordings)]
+    fixed = {p.name: p.example for p in skill.parameters if p.pinned}
+    tasks = [quote(template.show(text, fixed), 200) for text in (skill.task, *skill.wordings)]
     about = (
         f"Does the task {tasks[0]} in a web application. Use when asked to {' or '.join(tasks)}."
     )

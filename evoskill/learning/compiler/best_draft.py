@@ -77,6 +77,7 @@ def _generalised_draft(
             not run.passed,
             pinned,
             not any(step.each for step in steps),
+            draft.skill.task != task_template.text,  # it has a list of one length only
             not logs_in,
             len(steps),
             len(draft.ambiguous_parameters),

@@ -34,8 +34,9 @@ class Draft:
 
     skill: Skill
     values: dict[str, str]
+    """A list is there as a whole, and item by item."""
     writes: list[list[Write]]
-    """For each step, the writes that it declares."""
+    """For each step, the writes that it declares. A loop's last has the later iterations' too."""
     ambiguous_parameters: frozenset[str] = frozenset()
     """Parameters whose value was entered twice, one time perhaps by coincidence."""
     suspected_constant: str = ""
@@ -68,6 +69,7 @@ def compile_run(
     ops = with_output_reads(run, clean_trajectory(run, values, branching=branching))
     task_text = " ".join([task_template.text, *task_template.directions])
     ops = searching.fold_searches(ops, values, task_text)
+    ops = derived_values.with_kept_text(ops, values)
     if constant is not None:
         ops = derived_values.with_copies(run, ops, values, constant)
     if not ops:
@@ -116,10 +118,13 @@ def compile_run(
     for parameter in listed:
         skill, values = _with_list(skill, parameter, values, given)
         slot_examples |= {ITEM: given.get(f"{parameter.name}.0", "")}
-    if len(skill.steps) < len(steps):  # a loop keeps only the writes of its first iteration
+        values |= {k: v for k, v in given.items() if k.rpartition(".")[0] == parameter.name}
+    if len(skill.steps) < len(steps):
         start = next(i for i, step in enumerate(skill.steps) if step.each)
         end = start + sum(bool(step.each) for step in skill.steps)
-        writes = writes[:end] + writes[end + len(steps) - len(skill.steps) :]
+        after = end + len(steps) - len(skill.steps)
+        repeated = [write for step_writes in writes[end - 1 : after] for write in step_writes]
+        writes = [*writes[: end - 1], repeated, *writes[after:]]
     skill = with_parameters(skill.but(parameters=list(task_template.parameters)), values)
     return Draft(skill, values, writes, ambiguous, suspicion, slot_examples=slot_examples)
 
@@ -137,6 +142,8 @@ def _with_list(
     has_loop = any(step.each for step in skill.steps)
     if not has_loop and (looped := loops.with_loop(skill, parameter, given)):
         return looped, whole_list
+    if joined := loops.with_joined_list(skill, parameter, given):
+        return joined, whole_list
     items = {k: v for k, v in given.items() if k not in whole_list}
     if not any(item in step.needs for item in items for step in skill.steps):
         return skill, whole_list
@@ -182,13 +189,14 @@ def with_parameters(skill: Skill, values: Values) -> Skill:
     used = {n for step in skill.steps for text in step.uses() for n in template.names(text)}
     used |= next((s for s in skill.steps if not s.login), skill.steps[0]).scene.parameters
     known = {parameter.name: parameter for parameter in skill.parameters if not parameter.secret}
+    listed = [name for name in values if name in known and known[name].separator]
     parameters = [
         Parameter(name=name, secret=True)
         if is_secret(value)
         else _with_example(known.get(name, Parameter(name=name)), value).but(
             pinned=skill.kind == "composite" and name not in used
         )
-        for name, value in values.items()
+        for name, value in lists.without_items(values, listed).items()
     ]
     return skill.but(parameters=parameters)
 

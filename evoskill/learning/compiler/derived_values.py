@@ -1,6 +1,7 @@
 """Entries that the task does not spell out: parts of its dates, and values copied from a screen."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import product
 
 from evoskill.learning.compiler import postcondition
@@ -11,10 +12,26 @@ from evoskill.model import template
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import DATE_ORDERS, DATE_PARTS, as_date, spell
 from evoskill.model.template import Values
-from evoskill.model.text import mentions
+from evoskill.model.text import mentions, words
 from evoskill.model.trajectory import Run
 
 _ENTERED = ("fill", "select")
+
+
+def with_kept_text(ops: list[Operation], values: Values) -> list[Operation]:
+    """The operations, in which a field that held "user" and got "user,{group}" was added to.
+
+    That fixed text is then required of the field, since another record's may hold more.
+    """
+
+    def adds(op: Operation) -> bool:
+        if op.kind != "fill" or op.kept or not (op.target and op.target.title and op.target.value):
+            return False
+        text, held = to_template(op.text, values), op.target.value
+        fixed = "".join(part for part in template.parse(text) if isinstance(part, str))
+        return bool(template.names(text)) and mentions(fixed, held) and words(fixed) == words(held)
+
+    return [replace(op, kept=op.target.value) if op.target and adds(op) else op for op in ops]
 
 
 def with_copies(

@@ -15,6 +15,7 @@ from evoskill.learning.compiler.align import (
 )
 from evoskill.learning.compiler.composite import Draft, with_parameters
 from evoskill.learning.compiler.searching import ways_of
+from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import template
 from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk, highest, risk_of
@@ -130,7 +131,11 @@ class _Merger:
         """The template that describes both runs, if either does."""
         if a == b or template.matches(a, _example(b, self._theirs), self._theirs.values):
             return a
-        return b if template.matches(b, _example(a, self._ours), self._ours.values) else None
+        if template.matches(b, _example(a, self._ours), self._ours.values):
+            return b
+        # One run takes the 34 of "Thread 34" for a coincidence. "Thread 35" in the next is none.
+        ours, theirs = _with_short_values(a, self._ours), _with_short_values(b, self._theirs)
+        return ours if ours == theirs else None
 
     def compare_outcomes(self) -> None:
         """Note a contradiction if the runs end in different writes, or make different choices."""
@@ -247,7 +252,9 @@ class _Merger:
             x.but(message=self._shared(x.message, y.message) or x.message)
             for x, y in zip(a.dialogs, b.dialogs, strict=False)
         ]
-        specs, writes = self._writes(a, self._ours.writes[i], b, self._theirs.writes[j])
+        ours, theirs = self._ours.writes[i], self._theirs.writes[j][: len(b.writes)]
+        specs, writes = self._writes(a, ours[: len(a.writes)], b, theirs)
+        writes = [*writes, *(w for w in ours[len(a.writes) :] if w.identity not in self.incidental)]
         guards = any(step.writes for step in (b, *self._ours.skill.steps[i:]))
         changes = (a.changes or b.changes) if a.kind == "fill" else (a.changes and b.changes)
         merged = a.but(
@@ -346,6 +353,16 @@ def _choices(skill: Skill) -> dict[str, str]:
         if step.kind in ("check", "select") and step.target and not step.login
         if not step.target.parameters and not template.names(step.value)
     }
+
+
+def _with_short_values(text: str, draft: Draft) -> str:
+    """The template with a slot for each of the draft's values that its fixed text has."""
+    return "".join(
+        template.generalise(part, without_secrets(draft.values), respelled=False)
+        if isinstance(part, str)
+        else template.slot(*part)
+        for part in template.parse(text)
+    )
 
 
 def _example(text: str, draft: Draft) -> str:

@@ -46,7 +46,7 @@ def suspected_constant(
             )
         if step.kind != "fill" or screen.is_login or op.kept or not words(fixed):
             continue
-        if mentions(asked, fixed.lower()):
+        if mentions(asked, fixed.lower()) or _adds_only_asked_words(step.value, asked):
             continue
         # No replay on the same day could expose today's date.
         if as_date(fixed) or _DATE.search(fixed):
@@ -58,6 +58,12 @@ def suspected_constant(
         if varies or (op.target and as_number(op.target.value) is not None):
             return f"It entered {quote(fixed)}, which the task does not give."
     return None
+
+
+def _adds_only_asked_words(entry: str, asked: str) -> bool:
+    """Whether the task gives each fixed text around the values, as it may "user" of "user,{x}"."""
+    pieces = [part.strip(" ,;|").lower() for part in template.parse(entry) if isinstance(part, str)]
+    return template.has_slots(entry) and all(mentions(asked, p) for p in pieces if words(p))
 
 
 def _picked_date(op: Operation, asked: str) -> str | None:

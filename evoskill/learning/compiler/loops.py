@@ -25,6 +25,12 @@ def with_loop(skill: Skill, parameter: Parameter, values: Values) -> Skill | Non
     starts = [first for first in firsts if first is not None]
     if len(items) < 2 or len(starts) < len(items):
         return None
+    writes = any(step.writes for step in steps[min(starts) : max(starts) + 1])
+    if not writes and all(_only_picks(steps[i]) for i in starts):  # perhaps in the screen's order
+        items, starts = (
+            [item for _, item in sorted(zip(starts, items, strict=True))],
+            sorted(starts),
+        )
     length = starts[1] - starts[0]
     if length < 1 or starts != [starts[0] + i * length for i in range(len(items))]:
         return None
@@ -45,6 +51,27 @@ def with_loop(skill: Skill, parameter: Parameter, values: Values) -> Skill | Non
                 skill, first, first + length * len(items), _loop_body(iterations, name), items
             )
     return None
+
+
+def with_joined_list(skill: Skill, parameter: Parameter, values: Values) -> Skill | None:
+    """The skill that enters a list of any length in one field, as its run entered "red;blue"."""
+    name = parameter.name
+    items = [f"{name}.{i}" for i in range(len(lists.items_of(name, values)))]
+    if len(items) < 2:
+        return None
+    first, second = (re.escape(template.slot(item)) for item in items[:2])
+    entries = (re.search(rf"{first}([^\w{{}}]+){second}", step.value) for step in skill.steps)
+    if (found := next(filter(None, entries), None)) is None:
+        return None
+    spelled = found[1].join(map(template.slot, items))
+    whole = template.slot(name, template.JOINED + found[1])
+    joined = lists.rewritten(skill, lambda text: text.replace(spelled, whole))
+    return _with_body(joined, 0, 0, [], items)
+
+
+def _only_picks(step: SkillStep) -> bool:
+    """Whether it ticks a box or picks a record, which may be done in any order."""
+    return step.kind == "check" or bool(step.target and (step.target.row or step.target.column))
 
 
 def _uses_item(item: str, step: SkillStep) -> bool:

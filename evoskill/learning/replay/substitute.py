@@ -10,7 +10,7 @@ from evoskill.learning.replay.renaming import MIN_DISTINCTIVE, Renamer
 from evoskill.model import template
 from evoskill.model.recording import Exchange
 from evoskill.model.requests.call import FRAME
-from evoskill.model.skill import Skill
+from evoskill.model.skill import ITEM, Skill
 from evoskill.model.spelling import SPELLINGS, as_date, spell
 from evoskill.model.text import CJK, mentions
 from evoskill.surfaces.browser.engine_io import is_polling
@@ -69,9 +69,12 @@ def other_values(skill: Skill, values: dict[str, str], taken: str) -> dict[str, 
     changed, sought = dict(values), read_from_pages(skill)
     for parameter in skill.parameters:
         name = parameter.name
-        if not (parameter.secret or parameter.pinned or name in files):
-            there = taken if name in sought or len(values[name]) >= MIN_DISTINCTIVE else ""
-            changed[name] = unused_value(values[name], there, [*changed.values(), *values.values()])
+        if parameter.secret or parameter.pinned or name in files:
+            continue
+        own = f"{name}.0" if f"{name}.0" in values else name  # of a list, its first item
+        there = taken if own in sought or len(values[own]) >= MIN_DISTINCTIVE else ""
+        changed[own] = unused_value(values[own], there, [*changed.values(), *values.values()])
+        changed[name] = values[name].replace(values[own], changed[own], 1)
     return changed
 
 
@@ -84,7 +87,7 @@ def renamable(exchanges: list[Exchange], old: str, new: str) -> bool:
 def read_from_pages(skill: Skill) -> set[str]:
     """The parameters that the skill looks for on a screen, rather than only types."""
     texts = [
-        text
+        template.rename(text, {ITEM: f"{step.each}.0"} if step.each else {})
         for step in skill.steps
         for text in (
             *(step.target.templates() if step.target else ()),

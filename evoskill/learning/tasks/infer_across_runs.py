@@ -1,7 +1,8 @@
 """Parameters that only a comparison of runs reveals.
 
 "Open Orders" and "Open Reviews" each click the control that they name, which gives the template
-"Open {choice}".
+"Open {choice}". "Copy the value of Country" and "Copy the value of City" each take the text beside
+the caption that they name, which gives "Copy the value of {label}".
 """
 
 import re
@@ -10,7 +11,7 @@ from dataclasses import replace
 
 from evoskill.learning.tasks.template import TaskTemplate, values_of
 from evoskill.model import lists, template
-from evoskill.model.text import mentions, squeeze
+from evoskill.model.text import is_telling, mentions, squeeze, whole
 from evoskill.model.trajectory import Run, Step
 
 _MAX_EXAMPLES = 4
@@ -18,28 +19,29 @@ _BEFORE_ITEM = re.compile(f"(.*?)(?:{lists.JOINERS[lists.PATH]})")
 
 
 def infer_template(run: Run, others: Sequence[Run]) -> TaskTemplate:
-    """The run's template. A clicked name becomes {choice} if another run has another name there."""
+    """The run's template. What it names becomes a slot if another run has another name there."""
     values, task = values_of(run), run.task.to_task()
     own_template = TaskTemplate.of(task, values)
     if not run.passed or task.params:
         return own_template
-    writes = _write_signatures(run)
     peers = [
         other for other in others
         if other.passed and other.origin == run.origin and not other.task.params
-        and _write_signatures(other) == writes and own_template.values(other) is None
+        and own_template.values(other) is None
     ]  # fmt: skip
-    for chosen in _choices(run):
-        names = [f"choice.{i}" for i in range(len(chosen))] if len(chosen) > 1 else ["choice"]
-        rest = {name: value for name, value in values.items() if value not in chosen}
-        if (len(chosen) == 1 and rest != values) or "choice" in rest:
+    for name, chosen in _named(run) if peers else ():
+        names = [f"{name}.{i}" for i in range(len(chosen))] if len(chosen) > 1 else [name]
+        rest = {key: value for key, value in values.items() if value not in chosen}
+        if (len(chosen) == 1 and rest != values) or name in rest:
             continue
-        with_choice = TaskTemplate.of(task, rest | dict(zip(names, chosen, strict=True)))
+        wider = TaskTemplate.of(task, rest | dict(zip(names, chosen, strict=True)))
+        separator = next((p.separator for p in wider.parameters if p.name == name), "")
         for other in peers:
-            extracted = template.extract(with_choice.text, squeeze(other.task.text)) or {}
-            path = re.split(lists.JOINERS[lists.PATH], extracted.get("choice", ""))
-            if path in list(_choices(other)):
-                return with_choice
+            extracted = template.extract(wider.text, squeeze(other.task.text)) or {}
+            theirs = re.split(lists.JOINERS[separator or lists.PATH], extracted.get(name, ""))
+            writes = [_write_signatures(r, repeated=separator == lists.COMMA) for r in (run, other)]
+            if extracted and writes[0] == writes[1] and (name, theirs) in _named(other):
+                return wider
     return own_template
 
 
@@ -48,7 +50,7 @@ def add_examples(task_template: TaskTemplate, run: Run) -> TaskTemplate:
     extracted, own = template.extract(task_template.text, squeeze(run.task.text)), values_of(run)
     if run.task.params or not extracted or not run.passed:
         return task_template
-    shown = {*own.values(), *(item for chosen in _choices(run) for item in chosen)}
+    shown = {*own.values(), *(item for _, chosen in _named(run) for item in chosen)}
     parameters = []
     for parameter in task_template.parameters:
         text = extracted.get(parameter.name, parameter.example)
@@ -62,8 +64,39 @@ def add_examples(task_template: TaskTemplate, run: Run) -> TaskTemplate:
     return replace(task_template, parameters=tuple(parameters))
 
 
-def _write_signatures(run: Run) -> list[str]:
-    return [write.signature for write in run.writes]
+def _write_signatures(run: Run, *, repeated: bool) -> list[str]:
+    """With `repeated`, one for each kind of write, since a loop may send it for every item."""
+    signatures = [write.signature for write in run.writes]
+    return list(dict.fromkeys(signatures)) if repeated else signatures
+
+
+def _named(run: Run) -> Iterator[tuple[str, list[str]]]:
+    """What the task names on the run's screens: a parameter's name, and its value or items."""
+    choices = list(_choices(run))
+    yield from (("choice", items) for items in (*_listed(run, choices), *choices))
+    yield from (("label", [label]) for label in _labels(run))
+
+
+def _listed(run: Run, choices: list[list[str]]) -> list[list[str]]:
+    """The clicked controls that the task lists with commas: ["red", "blue"] for "red and blue"."""
+    text = squeeze(run.task.text)
+    titles = sorted({title for *_, title in choices}, key=len, reverse=True)
+    one = "|".join(map(whole, titles))
+    said = re.search(f"(?:{one})(?:(?:{lists.JOINERS[lists.COMMA]})(?:{one}))+", text)
+    return [re.findall(one, said[0])] if titles and said else []
+
+
+def _labels(run: Run) -> Iterator[str]:
+    """As the task spells them, the captions beside the texts that the run read or copied."""
+    text = squeeze(run.task.text)
+    taken = {*map(str, run.outputs.values()), *(step.value or "" for step in run.steps)}
+    taken = {value for value in taken if value and not mentions(text, value)}
+    for screen in (*(step.screen for step in run.steps), run.final):
+        for source in (e for e in screen.shown if e.name in taken):
+            for caption in (source.label, *(cell.text for cell in screen.cells(source))):
+                label = caption.rstrip(":： ")
+                if is_telling(label) and (said := re.search(whole(label), text[1:], re.I)):
+                    yield said[0]
 
 
 def _choices(run: Run) -> Iterator[list[str]]:

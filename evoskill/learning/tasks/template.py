@@ -9,10 +9,10 @@ from evoskill.model import lists, template
 from evoskill.model.redaction import MARKER, marker
 from evoskill.model.screen import Element
 from evoskill.model.skill import Parameter
-from evoskill.model.spelling import days_meant, spellings
+from evoskill.model.spelling import as_number, days_meant, numbers_meant, spellings
 from evoskill.model.stated_condition import stated_condition
 from evoskill.model.task import Task
-from evoskill.model.text import mentions, quoted, squeeze, whole, words
+from evoskill.model.text import mentions, plain, quoted, squeeze, whole, words
 from evoskill.model.trajectory import Run, Step
 from evoskill.retrieval.matching.exact import bind_wording
 
@@ -81,7 +81,22 @@ def _secrets(run: Run) -> dict[str, str]:
 def values_of(run: Run) -> dict[str, str]:
     """The values that the run's task declares, or else inferred ones, and its secrets' markers."""
     task = run.task.to_task()
-    return _secrets(run) | (task.values or infer_parameters(task.text, run.steps))
+    declared = _with_items(task.values, run.steps) if not task.steps else task.values
+    return _secrets(run) | (declared or infer_parameters(task.text, run.steps))
+
+
+def _with_items(values: dict[str, str], steps: list[Step]) -> dict[str, str]:
+    """The values, with a text such as "red, blue" as a list if the run used only its items."""
+    used = {text for step in steps for text, _ in _candidates(step)}
+    used |= {text for step in steps for text, _ in _parts(step)}
+    used |= {step.target.title for step in steps if step.target}
+    result: dict[str, str] = {}
+    for name, value in values.items():
+        items = lists.split(value, Parameter(name=name, separator=lists.COMMA))
+        is_list = len(items) > 1 and used.issuperset(items.values()) and "." not in name
+        is_whole = as_number(value) is not None or any(mentions(text, value) for text in used)
+        result |= items if is_list and not is_whole else {name: value}
+    return result
 
 
 def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
@@ -90,7 +105,10 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
     found: dict[str, str] = {}
     dates = [date for date in _DATE.findall(text) if days_meant(date)]
     for step in steps:
-        for value, label in _candidates(step):
+        candidates = _candidates(step)
+        if not any(mentions(text, value) for value, _ in candidates):
+            candidates += _parts(step)
+        for value, label in candidates:
             value = next((date for date in dates if value in spellings(date)), value)
             # The first word is the verb, even where a button repeats it.
             if (
@@ -162,6 +180,30 @@ def _candidates(step: Step) -> list[tuple[str, str]]:
     # An agent that clicked the wrong row still said which one it wanted.
     found += [(text, "record") for text in (target.title, step.action.intent) if not text.islower()]
     return [(text, name) for text, name in found if len(text) > 1]
+
+
+def _parts(step: Step) -> list[tuple[str, str]]:
+    """Like `_candidates`, for values inside a text: the items of "user,staff", or a row's number.
+
+    A word of the screen's own wording is no value, nor is a number that other rows have too.
+    """
+    target, screen = step.target, step.screen
+    if target is None or step.error or step.seeking:
+        return []
+    if target.input:
+        entered = step.value or step.action.text or ""
+        items = [item.strip() for item in re.split(r"[,;|]", entered)]
+        own = plain(" ".join([target.value, *(e.title for e in screen.shown if not e.row)]))
+        new = [item for item in items if words(item) and not mentions(own, plain(item))]
+        is_list = len(items) > 1 and not (numbers_meant(entered) or days_meant(entered))
+        return [(item, target.title) for item in new] if is_list else []
+    found = []
+    for cell in screen.cells(target):
+        column = [c.text for row in screen.rows.values() for c in row if c.column == cell.column]
+        numbers = re.findall(r"(?<![\w.,:/-])\d+(?![\w.,:/-])", cell.text)
+        if len(numbers) == 1 and sum(mentions(text, numbers[0]) for text in column) == 1:
+            found.append((numbers[0], _column_name(cell.column, target)))
+    return found
 
 
 def _column_name(column: str, target: Element) -> str:

@@ -56,7 +56,9 @@ def search(
             _print_explained(skill)
     else:
         rows: list[list[Cell]] = [
-            [styled(s["name"], "cyan"), _verdict(s), f"{s['score']:.2f}", s["task"]] for s in found
+            [styled(s["name"], "cyan"), _verdict(s), f"{s['score']:.2f}", task]
+            for s, candidate in zip(found, ranked, strict=False)
+            for task in [candidate.summary.skill.with_limit(s["task"])]
         ]
         table(["Skill", "Use", "Score", "Task"], rows, wrap=["Skill", "Task"])
     if found and not as_json and not screen_compared:
@@ -105,6 +107,7 @@ def _candidate_json(candidate: "Candidate", screen_compared: bool, explain: bool
         "state": summary.state,
         "origin": summary.skill.origin,
         "task": template.show(summary.skill.task),
+        "pinned": {p.name: p.example for p in summary.skill.parameters if p.pinned},
         "score": round(candidate.score, 3),
         "accepted": candidate.accepted,
         "values": values,

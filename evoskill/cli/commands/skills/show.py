@@ -83,6 +83,9 @@ def list_skills(
     )
     if any(stored.evidence and stored.evidence.weak for stored in skills):
         say("* Weaker evidence: not replayed on the application itself.", style="dim")
+    for stored in skills:
+        if stored.skill.limit:
+            say(f"{stored.name} is pinned: it runs {stored.skill.limit}.", style="dim")
     if state is None:
         for stored in waiting_versions:
             say(f"Version {stored.version} of {stored.name} {_WAITS[stored.state]}.", style="dim")
@@ -151,7 +154,10 @@ def _print_summary(stored: StoredSkill, others: list[str]) -> None:
             ("Rejected" if rejected else "Note", stored.reason),
             ("Next", remedies if stored.state == "suspect" else ""),
             ("Does", skill.describe() if skill.trigger else ""),
-            ("Learned on" if skill.trigger else "Task", template.show(skill.task)),
+            (
+                "Learned on" if skill.trigger else "Task",
+                skill.with_limit(template.show(skill.task)),
+            ),
             ("Also", lines(map(template.show, skill.wordings))),
             ("On other UIs", ", ".join(others)),
             ("Prevents", skill.cause or ""),
