@@ -121,6 +121,8 @@ class SkillStep(Data):
     """Part of logging in, and skipped when that is not asked for."""
     changes: bool = False
     """The screen must change afterwards. After an entry, the list is given time to."""
+    until_enabled: bool = False
+    """A wait is for its target to be enabled, and not for the screen to change."""
     dialogs: list[Dialog] = []
     writes: list[WriteSpec] = []
     downloads: bool = False
@@ -184,6 +186,7 @@ class SkillStep(Data):
     def describe(self, values: Values | None = None) -> str:
         target = self.target.describe(values) if self.target else ""
         value = quote(template.show(self.value, values))
+        awaited = f"{target} is enabled" if self.until_enabled else "the screen has changed"
         text = {
             "fill": f"fill {target} with {value}" if target else f"type {value}",
             "drag": f"drag {target} to {self.drop.target.describe(values) if self.drop else ''}",
@@ -195,7 +198,7 @@ class SkillStep(Data):
             "back": "go back",
             "scroll": f"scroll to {target}",
             "read": f"read {self.output} from {target}",
-            "wait": "wait until the screen has changed",
+            "wait": f"wait until {awaited}",
         }.get(self.kind, f"{self.kind} {target}".strip())
         if self.seek:
             ways = " or ".join(_SEEKING[s] for s in self.seek)
@@ -226,6 +229,8 @@ class Trigger(Data):
     scene: Scene
     action: str = ""
     """The kind of action; empty for any."""
+    key: str = ""
+    """For a key press, the key or chord; empty for any."""
     intent: str = ""
     """A template for what the action is meant to do."""
     hit: Target | None = None
@@ -328,6 +333,7 @@ class Skill(Data):
         if trigger.intent or trigger.hit:
             meant = quote(template.show(trigger.intent, values))
             action = trigger.hit.describe(values) if trigger.hit and not trigger.intent else meant
+            action = f"the key {quote(trigger.key)} ({action})" if trigger.key else action
             moment = f"{'for' if trigger.placement == 'instead' else trigger.placement} {action}"
         return f"On {trigger.scene.describe(values)}, {moment}: {steps}."
 

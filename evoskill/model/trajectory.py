@@ -24,7 +24,8 @@ Source = Literal["agent", "page", "skill", "guard"]
 """Who acted: the agent through `act`, something driving the page itself, a skill or a guard."""
 Cause = Literal[
     "look-alike", "not ready", "wrong record", "off screen", "overlay", "expired log-in",
-    "missing step", "context drift", "misread", "environment", "agent error", "unknown",
+    "missing step", "context drift", "misread", "environment", "agent error", "skill stopped",
+    "unknown",
 ]  # fmt: skip
 
 

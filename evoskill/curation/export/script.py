@@ -30,6 +30,7 @@ _UNDERSTOOD = {
     "kind", "target", "value", "checked", "button", "count", "modifiers", "masked", "read_back",
     "scene", "hover", "seek", "optional", "login", "changes", "dialogs", "writes", "downloads",
     "risk", "when", "each", "output", "pattern", "choices", "download_type", "seek_with",
+    "until_enabled",
 }  # fmt: skip
 _UNDERSTOOD_OF_CONDITION = {"says", "value", "equals", "negated"}
 _UNDERSTOOD_OF_WRITE = {
@@ -42,6 +43,7 @@ _REFUSALS = {
     "tentative": "it tries a write that may be refused",
     "refused": "it tries a write that may be refused",
     "calls": "it calls another skill",
+    "drop": "it drags something",
 }
 _UNAIMED = {"back": "page.go_back()", "reload": "page.reload()", "wait": "run.settle()"}
 _INDENT = "    "
@@ -69,6 +71,8 @@ def write(name: str, skill: Skill) -> str:
     """Raises Unscriptable rather than leave out anything that the skill does or checks."""
     if skill.trigger:
         raise Unscriptable("it is atomic, and acts only inside an agent's run")
+    if skill.remainder:
+        raise Unscriptable("it does only a first part of its task, and leaves the rest to an agent")
     if desktop_app(skill.origin):
         raise Unscriptable("it works in a desktop application, which Playwright cannot drive")
     if said := unevaluated_condition(skill):
@@ -299,6 +303,8 @@ class _Body:
                 )
             case "scroll":
                 return f"{found}.scroll_into_view_if_needed()"
+            case "wait" if found and step.until_enabled:
+                return f"run.until({found}.is_enabled)"
             case "hover":
                 return f"{found}.hover()"
             case "fill" | "select":

@@ -12,6 +12,7 @@ from evoskill.learning.blame.symptoms import (
     appeared_late,
     controls_named,
     drift,
+    of_skill_step,
     of_step,
     out_of_sight,
 )
@@ -41,8 +42,12 @@ def diagnose(run: Run, passing: Run | None, proven: Symptom | None = None) -> Di
         return Diagnosis(cause="environment", signals=signals)
     values = values_of(run)
     found = find_symptoms(run, values)
-    divergence = first_divergence(run, passing, values) if passing else None
     strong = [s for s in found if s.weight >= STRONG]
+    if _only_skill_acted(run) and not (strong or proven or run.correction):
+        stop = Signal(kind="step", detail=run.skill_stop)
+        told = any(run.skill_stop in signal.detail for signal in signals)
+        return Diagnosis(cause="skill stopped", signals=signals if told else [*signals, stop])
+    divergence = first_divergence(run, passing, values) if passing else None
     if divergence and strong and strong[0].cause in _BETWEEN_STEPS:
         # The screen after one step is the screen before the next, which is the one that suffered.
         follows = [s.index for s in agent_steps(run) if s.index > (divergence.step or 0)][:1]
@@ -97,8 +102,15 @@ def agent_steps(run: Run) -> list[Step]:
     ]
 
 
+def _only_skill_acted(run: Run) -> bool:
+    """Whether a skill stopped, and no agent went on from there."""
+    return bool(run.skill_stop) and not agent_steps(run)
+
+
 def find_symptoms(run: Run, values: Values) -> list[Symptom]:
     """The step signal: each step that lacked its expected effect, or met an error."""
+    if _only_skill_acted(run):
+        return [symptom for step in run.steps for symptom in of_skill_step(run, step)]
     values, steps = without_secrets(values), agent_steps(run) or run.steps
     steps = [s for s, then in zip_longest(steps, steps[1:]) if not _was_retried(s, then)]
     found = [

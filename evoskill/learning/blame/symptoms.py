@@ -1,5 +1,6 @@
 """The step signal: the symptoms of a wrong step that a single run shows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote_plus
@@ -20,6 +21,7 @@ WEIGHTS = {
     "logged_out": 0.9,
     "refused": 0.85,
     "dialog_dismissed": 0.8,
+    "idle_shortcut": 0.75,
     "prediction_unmet": 0.7,
     "no_effect": 0.6,
     # What it entered
@@ -48,6 +50,8 @@ WEIGHTS = {
 _SIMILAR_NAME_DISCOUNT = 0.3  # taken off "other_name", times the similarity of the two names
 _MISREAD_RATIO = 60  # of 100: an entry that is this close to a value is a misreading of it
 _TYPING = ("type", "fill")
+# Selecting all and copying show nothing even when they work.
+_SHORTCUT = re.compile(r"(?:Control|Meta|Alt)\w*\+(?![ac]$).+|F\d+|Enter", re.I)
 
 _Finding = tuple[float, Cause, str]  # a Symptom without its step
 
@@ -77,6 +81,8 @@ def of_step(run: Run, step: Step, later: Sequence[Step], values: Values) -> Iter
     """The symptoms of one step. `later` are the agent's steps after it."""
     target = step.target
     findings = [*_lacking_effect(step, run.screen_after(step.index))]
+    if _is_idle_shortcut(step, later):
+        findings.append((WEIGHTS["idle_shortcut"], "missing step", f"{step} had no effect"))
     if step.action.kind in _TYPING and (step.action.text or "").strip():
         findings += _wrong_entry(run, step, values)
     if target and step.action.kind not in ("type", "press"):
@@ -84,6 +90,22 @@ def of_step(run: Run, step: Step, later: Sequence[Step], values: Values) -> Iter
     if target and step.action.kind == "click":
         findings += _idle_click(step, target, later)
     yield from (Symptom(step.index, *finding) for finding in findings)
+
+
+def of_skill_step(run: Run, step: Step) -> Iterator[Symptom]:
+    """The symptoms of a step of a skill that then stopped. It had checked its target itself."""
+    findings = _lacking_effect(step, run.screen_after(step.index))
+    return (Symptom(step.index, *finding) for finding in findings)
+
+
+def _is_idle_shortcut(step: Step, later: Sequence[Step]) -> bool:
+    """Whether a chord, a function key or Enter did nothing, and no entry or write came of it."""
+    if step.action.kind != "press" or not _SHORTCUT.fullmatch(step.action.key or ""):
+        return False
+    if later and step.action.key == "Enter":  # many an agent presses it after every entry
+        return False
+    did = step.effect.changed or step.writes or step.reads or step.downloads or step.dialogs
+    return not (did or any(s.sent or s.action.kind in _TYPING for s in later))
 
 
 def _lacking_effect(step: Step, after: Screen) -> Iterator[_Finding]:
@@ -174,7 +196,8 @@ def _was_lost(run: Run, step: Step, field: Element, typed: str) -> bool:
         if e.form == field.form and (e.input or e.checked is not None)
     ]
     in_form = field.dialog or (field.form and len(beside) > 2)
-    return not in_form and not any(typed in text for text in traces)
+    never_sent = any(_is_idle_shortcut(s, later[i + 1 :]) for i, s in enumerate(later))
+    return not (in_form or never_sent) and not any(typed in text for text in traces)
 
 
 def _idle_click(step: Step, target: Element, later: Sequence[Step]) -> Iterator[_Finding]:
@@ -258,6 +281,27 @@ def _wrong_control(step: Step, target: Element) -> Iterator[_Finding]:
 
 def _same_words(a: str, b: str) -> bool:
     return set(plain(a).split()) == set(plain(b).split())
+
+
+def disabled_after(run: Run, step: Step) -> list[Element]:
+    """The buttons that were disabled after an entry, the one that the agent then meant first."""
+    if step.action.kind not in (*_TYPING, "select", "check") or step.error:
+        return []
+    screen, following = run.screen_after(step.index), run.steps[step.index + 1 : step.index + 2]
+    buttons = [e for e in screen.controls if e.disabled and e.role == "button" and not e.column]
+    if not following:  # the agent saw no way on
+        form = step.target.form if step.target else ""
+        return sorted(buttons, key=lambda e: not (e.submits and e.form == form))
+    (then,) = following
+    refused = [e for e in buttons if then.error and _is_aimed_at(then, e)]
+    return refused or (buttons if then.action.kind == "wait" and then is run.steps[-1] else [])
+
+
+def _is_aimed_at(step: Step, element: Element) -> bool:
+    if step.action.point is None:
+        return element.ref in (step.action.ref, step.target and step.target.ref)
+    (x, y), box = step.action.point, element.box
+    return 0 <= x - box.x <= box.width and 0 <= y - box.y <= box.height
 
 
 def appeared_late(step: Step, after: Screen) -> bool:

@@ -47,7 +47,7 @@ class AtomicSkillBuilder:
             raise Unlearnable(f"Step {step.index + 1} has no intent and no control to know it by.")
         trigger = Trigger(
             scene=self._scene(step.screen), action=step.action.kind, intent=intent, hit=hit,
-            placement=placement,
+            placement=placement, key=(step.action.key or "") if step.action.kind == "press" else "",
         )  # fmt: skip
         steps = [new.but(tab=step.screen.tab) for new in steps]
         return self._skill(trigger, steps, cause, step.screen)

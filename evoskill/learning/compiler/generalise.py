@@ -128,14 +128,20 @@ class _Merger:
         self.contradiction: str | None = None
 
     def agreed(self, a: str, b: str) -> str | None:
-        """The template that describes both runs, if either does."""
-        if a == b or template.matches(a, _example(b, self._theirs), self._theirs.values):
-            return a
-        if template.matches(b, _example(a, self._ours), self._ours.values):
-            return b
-        # One run takes the 34 of "Thread 34" for a coincidence. "Thread 35" in the next is none.
+        """The template that describes both runs, if there is one.
+
+        One run takes the 34 of "Thread 34" for a coincidence. "Thread 35" in the next is none.
+        """
+        if (either := self._either(a, b)) is not None:
+            return either
         ours, theirs = _with_short_values(a, self._ours), _with_short_values(b, self._theirs)
         return ours if ours == theirs else None
+
+    def _either(self, a: str, b: str) -> str | None:
+        """Whichever of the two templates describes both runs."""
+        if a == b or template.matches(a, _example(b, self._theirs), self._theirs.values):
+            return a
+        return b if template.matches(b, _example(a, self._ours), self._ours.values) else None
 
     def compare_outcomes(self) -> None:
         """Note a contradiction if the runs end in different writes, or make different choices."""
@@ -235,7 +241,7 @@ class _Merger:
         varying = {
             attribute: ""
             for attribute in ("test_id", "dom_id", "field", "look", "href", "section", "label")
-            if self.agreed(getattr(a, attribute), getattr(b, attribute)) is None
+            if self._either(getattr(a, attribute), getattr(b, attribute)) is None
         }
         return a.but(
             **varying, row=row, aliases=aliases, name=a.name if name is None else name,

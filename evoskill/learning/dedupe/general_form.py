@@ -65,7 +65,7 @@ def general_form(skill: Skill) -> Skill | None:
 
 def _is_harmless(step: SkillStep) -> bool:
     if step.kind == "wait":
-        return not step.when
+        return not (step.when or step.until_enabled)
     plain = SkillStep(kind=step.kind)
     special = ("button", "count", "modifiers", "dialogs", "downloads", "when", "each", "calls")
     return (

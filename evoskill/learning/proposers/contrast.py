@@ -7,6 +7,7 @@ from evoskill.learning.candidate import Candidate, Mistake
 from evoskill.learning.compiler.align import differences
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder, with_writes
 from evoskill.learning.compiler.clean import clean_trajectory
+from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.proposers.context import RecordingContext
 from evoskill.learning.proposers.protocol import Batch
@@ -91,8 +92,17 @@ def contrast(failed: Run, passing: Run, builder: AtomicSkillBuilder) -> Contrast
             instead = SkillStep(kind="click", target=right.target) if bad[i].clicks_first else right
             skill = builder.at(operations[i].first, "instead", [instead.but(changes=False)], cause)
             return Contrast(skill, [*good[:j], bad[i], *good[j + 1 :]])
+        if right and _did_nothing(operations[i]) and j_end - j <= _MAX_INSERTED:
+            # Such as a shortcut that the page does not have, in place of a click on Save.
+            steps = [scripted.step.but(changes=False) for scripted in good[j:j_end]]
+            skill = builder.at(operations[i].first, "instead", steps, "missing step")
+            return Contrast(skill, [*good[:j], bad[i], *good[j_end:]])
         break
     raise Unlearnable("It does not differ from the passing run in any single step.")
+
+
+def _did_nothing(op: Operation) -> bool:
+    return op.kind in ("press", "click") and not (op.step.effect.changed or op.writes)
 
 
 def _rows(scripted: ScriptStep) -> set[str]:

@@ -39,8 +39,8 @@ def infer_template(run: Run, others: Sequence[Run]) -> TaskTemplate:
         for other in peers:
             extracted = template.extract(wider.text, squeeze(other.task.text)) or {}
             theirs = re.split(lists.JOINERS[separator or lists.PATH], extracted.get(name, ""))
-            writes = [_write_signatures(r, repeated=separator == lists.COMMA) for r in (run, other)]
-            if extracted and writes[0] == writes[1] and (name, theirs) in _named(other):
+            alike = extracted and _write_alike(run, other, loops=separator == lists.COMMA)
+            if alike and (name, theirs) in _named(other):
                 return wider
     return own_template
 
@@ -64,10 +64,10 @@ def add_examples(task_template: TaskTemplate, run: Run) -> TaskTemplate:
     return replace(task_template, parameters=tuple(parameters))
 
 
-def _write_signatures(run: Run, *, repeated: bool) -> list[str]:
-    """With `repeated`, one for each kind of write, since a loop may send it for every item."""
-    signatures = [write.signature for write in run.writes]
-    return list(dict.fromkeys(signatures)) if repeated else signatures
+def _write_alike(a: Run, b: Run, *, loops: bool) -> bool:
+    """Whether two runs send the same kinds of write. One that `loops` may repeat each."""
+    ours, theirs = ([write.signature for write in run.writes] for run in (a, b))
+    return set(ours) == set(theirs) if loops else ours == theirs
 
 
 def _named(run: Run) -> Iterator[tuple[str, list[str]]]:

@@ -104,18 +104,18 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
     text = squeeze(text)
     found: dict[str, str] = {}
     dates = [date for date in _DATE.findall(text) if days_meant(date)]
+
+    def is_given(value: str) -> bool:
+        """The first word is the verb, even where a button repeats it."""
+        return mentions(text[1:], value) and not text.startswith(value) and not MARKER.search(value)
+
     for step in steps:
         candidates = _candidates(step)
-        if not any(mentions(text, value) for value, _ in candidates):
+        if not any(is_given(value) for value, _ in candidates):
             candidates += _parts(step)
         for value, label in candidates:
             value = next((date for date in dates if value in spellings(date)), value)
-            # The first word is the verb, even where a button repeats it.
-            if (
-                mentions(text[1:], value)
-                and not text.startswith(value)
-                and not MARKER.search(value)
-            ):
+            if is_given(value):
                 found.setdefault(value, label)
     # A row has the threshold on one side of a condition only, and both must get one template.
     stated = stated_condition([template.literal(text)], ())

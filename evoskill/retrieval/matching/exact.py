@@ -49,6 +49,9 @@ def bind_wording(
         n: p.example for n, p in lists.spans(task.text, task.values).items() if n in list_parameters
     }
     given = lists.without_items(task.values, spans) | spans
+    for name in [name for name in given if name not in by_name and f"{name}.0" in by_name]:
+        # The skill enters the parts of "Park, Ada" in places of their own.
+        given |= lists.split(given.pop(name), Parameter(name=name, separator=lists.COMMA))
     values = _values_from_params(text, task, by_name, given)
     if values is None:
         values = _values_from_text(text, task, by_name, given, picked)

@@ -47,6 +47,8 @@ class AtomicSkills:
         assert trigger is not None
         if trigger.action not in ("", action.kind):
             return False
+        if trigger.key.casefold() not in ("", (action.key or "").casefold()):
+            return False
         if not (bound.same_task or _is_harmless_elsewhere(bound, action)):
             return False
         if not trigger.intent and not trigger.hit:

@@ -193,7 +193,12 @@ class Executor:
         entered = session.recorder.last is not None and session.recorder.last.action.kind == "fill"
         self.acted = True
         session.recorder.begin("skill", Action(kind="wait"), screen, skill=self._bound.id)
-        screen = self._await_answer(self._before or screen, screen, entered=entered)
+        if step.until_enabled and (target := step.target):
+            screen, _ = Waiter(session).until(
+                screen, lambda now: find(target, now, self._values).state != "disabled"
+            )
+        else:
+            screen = self._await_answer(self._before or screen, screen, entered=entered)
         session.recorder.end(screen)
         self.done.append(step)
         return screen

@@ -18,6 +18,7 @@ from evoskill.providers.text_encoder import TextEncoder
 # those of these factors that apply.
 _FACTORS = {
     "no_symptom": 0.2,  # in place of a symptom's weight
+    "left_button_disabled": 0.75,  # likewise
     "after_first_fault": 0.4,  # more likely a consequence than a cause
     "other_cause_is_certain": 0.5,
     "final_screen_blocked": 0.6,
@@ -65,6 +66,8 @@ def _step_weight(run: Run, step: Step, found: list[Symptom]) -> float:
     if run.correction and run.correction.step == step.index:
         return 1
     weight = max((s.weight for s in found if s.step == step.index), default=_FACTORS["no_symptom"])
+    if symptoms.disabled_after(run, step):  # the next step suffers, and this one is to be mended
+        weight = max(weight, _FACTORS["left_button_disabled"])
     strong = [symptom.step for symptom in found if symptom.weight >= diagnose.STRONG]
     if strong and step.index > min(strong) + 1:
         weight *= _FACTORS["after_first_fault"]

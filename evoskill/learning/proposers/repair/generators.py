@@ -33,6 +33,7 @@ _SCORES = {
     "optional_field": 0.5,
     "wait": 0.9,
     "wait_unsuspected": 0.4,
+    "wait_until_enabled": 1.2,
     "dismiss": 1.05,
     "finish": 1.5,  # times the button's intent score
     "scroll": 1.5,
@@ -48,7 +49,7 @@ _DECAY = {
 # How many elements or guesses a generator tries.
 _LIMITS = {
     "other_control": 4, "hidden_control": 2, "tabs": 4, "other_record": 3, "finish": 3,
-    "dismiss": 2, "scroll": 2,
+    "dismiss": 2, "scroll": 2, "disabled": 2,
 }  # fmt: skip
 # What a missing field's score is multiplied by, for each way of setting it.
 _ENTRY_FACTORS = {
@@ -274,6 +275,15 @@ def wait_after(failed: FailedRun, suspect: SuspectStep) -> Iterator[ScoredSkill]
         yield score, failed.builder.at(step, "after", [SkillStep(kind="wait")], "not ready")
 
 
+def wait_until_enabled(failed: FailedRun, suspect: SuspectStep) -> Iterator[ScoredSkill]:
+    """Wait after an entry for a button that the page disables while it checks the entry."""
+    step = suspect.step
+    buttons = symptoms.disabled_after(failed.run, step)[: _LIMITS["disabled"]]
+    screen = failed.run.screen_after(step.index)
+    for _, new in failed.steps_on(screen, buttons, kind="wait", until_enabled=True):
+        yield _SCORES["wait_until_enabled"], failed.builder.at(step, "after", [new], "not ready")
+
+
 def dismiss_overlay(failed: FailedRun, suspect: SuspectStep) -> Iterator[ScoredSkill]:
     """Close a notice that blocked the step's screen, whenever it appears."""
     if symptoms.is_blocked(suspect.step.screen):
@@ -342,6 +352,7 @@ GENERATORS: list[Callable[[FailedRun, SuspectStep], Iterator[ScoredSkill]]] = [
     open_container,
     uncover_control,
     set_missing_field,
+    wait_until_enabled,
     wait_after,
     dismiss_overlay,
     click_to_finish,
