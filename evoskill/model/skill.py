@@ -121,6 +121,8 @@ class SkillStep(Data):
     """Part of logging in, and skipped when that is not asked for."""
     changes: bool = False
     """The screen must change afterwards. After an entry, the list is given time to."""
+    until_enabled: bool = False
+    """A wait is for its target to be enabled, and not for the screen to change."""
     dialogs: list[Dialog] = []
     writes: list[WriteSpec] = []
     optional_writes: list[WriteSpec] = []
@@ -186,6 +188,7 @@ class SkillStep(Data):
     def describe(self, values: Values | None = None) -> str:
         target = self.target.describe(values) if self.target else ""
         value = quote(template.show(self.value, values))
+        awaited = f"{target} is enabled" if self.until_enabled else "the screen has changed"
         text = {
             "fill": f"fill {target} with {value}" if target else f"type {value}",
             "drag": f"drag {target} to {self.drop.target.describe(values) if self.drop else ''}",
@@ -197,7 +200,7 @@ class SkillStep(Data):
             "back": "go back",
             "scroll": f"scroll to {target}",
             "read": f"read {self.output} from {target}",
-            "wait": "wait until the screen has changed",
+            "wait": f"wait until {awaited}",
         }.get(self.kind, f"{self.kind} {target}".strip())
         if self.seek:
             ways = " or ".join(_SEEKING[s] for s in self.seek)
@@ -228,6 +231,8 @@ class Trigger(Data):
     scene: Scene
     action: str = ""
     """The kind of action; empty for any."""
+    key: str = ""
+    """For a key press, the key or chord; empty for any."""
     intent: str = ""
     """A template for what the action is meant to do."""
     hit: Target | None = None
@@ -304,13 +309,23 @@ class Skill(Data):
         said = (self.origin, self.describe() if self.trigger else job)
         return sha256(repr(said).encode()).hexdigest()
 
+    @property
+    def limit(self) -> str:
+        """Such as 'only for n = "34"', if it has pinned parameters. Otherwise it is empty."""
+        pinned = [f"{p.name} = {quote(p.example)}" for p in self.parameters if p.pinned]
+        return f"only for {' and '.join(pinned)}" if pinned else ""
+
+    def with_limit(self, text: str) -> str:
+        """A text about the skill, followed by its `limit` in brackets if it has one."""
+        return f"{text} ({self.limit})" if self.limit else text
+
     def describe(self, values: Values | None = None) -> str:
         """The skill in one sentence."""
         steps = "; ".join(step.describe(values) for step in self.steps)
         if self.remainder:
             steps = "; ".join(filter(None, [steps, "leave the rest to the agent, with a hint"]))
         if self.trigger is None:
-            return f"To {quote(template.show(self.task, values), 200)}: {steps}."
+            return f"To {self.with_limit(quote(template.show(self.task, values), 200))}: {steps}."
         trigger = self.trigger
         if trigger.symptom == "busy":
             return "When a page says that it is loading: wait until it is done."
@@ -320,6 +335,7 @@ class Skill(Data):
         if trigger.intent or trigger.hit:
             meant = quote(template.show(trigger.intent, values))
             action = trigger.hit.describe(values) if trigger.hit and not trigger.intent else meant
+            action = f"the key {quote(trigger.key)} ({action})" if trigger.key else action
             moment = f"{'for' if trigger.placement == 'instead' else trigger.placement} {action}"
         return f"On {trigger.scene.describe(values)}, {moment}: {steps}."
 
