@@ -6,6 +6,7 @@ from evoskill.model.skill import Parameter, Skill, StoredSkill
 _BASES = {
     "sandbox": "Replayed in a sandbox",
     "recording": "Weaker: replayed on a recording, not on the application",
+    "live": "Weaker: it passed its trial on a real task",
     "person": "Weaker: it rests on a person's correction",
 }
 

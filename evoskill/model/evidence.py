@@ -4,6 +4,9 @@ from typing import Literal
 
 from evoskill.model.base import Data
 
+Basis = Literal["sandbox", "recording", "person", "live"]
+"""What judged a skill. "live" is a real task on which a composite was on trial."""
+
 
 class Trial(Data):
     """One task, replayed with the candidate and without it. None means that it was not run."""
@@ -19,7 +22,7 @@ class Trial(Data):
 
 
 class Evidence(Data):
-    basis: Literal["sandbox", "recording", "person"]
+    basis: Basis
     trials: list[Trial] = []
     varied: list[Trial] = []
     """Replays in changed environments. They record where it holds."""
@@ -31,13 +34,14 @@ class Evidence(Data):
 
     @property
     def confidence(self) -> float:
-        start = {"sandbox": 0.8, "recording": 0.55, "person": 0.4}[self.basis]
+        start = {"sandbox": 0.8, "recording": 0.55, "live": 0.55, "person": 0.4}[self.basis]
         return start if self.other_values else start - 0.1
 
     def __str__(self) -> str:
         if not self.trials:
             return "a person's correction (weaker)" if self.basis == "person" else "not replayed"
         passed = sum(trial.passed_with for trial in self.trials)
-        said = f"{passed}/{len(self.trials)} in the {self.basis}" + " (weaker)" * self.weak
+        where = "on real tasks" if self.basis == "live" else f"in the {self.basis}"
+        said = f"{passed}/{len(self.trials)} {where}" + " (weaker)" * self.weak
         stops = [trial.variation for trial in self.varied if not trial.passed_with]
         return f"{said}; stops with {', '.join(stops)}" if stops else said

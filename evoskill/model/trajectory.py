@@ -162,6 +162,7 @@ class Shadow(Data):
     skill: str
     outcome: Literal["same", "different", "stopped"]
     detail: str = ""
+    on_trial: bool = False
 
 
 class StoredTask(Data):
@@ -200,6 +201,8 @@ class Run(Data):
     """The skills whose lesson the agent read on their trigger screen."""
     served_by: str = ""
     """The composite skill that did the whole task."""
+    begun_by: str = ""
+    """The partial skill that did a first part of the task, and handed over."""
     stopped_skill: str = ""
     skill_stop: str = ""
     usage: Usage = Usage()
@@ -221,6 +224,8 @@ class Run(Data):
     """What `learn` made of it, in words."""
     taught: list[str] = []
     """The names of the skills that `learn` made of it."""
+    studied_with: list[str] = []
+    """The circumstances in which `learn` has studied it. New ones call for another study."""
     steps: list[Step] = []
     final: Screen = Screen()
 
@@ -237,6 +242,11 @@ class Run(Data):
     @property
     def writes(self) -> list[Write]:
         return [write for step in self.steps for write in step.sent]
+
+    @property
+    def commits(self) -> list[Write]:
+        """Its writes, without those of logging in."""
+        return [write for step in self.steps if not step.screen.is_login for write in step.sent]
 
     @property
     def background(self) -> list[str]:

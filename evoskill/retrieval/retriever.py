@@ -45,7 +45,7 @@ class LibrarySkillSet(SkillSet):
         super().__init__()
         self._store, self._task, self.search = store, task, search
         self._exact = search.by_wording()
-        if self._exact:
+        if any(_is_proved(c.summary) for c in self._exact):
             self._set_composites(self._exact)
         else:
             # Before the first screen, so that a secret in the task is known before it is stored.
@@ -75,12 +75,11 @@ class LibrarySkillSet(SkillSet):
 
     def _refine(self, screen: Screen, screenshot: GetScreenshot) -> None:
         search = self.search
+        proved = [c for c in self._exact if _is_proved(c.summary)]
         fitting = [
-            c
-            for c in self._exact
-            if not wrong_start_screen(c.summary.skill, screen, c.match.values)
+            c for c in proved if not wrong_start_screen(c.summary.skill, screen, c.match.values)
         ]
-        if fitting or (self._exact and screen.is_login):
+        if fitting or (proved and screen.is_login):
             if len({c.summary.skill.fingerprint for c in fitting}) > 1:  # one for each UI
                 search.set_screen(screen, screenshot)
                 self._set_composites(sorted(search.evaluated(), key=_screen_distance))
@@ -97,7 +96,10 @@ class LibrarySkillSet(SkillSet):
         """Sort the candidates into those that may run and those that only give hints.
 
         An exact match may run whatever the screen: it waits for its own, and reports a mismatch.
+        A skill on trial, or a partial one, is only for the very words that it was learned on.
         """
+        candidates = [c for c in candidates if c.match.exact or _is_proved(c.summary)]
+        candidates.sort(key=lambda c: (c.summary.is_partial, _on_trial(c.summary)))
         runnable = {c.summary.id: c for c in candidates if c.accepted or c.match.exact}
         # One that ignores its task's condition only stops, and must not stand in another's way.
         able = [c for c in runnable.values() if not unevaluated_condition(c.summary.skill)]
@@ -166,6 +168,11 @@ class LibrarySkillSet(SkillSet):
 
 def _on_trial(summary: SkillSummary) -> bool:
     return summary.state == "trial"
+
+
+def _is_proved(summary: SkillSummary) -> bool:
+    """Whether it is known to do a whole task."""
+    return not (_on_trial(summary) or summary.is_partial)
 
 
 def _screen_distance(candidate: Candidate) -> float:

@@ -98,8 +98,9 @@ class SkillSearch:
 
     def _usable(self, summary: SkillSummary) -> bool:
         """Whether it is a composite, and on a blank page, one that starts by opening an address."""
-        composite = summary.kind == "composite"
-        return composite and (not self._on_blank_page or summary.skill.steps[0].kind == "navigate")
+        if summary.kind != "composite":
+            return False
+        return not self._on_blank_page or any(s.kind == "navigate" for s in summary.skill.steps[:1])
 
     def by_wording(self) -> list[Candidate]:
         """The skills whose wording matches the task exactly. This needs no model and no index."""
@@ -200,7 +201,13 @@ class SkillSearch:
             if self._screen is not None and contender:
                 _filter_by_screen(candidate, self._screen)
         if self._screen is not None:
-            _refuse_ambiguity([c for c in found if c.accepted and not c.match.exact])
+            _refuse_ambiguity(
+                [
+                    c
+                    for c in found
+                    if c.accepted and not (c.match.exact or c.summary.skill.remainder)
+                ]
+            )
         return found
 
     def ranked(self) -> list[Candidate]:

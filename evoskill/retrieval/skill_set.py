@@ -41,7 +41,7 @@ class SkillSet:
     """The skills that a run may use, by kind. This base class holds a fixed set."""
 
     composites: list[BoundSkill] = field(default_factory=list)
-    """The skills that do this task, the most trusted first."""
+    """The skills for this task: those in service, then those on trial, then the partial ones."""
     atomics: list[BoundSkill] = field(default_factory=list)
     logins: list[BoundSkill] = field(default_factory=list)
     irreversible: list[WriteSpec] = field(default_factory=list)

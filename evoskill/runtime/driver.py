@@ -73,7 +73,8 @@ class DriverAccess:
         progress, redactor = self._episode._handover, self._session.redactor
         if progress is None:
             return None
-        return replace(progress, steps=redactor(progress.steps), writes=redactor(progress.writes))
+        steps, writes, route = map(redactor, (progress.steps, progress.writes, [*progress.route]))
+        return replace(progress, steps=steps, writes=writes, route=route)
 
     # Looking. Unlike `observe`, none of these counts as the model having seen the screen.
 

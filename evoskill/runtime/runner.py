@@ -35,9 +35,9 @@ from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.recording.events import SessionWatcher
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.runtime.session import EVENT_POLL, Session
-from evoskill.runtime.skills import shadow
+from evoskill.runtime.skills import shadow, trial
 from evoskill.runtime.skills.executor import Executor
-from evoskill.runtime.skills.handover import SkillProgress, progress_of
+from evoskill.runtime.skills.handover import SkillProgress, progress_of, route_of, spoiled
 from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
 from evoskill.runtime.writes.unseen import UNSEEN, UnseenWrites
@@ -106,6 +106,8 @@ class Runner:
         )
         self._evidence = RunEvidence(writes=[])
         self._skill_at_fault = False
+        self._unconfirmed: BoundSkill | None = None
+        """A skill on trial that did not run, since nobody could confirm its commits."""
         self._final: Screen | None = None
         """The screen on which a skill has just checked its postcondition."""
         self.run_id = run.id
@@ -148,19 +150,46 @@ class Runner:
         if self._config.on_opening:
             self._config.on_opening(self._session.picture(before=screen))
         handover = None
-        composites = [] if self._config.shadow else self._skill_set.composites
-        logs_in_itself = any(b.skill.steps[0].login for b in composites[:1])
+        first = next(filter(self._may_run, self._composites()[:1]), None)
+        logs_in_itself = first is not None and first.skill.steps[0].login
         if screen.is_login and self._config.hooks.login and not logs_in_itself:
             screen = self._login.renew(self._task.url)
         self._skill_set.refine(screen, self._surface.screenshot)
-        if composites:
-            fitting = (b for b in composites if Executor(self._session, b).fits(screen))
-            handover = self._run_skill(next(fitting, composites[0]), screen)
+        bound = self._choose(screen)
+        if bound and self._may_run(bound):
+            handover = self._run_skill(bound, screen)
             if handover is None:
                 return
             screen = self._session.look()
+        elif bound and bound.skill.remainder:
+            handover = route_of(bound)
+        elif bound and self._config.agent is None:
+            why = f"The skill {bound.name} is on trial, and needs `approve` to confirm its writes."
+            self._evidence.skill_stop = why
+        else:
+            self._unconfirmed = bound
         if self._config.agent is not None:
             self._call_agent(self._config.agent, screen, handover)
+
+    def _composites(self) -> list[BoundSkill]:
+        """Those that may take part. On a real task, a partial skill needs an agent to go on."""
+        config = self._config
+        takes_partial = config.agent is not None or config.store is None
+        composites = [] if config.shadow else self._skill_set.composites
+        return [bound for bound in composites if takes_partial or not bound.skill.remainder]
+
+    def _choose(self, screen: Screen) -> BoundSkill | None:
+        """The first whole skill that starts on this screen, or else waits for its own."""
+        composites = self._composites()
+        whole = [bound for bound in composites if not bound.skill.remainder]
+        fitting = (b for b in whole or composites if Executor(self._session, b).fits(screen))
+        return next(fitting, composites[0] if composites else None)
+
+    def _may_run(self, bound: BoundSkill) -> bool:
+        has_agent = self._config.agent is not None
+        if bound.on_trial and not trial.may_run(self._session, bound, has_agent=has_agent):
+            return False
+        return bool(bound.skill.steps)
 
     def _check_unresolved_writes(self) -> None:
         """A task that left a write unknown does not run again unless a person says so."""
@@ -197,20 +226,27 @@ class Runner:
     def _run_skill(
         self, bound: BoundSkill, screen: Screen, *, retried: bool = False
     ) -> SkillProgress | None:
-        """Run a composite skill. Returns how far it got if it stopped, and None if it finished."""
+        """Run a composite skill. Returns how far it got, or None if it did the whole task."""
         session, recorder = self._session, self._session.recorder
         session.firewall.default_origin(bound.skill.origin)
         session.firewall.add_values(*bound.values.values())
+
+        def before_step() -> None:
+            self._check_login()
+            if executor.current:
+                trial.confirm_unseen_change(session, bound, executor.current)
+
         executor = Executor(
             session,
             bound,
             draft=bound.id in self._config.drafts,
-            before_step=self._check_login,
+            before_step=before_step,
             atomics=self._atomic_skills.on,
         )
         fitted = executor.fits(screen)
         try:
-            screen = executor.run(screen)
+            with session.firewall.confirming(bound):
+                screen = executor.run(screen)
         except SkillStopped as stop:
             if isinstance(stop, LoggedOut) and self._login.possible and not retried:
                 screen = self._login.renew(self._task.url)
@@ -227,16 +263,29 @@ class Runner:
         finally:
             if executor.acted or executor.done:
                 session.fired(bound.id)
+                self._guard_first_part(bound)
+        if bound.skill.remainder:
+            recorder.update_run(begun_by=bound.id)
+            self._evidence.left_unfinished = f"The skill {bound.name} does only a first part."
+            return progress_of(executor, bound)
         recorder.update_run(served_by=bound.id)
         if self._config.hooks.check is None:
             proof, evidence = executor.proof, self._evidence
             self._final = final = proof.await_outcome(screen)
             evidence.proof_checked = True
-            evidence.missing_proof = proof.missing(final)
+            evidence.missing_proof = proof.missing(final) or trial.unverified_parameter(bound)
             evidence.new_error = bool(proof.new_errors(final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._surface.settle()
         return None
+
+    def _guard_first_part(self, bound: BoundSkill) -> None:
+        """An agent that reads no hint starts over, and may then save an entry made twice."""
+        if bound.skill.remainder:
+            recorder = self._session.recorder
+            done = [step for step in recorder.steps if step.skill == bound.id and not step.seeking]
+            first = len(recorder.steps)
+            self._session.firewall.halt_if(lambda: spoiled(done, recorder.steps[first:]))
 
     def _check_login(self) -> None:
         if self._login.expired():
@@ -333,9 +382,10 @@ class Runner:
             seconds=round(session.limits.elapsed, 3), origin=self._origin or next(visited, ""),
         )  # fmt: skip
         recorder.update_run(written_to=sorted({origin_of(write.url) for write in evidence.writes}))
-        if self._config.shadow and self._skill_set.composites:
+        whole = (bound for bound in self._skill_set.composites if not bound.skill.remainder)
+        if shadowed := next(whole, None) if self._config.shadow else self._unconfirmed:
             recorder.update_run(
-                shadow=shadow.compare(self._skill_set.composites[0], recorder.steps, final)
+                shadow=shadow.compare(shadowed, recorder.steps, final, session.outputs)
             )
         run = recorder.close(final, self.screenshot)
         if store:

@@ -37,6 +37,8 @@ class RunEvidence:
     new_error: bool = False
     """The page showed a new error after that skill's write."""
     skill_stop: str = ""
+    left_unfinished: str = ""
+    """Says that a partial skill has taken its steps, and so left the rest to the agent."""
     agent_acted: bool = False
     claim: bool | None = None
     agent_reason: str = ""
@@ -84,10 +86,9 @@ def decide(evidence: RunEvidence) -> Verdict:
     if evidence.unsaved and (as_expected or proved):
         return Verdict("unverified", "unproved", "The window's title shows unsaved changes.")
     # A form that was filled in and never saved may look just as expected.
-    if as_expected and evidence.skill_stop and not evidence.agent_acted:
-        return Verdict(
-            "unverified", "unproved", f"The screen is as expected. {evidence.skill_stop}"
-        )
+    unfinished = "" if evidence.agent_acted else evidence.skill_stop or evidence.left_unfinished
+    if as_expected and unfinished:
+        return Verdict("unverified", "unproved", f"The screen is as expected. {unfinished}")
     if as_expected and not evidence.new_error:
         return Verdict("success", "passed", "The screen is as expected.", "expect")
     if proved:
@@ -100,7 +101,7 @@ def decide(evidence: RunEvidence) -> Verdict:
         return Verdict(
             "failed", "agent_gave_up", f"The agent gave up. {evidence.agent_reason}".strip()
         )
-    if evidence.skill_stop and not evidence.agent_acted and evidence.claim is None:
-        return Verdict("failed", "skill_stopped", evidence.skill_stop)
+    if unfinished and evidence.claim is None:
+        return Verdict("failed", "skill_stopped", unfinished)
     said = f"The agent said: {evidence.agent_reason} " if evidence.agent_reason else ""
     return Verdict("unverified", "unproved", f"{said}Nothing checked the outcome.")

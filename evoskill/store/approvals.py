@@ -61,6 +61,14 @@ class Approvals:
                 return True
             return session.exec(single.values(state="used")).rowcount > 0
 
+    def has_granted(self, skill: str, origin: str, task: str) -> bool:
+        """Whether an unused approval covers an action of the skill of that name in this task."""
+        return any(
+            (request.kind, request.skill, request.origin) == ("action", skill, origin)
+            and (state == "standing" or request.task == task)
+            for request, state, _ in self.listing("approved", "standing")
+        )
+
     def listing(self, *states: str) -> list[Queued]:
         query = select(ApprovalRow).where(col(ApprovalRow.state).in_(states))
         with self._database.session() as session:

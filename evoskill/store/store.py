@@ -68,6 +68,8 @@ class ApprovalQueue(Protocol):
 
     def use(self, request: ApprovalRequest) -> bool: ...
 
+    def has_granted(self, skill: str, origin: str, task: str) -> bool: ...
+
     def queue(self, request: ApprovalRequest) -> str: ...
 
 
@@ -80,8 +82,9 @@ class SkillOutcomes(Protocol):
     def note_use(self, ids: Collection[str]) -> None: ...
 
     def record(
-        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
-    ) -> StoredSkill: ...
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None,
+        stopped: bool = False,
+    ) -> StoredSkill: ...  # fmt: skip
 
 
 class RecordingSink(Protocol):

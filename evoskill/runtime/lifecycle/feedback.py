@@ -37,9 +37,21 @@ def count_outcome(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool)
         return
     if store.skills.frozen or (run.outage and not succeeded):
         return
-    stored = store.skills.record(skill_id, run.id, succeeded=succeeded, began=run.started)
+    stopped = _only_stopped(skill_id, run)
+    stored = store.skills.record(
+        skill_id, run.id, succeeded=succeeded, began=run.started, stopped=stopped
+    )
     if stored.state == "suspect":
         store.approvals.queue(enabling_request(stored, stored.reason))
+
+
+def _only_stopped(skill_id: str, run: Run) -> bool:
+    """Whether it stopped, or would have, and no write of its own is part of a failure."""
+    if run.shadow and run.shadow.skill == skill_id:
+        return run.shadow.outcome == "stopped"
+    own = (step for step in run.steps if step.skill == skill_id and not step.screen.is_login)
+    wrote = any(write.outcome != "refused" for step in own for write in step.sent)
+    return skill_id == run.stopped_skill and not (wrote and run.judge and not run.passed)
 
 
 def discount_failures(
@@ -64,8 +76,14 @@ def count_verdict(store: LiveStore, run: Run) -> None:
     """Count a run for the skills that finished. One that stopped is counted by the runner."""
     shadowed = [run.shadow.skill] if run.shadow else []
     store.skills.note_use({*run.skills, *run.hinted, *shadowed})
-    if run.passed and run.shadow and run.shadow.outcome == "different":
-        count_outcome(store, run.shadow.skill, run, succeeded=False)
+    if run.passed and (shadow := run.shadow):
+        # A skill on trial that never runs has no other way of showing that it stops.
+        against = ("different", "stopped") if shadow.on_trial else ("different",)
+        if shadow.outcome in against:
+            count_outcome(store, shadow.skill, run, succeeded=False)
+    # An agent that expects the start page raises or gives up, and so never gets to a judge.
+    if run.begun_by and run.status == "failed" and not (run.judge or run.environment_failed):
+        count_outcome(store, run.begun_by, run, succeeded=False)
     if run.status == "success" or (run.status == "failed" and run.judge):
         for skill_id in run.skills:
             if skill_id != run.stopped_skill:

@@ -1,12 +1,17 @@
 """What a skill would have done, judged on the screens that the agent went through."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from evoskill.model import lists
 from evoskill.model.screen import Element, Screen
-from evoskill.model.skill import SkillStep
+from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.spelling import as_number
 from evoskill.model.template import Values
-from evoskill.model.trajectory import Shadow, Step
+from evoskill.model.text import quote, squeeze
+from evoskill.model.trajectory import Run, Shadow, Step
 from evoskill.model.write import Write
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
@@ -17,17 +22,50 @@ from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.writes.allowance import Allowance
 
 
-def compare(bound: BoundSkill, steps: list[Step], final: Screen) -> Shadow:
-    """Whether the skill could have run on these screens, and would have sent the same writes."""
+def compare(
+    bound: BoundSkill, steps: list[Step], final: Screen, reported: Mapping[str, object]
+) -> Shadow:
+    """Whether the skill could have run on these screens, with the same writes and outputs."""
     bound = replace(bound, values=dict(bound.values))  # readings and keys are added to them
     allowance = Allowance(bound.skill, bound.values)
+    screens = [step.screen for step in steps] + [final]
+    shadow = partial(Shadow, skill=bound.id, on_trial=bound.on_trial)
     try:
-        planned = _plan(bound, allowance, [step.screen for step in steps] + [final])
+        planned = _plan(bound, allowance, screens)
     except SkillStopped as stop:
-        return Shadow(skill=bound.id, outcome="stopped", detail=f"it {stop}")
-    if difference := _difference(bound, allowance, planned, steps):
-        return Shadow(skill=bound.id, outcome="different", detail=difference)
-    return Shadow(skill=bound.id, outcome="same")
+        return shadow(outcome="stopped", detail=f"it {stop}")
+    difference = _difference(bound, allowance, planned, steps)
+    if difference := difference or _other_output(bound.values, planned, screens, reported):
+        return shadow(outcome="different", detail=difference)
+    return shadow(outcome="same")
+
+
+def missing_target(skill: Skill, values: Values, run: Run) -> str | None:
+    """A target that the skill needs, and cannot find on any of the run's screens."""
+    screens = [*(step.screen for step in run.steps), run.final]
+    logged_in = not any(screen.is_login for screen in screens)
+    for step in lists.unrolled(skill.steps, skill.parameters, dict(values)):
+        target = step.target
+        if target is None or step.optional or step.when or (step.login and logged_in):
+            continue
+        # What is read on the way is not known here, nor how many rows earlier pages had.
+        if not target.parameters <= values.keys() or (target.nth and step.seek):
+            continue
+        if all(find(target, screen, values).state in ("absent", "ambiguous") for screen in screens):
+            return target.describe(values)
+    return None
+
+
+def stopped_at_twins(skill: Skill, values: Values, run: Run) -> bool:
+    """Whether the skill stopped before any commit, where several controls fit its next target."""
+    if not run.skill_stop or run.commits:
+        return False
+    return any(
+        find(step.target, run.final, values).state == "ambiguous"
+        for step in lists.unrolled(skill.steps, skill.parameters, dict(values))
+        if step.target and step.needs <= values.keys()
+        if not scenes.mismatch(step.scene, run.final, values)
+    )
 
 
 def _plan(bound: BoundSkill, allowance: Allowance, screens: list[Screen]) -> list[SkillStep]:
@@ -61,6 +99,26 @@ def _place(step: SkillStep, screen: Screen, values: Values) -> tuple[Screen, Ele
         return screen, None
     match = find(step.target, screen, values)
     return (screen, match.element) if match.state in ("found", "hidden") else None
+
+
+def _other_output(
+    values: Values, planned: Sequence[SkillStep], screens: Sequence[Screen],
+    reported: Mapping[str, object],
+) -> str | None:  # fmt: skip
+    """The first of the agent's outputs that the skill would have read on none of the screens."""
+    for step in (step for step in planned if step.kind == "read" and step.output in reported):
+        theirs, readings = squeeze(str(reported[step.output])), []
+        for _, element in filter(None, (_place(step, screen, values) for screen in screens)):
+            with suppress(SkillStopped):
+                if element:
+                    readings.append(outputs.read(element, step.value, step.pattern, step.choices))
+        number = as_number(theirs)
+        if not any(
+            r == theirs or (number is not None and as_number(r) == number) for r in readings
+        ):
+            ours = quote(readings[-1] if readings else "")
+            return f"it would read {step.output} as {ours}; the agent reported {quote(theirs)}"
+    return None
 
 
 def _difference(

@@ -5,8 +5,9 @@ A lookup always leaves. Any other request must pass these checks, in order:
 1. The run has not been stopped.
 2. If a skill is running, its current step declares the write.
 3. It does not repeat, on the agent's behalf, a write that a skill has made.
-4. It is approved, if it is irreversible, may repeat an unknown one, or follows a skill on trial.
-5. It is in the journal.
+4. It does not follow an input with which the agent spoiled a partial skill's work.
+5. It is approved, if it is irreversible, may repeat an unknown one, or involves a skill on trial.
+6. It is in the journal.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +21,7 @@ from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.risk import Risk, risk_of
 from evoskill.model.screen import Element
 from evoskill.model.write import Write, WriteSpec
+from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.recording.secrets import without_credentials
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
@@ -64,9 +66,12 @@ class WriteFirewall:
         self._background_depth = 0
         self._allowance: Allowance | None = None
         self._objections: dict[str, str] = {}  # by write id
+        self._released: set[str] = set()  # the ids of the writes that were let through
         self._approved = False
         self._approved_at: int | None = None  # the index of the approved step
         self._on_trial = False
+        self._trial: BoundSkill | None = None  # the composite whose commits are to be confirmed
+        self._spoiled: Callable[[], str | None] | None = None
         self._closed = False
 
     # The decision
@@ -80,11 +85,14 @@ class WriteFirewall:
             self._objections[write.id] = objection
             return False
         try:
+            if self._spoiled and (how := self._spoiled()):
+                raise RunHalted("failed", f"{write} was not sent: {how}")
             self._require_approval(write)
         except RunHalted as halt:
             self._halt(halt)
             self._objections[write.id] = halt.reason
             return False
+        self._released.add(write.id)
         self.record(write)
         if trouble := self._journal_trouble:
             reason = f"{write} was not sent: {trouble}"
@@ -125,7 +133,7 @@ class WriteFirewall:
     @property
     def guarded_paths(self) -> list[str]:
         """Globs for the writes that must be held even while an agent drives the page itself."""
-        if self._on_trial or self._repeats or self._journal_trouble:
+        if self._on_trial or self._spoiled or self._repeats or self._journal_trouble:
             return ["*"]
         return self._irreversible.paths
 
@@ -164,6 +172,10 @@ class WriteFirewall:
         """The agent takes over. No skill that it uses may repeat the writes made so far."""
         self._repeats.hand_over()
 
+    def halt_if(self, spoiled: Callable[[], str | None]) -> None:
+        """From now on, end the run in place of a write for which `spoiled` gives a reason."""
+        self._spoiled = spoiled
+
     def close(self) -> None:
         """Block every write from now on."""
         self._closed = True
@@ -198,6 +210,15 @@ class WriteFirewall:
         finally:
             if not acted():
                 self._on_trial = before
+
+    @contextmanager
+    def confirming(self, bound: BoundSkill) -> Iterator[None]:
+        """Ask before each commit, if the composite that runs in the block is on trial."""
+        outer, self._trial = self._trial, bound if bound.on_trial else None
+        try:
+            yield
+        finally:
+            self._trial = outer
 
     # The approval of an action
 
@@ -278,13 +299,13 @@ class WriteFirewall:
         known = self._irreversible.includes(write)
         risk = Risk.IRREVERSIBLE if known else risk_of("", [write.wording])
 
-        def ask(why: str = "") -> None:
+        def ask(why: str = "", skill: str = "") -> None:
             # Standing approvals hash the subject, so its wording must not change.
             self._approver.require(
                 self._origin, f"{write.signature} {write.action}".strip() + why,
                 f"Send {write}{why}", risk, released=(write.signature + why, stored.data),
                 values=identity.without_counters(stored.arguments),
-                record=last.screen.record(last.target) if last else "",
+                record=last.screen.record(last.target) if last else "", skill=skill,
             )  # fmt: skip
 
         if doubt := self._repeats.take_doubt(stored):
@@ -293,10 +314,28 @@ class WriteFirewall:
                 self._journal.settle(doubt.run_id)
         elif self._on_trial:
             ask(", with a skill on trial")
+        elif self._trial and self._is_commit_of(self._trial, write):
+            if not self._is_first_of_approved_step():
+                ask(", with a skill on trial", self._trial.name)
         elif risk is Risk.IRREVERSIBLE and not self._approved:
             ask()
             if last:
                 self._approved_at = last.index
+
+    def _is_commit_of(self, bound: BoundSkill, write: Write) -> bool:
+        """False only for what the skill has declared in order to log in or to search."""
+        spec = self._allowance.spec_of(write) if self._allowance else None
+        declaring = [step for step in bound.skill.steps if spec in step.writes]
+        return not declaring or any(step.commits for step in declaring)
+
+    def _is_first_of_approved_step(self) -> bool:
+        """Whether a person has just approved the step under way, which has sent nothing yet."""
+        if not self._approved or self._approved_at is None:
+            return False
+        steps = self._recorder.steps[self._approved_at :]
+        is_that_step = all(step.seeking for step in steps[:-1])
+        has_sent = any(w.id in self._released for step in steps for w in step.sent)
+        return is_that_step and not has_sent
 
     @property
     def _journal_trouble(self) -> str:

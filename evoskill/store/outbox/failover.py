@@ -220,6 +220,11 @@ class _Approvals:
         """False while offline, since an approval could not be marked as used."""
         return self._failover.try_store(lambda store: store.approvals.use(request), lambda: False)
 
+    def has_granted(self, skill: str, origin: str, task: str) -> bool:
+        return self._failover.try_store(
+            lambda store: store.approvals.has_granted(skill, origin, task), lambda: False
+        )
+
     def queue(self, request: ApprovalRequest) -> str:
         def spool() -> str:
             if request.screenshot:
@@ -243,15 +248,18 @@ class _Skills:
         self._failover.try_store(lambda store: store.skills.note_use(ids), lambda: None)
 
     def record(
-        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
-    ) -> StoredSkill:
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None,
+        stopped: bool = False,
+    ) -> StoredSkill:  # fmt: skip
         def spool() -> StoredSkill:
             outcome = SkillOutcomeRecord(skill=skill_id, succeeded=succeeded)
             self._failover.spool(flush.VERDICT + skill_id, outcome, durable=True)
             raise UnavailableError("the library is unavailable")
 
         return self._failover.try_store(
-            lambda store: store.skills.record(skill_id, run_id, succeeded=succeeded, began=began),
+            lambda store: store.skills.record(
+                skill_id, run_id, succeeded=succeeded, began=began, stopped=stopped
+            ),
             spool,
         )
 

@@ -26,6 +26,7 @@ class _Wordings(Data):
 
     task: str
     wordings: tuple[str, ...] = ()
+    remainder: tuple[str, ...] = ()
 
 
 class SkillSummary(NamedTuple):
@@ -50,6 +51,10 @@ class SkillSummary(NamedTuple):
         """The wording of its task, then those that it took over in merges."""
         parsed = _Wordings.model_validate_json(self.body)
         return [parsed.task, *parsed.wordings]
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(_Wordings.model_validate_json(self.body).remainder)
 
     @property
     def validation(self) -> float:

@@ -46,6 +46,19 @@ class Event(NamedTuple):
     detail: str
 
 
+class Setback(NamedTuple):
+    """A version of a composite that was rejected in use, or by a sandbox."""
+
+    version: StoredSkill
+    stopped: bool
+    """It only stopped, and did nothing wrong."""
+
+
+def _is_provisional(session: Session, row: SkillRow) -> bool:
+    skill = rows.stored(row, rows.version_of(session, row)).skill
+    return row.state == "trial" or (row.state in IN_SERVICE and bool(skill.remainder))
+
+
 class Skills:
     """A library's skills. In a `frozen` library, changes raise and uses are not recorded."""
 
@@ -109,6 +122,17 @@ class Skills:
         with self._database.session() as session:
             found = transitions.events(session, rows.find(session, name_or_id))
             return [Event(e.at, e.kind, e.version, e.detail) for e in found]
+
+    def setbacks(self, name_or_id: str) -> list[Setback]:
+        """The versions that were rejected in use or after a sandbox's replays, the oldest first."""
+        kinds = (transitions.FAILED_IN_USE, transitions.STOPPED_IN_USE)
+        in_use = {e.version: e.kind for e in self.history(name_or_id) if e.kind in kinds}
+        return [
+            Setback(v, in_use.get(v.version) == transitions.STOPPED_IN_USE)
+            for v in self.versions(name_or_id)
+            if v.version in in_use
+            or (v.state == "rejected" and v.evidence and v.evidence.trials and not v.evidence.weak)
+        ]
 
     def key(self, name_or_id: str) -> str:
         """The stored key: `Skill.key`, followed for an adaptation by its id."""
@@ -208,11 +232,13 @@ class Skills:
             return rows.stored(row, rows.version_of(session, row))
 
     def record(
-        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
-    ) -> StoredSkill:
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None,
+        stopped: bool = False,
+    ) -> StoredSkill:  # fmt: skip
         """Count a run for or against the version that was current when the run `began`.
 
-        A later verdict on the same run replaces it.
+        A later verdict on the same run replaces it. A skill on trial, or a partial one, is
+        rejected at its first failure, or at the second in a row where it only `stopped`.
         """
         if self.frozen:
             return self.get(skill_id)
@@ -231,9 +257,9 @@ class Skills:
             session.add(feedback)
             outcomes = transitions.update_confidence(session, row)
             failed = not succeeded and feedback.version == row.version
-            if failed and row.state == "trial":  # `learn` admits one that succeeded
-                why = f"its trial failed in run {run_id}"
-                transitions.change_state(session, row, "rejected", why)
+            if failed and _is_provisional(session, row):
+                if not stopped or is_suspect(outcomes):
+                    transitions.reject_in_use(session, row, run_id, stopped=stopped)
             elif failed and row.state in IN_SERVICE and is_suspect(outcomes):
                 why = f"it failed twice in a row, last in run {run_id}"
                 transitions.change_state(session, row, "suspect", why)

@@ -15,6 +15,8 @@ from evoskill.store.sql.tables import EventRow, FeedbackRow, SkillRow, VersionRo
 
 SERVED = ("active", "dormant", "suspect")
 """The states of a version that has been validated, and approved where that is needed."""
+FAILED_IN_USE, STOPPED_IN_USE = "failed in use", "stopped in use"
+"""The kinds of event with which real tasks end a trial, or a partial skill's service."""
 UNVALIDATED = "it does not run until it has been validated"
 
 
@@ -200,6 +202,19 @@ def change_state(
     set_state(row, state, reason, code)
     usual_kind = "enabled" if state == "active" else state
     log(session, row, kind or usual_kind, reason)
+
+
+def reject_in_use(session: Session, row: SkillRow, run_id: str, *, stopped: bool) -> None:
+    """Reject the current version, which is on trial or partial, for what a real task showed."""
+    version = rows.version_of(session, row)
+    if stopped:
+        why = f"it stopped twice in a row, last in run {run_id}"
+    elif rows.stored(row, version).skill.remainder:
+        why = f"the agent failed after it in run {run_id}"
+    else:
+        why = f"its trial failed in run {run_id}"
+    version.rejection = why
+    change_state(session, row, "rejected", why, STOPPED_IN_USE if stopped else FAILED_IN_USE)
 
 
 def withdraw(
