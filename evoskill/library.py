@@ -84,12 +84,18 @@ class Library:
         agent: Agent | None = None,
         approve: Approve | None = None,
         progress: "Progress | None" = None,
+        again: bool = False,
     ) -> "LearnReport":
-        """Turn judged runs into skills, validated in the sandbox or else on their recordings."""
+        """Turn judged runs into skills, validated in the sandbox or else on their recordings.
+
+        With `again`, the runs that gave no proved skill are studied once more.
+        """
         hooks = (agent, approve, *((sandbox.reset, sandbox.check) if sandbox else ()))
         if any(map(awaiting.is_async, hooks)):
             raise InputError("the agent or a hook is asynchronous: use `await library.alearn(...)`")
-        return self._host.run(partial(self._learn, self._host, sandbox, agent, approve, progress))
+        return self._host.run(
+            partial(self._learn, self._host, sandbox, agent, approve, progress, again)
+        )
 
     async def alearn(
         self,
@@ -98,21 +104,29 @@ class Library:
         agent: Agent | None = None,
         approve: Approve | None = None,
         progress: "Progress | None" = None,
+        again: bool = False,
     ) -> "LearnReport":
         """`learn` for an asynchronous agent. Any hook may be a coroutine function."""
         _require_async(agent, "learn")
         return await _on_loop(
-            self._settings, lambda host: self._learn(host, sandbox, agent, approve, progress)
+            self._settings, lambda host: self._learn(host, sandbox, agent, approve, progress, again)
         )
 
     def _learn(
         self, host: Host, sandbox: "Sandbox | None", agent: Agent | None,
-        approve: Approve | None, progress: "Progress | None",
+        approve: Approve | None, progress: "Progress | None", again: bool,
     ) -> "LearnReport":  # fmt: skip
         from evoskill.learning.pipeline import learn
 
         return learn(
-            self._connection.current(), self._settings, host, sandbox, agent, approve, progress
+            self._connection.current(),
+            self._settings,
+            host,
+            sandbox,
+            agent,
+            approve,
+            progress,
+            again=again,
         )
 
     def _mark(self, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:

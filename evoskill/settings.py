@@ -113,6 +113,7 @@ class Settings(BaseSettings):
         3, ge=1, description="Replays of each task, for an agent that spends model tokens."
     )
 
+    replay_seconds: float = Field(60, gt=0, description="Length of one replay against a recording.")
     gate_variations: list[Variation] = Field(
         ["dark", "zoom", "viewport", "slow"],
         description="The changed environments in which the gate also tries a composite skill.",

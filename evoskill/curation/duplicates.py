@@ -42,7 +42,7 @@ def duplicates(store: Store, settings: Settings) -> list[Pair]:
 
 
 def plan(store: Store, settings: Settings, keep: str, other: str) -> Pair:
-    kept, copy = store.skills.get(keep), store.skills.get(other)
+    kept, copy = store.skills.get_whole(keep), store.skills.get_whole(other)
     pair = Pair(Merge(kept, compare(kept.skill, copy.skill)), copy)
     if objection := _objection(store, settings, pair):
         raise InputError(f"{copy.name} cannot be merged into {kept.name}: {objection}")

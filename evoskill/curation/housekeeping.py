@@ -32,7 +32,7 @@ class Statistics:
 
 def statistics(store: Store, days: float | None = None) -> Statistics:
     """`days` limits the runs that are counted."""
-    skills = store.skills.select()
+    skills = store.skills.select(partial=True)
     runs = [
         run
         for run in store.runs.summaries()
@@ -87,7 +87,9 @@ def _old_screenshots(store: Store, days: float) -> dict[str, int]:
     """By name, their sizes. Those that a skill came from, or that `learn` has yet to see, stay."""
     since = now() - timedelta(days=min(days, 100_000))
     skills = store.skills
-    sources = {v.skill.source_run for s in skills.select() for v in skills.versions(s.id)}
+    sources = {
+        v.skill.source_run for s in skills.select(partial=True) for v in skills.versions(s.id)
+    }
     done = store.runs.summaries(studied=True, live_only=False)
     sources |= {run.id for run in done if run.taught}
     folders = {f"runs/{run.id}" for run in done if run.started < since and run.id not in sources}

@@ -77,7 +77,7 @@ def _read(file: Path, origins: Mapping[str, str], earlier: list[Incoming]) -> In
 
 def add(store: Store, incoming: Sequence[Incoming], *, dry_run: bool = False) -> list[Imported]:
     """A skill that the library has already becomes its next version, and waits beside it."""
-    known = {stored.name for stored in store.skills.select()}
+    known = {stored.name for stored in store.skills.select(partial=True)}
     homes = {one.name: store.skills.find_existing(one.skill) for one in incoming}
     names: dict[str, str] = {}
     for one in incoming:  # settled first, since a step may call another skill by its name

@@ -27,6 +27,8 @@ def record(stored: StoredSkill) -> str:
 
 
 def basis(evidence: Evidence) -> str:
+    if not evidence.trials and evidence.basis == "recording":
+        return "Weaker: compiled from a run, and not replayed."
     values = "with other values too" if evidence.other_values else "with the recorded values only"
     return _BASES[evidence.basis] + (f", {values}." if evidence.trials else ".")
 

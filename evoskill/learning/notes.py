@@ -7,6 +7,7 @@ from evoskill.learning.blame.diagnose import diagnose, shared_steps
 from evoskill.learning.errors import SEE_TO_THAT
 from evoskill.learning.proposers.context import LearningContext
 from evoskill.learning.report import LearnReport, RunNote
+from evoskill.learning.restudy import Circumstances
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.store import Store
@@ -33,6 +34,7 @@ class Notes:
 
     store: Store
     report: LearnReport
+    circumstances: Circumstances
 
     def diagnose(self, failed: Run, passing: Sequence[Run]) -> None:
         """With no passing run of its task, any that met the same screens serves for comparison."""
@@ -54,4 +56,15 @@ class Notes:
         if not names:
             self.report.notes.append(RunNote(run.id, run.task.text, why, remedy))
         lesson = f"Taught {', '.join(names)}." if names else f"{why} {remedy}".strip()
-        self.store.runs.amend(run.id, studied=not again, lesson=lesson, taught=names)
+        is_proved = any(stored.state != "trial" for stored in taught)
+        self.store.runs.amend(
+            run.id, studied=not again, lesson=lesson, taught=names,
+            studied_with=[] if is_proved else self._with_these(run),
+        )  # fmt: skip
+
+    def pass_over(self, run: Run) -> None:
+        """Leave a run that was studied before as it is, until something else changes."""
+        self.store.runs.amend(run.id, studied_with=self._with_these(run))
+
+    def _with_these(self, run: Run) -> list[str]:
+        return list(dict.fromkeys([*run.studied_with, self.circumstances.name]))

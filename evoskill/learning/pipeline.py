@@ -7,6 +7,7 @@ Anything may propose a skill (`proposers/`). One gate decides (`gate/decision.py
 import logging
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from time import monotonic
 
 from evoskill.learning.candidate import Candidate
@@ -21,10 +22,12 @@ from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.notes import Notes
 from evoskill.learning.proposers.context import RecordingContext, SandboxContext, Tell
 from evoskill.learning.proposers.cross_app import nominate_general_skills
+from evoskill.learning.proposers.partial import goes_further, partial_rulings
 from evoskill.learning.replay.examples import SandboxExamples, live_origins
 from evoskill.learning.replay.runner import ConfinedRunner
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.report import LearnReport, Progress
+from evoskill.learning.restudy import Circumstances
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.tasks.groups import TaskGroup
 from evoskill.learning.triage import Triage
@@ -48,7 +51,7 @@ _STILL_WAITING = "%s is still a candidate, and not validated. %s"
 
 def learn(
     store: Store, settings: Settings, host: Host, sandbox: Sandbox | None,
-    agent: Agent | None, approve: Approve | None, progress: Progress | None,
+    agent: Agent | None, approve: Approve | None, progress: Progress | None, *, again: bool,
 ) -> LearnReport:  # fmt: skip
     began, report = monotonic(), LearnReport()
     store.skills.require_unfrozen()
@@ -58,7 +61,7 @@ def learn(
     examples = SandboxExamples(sandbox, settings, *live_origins(history)) if sandbox else None
     replayer = SandboxReplayer(examples, runner) if examples else None
     admission = Admission(store, report, approve and host.on_caller(approve), replayer)
-    notes = Notes(store, report)
+    notes = Notes(store, report, Circumstances.of(settings, sandbox, agent, again=again))
     tell = host.on_caller(progress) if progress else lambda *_: None
 
     # First the candidates that already wait: edits, imports, merges, general skills and trials.
@@ -67,21 +70,27 @@ def learn(
     unstudied = store.runs.summaries(studied=False)
     fresh = [store.runs.get(run.id) for run in unstudied if run.status != "running"]
     for run in fresh:
-        for ruling in finished_trials(store, run):
+        for ruling in finished_trials(store, run, history):
             admission.admit(ruling)
 
-    # Then what the new runs teach.
+    # Then what the new runs teach, and the old ones that something has changed for.
+    fresh_ids = {run.id for run in fresh}
+    due = notes.circumstances.due([run for run in history if run.id not in fresh_ids])
     triage = Triage(store, settings, notes, history, examples)
-    groups = triage.groups(fresh, practise=agent is not None)
+    groups = triage.groups(fresh, due, practise=agent is not None)
     named = NamedRoles(settings.reads, settings.writes)
     for done, group in enumerate(groups):
         for runs in (group.runs, group.earlier):
             runs[:] = [with_named_roles(run, named) for run in runs]
         if triage.needs_study(group):
             say = partial(_announce, tell, done, len(groups), group)
+            rulings = []
             for study in _studies(group, triage, runner, say):
                 _propose_gate_admit(study, admission)
                 study.conclude(notes)
+                rulings += [ruling for ruling, _ in study.context.outcomes]
+            if triage.lacks_skill(group):
+                _keep_part(RecordingContext(group, [], store, runner, say), rulings, admission)
 
     nominate_general_skills(store)
     tell(len(groups), len(groups), "done")
@@ -100,6 +109,22 @@ def _propose_gate_admit(study: Study, admission: Admission) -> None:
                 context.outcomes.append((ruling, admission.admit(ruling)))
     except Unlearnable as problem:
         context.problem = problem
+
+
+def _keep_part(context: RecordingContext, rulings: list[Ruling], admission: Admission) -> None:
+    """Admit what the newest passing run leaves of use, unless a partial skill goes as far.
+
+    Any step of a whole skill that failed may be the wrong one, so only its route is kept; and not
+    even that of one that broke a rule.
+    """
+    group = context.group
+    run = next((run for run in group.runs if run.passed and run.steps), None)
+    codes = {r.decision.code for r in rulings if r.candidate.skill.kind == "composite"}
+    if run is None or "rule" in codes:
+        return
+    for ruling in islice(partial_rulings(context, run, with_steps=not codes), 1):
+        if goes_further(context.store, ruling.candidate.skill):
+            admission.admit(ruling)
 
 
 def _studies(

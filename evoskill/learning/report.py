@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 Progress = Callable[[int, int, str], object]
 """Called with the kinds of task that are done, their total, and what is being tried."""
+TRIAL_ADVICE = (
+    "A skill on trial writes only what `approve` confirms. Without that hook the agent does the "
+    "task, and the skill is compared with it. Judge such a run, and learn again."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class LearnReport:
 
     skills: list[SkillOutcome] = field(default_factory=list)
     """Every candidate that reached the gate, the rejected ones included."""
+    partial: list[SkillOutcome] = field(default_factory=list)
+    """The skills for only a first part of a task, or for its route. Their runs have a note too."""
     notes: list[RunNote] = field(default_factory=list)
     replays: int = 0
     agent_runs: int = 0
@@ -47,11 +53,20 @@ class LearnReport:
 
     @property
     def admitted(self) -> list[SkillOutcome]:
+        """The candidates that were not rejected: in service, waiting for approval, or on trial."""
         return [skill for skill in self.skills if skill.state != "rejected"]
+
+    @property
+    def on_trial(self) -> list[SkillOutcome]:
+        """Those of `admitted` that real tasks have yet to prove."""
+        return [skill for skill in self.skills if skill.state == "trial"]
 
     def __str__(self) -> str:
         lines = [
             f"{s.state}: {s.name} ({s.reason or s.evidence}). {s.description}" for s in self.skills
         ]
+        if self.on_trial:
+            lines.append(TRIAL_ADVICE)
+        lines += [f"partial: {s.name}. {s.description}" for s in self.partial]
         lines += [f"run {n.run_id} taught nothing: {n.why} {n.remedy}".strip() for n in self.notes]
         return "\n".join(lines) or "There was nothing new to learn from."

@@ -1,10 +1,12 @@
 """Which of the new runs are worth studying, and in which groups. The others get their note."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evoskill.errors import EvoskillError
 from evoskill.learning.notes import Notes
 from evoskill.learning.replay.examples import SandboxExamples
+from evoskill.learning.restudy import is_open
 from evoskill.learning.tasks.groups import TaskGroup, group_runs
 from evoskill.learning.tasks.template import TaskTemplate, infer_parameters
 from evoskill.model.decisions import unevaluated_condition
@@ -19,6 +21,7 @@ from evoskill.store.runs import FINAL
 from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
+_IN_FORCE = (*IN_SERVICE, "pending")
 _EARLIER_EXAMPLES = 2
 _EARLIER_DECISIONS = 20  # the other side of a condition may have been shown long ago
 
@@ -34,8 +37,13 @@ class Triage:
     """Summaries of all live runs, the newest first."""
     examples: SandboxExamples | None
 
-    def groups(self, fresh: list[Run], *, practise: bool) -> list[TaskGroup]:
-        """With `practise`, a sandbox task that has never run live gets a group with no runs."""
+    def groups(self, fresh: list[Run], due: Sequence[Run], *, practise: bool) -> list[TaskGroup]:
+        """The groups of the `fresh` runs, and of the studied ones that are `due` again.
+
+        With `practise`, a sandbox task that has never run live gets a group with no runs.
+        """
+        again = [self.store.runs.get(run.id) for run in due if self._is_still_open(run)]
+        fresh = sorted([*fresh, *again], key=lambda run: run.started, reverse=True)
         groups = group_runs([run for run in fresh if self._worth_studying(run)])
         fresh_ids = {run.id for run in fresh}
         passed = [r for r in self.history if r.passed and r.agent_calls and r.id not in fresh_ids]
@@ -43,7 +51,10 @@ class Triage:
             limit = _EARLIER_DECISIONS if group.template.has_condition else _EARLIER_EXAMPLES
             earlier = [run for run in passed if group.matches(run)][:limit]
             group.earlier = [self.store.runs.get(run.id) for run in earlier]
-            group.searched = {r.searched for r in self.history if r.searched and group.matches(r)}
+            searched = () if self.notes.circumstances.again else self.history
+            group.searched = {r.searched for r in searched if r.searched and group.matches(r)}
+            if not self.examples and any(run.passed for run in group.runs):
+                group.runs += self._unexplained_failures(group, fresh_ids)
         if practise and self.examples:
             for task in self.examples.own:
                 if task.url and all(group.template.bind(task) is None for group in groups):
@@ -52,10 +63,43 @@ class Triage:
                         groups.append(TaskGroup(template, self.examples.live_origin(task.url)))
         return groups
 
+    def _is_still_open(self, run: Run) -> bool:
+        """False if a skill has since been admitted for its task, or it has nothing to add to one.
+
+        A run from before a skill's admission may have met another UI, and must not change it.
+        """
+        task, origins = run.task.to_task(), self.settings.origins_like(run.origin)
+        skills = self.store.skills.select(states=_IN_FORCE, origins=origins, kind="composite")
+        admitted = [s.validated for s in skills if bind(s.skill, task) is not None]
+        by_agent_alone = run.status == "failed" and not run.stopped_skill
+        fell_short = run.stopped_skill and all(at < run.started for at in admitted)
+        if admitted and not (fell_short or (by_agent_alone and run.studied_with)):
+            self.notes.pass_over(run)
+            return False
+        return True
+
+    def _unexplained_failures(self, group: TaskGroup, fresh_ids: set[str]) -> list[Run]:
+        """The latest failures that taught nothing, which a new passing run may explain."""
+        if any(s.state in _IN_FORCE for s in self._composites_for(group)):
+            return []
+        failed = (r for r in self.history if r.status == "failed" and r.id not in fresh_ids)
+        found = [r for r in failed if is_open(r) and not r.taught and group.matches(r)]
+        return [self.store.runs.get(run.id) for run in found[:_EARLIER_EXAMPLES]]
+
+    def lacks_skill(self, group: TaskGroup) -> bool:
+        """Whether no whole skill serves its task or is on trial, and no person has ruled on one."""
+        return not any(
+            s.code or s.state not in ("rejected", "retired") for s in self._composites_for(group)
+        )
+
     def _worth_studying(self, run: Run) -> bool:
         conclude = self.notes.conclude
         if run.passed and run.served_by:
-            conclude(run, "A skill did it, and has gained confidence.")
+            if self.store.skills.select(ids=[run.served_by], states=["trial"]):
+                remedy = "Run it with other values, and give a verdict with `evoskill runs mark`."
+                conclude(run, "A skill on trial did it, and is not proved yet.", remedy)
+            else:
+                conclude(run, "A skill did it, and has gained confidence.")
         elif run.status == "failed" and run.outage:
             self.store.runs.amend(run.id, diagnosis=Diagnosis(cause="environment"))
             why = f"The application or the model was down: {run.outage.rstrip('.')}."
@@ -103,7 +147,7 @@ class Triage:
             if s.code == "rejected_by_person" or not unevaluated_condition(s.skill)
         ]
         refused = next((s for s in existing if s.code == "rejected_by_person"), None)
-        in_force = [s for s in existing if s.state in (*IN_SERVICE, "pending")]
+        in_force = [s for s in existing if s.state in _IN_FORCE]
         fell_short = any(r.stopped_skill or (r.served_by and not r.passed) for r in group.runs)
         # A skill for one side of a condition covers no run of the other.
         fell_short |= all(any(step.requires for step in s.skill.steps) for s in in_force)

@@ -18,6 +18,11 @@ PROPOSERS: Sequence[Proposer[RecordingContext]] = (
     CorrectionProposer(),
     RecordedCompositeProposer(),
 )
+_ANOTHER_RUN = "Another passing run, or a sandbox, may get past that."
+_REMEDIES = {
+    "rule": "Do the task again without that, or ask for it in the task.",
+    "precedent": "Learn with a sandbox.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,8 @@ class RecordingStudy:
             # A failure waits for the passing run or the correction that can explain it.
             explained = context.group.passed or (failed.correction and failed.correction.instead)
             again = again or (context.problem is not None and not explained)
-        if any(stored and stored.state == "rejected" for _, stored in context.outcomes):
-            remedy = "Another passing run, or a sandbox, may get past that."
+        for ruling, stored in context.outcomes:
+            if stored and stored.state == "rejected":
+                remedy = _REMEDIES.get(ruling.decision.code, _ANOTHER_RUN)
         for run in context.runs:
             notes.conclude(run, why, remedy, taught=context.admitted, again=again)

@@ -16,6 +16,8 @@ class Trial(Data):
     passed_without: bool | None = None
     passed_with: bool
     fired: bool
+    went_wrong: bool = False
+    """A composite wrote wrongly, or ran to its end and had not done the task."""
     agent_calls: int = 0
     detail: str = ""
     run: str = ""

@@ -199,6 +199,8 @@ class Run(Data):
     """The skills that fired."""
     hinted: list[str] = []
     """The skills whose lesson the agent read on their trigger screen."""
+    read_hints: bool = False
+    """The agent asked for its hints, and so can carry on where a skill has left off."""
     served_by: str = ""
     """The composite skill that did the whole task."""
     begun_by: str = ""
@@ -225,7 +227,7 @@ class Run(Data):
     taught: list[str] = []
     """The names of the skills that `learn` made of it."""
     studied_with: list[str] = []
-    """The circumstances in which `learn` has studied it. New ones call for another study."""
+    """The circumstances in which `learn` got no proved skill from it. New ones call for a study."""
     steps: list[Step] = []
     final: Screen = Screen()
 
@@ -242,11 +244,6 @@ class Run(Data):
     @property
     def writes(self) -> list[Write]:
         return [write for step in self.steps for write in step.sent]
-
-    @property
-    def commits(self) -> list[Write]:
-        """Its writes, without those of logging in."""
-        return [write for step in self.steps if not step.screen.is_login for write in step.sent]
 
     @property
     def background(self) -> list[str]:

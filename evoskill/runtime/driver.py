@@ -70,6 +70,7 @@ class DriverAccess:
         As with `hints`, the run's atomic skills count as hinted from here on.
         """
         self._episode._atomic_skills.hints(self._handler.screen)
+        self._session.recorder.update_run(read_hints=True)
         progress, redactor = self._episode._handover, self._session.redactor
         if progress is None:
             return None

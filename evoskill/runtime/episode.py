@@ -84,6 +84,7 @@ class _EpisodeBase:
     @property
     def hints(self) -> str:
         """Text for the agent's prompt: lessons, and what a skill has already done."""
+        self._session.recorder.update_run(read_hints=True)
         handover = str(self._handover) if self._handover else ""
         parts = (handover, self._atomic_skills.hints(self._handler.screen))
         return self._session.redactor.text("\n\n".join(filter(None, parts)))

@@ -26,7 +26,7 @@ class TaskMaker:
 
     def skill(self, step: Step) -> Skill:
         """Its version of this moment, which must take what the step gives."""
-        stored = self.store.skills.get(step.skill or "")
+        stored = self.store.skills.get_whole(step.skill or "")
         skill, name = stored.skill, stored.name
         if skill.kind != "composite":
             raise InputError(f"{name} is an atomic skill, which only acts inside an agent's run")

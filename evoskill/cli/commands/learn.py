@@ -35,6 +35,10 @@ from evoskill.model.text import shorten
 
 _RUNS_SHOWN = 5
 _TASK_LENGTH = 50
+_TRIAL_ADVICE = (
+    "A skill on trial asks before each write. Where nobody can answer, the agent does the task and "
+    "the skill is compared with it. Judge that run with `evoskill runs mark`, and learn again."
+)
 
 
 def learn(
@@ -59,6 +63,12 @@ def learn(
             "`runs mark`.",
         ),
     ] = None,
+    again: Annotated[
+        bool,
+        typer.Option(
+            "--again", help="Study the runs that gave no proved skill, even if nothing has changed."
+        ),
+    ] = False,
     headed: HeadedOption = False,
     as_json: JsonOption = False,
     library: LibraryOption = None,
@@ -85,9 +95,11 @@ def learn(
     )
     with open_library(library, headed=headed, judge=judge) as opened, ProgressBar() as bar:
         if any(map(is_async, hooks)):
-            report = asyncio.run(opened.alearn(loaded_sandbox, agent=loaded_agent, progress=bar))
+            report = asyncio.run(
+                opened.alearn(loaded_sandbox, agent=loaded_agent, progress=bar, again=again)
+            )
         else:
-            report = opened.learn(loaded_sandbox, agent=loaded_agent, progress=bar)
+            report = opened.learn(loaded_sandbox, agent=loaded_agent, progress=bar, again=again)
     if as_json:
         print_json(json_output.learned(report))
     else:
@@ -124,8 +136,17 @@ def print_report(report: LearnReport, library: str | None = None) -> None:
     if report.cost:
         effort.append(f"{dollars(report.cost)} on models")
     learned = count(len(report.admitted), "skill") if report.admitted else "no skill"
+    if report.on_trial:
+        learned += f", {len(report.on_trial)} on trial,"
     say(f"Learned {learned} in {duration(report.seconds)} ({', '.join(effort)}).", style="bold")
     for skill in report.admitted:
+        _print_skill(skill)
+    if report.on_trial:
+        say()
+        say(_TRIAL_ADVICE)
+    if report.partial:
+        heading(f"Kept {count(len(report.partial), 'partial skill')} for the agent")
+    for skill in report.partial:
         _print_skill(skill)
     if rejected:
         heading(f"Rejected {count(len(rejected), 'candidate')}")

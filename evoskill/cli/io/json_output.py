@@ -10,7 +10,7 @@ from evoskill.cli.io.run_text import screenshot_of
 from evoskill.curation.run_requests import patterns
 from evoskill.curation.run_words import skill_name
 from evoskill.curation.skill_requests import named
-from evoskill.learning.report import LearnReport
+from evoskill.learning.report import LearnReport, SkillOutcome
 from evoskill.model import template
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Correction, Diagnosis, Run, Shadow, Step
@@ -192,19 +192,21 @@ def request(queued: "Queued") -> Json:
     }
 
 
+def _outcome(skill: SkillOutcome) -> Json:
+    return {
+        "id": skill.id,
+        "name": skill.name,
+        "kind": skill.kind,
+        "state": skill.state,
+        "description": skill.description,
+        "reason": skill.reason or None,
+    }
+
+
 def learned(report: LearnReport) -> Json:
     return {
-        "skills": [
-            {
-                "id": skill.id,
-                "name": skill.name,
-                "kind": skill.kind,
-                "state": skill.state,
-                "description": skill.description,
-                "reason": skill.reason or None,
-            }
-            for skill in report.skills
-        ],
+        "skills": [_outcome(skill) for skill in report.skills],
+        "partial": [_outcome(skill) for skill in report.partial],
         "notes": [
             {"run": note.run_id, "task": note.task, "why": note.why, "remedy": note.remedy or None}
             for note in report.notes

@@ -31,7 +31,7 @@ class Exported:
 
 def export(store: Store, names: Sequence[str], format_: Format) -> list[Exported]:
     """With no names, all skills in service; those that the format cannot hold are then noted."""
-    skills = list({s.id: s for s in map(store.skills.get, names)}.values())
+    skills = list({s.id: s for s in map(store.skills.get_whole, names)}.values())
     skills = skills or sorted(store.skills.select(states=IN_SERVICE), key=lambda s: s.name)
     if not skills:
         raise InputError("no skill is in service, so there is nothing to export")

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.dedupe.merge import find_merge
-from evoskill.learning.gate.decision import Outcome
+from evoskill.learning.gate import precedents
+from evoskill.learning.gate.decision import GateDecision, Outcome
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.replay.sandbox import SandboxReplayer
@@ -16,6 +17,7 @@ from evoskill.runtime.lifecycle import review
 from evoskill.runtime.lifecycle.feedback import enabling_request, withdraw_stale_requests
 from evoskill.store.exchange.hosts import origins_of
 from evoskill.store.runs import FINAL
+from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.skills.transitions import SERVED, NewVersion
 from evoskill.store.store import Store
 from evoskill.surfaces.awaiting import resolve
@@ -38,9 +40,15 @@ class Admission:
 
     def admit(self, ruling: Ruling) -> StoredSkill | None:
         """Store the candidate as admitted, on trial or rejected. If untested, do nothing."""
-        candidate, outcome = ruling.candidate, ruling.decision.outcome
-        if outcome == "untested":
+        if ruling.decision.outcome == "untested":
             return None
+        ruling = self._after_precedents(ruling)
+        candidate, outcome = ruling.candidate, ruling.decision.outcome
+        home = self.store.skills.find_existing(candidate.skill)
+        if outcome == "trial" and home and home.state == "trial" and _same_steps(home, candidate):
+            return self._report(home, home.reason)  # a new version would start its trial over
+        if home and home.state == "trial" and _is_disproved(ruling):
+            self.store.skills.set_state(home.id, "rejected", ruling.decision.reason)
         self._keep_source(candidate)
         runs = [*filter(None, [candidate.source]), *(replay.run for replay in ruling.replays)]
         version = NewVersion(
@@ -55,15 +63,25 @@ class Admission:
         screenshot = ruling.replays[-1].screenshot if ruling.replays else None
         if candidate.stored:
             return self._settle(candidate.stored, version, screenshot)
-        if outcome != "admit":
+        if outcome != "admit" or candidate.skill.remainder:
             return self._store(version, None, screenshot)
-        home = None if version.adapts else self.store.skills.find_existing(candidate.skill)
-        is_new = not version.adapts and (home is None or home.state == "rejected")
+        home = None if version.adapts else home
+        is_new = not version.adapts and (
+            home is None or home.state == "rejected" or bool(home.skill.remainder)
+        )
         if is_new and not ruling.evidence.weak:
             version = self._merged(version, candidate) or version
         retired = home is not None and home.code == "retired_by_person"
         concern = "a person had retired it" if retired else _risk(version.skill)
         return self._store(version, concern, screenshot)
+
+    def _after_precedents(self, ruling: Ruling) -> Ruling:
+        if ruling.decision.outcome == "reject" or ruling.candidate.stored:
+            return ruling
+        why = precedents.objection(self.store.skills, ruling)
+        if why is None:
+            return ruling
+        return replace(ruling, decision=GateDecision("reject", "precedent", why))
 
     def _keep_source(self, candidate: Candidate) -> None:
         """A skill's provenance must stay open to inspection, even where that is a replay."""
@@ -118,8 +136,26 @@ class Admission:
             reason = reason if stored.state == "pending" else stored.reason
         if version.absorbs:
             reason = "; ".join(filter(None, (f"it {version.detail}", reason)))
-        skill, evidence = stored.skill, str(version.evidence)
-        self.report.skills.append(
+        if stored.state != "rejected":
+            self._retire_parts(stored)
+        return self._report(stored, reason)
+
+    def _retire_parts(self, successor: StoredSkill) -> None:
+        """Retire the partial skills for its task."""
+        skills, new = self.store.skills, successor.skill
+        if new.kind != "composite":
+            return
+        for old in skills.select(
+            states=IN_SERVICE, origins=[new.origin], kind=new.kind, partial=True
+        ):
+            same_task = (old.skill.task, old.skill.directions) == (new.task, new.directions)
+            if old.id != successor.id and same_task and old.skill.remainder:
+                skills.retire(old.id, f"{successor.name} took its place")
+
+    def _report(self, stored: StoredSkill, reason: str) -> StoredSkill:
+        skill, evidence = stored.skill, str(stored.evidence)
+        outcomes = self.report.partial if skill.remainder else self.report.skills
+        outcomes.append(
             SkillOutcome(
                 stored.id, stored.name, skill.kind, stored.state, skill.describe(), evidence, reason
             )
@@ -131,6 +167,19 @@ class Admission:
         if self.approve is not None:
             approved = bool(resolve(self.approve(request)))
             review.decide(self.store, queued, "approved" if approved else "rejected")
+
+
+def _is_disproved(ruling: Ruling) -> bool:
+    """Whether replays of a composite compiled for the task tell against the one on trial."""
+    return not ruling.candidate.stored and ruling.decision.code in ("went_wrong", "failed")
+
+
+def _same_steps(stored: StoredSkill, candidate: Candidate) -> bool:
+    old, new = stored.skill, candidate.skill
+    return new.kind == "composite" and (old.steps, old.postcondition) == (
+        new.steps,
+        new.postcondition,
+    )
 
 
 def _risk(skill: Skill) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from evoskill.model.evidence import Evidence, Trial
+from evoskill.model.evidence import Basis, Evidence, Trial
 from evoskill.model.text import quote
 
 SkillKind = Literal["atomic", "composite"]
@@ -15,6 +15,7 @@ Outcome = Literal["admit", "trial", "reject", "untested"]
 Code = Literal[
     "proved", "rule", "went_wrong", "harmed", "failed", "environment", "no_task",
     "beyond_recording", "never_fired", "no_gain", "idle_check", "too_few_wins", "unsettled",
+    "inconclusive", "precedent",
 ]  # fmt: skip
 
 NO_BENEFIT: frozenset[Code] = frozenset(
@@ -23,6 +24,7 @@ NO_BENEFIT: frozenset[Code] = frozenset(
 """The trials showed no harm, and no benefit either. `GatePolicy.waits_on` says what follows."""
 
 _ROUNDING = 1e-9
+_ON_TRIAL = "It is tried on the next real task, with each write confirmed."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,9 @@ class Attempt:
     """The task failed after a write with its values, whoever sent that."""
     beyond_recording: bool = False
     """The candidate led to where the recording has nothing."""
+    inconclusive: bool = False
+    """A composite did nothing wrong, and the example could not show whether it is right."""
+    timed_out: bool = False
     agent_calls: int = 0
     reason: str = ""
     """Why it did not pass."""
@@ -122,6 +127,11 @@ def decide(
             reason = f"The replay of {pair} broke down. {pair.breakdown.reason}"
             return GateDecision("untested", "environment", reason.strip())
 
+    failed = [a for pair in trials if pair.required for a in pair.with_it if not a.passed]
+    if failed and all(attempt.inconclusive for attempt in failed):
+        reason = f"No replay could prove it. {failed[0].reason} {_ON_TRIAL}"
+        return GateDecision("trial", "inconclusive", reason)
+
     attempts = [attempt for pair in trials for attempt in pair.with_it]
     why_not = next((attempt.reason for attempt in attempts if not attempt.passed), "")
     if not any(pair.fired for pair in trials):
@@ -134,8 +144,7 @@ def decide(
             return no_benefit("idle_check", reason)
     if not wins:
         if all(attempt.beyond_recording for attempt in attempts):
-            reason = "It is tried on the next real task, with each write confirmed."
-            return GateDecision("trial", "beyond_recording", reason)
+            return GateDecision("trial", "beyond_recording", _ON_TRIAL)
         return no_benefit("no_gain", "The agent did no better with it than without.")
 
     won = f"It won on {len(wins)} {'task' if len(wins) == 1 else 'tasks'}"
@@ -191,9 +200,7 @@ def _wrote_wrongly(attempts: Sequence[Attempt]) -> bool:
     return any(attempt.wrote_wrongly for attempt in attempts)
 
 
-def evidence_of(
-    basis: Literal["sandbox", "recording", "person"], trials: Sequence[TrialPair]
-) -> Evidence:
+def evidence_of(basis: Basis, trials: Sequence[TrialPair]) -> Evidence:
     """The trials as they are stored with the skill."""
     done = {pair.task for pair in trials if any(a.passed and a.fired for a in pair.with_it)}
     return Evidence(basis=basis, trials=trial_rows(trials), other_values=len(done) > 1)
@@ -209,6 +216,7 @@ def trial_rows(pairs: Sequence[TrialPair]) -> list[Trial]:
             passed_with=attempt.passed,
             fired=attempt.fired,
             agent_calls=attempt.agent_calls,
+            went_wrong=attempt.went_wrong,
             detail=attempt.reason,
         )
         for pair in pairs

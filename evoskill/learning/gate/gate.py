@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
+from typing import Protocol
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.decision import GateDecision, GatePolicy, TrialPair, decide, trial_rows
 from evoskill.learning.gate.rules import check_rules
 from evoskill.learning.replay.replay import Replay
-from evoskill.model.evidence import Evidence
+from evoskill.model.evidence import Basis, Evidence
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,15 @@ class Trials:
     """Those with the candidate."""
     doubt: str | None = None
     """What they were too few, or too alike, to settle."""
+    spared: bool = False
+    """A composite stopped on a task that can be done, and the other tasks outweigh that."""
 
 
 class Experiment(Protocol):
     """A way of trying candidates: in a sandbox, against a recording, or on a real task."""
 
     @property
-    def basis(self) -> Literal["sandbox", "recording", "person"]: ...
+    def basis(self) -> Basis: ...
 
     def run(self, batch: Sequence[Candidate]) -> list[Trials]:
         """The trials of each candidate."""
@@ -44,6 +46,8 @@ class Ruling:
     decision: GateDecision
     evidence: Evidence
     replays: Sequence[Replay] = ()
+    spared: bool = False
+    """As in `Trials`."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class Gate:
     ) -> Ruling:
         kind, policy = candidate.skill.kind, self.policy
         decision = decide(kind, trials.pairs, policy, broken_rule=broken_rule, doubt=trials.doubt)
-        ruling = Ruling(candidate, decision, trials.evidence, trials.replays)
+        ruling = Ruling(candidate, decision, trials.evidence, trials.replays, trials.spared)
         if not (vary and kind == "composite" and decision.outcome == "admit"):
             return ruling
         varied = self.experiment.vary(candidate, trials)

@@ -96,7 +96,7 @@ def prompt_injection(candidate: Candidate) -> str | None:
         if len(pitfall) > _MAX_PITFALL or not pitfall.isprintable():
             return f"Its pitfall {quote(pitfall)} is not one short line."
     asked = _readable(" ".join([skill.task, *skill.directions]))
-    for text in (skill.describe(), *skill.pitfalls):
+    for text in (skill.describe(), *skill.pitfalls, *skill.remainder):
         for order in _ADDRESSES_A_MODEL.findall(_readable(text)):
             if order not in asked:
                 return f"It would pass on text that addresses a model: {quote(order)}."

@@ -24,7 +24,9 @@ def stored_secret(candidate: Candidate) -> str | None:
 
 
 def ignored_condition(candidate: Candidate) -> str | None:
-    said = unevaluated_condition(candidate.skill)
+    """A route with no steps decides nothing, and may be for any task."""
+    skill = candidate.skill
+    said = None if skill.remainder and not skill.steps else unevaluated_condition(skill)
     return f"Its task says {quote(said)}, and it does not evaluate that." if said else None
 
 

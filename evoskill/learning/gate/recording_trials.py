@@ -1,26 +1,30 @@
 """Trials with no sandbox: against a run's recording, judged by the writes that are sent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
 from evoskill.learning.candidate import Candidate, Mistake
-from evoskill.learning.compiler.composite import Draft
+from evoskill.learning.compiler.composite import Draft, compile_run
 from evoskill.learning.compiler.deciding import DecidingDraft
+from evoskill.learning.errors import Unlearnable
 from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
 from evoskill.learning.gate.gate import Trials
+from evoskill.learning.gate.recorded_attempt import attempt_of, composite_attempt
 from evoskill.learning.gate.variations import run_variations
 from evoskill.learning.replay import substitute
 from evoskill.learning.replay.recording import RecordingReplayer, task_with
 from evoskill.learning.replay.replay import Replay, draft_id
-from evoskill.learning.replay.write_diff import commits_of, write_diff
+from evoskill.learning.replay.write_diff import write_diff
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model import template
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run
 from evoskill.model.write import Write
-from evoskill.runtime.locate import scenes
+from evoskill.retrieval.matching.exact import bind
 from evoskill.settings import Variation
 
 
@@ -37,9 +41,10 @@ class RecordingExperiment:
         return [self._trials(candidate) for candidate in batch]
 
     def vary(self, candidate: Candidate, trials: Trials) -> list[TrialPair]:
-        draft, source = self._example(candidate)
+        passed = next(pair for pair in trials.pairs if pair.with_it[0].passed)
+        draft, source = next(islice(self._examples(candidate), passed.number, None))
         return run_variations(
-            trials.pairs[0],
+            passed,
             self.replayer.settings.gate_variations,
             lambda changes: self._composite_attempt(draft, source, draft.values, changes)[0],
         )
@@ -48,18 +53,49 @@ class RecordingExperiment:
         if isinstance(candidate.draft, DecidingDraft):
             return self._each_side(candidate.skill, candidate.draft)
         if candidate.skill.kind == "composite":
-            return self._composite(*self._example(candidate))
+            return self._until_proved(candidate)
         if candidate.mistake:
             return self._against_mistake(candidate.skill, candidate.mistake)
         return self._on_failed_run(candidate.skill, _source(candidate))
 
-    def _example(self, candidate: Candidate) -> tuple[Draft, Run]:
-        """A composite that was not compiled must send all the writes of its source."""
-        source = _source(candidate)
+    def _examples(self, candidate: Candidate) -> Iterator[tuple[Draft, Run]]:
+        """The skill with the values and writes of its source, then of other runs with a recording.
+
+        A composite that was not compiled must send all the writes of its source.
+        """
+        skill, source = candidate.skill, _source(candidate)
         values = self.template.values(source) or {}
-        draft = candidate.draft or Draft(candidate.skill, values, [_kept_writes(source)])
+        draft = candidate.draft or Draft(skill, values, [_kept_writes(source)])
         holds = not isinstance(draft, DecidingDraft) or draft.sides[0].holds
-        return replace(draft, skill=candidate.skill.ending_for(holds)), source
+        yield replace(draft, skill=skill.ending_for(holds)), source
+        for run in () if skill.remainder else candidate.grounded_in:
+            own = self.template.values(run) or {}
+            fits = run.id != source.id and bind(skill, run.task.to_task()) is not None
+            if fits and run.passed and self.replayer.has_recording(run):
+                with suppress(Unlearnable):
+                    other = compile_run(run, self.template, own, skill.origin, branching=False)
+                    yield replace(other, skill=skill), run
+
+    def _until_proved(self, candidate: Candidate) -> Trials:
+        """Example by example, until one shows the skill right or wrong.
+
+        It is shown right by passing with two sets of values, or by all the replays of one example.
+        """
+        pairs, replays, varied = list[TrialPair](), list[Replay](), False
+        examples = islice(self._examples(candidate), self.replayer.settings.gate_tasks)
+        for number, (draft, run) in enumerate(examples):
+            trials = self._composite(draft, run)
+            pairs += [replace(pair, number=number) for pair in trials.pairs]
+            replays += trials.replays
+            varied = len({pair.task for pair in pairs if pair.with_it[0].passed}) > 1
+            (last,) = pairs[-1].with_it
+            if last.passed or (varied and last.inconclusive):
+                pairs = [replace(pair, required=pair.with_it[0].passed) for pair in pairs]
+                varied |= trials.evidence.other_values
+                break
+            if last.timed_out or not last.inconclusive:
+                break
+        return Trials(pairs, evidence_of(self.basis, pairs).but(other_values=varied), replays)
 
     def _each_side(self, skill: Skill, draft: DecidingDraft) -> Trials:
         """The whole skill must take each side on the recording of the run that showed it."""
@@ -75,6 +111,11 @@ class RecordingExperiment:
     def _composite(self, draft: Draft, source: Run) -> Trials:
         """With the recorded values, and then with others renamed throughout the pages."""
         self.tell("replaying against the recording")
+        try:
+            self.replayer.recording_of(source)
+        except Unlearnable as missing:
+            attempt = Attempt(passed=False, inconclusive=True, reason=missing.why)
+            return Trials([TrialPair(source.task.text, [attempt])], Evidence(basis=self.basis))
         screens = (*(step.screen for step in source.steps), source.final)
         other = substitute.other_values(
             draft.skill, draft.values, " ".join(s.text for s in screens)
@@ -104,19 +145,7 @@ class RecordingExperiment:
             exchanges = substitute.renamed(exchanges, draft.values, values, in_pages & {*values})
         task = task_with(skill, source, draft.values, values)
         replay = self.replayer.replay(task, exchanges, skills=[skill], variations=changes)
-        run = replay.run
-        sent = commits_of(run, skill, expected)
-        problem = (
-            run.skill_stop
-            or write_diff(expected, sent, draft.values, values, same_inputs=True)
-            or _unfinished(run, skill, sent)
-        )
-        unmet = None if expected else scenes.mismatch(skill.postcondition, run.final, values)
-        if unmet and not problem:
-            problem = f"At its end it {unmet}."
-        attempt = _attempt(replay, skill, problem)
-        went_wrong = bool(problem and sent and not run.skill_stop)
-        return replace(attempt, wrote=bool(sent), went_wrong=went_wrong), replay
+        return composite_attempt(replay, draft, values, source), replay
 
     def _against_mistake(self, skill: Skill, mistake: Mistake) -> Trials:
         """The mistake is replayed on the passing run's recording, with the skill and without."""
@@ -129,7 +158,7 @@ class RecordingExperiment:
             if not (problem or expected) and replay.run.final.state != passing.final.state:
                 problem = "It ended on another screen."
             beyond = bool(problem and replay.missing)
-            return replace(_attempt(replay, skill, problem), beyond_recording=beyond)
+            return replace(attempt_of(replay, skill, problem), beyond_recording=beyond)
 
         without, with_it = (
             self.replayer.replay_script(mistake.script, passing, self.template, skill, drafts)
@@ -156,22 +185,3 @@ def _source(candidate: Candidate) -> Run:
 
 def _kept_writes(run: Run) -> list[Write]:
     return [write for write in run.writes if write.outcome != "refused"]
-
-
-def _unfinished(run: Run, skill: Skill, sent: Sequence[Write]) -> str | None:
-    if run.served_by == draft_id(skill) and all(write.outcome == "accepted" for write in sent):
-        return None
-    return "Its writes were not accepted." if run.passed else run.reason
-
-
-def _attempt(replay: Replay, skill: Skill, problem: str | None) -> Attempt:
-    run = replay.run
-    if problem and replay.missing:
-        problem += f" The recording lacks {replay.missing[0]}."
-    return Attempt(
-        passed=not problem,
-        fired=draft_id(skill) in run.skills,
-        environment_failed=run.code == "surface_failed",
-        agent_calls=run.agent_calls,
-        reason=run.reason if run.code == "surface_failed" else problem or "",
-    )

@@ -11,23 +11,27 @@ from evoskill.learning.gate.variations import run_variations
 from evoskill.learning.replay.baseline import Baseline, Baselines
 from evoskill.learning.replay.replay import Replay, draft_id, took_part, wrote_wrongly
 from evoskill.learning.replay.sandbox import SandboxReplayer
-from evoskill.model import comparison, template
+from evoskill.model import comparison, lists, template
 from evoskill.model.skill import Skill
 from evoskill.model.target import Scene
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.matching.exact import bind
+from evoskill.runtime.locate import scenes
+from evoskill.runtime.locate.match import find
 from evoskill.settings import Variation
 
 TasksFor = Callable[[Sequence[Candidate]], list[Task]]
 DoubtAbout = Callable[[Candidate, list[Run]], str | None]
 """What a candidate's passing replays leave unsettled."""
+_WINS_OVER_A_STOP = 2  # one task alone does not show that the skill holds for other values
 
 
 class SandboxExperiment:
     """Tries candidates in the user's sandbox. A replay that it has made is not made again.
 
-    A task whose baseline breaks down is passed over, unless `every_task` must be judged.
+    A task whose baseline breaks down is passed over, and so is one on which a composite stops
+    safely while others prove it, unless `every_task` must be judged.
     """
 
     basis: Literal["sandbox"] = "sandbox"
@@ -76,6 +80,8 @@ class SandboxExperiment:
         for number, baseline in enumerate(baselines):
             replays.append(self._replay(baseline.task, [skill]))
             attempt = _composite_attempt(replays[-1].run, skill)
+            if not self._every_task and _stopped_at_twins(replays[-1].run, skill):
+                attempt = replace(attempt, inconclusive=True)
             # One real win shows that the check means something, and spares further idle replays.
             idle = attempt.passed and not has_won and self._passes_idly(baseline)
             has_won |= attempt.passed and not idle
@@ -84,10 +90,23 @@ class SandboxExperiment:
             if not self._every_task:
                 pair = replace(pair, without=[a for a in pair.without if not a.environment_failed])
             pairs.append(replace(pair, passes_idly=idle))
-            if attempt.went_wrong or (required and not attempt.passed):
+            if attempt.went_wrong or not self._may_pass(pairs, to_come=len(baselines) - len(pairs)):
                 break
+        spared = has_won and self._may_pass(pairs, to_come=0)
+        spared &= any(pair.required and _stopped_safely(pair) for pair in pairs)
+        if spared:
+            pairs = [replace(p, required=False) if _stopped_safely(p) else p for p in pairs]
         doubt = self._doubt_about(candidate, [r.run for r in replays if r.run.passed])
-        return Trials(pairs, evidence_of(self.basis, pairs), replays, doubt)
+        return Trials(pairs, evidence_of(self.basis, pairs), replays, doubt, spared)
+
+    def _may_pass(self, pairs: Sequence[TrialPair], to_come: int) -> bool:
+        """Whether the composite has failed on no task, or on one that the others can outweigh."""
+        attempts = [(pair, pair.with_it[0]) for pair in pairs]
+        failed = [p for p, a in attempts if p.required and not (a.passed or a.inconclusive)]
+        wins = sum(a.passed and not p.passes_idly for p, a in attempts)
+        if self._every_task or len(failed) != 1:
+            return not failed
+        return _stopped_safely(failed[0]) and wins + to_come >= _WINS_OVER_A_STOP
 
     def _passes_idly(self, baseline: Baseline) -> bool:
         if baseline.pass_rate < 1:
@@ -134,6 +153,25 @@ class SandboxExperiment:
                 task, agent=agent, skills=skills, variations=variations
             )
         return self._made[key]
+
+
+def _stopped_safely(pair: TrialPair) -> bool:
+    return not any(
+        a.passed or a.wrote or a.went_wrong or a.environment_failed for a in pair.with_it
+    )
+
+
+def _stopped_at_twins(run: Run, skill: Skill) -> bool:
+    """Whether the skill stopped before any write, where several controls fit one of its targets."""
+    if not run.skill_stop or run.writes:
+        return False
+    values = bind(skill, run.task.to_task()) or {}
+    return any(
+        find(step.target, run.final, values).state == "ambiguous"
+        for step in lists.unrolled(skill.steps, skill.parameters, values)
+        if step.target and step.needs <= values.keys()
+        if not scenes.mismatch(step.scene, run.final, values)
+    )
 
 
 def _is_not_its_side(run: Run, skill: Skill) -> bool:

@@ -30,6 +30,6 @@ def run_variations(
         return []
     together = trial(variations)
     (result,) = together.with_it
-    if len(variations) == 1 or result.passed or result.went_wrong:
+    if len(variations) == 1 or result.passed or result.went_wrong or result.timed_out:
         return [together]
     return [trial([change]) for change in variations]

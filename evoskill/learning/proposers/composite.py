@@ -17,13 +17,14 @@ from evoskill.learning.replay.replay import draft_id
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.skill import COMPARED, Skill
 from evoskill.model.trajectory import Run
+from evoskill.model.urls import desktop_app
 from evoskill.runtime.locate import scenes
 
 _COVERED = "A skill already covers it."
 
 
 class RecordedCompositeProposer:
-    """Compiles the passing runs that have a recording. What they leave in doubt is not proposed."""
+    """Compiles the passing runs, first those with a recording. What is in doubt is not proposed."""
 
     def propose(self, context: RecordingContext) -> Iterator[Batch]:
         group, replayer = context.group, context.replayer
@@ -33,7 +34,10 @@ class RecordedCompositeProposer:
             raise Unlearnable(_COVERED)
         recorded = [run for run in group.passed if replayer.has_recording(run)]
         others = [run for run in group.passed if run not in recorded]
-        replayer.recording_of((recorded or others)[0])  # raises if nothing can be replayed
+        if desktop_app(group.origin):  # it has no request that a person could confirm on trial
+            replayer.recording_of(group.passed[0])
+        if not recorded:
+            recorded, others = others, []
         # A recording holds one outcome of a try, and so cannot vouch for a branch.
         drafts = drafts_for(recorded, group.template, group.origin, others, branching=False)
         candidates = [
@@ -84,7 +88,7 @@ class CompositeProposer:
             )
         if group.is_covered and not group.failed:
             raise Unlearnable(_COVERED)
-        failed: list[Candidate] = []
+        short: list[Ruling] = []
         for draft, source in drafts_for([*runs, *_idle(context)], context.template, group.origin):
             skill = _link_atomic_calls(context, draft.skill, source)
             skill = skill.but(pitfalls=_pitfalls(context, source))
@@ -94,11 +98,12 @@ class CompositeProposer:
             base = replace(base, migrates=migrates, serves_beside=outdated)
             for interpretation in generalise.interpretations(replace(draft, skill=skill)):
                 ruling = context.gate.evaluate([_refined(context, base, interpretation)])[0]
-                if ruling.decision.code in ("proved", "unsettled"):
+                if ruling.decision.code in ("proved", "unsettled") and not ruling.spared:
                     yield [ruling.candidate]
                     return
-                failed.append(ruling.candidate)
-        yield failed[:1]
+                short.append(ruling)
+        short.sort(key=lambda ruling: ruling.decision.outcome != "admit")
+        yield [ruling.candidate for ruling in short[:1]]
 
 
 def _stopped_at_condition(context: SandboxContext) -> bool:

@@ -90,7 +90,7 @@ class SandboxContext(LearningContext):
         self.migrated: StoredSkill | None = None
         """The stopped skill, once its steps have been taken on the new screens."""
         stopped = store.skills.select(ids={r.stopped_skill for r in group.runs}, kind="composite")
-        self.stopped = next((skill for skill in stopped if skill.state != "retired"), None)
+        self.stopped = next((s for s in stopped if s.state not in ("retired", "trial")), None)
         """The composite that stopped in one of the runs."""
         experiment = SandboxExperiment(self.replayer, self.baselines, self._gate_tasks, self._doubt)
         super().__init__(group, group.runs, store, runner, experiment, tell)

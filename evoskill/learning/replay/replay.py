@@ -21,6 +21,8 @@ class Replay:
     """The hosts that its pages tried to reach, and were not allowed to."""
     missing: Sequence[str] = ()
     """The requests that the recording could not answer."""
+    timed_out: bool = False
+    """It was ended at `replay_seconds`."""
 
 
 def draft_id(skill: Skill) -> str:

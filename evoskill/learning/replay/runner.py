@@ -1,14 +1,16 @@
 """Running a task in a browser that can reach nothing but what it is given."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import reduce
+from time import monotonic
 from typing import Any, Literal
 
 from playwright.sync_api import Page
 
 from evoskill.errors import InputError
+from evoskill.learning.replay.deadline import closed_after
 from evoskill.learning.replay.replay import Replay, draft_id
 from evoskill.learning.report import LearnReport
 from evoskill.model.skill import Skill
@@ -83,13 +85,18 @@ class ConfinedRunner:
             on_opening=openings.append if self.pictures_opening else None,
         )  # fmt: skip
         blocked: set[str] = set()
+        # A sandbox is a real application, and takes as long as a live run may.
+        bound = settings.replay_seconds if environment.mode == "recording" else None
         with self._surface(task, agent, environment, settings, blocked) as surface:
-            runner = Runner(config, surface)
-            run = runner.run()
+            runner, began = Runner(config, surface), monotonic()
+            with closed_after(surface.native, bound) if bound else nullcontext():
+                run = runner.run()
+            timed_out = bound is not None and monotonic() - began >= bound
         self.report.replays += 1
         self.report.agent_runs += run.agent_calls if agent is self.agent else 0
         self.report.cost += run.usage.cost
-        return Replay(run, runner.screenshot, next(iter(openings), None), frozenset(blocked))
+        opening = next(iter(openings), None)
+        return Replay(run, runner.screenshot, opening, frozenset(blocked), timed_out=timed_out)
 
     @contextmanager
     def _surface(

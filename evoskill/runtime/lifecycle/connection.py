@@ -27,7 +27,10 @@ def _count(store: Store, run: Run, outcomes: list[flush.SkillOutcomeRecord]) -> 
     """Count a delivered run for those of its skills that the library still has."""
     if run.status == "running":
         feedback.close_abandoned(store, run.id)
-    existing = {stored.id for stored in store.skills.select(ids=[*run.skills, run.stopped_skill])}
+    existing = {
+        stored.id
+        for stored in store.skills.select(ids=[*run.skills, run.stopped_skill], partial=True)
+    }
     for outcome in outcomes:
         if outcome.skill in existing:  # a restore may have taken it away
             feedback.count_outcome(store, outcome.skill, run, succeeded=outcome.succeeded)

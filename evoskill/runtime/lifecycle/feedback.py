@@ -118,7 +118,7 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
     run = store.runs.amend(
         run.id, studied=False, status="success" if success else "failed", judge="person",
         code="marked", reason=f"{_MARKED} {why}".strip(), correction=correction,
-        diagnosis=None, lesson="", taught=[],
+        diagnosis=None, lesson="", taught=[], studied_with=[],
     )  # fmt: skip
     store.journal.settle(run.id)
     count_verdict(store, run)

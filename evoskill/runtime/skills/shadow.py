@@ -7,11 +7,11 @@ from functools import partial
 
 from evoskill.model import lists
 from evoskill.model.screen import Element, Screen
-from evoskill.model.skill import Skill, SkillStep
+from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import as_number
 from evoskill.model.template import Values
 from evoskill.model.text import quote, squeeze
-from evoskill.model.trajectory import Run, Shadow, Step
+from evoskill.model.trajectory import Shadow, Step
 from evoskill.model.write import Write
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
@@ -38,34 +38,6 @@ def compare(
     if difference := difference or _other_output(bound.values, planned, screens, reported):
         return shadow(outcome="different", detail=difference)
     return shadow(outcome="same")
-
-
-def missing_target(skill: Skill, values: Values, run: Run) -> str | None:
-    """A target that the skill needs, and cannot find on any of the run's screens."""
-    screens = [*(step.screen for step in run.steps), run.final]
-    logged_in = not any(screen.is_login for screen in screens)
-    for step in lists.unrolled(skill.steps, skill.parameters, dict(values)):
-        target = step.target
-        if target is None or step.optional or step.when or (step.login and logged_in):
-            continue
-        # What is read on the way is not known here, nor how many rows earlier pages had.
-        if not target.parameters <= values.keys() or (target.nth and step.seek):
-            continue
-        if all(find(target, screen, values).state in ("absent", "ambiguous") for screen in screens):
-            return target.describe(values)
-    return None
-
-
-def stopped_at_twins(skill: Skill, values: Values, run: Run) -> bool:
-    """Whether the skill stopped before any commit, where several controls fit its next target."""
-    if not run.skill_stop or run.commits:
-        return False
-    return any(
-        find(step.target, run.final, values).state == "ambiguous"
-        for step in lists.unrolled(skill.steps, skill.parameters, dict(values))
-        if step.target and step.needs <= values.keys()
-        if not scenes.mismatch(step.scene, run.final, values)
-    )
 
 
 def _plan(bound: BoundSkill, allowance: Allowance, screens: list[Screen]) -> list[SkillStep]:

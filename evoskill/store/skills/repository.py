@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, func, or_, select
@@ -47,11 +47,11 @@ class Event(NamedTuple):
 
 
 class Setback(NamedTuple):
-    """A version of a composite that was rejected in use, or by a sandbox."""
+    """A version that was rejected: by the gate, or for what a real task showed."""
 
     version: StoredSkill
-    stopped: bool
-    """It only stopped, and did nothing wrong."""
+    in_use: Literal["", "failed", "stopped"]
+    at: datetime
 
 
 def _is_provisional(session: Session, row: SkillRow) -> bool:
@@ -99,6 +99,13 @@ class Skills:
             row = rows.find(session, name_or_id)
             return rows.stored(row, rows.version_of(session, row, version))
 
+    def get_whole(self, name_or_id: str) -> StoredSkill:
+        """As `get`, for a use in which a partial skill would pass for the whole task."""
+        stored = self.get(name_or_id)
+        if stored.skill.remainder:
+            raise InputError(f"{stored.name} is a partial skill: it only helps an agent to start")
+        return stored
+
     def find_existing(self, skill: Skill) -> StoredSkill | None:
         """The stored skill of which `add` would make this a version, if any."""
         with self._database.session() as session:
@@ -124,14 +131,16 @@ class Skills:
             return [Event(e.at, e.kind, e.version, e.detail) for e in found]
 
     def setbacks(self, name_or_id: str) -> list[Setback]:
-        """The versions that were rejected in use or after a sandbox's replays, the oldest first."""
-        kinds = (transitions.FAILED_IN_USE, transitions.STOPPED_IN_USE)
-        in_use = {e.version: e.kind for e in self.history(name_or_id) if e.kind in kinds}
+        """The skill's rejected versions, the oldest first."""
+        kinds: dict[str, Literal["", "failed", "stopped"]] = {
+            "rejected": "",
+            transitions.FAILED_IN_USE: "failed",
+            transitions.STOPPED_IN_USE: "stopped",
+        }
         return [
-            Setback(v, in_use.get(v.version) == transitions.STOPPED_IN_USE)
-            for v in self.versions(name_or_id)
-            if v.version in in_use
-            or (v.state == "rejected" and v.evidence and v.evidence.trials and not v.evidence.weak)
+            Setback(self.get(name_or_id, event.version), kinds[event.kind], event.at)
+            for event in self.history(name_or_id)
+            if event.kind in kinds
         ]
 
     def key(self, name_or_id: str) -> str:
@@ -153,9 +162,13 @@ class Skills:
         states: Sequence[State] | None = None,
         origins: Collection[str] | None = None,
         ids: Collection[str] | None = None,
+        partial: bool = False,
         **equal: Any,
     ) -> list[StoredSkill]:
-        """Current versions, the most trusted first. `equal` names columns of either table."""
+        """Current versions, the most trusted first. `equal` names columns of either table.
+
+        A skill for only a part of its task is left out, unless `partial` is set.
+        """
         where: list[Any] = [VersionRow.version == SkillRow.version]
         for column, wanted in (("state", states), ("origin", origins), ("id", ids)):
             if wanted is not None:
@@ -163,7 +176,7 @@ class Skills:
         for name, value in equal.items():
             table = SkillRow if name in SkillRow.model_fields else VersionRow
             where.append(getattr(table, name) == value)
-        return self._load(*where)
+        return [s for s in self._load(*where) if partial or not s.skill.remainder]
 
     def waiting(self, name_or_id: str | None = None) -> list[StoredSkill]:
         """Candidates, and those of them that have passed and wait for a person's approval."""

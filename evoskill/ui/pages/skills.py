@@ -33,7 +33,7 @@ def listing(
     counts = visit.browsing.skill_counts(q)
     paging = Page.of(counts.get(state, 0) if state else sum(counts.values()), page)
     ids = visit.browsing.skill_ids(paging.size, paging.skip, state=state, words=q)
-    skills = visit.store.skills.select(ids=ids)
+    skills = visit.store.skills.select(ids=ids, partial=True)
     return visit.page(
         "skills", skills=skills, counts=counts, state=state, q=q, paging=paging,
         damaged=len(ids) - len(skills),

@@ -62,7 +62,7 @@ def check_library(settings: "Settings", repair: bool) -> Iterator[Finding]:
                     yield _report_or_repair(damage, repair)
         with closing(Store(settings, create=False)) as store:
             if records_intact:
-                skills = len(store.skills.select())
+                skills = len(store.skills.select(partial=True))
                 contents = f"{count(skills, 'skill')}, all intact" if skills else "no skills yet"
                 where = store.folder if store.location.file else store.database.where
                 yield Finding("library", "ok", f"{where} ({contents})")

@@ -53,7 +53,7 @@ def list_skills(
 ) -> None:
     """List skills, the most trusted first."""
     with open_store(library) as store:
-        skills = store.skills.select(states=[state] if state else None)
+        skills = store.skills.select(states=[state] if state else None, partial=True)
         listed = {(stored.id, stored.version) for stored in skills}
         waiting_versions = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
     skills += [stored for stored in waiting_versions if stored.state == state]
