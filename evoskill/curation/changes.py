@@ -25,7 +25,7 @@ def as_text(stored: StoredSkill) -> str:
 
 def edit(store: Store, name: str, data: bytes, source: str) -> StoredSkill | None:
     """The new candidate, or None if the text changes nothing. What serves goes on serving."""
-    base = newest(store, name)
+    base = newest(store, store.skills.get_whole(name).id)
     named = parse_skill(data, source)
     if named.name != base.name:
         raise InputError(f"{source} is for {named.name}, not {base.name}; an edit keeps the name")

@@ -14,6 +14,7 @@ from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.roles import with_named_roles
 from evoskill.learning.dedupe.general_form import RECURRENCE
 from evoskill.learning.errors import Unlearnable
+from evoskill.learning.gate import precedents
 from evoskill.learning.gate.admission import Admission
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.live_trial import finished_trials
@@ -105,7 +106,8 @@ def _propose_gate_admit(study: Study, admission: Admission) -> None:
     context = study.context
     try:
         for batch in study.batches():  # from each of its PROPOSERS in turn
-            for ruling in context.gate.evaluate(batch):
+            for tried in context.gate.evaluate(batch):
+                ruling = precedents.weighed(context.store.skills, tried)
                 context.outcomes.append((ruling, admission.admit(ruling)))
     except Unlearnable as problem:
         context.problem = problem

@@ -6,6 +6,8 @@ Nothing here can reach the live system.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from evoskill.learning.gate import lint
+from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.notes import Notes, explanation
 from evoskill.learning.proposers.composite import RecordedCompositeProposer
 from evoskill.learning.proposers.context import RecordingContext
@@ -18,11 +20,6 @@ PROPOSERS: Sequence[Proposer[RecordingContext]] = (
     CorrectionProposer(),
     RecordedCompositeProposer(),
 )
-_ANOTHER_RUN = "Another passing run, or a sandbox, may get past that."
-_REMEDIES = {
-    "rule": "Do the task again without that, or ask for it in the task.",
-    "precedent": "Learn with a sandbox.",
-}
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,16 @@ class RecordingStudy:
             again = again or (context.problem is not None and not explained)
         for ruling, stored in context.outcomes:
             if stored and stored.state == "rejected":
-                remedy = _REMEDIES.get(ruling.decision.code, _ANOTHER_RUN)
+                remedy = _remedy(ruling)
         for run in context.runs:
             notes.conclude(run, why, remedy, taught=context.admitted, again=again)
+
+
+def _remedy(rejection: Ruling) -> str:
+    if rejection.decision.code == "precedent":
+        return "Learn with a sandbox."
+    if rejection.decision.code != "rule":
+        return "Another passing run, or a sandbox, may get past that."
+    if lint.unrequested_effect(rejection.candidate):
+        return "Ask for it in the task; or mark this run as failed, and do the task without that."
+    return ""

@@ -69,7 +69,8 @@ def test_every_run_that_taught_nothing_says_why_and_what_would_help(lesson, tmp_
     assert "no passing run" in notes[failed.run_id].why
     with Library(tmp_path / "unrecorded", recordings=False) as taught.library:
         taught.replay(presses("#save"), name="Ada Park").mark(True)
-        assert "recordings are off" in learn(taught).notes[0].why
+        [untested] = learn(taught).skills
+        assert untested.state == "trial" and "recordings are off" in untested.reason
     assert not (tmp_path / "unrecorded/recordings").exists()
 
 

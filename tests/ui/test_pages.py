@@ -5,7 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from evoskill.model.base import now
+from evoskill.model.evidence import Evidence
 from evoskill.model.screen import Box, Element, Screen
+from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Signal, Usage
 from evoskill.runtime.lifecycle.feedback import enabling_request
 from evoskill.settings import Settings
@@ -110,3 +112,10 @@ def test_the_overview_counts_its_period(ui, store):
     week = ui.text("?span=week")
     assert "Agent calls saved 2 beside 1 made Cost saved, estimated $1.00" in week
     assert re.search("1 Pay the bill .* look-alike", week)
+
+
+def test_a_partial_skill_shows_what_it_leaves_to_the_agent(ui, store):
+    route = Skill(kind="composite", origin="http://a", task="Add", steps=[], remainder=["click Go"])
+    stored = store.skills.add(route, Evidence(basis="recording"), "active")
+    assert stored.name in ui.text("skills")
+    assert "click Go" in ui.text(f"skills/{stored.id}")

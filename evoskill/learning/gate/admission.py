@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.dedupe.merge import find_merge
-from evoskill.learning.gate import precedents
-from evoskill.learning.gate.decision import GateDecision, Outcome
+from evoskill.learning.gate.decision import Outcome
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.replay.sandbox import SandboxReplayer
@@ -42,7 +41,6 @@ class Admission:
         """Store the candidate as admitted, on trial or rejected. If untested, do nothing."""
         if ruling.decision.outcome == "untested":
             return None
-        ruling = self._after_precedents(ruling)
         candidate, outcome = ruling.candidate, ruling.decision.outcome
         home = self.store.skills.find_existing(candidate.skill)
         if outcome == "trial" and home and home.state == "trial" and _same_steps(home, candidate):
@@ -74,14 +72,6 @@ class Admission:
         retired = home is not None and home.code == "retired_by_person"
         concern = "a person had retired it" if retired else _risk(version.skill)
         return self._store(version, concern, screenshot)
-
-    def _after_precedents(self, ruling: Ruling) -> Ruling:
-        if ruling.decision.outcome == "reject" or ruling.candidate.stored:
-            return ruling
-        why = precedents.objection(self.store.skills, ruling)
-        if why is None:
-            return ruling
-        return replace(ruling, decision=GateDecision("reject", "precedent", why))
 
     def _keep_source(self, candidate: Candidate) -> None:
         """A skill's provenance must stay open to inspection, even where that is a replay."""

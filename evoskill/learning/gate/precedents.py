@@ -4,15 +4,23 @@ A trial or a recording is weak evidence. It does not outweigh a sandbox, a real 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
+from evoskill.learning.gate.decision import GateDecision
 from evoskill.learning.gate.gate import Ruling
 from evoskill.model.skill import Skill, StoredSkill
 from evoskill.store.skills.repository import IN_SERVICE, Setback, Skills
 
 Support = Literal["recording", "stop", "nothing"]
 """What speaks for a candidate: its replays passed, they stopped safely, or there was none."""
+
+
+def weighed(skills: Skills, ruling: Ruling) -> Ruling:
+    """The ruling, or a rejection in its place if there is an `objection`."""
+    why = objection(skills, ruling) if ruling.decision.outcome in ("admit", "trial") else None
+    return replace(ruling, decision=GateDecision("reject", "precedent", why)) if why else ruling
 
 
 def objection(skills: Skills, ruling: Ruling) -> str | None:
@@ -28,9 +36,9 @@ def objection(skills: Skills, ruling: Ruling) -> str | None:
     newest = max((run.started for run in candidate.grounded_in), default=None)
     support: Support = "recording" if not on_trial else "stop" if ruling.replays else "nothing"
     found = precedent(skill, newest, skills.setbacks(home.id), support)
-    return (
-        found and f"Version {found.version} was rejected, and nothing shows this one to be better."
-    )
+    if found is None:
+        return None
+    return f"Version {found.version} was rejected, and nothing shows this one to be better."
 
 
 def _standing(home: StoredSkill) -> str | None:

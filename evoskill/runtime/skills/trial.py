@@ -2,6 +2,7 @@
 
 from evoskill.model.risk import Risk
 from evoskill.model.skill import ITEM, Skill, SkillStep
+from evoskill.model.target import Scene
 from evoskill.model.urls import path_pattern
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.session import Session
@@ -40,14 +41,19 @@ def unverified_parameter(bound: BoundSkill) -> str | None:
     skill = bound.skill
     if not bound.on_trial or any(step.commits for step in skill.steps):
         return None
-    seen = set(skill.postcondition.parameters)
+    seen = _confirmed_by(skill.postcondition)
     for step in (step for step in skill.steps if not (step.optional or step.when)):
-        names = step.scene.parameters | (step.target.parameters if step.target else set())
+        names = _confirmed_by(step.scene) | (step.target.parameters if step.target else set())
         seen |= {step.each if name == ITEM else name for name in names}
     unseen = [p.name for p in skill.parameters if not (p.secret or p.pinned or p.name in seen)]
     return (
         f"it is on trial, and no screen confirmed its value for {unseen[0]!r}" if unseen else None
     )
+
+
+def _confirmed_by(scene: Scene) -> set[str]:
+    """A query or a field only repeats what the skill has entered."""
+    return set(scene.but(query={}, holds={}).parameters)
 
 
 def _count_commits(skill: Skill) -> int:

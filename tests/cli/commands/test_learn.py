@@ -93,3 +93,15 @@ def test_the_report_gives_reasons_and_remedies_once_each(capsys):
     for said in ("Learned 1 skill", "Why it never fired", "and 2 more", "evoskill review"):
         assert said in shown
     assert shown.count("Why Nobody judged it. Remedy Mark it.") == 1
+
+
+def test_a_run_that_gives_no_whole_skill_leaves_its_route(cli, site, documented):
+    Path("shop.py").write_text(SHOP.replace('episode.task.params["name"]', '"2031-01-02"'))
+    add(cli, site, "Ada Park")
+    cli("runs", "mark", typed="y\n")
+    assert "Kept 1 partial skill" in cli("learn").text
+    assert cli("learn").text == "There was nothing new to learn from."
+    assert documented(cli("learn", "--again", "--json").json)["notes"]
+    assert "add-supplier" in cli("skills", "list").text
+    assert 'click button "Save"' in cli("skills", "show", "add-supplier").text
+    assert "remainder" in cli("skills", "show", "add-supplier", "--yaml").text

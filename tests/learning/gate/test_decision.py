@@ -25,6 +25,7 @@ ATTEMPTS = {
     "W": Attempt(passed=False, fired=True, wrote=True, went_wrong=True, environment_failed=True),
     "E": Attempt(passed=False, fired=True, went_wrong=True, environment_failed=True),
     "?": Attempt(passed=False, fired=True, beyond_recording=True),
+    "u": Attempt(passed=False, inconclusive=True),
 }
 LEARN, JOB = GatePolicy(), GatePolicy(waits_on=NO_BENEFIT)
 
@@ -66,6 +67,12 @@ def trials(text):
         ("composite", "~>- ~>-", "failed", "reject", "reject"),
         ("composite", ">+ ~>X", "went_wrong", "reject", "reject"),
         ("composite", ">! >X", "went_wrong", "reject", "reject"),
+        ("composite", ">u", "inconclusive", "trial", "trial"),
+        ("composite", ">+ >u", "inconclusive", "trial", "trial"),
+        ("composite", ">+ ~>u", "proved", "admit", "admit"),
+        ("composite", ">u >-", "failed", "reject", "reject"),
+        ("composite", ">u >X", "went_wrong", "reject", "reject"),
+        ("composite", ">u >!", "environment", "untested", "untested"),
         ("composite", ">.", "never_fired", "reject", "untested"),
         ("composite", "i>+ i>+", "idle_check", "reject", "untested"),
         ("composite", ">+ >!", "environment", "untested", "untested"),

@@ -170,6 +170,9 @@ def print_procedure(stored: StoredSkill, names: dict[str, str]) -> None:
     steps = stored.skill.steps
     width = len(str(len(steps)))
     fields((f"{number:>{width}}", _step(step)) for number, step in enumerate(steps, 1))
+    if stored.skill.remainder:
+        heading("Left to the agent, as a hint")
+        fields(("-", template.show(line)) for line in stored.skill.remainder)
 
 
 def _step(step: SkillStep) -> Cell:
