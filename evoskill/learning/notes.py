@@ -56,7 +56,7 @@ class Notes:
         if not names:
             self.report.notes.append(RunNote(run.id, run.task.text, why, remedy))
         lesson = f"Taught {', '.join(names)}." if names else f"{why} {remedy}".strip()
-        is_proved = any(stored.state != "trial" for stored in taught)
+        is_proved = any(s.state != "trial" or s.skill.kind == "atomic" for s in taught)
         self.store.runs.amend(
             run.id, studied=not again, lesson=lesson, taught=names,
             studied_with=[] if is_proved else self._with_these(run),

@@ -64,13 +64,17 @@ class Triage:
         return groups
 
     def _is_still_open(self, run: Run) -> bool:
-        """False if a skill has since been admitted for its task, or it has nothing to add to one.
+        """False if its task has had a skill, unless the run is a failure or that skill's stop.
 
-        A run from before a skill's admission may have met another UI, and must not change it.
+        A run from before a skill's admission may have met another UI, and must not change it. Nor
+        may a change of settings bring back a skill that is suspect, or that a person took out.
         """
         task, origins = run.task.to_task(), self.settings.origins_like(run.origin)
-        skills = self.store.skills.select(states=_IN_FORCE, origins=origins, kind="composite")
-        admitted = [s.validated for s in skills if bind(s.skill, task) is not None]
+        admitted = [
+            s.validated
+            for s in self.store.skills.select(origins=origins, kind="composite")
+            if (s.code or s.state in (*_IN_FORCE, "suspect")) and bind(s.skill, task) is not None
+        ]
         by_agent_alone = run.status == "failed" and not run.stopped_skill
         fell_short = run.stopped_skill and all(at < run.started for at in admitted)
         if admitted and not (fell_short or (by_agent_alone and run.studied_with)):

@@ -60,7 +60,7 @@ def _count_commits(skill: Skill) -> int:
     """In its longest branch. One in a loop, and an incidental write, count as several."""
     sides: dict[bool | None, int] = {None: 2 * len(skill.incidental), True: 0, False: 0}
     for step in skill.steps:
-        own = len(step.writes) if step.commits else int(_changes_unseen(step))
+        own = 0 if step.login else len(step.writes) or int(_changes_unseen(step))
         side = step.when.negated if step.when and step.when.compare else None
         sides[side] += 2 * own if step.each else own
     return sides[None] + max(sides[True], sides[False])

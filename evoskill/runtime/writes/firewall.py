@@ -323,10 +323,10 @@ class WriteFirewall:
                 self._approved_at = last.index
 
     def _is_commit_of(self, bound: BoundSkill, write: Write) -> bool:
-        """False only for what the skill has declared in order to log in or to search."""
+        """False only for what the skill has declared in order to log in."""
         spec = self._allowance.spec_of(write) if self._allowance else None
         declaring = [step for step in bound.skill.steps if spec in step.writes]
-        return not declaring or any(step.commits for step in declaring)
+        return not declaring or not all(step.login for step in declaring)
 
     def _is_first_of_approved_step(self) -> bool:
         """Whether a person has just approved the step under way, which has sent nothing yet."""
