@@ -6,6 +6,7 @@ from evoskill.model.skill import Parameter, Skill, StoredSkill
 _BASES = {
     "sandbox": "Replayed in a sandbox",
     "recording": "Weaker: replayed on a recording, not on the application",
+    "live": "Weaker: it passed its trial on a real task",
     "person": "Weaker: it rests on a person's correction",
 }
 
@@ -26,6 +27,8 @@ def record(stored: StoredSkill) -> str:
 
 
 def basis(evidence: Evidence) -> str:
+    if not evidence.trials and evidence.basis == "recording":
+        return "Weaker: compiled from a run, and not replayed."
     values = "with other values too" if evidence.other_values else "with the recorded values only"
     return _BASES[evidence.basis] + (f", {values}." if evidence.trials else ".")
 

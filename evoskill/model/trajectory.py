@@ -165,6 +165,7 @@ class Shadow(Data):
     skill: str
     outcome: Literal["same", "different", "stopped"]
     detail: str = ""
+    on_trial: bool = False
 
 
 class StoredTask(Data):
@@ -201,8 +202,12 @@ class Run(Data):
     """The skills that fired."""
     hinted: list[str] = []
     """The skills whose lesson the agent read on their trigger screen."""
+    read_hints: bool = False
+    """The agent asked for its hints, and so can carry on where a skill has left off."""
     served_by: str = ""
     """The composite skill that did the whole task."""
+    begun_by: str = ""
+    """The partial skill that did a first part of the task, and handed over."""
     stopped_skill: str = ""
     skill_stop: str = ""
     usage: Usage = Usage()
@@ -226,6 +231,8 @@ class Run(Data):
     """What `learn` made of it, in words."""
     taught: list[str] = []
     """The names of the skills that `learn` made of it."""
+    studied_with: list[str] = []
+    """The circumstances in which `learn` got no proved skill from it. New ones call for a study."""
     steps: list[Step] = []
     final: Screen = Screen()
 
