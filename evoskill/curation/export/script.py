@@ -30,12 +30,12 @@ _UNDERSTOOD = {
     "kind", "target", "value", "checked", "button", "count", "modifiers", "masked", "read_back",
     "scene", "hover", "seek", "optional", "login", "changes", "dialogs", "writes", "downloads",
     "risk", "when", "each", "output", "pattern", "choices", "download_type", "seek_with",
-    "until_enabled",
+    "until_enabled", "typing",
 }  # fmt: skip
 _UNDERSTOOD_OF_CONDITION = {"says", "value", "equals", "negated"}
 _UNDERSTOOD_OF_WRITE = {
     "method", "path", "operation", "fields", "encodings", "untraced", "partial", "reply", "binds",
-    "reread",
+    "reread", "removes",
 }  # fmt: skip
 _REFUSALS = {
     "tab": "it works in another tab",
@@ -44,6 +44,8 @@ _REFUSALS = {
     "refused": "it tries a write that may be refused",
     "calls": "it calls another skill",
     "drop": "it drags something",
+    "consumed": "it types a text that no field keeps",
+    "optional_writes": "its page sends requests whose purpose is not known",
 }
 _UNAIMED = {"back": "page.go_back()", "reload": "page.reload()", "wait": "run.settle()"}
 _INDENT = "    "
@@ -308,7 +310,8 @@ class _Body:
             case "hover":
                 return f"{found}.hover()"
             case "fill" | "select":
-                return call(f"run.{step.kind}", found, value, **entry)
+                keys = "True" * (step.typing == "keys")
+                return call(f"run.{step.kind}", found, value, **entry, keys=keys)
             case "check":
                 return call("run.tick", found, str(step.checked), read_back=entry["read_back"])
             case "press":

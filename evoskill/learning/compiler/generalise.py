@@ -252,7 +252,8 @@ class _Merger:
         """Our step `i` combined with their step `j`, and the recorded writes that it declares."""
         a, b = self._ours.skill.steps[i], self._theirs.skill.steps[j]
         value = self.agreed(a.value, b.value)
-        if a.kind in ENTRIES and (value is None or a.checked != b.checked):
+        elsewhere = a.drop and b.drop and a.drop.target.name != b.drop.target.name
+        if elsewhere or (a.kind in ENTRIES and (value is None or a.checked != b.checked)):
             self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
         dialogs = [
             x.but(message=self._shared(x.message, y.message) or x.message)
@@ -268,6 +269,7 @@ class _Merger:
             target=a.target and b.target and self.target(a.target, b.target),
             scene=self.scene(a.scene, b.scene, guards=guards), hover=a.hover or b.hover,
             **ways_of([a, b]), changes=changes, masked=a.masked or b.masked,
+            optional_writes=max(a.optional_writes, b.optional_writes, key=len),
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
             writes=specs, risk=highest([a.risk, b.risk]),
         )  # fmt: skip

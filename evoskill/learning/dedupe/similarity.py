@@ -18,10 +18,11 @@ from evoskill.store.exchange.walk import Place, rewrite
 SCENE_ALIKE, STEPS_ALIKE = 0.9, 0.85
 # The fields of a step that say how it is done or checked, or that are compared separately.
 _NOT_IN_SIGNATURE = {"target", "scene", "hover", "seek", "optional", "changes", "masked",
-                     "read_back", "risk", "writes", "seek_with"}  # fmt: skip
+                     "read_back", "risk", "writes", "seek_with", "typing", "drop",
+                     "optional_writes"}  # fmt: skip
 # The fields of a target that say which control it is.
 _IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id",
-             "nth"}  # fmt: skip
+             "nth", "parent", "place"}  # fmt: skip
 _DISMISSALS = (wording.CLOSE, wording.DECLINE, wording.RETREAT, wording.COOKIES)
 _NEGATION = re.compile(
     r"\b(?:not|no|never|without|stop|cancel|undo)\b|n't|[不别勿]|取消|撤销", re.I
@@ -143,9 +144,10 @@ def _target_signature(target: Target | None) -> object:
 def step_signature(step: SkillStep) -> str:
     """Equal for two steps that give the same input to the same control and send the same writes."""
     writes = [(write.method, write.path) for write in step.writes]
-    return repr(
-        (step.model_dump(exclude=_NOT_IN_SIGNATURE), _target_signature(step.target), writes)
-    )
+    targets = [
+        _target_signature(target) for target in (step.target, step.drop and step.drop.target)
+    ]
+    return repr((step.model_dump(exclude=_NOT_IN_SIGNATURE), targets, writes))
 
 
 def _changes_nothing(step: SkillStep) -> bool:

@@ -61,7 +61,8 @@ def ungrounded_target(candidate: Candidate) -> str | None:
 def _targets(skill: Skill) -> Iterator[Target]:
     """A step that calls another skill is vouched for by that skill's own runs."""
     own = (target for s in skill.steps if not s.calls for target in (s.target, s.hover))
-    return filter(None, (*own, skill.trigger.hit if skill.trigger else None))
+    drops = (step.drop.target for step in skill.steps if step.drop)
+    return filter(None, (*own, *drops, skill.trigger.hit if skill.trigger else None))
 
 
 def _could_be(target: Target, element: Element, screen: Screen) -> bool:

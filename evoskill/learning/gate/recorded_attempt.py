@@ -10,6 +10,7 @@ from evoskill.learning.replay.write_diff import commits_of, write_diff
 from evoskill.model.requests.call import FRAME
 from evoskill.model.skill import Skill
 from evoskill.model.template import Values
+from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
 from evoskill.model.write import Write
 from evoskill.runtime.locate import scenes
@@ -34,17 +35,21 @@ def attempt_of(replay: Replay, skill: Skill, problem: str | None) -> Attempt:
     )
 
 
-def composite_attempt(replay: Replay, draft: Draft, values: dict[str, str], source: Run) -> Attempt:
+def composite_attempt(
+    replay: Replay, draft: Draft, values: dict[str, str], source: Run, answers: Values | None = None
+) -> Attempt:
     """The replay of a composite with these values, judged by the writes of the draft's example.
 
     A write that differs shows it wrong. A safe stop shows nothing: the recording may be at fault.
+    `answers` are the outputs that were put into the recording in place of the example's.
     """
     skill, run = draft.skill, replay.run
     expected = [write for writes in draft.writes for write in writes]
-    sent = commits_of(run, skill, expected)
+    sent = commits_of(run, skill)
     finished = draft_id(skill) in (run.served_by, run.begun_by)
     due = expected if finished else expected[: len(sent)]
     wrong = write_diff(due, sent, draft.values, values, same_inputs=True)
+    wrong = wrong or _misread(run, source, answers or {})
     if wrong:
         problem: str | None = wrong
     elif replay.timed_out:
@@ -69,6 +74,14 @@ def composite_attempt(replay: Replay, draft: Draft, values: dict[str, str], sour
         went_wrong=went_wrong,
         inconclusive=bool(problem) and not (went_wrong or at_fault),
     )
+
+
+def _misread(run: Run, source: Run, answers: Values) -> str | None:
+    """An output that is neither the new one nor, where a page works it out, the example's."""
+    for name, answer in answers.items():
+        if (read := run.outputs.get(name, answer)) not in (answer, str(source.outputs[name])):
+            return f"It read {name} as {quote(read)}, where the page has {quote(answer)}."
+    return None
 
 
 def _had_write_blocked(run: Run) -> bool:

@@ -112,14 +112,13 @@ class RecordingExperiment:
         """With the recorded values, and then with others renamed throughout the pages."""
         self.tell("replaying against the recording")
         try:
-            self.replayer.recording_of(source)
+            exchanges = self.replayer.recording_of(source)
         except Unlearnable as missing:
             attempt = Attempt(passed=False, inconclusive=True, reason=missing.why)
             return Trials([TrialPair(source.task.text, [attempt])], Evidence(basis=self.basis))
         screens = (*(step.screen for step in source.steps), source.final)
-        other = substitute.other_values(
-            draft.skill, draft.values, " ".join(s.text for s in screens)
-        )
+        taken = " ".join(screen.text for screen in screens)
+        other = substitute.other_values(draft.skill, draft.values, taken, exchanges)
         bounds = (text for step in draft.skill.steps for c in step.conditions for text in c.to)
         # With another threshold, the recorded value may lie on the other side.
         other |= {name: draft.values[name] for text in bounds for name in template.names(text)}
@@ -139,13 +138,16 @@ class RecordingExperiment:
     ) -> tuple[Attempt, Replay]:
         skill, exchanges = draft.skill, self.replayer.recording_of(source)
         expected = [write for writes in draft.writes for write in writes]
+        answers: dict[str, str] = {}
         if values != draft.values:
             in_pages = substitute.read_from_pages(skill)
             in_pages |= set() if expected else skill.postcondition.parameters
             exchanges = substitute.renamed(exchanges, draft.values, values, in_pages & {*values})
+            if not expected:
+                exchanges, answers = substitute.with_other_outputs(exchanges, source, skill)
         task = task_with(skill, source, draft.values, values)
         replay = self.replayer.replay(task, exchanges, skills=[skill], variations=changes)
-        return composite_attempt(replay, draft, values, source), replay
+        return composite_attempt(replay, draft, values, source, answers), replay
 
     def _against_mistake(self, skill: Skill, mistake: Mistake) -> Trials:
         """The mistake is replayed on the passing run's recording, with the skill and without."""

@@ -1,18 +1,20 @@
 """Rewrite a recording to hold other values, so that a skill can be tried with them."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
 from evoskill.learning.replay.renaming import MIN_DISTINCTIVE, Renamer
+from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import template
 from evoskill.model.recording import Exchange
 from evoskill.model.requests.call import FRAME
 from evoskill.model.skill import ITEM, Skill
 from evoskill.model.spelling import SPELLINGS, as_date, spell
 from evoskill.model.text import CJK, mentions
+from evoskill.model.trajectory import Run
 from evoskill.surfaces.browser.engine_io import is_polling
 
 _MAX_TRIES = 30
@@ -60,7 +62,9 @@ def _variants(value: str) -> Iterator[str]:
             yield value[: number.start()] + digits + value[number.end() :]
 
 
-def other_values(skill: Skill, values: dict[str, str], taken: str) -> dict[str, str]:
+def other_values(
+    skill: Skill, values: dict[str, str], taken: str, exchanges: Sequence[Exchange] = ()
+) -> dict[str, str]:
     """The values, each changed unless it is a secret, pinned or a file.
 
     `taken` is the recorded text: a value to look for must not collide with a record that is there.
@@ -78,7 +82,21 @@ def other_values(skill: Skill, values: dict[str, str], taken: str) -> dict[str, 
     return changed
 
 
-def renamable(exchanges: list[Exchange], old: str, new: str) -> bool:
+def with_other_outputs(
+    exchanges: list[Exchange], source: Run, skill: Skill
+) -> tuple[list[Exchange], dict[str, str]]:
+    """The recording with other texts in place of the run's answers, and those texts by name."""
+    if any(step.conditions for step in skill.steps):  # another reading may take another branch
+        return exchanges, {}
+    fixed = (step.output for step in skill.steps if step.choices)
+    outputs = without_secrets({name: str(text) for name, text in source.outputs.items()})
+    old = {n: outputs[n] for n in outputs.keys() - {*fixed, "downloads"}}
+    old = {name: text for name, text in old.items() if len(text) >= MIN_DISTINCTIVE}
+    new = {name: unused_value(text, source.final.text) for name, text in old.items()}
+    return renamed(exchanges, old, new, old), new
+
+
+def _is_in_data(exchanges: Sequence[Exchange], old: str, new: str) -> bool:
     """Whether a page or a reply has the value. One that only a script has cannot be changed."""
     renamer = Renamer({"": old}, {"": new})
     return any(_renamed_body(e, renamer) != e.body for e in exchanges)

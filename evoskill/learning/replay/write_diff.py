@@ -22,7 +22,7 @@ _CHANCE_LENGTH = 4  # characters, below which a value may turn up in a field by 
 _MARKUP_LENGTH, _MARKUP_SIMILARITY = 60, 85  # an editor's markup holds ids of its own
 
 
-def commits_of(run: Run, skill: Skill, expected: Sequence[Write]) -> list[Write]:
+def commits_of(run: Run, skill: Skill) -> list[Write]:
     """What a replay of the skill sent, without its incidental writes."""
     return [w for w in run.writes if w.sign == "commit" or not w.is_among(skill.incidental)]
 

@@ -17,7 +17,7 @@ from evoskill.model.urls import origin_of
 FORMAT = 1
 MAX_STEPS = 500
 NAME_LENGTH = 200
-_NEED_TARGET = ("click", "hover", "fill", "select", "check", "upload", "read", "scroll")
+_NEED_TARGET = ("click", "hover", "fill", "select", "check", "upload", "read", "scroll", "drag")
 
 
 class NamedSkill(NamedTuple):
@@ -47,8 +47,12 @@ class Step(SkillStep):
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
-        if self.kind in _NEED_TARGET and not (self.target or self.calls):
+        if self.kind in _NEED_TARGET and not (self.target or self.calls or self.consumed):
             raise ValueError(f"a step of the kind {self.kind} needs a target")
+        if (self.kind == "drag") != (self.drop is not None):
+            raise ValueError("a drag needs a `drop`, and no other step has one")
+        if self.consumed and self.kind != "fill":
+            raise ValueError("only the text of a fill can be `consumed`")
         if self.kind in ("press", "navigate", "upload") and not self.value:
             raise ValueError(f"a step of the kind {self.kind} needs a value")
         if self.kind == "read" and not self.output:

@@ -176,7 +176,10 @@ class _Scrubber:
             self._note_removal("other text of the recorded screens", where)
         target = self._target_without_context(step.target, where)
         hover = self._target_without_context(step.hover, where)
-        return step.but(target=target, hover=hover, scene=step.scene.but(shape=shape))
+        drop = step.drop and step.drop.but(
+            target=self._target_without_context(step.drop.target, where)
+        )
+        return step.but(target=target, hover=hover, drop=drop, scene=step.scene.but(shape=shape))
 
     def _target_without_context(self, target: Target | None, where: str) -> Target | None:
         """The target without surrounding text that it can do without: that may name any record."""
