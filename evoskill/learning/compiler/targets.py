@@ -113,7 +113,7 @@ def describe_drop(step: Step, values: Values) -> Drop:
             continue
         with suppress(Unlearnable):
             target = describe_target(step.screen, element, values)
-            if landing.around or target.parameters or element.column:
+            if landing.around or template.names(target.name) or element.column:
                 name = target.name
                 if landing.around and not target.parameters:  # a lane's title counts its cards
                     name, target = template.loosen_numbers(name), target.but(row=[])

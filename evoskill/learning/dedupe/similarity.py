@@ -144,9 +144,7 @@ def _target_signature(target: Target | None) -> object:
 def step_signature(step: SkillStep) -> str:
     """Equal for two steps that give the same input to the same control and send the same writes."""
     writes = [(write.method, write.path) for write in step.writes]
-    targets = [
-        _target_signature(target) for target in (step.target, step.drop and step.drop.target)
-    ]
+    targets = [*map(_target_signature, (step.target, step.drop.target if step.drop else None))]
     return repr((step.model_dump(exclude=_NOT_IN_SIGNATURE), targets, writes))
 
 

@@ -77,7 +77,10 @@ def other_values(
             continue
         own = f"{name}.0" if f"{name}.0" in values else name  # of a list, its first item
         there = taken if own in sought or len(values[own]) >= MIN_DISTINCTIVE else ""
-        changed[own] = unused_value(values[own], there, [*changed.values(), *values.values()])
+        new = unused_value(values[own], there, [*changed.values(), *values.values()])
+        if own in sought and exchanges and not _is_in_data(exchanges, values[own], new):
+            continue
+        changed[own] = new
         changed[name] = values[name].replace(values[own], changed[own], 1)
     return changed
 

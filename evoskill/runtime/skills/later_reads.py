@@ -53,7 +53,7 @@ class LaterReads:
         )
 
     def lack_record(self) -> bool:
-        """Whether a list that had the task's record has been asked for again, and has it no more."""
+        """Whether a list that had the task's record was asked for again, and now lacks it."""
         names = [self._text(slot) for slot in self._slots(self._naming())]
         session, at = self._session, self._last()
         later = session.surface.reads_since(session.written_at)
@@ -61,7 +61,7 @@ class LaterReads:
 
         def lists(writes: list[Write], reads: list[tuple[str, str]]) -> dict[str, Fields | None]:
             asked = {w.repeat_key: w.reply.fields for w in writes if w.background and w.reply}
-            return asked | {url: reply_fields("", body.encode()) for url, body in reads}
+            return {**asked, **{url: reply_fields("", body.encode()) for url, body in reads}}
 
         def has(reply: Fields) -> bool:
             return all(name in reply.values() for name in names)
