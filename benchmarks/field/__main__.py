@@ -2,9 +2,11 @@
 
 import argparse
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -24,7 +26,8 @@ Chosen = dict[type[Application], list[Job]]
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        description=f"{__doc__} A run that was ended goes on, unless evoskill has changed.",
+        description=f"{__doc__} A run that was ended goes on, unless the code has changed."
+        " To measure another checkout of evoskill, name it in PYTHONPATH.",
         epilog=f"The applications are {', '.join(app.name for app in APPLICATIONS)}.",
     )
     parser.add_argument(
@@ -37,7 +40,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     mode.add_argument("--verify", action="store_true", help="check the jobs, with no evoskill")
     mode.add_argument("--first-contact", action="store_true", help="record it as the first contact")
     mode.add_argument("--no-record", action="store_true", help="leave the results as they are")
-    return parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
+    if options.first_contact and options.afresh:
+        parser.error("a job that runs again is no first contact")
+    return options
 
 
 def choose(names: Sequence[str]) -> Chosen:
@@ -114,12 +120,18 @@ def run_measurement(chosen: Chosen, options: argparse.Namespace) -> bool:
         browser = launch(playwright)
         for application, jobs in chosen.items():
             app = application(browser)
-            if waiting := [job for job in jobs if not journal.get(job.name)]:
-                with app:
-                    for job in waiting:
-                        lesson = protocol.measure(app, job, options.keep, partial(print_trial, job))
-                        journal.put(job.name, lesson)
-                        print_lesson(job, lesson)
+            waiting = [job for job in jobs if not journal.get(job.name)]
+            with app if waiting else nullcontext():
+                for job in jobs:
+                    if measured := journal.get(job.name):
+                        print(f"{'':7}{job.name} ran earlier; --afresh runs it again")
+                        for trial in measured["trials"]:
+                            print_trial(job, trial)
+                    else:
+                        report = partial(print_trial, job)
+                        measured = protocol.measure(app, job, options.keep, report)
+                        journal.put(job.name, measured)
+                    print_lesson(job, measured)
             finished = {job.name: kept for job in app.jobs if (kept := journal.get(job.name))}
             tallies[app.name] = results.tally(finished[job.name] for job in jobs)
             if not options.no_record:
@@ -148,6 +160,11 @@ def record(
     results.record(app.name, app.title, measurement, first_contact=first_contact)
 
 
+def prefer_pythonpath() -> None:
+    """`python -m` puts the current folder first, whose evoskill would hide the one asked for."""
+    sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 1 if a trial was wrong or a demonstration unsound."""
     options = parse(arguments)
@@ -159,6 +176,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+    prefer_pythonpath()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("benchmarks").setLevel(logging.INFO)
     sys.stdout.reconfigure(line_buffering=True)

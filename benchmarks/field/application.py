@@ -82,7 +82,8 @@ class Application(ABC):
     def log_in(self, page: Page) -> None:
         """Log in, and dismiss what greets a new user."""
 
-    def snapshot(self) -> Snapshot:
+    def facts(self) -> Snapshot:
+        """The records, as the application's own database has them now."""
         return Database(self.data / self.database_file, self.schema).snapshot()
 
     def checkpoint(self) -> None:
@@ -119,7 +120,7 @@ class Application(ABC):
                 page.wait_for_timeout(SETTLE_MS)
                 self._session = page.context.storage_state()
             self.checkpoint()
-            self.seeded = self.snapshot()
+            self.seeded = self.facts()
             failing.pop_all()
         return self
 
@@ -173,7 +174,7 @@ class Application(ABC):
 
     def outcome(self, answers: Mapping[str, object] | None = None) -> Outcome:
         """What has been written since the last reset, with the answers that were given."""
-        writes = [Write.of(change) for change in diff(self.seeded, self.snapshot())]
+        writes = [Write.of(change) for change in diff(self.seeded, self.facts())]
         return Outcome(writes, answers or {})
 
     @contextmanager

@@ -10,7 +10,6 @@ from benchmarks.apps.database import Change, Row, Snapshot
 
 Values = dict[str, str]
 Verdict = Literal["done", "missed", "wrong"]
-EXAMPLES = 2
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class Job:
     start: str  # a path on the application
     demonstrate: Callable[[Page, Values], Values | None]  # returns what it read
     slots: Sequence[str]
-    rows: Sequence[Sequence[str]]  # two examples, then three trials
+    rows: Sequence[Sequence[str]]  # the example, then three trials
     writes: Callable[[Values], Sequence[Write]] = lambda values: ()
     answers: Callable[[Values, Snapshot], Values] = lambda values, seeded: {}
 
@@ -96,8 +95,12 @@ class Job:
         return [dict(zip(self.slots, row, strict=True)) for row in self.rows]
 
     @property
+    def example(self) -> Values:
+        return self.values[0]
+
+    @property
     def trials(self) -> list[Values]:
-        return self.values[EXAMPLES:]
+        return self.values[1:]
 
     def wanted(self, values: Values, seeded: Snapshot) -> Outcome:
         return Outcome(self.writes(values), self.answers(values, seeded))

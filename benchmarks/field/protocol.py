@@ -31,9 +31,9 @@ def commit() -> str:
 
 
 def fingerprint() -> str:
-    """A digest of the imported evoskill's files, so that no run resumes that of other code."""
+    """A digest of the imported evoskill and of the jobs, so that no run resumes other code's."""
     digest = hashlib.sha256()
-    for path in sorted(PACKAGE.rglob("*")):
+    for path in sorted(PACKAGE.rglob("*")) + sorted(Path(__file__).parent.glob("*/**/*")):
         if path.is_file() and "__pycache__" not in path.parts:
             digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
@@ -76,7 +76,7 @@ def _run(
 
 
 def _teach(app: Application, job: Job, folder: Path) -> Lesson:
-    example, notes = job.values[0], []
+    example, notes = job.example, []
 
     def demonstrate(episode: Episode) -> None:
         answers = job.demonstrate(episode.page, example)

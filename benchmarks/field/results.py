@@ -6,7 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
+from filelock import FileLock
+
 from benchmarks import manual
+from benchmarks.field import packages
 from benchmarks.field.jobs import Values, Verdict
 
 RESULTS = Path(__file__).with_name("results.json")
@@ -70,6 +73,12 @@ class Journal:
         return self._folder / f"{job}.json"
 
 
+def _lock() -> FileLock:
+    """Runs on different applications share the results and the page."""
+    packages.CACHE.mkdir(parents=True, exist_ok=True)
+    return FileLock(packages.CACHE / "results.lock")
+
+
 def read() -> Results:
     return cast(Results, json.loads(RESULTS.read_text("utf-8"))) if RESULTS.exists() else {}
 
@@ -80,12 +89,13 @@ def require_unmet(name: str) -> None:
 
 
 def record(name: str, title: str, measurement: Measurement, *, first_contact: bool) -> None:
-    results = read()
-    if first_contact:
-        require_unmet(name)
-        results[name] = {"title": title, "first_contact": measurement}
-    results[name]["now"] = measurement
-    _write(RESULTS, results)
+    with _lock():
+        results = read()
+        if first_contact:
+            require_unmet(name)
+            results[name] = {"title": title, "first_contact": measurement}
+        results[name]["now"] = measurement
+        _write(RESULTS, results)
 
 
 def tally(jobs: Iterable[Measured]) -> Counter[str]:
@@ -129,7 +139,9 @@ def table(results: Results) -> str:
 
 
 def publish() -> None:
-    if results := read():
+    with _lock():
+        if not (results := read()):
+            return
         if (manual.ROOT / "docs" / PAGE).exists():
             manual.publish(PAGE, MARK, table(results))
         else:

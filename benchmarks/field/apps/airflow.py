@@ -88,7 +88,6 @@ JOBS = (
         "/variables", add_variable, ("key", "value", "description"),
         [
             ("report_owner", "Karin Brandt", "Who signs the weekly report"),
-            ("batch_size", "500", "Rows in one insert"),
             ("office_city", "São Paulo", "Shown in the footer, in full"),
             ("export.path", "/srv/exports/2025 Q1", "Finance's share (read-only)"),
             ("VAT_RATE", "0.21", "Taux de TVA appliqué"),
@@ -99,7 +98,7 @@ JOBS = (
         "airflow-resize-pool",
         "Give the pool {pool} {slots} slots",
         "/pools", resize_pool, ("pool", "slots"),
-        [("finance_workers", "24"), ("crm_workers", "3"), ("support_workers", "40"),
+        [("finance_workers", "24"), ("support_workers", "40"),
          ("billing_workers", "1"), ("marketing_workers", "256")],
         writes=lambda values: [edited("pool", values["pool"], slots=int(values["slots"]))],
     ),
@@ -107,7 +106,7 @@ JOBS = (
         "airflow-pause",
         "Pause the DAG {dag}",
         "/dags", pause_dag, ("dag",),
-        [("logistics_events_load",), ("support_events_export",), ("marketing_orders_report",),
+        [("logistics_events_load",), ("marketing_orders_report",),
          ("support_invoices_load",), ("hr_orders_export",)],
         writes=lambda values: [edited("dag", values["dag"], is_paused=1)],
     ),
@@ -116,8 +115,9 @@ JOBS = (
         "Trigger the DAG {dag} for the region {region}",
         "/dags", trigger_dag, ("dag", "region"),
         [
-            ("sales_orders_report", "Bavaria"), ("crm_contacts_load", "Ontario"),
-            ("finance_invoices_export", "Île-de-France"), ("hr_events_report", "New South Wales"),
+            ("sales_orders_report", "Bavaria"),
+            ("finance_invoices_export", "Île-de-France"),
+            ("hr_events_report", "New South Wales"),
             ("support_accounts_load", "Hawke's Bay"),
         ],
         writes=lambda values: [added("dag_run", values["dag"], region=values["region"])],
@@ -126,7 +126,7 @@ JOBS = (
         "airflow-read-host",
         "Find the host of the connection {connection}",
         "/connections", read_host, ("connection",),
-        [("sales_replica",), ("crm_primary",), ("logistics_archive",), ("billing_primary",),
+        [("sales_replica",), ("logistics_archive",), ("billing_primary",),
          ("support_replica",)],
         answers=lambda values, seeded: {
             "host": record(seeded, "connection", values["connection"])["host"]

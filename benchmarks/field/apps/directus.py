@@ -67,7 +67,9 @@ def create_product(page: Page, values: Values) -> None:
 
 def created(values: Values) -> list[Write]:
     columns = {"category": _code(values["category"]), "supplier": values["supplier"]}
-    return [added("products", values["name"], stock=int(values["stock"]), discontinued=0, **columns)]
+    return [
+        added("products", values["name"], stock=int(values["stock"]), discontinued=0, **columns)
+    ]
 
 
 def set_stock(page: Page, values: Values) -> None:
@@ -114,7 +116,6 @@ JOBS = (
         LIST, create_product, ("name", "category", "supplier", "stock"),
         [
             ("Pine Ladder", "Furniture", "Baltic Timber", "14"),
-            ("Steel Whisk", "Kitchen", "Delta Metalworks", "230"),
             ("Crème Vase no. 3", "Décor", "Établissements Roy", "8"),
             ("Sailor's Peg Rail", "Storage & Hooks", "Alder & Sons", "65"),
             ("Paper Lantern (large)", "Lighting", "Casa Muñoz", "1200"),
@@ -126,7 +127,7 @@ JOBS = (
         "Set the stock of the product {name} to {stock}",
         LIST, set_stock, ("name", "stock"),
         [
-            ("Maple Lamp", "240"), ("Ash Clock", "7"), ("Slate Café Tray", "315"),
+            ("Maple Lamp", "240"), ("Slate Café Tray", "315"),
             ("Birch Shelf, Tall", "0"), ("Wool Coat Hook", "1050"),
         ],
         writes=lambda values: [edited("products", values["name"], stock=int(values["stock"]))],
@@ -135,7 +136,7 @@ JOBS = (
         "directus-discontinue",
         "Mark the product {name} as discontinued",
         LIST, discontinue, ("name",),
-        [("Linen Bowl",), ("Slate Lamp",), ("Maple Café Tray",), ("Walnut Shelf, Tall",),
+        [("Linen Bowl",), ("Maple Café Tray",), ("Walnut Shelf, Tall",),
          ("Wool Stool",)],
         writes=lambda values: [edited("products", values["name"], discontinued=1)],
     ),
@@ -143,7 +144,7 @@ JOBS = (
         "directus-delete",
         "Delete the product {name}",
         LIST, delete_product, ("name",),
-        [("Copper Stool",), ("Oak Bench",), ("Brass Café Tray",), ("Linen Shelf, Tall",),
+        [("Copper Stool",), ("Brass Café Tray",), ("Linen Shelf, Tall",),
          ("Walnut Coat Hook",)],
         writes=lambda values: [removed("products", values["name"])],
     ),
@@ -151,7 +152,7 @@ JOBS = (
         "directus-read-barcode",
         "Find the barcode of the product {name}",
         LIST, read_barcode, ("name",),
-        [("Oak Clock",), ("Birch Bowl",), ("Wool Café Tray",), ("Ash Shelf, Tall",),
+        [("Oak Clock",), ("Wool Café Tray",), ("Ash Shelf, Tall",),
          ("Copper Coat Hook",)],
         answers=lambda values, seeded: {
             "barcode": record(seeded, "products", values["name"])["barcode"]
@@ -197,7 +198,9 @@ class Directus(Application):
         },
         covered=("products", "directus_users"),
         # A preset is the search and the layout that the user last had in a list.
-        bookkeeping=tuple(f"directus_{t}" for t in ("activity", "revisions", "sessions", "presets")),
+        bookkeeping=tuple(
+            f"directus_{t}" for t in ("activity", "revisions", "sessions", "presets")
+        ),
     )
 
     def install(self) -> None:
@@ -206,8 +209,13 @@ class Directus(Application):
 
         def build(folder: Path) -> None:
             # Two modules are compiled, with Node's own headers. Optimising them takes minutes.
-            headers = {"npm_config_nodedir": str(node), "CPATH": str(node / "include")}
-            flags = {"CFLAGS": "-O0", "CXXFLAGS": "-O0", **headers}
+            flags = {
+                "npm_config_nodedir": str(node),
+                "CPATH": str(node / "include"),
+                "LIBRARY_PATH": str(node / "lib"),
+                "CFLAGS": "-O0",
+                "CXXFLAGS": "-O0",
+            }
             (folder / "package.json").write_text('{"private": true}')
             for command in (
                 ["install", "--ignore-scripts", "--no-audit", "--no-fund", f"directus@{VERSION}"],
@@ -246,7 +254,9 @@ class Directus(Application):
         self.serve()
         for name, fields in COLLECTIONS.items():
             meta = {"display_template": "{{name}}"}
-            self._post("collections", {"collection": name, "meta": meta, "schema": {}, "fields": fields})
+            self._post(
+                "collections", {"collection": name, "meta": meta, "schema": {}, "fields": fields}
+            )
         relation = {"collection": "products", "field": "supplier"}
         self._post("relations", relation | {"related_collection": "suppliers"})
         self._post("items/suppliers", [{"name": name} for name in SUPPLIERS])

@@ -124,7 +124,6 @@ JOBS = (
         HOME, create_page, ("title", "text", "summary"),
         [
             ("Opening hours", "We open at nine on weekdays.", "First draft"),
-            ("Fire drill", "Meet in the yard by the gate.", "From the safety meeting"),
             ("Café rota", "Chloé has Mondays, and Björn the rest.", "Agreed at lunch"),
             ("Visitor's guide", "Sign in at the desk (ground floor).", "New page, please check"),
             ("Tools & jigs", "Return each tool by 17:00!", "Copied from the board"),
@@ -137,7 +136,6 @@ JOBS = (
         HOME, add_note, ("title", "note", "summary"),
         [
             ("Oak Lamp", "Needs a longer cable.", "Customer feedback"),
-            ("Ash Bowl", "Sand twice before oiling.", "Finishing tip"),
             ("Slate Café Tray", "Costs €4 more from May.", "Price rise"),
             ("Birch Shelf, Tall", "Don't stack more than 3.", "Storage: a warning"),
             ("Wool Coat Hook", "Ask Iñigo for the jig.", "Who to ask"),
@@ -149,8 +147,9 @@ JOBS = (
         'Rename the page "{title}" to "{new_title}"',
         HOME, move_page, ("title", "new_title"),
         [
-            ("Maple Stool", "Milking Seat"), ("Brass Clock", "Station Timepiece"),
-            ("Linen Café Tray", "Plateau à thé"), ("Oak Shelf, Tall", "Bookcase (2 m)"),
+            ("Maple Stool", "Milking Seat"),
+            ("Linen Café Tray", "Plateau à thé"),
+            ("Oak Shelf, Tall", "Bookcase (2 m)"),
             ("Copper Coat Hook", "Sailor's Peg"),
         ],
         writes=moved,
@@ -160,8 +159,9 @@ JOBS = (
         'Delete the product page "{title}" with the reason "{reason}"',
         "/index.php?title=Category:Products", delete_page, ("title", "reason"),
         [
-            ("Copper Lamp", "No longer made"), ("Oak Bowl", "Listed twice"),
-            ("Linen Café Tray", "Retiré du catalogue"), ("Maple Shelf, Tall", "Failed test no. 4"),
+            ("Copper Lamp", "No longer made"),
+            ("Linen Café Tray", "Retiré du catalogue"),
+            ("Maple Shelf, Tall", "Failed test no. 4"),
             ("Walnut Coat Hook", "Supplier's recall"),
         ],
         writes=deleted,
@@ -170,7 +170,7 @@ JOBS = (
         "mediawiki-read-shelf",
         "Find the shelf on which the {title} is kept",
         HOME, read_shelf, ("title",),
-        [("Walnut Clock",), ("Birch Bench",), ("Brass Café Tray",), ("Wool Lamp",),
+        [("Walnut Clock",), ("Brass Café Tray",), ("Wool Lamp",),
          ("Ash Coat Hook",)],
         answers=shelf,
     ),

@@ -7,7 +7,7 @@ from playwright.sync_api import Locator, Page
 from benchmarks.apps.database import Schema
 from benchmarks.field import packages
 from benchmarks.field.application import PASSWORD, USER, Application
-from benchmarks.field.gestures import button, leaf_to, link, load
+from benchmarks.field.gestures import button, leaf_to, load
 from benchmarks.field.jobs import Job, Values, Write, added, edited, record, removed
 from benchmarks.field.records import CITIES, PEOPLE, PRODUCTS
 
@@ -72,7 +72,6 @@ JOBS = (
         TICKETS, open_ticket, ("subject", "customer", "priority", "due"),
         [
             ("Parcel never arrived", "Grace Castro", "High", "2025-04-17"),
-            ("Wrong colour sent", "Farid Sato", "Normal", "2025-07-03"),
             ("Façade panel is cracked", "Björn Müller", "Urgent", "2025-12-01"),
             ("Can't open invoice #88", "Hana O'Neill", "Low", "2026-02-28"),
             ("Screws & plugs missing", "Jonas Van Dijk", "Normal", "2025-09-10"),
@@ -84,8 +83,9 @@ JOBS = (
         'Add the tag {tag} to the ticket "{subject}"',
         TICKETS, tag_ticket, ("subject", "tag"),
         [
-            ("Damaged Copper Lamp", "Refund"), ("Damaged Ash Stool", "Repair"),
-            ("Damaged Linen Café Tray", "Réclamation"), ("Damaged Birch Shelf, Tall", "Spare parts"),
+            ("Damaged Copper Lamp", "Refund"),
+            ("Damaged Linen Café Tray", "Réclamation"),
+            ("Damaged Birch Shelf, Tall", "Spare parts"),
             ("Damaged Maple Coat Hook", "Q&A"),
         ],
         writes=lambda v: [edited("tickets", v["subject"], tags=f"{TAGS[0]},{v['tag']}")],
@@ -94,7 +94,7 @@ JOBS = (
         "sqladmin-delete",
         'Delete the ticket "{subject}"',
         TICKETS, delete_ticket, ("subject",),
-        [("Damaged Birch Lamp",), ("Damaged Copper Bowl",), ("Damaged Brass Café Tray",),
+        [("Damaged Birch Lamp",), ("Damaged Brass Café Tray",),
          ("Damaged Linen Shelf, Tall",), ("Damaged Maple Clock",)],
         writes=lambda values: [removed("tickets", values["subject"])],
     ),
@@ -102,7 +102,7 @@ JOBS = (
         "sqladmin-edit",
         "Change the city of the customer {customer} to {city}",
         CUSTOMERS, move_customer, ("customer", "city"),
-        [("Elif Dubois", "Porto"), ("Amara Sato", "Leeds"), ("Iñigo Müller", "Malmö"),
+        [("Elif Dubois", "Porto"), ("Iñigo Müller", "Malmö"),
          ("Grace O'Neill", "St. John's"), ("Chloé Van Dijk", "Aix-en-Provence")],
         writes=lambda values: [edited("customers", values["customer"], city=values["city"])],
     ),
@@ -110,7 +110,7 @@ JOBS = (
         "sqladmin-read-phone",
         "Find the phone number of the customer {customer}",
         CUSTOMERS, read_phone, ("customer",),
-        [("Hana Kowalski",), ("Dmitri Castro",), ("Chloé Adeyemi",), ("Jonas O'Neill",),
+        [("Hana Kowalski",), ("Chloé Adeyemi",), ("Jonas O'Neill",),
          ("Björn Van Dijk",)],
         answers=lambda values, seeded: {
             "phone": record(seeded, "customers", values["customer"])["phone"]

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import Page, expect
 
 from benchmarks.apps.database import Schema
 from benchmarks.field import packages
@@ -108,7 +108,6 @@ JOBS = (
         "/", place_order, ("customer", "product", "quantity", "due"),
         [
             ("Grace Castro", "Oak Lamp", "4", "2025-03-14"),
-            ("Farid Sato", "Ash Bowl", "12", "2025-06-02"),
             ("Björn Müller", "Slate Café Tray", "25", "2025-11-30"),
             ("Hana O'Neill", "Birch Shelf, Tall", "2", "2026-01-09"),
             ("Jonas Van Dijk", "Wool Coat Hook", "150", "2025-08-21"),
@@ -119,14 +118,14 @@ JOBS = (
         "streamlit-ship",
         "Ship the order {order}",
         "/", ship_order, ("order",),
-        [("SO-1014",), ("SO-1027",), ("SO-1019",), ("SO-1033",), ("SO-1045",)],
+        [("SO-1014",), ("SO-1019",), ("SO-1033",), ("SO-1045",)],
         writes=lambda values: [edited("orders", values["order"], status="shipped")],
     ),
     Job(
         "streamlit-set-price",
         "Set the price of {product} to {price}",
         "/", set_price, ("product", "price"),
-        [("Maple Clock", "64.75"), ("Brass Stool", "120.25"), ("Linen Café Tray", "18.90"),
+        [("Maple Clock", "64.75"), ("Linen Café Tray", "18.90"),
          ("Oak Shelf, Tall", "1249"), ("Copper Coat Hook", "7.05")],
         writes=lambda values: [edited("products", values["product"], price=float(values["price"]))],
     ),
@@ -134,7 +133,7 @@ JOBS = (
         "streamlit-delete",
         "Delete the customer {customer}",
         "/", delete_customer, ("customer",),
-        [("Hana Kowalski",), ("Grace Sato",), ("Iñigo Müller",), ("Jonas O'Neill",),
+        [("Hana Kowalski",), ("Iñigo Müller",), ("Jonas O'Neill",),
          ("Hana Van Dijk",)],
         writes=lambda values: [removed("customers", values["customer"])],
     ),
@@ -142,7 +141,7 @@ JOBS = (
         "streamlit-read-points",
         "Find how many loyalty points {customer} has",
         "/", read_points, ("customer",),
-        [("Elif Castro",), ("Amara Sato",), ("Chloé Dubois",), ("Farid O'Neill",),
+        [("Elif Castro",), ("Chloé Dubois",), ("Farid O'Neill",),
          ("Dmitri Van Dijk",)],
         answers=lambda values, seeded: {
             "points": str(record(seeded, "customers", values["customer"])["points"])

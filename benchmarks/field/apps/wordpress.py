@@ -102,7 +102,6 @@ JOBS = (
         POSTS, publish_post, ("title", "category", "text"),
         [
             ("Spring opening hours", "Announcements", "We now open at nine."),
-            ("How we bend wood", "Behind the scenes", "Steam does most of the work."),
             ("Oiling a worktop: part 2", "Care guides", "Use a soft cloth, and wait a day."),
             ("Crème and café tones", "Décor", "Six new finishes, from €40."),
             ("Open day (12 May)", "Events", "Come and meet the makers!"),
@@ -115,7 +114,6 @@ JOBS = (
         "/wp-admin/users.php", add_user, ("username", "email", "first_name", "role"),
         [
             ("kbrandt", "karin@example.org", "Karin", "Editor"),
-            ("lmoreau", "luc.m@example.org", "Luc", "Author"),
             ("zoe.park", "zp+blog@example.net", "Zoë", "Contributor"),
             ("mj_lee", "lee@example.com", "Mary Jane", "Author"),
             ("t-okafor", "okafor@mail.example.org", "Tunde", "Editor"),
@@ -127,7 +125,7 @@ JOBS = (
         'Move the post "{title}" to the trash',
         POSTS, trash_post, ("title",),
         [
-            ("Making the Copper Clock",), ("Making the Oak Bowl",), ("Making the Brass Lamp",),
+            ("Making the Copper Clock",), ("Making the Brass Lamp",),
             ("Making the Maple Café Tray",), ("Making the Walnut Shelf, Tall",),
         ],
         writes=lambda values: [edited("posts", values["title"], status="trash")],
@@ -138,7 +136,6 @@ JOBS = (
         POSTS, change_author, ("title", "author"),
         [
             ("Making the Linen Bench", "Chloé Dubois"),
-            ("Making the Ash Stool", "Amara Adeyemi"),
             ("Making the Slate Café Tray", "Björn Sato"),
             ("Making the Wool Coat Hook", "Amara Müller"),
             ("Making the Birch Shelf, Tall", "Dmitri Adeyemi"),
@@ -149,7 +146,7 @@ JOBS = (
         "wordpress-read-email",
         "Find the email address of the user {person}",
         "/wp-admin/users.php", read_email, ("person",),
-        [("Amara Castro",), ("Dmitri Sato",), ("Björn Müller",), ("Chloé Van Dijk",),
+        [("Amara Castro",), ("Björn Müller",), ("Chloé Van Dijk",),
          ("Dmitri Kowalski",)],
         answers=lambda values, seeded: {
             "email": record(seeded, "users", _username(values["person"]))["email"]
@@ -241,7 +238,7 @@ class WordPress(Application):
         page.locator("#user_pass").fill(PASSWORD)
         load(button(page, "Log In"))
 
-    def snapshot(self) -> Snapshot:
+    def facts(self) -> Snapshot:
         snapshot = {}
         for name, query in self.schema.views.items():
             found = ElementTree.fromstring(self._sql(query, "--xml"))
