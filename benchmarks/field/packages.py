@@ -127,7 +127,10 @@ def _repoint_links(root: Path) -> None:
         path.symlink_to(unpacked if os.path.lexists(unpacked) else installed)
 
 
-def debian_version(root: Path, package: str) -> str:
-    """The maker's version of an unpacked package: 1.39.17 for 1:1.39.17-1+deb12u2."""
-    version = json.loads((root / "versions.json").read_text())[package]
-    return str(re.split(r"[-+~]", version.split(":")[-1])[0])
+def debian_version(root: Path, package: str, series: str) -> str:
+    """The maker's version of an unpacked package, such as 1.39.17. It must be of that series."""
+    packaged: str = json.loads((root / "versions.json").read_text())[package]
+    version = re.split(r"[-+~]", packaged.split(":")[-1])[0]
+    if not f"{version}.".startswith(f"{series}."):
+        raise SetupError(f"The jobs need {package} {series}, as in Debian 12; apt has {version}")
+    return version

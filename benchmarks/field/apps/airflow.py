@@ -64,10 +64,11 @@ def pause_dag(page: Page, values: Values) -> None:
 def trigger_dag(page: Page, values: Values) -> None:
     _search(page, "Search Dags", values["dag"])
     link(page, values["dag"]).click()
-    page.wait_for_url(f"**/dags/{values['dag']}*")
+    page.get_by_role("heading", name=values["dag"]).wait_for()
     page.get_by_test_id("trigger-dag-button").click()
     dialog = page.get_by_role("dialog")
-    dialog.get_by_label("Region").fill(values["region"])
+    field = dialog.get_by_role("group").filter(has_text="Region")  # its label is tied to nothing
+    field.get_by_role("textbox").fill(values["region"])
     button(dialog, "Trigger").click()
     dialog.wait_for(state="hidden")
 

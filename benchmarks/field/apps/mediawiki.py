@@ -34,6 +34,7 @@ def _loaded(page: Page) -> None:
 
 def _search(page: Page, title: str) -> None:
     """Opens the page of that title, if there is one."""
+    _loaded(page)  # until then, Enter searches the full text
     box = page.locator("#searchInput")
     box.fill(title)
     load(box, "Enter")
@@ -212,7 +213,7 @@ class MediaWiki(Application):
         self._php = php.command()
         root = packages.debian("mediawiki/root", "mediawiki", "mediawiki-classes")
         self._site = root / "usr/share/mediawiki"
-        self.version = packages.debian_version(root, "mediawiki")
+        self.version = packages.debian_version(root, "mediawiki", "1.39")
 
     def _variables(self) -> dict[str, str]:
         return {

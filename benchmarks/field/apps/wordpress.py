@@ -82,7 +82,7 @@ def change_author(page: Page, values: Values) -> None:
     author = f"{values['author']} ({_username(values['author'])})"
     form.get_by_label("Author").select_option(label=author)
     button(form, "Update").click()
-    expect(form).to_have_count(0)
+    expect(form).to_have_count(0, timeout=20_000)
 
 
 def read_email(page: Page, values: Values) -> Values:
@@ -199,7 +199,7 @@ class WordPress(Application):
         self._php = php.command()
         self._root = packages.debian("wordpress/root", *PACKAGES)
         self._site = self._root / "usr/share/wordpress"
-        self.version = packages.debian_version(self._root, "wordpress")
+        self.version = packages.debian_version(self._root, "wordpress", "6.1")
         shutil.copy(PROJECT / "wp-config.php", self._site)
 
     def seed(self) -> None:
