@@ -15,13 +15,10 @@ def link(within: Page | Locator, name: str) -> Locator:
     return within.get_by_role("link", name=name, exact=True)
 
 
-def load(control: Locator, key: str | None = None) -> None:
-    """Click the control, or press a key in it, and wait for the page that this leads to."""
+def load(control: Locator) -> None:
+    """Click the control, and wait for the page that this leads to."""
     with control.page.expect_navigation():
-        if key:
-            control.press(key)
-        else:
-            control.click()
+        control.click()
 
 
 def leaf_to(wanted: Locator, turn: Callable[[], object]) -> Locator:

@@ -34,10 +34,8 @@ def _loaded(page: Page) -> None:
 
 def _search(page: Page, title: str) -> None:
     """Opens the page of that title, if there is one."""
-    _loaded(page)  # until then, Enter searches the full text
-    box = page.locator("#searchInput")
-    box.fill(title)
-    load(box, "Enter")
+    page.locator("#searchInput").fill(title)
+    load(button(page, "Go"))  # Enter would search the full text until a late script has run
 
 
 def _save(page: Page, summary: str, label: str) -> None:

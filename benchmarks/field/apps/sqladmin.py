@@ -51,6 +51,7 @@ def delete_ticket(page: Page, values: Values) -> None:
     onward = page.locator(".pagination").get_by_role("link", name="next")
     row = leaf_to(_row(page, values["subject"]), lambda: load(onward))
     row.locator("a[data-bs-target='#modal-delete']").click()
+    page.get_by_text("This will permanently delete").wait_for()  # until then the button is dead
     load(page.locator("#modal-delete-button"))
 
 
