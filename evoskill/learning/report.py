@@ -42,14 +42,14 @@ class LearnReport:
 
     skills: list[SkillOutcome] = field(default_factory=list)
     """Every candidate that reached the gate, the rejected ones included."""
-    partial: list[SkillOutcome] = field(default_factory=list)
-    """The skills for only a first part of a task, or for its route. Their runs have a note too."""
     notes: list[RunNote] = field(default_factory=list)
     replays: int = 0
     agent_runs: int = 0
     cost: float = 0
     """US dollars that the agent and the judge spent on models."""
     seconds: float = 0
+    partial: list[SkillOutcome] = field(default_factory=list)
+    """The skills for only a first part of a task, or for its route. Their runs have a note too."""
 
     @property
     def admitted(self) -> list[SkillOutcome]:
