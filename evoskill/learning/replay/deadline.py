@@ -12,6 +12,7 @@ from evoskill.surfaces.browser import bridge
 @contextmanager
 def closed_after(page: Page, seconds: float) -> Iterator[None]:
     """Close the page's context if the block takes longer, which ends any call that waits on it."""
+    page = bridge.wrap(page)  # `alearn` has an asynchronous one
     timer = asyncio.get_running_loop().call_later(seconds, bridge.soon, page, page.context.close)
     try:
         yield
