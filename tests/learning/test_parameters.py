@@ -128,12 +128,12 @@ def test_the_label_of_a_reported_value_is_a_parameter(course):
 
 def test_a_short_number_inside_a_cell_is_a_parameter(course):
     rows = "".join(
-        f"""<tr><td>Thread {n}<td><button id=b{n} onclick="post('lock', {{v: {n}}})">Lock</button>"""
+        f"""<tr><td>Thread {n}<td><button id=b{n} onclick="post('lock', {{v: '{n}'}})">Lock</button>"""
         for n in (34, 35, 71)
     )
     taught = course(f"<h1>Forum</h1><table><tr><th>Title<th>Do{rows}</table>")
     taught.show("Lock number 34", "#b34")
     taught.show("Lock number 35", "#b35")
     assert "only for" not in taught.learn()
-    assert taught.ask("Lock number 71") == [71]
+    assert taught.ask("Lock number 71") == ["71"]
     assert taught.ask("Lock number 7") == []

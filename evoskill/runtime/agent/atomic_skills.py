@@ -64,6 +64,8 @@ class AtomicSkills:
             return False
         if trigger.placement != "instead":
             return True
+        if trigger.key:  # the control merely has the focus
+            return bound.same_task
         # Taking a click away from a control that the agent really means would be a harm.
         if action.intent and plain(target.title) in plain(action.intent):
             # "Password" is meant as said, even if "Password confirmation" once hit that field.
