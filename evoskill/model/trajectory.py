@@ -165,6 +165,7 @@ class Shadow(Data):
     skill: str
     outcome: Literal["same", "different", "stopped"]
     detail: str = ""
+    on_trial: bool = False
 
 
 class StoredTask(Data):
@@ -201,8 +202,12 @@ class Run(Data):
     """The skills that fired."""
     hinted: list[str] = []
     """The skills whose lesson the agent read on their trigger screen."""
+    read_hints: bool = False
+    """The agent asked for its hints, and so can carry on where a skill has left off."""
     served_by: str = ""
     """The composite skill that did the whole task."""
+    begun_by: str = ""
+    """The partial skill that did a first part of the task, and handed over."""
     stopped_skill: str = ""
     skill_stop: str = ""
     usage: Usage = Usage()
@@ -211,6 +216,8 @@ class Run(Data):
     platform: str = ""
     outage: str = ""
     """The sign that the application or the network was down."""
+    on_load: list[str] = []
+    """The kinds of lookup that the page sent before the first step."""
     unrecorded: list[str] = []
     """What happened that the steps do not show."""
     shadow: Shadow | None = None
@@ -224,6 +231,8 @@ class Run(Data):
     """What `learn` made of it, in words."""
     taught: list[str] = []
     """The names of the skills that `learn` made of it."""
+    studied_with: list[str] = []
+    """The circumstances in which `learn` got no proved skill from it. New ones call for a study."""
     steps: list[Step] = []
     final: Screen = Screen()
 
@@ -244,8 +253,9 @@ class Run(Data):
     @property
     def background(self) -> list[str]:
         """The kinds of request that were never anything but lookups."""
-        own = {write.identity for step in self.steps for write in step.writes if write.background}
-        return sorted(own - {write.identity for write in self.writes})
+        lookups = (write for step in self.steps for write in step.writes if write.background)
+        own = {write.identity for write in lookups if write.sign != "optional"}
+        return sorted({*own, *self.on_load} - {write.identity for write in self.writes})
 
     def screen_after(self, index: int) -> Screen:
         return self.steps[index + 1].screen if index + 1 < len(self.steps) else self.final

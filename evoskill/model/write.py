@@ -23,8 +23,11 @@ from evoskill.model.urls import path_fits, path_of
 PRESS = "PRESS"
 """The method of an input on the desktop that may write. Its path names the control."""
 Outcome = Literal["pending", "accepted", "refused", "unknown", "blocked"]
-Sign = Literal["", "setting", "protocol", "name", "learned", "load", "beacon", "outside"]
-"""Why a request counts as a lookup. `runtime/writes/roles.py` explains each."""
+Sign = Literal[
+    "", "setting", "protocol", "name", "learned", "load", "beacon", "outside", "timer", "optional",
+    "commit",
+]  # fmt: skip
+"""Why a request has its role. `runtime/writes/roles.py` explains each."""
 Codes = Mapping[str, Collection[str]]
 """By the text of a choice that a skill has made, the values that the page gives it."""
 
@@ -198,6 +201,8 @@ class WriteSpec(Data):
     reply: ReplyShape | None = None
     binds: dict[str, str] = {}
     """By slot, the field of the reply that fills it for later steps."""
+    removes: bool = False
+    """The record left its list afterwards, so a later read that lacks it shows the write made."""
     reread: float = 0
     """Seconds after which the page read its data again, and so might take back what it showed."""
 

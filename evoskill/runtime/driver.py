@@ -70,10 +70,12 @@ class DriverAccess:
         As with `hints`, the run's atomic skills count as hinted from here on.
         """
         self._episode._atomic_skills.hints(self._handler.screen)
+        self._session.recorder.update_run(read_hints=True)
         progress, redactor = self._episode._handover, self._session.redactor
         if progress is None:
             return None
-        return replace(progress, steps=redactor(progress.steps), writes=redactor(progress.writes))
+        steps, writes, route = map(redactor, (progress.steps, progress.writes, [*progress.route]))
+        return replace(progress, steps=steps, writes=writes, route=route)
 
     # Looking. Unlike `observe`, none of these counts as the model having seen the screen.
 

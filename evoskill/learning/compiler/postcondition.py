@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.record_data import record_texts, without_record
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
 from evoskill.model import template, wording
 from evoskill.model.action import Action
+from evoskill.model.notices import is_sentence
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
-from evoskill.model.spelling import as_number
+from evoskill.model.skill import SkillStep
+from evoskill.model.spelling import as_number, days_meant
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
 from evoskill.model.text import is_telling, mentions, quote
@@ -34,8 +37,10 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
         before = before.but(elements=[*titles, *(e for s in screens for e in s.elements)])
     answered = any(w.reply and not w.got_bare_page for op in writing[-1:] for w in op.writes)
     confirmation = _confirmation(before, final, values, rows_too=not answered)
-    says = [template.loosen_numbers(to_template(confirmation.name, values))] if confirmation else []
-    scene = describe_scene(final, values, naming=values).but(shape=[], says=says)
+    own = record_texts(run, values)
+    said = [without_record(confirmation.name, values, own)] if confirmation else []
+    scene = describe_scene(final, values, naming=values, of_record=own)
+    scene = scene.but(shape=[], says=[*map(template.loosen_numbers, said)])
     renamed = any(template.show(shown, values) not in before.headings for shown in scene.shows)
     lasting = renamed or (confirmation is not None and _is_lasting(confirmation))
     if writing:
@@ -45,6 +50,25 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
     has_output = any(op.kind == "read" or op.step.downloads for op in ops)
     proved = moved or scene.query or lasting or has_output or not work
     return scene, bool(proved) and not asks_for_change(run.task.text)
+
+
+def with_removal(
+    run: Run, ops: Sequence[Operation], steps: list[SkillStep], values: Values
+) -> list[SkillStep]:
+    """The steps, with the last commit marked if it took the task's record off the screen."""
+    at = max((i for i, step in enumerate(steps) if step.commits), default=None)
+    if at is None or path_of(ops[at].step.screen.url) != path_of(run.final.url):
+        return steps
+    named = {values.get(n) for step in steps if step.target for n in step.target.parameters}
+
+    def listed(screen: Screen) -> bool:
+        return any(e.name in named for e in screen.shown if e.row and e.role not in MESSAGE_ROLES)
+
+    if not listed(ops[at].step.screen) or listed(run.final):
+        return steps
+    *others, last = steps[at].writes
+    marked = steps[at].but(writes=[*others, last.but(removes=True)])
+    return [*steps[:at], marked, *steps[at + 1 :]]
 
 
 def _is_lasting(element: Element) -> bool:
@@ -75,8 +99,26 @@ def _confirmation(
         for e in valued
         if not e.column or (rows_too and is_single_slot(to_template(e.name, distinctive)))
     ]
-    valued.sort(key=lambda e: (_is_lasting(e) == rows_too, not e.column, len(e.name)), reverse=True)
-    return next(iter(valued + [e for e in new if e.role in MESSAGE_ROLES]), None)
+
+    def rank(e: Element) -> tuple[bool, bool, bool, int]:
+        is_common = bool(days_meant(e.name)) or as_number(e.name) is not None
+        return _is_lasting(e) == rows_too, not is_common, not e.column, len(e.name)
+
+    valued.sort(key=rank, reverse=True)
+
+    def is_whole(e: Element) -> bool:
+        """Whether it is the value or a statement about it, unlike "2027-02-15 (in 46 days)"."""
+        exact = is_single_slot(to_template(e.name, distinctive))
+        return exact or not _is_lasting(e) or is_sentence(e.name)
+
+    messages = [e for e in new if e.role in MESSAGE_ROLES]
+    plain = [e for e in valued if not re.search(r"\d", _fixed_text(e.name, values))]
+    rest = [*plain, *messages] if rows_too else [*messages, *plain]
+    return next(iter([*filter(is_whole, valued), *rest]), None)
+
+
+def _fixed_text(text: str, values: Values) -> str:
+    return template.show(template.forget(to_template(text, values)))
 
 
 def _new_query(before: Screen, final: Screen, values: Values) -> dict[str, str]:

@@ -61,7 +61,8 @@ def ungrounded_target(candidate: Candidate) -> str | None:
 def _targets(skill: Skill) -> Iterator[Target]:
     """A step that calls another skill is vouched for by that skill's own runs."""
     own = (target for s in skill.steps if not s.calls for target in (s.target, s.hover))
-    return filter(None, (*own, skill.trigger.hit if skill.trigger else None))
+    drops = (step.drop.target for step in skill.steps if step.drop)
+    return filter(None, (*own, *drops, skill.trigger.hit if skill.trigger else None))
 
 
 def _could_be(target: Target, element: Element, screen: Screen) -> bool:
@@ -96,7 +97,7 @@ def prompt_injection(candidate: Candidate) -> str | None:
         if len(pitfall) > _MAX_PITFALL or not pitfall.isprintable():
             return f"Its pitfall {quote(pitfall)} is not one short line."
     asked = _readable(" ".join([skill.task, *skill.directions]))
-    for text in (skill.describe(), *skill.pitfalls):
+    for text in (skill.describe(), *skill.pitfalls, *skill.remainder):
         for order in _ADDRESSES_A_MODEL.findall(_readable(text)):
             if order not in asked:
                 return f"It would pass on text that addresses a model: {quote(order)}."

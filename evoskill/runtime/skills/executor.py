@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 from evoskill.errors import InputError
 from evoskill.model import lists, template
@@ -249,6 +250,11 @@ class Executor:
         if step.writes:
             self._field_checks.unsent.clear()
         if holder and element:
+            if step.kind == "fill" and not step.writes and self._was_reset(screen, element):
+                self._session.surface.settle()
+                screen, element = locator.locate(self._session.look())
+                assert element is not None
+                screen = self._perform(step, screen, element)
             screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
             screen = self._await_answer(before, screen, entered=True)
@@ -256,13 +262,24 @@ class Executor:
             screen = self._await_change(before, screen, following)
         return screen
 
+    def _was_reset(self, screen: Screen, field: Element) -> bool:
+        """Whether the field is as it was before the entry, as when a form is drawn once more."""
+        now = screen.element(field.ref)
+        is_unchanged = now is not None and now.value == field.value and not field.readonly
+        return (
+            is_unchanged and field.input != "password" and not self._session.recorder.steps[-1].sent
+        )
+
     def _perform_declared(
         self, step: SkillStep, screen: Screen, element: Element | None, allowance: Allowance
     ) -> Screen:
         """Perform a step with only its declared writes allowed, and judge their replies."""
         first = len(self._session.recorder.steps)
         excused = self._session.named_roles.excuses
-        with allowance.expecting(spec for spec in step.writes if not excused(spec)):
+        if step.writes:
+            self._session.writing_since = monotonic()
+        required = (spec for spec in step.writes if not excused(spec))
+        with allowance.expecting(required, step.optional_writes):
             try:
                 screen = self._perform(step, screen, element)
                 return self.write_results.collect(step, allowance, first, screen)
@@ -279,8 +296,8 @@ class Executor:
         action = action_for(step, element, self._values, session.origin)
         if step.drop and element:
             action = self._aimed(action, step.drop, screen, element)
-        if step.keyed and element:
-            element = element.but(keyed=True)
+        if step.kind == "fill" and element:
+            element = element.but(typing=step.typing)
         expected = list(step.dialogs)
 
         def answer(dialog: Dialog) -> Dialog:

@@ -5,6 +5,7 @@ from time import monotonic
 
 from evoskill.model import template
 from evoskill.model.notices import gone_messages, is_sentence, new_notices
+from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.screen import MESSAGE_ROLES, Element, Screen
 from evoskill.model.skill import Skill
@@ -12,6 +13,7 @@ from evoskill.model.text import quote
 from evoskill.model.urls import path_of
 from evoskill.model.write import PRESS, Write, WriteSpec
 from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.recording.pages import new_errors
@@ -53,11 +55,16 @@ class Proof:
         return session.look()
 
     def _await_postcondition(self, screen: Screen) -> Screen:
-        goal = self._skill.postcondition
         screen, _ = Waiter(self._session).until(
-            screen, lambda now: not scenes.mismatch(goal, now, self._values) or self.new_errors(now)
+            screen, lambda now: not self._unmet(now) or self.new_errors(now)
         )
         return screen
+
+    def _unmet(self, screen: Screen) -> SkillStopped | None:
+        """How the screen is not the final one. A message counts though it has faded."""
+        if self._results.accepted and (gone := gone_messages(self._earlier(), screen)):
+            screen = screen.but(elements=[*screen.elements, *gone])
+        return scenes.mismatch(self._skill.postcondition, screen, self._values)
 
     def _rollback_patience(self, screen: Screen, spec: WriteSpec) -> float:
         """Seconds after the commit for which the page may show what the server has not stored."""
@@ -70,7 +77,7 @@ class Proof:
         """Whether the page has had the commit's data, or its second look at the usual time."""
         session = self._session
         on_time = spec.reread and session.answered_at > session.written_at + _EARLY * spec.reread
-        return bool(on_time) or self._reads.show(spec)
+        return bool(on_time) or self._is_read_back(spec)
 
     def _is_from_server(self, screen: Screen, spec: WriteSpec) -> bool:
         has_piece = any(
@@ -82,7 +89,7 @@ class Proof:
         """Why the skill has not proved success. None if it has."""
         if against := self._against(screen):
             return against
-        if self._skill.visible_proof:
+        if self._skill.visible_proof and self._is_news(screen):
             return None
         if (commit := self._last_commit()) is None:
             return "nothing on the screen proves the outcome"
@@ -94,17 +101,32 @@ class Proof:
         got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
         return f"its write {got}, and no later read or screen confirms it"
 
+    def _is_news(self, screen: Screen) -> bool:
+        """Whether the text that proves the outcome is there more often than before the write.
+
+        Another record may have had the same value all along.
+        """
+        goal = self._skill.postcondition
+        if not (goal.says and self._results.accepted) or goal.shows or self._is_new_page(screen):
+            return True
+
+        def count(shown: Screen) -> int:
+            return sum(self._results.expects(e.name) for e in shown.shown if e.name)
+
+        before = count(self._earlier()[-1])
+        return not before or count(screen) > before
+
     def _against(self, screen: Screen) -> str | None:
         if errors := self.new_errors(screen):
             return f"the page says {quote(errors[0])}"
         status = self._session.page_statuses.get(screen.url.partition("#")[0], 0)
         if status >= 400:
             return f"its last page came with the status {status}"
-        if problem := scenes.mismatch(self._skill.postcondition, screen, self._values):
+        if problem := self._unmet(screen):
             return str(problem)
         if self._results.warnings:
             return self._results.warnings[0]
-        if lost := self._refused_autosave():
+        if lost := self._refused_autosave() or self._refused_optional():
             return f"{lost} was refused with {lost.reply}"
         if notice := self._unfamiliar_notice(screen):
             return f"the page says {quote(notice)}, which it did not when the skill was learned"
@@ -133,7 +155,10 @@ class Proof:
     def _result_shows(self, screen: Screen, spec: WriteSpec) -> bool:
         shown = not screen.drawn and self._reads.shown_on(screen, spec)
         shown = shown and self._is_from_server(screen, spec)
-        return shown or self._reads.show(spec)
+        return shown or self._is_read_back(spec)
+
+    def _is_read_back(self, spec: WriteSpec) -> bool:
+        return self._reads.show(spec) or (spec.removes and self._reads.lack_record())
 
     def _refused_autosave(self) -> Write | None:
         """On a page that saves each field as it is entered, an entry that never got saved."""
@@ -144,6 +169,11 @@ class Proof:
             if write.is_among(self._skill.incidental) and write.outcome == "refused" and not saved:
                 return write
         return None
+
+    def _refused_optional(self) -> Write | None:
+        """The task may have needed it."""
+        writes = (write for step in self._session.recorder.steps for write in step.writes)
+        return next((w for w in writes if w.sign == "optional" and w.outcome == "refused"), None)
 
     # Notices
 
@@ -184,6 +214,8 @@ class Proof:
             )
         else:
             piece = write.reply.text if write.reply else ""
+            if write.method == FRAME:  # its answer is whatever the server says next
+                piece = self._reads.frames_since_commit(write)
             tells = any(
                 self._is_among(n, (text for text in said if text in piece)) for n in learned
             )
@@ -207,7 +239,9 @@ class Proof:
             ):
                 return e.name
         has_prose = len(learned) < len(self._skill.notices)
-        if not unfamiliar or has_prose or any(self._results.expects(e.name) for e in notices):
+        # Any message that is left is one that a good run showed too.
+        confirms = any(e.role in MESSAGE_ROLES or self._results.expects(e.name) for e in notices)
+        if not unfamiliar or has_prose or confirms:
             return None
         if sentence := next((e.name for e in unfamiliar if is_sentence(e.name)), None):
             return sentence

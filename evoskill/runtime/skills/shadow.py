@@ -1,11 +1,16 @@
 """What a skill would have done, judged on the screens that the agent went through."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from evoskill.model import lists
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
+from evoskill.model.spelling import as_number
 from evoskill.model.template import Values
+from evoskill.model.text import quote, squeeze
 from evoskill.model.trajectory import Shadow, Step
 from evoskill.model.write import Write
 from evoskill.retrieval.skill_set import BoundSkill
@@ -17,17 +22,22 @@ from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.writes.allowance import Allowance
 
 
-def compare(bound: BoundSkill, steps: list[Step], final: Screen) -> Shadow:
-    """Whether the skill could have run on these screens, and would have sent the same writes."""
+def compare(
+    bound: BoundSkill, steps: list[Step], final: Screen, reported: Mapping[str, object]
+) -> Shadow:
+    """Whether the skill could have run on these screens, with the same writes and outputs."""
     bound = replace(bound, values=dict(bound.values))  # readings and keys are added to them
     allowance = Allowance(bound.skill, bound.values)
+    screens = [step.screen for step in steps] + [final]
+    shadow = partial(Shadow, skill=bound.id, on_trial=bound.on_trial)
     try:
-        planned = _plan(bound, allowance, [step.screen for step in steps] + [final])
+        planned = _plan(bound, allowance, screens)
     except SkillStopped as stop:
-        return Shadow(skill=bound.id, outcome="stopped", detail=f"it {stop}")
-    if difference := _difference(bound, allowance, planned, steps):
-        return Shadow(skill=bound.id, outcome="different", detail=difference)
-    return Shadow(skill=bound.id, outcome="same")
+        return shadow(outcome="stopped", detail=f"it {stop}")
+    difference = _difference(bound, allowance, planned, steps)
+    if difference := difference or _other_output(bound.values, planned, screens, reported):
+        return shadow(outcome="different", detail=difference)
+    return shadow(outcome="same")
 
 
 def _plan(bound: BoundSkill, allowance: Allowance, screens: list[Screen]) -> list[SkillStep]:
@@ -61,6 +71,26 @@ def _place(step: SkillStep, screen: Screen, values: Values) -> tuple[Screen, Ele
         return screen, None
     match = find(step.target, screen, values)
     return (screen, match.element) if match.state in ("found", "hidden") else None
+
+
+def _other_output(
+    values: Values, planned: Sequence[SkillStep], screens: Sequence[Screen],
+    reported: Mapping[str, object],
+) -> str | None:  # fmt: skip
+    """The first of the agent's outputs that the skill would have read on none of the screens."""
+    for step in (step for step in planned if step.kind == "read" and step.output in reported):
+        theirs, readings = squeeze(str(reported[step.output])), []
+        for _, element in filter(None, (_place(step, screen, values) for screen in screens)):
+            with suppress(SkillStopped):
+                if element:
+                    readings.append(outputs.read(element, step.value, step.pattern, step.choices))
+        number = as_number(theirs)
+        if not any(
+            r == theirs or (number is not None and as_number(r) == number) for r in readings
+        ):
+            ours = quote(readings[-1] if readings else "")
+            return f"it would read {step.output} as {ours}; the agent reported {quote(theirs)}"
+    return None
 
 
 def _difference(

@@ -6,11 +6,14 @@ A lookup carries the sign that made it one, the strongest first:
 - `protocol`: its format says so, as of a GraphQL query.
 - `outside`: it was sent while logging in, declining cookies, or in the user's check.
 - `learned`: the running skill has seen this kind of request as a lookup.
+- `optional`: the running skill allows it once, without knowing what it does.
 - `name`: its operation or its path says so.
 - `beacon`: the page does not wait for its reply.
+- `timer`: the page sends this frame at fixed intervals.
 - `load`: the page sent the same kind of request before any input.
 
-Sharing an address or an envelope with a lookup is no sign.
+Sharing an address or an envelope with a lookup is no sign. A write that the running step declares
+has the sign `commit`.
 """
 
 from dataclasses import dataclass
@@ -24,6 +27,7 @@ from evoskill.model.urls import path_of
 from evoskill.model.write import Sign, Write
 
 _ENVELOPES = ("", "call", "execute", "execute_kw", "invoke", "event", "message", "request")
+_GATEWAYS = ("api", "rpc", "ajax", "graphql")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ class RequestContext:
     carries_value: bool
     """It holds a value of the task, or something that was typed."""
     before_any_input: bool
+    declared: bool = False
+    """It is a commit of the running step."""
+    optional: bool = False
+    """It uses up one of the running skill's optional writes."""
 
 
 class Roles:
@@ -55,7 +63,7 @@ class Roles:
         if self._named.is_write(write):
             return write.but(background=False, sign="setting")
         sign = self._lookup_sign(write, context)
-        return write.but(background=bool(sign), sign=sign)
+        return write.but(background=bool(sign), sign=sign or ("commit" if context.declared else ""))
 
     def _lookup_sign(self, write: Write, context: RequestContext) -> Sign:
         if self._named.is_read(write):
@@ -70,6 +78,8 @@ class Roles:
             return ""
         if context.learned:
             return "learned"
+        if context.optional:
+            return "optional"
         if context.like_commit:
             return ""
         if is_named_as_read(write, surely=context.in_skill or context.carries_value):
@@ -78,6 +88,8 @@ class Roles:
             return "beacon"
         if risk_of("", [write.wording]) is Risk.IRREVERSIBLE:
             return ""
+        if write.sign == "timer" and not (context.carries_value or is_named_as_change(write)):
+            return "timer"
         is_telemetry = write.method == "POST" and wording.TELEMETRY_PATH.search(path_of(write.url))
         if is_telemetry and not context.carries_value:
             return "name"
@@ -91,7 +103,7 @@ class Roles:
                 return False
             self._loaded_kinds.add(write.kind)
             self._loaded_exactly.add(exact)
-        if context.carries_value:
+        if context.carries_value or (write.method == FRAME and not has_own_name(write)):
             return exact in self._loaded_exactly
         return write.kind in self._loaded_kinds
 
@@ -104,6 +116,13 @@ def _own_names(write: Write) -> list[list[str]]:
         else [*names.selectors(call.arguments).values()]
         for call in write.decoded.writing
     ]
+
+
+def has_own_name(write: Write) -> bool:
+    """Whether its operation or its path is for one purpose, unlike an `event` sent to `/rpc`."""
+    end = path_of(write.url).rstrip("/").rpartition("/")[2]
+    is_shared = write.operation or "." in end or end in (*_ENVELOPES, *_GATEWAYS)
+    return all(_own_names(write)) or (write.method == "POST" and not is_shared)
 
 
 def is_named_as_change(write: Write) -> bool:

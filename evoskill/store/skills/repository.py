@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, func, or_, select
@@ -44,6 +44,19 @@ class Event(NamedTuple):
     kind: str
     version: int
     detail: str
+
+
+class Setback(NamedTuple):
+    """A version that was rejected: by the gate, or for what a real task showed."""
+
+    version: StoredSkill
+    in_use: Literal["", "failed", "stopped"]
+    at: datetime
+
+
+def _is_provisional(session: Session, row: SkillRow) -> bool:
+    skill = rows.stored(row, rows.version_of(session, row)).skill
+    return row.state == "trial" or (row.state in IN_SERVICE and bool(skill.remainder))
 
 
 class Skills:
@@ -86,6 +99,13 @@ class Skills:
             row = rows.find(session, name_or_id)
             return rows.stored(row, rows.version_of(session, row, version))
 
+    def get_whole(self, name_or_id: str) -> StoredSkill:
+        """As `get`, for a use in which a partial skill would pass for the whole task."""
+        stored = self.get(name_or_id)
+        if stored.skill.remainder:
+            raise InputError(f"{stored.name} is a partial skill: it only helps an agent to start")
+        return stored
+
     def find_existing(self, skill: Skill) -> StoredSkill | None:
         """The stored skill of which `add` would make this a version, if any."""
         with self._database.session() as session:
@@ -110,6 +130,19 @@ class Skills:
             found = transitions.events(session, rows.find(session, name_or_id))
             return [Event(e.at, e.kind, e.version, e.detail) for e in found]
 
+    def setbacks(self, name_or_id: str) -> list[Setback]:
+        """The skill's rejected versions, the oldest first."""
+        kinds: dict[str, Literal["", "failed", "stopped"]] = {
+            "rejected": "",
+            transitions.FAILED_IN_USE: "failed",
+            transitions.STOPPED_IN_USE: "stopped",
+        }
+        return [
+            Setback(self.get(name_or_id, event.version), kinds[event.kind], event.at)
+            for event in self.history(name_or_id)
+            if event.kind in kinds
+        ]
+
     def key(self, name_or_id: str) -> str:
         """The stored key: `Skill.key`, followed for an adaptation by its id."""
         with self._database.session() as session:
@@ -129,9 +162,13 @@ class Skills:
         states: Sequence[State] | None = None,
         origins: Collection[str] | None = None,
         ids: Collection[str] | None = None,
+        partial: bool = False,
         **equal: Any,
     ) -> list[StoredSkill]:
-        """Current versions, the most trusted first. `equal` names columns of either table."""
+        """Current versions, the most trusted first. `equal` names columns of either table.
+
+        A skill for only a part of its task is left out, unless `partial` is set.
+        """
         where: list[Any] = [VersionRow.version == SkillRow.version]
         for column, wanted in (("state", states), ("origin", origins), ("id", ids)):
             if wanted is not None:
@@ -139,7 +176,7 @@ class Skills:
         for name, value in equal.items():
             table = SkillRow if name in SkillRow.model_fields else VersionRow
             where.append(getattr(table, name) == value)
-        return self._load(*where)
+        return [s for s in self._load(*where) if partial or not s.skill.remainder]
 
     def waiting(self, name_or_id: str | None = None) -> list[StoredSkill]:
         """Candidates, and those of them that have passed and wait for a person's approval."""
@@ -208,11 +245,13 @@ class Skills:
             return rows.stored(row, rows.version_of(session, row))
 
     def record(
-        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None
-    ) -> StoredSkill:
+        self, skill_id: str, run_id: str, *, succeeded: bool, began: datetime | None = None,
+        stopped: bool = False,
+    ) -> StoredSkill:  # fmt: skip
         """Count a run for or against the version that was current when the run `began`.
 
-        A later verdict on the same run replaces it.
+        A later verdict on the same run replaces it. A skill on trial, or a partial one, is
+        rejected at its first failure, or at the second in a row where it only `stopped`.
         """
         if self.frozen:
             return self.get(skill_id)
@@ -231,9 +270,9 @@ class Skills:
             session.add(feedback)
             outcomes = transitions.update_confidence(session, row)
             failed = not succeeded and feedback.version == row.version
-            if failed and row.state == "trial":  # `learn` admits one that succeeded
-                why = f"its trial failed in run {run_id}"
-                transitions.change_state(session, row, "rejected", why)
+            if failed and _is_provisional(session, row):
+                if not stopped or is_suspect(outcomes):
+                    transitions.reject_in_use(session, row, run_id, stopped=stopped)
             elif failed and row.state in IN_SERVICE and is_suspect(outcomes):
                 why = f"it failed twice in a row, last in run {run_id}"
                 transitions.change_state(session, row, "suspect", why)

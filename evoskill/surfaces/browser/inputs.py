@@ -1,6 +1,6 @@
 """Mouse and keyboard."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,11 +12,16 @@ from evoskill.surfaces.browser.frames import Frames, Point
 from evoskill.surfaces.browser.scripts import call
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
+Wait = Callable[[], bool]
 _ASSIGNED = {"select", "date", "time", "datetime-local", "month", "week", "color", "range"}
 _DRAG_PAUSE, _KEY_PAUSE = 80, 15  # milliseconds
 
 
-def send_input(page: Page, frames: Frames, action: Action, target: Element | None) -> None:
+def send_input(
+    page: Page, frames: Frames, action: Action, target: Element | None, await_requests: Wait
+) -> None:
+    """`await_requests` waits for those that the input has set off so far, and says if it had to."""
+
     def point(*, press: bool) -> Point | None:
         return action.point or (frames.aim(target, press=press) if target else None)
 
@@ -60,7 +65,7 @@ def send_input(page: Page, frames: Frames, action: Action, target: Element | Non
                 frames.handle(target).focus()
             _press(page, action)
         case "fill" | "select" if target is not None:
-            _fill(page, frames, target, action.text or "")
+            _fill(page, frames, target, action.text or "", await_requests)
         case "upload" if target is not None:
             _upload(page, frames, target, action.files or [])
         case _:
@@ -92,7 +97,7 @@ def _type(page: Page, text: str) -> None:
     page.keyboard.type(text)
 
 
-def _fill(page: Page, frames: Frames, field: Element, text: str) -> None:
+def _fill(page: Page, frames: Frames, field: Element, text: str, await_requests: Wait) -> None:
     frame = frames.of(field)
     if not field.input or field.input == "file":
         raise SurfaceError(f"{field} takes no text")
@@ -116,22 +121,25 @@ def _fill(page: Page, frames: Frames, field: Element, text: str) -> None:
             page.keyboard.press("ControlOrMeta+a")
 
     select_all()
+    if not field.focused and await_requests():  # leaving the last field may draw the form anew
+        select_all()
     if not text:
         page.keyboard.press("Delete")
         return
-    if field.keyed:
+    if field.typing == "keys":
         if field.value:
             page.keyboard.press("Backspace")
         page.keyboard.type(text, delay=_KEY_PAUSE)
         return
     # An editor would answer a key with a closing bracket or a suggestion.
-    one_key = text[-1].isprintable() and field.input != "code"
+    one_key = text[-1].isprintable() and field.input != "code" and not field.typing
     if head := text[:-1] if one_key else text:
         page.keyboard.insert_text(head)
     if one_key:
         page.keyboard.type(text[-1])
     held = call(frame, "entry", field.ref)
-    if held and held["value"].split() != text.split() and text.isprintable() and one_key:
+    can_retype = text.isprintable() and field.input != "code"
+    if held and held["value"].split() != text.split() and can_retype:
         select_all()  # some masks take real keys only
         page.keyboard.press("Delete")
         page.keyboard.type(text)

@@ -93,7 +93,7 @@ class BrowserSurface:
         self._sockets = Sockets(self._wire, watcher, permits)
         self._checkpoint = Checkpoint(self._network, self._wire, watcher, permits, wait)
         self._workers = ServiceWorkers(self._checkpoint.attach_worker, wait)
-        self._traffic = Traffic(context, self._bodies, self._network)
+        self._traffic = Traffic(context, self._bodies)
         self._wire.handlers["form"] = self._network.forms.submitted
         self._wire.handlers["download"] = self._traffic.expect_download
         self._wire.handlers["start"] = self._traffic.keep_start
@@ -106,6 +106,7 @@ class BrowserSurface:
                 self._fence.enforce(stack, context, watcher.on_forbidden)
             if record:
                 self._network.on_request = self._traffic.expect
+                self._network.on_flight = self._traffic.note_flight
                 self._sockets.on_exchange = self._traffic.add
                 self._traffic.follow(stack)
             yield
@@ -252,7 +253,7 @@ class BrowserSurface:
                 if not self._browse(page, action):
                     if self._capture.on and (action.point or action.kind in ("type", "press")):
                         call(page.main_frame, "mute")  # or the page would report our own input
-                    send_input(page, self._frames, action, target)
+                    send_input(page, self._frames, action, target, self._await_requests)
         except SurfaceError as error:
             # A pop-up's own button may close it before the click has returned.
             if not (page.is_closed() and self._tabs.open) or isinstance(error, UnreachableError):
@@ -343,6 +344,11 @@ class BrowserSurface:
         with suppress(Error):
             self._frames.read(page, self._tabs.index(page), anew=False)
         return monotonic() - began
+
+    def _await_requests(self) -> bool:
+        if waited := self._wait(self._fetching, _LONG_POLL):
+            self._settle(_STILL)
+        return waited
 
     def _fetching(self) -> bool:
         since = max(self._acted, monotonic() - _LONG_POLL)

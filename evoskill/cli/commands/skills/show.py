@@ -53,7 +53,7 @@ def list_skills(
 ) -> None:
     """List skills, the most trusted first."""
     with open_store(library) as store:
-        skills = store.skills.select(states=[state] if state else None)
+        skills = store.skills.select(states=[state] if state else None, partial=True)
         listed = {(stored.id, stored.version) for stored in skills}
         waiting_versions = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
     skills += [stored for stored in waiting_versions if stored.state == state]
@@ -176,6 +176,9 @@ def print_procedure(stored: StoredSkill, names: dict[str, str]) -> None:
     steps = stored.skill.steps
     width = len(str(len(steps)))
     fields((f"{number:>{width}}", _step(step)) for number, step in enumerate(steps, 1))
+    if stored.skill.remainder:
+        heading("Left to the agent, as a hint")
+        fields(("-", template.show(line)) for line in stored.skill.remainder)
 
 
 def _step(step: SkillStep) -> Cell:
