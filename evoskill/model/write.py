@@ -50,6 +50,8 @@ class Write(Data):
     """Only those that say what it does."""
     truncated: bool = False
     """Its body is past a limit, so that a part of it has not been read."""
+    by_driver: bool = False
+    """A script that was evaluated from outside set it off, and not the page by itself."""
     background: bool = False
     """It is a lookup."""
     sign: Sign = ""

@@ -79,7 +79,9 @@ def test_what_a_person_refused_stays_refused_and_its_recording_teaches(library, 
     for verb in ("pay", "invite"):
         desk.run(browser, library, verb, "Cy Dunn", by_hand, approve=yes).mark(True)
     report = library.learn()
-    assert {s.name: s.state for s in report.skills} == {"enrol": "active", "invite": "pending"}
+    states = {s.name: s.state for s in report.skills}
+    # What the release rejected is studied again, and this one is still wrong.
+    assert states == {"enrol": "active", "invite": "pending", "tag": "rejected"}
     assert "a person had retired it" in str(report) and "a person has rejected that" in str(report)
     desk.run(browser, library, "enrol", "Di Fox")
     assert desk.writes == [("enrol", "Di Fox")]

@@ -11,6 +11,7 @@ import pytest
 
 from evoskill.learning.replay.substitute import perturb, renamed
 from evoskill.model.recording import Exchange
+from evoskill.model.write import Write
 from evoskill.surfaces.browser.playback import Playback
 from evoskill.surfaces.browser.sent import Forms
 from tests.support.teaching import stored_run
@@ -102,17 +103,18 @@ def test_a_download_is_learned_from_its_recording(wired, link):
 
 def test_a_recording_answers_by_call_and_ignores_counters():
     url = "http://x.test/rpc"
+    save, delete = (Write(method="POST", url=url, fields={"action": a}) for a in ("save", "delete"))
     playback = Playback([
         Exchange("POST", url, 200, body=b"list", action="list"),
         Exchange("POST", url, 200, body=b"saved", action="save", is_write=True),
         Exchange("GET", f"{url}?r=7&q=a", 200, body=b"read"),
     ])  # fmt: skip
-    assert playback.reply("POST", url, "save").body == b"saved"
-    assert playback.reply("POST", url, "delete") is None
+    assert playback.reply("POST", url, save).body == b"saved"
+    assert playback.reply("POST", url, delete) is None
     assert playback.reply("GET", f"{url}?r=9&q=a").body == b"read"
     assert playback.reply("GET", f"{url}?r=9&q=b") is None
     released = Playback([Exchange("POST", url, 200, body=body) for body in (b"1", b"2")])
-    assert [released.reply("POST", url, "save").body for _ in "12"] == [b"1", b"2"]
+    assert [released.reply("POST", url, save).body for _ in "12"] == [b"1", b"2"]
 
 
 @pytest.mark.parametrize(

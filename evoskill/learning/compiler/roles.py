@@ -70,7 +70,9 @@ def _with_optional(steps: list[Step], task: "_Task") -> list[Step]:
 
     def optional(step: Step) -> set[str]:
         doubtful = {
-            w.id for w in step.sent if _may_be_lookup(w, task) and not task.is_in(w, task.values)
+            w.id
+            for w in step.sent
+            if _may_be_lookup(w, task) and not (w.by_driver or task.is_in(w, task.values))
         }
         return set() if len(doubtful) == len(step.sent) and _may_order(step, task) else doubtful
 

@@ -25,7 +25,7 @@ _LAYOUT = re.compile(
 )
 _LITERAL = re.compile(
     r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')(?P<key>\s*:)?"""
-    r"|(?<=[:,\[])(?P<space>\s*)(?P<number>-?\d+(?:\.\d+)?)(?=\s*[,\]}])"
+    r"|(?<=[:,\[(])(?P<space>\s*)(?P<number>-?\d+(?:\.\d+)?)(?=\s*[,\]})])"
 )
 _ID_KEY = re.compile(r'(?:id|pk|key|no|number)"\s*:\Z', re.I)
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/|[?#]|[\w.-]+\?)\S*")
@@ -117,7 +117,8 @@ class Renamer:
             if _LAYOUT.fullmatch(found[1]):
                 return found[0]
             is_code = found[1].lower().startswith("on")
-            now = html.escape(self._code(html.unescape(then), depth)) if is_code else escaped(then)
+            code = is_code and self._code(html.unescape(then), depth, handler=True)
+            now = html.escape(code) if code else escaped(then)
             return found[0] if html.unescape(now) == html.unescape(then) else f'{found[1]}="{now}"'
 
         def piece(found: re.Match[str]) -> str:
@@ -129,13 +130,16 @@ class Renamer:
 
         return _MARKUP.sub(piece, markup)
 
-    def _code(self, code: str, depth: int) -> str:
-        """JSON or a script, in which only strings and numbers are data."""
+    def _code(self, code: str, depth: int, *, handler: bool = False) -> str:
+        """JSON or a script, in which only strings and numbers are data.
+
+        A short number counts if it is named as an id, or given to an element's own `handler`.
+        """
 
         def literal(found: re.Match[str]) -> str:
             if number := found["number"]:
                 is_id = _ID_KEY.search(code, max(0, found.start() - 20), found.start())
-                now = self._forms.get(number, "") if is_id or len(number) > 2 else ""
+                now = self._forms.get(number, "") if is_id or len(number) > 2 or handler else ""
                 return found["space"] + now if re.fullmatch(r"[1-9][\d.]*", now) else found[0]
             if not self._sign.search(found[0]):
                 return found[0]

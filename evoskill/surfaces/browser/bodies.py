@@ -40,6 +40,8 @@ class Bodies:
         self._latest: dict[tuple[str, str], tuple[CDPSession, str]] = {}
         self._sessions: list[CDPSession] = []
         self._durable = False
+        self.by_driver: dict[tuple[str, str], bool] = {}
+        """By method and address, whether the latest write began in no script of the page's."""
         self._unclaimed: deque[tuple[float, CDPSession, dict[str, Any]]] = deque(maxlen=_UNCLAIMED)
         """The requests that were announced without their bodies, or have none."""
 
@@ -47,7 +49,13 @@ class Bodies:
         def sent(event: dict[str, Any]) -> None:
             request = event["request"]
             self._latest[request["method"], request["url"]] = session, event["requestId"]
-            if request["method"] not in ("GET", "HEAD", "OPTIONS") and not body_in(request):
+            if request["method"] in ("GET", "HEAD", "OPTIONS"):
+                return
+            frames = event.get("initiator", {}).get("stack", {}).get("callFrames")
+            self.by_driver[request["method"], request["url"]] = bool(
+                frames and not frames[-1]["url"]
+            )
+            if not body_in(request):
                 self._unclaimed.append((monotonic(), session, event))
 
         self._sessions.append(session)

@@ -164,6 +164,9 @@ class Network:
     def land(self, flight: Flight, reply: Reply | None, *, blocked: bool = False) -> None:
         if flight.write.outcome == "pending":
             write = flight.write
+            write = write.but(
+                by_driver=self._bodies.by_driver.get((write.method, write.url), False)
+            )
             flight.write = write.but(outcome="blocked") if blocked else write.answered(reply)
             self._watcher.on_write(flight.write)
         if flight.seen_by != {"checkpoint"} and flight in self._flights:

@@ -257,7 +257,7 @@ class Playback:
         elif method == "OPTIONS" or PROBE in url:
             fulfil(Exchange(method, url, 204), b"")
         else:
-            if event["resourceType"] in ("Document", "XHR"):
+            if event["resourceType"] in ("Document", "XHR", "Script"):
                 self.missing.append(f"{method} {url}")
             fulfil(Exchange(method, url, 404), b"Not in the recording")
 

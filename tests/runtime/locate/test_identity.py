@@ -74,7 +74,7 @@ def profile(lesson):
         (form(send="{name: 'someone else'}"), 'expected name = "Bo", saw "someone else"'),
         (
             form(
-                extra="<script>onmousemove = $('#n').onkeyup = () => $('#n').value = 'x'</script>"
+                extra="<script>onmousemove = $('#n').oninput = () => $('#n').value = 'x'</script>"
             ),
             'holds "x"',
         ),
