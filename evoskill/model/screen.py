@@ -85,7 +85,7 @@ class Element(Data):
     look: str = ""
     """What its icon is drawn from."""
     icon: str = ""
-    """What the markup calls its icon, where `look` is a drawing."""
+    """What the markup calls its icon."""
     indent: int = 0
     """Pixels from its left edge to its text, if it may be an item of a tree."""
     input: str = ""
@@ -148,9 +148,16 @@ class Element(Data):
     def title(self) -> str:
         return self.name or self.label
 
+    @property
+    def caption(self) -> str:
+        """Its title, or else the words of its icon."""
+        return self.title or self.icon.replace("_", " ")
+
     def __str__(self) -> str:
         if self.role == "blank":
             return "a spot with no control"
+        if self.icon and not self.title:
+            return f"the {self.role} with the icon {quote(self.icon)}"
         return f"{self.role} {quote(self.title)}" if self.title else f"an unnamed {self.role}"
 
 

@@ -105,6 +105,8 @@ class SkillStep(Data):
     consumed: bool = False
     """No field keeps what is typed: it becomes a chip, say, or opens a cell's editor."""
     drop: Drop | None = None
+    beside: bool = False
+    """The click is not on the target, but on the small box around it, which is no control."""
     read_back: bool = False
     """The entry must still be there at the next write."""
     tab: int = 0
@@ -126,7 +128,7 @@ class SkillStep(Data):
     dialogs: list[Dialog] = []
     writes: list[WriteSpec] = []
     optional_writes: list[WriteSpec] = []
-    """Requests of unknown purpose that carry no entry. Each may come once, now or later."""
+    """Requests of unknown purpose that carry no entry. Each may come once, or never."""
     downloads: bool = False
     download_type: str = ""
     """What the file must be by its content, such as "pdf" or "table"."""
@@ -187,6 +189,7 @@ class SkillStep(Data):
 
     def describe(self, values: Values | None = None) -> str:
         target = self.target.describe(values) if self.target else ""
+        target = f"beside {target}" if self.beside else target
         value = quote(template.show(self.value, values))
         awaited = f"{target} is enabled" if self.until_enabled else "the screen has changed"
         text = {

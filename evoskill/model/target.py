@@ -40,7 +40,7 @@ class Target(Data):
     href: str = ""
     look: str = ""
     icon: str = ""
-    """What its icon is called. Only for people to read."""
+    """What the markup calls its icon."""
     parent: str = ""
     """A template for the item that it is indented under, in a tree."""
     place: str = ""

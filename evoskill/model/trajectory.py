@@ -77,7 +77,7 @@ class Step(Data):
     """What the target held afterwards, or what was read."""
     checked: bool | None = None
     landings: list[Landing] = []
-    """The ways to say where a drag ended, the most exact first."""
+    """The ways to say where a drag ended, or a click on no control, the most exact first."""
     effect: Effect = Effect()
     writes: list[Write] = []
     reads: list[Read] = []

@@ -118,7 +118,7 @@ def _fold_calendars(ops: list[Operation], values: Values) -> list[Operation]:
 def _is_idle(op: Operation, later: list[Operation]) -> bool:
     """Whether the operation had no effect, and no later one depends on it."""
     step, target = op.step, op.target
-    if op.writes or step.dialogs or step.downloads:
+    if op.writes or step.dialogs or step.downloads or op.beside:
         return False
     if op.kind == "fill" and step.action.kind == "press" and target:  # only selecting all
         return op.text == target.value

@@ -8,12 +8,12 @@ from evoskill.learning.compiler import derived_values, hardcoded_values, loops, 
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.notices import notices
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.optional_writes import with_optional_marked, with_optional_writes
 from evoskill.learning.compiler.page_turns import with_turns_as_lookups
 from evoskill.learning.compiler.postcondition import postcondition, with_output_reads, with_removal
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.compiler.server_keys import server_keys, without_keys
 from evoskill.learning.compiler.steps import to_steps
-from evoskill.learning.compiler.writes import with_optional_writes
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.learning.tasks.template import TaskTemplate, is_secret
@@ -67,6 +67,7 @@ def compile_run(
     one_item_lists = [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in one_item_lists}
     run = with_roles(with_turns_as_lookups(run), without_secrets(values))
+    run = with_optional_marked(run, without_secrets(values))
     ops = with_output_reads(run, clean_trajectory(run, values, branching=branching))
     task_text = " ".join([task_template.text, *task_template.directions])
     ops = searching.fold_searches(ops, values, task_text)

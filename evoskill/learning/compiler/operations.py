@@ -17,8 +17,7 @@ _EDITING = re.compile(
     r"|(?:Control|Meta|ControlOrMeta)\+(?:[acvxz]|Backspace|Home|End)",
     re.I,
 )
-
-
+_WIDEST_ICON = 60  # pixels
 _UNREPEATABLE = {
     "mouse_down": "half of a drag", "mouse_up": "half of a drag", "forward": "going forward",
     "new_tab": "opening an empty tab", "ask_human": "a person's answer",
@@ -39,6 +38,7 @@ class Operation:
     masked: bool = False
     typing: Typing = ""
     consumed: bool = False
+    beside: bool = False
     kept: str = ""
     """What the field held before, where that is part of what it holds now."""
     opening: Step | None = None
@@ -94,6 +94,9 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
             typed = replace(op, kind="fill", text=action.text or "", consumed=True)
             return [replace(typed, step=step.but(target=None))]
         if step.sent or step.effect.appeared or step.effect.navigated:
+            near = next((step.screen.element(landing.ref) for landing in step.landings), None)
+            if kind == "click" and near:
+                return [replace(op, step=step.but(target=near), beside=True)]
             raise Unlearnable(f"{where} acted on a spot where no control could be identified.")
         closes = kind == "click" and len(after.shown) < len(step.screen.shown)
         if closes:
@@ -120,7 +123,16 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
         raise Unlearnable(f"{where} typed into {target}, which is no field.")
     if kind == "click" and target.input == "file":
         return []
-    return [replace(op, text=action.key or "")]
+    return [replace(op, text=action.key or "", step=step.but(target=_row_text(step, target)))]
+
+
+def _row_text(step: Step, target: Element) -> Element:
+    """For a click on a row's filler, which is a click on the row, its first text."""
+    is_filler = target.role == "clickable" and not (target.name or target.icon)
+    if not (is_filler and target.column.startswith("#") and target.box.width > _WIDEST_ICON):
+        return target
+    texts = (e for e in step.screen.shown if e.row == target.row and e.role == "clickable")
+    return next((e for e in texts if e.name), target)
 
 
 def _edits(step: Step, field: Element) -> bool:

@@ -45,7 +45,7 @@ def with_named_roles(run: Run, named: NamedRoles) -> Run:
 
 def with_roles(run: Run, values: Values) -> Run:
     """The run with the lookups that it has revealed, and with the commit that passed for none."""
-    task = _Task(run, values)
+    task = TaskWords(run, values)
     lookups = _lookups(run, task)
     steps = [
         step.but(
@@ -62,45 +62,10 @@ def with_roles(run: Run, values: Values) -> Run:
             others = [write for write in step.writes if write.id != commit.id]
             steps[step.index] = step.but(writes=[*others, commit])
             break
-    return run.but(steps=_with_optional(steps, task))
+    return run.but(steps=steps)
 
 
-def _with_optional(steps: list[Step], task: "_Task") -> list[Step]:
-    """Mark the writes that may be lookups, where another write accounts for the task."""
-
-    def optional(step: Step) -> set[str]:
-        doubtful = {
-            w.id
-            for w in step.sent
-            if _may_be_lookup(w, task) and not (w.by_driver or task.is_in(w, task.values))
-        }
-        return set() if len(doubtful) == len(step.sent) and _may_order(step, task) else doubtful
-
-    work = [step for step in steps if step.sent and not step.screen.is_login]
-    ids = {id_ for step in work for id_ in optional(step)}
-    if work and not task.looks and all(w.id in ids for step in work for w in step.sent):
-        ids -= {write.id for write in work[-1].sent}
-
-    def marked(write: Write) -> Write:
-        return write.but(background=True, sign="optional") if write.id in ids else write
-
-    return [step.but(writes=[*map(marked, step.writes)]) for step in steps]
-
-
-def _may_order(step: Step, task: "_Task") -> bool:
-    """Whether the input may be a command, unlike typing, or choosing a record or a field."""
-    target, label = step.target, task.label(step)
-    if step.action.kind in ("fill", "type") or step.action.key == "Tab":
-        return False
-    if target is None or step.action.kind != "click" or step.dialogs:
-        return True
-    if target.takes_text or (target.role == "combobox" and not target.input):
-        return False
-    is_text = target.role in ("text", "clickable", "treeitem") and target.name and target.row
-    return not is_text or says_change(label) or task.names(step)
-
-
-class _Task:
+class TaskWords:
     """What a run's task asks for, as far as its words and its outputs tell."""
 
     def __init__(self, run: Run, values: Values) -> None:
@@ -126,7 +91,7 @@ class _Task:
 
     def label(self, step: Step) -> str:
         """The words of the step's control. A record that is called "Archive" archives nothing."""
-        return self.without_values(step.target.title).strip() if step.target else ""
+        return self.without_values(step.target.caption).strip() if step.target else ""
 
     def names(self, step: Step) -> bool:
         """Whether the control's label is a word of the task."""
@@ -138,7 +103,7 @@ class _Task:
         return any(mentions(field, text) for text in texts if len(text) > 1 for field in sent)
 
 
-def _lookups(run: Run, task: _Task) -> set[str]:
+def _lookups(run: Run, task: TaskWords) -> set[str]:
     """The ids of the writes that were sent on the way somewhere, or the same from two controls."""
     doubtful = [(s, w) for s in run.steps for w in s.sent if _may_be_lookup(w, task)]
     senders: dict[str, set[str]] = {}
@@ -162,14 +127,14 @@ def _exactly(write: Write) -> str:
     return identity.repeat_key(write.method, write.url, write.decoded, None)
 
 
-def _may_be_lookup(write: Write, task: _Task) -> bool:
+def _may_be_lookup(write: Write, task: TaskWords) -> bool:
     answered = write.outcome == "accepted" and write.reply and write.reply.status == 200
     if not answered or write.sign == "setting" or write.is_partial:
         return False
     return not (is_named_as_change(write) or task.is_in(write, task.entered))
 
 
-def _navigates(step: Step, task: _Task) -> bool:
+def _navigates(step: Step, task: TaskWords) -> bool:
     """Whether the step only leads to another screen."""
     if step.action.kind in ("navigate", "back", "reload"):
         return True
@@ -186,7 +151,7 @@ def _navigates(step: Step, task: _Task) -> bool:
     return target.role in _LEADING_ON and bool(moved) and not is_order
 
 
-def _hidden_commit(step: Step, task: _Task, *, is_only: bool) -> Write | None:
+def _hidden_commit(step: Step, task: TaskWords, *, is_only: bool) -> Write | None:
     """The lookup or the GET with which this step made a change. `is_only` if no other did."""
     target, label = step.target, task.label(step)
     if step.action.kind not in _PRESSING or target is None or step.screen.is_login or step.error:
@@ -213,7 +178,7 @@ def _hidden_commit(step: Step, task: _Task, *, is_only: bool) -> Write | None:
     return None
 
 
-def _own_read(step: Step, task: _Task) -> Read | None:
+def _own_read(step: Step, task: TaskWords) -> Read | None:
     """The GET that gave the order: the link's own, or else the one that names what is meant."""
     href = urldefrag(step.target.href).url if step.target else ""
     ours = [read for read in step.reads if origin_of(read.url) == origin_of(step.screen.url)]

@@ -133,7 +133,9 @@ def _is_record_data(screen: Screen, cell: Element, target: Target, opened: Scree
     )
     others = [e.name for e in screen.shown if (e.column, e.role) == (cell.column, cell.role)]
     is_id = any(map(str.isdigit, cell.name)) and others.count(cell.name) == 1
-    return bool(edited) or not cell.is_control or is_id
+    texts = [e for e in screen.shown if (e.row, e.role) == (cell.row, "clickable") and e.name]
+    is_row = cell.role == "clickable" and len({e.column for e in texts}) > 2  # all of it is
+    return bool(edited) or not cell.is_control or is_id or is_row
 
 
 def _keyed_attributes(screen: Screen, element: Element, values: Values) -> list[str]:
@@ -202,7 +204,7 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         dialog=dialog, landmark=e.landmark,
         section=as_template(e.section), test_id=e.test_id, dom_id=e.dom_id, field=e.field,
         href=_href_template(e.href, values), look=e.look,
-        icon="" if e.title else e.icon_name, rivals=_rivals(screen, e),
+        icon="" if e.title else e.icon, rivals=_rivals(screen, e),
         neighbours=[text for text in neighbours(screen, e) if not holds_value(text, values)],
         position=position,
     )  # fmt: skip

@@ -163,7 +163,13 @@ class Trace:
             if name := self._pick(entry, lambda sent: sent == code, free):
                 self._note(name, choice_of(entry.step), "option", entry)
                 return True
-        return self._is_traced(entry, choice_of(entry.step))
+        found = self._is_traced(entry, choice_of(entry.step))
+        for name, source in self._sources.items():
+            # The example's code was its name in other letters, which another's need not quite be.
+            is_choice = source is entry and not element.column and name not in self._encodings
+            if is_choice and re.fullmatch(r"\{[^{}]+\|(?:lower|upper|slug)\}", self._fields[name]):
+                self._encodings[name] = "code"
+        return found
 
     def _trace_fill(self, entry: Entry) -> bool:
         text, wanted = entry.op.text, entry.step.value

@@ -7,13 +7,10 @@ from evoskill.learning.compiler.server_keys import ServerKey, fields_with, with_
 from evoskill.learning.compiler.tracing import Entry, Trace
 from evoskill.learning.tasks.slots import to_template, without_secrets
 from evoskill.model import template, wording
-from evoskill.model.requests.names import selectors
 from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.screen import Screen
-from evoskill.model.skill import SkillStep
 from evoskill.model.template import Values
-from evoskill.model.trajectory import Run
 from evoskill.model.urls import path_pattern
 from evoskill.model.write import PRESS, Write, WriteSpec
 
@@ -40,26 +37,6 @@ def write_specs(
     if specs and untraced and specs[0].method != PRESS:
         specs[0] = specs[0].but(untraced=[template.literal(name) for name in untraced])
     return specs
-
-
-def with_optional_writes(
-    run: Run, ops: Sequence[Operation], steps: Sequence[SkillStep], values: Values
-) -> list[SkillStep]:
-    """The steps, each with the optional writes that were sent from its start to the next one's."""
-    starts = [op.first.index if op.kind != "read" else len(run.steps) for op in ops]
-    specs: list[list[WriteSpec]] = [[] for _ in ops]
-    for taken in run.steps:
-        at = max((i for i, start in enumerate(starts) if start <= taken.index), default=0)
-        specs[at] += [
-            WriteSpec(
-                method=write.method, path=path_pattern(write.url, without_secrets(values)),
-                operation=template.literal(write.operation),
-                fields={k: template.literal(v) for k, v in selectors(write.arguments).items()},
-            )
-            for write in taken.writes
-            if write.sign == "optional"
-        ]  # fmt: skip
-    return [step.but(optional_writes=own) for step, own in zip(steps, specs, strict=True)]
 
 
 def _traces(
@@ -140,7 +117,7 @@ def _label(op: Operation, values: Values) -> str:
         submits = [e.name for e in op.step.screen.controls if e.submits and e.form == target.form]
         texts += submits[:1]
     elif ticks or target.role in (*_PRESSED, "option"):
-        texts.append(target.title)
+        texts.append(target.caption)
     return template.show(template.forget(to_template(" ".join(texts), values)))
 
 

@@ -33,8 +33,8 @@ class ScriptStep(NamedTuple):
 
 def script_step(operation: Operation, values: Values, origin: str) -> ScriptStep:
     step = to_step(operation, values, origin)
-    if step.drop:
-        raise Unlearnable("Only a skill can repeat a drag.")
+    if step.drop or step.beside:
+        raise Unlearnable(f"Only a skill can {step.describe()}.")
     named = (step.target.name or step.target.label) if step.target else ""
     intent = to_template(operation.first.action.intent, without_secrets(values)) or named
     return ScriptStep(

@@ -5,14 +5,16 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
+from unicodedata import combining, normalize
 
 from evoskill.model import template
 from evoskill.model.spelling import DATE_ORDERS, days_meant, numbers_meant, same_entry, spell
 from evoskill.model.template import Values
+from evoskill.model.text import words
 
 Encoding = Literal[
     "decimal point", "decimal comma", "cents", "day", "midnight", "markup", "file", "option", "off",
-    "item",
+    "item", "code",
 ]  # fmt: skip
 """
 - `decimal point`, `decimal comma`: a number, where this mark settles what "1.250" means.
@@ -21,6 +23,7 @@ Encoding = Literal[
 - `markup`: HTML whose text is the value.
 - `file`: the name of the file at that path.
 - `option`: the value that the page gives the option of that name.
+- `code`: the first words of a choice's name, in any case and without accents.
 - `item`: one of several texts with commas or the like between them.
 - `off`: a switch that is off, or left out.
 """
@@ -66,6 +69,10 @@ def is_encoded(value: str, sent: str, encoding: str) -> bool:
             )
         case "item":
             return value.strip() in map(str.strip, [sent, *re.split(r"[,;|\n]", sent)])
+        case "code":
+            name, code = _folded(value), _folded(sent)
+            is_short = bool(code) and code == name[: len(code)] and all(map(str.isalpha, name))
+            return is_short or "".join(code) == "".join(name)
         case "off":
             return sent.lower() in _OFF
     return False
@@ -88,6 +95,11 @@ def carries(wanted: str, sent: str, values: Values, encoding: str = "") -> bool:
         return False
     # An application may send 9.50 as 9.5, or a masked entry with its punctuation.
     return any(same_entry(form, template.show(wanted, values), masked=True) for form in forms)
+
+
+def _folded(text: str) -> list[str]:
+    """Its words, without their accents."""
+    return words("".join(c for c in normalize("NFD", text) if not combining(c)))
 
 
 def _unescaped(reference: re.Match[str]) -> str:

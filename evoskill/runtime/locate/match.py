@@ -266,6 +266,9 @@ class _Scorer:
         target = self.target
         if e.name and not e.input and not (target.test_id or target.row):
             return 0
+        # An icon font's icons may all have one look. A drawing is its own identity.
+        if target.icon and not (e.hidden or target.test_id or target.look.startswith("drawn ")):
+            return _UNNAMED_BY_ATTRIBUTE * (e.icon == target.icon)
         for name in ("test_id", "field", "look", "href", "dom_id"):
             if self._counts(name):  # the strongest that was recorded decides
                 return _UNNAMED_BY_ATTRIBUTE * self._agreement(e, name)

@@ -105,7 +105,7 @@ def _worded(screen: Screen) -> list[Element]:
     """The controls that say "next". One that every record has is the record's."""
     said = [
         e for e in screen.controls
-        if (e.rel == "next" or wording.NEXT_PAGE.search(e.name)) and not e.input
+        if (e.rel == "next" or wording.NEXT_PAGE.search(e.name or e.icon)) and not e.input
         and e.expanded is None and e.role not in CHOICES and not in_record(screen, e)
     ]  # fmt: skip
     said = [

@@ -71,7 +71,9 @@ class SessionWatcher:
             action = {"files": entry.value.split("\n")}
         allowed = {k: v for k, v in action.items() if k in Action.model_fields}
         held = {"value": entry.value, "checked": entry.checked} if entry else {}
-        session.recorder.amend(action=last.action.but(**allowed), landings=[*landings], **held)
+        session.recorder.amend(
+            action=last.action.but(**allowed), landings=[*landings] or last.landings, **held
+        )
         if entry and last.action.kind in ENTERING:
             session.firewall.add_values(entry.value)
 

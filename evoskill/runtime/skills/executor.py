@@ -298,6 +298,8 @@ class Executor:
             action = self._aimed(action, step.drop, screen, element)
         if step.kind == "fill" and element:
             element = element.but(typing=step.typing)
+        if step.beside and element:
+            element = element.but(role="blank")
         expected = list(step.dialogs)
 
         def answer(dialog: Dialog) -> Dialog:

@@ -173,7 +173,14 @@ class Proof:
     def _refused_optional(self) -> Write | None:
         """The task may have needed it."""
         writes = (write for step in self._session.recorder.steps for write in step.writes)
-        return next((w for w in writes if w.sign == "optional" and w.outcome == "refused"), None)
+        return next(
+            (
+                w
+                for w in writes
+                if w.sign == "optional" and w.outcome in ("refused", "unknown") and w.reply
+            ),
+            None,
+        )
 
     # Notices
 

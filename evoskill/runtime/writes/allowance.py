@@ -28,7 +28,8 @@ class Allowance:
     def __init__(self, skill: Skill, values: dict[str, str]) -> None:
         self._skill, self._values = skill, values
         self._unused: list[WriteSpec] = []
-        self._optional: list[WriteSpec] = []
+        # A page may put these off, so the step at which one was seen says little.
+        self._optional = self._unlike_commits(w for s in skill.steps for w in s.optional_writes)
         self._retries: list[WriteSpec] = []
         self._retried: list[WriteSpec] = []
         self._admitted: dict[str, WriteSpec] = {}  # by write id
@@ -39,18 +40,19 @@ class Allowance:
     def expecting(
         self, specs: Iterable[WriteSpec], optional: Iterable[WriteSpec] = ()
     ) -> Iterator[None]:
-        """Allow these writes for the length of one step. The `optional` ones may come later."""
+        """Allow these writes for the length of one step. Some `optional` ones may come later."""
         self._unused = list(specs)
-        self._optional += optional
+        self._optional += (spec for spec in optional if not self._unlike_commits([spec]))
         try:
             yield
         finally:
             self._unused, self._retries, self._retried = [], [], []
             # One that is left over must not let in a later commit that has gone wrong.
-            commits = {(w.method, w.path, w.operation) for w in self._skill.writes}
-            self._optional = [
-                w for w in self._optional if (w.method, w.path, w.operation) not in commits
-            ]
+            self._optional = self._unlike_commits(self._optional)
+
+    def _unlike_commits(self, specs: Iterable[WriteSpec]) -> list[WriteSpec]:
+        commits = {(w.method, w.path, w.operation) for w in self._skill.writes}
+        return [w for w in specs if (w.method, w.path, w.operation) not in commits]
 
     def take_optional(self, write: Write) -> bool:
         """Whether an optional declaration fits the write, which uses it up."""

@@ -277,7 +277,9 @@ class WriteFirewall:
     def _context(self, write: Write) -> RequestContext:
         allowance = self._allowance
         declared = allowance is not None and allowance.expects(write)
-        may_be_optional = allowance is not None and not (declared or self.carries_value(write))
+        may_be_optional = allowance is not None and not (
+            declared or (self.carries_value(write) and allowance.has_like(write))
+        )
         return RequestContext(
             optional=bool(allowance and may_be_optional and allowance.take_optional(write)),
             declared=declared,

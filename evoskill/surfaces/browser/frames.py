@@ -98,9 +98,10 @@ class Frames:
         return handle
 
     def aim(self, element: Element, *, press: bool) -> Point:
-        """A point of the viewport at which an input reaches the element."""
+        """A point of the viewport at which an input reaches the element, or a blank beside it."""
         frame = self.of(element)
-        aimed = call(frame, "aim", {"ref": element.ref, "press": press})
+        asked = {"ref": element.ref, "press": press, "beside": element.role == "blank"}
+        aimed = call(frame, "aim", asked)
         if not aimed or "problem" in aimed:
             raise UnreachableError(f"{element} {aimed['problem'] if aimed else 'is gone'}")
         point = self._outward(frame, (aimed["x"], aimed["y"]), must_be_clear=True)

@@ -34,9 +34,12 @@ function capture(binding) {
 
   const amend = (el, action = {}) => send({amend: action, ref: refOf(el), entry: entry(refOf(el))});
   const continues = (kind, el) => state.current?.kind === kind && state.current.el === el;
-  const click = (event, hit) => begin({
-    kind: 'click', button: ['left', 'middle', 'right'][event.button] || 'left', modifiers: modifiersOf(event),
-  }, subjectOf(hit));
+  function click(event, hit) {
+    const el = subjectOf(hit);
+    begin({kind: 'click', button: ['left', 'middle', 'right'][event.button] || 'left', modifiers: modifiersOf(event)}, el);
+    const near = !el && firstThingIn(hit);
+    if (near) send({amend: {}, ref: '', landings: [{ref: refOf(near), around: true}]});
+  }
 
   on('mouseover', (event, hit) => {
     const el = subjectOf(hit);

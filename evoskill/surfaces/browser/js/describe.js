@@ -116,10 +116,17 @@ function captionAfter(el) {
 
 const iconIn = el => (el.matches('svg,img') ? el : el.querySelector('svg,img,i,[class*=icon]') || el);
 
-// What the markup calls a drawing, such as "trash".
-function iconName(el) {
-  const icon = iconIn(el), named = stableClasses(icon).filter(name => /-/.test(name) && !/\d/.test(name));
-  return (attr(icon, 'data-icon') || attr(icon, 'data-testid') || named.join(' ')).slice(0, 60);
+// What the markup calls an icon, such as "trash". An icon font draws that from a word in its styles.
+function iconName(el, look) {
+  const icon = iconIn(el), marked = el.querySelector('[data-icon]') || icon;
+  if (attr(marked, 'data-icon')) return attr(marked, 'data-icon').slice(0, 60);
+  if (look.startsWith('drawn ')) {
+    const named = stableClasses(icon).filter(name => /-/.test(name) && !/\d/.test(name));
+    return (attr(icon, 'data-testid') || named.join(' ')).slice(0, 60);
+  }
+  const inner = icon.querySelector('i') || icon;
+  const words = ['::before', '::after'].map(side => /^"(\p{L}[\p{L}_ -]{1,40})"$/u.exec(getComputedStyle(inner, side).content));
+  return words.find(Boolean)?.[1] || '';
 }
 
 function styledPicture(el) {

@@ -38,11 +38,34 @@ function guardPress(el) {
   setTimeout(state.disarm, 2000);
 }
 
-async function aim({ref, press}) {
+const SMALL_BOX = 80;  // pixels high: a search box or a bar, as opposed to the page's background
+
+// For a click on no control: the first thing in the small box that took it.
+function firstThingIn(hit) {
+  if (!(hit instanceof Element) || hit.getBoundingClientRect().height > SMALL_BOX) return null;
+  return [...hit.querySelectorAll('*')].find(el => identities.has(el) && isRendered(el) && !isSpeck(el));
+}
+
+// A point of the box around `el` at which there is no control.
+function pointBeside(el) {
+  el.scrollIntoView({block: 'nearest', inline: 'nearest', behavior: 'instant'});
+  for (let node = parentOf(el); node; node = parentOf(node)) {
+    const box = node.getBoundingClientRect();
+    if (box.height > SMALL_BOX) break;
+    for (const across of [0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95]) {
+      const x = box.x + box.width * across, y = box.y + box.height / 2, hit = deepElementAt(x, y);
+      if (hit && !subjectOf(hit) && firstThingIn(hit) === el) return {x, y};
+    }
+  }
+  return {problem: 'has no free spot beside it'};
+}
+
+async function aim({ref, press, beside}) {
   state.disarm?.();
   state.missed = false;
   const el = elementOf(ref);
   if (!el) return {problem: 'is gone'};
+  if (beside) return mute() || pointBeside(el);
   let face = faceOf(el);
   if (!press) face = closest(face, node => node.checkVisibility({opacityProperty: true, visibilityProperty: true}) &&
     node.getBoundingClientRect().height > 1) || face;

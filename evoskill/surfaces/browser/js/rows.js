@@ -99,7 +99,7 @@ function partsOf(root) {
   const parts = [];
   const visit = el => {
     if (UNSEEN.has(tagOf(el)) || FIELDS.has(tagOf(el)) || isAction(el) || parts.length >= 12) return;
-    if (!isRendered(el)) return;
+    if (!isRendered(el) || (el !== root && tagOf(el) === 'table' && el.tHead)) return;  // a list of its own
     if (hasOwnText(el)) parts.push(el);
     for (const node of nodesOf(el)) {
       if (node.nodeType === Node.ELEMENT_NODE && !isPlainFormatting(node)) visit(node);

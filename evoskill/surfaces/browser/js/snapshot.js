@@ -109,7 +109,7 @@ function describeControl(el, item, hidden) {
     if (code) item.codes = [code.slice(0, 200)];
   }
   if (!item.name || item.name.length < 3) item.look = lookOf(el);
-  if (item.look?.startsWith('drawn ')) item.icon = iconName(el);
+  if (!item.name && !input && !hidden && checked === null) item.icon = iconName(el, item.look);
   if (hidden || el.labels?.length) return;
   if (checked !== null && !item.name) item.label = captionOf(el, 1, 'nextSibling') || captionOf(el, 1);
   else if (input || isPicker(el)) item.label = captionAfter(el) || captionOf(input === 'code' ? hostOf(el) : el, 6);
