@@ -41,7 +41,8 @@ def with_optional_marked(run: Run, values: Values) -> Run:
         write
         for step in work
         for write in filter(is_doubtful, step.sent)
-        if _only_leads_on(
+        if _notes_visit(write, run)
+        or _only_leads_on(
             step, run, task, surely=is_named_as_change(write) and _address(write) not in on_load
         )
     ]
@@ -67,6 +68,15 @@ def with_optional_marked(run: Run, values: Values) -> Run:
 
 def _address(write: Write) -> str:
     return f"{write.method} {path_pattern(write.url)}"
+
+
+def _notes_visit(write: Write, run: Run) -> bool:
+    """Whether all that it says is where the run has been."""
+    visited = [screen.url for screen in (*(step.screen for step in run.steps), run.final)]
+    said = write.arguments.values()
+    return bool(said) and all(
+        "/" in text[1:] and any(url.endswith(text) for url in visited) for text in said
+    )
 
 
 def _only_leads_on(step: Step, run: Run, task: TaskWords, *, surely: bool) -> bool:

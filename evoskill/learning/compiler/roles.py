@@ -169,9 +169,11 @@ def _hidden_commit(step: Step, task: TaskWords, *, is_only: bool) -> Write | Non
     is_meant = orders or task.changes
     weak = (w for w in step.writes if w.sign in _WEAK_SIGNS and (is_meant or w.sign != "name"))
     ranked = sorted(weak, key=lambda w: not task.is_in(w, (*task.entered, *task.values)))
-    if ranked:
-        return ranked[0].but(background=False, sign="")
     link = _own_read(step, task)
+    # A page that is being left may send anything. The link that was followed is the order.
+    was_followed = link and link.is_page and link.url == urldefrag(target.href).url
+    if ranked and (not was_followed or task.is_in(ranked[0], (*task.entered, *task.values))):
+        return ranked[0].but(background=False, sign="")
     names_record = bool(target.row or query_of(target.href))
     if link and (is_meant or (task.names(step) and names_record)):
         return _as_write(link, step)

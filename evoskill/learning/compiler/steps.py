@@ -12,7 +12,12 @@ from evoskill.learning.compiler.postcondition import asks_for_change
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.compiler.searching import ways_to_seek
 from evoskill.learning.compiler.server_keys import ServerKey, without_keys
-from evoskill.learning.compiler.targets import describe_drop, describe_target, positional_target
+from evoskill.learning.compiler.targets import (
+    describe_drop,
+    describe_target,
+    positional_target,
+    without_details,
+)
 from evoskill.learning.compiler.tracing import Entry
 from evoskill.learning.compiler.writes import step_risks, write_specs
 from evoskill.learning.errors import Unlearnable
@@ -217,7 +222,8 @@ def _value(op: Operation, values: Values, origin: str) -> str:
         return _url_template(
             rebase(op.text, "") if origin_of(op.text) == origin else op.text, values
         )
-    return to_template(op.text, values)
+    text = to_template(op.text, values)
+    return without_details(text, op.target.options) if op.target and op.kind == "select" else text
 
 
 def _file_template(name: str, values: Values) -> str:

@@ -1,6 +1,7 @@
 """From a recorded element to the description that a skill keeps of it."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import get_args
 
@@ -199,6 +200,10 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         peers = [o.name for o in screen.shown if o.ref != e.ref and _is_peer(o, e)]
         if template.names(short := _naming(e.name, peers, values)) and e.role != "button":
             name = short
+    elif template.names(name) and not e.input:
+        name = without_details(
+            name, [o.name for o in screen.shown if o.ref != e.ref and _is_peer(o, e)]
+        )
     return Target(
         role=e.role, name=name, label=label, column=e.column, frame=e.frame,
         dialog=dialog, landmark=e.landmark,
@@ -208,6 +213,23 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
         neighbours=[text for text in neighbours(screen, e) if not holds_value(text, values)],
         position=position,
     )  # fmt: skip
+
+
+def without_details(name: str, others: Sequence[str]) -> str:
+    """The template for an item of a list, without what each item adds of its own.
+
+    Among "Bo Lind (bo)" and "Ada Park (ada)", the second is "{name} ({*})".
+    """
+    match template.parse(name):
+        case (template.Slot() as value, str(rest)):
+            found = re.fullmatch(r"(\s*[^\w\s{}]\s*)\w[^{}]*?(\W?)", rest)
+            loose = (
+                f"{template.slot(*value)}{found[1]}{template.ANYTHING}{found[2]}" if found else name
+            )
+            alike = [o for o in others if template.matches(template.forget(loose), o, {})]
+            if any(not template.matches(template.forget(name), other, {}) for other in alike):
+                return loose
+    return name
 
 
 def _is_peer(a: Element, b: Element) -> bool:

@@ -82,6 +82,7 @@ class Trace:
                 entry.op.kind == "check" and entry.op.checked
             ):
                 self._trace_entry(entry)
+        self._drop_derived()
         self._pin_constants([entry for entry in missed if entry not in self._entries])
 
     def declared(self) -> tuple[dict[str, str], dict[str, Encoding]]:
@@ -144,6 +145,14 @@ class Trace:
                 if bare != sent.strip():
                     self._encodings[name] = "markup"
                 return
+
+    def _drop_derived(self) -> None:
+        """A slug beside the name that it was made from is the application's own affair."""
+        for name, text in list(self._fields.items()):
+            derived = re.fullmatch(r"(\{[^{}]+)\|(?:lower|upper|slug)\}", text)
+            if derived and f"{derived[1]}}}" in self._fields.values() and name not in self._touched:
+                del self._fields[name]
+                self._encodings.pop(name, None)
 
     # Entries that are sent in another form
 

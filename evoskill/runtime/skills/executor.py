@@ -26,7 +26,7 @@ from evoskill.runtime.recording.pages import new_errors
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills import outputs
 from evoskill.runtime.skills.branches import Branches
-from evoskill.runtime.skills.fields import FieldChecks
+from evoskill.runtime.skills.fields import FieldChecks, choice_in
 from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
@@ -122,7 +122,12 @@ class Executor:
             raise SkillStopped(wanted, "the task does not give it", blames_skill=False)
         for step in (step for step in steps if step.needs - made <= self._values.keys()):
             try:
-                text = template.render(step.value, self._values) if step.kind != "read" else ""
+                fixed = (
+                    step.value.replace(template.ANYTHING, "")
+                    if step.kind == "select"
+                    else step.value
+                )
+                text = template.render(fixed, self._values) if step.kind != "read" else ""
             except InputError as error:
                 raise SkillStopped("usable values", str(error), blames_skill=False) from None
             if step.kind == "upload" and not all(Path(f).is_file() for f in text.split("\n")):
@@ -229,6 +234,8 @@ class Executor:
         if element and self._allowance:
             self._allowance.note_choice(step, element)
             self.write_results.note_entry(step, element)
+        if step.kind == "select" and element:
+            step = step.but(value=choice_in(element, step.value, self._values))
         holder = element if step.kind in ENTRIES and not step.consumed else None
         if holder and self._field_checks.already_set(step, holder):
             self._field_checks.unsent.append((step, holder))

@@ -8,6 +8,7 @@ from evoskill.model import template
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import days_meant, same_entry
+from evoskill.model.template import Values
 from evoskill.model.text import quote
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
@@ -15,6 +16,17 @@ from evoskill.runtime.locate import datepicker
 from evoskill.runtime.locate.match import find
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.session import Session
+
+
+def choice_in(field: Element, wanted: str, values: Values) -> str:
+    """`wanted`, or if that has a wildcard, a template for the only option that fits it."""
+    if template.Slot("*") not in template.parse(wanted):
+        return wanted
+    fitting = [option for option in field.options if template.matches(wanted, option, values)]
+    if len(fitting) != 1:
+        goal = f"one option {quote(template.show(wanted, values))} in {field}"
+        raise SkillStopped(goal, f"{len(fitting)} fit", blames_skill=False)
+    return template.literal(fitting[0])
 
 
 class FieldChecks:

@@ -76,6 +76,8 @@ class Allowance:
         names = element.options or [template.show(choice_of(step), self._values)]
         for name, code in zip(names, element.codes or element.options, strict=False):
             self._codes.setdefault(name, set()).add(code)
+            if element.options and template.matches(step.value, name, self._values):
+                self._codes.setdefault(template.show(step.value, self._values), set()).add(code)
 
     def note_answer(self, write: Write) -> None:
         """Bind the keys in an accepting reply. After a refusal, the page may try once more."""

@@ -122,7 +122,7 @@ def has_own_name(write: Write) -> bool:
     """Whether its operation or its path is for one purpose, unlike an `event` sent to `/rpc`."""
     end = path_of(write.url).rstrip("/").rpartition("/")[2]
     is_shared = write.operation or "." in end or end in (*_ENVELOPES, *_GATEWAYS)
-    return all(_own_names(write)) or (write.method == "POST" and not is_shared)
+    return all(_own_names(write)) or (write.method != FRAME and not is_shared)
 
 
 def is_named_as_change(write: Write) -> bool:

@@ -68,7 +68,7 @@ async function aim({ref, press, beside}) {
   if (beside) return mute() || pointBeside(el);
   let face = faceOf(el);
   if (!press) face = closest(face, node => node.checkVisibility({opacityProperty: true, visibilityProperty: true}) &&
-    node.getBoundingClientRect().height > 1) || face;
+    node.getBoundingClientRect().height > 1 && node.getBoundingClientRect().right + scrollX > -1000) || face;
   const goal = press ? el : face;
   let moved = performance.now() - state.changed < 40 ||
     document.getAnimations().some(a => moves(a) && a.effect?.target?.contains(face));
