@@ -54,10 +54,10 @@ def composite_attempt(
         problem: str | None = wrong
     elif replay.timed_out:
         problem = _TIMED_OUT
+    elif any(write.outcome != "accepted" for write in sent):
+        problem = run.skill_stop or "The recorded reply did not show its write accepted."
     elif not finished:
         problem = run.skill_stop or run.reason
-    elif any(write.outcome != "accepted" for write in sent):
-        problem = "Its writes were not accepted."
     else:
         unmet = None if expected else scenes.mismatch(skill.postcondition, run.final, values)
         problem = f"At its end it {unmet}." if unmet else None

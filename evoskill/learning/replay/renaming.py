@@ -59,7 +59,10 @@ class Renamer:
         runs = (max(re.findall("[A-Za-z0-9]+", form), key=len, default="") for form in self._forms)
         self._sign = re.compile("|".join(runs) if self._forms else "(?!)")
 
-    def body(self, text: str, content_type: str) -> str:
+    def body(self, text: str, content_type: str, *, echoes: bool = False) -> str:
+        """`echoes` is for a reply that gives back what was sent, however short."""
+        if echoes and "json" in content_type:
+            return self._code(text, 0, any_number=True)
         if "html" in content_type or "xml" in content_type:
             return self._markup(text, 0)
         return self._code(text, 0) if "javascript" in content_type else self.text(text)
@@ -117,7 +120,7 @@ class Renamer:
             if _LAYOUT.fullmatch(found[1]):
                 return found[0]
             is_code = found[1].lower().startswith("on")
-            code = is_code and self._code(html.unescape(then), depth, handler=True)
+            code = is_code and self._code(html.unescape(then), depth, any_number=True)
             now = html.escape(code) if code else escaped(then)
             return found[0] if html.unescape(now) == html.unescape(then) else f'{found[1]}="{now}"'
 
@@ -130,16 +133,16 @@ class Renamer:
 
         return _MARKUP.sub(piece, markup)
 
-    def _code(self, code: str, depth: int, *, handler: bool = False) -> str:
+    def _code(self, code: str, depth: int, *, any_number: bool = False) -> str:
         """JSON or a script, in which only strings and numbers are data.
 
-        A short number counts if it is named as an id, or given to an element's own `handler`.
+        Without `any_number`, a short one counts only if it is named as an id.
         """
 
         def literal(found: re.Match[str]) -> str:
             if number := found["number"]:
                 is_id = _ID_KEY.search(code, max(0, found.start() - 20), found.start())
-                now = self._forms.get(number, "") if is_id or len(number) > 2 or handler else ""
+                now = self._forms.get(number, "") if is_id or len(number) > 2 or any_number else ""
                 return found["space"] + now if re.fullmatch(r"[1-9][\d.]*", now) else found[0]
             if not self._sign.search(found[0]):
                 return found[0]

@@ -158,7 +158,8 @@ def _renamed_body(exchange: Exchange, renamer: Renamer) -> bytes:
         return renamer.binary(exchange.body)
     if exchange.asset or not exchange.is_text:
         return exchange.body
-    return renamer.body(exchange.body.decode(errors="replace"), exchange.content_type).encode()
+    text = exchange.body.decode(errors="replace")
+    return renamer.body(text, exchange.content_type, echoes=exchange.is_write).encode()
 
 
 def renamed_url(url: str, old: dict[str, str], new: dict[str, str]) -> str:

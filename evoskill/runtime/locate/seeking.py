@@ -103,7 +103,16 @@ class ListSearch:
         return self._turn(screen, pager)
 
     def _turn(self, screen: Screen, pager: Element) -> Screen:
+        def listed(shown: Screen) -> list[str]:
+            return [e.name for e in shown.shown if e.column and e.name and e.layer == pager.layer]
+
+        def has_records(shown: Screen) -> bool:
+            return any(e.column and e.name not in ("", e.column) for e in shown.shown)
+
         def turned(now: Screen) -> bool:
+            if self._step.target and self._step.target.column and listed(screen):
+                # The page's number may change before its rows do.
+                return listed(now) != listed(screen) and has_records(now)
             return list(now.rows.values()) != list(screen.rows.values()) or now.text != screen.text
 
         self._first = self._first or screen
