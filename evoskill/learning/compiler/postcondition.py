@@ -44,7 +44,7 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
     renamed = any(template.show(shown, values) not in before.headings for shown in scene.shows)
     lasting = renamed or (confirmation is not None and _is_lasting(confirmation))
     if writing:
-        return scene, lasting
+        return scene.but(path=_without_made_parts(scene.path, work)), lasting
     scene = scene.but(query=_new_query(before, final, values))
     moved = path_of(final.url) != path_of(before.url) or final.headings != before.headings
     has_output = any(op.kind == "read" or op.step.downloads for op in ops)
@@ -69,6 +69,16 @@ def with_removal(
     *others, last = steps[at].writes
     marked = steps[at].but(writes=[*others, last.but(removes=True)])
     return [*steps[:at], marked, *steps[at + 1 :]]
+
+
+def _without_made_parts(path: str | None, work: Sequence[Operation]) -> str | None:
+    """A segment that is new and has a digit may name what the write made, or when."""
+    known = {part for op in work for part in path_of(op.step.screen.url).split("/")}
+
+    def is_made(part: str) -> bool:
+        return part not in known and not template.has_slots(part) and any(map(str.isdigit, part))
+
+    return path and "/".join(template.ANYTHING if is_made(p) else p for p in path.split("/"))
 
 
 def _is_lasting(element: Element) -> bool:

@@ -12,7 +12,7 @@ from evoskill.model.template import Values
 from evoskill.model.urls import path_of
 from evoskill.model.write import Write, keys_in
 
-_KEY = re.compile(r"[\w.:-]{1,80}")
+_KEY = re.compile(r"[\w.:+@~=-]{1,80}")
 _KEY_NAMES = frozenset({"id", "key", "slug", "uuid", "guid", "ref", "number", "no", "pk", "code"})
 
 

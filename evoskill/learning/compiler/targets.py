@@ -144,7 +144,8 @@ def _keyed_attributes(screen: Screen, element: Element, values: Values) -> list[
     twins = [
         e
         for e in screen.controls
-        if element.column and (e.column, e.role) == (element.column, element.role)
+        if element.column or (element.row and e.row and e.title == element.title)
+        if (e.column, e.role) == (element.column, element.role)
         if e.row != element.row
     ]
     return [

@@ -224,6 +224,8 @@ class Trace:
         states = _ON if checked else _OFF
         name = self._pick(entry, lambda sent: sent.lower() in states, named_only=True)
         name = name or self._pick(entry, lambda sent: sent in states[:2])
+        if not name and not self._is_form and len(self._sent) == 1:  # "active" may send "paused"
+            name = self._pick(entry, lambda sent: sent in _SWITCHED)
         if name:
             self._note(name, template.literal(self._sent[name]), None, entry)
         return bool(name) or (checked and self._is_traced(entry, choice_of(entry.step)))

@@ -103,23 +103,18 @@ class ListSearch:
         return self._turn(screen, pager)
 
     def _turn(self, screen: Screen, pager: Element) -> Screen:
-        def listed(shown: Screen) -> list[str]:
-            return [e.name for e in shown.shown if e.column and e.name and e.layer == pager.layer]
-
-        def has_records(shown: Screen) -> bool:
-            return any(e.column and e.name not in ("", e.column) for e in shown.shown)
-
         def turned(now: Screen) -> bool:
-            if self._step.target and self._step.target.column and listed(screen):
-                # The page's number may change before its rows do.
-                return listed(now) != listed(screen) and has_records(now)
+            """A page's number may change before its rows, and it may show none while it loads."""
+            if then := self._records(screen):
+                is_loaded = self._records(now) and pagination.same_list(self._first or screen, now)
+                return bool(is_loaded) and self._records(now) != then
             return list(now.rows.values()) != list(screen.rows.values()) or now.text != screen.text
 
         self._first = self._first or screen
         self._seen.add(screen.state)
         self._turned += 1
         after, moved = self._seeker.use(pager, screen, _turning(pager), turned)
-        if moved and not pagination.same_list(self._first, after):
+        if after.state != screen.state and not pagination.same_list(self._first, after):
             raise SkillStopped(f"{pager} to turn the page of {screen}", f"it led to {after}")
         if not moved or after.state in self._seen:  # some pagers start again after the last page
             self._turned = self._seeker.session.settings.max_pages
@@ -134,6 +129,13 @@ class ListSearch:
             if now[: len(then)] != then:  # "Load more" keeps the rows that it has shown
                 self.rows_passed += len(then)
         return after
+
+    def _records(self, screen: Screen) -> list[str]:
+        """What the list's rows say in the place where the target is named."""
+        target = self._step.target
+        columns = {cell.column for cell in target.row} or {target.column} if target else set()
+        cells = (cell for row in screen.rows.values() for cell in row if cell.column in columns)
+        return [cell.text for cell in cells if cell.column and cell.text != cell.column]
 
 
 def _turning(pager: Element) -> list[Action]:

@@ -144,7 +144,7 @@ const isPlainFormatting = el => FORMATTING.has(tagOf(el)) && !el.onclick && !el.
 
 // Frameworks number and hash their ids and classes; those say nothing about an element.
 const isGenerated = word =>
-  /\d{3,}|^:|:$|«|^_r_|[-_]\d+(?:[-_]|$)|^(?:css|sc|jss|ember|mui|rc|radix|react)[-_\d]/i.test(word) ||
+  /\d{3,}|^:|:$|«|(?:^|:)_r_|:r\w{1,3}:|[-_]\d+(?:[-_]|$)|^(?:css|sc|jss|ember|mui|rc|radix|react)[-_\d]/i.test(word) ||
   /(?:^|[-_])(?=[a-z]*\d[a-z]+\d|[a-z]*\d[a-z]{2})[a-z\d]{5,}$/i.test(word);
 const stable = word => (isGenerated(word) ? '' : word);
 const STATEFUL = /active|hover|focus|selected|open|odd|even|disabled|current|first|last|^row\d$/;
