@@ -87,6 +87,9 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
         return [op]
     if kind in ("navigate", "back", "reload"):
         return [replace(op, text=action.url or "")]
+    closes = kind == "click" and len(after.shown) < len(step.screen.shown)
+    if closes and _is_backdrop(target, step.screen) and not (step.sent or step.effect.navigated):
+        return [replace(op, kind="press", text="Escape", step=step.but(target=None))]
     if target is None or target.role == "blank":
         if kind == "press":
             return [replace(op, text=action.key or "", step=step.but(target=None))]
@@ -98,7 +101,6 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
             if kind == "click" and near:
                 return [replace(op, step=step.but(target=near), beside=True)]
             raise Unlearnable(f"{where} acted on a spot where no control could be identified.")
-        closes = kind == "click" and len(after.shown) < len(step.screen.shown)
         if closes:
             return [replace(op, kind="press", text="Escape", step=step.but(target=None))]
         return []
@@ -124,6 +126,13 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
     if kind == "click" and target.input == "file":
         return []
     return [replace(op, text=action.key or "", step=step.but(target=_row_text(step, target)))]
+
+
+def _is_backdrop(target: Element | None, screen: Screen) -> bool:
+    """Whether it is the nameless sheet behind a pop-up, which takes any click outside that."""
+    if target is None or target.role != "clickable" or target.caption:
+        return False
+    return target.hidden or 2 * target.box.width * target.box.height > screen.width * screen.height
 
 
 def _row_text(step: Step, target: Element) -> Element:

@@ -9,6 +9,7 @@ from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.roles import TaskWords
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import template
+from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.names import says_change, selectors
 from evoskill.model.risk import Risk, risk_of
 from evoskill.model.screen import Element
@@ -17,7 +18,7 @@ from evoskill.model.template import Values
 from evoskill.model.trajectory import Run, Step
 from evoskill.model.urls import path_pattern
 from evoskill.model.write import Write, WriteSpec
-from evoskill.runtime.writes.roles import is_named_as_change
+from evoskill.runtime.writes.roles import has_own_name, is_named_as_change
 
 _PICKED = ("text", "clickable", "treeitem")
 
@@ -107,6 +108,14 @@ def _is_record(target: Element) -> bool:
     return bool(target.column or in_list)
 
 
+def _is_unnamed_lookup(write: Write, step: Step) -> bool:
+    """A frame that nothing in it tells from a commit is known only by the step that sends it."""
+    is_turn = step.seeking or step.action.kind != "click"
+    return (
+        write.sign == "learned" and write.method == FRAME and not (is_turn or has_own_name(write))
+    )
+
+
 def with_optional_writes(
     run: Run, ops: Sequence[Operation], steps: Sequence[SkillStep], values: Values
 ) -> list[SkillStep]:
@@ -122,6 +131,6 @@ def with_optional_writes(
                 fields={k: template.literal(v) for k, v in selectors(write.arguments).items()},
             )
             for write in taken.writes
-            if write.sign == "optional"
+            if write.sign == "optional" or _is_unnamed_lookup(write, taken)
         ]  # fmt: skip
     return [step.but(optional_writes=own) for step, own in zip(steps, specs, strict=True)]

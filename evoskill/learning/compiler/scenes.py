@@ -99,6 +99,8 @@ def _with_record_checks(
             for e in screen.shown
             if e.role in PROSE_ROLES - MESSAGE_ROLES and not e.column and e.landmark != "navigation"
         )
+        # A caption with a year in it is the field's display of its value.
+        fields = (e for e in fields if not re.search(r"\d{4}", e.title))
         if field := next((e for e in fields if e.value == value), None):
             holds[field.title] = template.slot(name)
             continue

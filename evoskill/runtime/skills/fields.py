@@ -1,5 +1,6 @@
 """What a skill has entered, and whether the fields hold it."""
 
+import re
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -87,7 +88,9 @@ class FieldChecks:
     def _is_goal(self, step: SkillStep, value: str, checked: bool | None) -> bool:
         if step.kind == "check":
             return checked == step.checked
-        return same_entry(value, template.render(step.value, self._values), masked=step.masked)
+        pads = re.fullmatch(r"\{[^{}]+\|date:[dm]\}", step.value) is not None  # 9 shows as 09
+        wanted = template.render(step.value, self._values)
+        return same_entry(value, wanted, masked=step.masked or pads)
 
     def _difference(self, step: SkillStep, element: Element) -> str | None:
         """What the element holds, in words, if that is not the step's goal."""

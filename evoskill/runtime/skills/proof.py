@@ -96,7 +96,7 @@ class Proof:
         spec, write = commit
         if self._reply_proves(spec) or self._result_shows(screen, spec):
             return None
-        if self._has_every_notice(screen, write):
+        if self._has_every_notice(screen, write) or self._server_confirms(screen, write):
             return None
         got = "was only a press" if write.method == PRESS else f"got a bare {write.reply}"
         return f"its write {got}, and no later read or screen confirms it"
@@ -208,6 +208,14 @@ class Proof:
         if template.has_slots(notice):
             return any(template.matches_counts(notice, text, self._values) for text in texts)
         return any(scenes.text_matches(notice, text, self._values) for text in texts)
+
+    def _server_confirms(self, screen: Screen, write: Write) -> bool:
+        """Whether the confirmation on the screen came over the commit's socket, after it."""
+        shown = (
+            e.name for e in screen.shown if is_sentence(e.name) and self._results.expects(e.name)
+        )
+        said = self._reads.frames_since_commit(write) if write.method == FRAME else ""
+        return self._is_news(screen) and any(text in said for text in shown)
 
     def _has_every_notice(self, screen: Screen, write: Write) -> bool:
         """Whether the server, and not the page's own script, has said what it said before."""

@@ -80,7 +80,7 @@ class Roles:
             return "learned"
         if context.optional:
             return "optional"
-        if context.like_commit:
+        if context.like_commit and not (context.before_any_input and write.method == FRAME):
             return ""
         if is_named_as_read(write, surely=context.in_skill or context.carries_value):
             return "name"
