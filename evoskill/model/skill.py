@@ -102,6 +102,8 @@ class SkillStep(Data):
     """The field rewrites what is typed."""
     typing: Typing = ""
     """By default the text is inserted, and only its last character is a key."""
+    appends: bool = False
+    """Its text is added after whatever the field holds."""
     consumed: bool = False
     """No field keeps what is typed: it becomes a chip, say, or opens a cell's editor."""
     drop: Drop | None = None
@@ -205,6 +207,8 @@ class SkillStep(Data):
             "read": f"read {self.output} from {target}",
             "wait": f"wait until {awaited}",
         }.get(self.kind, f"{self.kind} {target}".strip())
+        if self.appends:
+            text = f"add {value} at the end of {target}"
         if self.seek:
             ways = " or ".join(_SEEKING[s] for s in self.seek)
             text += f", {ways} on until it is there"

@@ -20,7 +20,7 @@ MONTHS = ("January", "February", "March", "April", "May", "June", "July", "Augus
           "October", "November", "December")  # fmt: skip
 DATE_ORDERS = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y"}
 """Spellings that read a date with slashes in this order, and write it as ISO does."""
-SPELLINGS = ("", *_DATES, "money", "lower", "upper", "slug")
+SPELLINGS = ("", *_DATES, "money", "lower", "upper", "slug", "underscored")
 DATE_PARTS = {
     "year": ("date:y",), "month": ("date:m", "date:mm", "date:month", "date:mon"),
     "day": ("date:d", "date:dd"),
@@ -84,6 +84,8 @@ def spell(value: str, spelling: str) -> str | None:
             return value.lower()
         case "upper":
             return value.upper()
+        case "underscored":
+            return value.replace(" ", "_")
         case "slug":
             return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", value.lower())).strip("-")
         case "money":

@@ -44,6 +44,7 @@ _REFUSALS = {
     "refused": "it tries a write that may be refused",
     "calls": "it calls another skill",
     "drop": "it drags something",
+    "appends": "it adds to a text that is there",
     "beside": "it clicks a spot that is no control",
     "consumed": "it types a text that no field keeps",
     "optional_writes": "its page sends requests whose purpose is not known",

@@ -3,7 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from evoskill.learning.compiler.operations import Operation, add_operation, fold_keys, operations_of
+from evoskill.learning.compiler.operations import (
+    Operation,
+    add_operation,
+    as_appended,
+    fold_keys,
+    operations_of,
+)
 from evoskill.learning.compiler.prune import (
     mark_fallbacks,
     without_dead_ends,
@@ -54,7 +60,7 @@ def clean_trajectory(
             new[-1] = replace(new[-1], writes=step.sent)
         for op in new:
             add_operation(ops, op)
-    ops = fold_keys(ops, values)
+    ops = fold_keys([*map(as_appended, ops)], values)
     ops = _fold_calendars(fold_searches(ops, values), values)
     ops = _mark_interruptions(ops)
     ops = [o for i, o in enumerate(ops) if not _is_idle(o, ops[i + 1 :])]

@@ -22,6 +22,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.skill import ENTRIES, ITEM, Parameter, Skill, SkillStep
 from evoskill.model.spelling import as_number
 from evoskill.model.template import Values
+from evoskill.model.text import is_telling
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import path_of
 from evoskill.model.write import Write
@@ -83,7 +84,7 @@ def compile_run(
             "Run the task once with values that differ.",
         )
     writes = [
-        [write for write in _without_resent(op) if not _is_incidental(write, op, ops[i + 1 :])]
+        [write for write in _without_resent(op) if not _is_incidental(write, ops, i)]
         for i, op in enumerate(ops)
     ]
     declared = {write.id for step_writes in writes for write in step_writes}
@@ -172,15 +173,27 @@ def _without_resent(op: Operation) -> list[Write]:
     ]
 
 
-def _is_incidental(write: Write, op: Operation, later: list[Operation]) -> bool:
-    """Whether a write is an autosave or a look-up: sent while typing, before the real submit."""
-    to_come = [path_of(w.url) for other in later for w in other.writes]
-    if op.kind != "fill" or not to_come:
-        return False
-    echoes = any(
-        text and (op.text.startswith(text) or op.text in text) for text in write.arguments.values()
+def _is_incidental(write: Write, ops: list[Operation], at: int) -> bool:
+    """Whether a write is an autosave or a look-up: one that typing sets off, before the submit."""
+    op, later = ops[at], [w for other in ops[at + 1 :] for w in other.writes]
+    if op.kind != "fill":
+        # Leaving the last field may set off one more, which then comes beside the submit.
+        typing = (w for other in ops[:at] if other.kind == "fill" for w in other.writes)
+        drafts = {_call(w) for w in typing}
+        submits = [w for w in op.writes if _call(w) not in drafts and w.outcome == "accepted"]
+        return bool(submits) and _call(write) in drafts
+    sent = [text for text in write.arguments.values() if text]
+    echoes = any(op.text.startswith(text) or op.text in text for text in sent)
+    typed = [other.text for other in ops[:at] if other.kind == "fill" and is_telling(other.text)]
+    saved = " ".join(text for w in later for text in w.arguments.values())
+    is_draft = any(text in saved and any(text in own for own in sent) for text in typed)
+    return bool(later) and (
+        echoes or is_draft or path_of(write.url) in [path_of(w.url) for w in later]
     )
-    return echoes or path_of(write.url) in to_come
+
+
+def _call(write: Write) -> tuple[str, str, str]:
+    return write.method, path_of(write.url), write.action
 
 
 def with_parameters(skill: Skill, values: Values) -> Skill:

@@ -17,6 +17,7 @@ _EDITING = re.compile(
     r"|(?:Control|Meta|ControlOrMeta)\+(?:[acvxz]|Backspace|Home|End)",
     re.I,
 )
+_SHORT_TEXT = 80  # characters; such a text may be a setting that an addition depends on
 _WIDEST_ICON = 60  # pixels
 _UNREPEATABLE = {
     "mouse_down": "half of a drag", "mouse_up": "half of a drag", "forward": "going forward",
@@ -37,6 +38,7 @@ class Operation:
     checked: bool = True
     masked: bool = False
     typing: Typing = ""
+    appends: bool = False
     consumed: bool = False
     beside: bool = False
     kept: str = ""
@@ -229,6 +231,15 @@ def _begins(last: Operation, op: Operation) -> bool:
         return broke_line and bool(other.value) and not last.writes
     # A click into a field may have sent something, but the entries before a write are its own.
     return last.kind in ("click", op.kind) and not (last.writes and last.kind != "fill")
+
+
+def as_appended(op: Operation) -> Operation:
+    """Text that was added at the end of a long text is all that the entry is."""
+    was = op.target.value if op.target and op.target.input == "textarea" else ""
+    is_long = "\n" in was.strip() or len(was) > _SHORT_TEXT
+    if op.kind == "fill" and is_long and op.text.startswith(was) and op.text[len(was) :].strip():
+        return replace(op, text=op.text[len(was) :], appends=True, kept="")
+    return op
 
 
 def fold_keys(ops: list[Operation], values: Values) -> list[Operation]:

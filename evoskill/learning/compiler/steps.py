@@ -148,6 +148,8 @@ def _still_holds(entry: Operation, submit: Operation) -> bool:
         return False
     if entry.kind == "check":
         return field.checked == entry.checked
+    if entry.appends:
+        return field.value.endswith(entry.text)
     return field.input == "password" or same_entry(field.value, entry.text, masked=entry.masked)
 
 
@@ -174,7 +176,7 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
         kind=op.kind, target=target, value=_value(op, values, origin), checked=op.checked,
         button=action.button, count=action.count if inputs else 1,
         modifiers=action.modifiers if inputs else [], masked=op.masked, typing=op.typing,
-        consumed=op.consumed, beside=op.beside, tab=screen.tab,
+        consumed=op.consumed, appends=op.appends, beside=op.beside, tab=screen.tab,
         drop=describe_drop(step, values) if op.kind == "drag" else None,
         origin=here if elsewhere else "", hover=hover, seek=ways_to_seek(op, target),
         optional=op.optional, changes=_changes_screen(op), dialogs=dialogs,

@@ -139,7 +139,9 @@ class Trace:
         is_address = last_name(name) in ("url", "path", "relative_url")
         for slot in sorted(template.names(text)):
             value = self._values[slot]
-            is_ours = len(value) >= _MIN_DISTINCTIVE and (value in typed or is_address)
+            is_ours = len(value) >= _MIN_DISTINCTIVE and (
+                is_address or any(value in text for text in typed)
+            )
             if is_ours and template.slot(slot) in text:
                 self._fields[name] = f"{template.ANYTHING}{template.slot(slot)}{template.ANYTHING}"
                 if bare != sent.strip():

@@ -33,7 +33,7 @@ class ScriptStep(NamedTuple):
 
 def script_step(operation: Operation, values: Values, origin: str) -> ScriptStep:
     step = to_step(operation, values, origin)
-    if step.drop or step.beside or template.Slot("*") in template.parse(step.value):
+    if step.drop or step.beside or step.appends or template.Slot("*") in template.parse(step.value):
         raise Unlearnable(f"Only a skill can {step.describe()}.")
     named = (step.target.name or step.target.label) if step.target else ""
     intent = to_template(operation.first.action.intent, without_secrets(values)) or named

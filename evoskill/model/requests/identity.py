@@ -66,7 +66,7 @@ def kind(method: str, url: str, decoded: Decoded, values: Collection[str]) -> st
 
     Any constant may be what picks the operation, so all count but those among the task's `values`.
     """
-    typed = [value.casefold() for value in values]
+    typed = [form.casefold() for value in values for form in (value, value.replace(" ", "_"))]
     calls = set()
     for call in decoded.writing:
         arguments = without_tokens(call.arguments)

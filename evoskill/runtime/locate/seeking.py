@@ -18,6 +18,7 @@ from evoskill.runtime.writes.allowance import Allowance
 from evoskill.surfaces.protocol import UnreachableError
 
 _SCROLLS_PER_PAGE = 10  # allowed for each page of the setting `max_pages`
+_MAX_MISSES = 8  # clicks on a pager that did not reach it
 _NO_ANSWER = 0.5  # seconds of an idle screen after which a section has shown all that it will
 
 
@@ -73,7 +74,7 @@ class ListSearch:
     def __init__(self, seeker: Seeker, step: SkillStep) -> None:
         self._seeker, self._step = seeker, step
         self._pagers = list(step.seek_with.get("page", ()))
-        self._turned = self._scrolled = 0
+        self._turned = self._scrolled = self._misses = 0
         self._fully_drawn = False
         self._first: Screen | None = None
         self._seen: set[str] = set()
@@ -112,8 +113,15 @@ class ListSearch:
 
         self._first = self._first or screen
         self._seen.add(screen.state)
+        try:
+            after, moved = self._seeker.use(pager, screen, _turning(pager), turned)
+        except UnreachableError:  # the page is still being drawn
+            self._misses += 1
+            if self._misses > _MAX_MISSES:
+                raise
+            self._seeker.session.surface.settle()
+            return self._seeker.session.look()
         self._turned += 1
-        after, moved = self._seeker.use(pager, screen, _turning(pager), turned)
         if after.state != screen.state and not pagination.same_list(self._first, after):
             raise SkillStopped(f"{pager} to turn the page of {screen}", f"it led to {after}")
         if not moved or after.state in self._seen:  # some pagers start again after the last page

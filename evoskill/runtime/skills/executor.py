@@ -236,6 +236,8 @@ class Executor:
             self.write_results.note_entry(step, element)
         if step.kind == "select" and element:
             step = step.but(value=choice_in(element, step.value, self._values))
+        if step.appends and element:
+            step = self._field_checks.with_whole_text(step, element)
         holder = element if step.kind in ENTRIES and not step.consumed else None
         if holder and self._field_checks.already_set(step, holder):
             self._field_checks.unsent.append((step, holder))

@@ -44,6 +44,13 @@ class FieldChecks:
             return not self._difference(step, element)
         return self._is_goal(step, element.value, element.checked)
 
+    def with_whole_text(self, step: SkillStep, field: Element) -> SkillStep:
+        """A step that appends, as one that sets the field. A screen holds only a text's start."""
+        held = self._session.surface.entry(field)
+        if held is None or field.input != "textarea":
+            raise SkillStopped(f"to {step.describe(self._values)}", "it is no plain text")
+        return step.but(value=template.literal(held.value) + step.value, appends=False)
+
     def confirm(self, step: SkillStep, screen: Screen, element: Element) -> Screen:
         """Wait until the field holds the entry. Raises SkillStopped if it never does."""
 

@@ -70,6 +70,12 @@ class Roles:
             return "setting"
         if write.only_reads:
             return "protocol"
+        if write.method == FRAME and not has_own_name(write) and not context.declared:
+            # It is like every other frame, an irreversible one too, so only its moment tells.
+            if context.optional:
+                return "optional"
+            if context.before_any_input and self._comes_on_load(write, context):
+                return "load"
         if context.known_write or write.method == "GET":
             return ""
         if context.outside:
@@ -80,7 +86,7 @@ class Roles:
             return "learned"
         if context.optional:
             return "optional"
-        if context.like_commit and not (context.before_any_input and write.method == FRAME):
+        if context.like_commit:
             return ""
         if is_named_as_read(write, surely=context.in_skill or context.carries_value):
             return "name"

@@ -21,7 +21,7 @@ from evoskill.surfaces.browser.wire import Document, Wire
 from evoskill.surfaces.protocol import Clearance, Watcher
 
 _GRACE = 0.5  # seconds for an answer that no id promises, or for the server to hang up
-_READS_KEPT = 50
+_READS_KEPT = 400  # a server may draw a page with one frame for each element
 
 
 @dataclass

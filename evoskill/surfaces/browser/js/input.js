@@ -3,7 +3,7 @@ const nextFrame = () => new Promise(done => { requestAnimationFrame(done); setTi
 const mute = () => { state.mutedUntil = performance.now() + 500; };
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu'];
 
-function clearPoint(face, el) {
+function clearPoint(face, el, press) {
   for (const box of face.getClientRects()) {
     const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
     const upper = Math.max(box.top, 0), lower = Math.min(box.bottom, innerHeight);
@@ -13,7 +13,7 @@ function clearPoint(face, el) {
       const hit = deepElementAt(x, y);
       // A control inside the target, such as a row's delete button, would take the click.
       const inner = hit && closest(hit, node => node === el || controlRole(node));
-      const stolen = inner && inner !== el && el.contains(inner) && textOf(inner) !== textOf(el);
+      const stolen = press && inner && inner !== el && el.contains(inner) && textOf(inner) !== textOf(el);
       if (hit && reaches(hit, el) && !stolen) return {x, y};
     }
   }
@@ -72,7 +72,7 @@ async function aim({ref, press, beside}) {
   const goal = press ? el : face;
   let moved = performance.now() - state.changed < 40 ||
     document.getAnimations().some(a => moves(a) && a.effect?.target?.contains(face));
-  if (window !== top || !clearPoint(face, goal)) {
+  if (window !== top || !clearPoint(face, goal, press)) {
     face.scrollIntoView({block: 'center', inline: 'nearest', behavior: 'instant'});
     moved = true;
   }
@@ -84,7 +84,7 @@ async function aim({ref, press, beside}) {
     moved = Math.abs(before.x - after.x) + Math.abs(before.y - after.y) > 0.5;
   }
   if (!el.isConnected || !isSame(el)) return {problem: 'has changed'};
-  const point = clearPoint(face, goal);
+  const point = clearPoint(face, goal, press);
   if (!point) return {problem: 'is covered'};
   if (press) guardPress(el);
   mute();

@@ -162,6 +162,8 @@ function readPage() {
     }
     if ((row || role === 'treeitem') && item.name && !item.input && !hidden && isFirstColumn(row, el)) item.indent = indentOf(el, box);
     if (prose && item.name && (!item.column || item.column[0] === '#')) item.label = captionOf(el, 2);
+    const pair = prose && !item.label && !item.column && rows[item.row];
+    if (pair?.length === 2 && pair[1].text === item.name) item.label = pair[0].text.slice(0, 60);  // a figure's tile
     if (role === 'heading') heading = item.name.slice(0, 120);
     identities.set(el, [row, identityOf(el, row)]);
     const kept = {};
