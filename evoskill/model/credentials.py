@@ -23,6 +23,10 @@ _TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
 _NAME_END = re.compile(r"[\w.-]+\Z")
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
 _OPAQUE = re.compile(r"(?<![\w+/=.~-])(?=[\w+/=.~-]{0,200}[A-Za-z]\d)[\w+/=.~-]{16,}", re.A)
+_NAMED_IN_BINARY = re.compile(
+    rf"((?:{TOKEN_NAME.pattern}|password)\w{{0,30}}+[^!-~]{{1,3}}(?:[ -@](?=[!-~]{{16}}))?)([!-~]{{4,}})",
+    re.I | re.S | re.A,
+)
 # gzip, zlib or zstd
 _PACKED = re.compile(rb"\x1f\x8b\x08|\A.{0,8}\x78[\x01\x9c\xda]|\x28\xb5\x2f\xfd", re.S)
 _TOO_SHORT_TO_PACK = 400  # bytes
@@ -82,11 +86,14 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
         return redactor.text(text)
 
     def body(exchange: Exchange, text: str) -> bytes:
+        if exchange.method == STORED:
+            return json.dumps(_without_named(json.loads(clean(text)))).encode()
         if exchange.is_text and not exchange.is_binary_frame:
             return clean(text).encode()
         if exchange.is_binary_frame and text:  # its format counts bytes, so their number stays
             for form in forms:
                 text = text.replace(form, "x" * len(form.encode(errors="replace")))
+            text = _NAMED_IN_BINARY.sub(lambda found: found[1] + "x" * len(found[2]), text)
             return redactor.blanked(text).encode(errors="surrogateescape")
         # Other replies (PDFs, spreadsheets, archives) cannot be searched for secrets.
         return exchange.body if exchange.asset else b""
@@ -131,13 +138,33 @@ def _stored_tokens(data: object, name: str = "") -> Iterator[str]:
             yield data
 
 
+def _without_named(data: object, *, is_secret: bool = False) -> object:
+    """Stored data, with all blanked that lies under the name of a secret, however short."""
+    if isinstance(data, dict):
+        return {
+            key: _without_named(item, is_secret=is_secret or names_secret(key))
+            for key, item in data.items()
+        }
+    if isinstance(data, list):
+        return [_without_named(item, is_secret=is_secret) for item in data]
+    if isinstance(data, str) and data[:1] in tuple('{["'):
+        with suppress(ValueError, RecursionError):
+            return json.dumps(_without_named(json.loads(data), is_secret=is_secret))
+    if not is_secret or data in (None, "", True, False) or "removed-token" in str(data):
+        return data
+    if isinstance(data, str):
+        return "removed-token"
+    return _NEVER * 1000 if isinstance(data, int) and data > _NEVER // 4 else 0  # when it expires
+
+
 def _stand_in(token: str, number: int) -> str:
     """A page may read a JWT's claims, so that keeps its shape and its short ones, and lasts."""
     name = f"removed-token-{number}"
     with suppress(ValueError, AttributeError):
         _, payload, _ = token.split(".")
         claims = json.loads(base64.urlsafe_b64decode(f"{payload}==")).items()
-        flags = {k: v for k, v in claims if isinstance(v, int) or is_plain_word(str(v))}
+        plain = ((k, v) for k, v in claims if isinstance(v, int) or is_plain_word(str(v)))
+        flags = {name: value for name, value in plain if not names_secret(name)}
         parts = ({"alg": "none"}, flags | {"exp": _NEVER})
         packed = (base64.urlsafe_b64encode(json.dumps(part).encode()) for part in parts)
         return ".".join([*(text.decode().rstrip("=") for text in packed), name])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from itertools import islice
 
 from evoskill.model.requests.body import codec_of
@@ -86,7 +87,13 @@ def call_arguments(write: Write) -> tuple[tuple[str, str], ...]:
     """The short arguments of a request, without its tokens and counters."""
     given = without_counters(write.arguments).items()
     kept = ((k, v) for k, v in given if len(v) <= _MAX_ARGUMENT and not names_secret(k))
-    return tuple(islice(kept, _MAX_ARGUMENTS))
+    return tuple((name, _hashed_if_code(text)) for name, text in islice(kept, _MAX_ARGUMENTS))
+
+
+def _hashed_if_code(text: str) -> str:
+    """A key may be given by its position, and so have no name that tells."""
+    is_code = re.fullmatch(r"(?=.*[A-Za-z]\d)[\w+/=.~-]{20,}", text, re.A)
+    return sha256(text.encode()).hexdigest()[:12] if is_code else text
 
 
 def _is_utf_8(data: bytes) -> bool:

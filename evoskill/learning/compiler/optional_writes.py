@@ -3,24 +3,29 @@
 A skill allows each of them once, and does not require it. Another write must account for the task.
 """
 
+import re
 from collections.abc import Sequence
 
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.roles import TaskWords
-from evoskill.learning.tasks.slots import without_secrets
+from evoskill.learning.tasks.slots import to_template, without_secrets
 from evoskill.model import template
 from evoskill.model.requests.call import FRAME
-from evoskill.model.requests.names import says_change, selectors
+from evoskill.model.requests.identity import without_counters
+from evoskill.model.requests.names import says_change, selectors, spaced
 from evoskill.model.risk import Risk, risk_of
 from evoskill.model.screen import Element
 from evoskill.model.skill import SkillStep
 from evoskill.model.template import Values
+from evoskill.model.text import words
 from evoskill.model.trajectory import Run, Step
-from evoskill.model.urls import path_pattern
+from evoskill.model.urls import is_id, path_of, path_pattern
 from evoskill.model.write import Write, WriteSpec
 from evoskill.runtime.writes.roles import has_own_name, is_named_as_change
 
 _PICKED = ("text", "clickable", "treeitem")
+_STEM = 4  # letters that two words must share
+_FEW, _LONGEST_CONSTANT = 4, 10  # arguments; characters, fewer than a time has
 
 
 def with_optional_marked(run: Run, values: Values) -> Run:
@@ -35,7 +40,8 @@ def with_optional_marked(run: Run, values: Values) -> Run:
         is_plain = write.outcome == "accepted" and write.reply and write.reply.status < 300
         is_grave = risk_of("", [write.wording]) is Risk.IRREVERSIBLE or write.sign == "setting"
         is_unread = write.by_driver or write.is_partial or write.method == "GET"
-        return bool(is_plain) and not (is_grave or is_unread or task.is_in(write, entries))
+        is_asked_for = task.is_in(write, entries) or _is_named_by(write, task)
+        return bool(is_plain) and not (is_grave or is_unread or is_asked_for)
 
     on_load = {" ".join(kind.split(" ")[:2]) for kind in run.on_load}
     found = [
@@ -71,6 +77,27 @@ def _address(write: Write) -> str:
     return f"{write.method} {path_pattern(write.url)}"
 
 
+def _is_named_by(write: Write, task: TaskWords) -> bool:
+    """Whether the task has a word of its operation's own name, or of the end of its path."""
+    named = [part for part in path_of(write.url).split("/") if part and not is_id(part)]
+    own = spaced(write.action.rpartition(".")[2] or "".join(named[-1:]))
+    asked = {word[:_STEM] for word in words(task.wording) if len(word) >= _STEM}
+    return not asked.isdisjoint(word[:_STEM] for word in own.split())
+
+
+def _fixed_arguments(write: Write, values: Values) -> dict[str, str]:
+    """What picks its operation and, in a small request, every constant that is no record's id."""
+    given = without_counters(write.arguments)
+
+    def is_constant(name: str, text: str) -> bool:
+        is_own = re.search(r"(?:id|ids|pk|key|page|\d)\W*$", name, re.I) or "/" in text
+        is_short = len(text) < _LONGEST_CONSTANT and "⟦" not in text
+        return is_short and not (is_own or template.names(to_template(text, values)))
+
+    small = {k: v for k, v in given.items() if is_constant(k, v)} if len(given) <= _FEW else {}
+    return {name: template.literal(text) for name, text in (small | selectors(given)).items()}
+
+
 def _notes_visit(write: Write, run: Run) -> bool:
     """Whether all that it says is where the run has been."""
     visited = [screen.url for screen in (*(step.screen for step in run.steps), run.final)]
@@ -95,7 +122,7 @@ def _only_leads_on(step: Step, run: Run, task: TaskWords, *, surely: bool) -> bo
     opens = following is not None and following.layer not in layers | {""}
     is_field = target.takes_text or (target.role == "combobox" and not target.input)
     is_value = bool(target.name) and not label
-    if is_field or (is_value and _is_record(target)):
+    if is_field:
         return True
     is_item = target.role in _PICKED and target.name and target.row
     is_plain_item = is_item and not (says_change(label) or task.names(step))
@@ -128,7 +155,7 @@ def with_optional_writes(
             WriteSpec(
                 method=write.method, path=path_pattern(write.url, without_secrets(values)),
                 operation=template.literal(write.operation),
-                fields={k: template.literal(v) for k, v in selectors(write.arguments).items()},
+                fields=_fixed_arguments(write, without_secrets(values)),
             )
             for write in taken.writes
             if write.sign == "optional" or _is_unnamed_lookup(write, taken)

@@ -78,7 +78,8 @@ def _without_made_parts(path: str | None, work: Sequence[Operation]) -> str | No
     def is_made(part: str) -> bool:
         return part not in known and not template.has_slots(part) and any(map(str.isdigit, part))
 
-    return path and "/".join(template.ANYTHING if is_made(p) else p for p in path.split("/"))
+    with_digit = f"{template.ANYTHING}{template.ID}{template.ANYTHING}"
+    return path and "/".join(with_digit if is_made(p) else p for p in path.split("/"))
 
 
 def _is_lasting(element: Element) -> bool:

@@ -48,7 +48,7 @@ def describe_scene(
         text = to_template(heading, unshown)
         if names := template.names(text):
             in_path = names <= template.names(path)
-            shows.append(_only_values(text) if in_path else template.loosen_numbers(text))
+            shows.append(template.loosen_numbers(_without_kind(text) if in_path else text))
             unshown = {name: value for name, value in unshown.items() if name not in names}
     varies = template.has_slots(path) or bool(own)
     own_texts = [*of_record, *(e.value for e in screen.controls if e.takes_text)] if varies else []
@@ -70,14 +70,9 @@ def describe_scene(
     return _with_record_checks(scene, screen, unshown, entered) if writes else scene
 
 
-def _only_values(heading: str) -> str:
-    """The template without its words, which may be the record's own: "Bug #17", "Task #18"."""
-    return "".join(
-        re.sub(r"[\w{}](?:.*[\w{}])?", template.ANYTHING, part)
-        if isinstance(part, str)
-        else template.slot(*part)
-        for part in template.parse(heading)
-    )
+def _without_kind(heading: str) -> str:
+    """The template without the word before a record's number: "Bug #17", but "Task #18"."""
+    return re.sub(r"^[^\W\d]+(?= #\{\w+\}$)", template.ANYTHING, heading)
 
 
 def _with_any_numbers(heading: str) -> str:

@@ -162,7 +162,8 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
     if target:
         target = target.but(nth=template.slot(op.nth))
     elif element:
-        target = describe_target(screen, element, values, reading=reads, opened=op.after)
+        opened = None if op.writes else op.after
+        target = describe_target(screen, element, values, reading=reads, opened=opened)
     hover = None
     with suppress(Unlearnable):  # the pointer may merely have passed over it
         hover = describe_target(*op.hover, values) if op.hover else None

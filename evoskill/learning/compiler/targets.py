@@ -15,6 +15,7 @@ from evoskill.learning.tasks.slots import (
 )
 from evoskill.model import template
 from evoskill.model.redaction import MARKER
+from evoskill.model.requests.names import says_change
 from evoskill.model.screen import Cell, Element, Screen
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.target import Attribute, Drop, Target
@@ -35,7 +36,7 @@ def describe_target(
     """The least specific target that matches only this element, here and with other values.
 
     With `reading`, the element's text is an output, and so cannot identify it. `opened` is the
-    screen that acting on it led to.
+    screen that acting on it led to, if that wrote nothing.
     """
     values = without_secrets(values)
     target = _attributes(screen, element, values)
@@ -51,6 +52,8 @@ def describe_target(
     target = target.but(row=_bound_cells(screen, element, values, target, reading))
     if target.row and not reading and _is_record_data(screen, element, target, opened):
         target = target.but(name=template.ANYTHING, rivals=[], must=["column"])
+    elif target.row and element.column and not reading and _is_own_number(screen, element, target):
+        target = target.but(name=template.loosen_numbers(target.name), must=["column"])
     if target.parameters:
         target = target.but(**dict.fromkeys(_keyed_attributes(screen, element, values), ""))
 
@@ -115,28 +118,35 @@ def describe_drop(step: Step, values: Values) -> Drop:
         with suppress(Unlearnable):
             target = describe_target(step.screen, element, values)
             if landing.around or template.names(target.name) or element.column:
-                name = target.name
-                if landing.around and not target.parameters:  # a lane's title counts its cards
-                    name, target = template.loosen_numbers(name), target.but(row=[])
-                return Drop(target=target.but(name=name), around=landing.around, at=landing.at)
+                if landing.around and not target.parameters:  # its cards come and go
+                    target = target.but(row=[])
+                return Drop(target=target, around=landing.around, at=landing.at)
     raise Unlearnable(f"Step {step.index + 1} is a drag to a place that has no name.")
 
 
 def _is_record_data(screen: Screen, cell: Element, target: Target, opened: Screen | None) -> bool:
-    """Whether a cell's text is what this record happens to hold, unlike a command in every row."""
+    """Whether a cell's text is what this record happens to hold, and no command.
+
+    A command may differ by the record too, as "Enable" and "Disable" do.
+    """
     if not cell.column or cell.input or not cell.name or template.names(target.name):
         return False
-    if Cell(column=cell.column, text=cell.name) not in screen.cells(cell):
+    if opened is None or Cell(column=cell.column, text=cell.name) not in screen.cells(cell):
         return False
-    # A command may differ by the record's state, as "Enable" and "Disable" do.
-    edited = opened and any(
-        e.input and (e.row, e.column) == (cell.row, cell.column) for e in opened.controls
-    )
-    others = [e.name for e in screen.shown if (e.column, e.role) == (cell.column, cell.role)]
-    is_id = any(map(str.isdigit, cell.name)) and others.count(cell.name) == 1
-    texts = [e for e in screen.shown if (e.row, e.role) == (cell.row, "clickable") and e.name]
-    is_row = cell.role == "clickable" and len({e.column for e in texts}) > 2  # all of it is
-    return bool(edited) or not cell.is_control or is_id or is_row
+    if any(e.input and (e.row, e.column) == (cell.row, cell.column) for e in opened.controls):
+        return True
+    texts = [c.text for row in screen.rows.values() for c in row if c.column == cell.column]
+    openings = {template.loosen_numbers(template.literal(text)).split(" ")[0] for text in texts}
+    is_varied = len(openings) > max(2, len(texts) / 3) and not any(map(says_change, texts))
+    return is_varied and cell.role in ("text", "clickable")
+
+
+def _is_own_number(screen: Screen, link: Element, target: Target) -> bool:
+    """Whether it is the record's number, as in "#17": every row has another, in the same words."""
+    if link.role == "button" or template.has_slots(target.name) or says_change(link.name):
+        return False
+    names = [e.name for e in screen.shown if (e.column, e.role) == (link.column, link.role)]
+    return any(map(str.isdigit, link.name)) and names.count(link.name) == 1
 
 
 def _keyed_attributes(screen: Screen, element: Element, values: Values) -> list[str]:
@@ -217,13 +227,13 @@ def _attributes(screen: Screen, e: Element, values: Values) -> Target:
 
 
 def without_details(name: str, others: Sequence[str]) -> str:
-    """The template for an item of a list, without what each item adds of its own.
+    """The template for an item of a list, without what each item adds in brackets.
 
     Among "Bo Lind (bo)" and "Ada Park (ada)", the second is "{name} ({*})".
     """
     match template.parse(name):
         case (template.Slot() as value, str(rest)):
-            found = re.fullmatch(r"(\s*[^\w\s{}]\s*)\w[^{}]*?(\W?)", rest)
+            found = re.fullmatch(r"(\s*[(\[<（])[^{}]+([)\]>）])", rest)
             loose = (
                 f"{template.slot(*value)}{found[1]}{template.ANYTHING}{found[2]}" if found else name
             )

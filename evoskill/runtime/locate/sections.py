@@ -126,6 +126,9 @@ def openers(screen: Screen, known: Sequence[Target]) -> tuple[list[Element], lis
     sure = {e.ref: e for e in (*used, *marked)}
     plain = [e for e in used if all(e.ref != other.ref for other in marked)]
     likely = {e.ref: e for own in plain for e in siblings(screen, own) if e.ref not in sure}
+    # A GET cannot be held back, and a link with a path of its own may be an order.
+    paths = {path_of(e.href) for e in sure.values() if e.href}
+    likely = {ref: e for ref, e in likely.items() if not e.href or path_of(e.href) in paths}
     return [*sure.values()], [*likely.values()]
 
 

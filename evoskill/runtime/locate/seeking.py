@@ -44,7 +44,9 @@ class Seeker:
         """
         session, first = self.session, len(self.session.recorder.steps)
         skill = self.bound.skill.but(incidental=[])  # an autosave may be of the same kind as Save
-        skill = skill.but(background=[]) if guessed else skill
+        if guessed:
+            steps = [step.but(optional_writes=[]) for step in skill.steps]
+            skill = skill.but(background=[], steps=steps)
         with session.firewall.restricted_to(Allowance(skill, dict(self.bound.values))):
             for action in actions:
                 if not done(screen) and (now := screen.element(control.ref)):

@@ -259,7 +259,7 @@ class Executor:
         if step.writes:
             self._field_checks.unsent.clear()
         if holder and element:
-            if step.kind == "fill" and not step.writes and self._was_reset(screen, element):
+            if step.kind == "fill" and not step.writes and self._was_reset(before, screen, element):
                 self._session.surface.settle()
                 screen, element = locator.locate(self._session.look())
                 assert element is not None
@@ -271,13 +271,14 @@ class Executor:
             screen = self._await_change(before, screen, following)
         return screen
 
-    def _was_reset(self, screen: Screen, field: Element) -> bool:
-        """Whether the field is as it was before the entry, as when a form is drawn once more."""
+    def _was_reset(self, before: Screen, screen: Screen, field: Element) -> bool:
+        """Whether the page has dropped an entry, rather than taken it as a scanner's field does."""
         now = screen.element(field.ref)
-        is_unchanged = now is not None and now.value == field.value and not field.readonly
-        return (
-            is_unchanged and field.input != "password" and not self._session.recorder.steps[-1].sent
-        )
+        if now is None or now.value != field.value or field.readonly or field.input == "password":
+            return False
+        then, since = ([e.name for e in s.shown if not e.is_control] for s in (before, screen))
+        is_same = then == since and len(screen.rows) <= len(before.rows)
+        return is_same and not self._session.recorder.steps[-1].sent
 
     def _perform_declared(
         self, step: SkillStep, screen: Screen, element: Element | None, allowance: Allowance

@@ -126,8 +126,10 @@ class Proof:
             return str(problem)
         if self._results.warnings:
             return self._results.warnings[0]
-        if lost := self._refused_autosave() or self._refused_optional():
+        if lost := self._refused_autosave():
             return f"{lost} was refused with {lost.reply}"
+        if lost := self._failed_optional():
+            return f"{lost} got {lost.reply or 'no reply'}"
         if notice := self._unfamiliar_notice(screen):
             return f"the page says {quote(notice)}, which it did not when the skill was learned"
         return None
@@ -170,17 +172,18 @@ class Proof:
                 return write
         return None
 
-    def _refused_optional(self) -> Write | None:
+    def _failed_optional(self) -> Write | None:
         """The task may have needed it."""
-        writes = (write for step in self._session.recorder.steps for write in step.writes)
-        return next(
-            (
-                w
-                for w in writes
-                if w.sign == "optional" and w.outcome in ("refused", "unknown") and w.reply
-            ),
-            None,
-        )
+
+        def failed() -> Write | None:
+            writes = (write for step in self._session.recorder.steps for write in step.writes)
+            return next(
+                (w for w in writes if w.sign == "optional" and w.outcome != "accepted"), None
+            )
+
+        if failed():
+            self._session.surface.await_writes()
+        return failed()
 
     # Notices
 
@@ -262,7 +265,8 @@ class Proof:
             return sentence
         shows = self._skill.postcondition.parameters or self._result_shows(screen, commit[0])
         # An accepted write has led to another page, whose lines are its own content.
-        led_on = path_of(screen.url) != path_of(self._earlier()[-1].url) and self._reply_proves(
-            commit[0]
-        )
+        goal = self._skill.postcondition
+        moved = path_of(screen.url) != path_of(self._earlier()[-1].url)
+        is_fixed = goal.path is not None and template.ANYTHING not in goal.path
+        led_on = moved and is_fixed and goal.headings and self._reply_proves(commit[0])
         return None if shows or led_on else unfamiliar[0].name

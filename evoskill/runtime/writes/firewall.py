@@ -79,7 +79,8 @@ class WriteFirewall:
     def vet(self, write: Write) -> bool:
         """Whether a held write may leave. If not, `objection_to` says why."""
         write = self._classify(write)
-        if write.background:
+        is_watched = self._closed or self._on_trial or self._trial
+        if write.background and not (write.sign == "optional" and is_watched):
             return True
         if objection := self._objection(write):
             self._objections[write.id] = objection
@@ -296,6 +297,8 @@ class WriteFirewall:
         """Why the write may not leave even with an approval."""
         if self._closed:
             return "the run has been stopped"
+        if write.background:  # an optional one, which has been admitted
+            return None
         if self._allowance and (objection := self._allowance.objection(write)):
             return objection
         if self._repeats.was_made(write, by_skill=self._allowance is not None):
