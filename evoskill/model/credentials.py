@@ -23,9 +23,9 @@ _TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
 _NAME_END = re.compile(r"[\w.-]+\Z")
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
 _OPAQUE = re.compile(r"(?<![\w+/=.~-])(?=[\w+/=.~-]{0,200}[A-Za-z]\d)[\w+/=.~-]{16,}", re.A)
+_LENGTH_BYTES = r"[^!-~]{1,3}(?:[ -@](?=[!-~]{16}))?"  # between a name and its value
 _NAMED_IN_BINARY = re.compile(
-    rf"((?:{TOKEN_NAME.pattern}|password)\w{{0,30}}+[^!-~]{{1,3}}(?:[ -@](?=[!-~]{{16}}))?)([!-~]{{4,}})",
-    re.I | re.S | re.A,
+    rf"((?:{_TELLING.pattern})\w{{0,30}}+{_LENGTH_BYTES})([!-~]{{4,}})", re.I | re.A
 )
 # gzip, zlib or zstd
 _PACKED = re.compile(rb"\x1f\x8b\x08|\A.{0,8}\x78[\x01\x9c\xda]|\x28\xb5\x2f\xfd", re.S)

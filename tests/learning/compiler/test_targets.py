@@ -1,6 +1,6 @@
 import pytest
 
-from evoskill.learning.compiler.targets import describe_target
+from evoskill.learning.compiler.targets import describe_target, without_details
 from evoskill.learning.errors import Unlearnable
 from evoskill.model.screen import Box, Cell, Element, Screen
 from evoskill.runtime.locate.match import find
@@ -83,3 +83,35 @@ def test_a_page_too_large_to_read_is_blamed_for_its_size():
     screen = listing(["Acme", "Bolt"], Element(role="button", name="Edit")).but(truncated=True)
     with pytest.raises(Unlearnable, match="too many elements"):
         describe_target(screen, screen.elements[0], {"name": "Acme"})
+
+
+@pytest.mark.parametrize(
+    ("role", "texts", "is_data"),
+    [
+        ("clickable", ["Lyon", "Porto", "Oslo", "Bern"], True),
+        ("link", ["#17", "#18", "#19", "#20"], True),
+        ("clickable", ["Disable", "Enable", "Disable", "Enable"], False),
+        ("button", ["Charge 120.00", "Refund 80.00", "Charge 5.00", "Charge 9.00"], False),
+    ],
+)
+def test_a_cell_may_say_anything_but_a_command_may_not(role, texts, is_data):
+    rows = {
+        f"r{n}": [Cell(column="Name", text=f"Firm {name}"), Cell(column="More", text=text)]
+        for n, (name, text) in enumerate(zip("ABCD", texts, strict=True))
+    }
+    cells = (Element(role=role, name=t, row=f"r{n}", column="More") for n, t in enumerate(texts))
+    screen = screen_of(*cells, rows=rows)
+    target = describe_target(screen, screen.elements[0], {"n": "Firm A"}, opened=Screen())
+    assert (find(target, screen, {"n": "Firm B"}).state == "found") == is_data
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "wanted"),
+    [
+        ("{n} (ada)", "Bo Lind (bo)", "{n} ({*})"),
+        ("{n} (staff)", "Bo Lind (staff)", "{n} (staff)"),
+        ("{n}, Paris", "Smith, Jones, Leeds", "{n}, Paris"),
+    ],
+)
+def test_only_an_items_own_details_in_brackets_may_vary(own, other, wanted):
+    assert without_details(own, [other]) == wanted

@@ -85,3 +85,19 @@ def test_a_page_that_needs_its_storage_and_a_numeric_secret_is_proved(lesson, tm
     taught.replay(scripted(script), text="Call back").mark(True)
     assert [skill.state for skill in taught.library.learn().skills] == ["active"]
     assert token.encode() not in library_bytes(tmp_path / "library")
+
+
+@pytest.mark.parametrize(
+    "local",
+    [
+        {"password": "Grüße"},
+        {"login": json.dumps({"user": "ada", "password": "Grüße"})},
+        {"credentials": json.dumps(["ada", "Grüße"])},
+        {"token": json.dumps({"value": "Grüße"})},
+        {"pin": "Grüße"},
+    ],
+)
+def test_whatever_is_stored_under_a_secrets_name_is_blanked(local):
+    body = json.dumps({"local": local}).encode()
+    stored = Exchange(STORED, HOME, 200, "application/json", body=body)
+    assert b"Gr" not in credentials.strip([stored], [], Redactor())[0].body

@@ -1,0 +1,56 @@
+"""Which of a run's writes a skill may do without."""
+
+import json
+
+import pytest
+
+from evoskill.learning.compiler.optional_writes import with_optional_marked
+from evoskill.model.action import Action
+from evoskill.model.requests.reply import Reply
+from evoskill.model.screen import Element, Screen
+from evoskill.model.trajectory import Run, Step, StoredTask
+from evoskill.model.write import Write
+
+HOME = "http://a.test"
+SAVE = Element(role="button", name="Save")
+SWITCH = Element(role="checkbox", name="Urgent", checked=False)
+RECORD = Element(role="clickable", name="Acme", row="r", column="Name")
+TASK = StoredTask(text="Add the note Call back to Acme, and book it in the ledger")
+
+
+def sent(request, **arguments):
+    method, path = request.split()
+    write = Write.of(method, HOME + path, {"content-type": "application/json"}, json.dumps(arguments).encode())  # fmt: skip
+    return write.answered(Reply(status=200))
+
+
+def click(index, target, *writes):
+    action, screen = Action(kind="click", ref="1"), Screen(url=f"{HOME}/firms/7")
+    return Step(index=index, source="page", action=action, screen=screen, target=target, writes=writes)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("target", "write", "is_optional"),
+    [
+        (RECORD, sent("POST /presets", sort="name"), True),
+        (SWITCH, sent("PATCH /me/track", last="/firms/7"), True),
+        (SAVE, sent("POST /badges", firm=7), True),
+        (SWITCH, sent("POST /flags", firm=7), False),
+        (RECORD, sent("POST /assign", firm=7), False),
+        (RECORD, sent("POST /drafts", text="Call back"), False),
+        (SAVE, sent("POST /ledger", note=9), False),
+        (SAVE, sent("PATCH /firms/7", state="done"), False),
+        (SAVE, sent("POST /badges", firm=7).but(by_driver=True), False),
+    ],
+)
+def test_only_what_the_page_does_for_itself_is_optional(target, write, is_optional):
+    commit = sent("POST /notes", text="Call back")
+    beside = target is SAVE
+    steps = [click(0, target, *[write] * (not beside)), click(1, SAVE, commit, *[write] * beside)]
+    run = with_optional_marked(Run(task=TASK, steps=steps), {"note": "Call back"})
+    assert {w.id for w in run.writes} == {commit.id, *[write.id] * (not is_optional)}
+
+
+def test_the_only_write_of_a_changing_task_is_never_optional():
+    run = Run(task=TASK, steps=[click(0, RECORD, sent("POST /presets", sort="name"))])
+    assert with_optional_marked(run, {}).writes == run.writes
