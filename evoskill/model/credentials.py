@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from evoskill.model.recording import STORED, Exchange
 from evoskill.model.redaction import Redactor, marker
-from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secret
+from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secret, spaced
 
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
 _NAME = rf"[\w.-]{{0,30}}?(?:{TOKEN_NAME.pattern}|password)[\w.-]{{0,30}}"
@@ -142,7 +142,7 @@ def _without_named(data: object, *, is_secret: bool = False) -> object:
     """Stored data, with all blanked that lies under the name of a secret, however short."""
     if isinstance(data, dict):
         return {
-            key: _without_named(item, is_secret=is_secret or names_secret(key))
+            key: _without_named(item, is_secret=is_secret or names_secret(key) or _is_pin(key))
             for key, item in data.items()
         }
     if isinstance(data, list):
@@ -155,6 +155,10 @@ def _without_named(data: object, *, is_secret: bool = False) -> object:
     if isinstance(data, str):
         return "removed-token"
     return _NEVER * 1000 if isinstance(data, int) and data > _NEVER // 4 else 0  # when it expires
+
+
+def _is_pin(name: str) -> bool:
+    return "pin" in spaced(name).split()
 
 
 def _stand_in(token: str, number: int) -> str:

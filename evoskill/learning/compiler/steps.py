@@ -208,7 +208,10 @@ def _changes_screen(op: Operation) -> bool:
     if op.kind not in ("click", "press", "drag") or op.optional or not op.after.elements:
         return False
     focuses = op.kind == "click" and op.target is not None and bool(op.target.input)
-    return not focuses and op.step.screen.state != op.after.state
+    # A click on plain text may only close a pop-up, which another time is not open.
+    is_text = op.target is not None and op.target.role in ("heading", "text")
+    dismisses = is_text and not (op.step.effect.appeared or op.step.effect.navigated or op.writes)
+    return not (focuses or dismisses) and op.step.screen.state != op.after.state
 
 
 def _value(op: Operation, values: Values, origin: str) -> str:

@@ -338,7 +338,8 @@ class Trace:
         if in_record and template.names(keyed):
             return keyed
         now = self._screen.element(element.ref)
-        is_choice = entry.op.kind == "check" and entry.op.checked
+        is_several = entry.op.kind == "select" and "\n" in entry.op.text
+        is_choice = is_several or (entry.op.kind == "check" and entry.op.checked)
         added = now is None or (entry.op.kind == "fill" and not now.value) or is_choice
         if re.sub(r"\.\d+$", "", name) == element.field:
             own = template.literal(element.field)

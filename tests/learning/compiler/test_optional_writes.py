@@ -47,7 +47,7 @@ def test_only_what_the_page_does_for_itself_is_optional(target, write, is_option
     commit = sent("POST /notes", text="Call back")
     beside = target is SAVE
     steps = [click(0, target, *[write] * (not beside)), click(1, SAVE, commit, *[write] * beside)]
-    run = with_optional_marked(Run(task=TASK, steps=steps), {"note": "Call back"})
+    run = with_optional_marked(Run(task=TASK, steps=steps), {"note": "Call back", "firm": "Acme"})
     assert {w.id for w in run.writes} == {commit.id, *[write.id] * (not is_optional)}
 
 

@@ -70,6 +70,13 @@ async function aim({ref, press, beside}) {
   if (!press) face = closest(face, node => node.checkVisibility({opacityProperty: true, visibilityProperty: true}) &&
     node.getBoundingClientRect().height > 1 && node.getBoundingClientRect().right + scrollX > -1000) || face;
   const goal = press ? el : face;
+  // A dialog's buttons may be wired up only once it has finished opening.
+  const opening = press && closest(el, isDialog) && document.getAnimations().filter(a =>
+    moves(a) && a.effect?.getTiming().iterations === 1 && a.effect.target?.contains(face));
+  if (opening?.length) {
+    await Promise.race([Promise.allSettled(opening.map(a => a.finished)), new Promise(done => setTimeout(done, 700))]);
+    await nextFrame();
+  }
   let moved = performance.now() - state.changed < 40 ||
     document.getAnimations().some(a => moves(a) && a.effect?.target?.contains(face));
   if (window !== top || !clearPoint(face, goal, press)) {
