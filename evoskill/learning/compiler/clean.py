@@ -24,6 +24,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.skill import STARTER
 from evoskill.model.spelling import days_meant
 from evoskill.model.template import Values
+from evoskill.model.text import mentions
 from evoskill.model.trajectory import Run, Step
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.locate import datepicker
@@ -60,7 +61,8 @@ def clean_trajectory(
             new[-1] = replace(new[-1], writes=step.sent)
         for op in new:
             add_operation(ops, op)
-    ops = fold_keys([*map(as_appended, ops)], values)
+    asked = " ".join([run.task.text, *run.task.steps, *values.values()])
+    ops = fold_keys([_with_kept_choices(as_appended(op), asked) for op in ops], values)
     ops = _fold_calendars(fold_searches(ops, values), values)
     ops = _mark_interruptions(ops)
     ops = [o for i, o in enumerate(ops) if not _is_idle(o, ops[i + 1 :])]
@@ -68,6 +70,14 @@ def clean_trajectory(
         ops = mark_fallbacks(ops, values) if branching else ops
         ops = without_retries(without_detours(without_dead_ends(ops)))
     return _mark_overlays(ops)
+
+
+def _with_kept_choices(op: Operation, asked: str) -> Operation:
+    """Choosing several sets them all, so a record must have had those that the task leaves out."""
+    if op.kind != "select" or "\n" not in op.text:
+        return op
+    unasked = (choice for choice in op.text.split("\n") if not mentions(asked, choice))
+    return replace(op, kept="\n".join(unasked))
 
 
 def _note_approach(step: Step, after: Screen, pending: dict[str, Any]) -> None:

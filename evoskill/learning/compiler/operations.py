@@ -115,9 +115,7 @@ def operations_of(step: Step, after: Screen, previous: Operation | None) -> list
     if "select" in (target.input, kind) and action.key != "Tab":
         chosen = action.text if kind == "select" and step.value is None else step.value
         changed = kind == "select" or (chosen is not None and chosen != target.value)
-        # Choosing several sets them all, so another record must have had the same ones.
-        kept = target.value if "\n" in (chosen or "") else ""
-        return [replace(op, kind="select", text=chosen or "", kept=kept)] if changed else []
+        return [replace(op, kind="select", text=chosen or "")] if changed else []
     if target.checked is not None and (
         kind == "check" or step.checked not in (None, target.checked)
     ):
