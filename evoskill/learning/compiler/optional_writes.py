@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.roles import TaskWords
+from evoskill.learning.compiler.server_keys import server_keys
 from evoskill.learning.tasks.slots import to_template, without_secrets
 from evoskill.model import template
 from evoskill.model.requests.call import FRAME
@@ -36,18 +37,21 @@ def with_optional_marked(run: Run, values: Values) -> Run:
     picked = {cell.text for step in picks if step.target for cell in step.screen.cells(step.target)}
     entries = {*task.values, *task.entered} - picked  # a search's text only finds the record
 
+    makers = {key.write_id for key in server_keys(run.writes, values, [])}
+
     def is_doubtful(write: Write) -> bool:
         is_plain = write.outcome == "accepted" and write.reply and write.reply.status < 300
         is_grave = risk_of("", [write.wording]) is Risk.IRREVERSIBLE or write.sign == "setting"
         is_unread = write.by_driver or write.is_partial or write.method == "GET"
-        is_asked_for = task.is_in(write, entries) or _is_named_by(write, task)
-        return bool(is_plain) and not (is_grave or is_unread or is_asked_for)
+        is_needed = write.id in makers or task.is_in(write, entries) or _is_named_by(write, task)
+        return bool(is_plain) and not (is_grave or is_unread or is_needed)
 
     on_load = {" ".join(kind.split(" ")[:2]) for kind in run.on_load}
     found = [
         write
         for step in work
         for write in filter(is_doubtful, step.sent)
+        if not _repeats_entry(write, step, entries)
         if _notes_visit(write, run)
         or _only_leads_on(
             step, run, task, surely=is_named_as_change(write) and _address(write) not in on_load
@@ -75,6 +79,11 @@ def with_optional_marked(run: Run, values: Values) -> Run:
 
 def _address(write: Write) -> str:
     return f"{write.method} {path_pattern(write.url)}"
+
+
+def _repeats_entry(write: Write, step: Step, entries: set[str]) -> bool:
+    """Whether it has what its own step entered, however short that is."""
+    return not entries.isdisjoint({step.action.text, step.value} & {*write.arguments.values()})
 
 
 def _is_named_by(write: Write, task: TaskWords) -> bool:

@@ -138,7 +138,7 @@ def _is_record_data(screen: Screen, cell: Element, target: Target, opened: Scree
     texts = [c.text for row in screen.rows.values() for c in row if c.column == cell.column]
     openings = {template.loosen_numbers(template.literal(text)).split(" ")[0] for text in texts}
     is_varied = len(openings) > max(2, len(texts) / 3) and not any(map(says_change, texts))
-    return is_varied and cell.role in ("text", "clickable")
+    return (is_varied or as_number(cell.name) is not None) and cell.role in ("text", "clickable")
 
 
 def _is_own_number(screen: Screen, link: Element, target: Target) -> bool:

@@ -264,9 +264,4 @@ class Proof:
         if sentence := next((e.name for e in unfamiliar if is_sentence(e.name)), None):
             return sentence
         shows = self._skill.postcondition.parameters or self._result_shows(screen, commit[0])
-        # An accepted write has led to another page, whose lines are its own content.
-        goal = self._skill.postcondition
-        moved = path_of(screen.url) != path_of(self._earlier()[-1].url)
-        is_fixed = goal.path is not None and template.ANYTHING not in goal.path
-        led_on = moved and is_fixed and goal.headings and self._reply_proves(commit[0])
-        return None if shows or led_on else unfamiliar[0].name
+        return None if shows else unfamiliar[0].name
