@@ -1,6 +1,7 @@
 """Taking cookies and tokens out of recorded traffic."""
 
 import base64
+import html
 import json
 import re
 import zlib
@@ -16,8 +17,9 @@ from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secre
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
 _NAME = rf"[\w.-]{{0,30}}?(?:{TOKEN_NAME.pattern}|password)[\w.-]{{0,30}}"
 _VALUE = rf"([\w.~+/=%:|!*-]{{{_SHORTEST},}})"
+_ESCAPED = rf"((?:[\w.~+/=%:|!*-]|\\[\\/]){{{_SHORTEST},}})"  # as a string in a script has it
 _QUOTE = r"""(?:\\?["']|&#3[49];|&quot;|&#x2[27];)"""
-_ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_VALUE}{_QUOTE}", re.I)
+_ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_ESCAPED}{_QUOTE}", re.I)
 _IN_URL = re.compile(rf"[?&;#]{_NAME}={_VALUE}", re.I)
 _TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
 _NAME_END = re.compile(r"[\w.-]+\Z")
@@ -50,7 +52,8 @@ def tokens_in(text: str) -> set[str]:
     bare = _BARE.findall(text) if "eyJ" in text or "Bearer " in text else []
     found = {value for pair in bare for value in pair}
     if starts := _name_starts(text):
-        assigned = (m[1] for at in starts if (m := _ASSIGNED.match(text, at)))
+        written = (m[1] for at in starts if (m := _ASSIGNED.match(text, at)))
+        assigned = (re.sub(r"\\(.)", r"\1", value) for value in written)
         # Identifiers such as `csrf: "csrfmiddlewaretoken"` name a token, and are not one.
         found |= {v for v in assigned if re.search(r"\d", v) or len(v) >= 24}
         found |= {m[1] for at in starts if at and (m := _IN_URL.match(text, at - 1))}
@@ -76,7 +79,7 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
     stand_ins = {
         form: _stand_in(token, number)
         for number, token in enumerate(sorted(tokens))
-        for form in (token, unquote(token), quote(token, safe=""), token.replace("/", "\\/"))
+        for form in _spellings(token)
     }
     forms = sorted(stand_ins, key=len, reverse=True)
 
@@ -111,6 +114,13 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
         )
         for e, text in zip(exchanges, texts, strict=True)
     ]
+
+
+def _spellings(token: str) -> set[str]:
+    """Replacing only a part of its escaped form would break the script that holds it."""
+    escaped = json.dumps(token)[1:-1]
+    in_urls = {unquote(token), quote(token, safe="")}
+    return {token, html.escape(token), escaped, escaped.replace("/", "\\/"), *in_urls}
 
 
 def _searchable(exchange: Exchange) -> str:

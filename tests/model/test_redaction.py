@@ -3,6 +3,7 @@ import html
 import json
 from urllib.parse import quote, quote_plus
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -56,3 +57,15 @@ def test_a_token_gets_one_stand_in_everywhere_and_documents_are_dropped():
 def test_a_secret_that_a_mask_regroups_is_found():
     assert Redactor({"card": "4111222233334444"}).text("4111 2222-3333 4444") == "⟦card⟧"
     assert Redactor({"card": "4111 2222 3333 4444"}).text("4111222233334444") == "⟦card⟧"
+
+
+@pytest.mark.parametrize("token", ["63bc1edf6ee1+\\", "63bc/1edf/6ee1", "63bc\\1edf6ee1"])
+def test_a_token_that_needs_escaping_leaves_its_script_valid(token):
+    data = json.dumps({"csrfToken": token, "watchToken": f"7{token[1:]}"}).replace("/", "\\/")
+    page = f'<input name="editToken" value="{token}"><script>{data}</script>'
+    exchange = Exchange("GET", "http://app.test/", 200, "text/html", body=page.encode())
+    (kept,) = strip([exchange], [], Redactor({}))
+    text = kept.body.decode()
+    script = json.loads(text.partition("<script>")[2].removesuffix("</script>"))
+    assert "1edf" not in text
+    assert f'value="{script["csrfToken"]}"' in text
