@@ -269,6 +269,7 @@ class Runner:
             self._evidence.left_unfinished = f"The skill {bound.name} does only a first part."
             return progress_of(executor, bound)
         recorder.update_run(served_by=bound.id)
+        self._session.firewall.finish_skill(executor.allowance)
         if self._config.hooks.check is None:
             proof, evidence = executor.proof, self._evidence
             self._final = final = proof.await_outcome(screen)

@@ -71,7 +71,7 @@ class Executor:
         self._given_names = set(bound.values)
         bound = replace(bound, values=dict(bound.values))  # readings are added to them
         self._session, self._bound, self._values = session, bound, bound.values
-        self._allowance = None if draft else Allowance(bound.skill, bound.values)
+        self.allowance = None if draft else Allowance(bound.skill, bound.values)
         self._field_checks = FieldChecks(session, bound)
         self._before: Screen | None = None
         self.write_results = WriteResults(session, bound)
@@ -90,7 +90,7 @@ class Executor:
         branches = Branches(self._bound, steps)
         self._check_values(steps)
         try:
-            with session.firewall.restricted_to(self._allowance), session.surface.vetting():
+            with session.firewall.restricted_to(self.allowance), session.surface.vetting():
                 for step, following in zip(steps, [*steps[1:], None], strict=True):
                     if step.when and step.when.says:  # a page that is on its way says nothing yet
                         session.surface.settle()
@@ -231,8 +231,8 @@ class Executor:
         """Take a step whose target has been located, and check its effect."""
         if step.kind == "read" and element:
             return self._read(step, screen, locator)
-        if element and self._allowance:
-            self._allowance.note_choice(step, element)
+        if element and self.allowance:
+            self.allowance.note_choice(step, element)
             self.write_results.note_entry(step, element)
         if step.kind == "select" and element:
             step = step.but(value=choice_in(element, step.value, self._values))
@@ -250,8 +250,8 @@ class Executor:
         if step.writes or step.risk is not Risk.READ_ONLY:
             screen, element = self._before_write(step, screen, element, locator)
         before = screen
-        if self._allowance:
-            screen = self._perform_declared(step, screen, element, self._allowance)
+        if self.allowance:
+            screen = self._perform_declared(step, screen, element, self.allowance)
         else:
             screen = self._perform(step, screen, element)
             if step.tentative:
@@ -346,7 +346,7 @@ class Executor:
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session, meant = self._session, timeless(screen.record(element))
-        if step.risk is Risk.IRREVERSIBLE and not session.firewall.approved and self._allowance:
+        if step.risk is Risk.IRREVERSIBLE and not session.firewall.approved and self.allowance:
             self._field_checks.read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()

@@ -65,6 +65,7 @@ class WriteFirewall:
         self._links: list[WriteSpec] = []
         self._background_depth = 0
         self._allowance: Allowance | None = None
+        self._finished: Allowance | None = None
         self._objections: dict[str, str] = {}  # by write id
         self._released: set[str] = set()  # the ids of the writes that were let through
         self._approved = False
@@ -173,6 +174,10 @@ class WriteFirewall:
         """A skill has made this write, so the agent may not."""
         self._repeats.forbid(self._classify(write))
 
+    def finish_skill(self, allowance: Allowance | None) -> None:
+        """A composite has done the task. Its lookups and optional writes may still come."""
+        self._finished = allowance
+
     def hand_over(self) -> None:
         """The agent takes over. No skill that it uses may repeat the writes made so far."""
         self._repeats.hand_over()
@@ -278,16 +283,17 @@ class WriteFirewall:
     def _context(self, write: Write) -> RequestContext:
         allowance = self._allowance
         declared = allowance is not None and allowance.expects(write)
-        may_be_optional = allowance is not None and not (
-            declared or (self.carries_value(write) and allowance.has_like(write))
+        known = allowance or self._finished
+        may_be_optional = known is not None and not (
+            declared or (self.carries_value(write) and known.has_like(write))
         )
         return RequestContext(
-            optional=bool(allowance and may_be_optional and allowance.take_optional(write)),
+            optional=bool(known and may_be_optional and known.take_optional(write)),
             declared=declared,
             known_write=declared or self._irreversible.includes(write),
             in_skill=allowance is not None,
             like_commit=allowance is not None and allowance.has_like(write),
-            learned=allowance is not None and allowance.knows_as_lookup(write),
+            learned=known is not None and known.knows_as_lookup(write),
             outside=self._background_depth > 0,
             carries_value=self.carries_value(write),
             before_any_input=self._recorder.last is None,

@@ -10,6 +10,7 @@ from evoskill.model.requests.reply import Reply
 from evoskill.model.screen import Element, Screen
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.model.write import Write
+from tests.support.teaching import stored_run
 
 HOME = "http://a.test"
 SAVE = Element(role="button", name="Save")
@@ -54,3 +55,19 @@ def test_only_what_the_page_does_for_itself_is_optional(target, write, is_option
 def test_the_only_write_of_a_changing_task_is_never_optional():
     run = Run(task=TASK, steps=[click(0, RECORD, sent("POST /presets", sort="name"))])
     assert with_optional_marked(run, {}).writes == run.writes
+
+
+def test_one_that_comes_after_the_skills_last_step_is_still_optional(lesson):
+    html = """<h1>Note</h1><input aria-label=Text id=t><button>Save</button><script>
+    $('button').onclick = () => fetch('/notes', {method: 'POST', body: JSON.stringify({text: t.value})})
+      .then(() => setTimeout(() => post('badges', {firm: 7}), DELAY))</script>"""
+
+    def script(page, text):
+        page.fill("#t", text)
+        page.click("button")
+
+    taught = lesson("Note {text}", html.replace("DELAY", "0")).teach(script, text="Call back")
+    taught.site.pages["/"] = html.replace("DELAY", "700")
+    run = stored_run(taught.library, taught.replay(text="Write to them"))
+    signs = [(write.url.rpartition("/")[2], write.sign) for write in run.steps[-1].writes]
+    assert signs == [("notes", "commit"), ("badges", "optional")]
