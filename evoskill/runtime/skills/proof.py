@@ -39,6 +39,14 @@ class Proof:
         """With the ending of the branch that it took."""
         return self._bound.skill
 
+    @property
+    def _only_reads(self) -> bool:
+        """Whether it changes nothing, and reads all its outputs off the last page."""
+        steps = self._session.recorder.steps
+        pages = {path_of(step.screen.url) for step in steps if step.action.kind == "read"}
+        is_last = pages == {path_of(self._session.surface.url)}
+        return is_last and not any(step.commits for step in self._skill.steps)
+
     def await_outcome(self, screen: Screen) -> Screen:
         """The screen once the postcondition holds and has lasted, or waiting is no use."""
         screen = self._await_postcondition(screen)
@@ -109,6 +117,8 @@ class Proof:
         goal = self._skill.postcondition
         if not (goal.says and self._results.accepted) or goal.shows or self._is_new_page(screen):
             return True
+        if self._only_reads:  # its record may have been in the list before the search
+            return True
 
         def count(shown: Screen) -> int:
             return sum(self._results.expects(e.name) for e in shown.shown if e.name)
@@ -126,6 +136,10 @@ class Proof:
             return str(problem)
         if self._results.warnings:
             return self._results.warnings[0]
+        for reason, path in self._results.held.items():
+            # A page that it only passed through cannot have spoiled the answer.
+            if not self._only_reads or path == path_of(screen.url):
+                return reason
         if lost := self._refused_autosave():
             return f"{lost} was refused with {lost.reply}"
         if lost := self._failed_optional():

@@ -27,6 +27,8 @@ class WriteResults:
         self.unexpected_dialogs: list[Dialog] = []
         self.warnings: list[str] = []
         """What withholds success, though the skill went on."""
+        self.held: dict[str, str] = {}
+        """Why each write was held back that did not stop the skill, with its page's path."""
         self.last_written: int | None = None
         """The index in the trajectory of the latest step that wrote."""
         self.refused = False
@@ -162,7 +164,7 @@ class WriteResults:
                     "only the writes that were validated", f"{objection}; it was not sent"
                 )
             if step.kind in ("click", "press"):
-                self.warnings.append(f"{objection}, and was not sent")
+                self.held[f"{objection}, and was not sent"] = path_of(self._session.surface.url)
 
     def _check_download(self, step: SkillStep, first: int) -> None:
         session = self._session

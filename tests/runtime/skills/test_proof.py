@@ -181,3 +181,41 @@ def test_a_piece_of_html_proves_a_write_by_the_familiar_notice(lesson):
     assert taught.teach(add, name="Travel").replay(name="Audit").status == "success"
     taught.site.on_post = lambda path, data: (200, {}, "<p>The month is closed</p>")
     assert taught.replay(name="Audit").status == "unverified"
+
+
+@pytest.mark.parametrize(("noisy", "status"), [("/firm", "success"), ("/stock", "unverified")])
+def test_a_held_request_spoils_an_answer_only_on_the_page_that_gives_it(lesson, noisy, status):
+    pages = {
+        "/": "<h1>Home</h1><a href=/firm>Firm</a>",
+        "/firm": "<h1>Firm</h1><a href=/stock>Stock</a>",
+        "/stock": "<h1>Stock</h1><dl><dt>Total<dd>417</dl>",
+    }
+
+    def agent(episode):
+        episode.page.click("text=Firm")
+        episode.page.click("text=Stock")
+        episode.finish(True, outputs={"total": episode.page.inner_text("dd")})
+
+    taught = lesson("What is the total stock?", pages).teach_by(agent)
+    taught.site.pages[noisy] += "<script>post('tally', {by: 'day'}); $('#toast').remove()</script>"
+    result = taught.replay()
+    assert (result.status, result.outputs, taught.site.writes) == (status, {"total": "417"}, [])
+
+
+def test_an_answer_is_proved_though_its_record_was_listed_before_the_search(lesson):
+    html = """<h1>Assets</h1><input aria-label=Search><table></table><script>
+    const all = [['Lathe', 'Graz'], ['Mixer', 'Lyon'], ['Press', 'Oslo']];
+    const draw = rows => $('table').innerHTML = '<tr><th>Name<th>Site' + rows.map(r => `<tr><td>${r[0]}<td>${r[1]}`).join('');
+    draw(all.slice(1));
+    $('input').oninput = e => fetch('/rpc', {method: 'POST', body: JSON.stringify({event: 7, text: e.target.value})})
+      .then(() => draw(all.filter(r => r[0] == e.target.value)))</script>"""
+
+    def agent(episode):
+        episode.page.fill("input", episode.task.params["name"])
+        episode.page.wait_for_selector("text=Graz")
+        episode.finish(True, outputs={"site": "Graz"})
+
+    taught = lesson("Where is {name}?", html)
+    taught.site.on_post = lambda path, data: (200, {}, "")
+    result = taught.teach_by(agent, name="Lathe").replay(name="Mixer")
+    assert (result.status, result.outputs) == ("success", {"site": "Lyon"}), result.reason
