@@ -1,6 +1,7 @@
 """The facade: wrap an agent, run tasks, learn."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
@@ -47,7 +48,10 @@ class Library:
         if location is not None:
             settings["library"] = fspath(location)
         self._settings = load_settings(**settings)
+        own_words = self._settings.own_words()
         self._connection = StoreConnection(self._settings)
+        self._resources = ExitStack()
+        self._resources.enter_context(own_words)
         self._rate_limiter = RateLimiter(self._settings.requests_per_minute)
         self._host = ThreadHost(self._settings)
         self._running: set[str] = set()
@@ -140,6 +144,7 @@ class Library:
             try:
                 self._host.close()
             finally:
+                self._resources.close()
                 self._connection.close(list(self._running))
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """Settings: passed to `Library`, or read from `EVOSKILL_*` environment variables."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,7 +8,10 @@ from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from evoskill.errors import InputError
+from evoskill.language import lexicon
+from evoskill.language.locales import checked_locale
 from evoskill.model.base import Data, explain
+from evoskill.model.language_file import checked_words, read_language
 from evoskill.model.requests.patterns import RequestPattern
 from evoskill.model.urls import origin_of
 
@@ -59,6 +63,14 @@ class Settings(BaseSettings):
     )
     image_encoder: str | None = Field(
         None, description='An open_clip model for the look of screens, as "NAME:WEIGHTS".'
+    )
+
+    locale: Annotated[str, AfterValidator(checked_locale)] | None = Field(
+        None, description='How tasks and rows write numbers and dates, such as "de-DE".'
+    )
+    languages: list[Path] = Field([], description="Language files, for more languages or words.")
+    words: Annotated[dict[str, list[str]], AfterValidator(checked_words)] = Field(
+        {}, description='More words by meaning, as {"irreversible": ["write off"]}.'
     )
 
     browser: str | None = Field(None, description="The Chrome or Chromium to start.")
@@ -144,6 +156,12 @@ class Settings(BaseSettings):
         {},
         description='US dollars for a million tokens, as {"MODEL": {"input": 2, "output": 10}}.',
     )
+
+    def own_words(self) -> AbstractContextManager[None]:
+        """While it is entered, the whole process knows `languages` and `words`."""
+        files = [read_language(path) for path in self.languages]
+        loose = [(lexicon.ANY_LANGUAGE, self.words)] if self.words else []
+        return lexicon.extended([*files, *loose])
 
     def same_system(self, a: str, b: str) -> bool:
         return b in self.origins_like(a)

@@ -73,7 +73,8 @@ def open_store(library: str | None) -> Iterator["Store"]:
     """For commands that need no browser and no text model, and must start fast."""
     from evoskill.store.store import Store
 
-    with closing(Store(settings_for(library), create=False)) as store:
+    settings = settings_for(library)
+    with settings.own_words(), closing(Store(settings, create=False)) as store:
         yield store
 
 

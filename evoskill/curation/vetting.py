@@ -3,9 +3,10 @@
 import re
 
 from evoskill.errors import InputError
+from evoskill.language import wording
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.rules import FILE_RULES, check_rules
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.skill import Skill, SkillStep
 
@@ -59,4 +60,5 @@ def _least_risk(step: SkillStep, skill: Skill, known: list[SkillStep]) -> Risk:
     requests = [f"{write.method} {write.path} {write.action}" for write in step.writes]
     sent = {(write.method, write.path) for write in step.writes}
     before = [s.risk for s in known if sent & {(w.method, w.path) for w in s.writes}]
-    return highest([risk_of(label, map(_fixed, requests)), *before])
+    # Its screen is not at hand, so any word beside a harmless one may name a record.
+    return highest([risk_of(label, map(_fixed, requests), around=[label]), *before])

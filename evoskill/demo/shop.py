@@ -35,7 +35,7 @@ class Shop:
 
     username = "manager"
 
-    def __init__(self) -> None:
+    def __init__(self, language: str = "en-us") -> None:
         if find_spec("django") is None:
             raise MissingExtraError("The demo", "demo")
         self.password, self._key = secrets.token_urlsafe(12), secrets.token_urlsafe(40)
@@ -44,7 +44,7 @@ class Shop:
             Path(self._folder.name, name) for name in ("shop.db", "seeded.db", "server.log")
         )
         self._process: subprocess.Popen[str] | None = None
-        self._port, self._themed = 0, False
+        self._port, self._themed, self._language = 0, False, language
 
     @property
     def origin(self) -> str:
@@ -68,6 +68,7 @@ class Shop:
         options = {
             "database": str(self._database), "port": self._port, "key": self._key,
             "username": self.username, "password": self.password, "themed": self._themed,
+            "language": self._language,
         }  # fmt: skip
         print(json.dumps(options), file=process.stdin, flush=True)
         port = process.stdout.readline().strip()

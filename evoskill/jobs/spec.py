@@ -7,7 +7,8 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.base import Data
 from evoskill.model.task import Expect, Task
 from evoskill.model.urls import origin_of, rebase

@@ -34,6 +34,7 @@ class ReplayWorker:
     def __init__(self, setup: Setup, cleanup: ExitStack) -> None:
         job, spec = setup.job, setup.job.sandbox
         self._setup, self._settings = setup, load_settings(**setup.settings)
+        cleanup.enter_context(self._settings.own_words())
         named, command = (None, job.agent) if isinstance(job.agent, list) else (job.agent, None)
         self._agent = load_agent(named, command)
         hooks = (spec.login, job.check, *(task.check for task in job.tasks))

@@ -8,15 +8,14 @@ from itertools import product
 from typing import NamedTuple, TypeVar
 from unicodedata import normalize
 
-from evoskill.model import conditions, template
+from evoskill.language import conditions
+from evoskill.model import template
 from evoskill.model.skill import Condition, Operator
 from evoskill.model.spelling import days_meant
 from evoskill.model.template import Values
 from evoskill.model.text import quote, squeeze, words
 
 T = TypeVar("T", Decimal, date)
-_SIGNS = "|".join(map(re.escape, sorted(conditions.CURRENCIES, key=len, reverse=True)))
-_QUANTITY = re.compile(rf"([-+]?)({_SIGNS})? ?([-+]?)(\d(?:[\d.,' ]*\d)?) ?({_SIGNS}|%|[^\W\d]+)?")
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?![\d,])")
 
 
@@ -30,9 +29,14 @@ class Quantity(NamedTuple):
     """A currency's sign, "%" or a word, or empty."""
 
 
+def _quantity() -> re.Pattern[str]:
+    signs = "|".join(map(re.escape, sorted(conditions.currencies(), key=len, reverse=True)))
+    return re.compile(rf"([-+]?)({signs})? ?([-+]?)(\d(?:[\d.,' ]*\d)?) ?({signs}|%|[^\W\d]+)?")
+
+
 def unit_of(word: str) -> str:
     """One spelling for a unit: "€" for "EUR", "day" for "days"."""
-    return conditions.CURRENCIES.get(word) or (word.removesuffix("s") if len(word) > 3 else word)
+    return conditions.currencies().get(word) or (word.removesuffix("s") if len(word) > 3 else word)
 
 
 def as_quantity(text: str, page: str = "") -> Quantity | None:
@@ -41,13 +45,13 @@ def as_quantity(text: str, page: str = "") -> Quantity | None:
     "1,200" is twelve hundred, unless the `page` around it writes decimals with a comma.
     """
     text = squeeze(normalize("NFKC", text)).casefold().replace("−", "-").replace("’", "'")
-    found = _QUANTITY.fullmatch(text)
+    found = _quantity().fullmatch(text)
     if found is None:
         return None
     sign, before, digits, after = found[1] + found[3], found[2], found[4], found[5]
     number = _number(digits, decimal_comma=bool(_DECIMAL_COMMA.search(page)))
     units = {unit_of(unit) for unit in (before, after) if unit}
-    scaled = after and not conditions.MAGNITUDES.isdisjoint(words(after))
+    scaled = after and not conditions.magnitudes().isdisjoint(words(after))
     if number is None or len(sign) > 1 or len(units) > 1 or scaled:
         return None
     return Quantity(-number if sign == "-" else number, min(units, default=""))
@@ -65,7 +69,7 @@ def _number(digits: str, *, decimal_comma: bool) -> Decimal | None:
 
 def is_measure(text: str) -> bool:
     """Whether it is written as a number or a date, even an ambiguous one."""
-    return bool(days_meant(text) or _QUANTITY.fullmatch(squeeze(text).casefold()))
+    return bool(days_meant(text) or _quantity().fullmatch(squeeze(text).casefold()))
 
 
 def holds(condition: Condition, values: Values, page: str = "") -> bool:
@@ -106,7 +110,7 @@ def _threshold(text: str, unit: str) -> Decimal:
     limit = as_quantity(text)
     if limit is None:
         raise Incomparable(f"the task's {quote(text)} cannot be read as a number for sure")
-    if limit.unit not in ("", unit) and (unit or limit.unit not in conditions.CURRENCIES):
+    if limit.unit not in ("", unit) and (unit or limit.unit not in conditions.currencies()):
         raise Incomparable(f"the task's {quote(text)} is in another unit than the screen's value")
     return limit.number
 
@@ -127,7 +131,8 @@ def _same_text(value: str, wanted: str) -> bool:
     ours, theirs = words(value), words(wanted)
     cut_off = value.endswith(("…", "..."))
     alike = set(ours) <= set(theirs) or set(theirs) <= set(ours) or "".join(ours) == "".join(theirs)
-    several = "," in wanted or conditions.JOINS.search(wanted) or theirs[:1] == ["not"]
+    grammar = conditions.Grammar.of(wanted)
+    several = "," in wanted or grammar.joins.search(wanted) or grammar.negation.match(wanted)
     if cut_off or alike or several or is_measure(value):
         raise Incomparable(f"it is not certain whether {quote(value)} counts as {quote(wanted)}")
     return False

@@ -5,7 +5,6 @@ as they were typed. Field names and fixed choices may be in any letter case.
 """
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -18,15 +17,13 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from evoskill.errors import InputError
+from evoskill.model.charsets import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_BYTES, MAX_DEPTH, MAX_VALUES = 2_000_000, 32, 100_000
 _SHOWN = 5
 _NULL = ("", "~", "null", "Null", "NULL")
 _TAGS = (None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map")))
-# Accents inside a Western word also read as GBK, but only as a lone character among letters.
-_CHINESE = re.compile(r"[^\0-\x7f]{2}|(?<![A-Za-z])[^\0-\x7f](?![A-Za-z])")
-_ALL_ACCENTS = re.compile(r"[^\0-\x7f\xa0]{4}")
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -64,7 +61,7 @@ def parse_document(data: bytes, model: type[Model], source: str) -> Model:
     """`source` is what errors call the document."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{source} is larger than {MAX_BYTES // 1_000_000} MB")
-    text = decode(data, source)
+    text = decode(data, source).text
     try:
         root = _parse(text)
         return model.model_validate(_shape(root, [model]))
@@ -72,36 +69,6 @@ def parse_document(data: bytes, model: type[Model], source: str) -> Model:
         raise InputError(f"{source}, {fault}") from None
     except ValidationError as error:
         raise InputError(_explain(error, root, model, source)) from None
-
-
-def decode(data: bytes, source: str) -> str:
-    """UTF-8, UTF-16, or what Windows writes in China or the West."""
-    from charset_normalizer import from_bytes
-
-    # Almost any even number of bytes reads as UTF-16, so it needs its mark or its zeros.
-    is_wide = b"\0" in data or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    encodings = ["utf_8", "gb18030", "cp1252", *["utf_16", "utf_16_le", "utf_16_be"] * is_wide]
-    try:
-        if b"\0" not in data:
-            return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        pass
-    found = from_bytes(data, cp_isolation=encodings, threshold=1).best()
-    if found is None or not _is_plausible(str(found), found.encoding):
-        raise InputError(f"the encoding of {source} cannot be told: save it as UTF-8")
-    return str(found).removeprefix("\ufeff")
-
-
-def _is_plausible(text: str, encoding: str) -> bool:
-    """Russian or Japanese also reads as rare Chinese characters, or as words of accents alone."""
-    if encoding == "cp1252":
-        return not _ALL_ACCENTS.search(text)
-    if encoding != "gb18030":
-        return True
-    foreign = [character for character in text if not character.isascii()]
-    # GB 2312 has its punctuation and its everyday characters in the rows before 0xD8.
-    common = [code for c in foreign if b"" < (code := c.encode("gb2312", "ignore")) < b"\xd8"]
-    return bool(_CHINESE.search(text)) and 2 * len(common) >= len(foreign)
 
 
 def _parse(text: str) -> _Node:

@@ -10,31 +10,47 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from evoskill.model import template, wording
+from evoskill.language import conditions, lexicon, wording
+from evoskill.model import template
 from evoskill.model.skill import ITEM, Parameter, SkillStep
 from evoskill.model.template import Values
 from evoskill.model.template import items_of as items_of
+from evoskill.model.text import CJK, QUOTATION_MARKS
 
 T = TypeVar("T")
 COMMA, PATH = ",", ">"
-JOINERS = {COMMA: r"\s*[,，、]\s*(?:and )?| and |和", PATH: r"\s*[>›→]\s*"}
+SEPARATORS = (COMMA, PATH)
+_MARKS = QUOTATION_MARKS.replace("'", "")
 
 
-def split(text: str, parameter: Parameter) -> dict[str, str]:
-    """The items of a list, as values."""
-    joiner = JOINERS.get(parameter.separator) or re.escape(parameter.separator)
-    outside_quotes = rf'(?:{joiner})(?=(?:[^"]*"[^"]*")*[^"]*$)(?![^“]*”)'
+def joiner(separator: str, sentence: str = "") -> str:
+    """A pattern for what stands between two items. The last may follow the sentence's "and"."""
+    if separator != COMMA:
+        return r"\s*[>›→]\s*" if separator == PATH else re.escape(separator)
+    own = lexicon.listed("list_and", {*conditions.HOME, *lexicon.languages_of(sentence)})
+    spaced = "|".join(re.escape(word) for word in own if not re.match(f"[{CJK}]", word))
+    unspaced = "|".join(re.escape(word) for word in own if re.match(f"[{CJK}]", word))
+    return rf"\s*[,，、]\s*(?:(?:{spaced}) )?| (?:{spaced}) |{unspaced}"
+
+
+def split(text: str, parameter: Parameter, sentence: str = "") -> dict[str, str]:
+    """The items of a list, as values. `sentence` is the task that it stands in."""
+    between = joiner(parameter.separator, sentence)
+    outside_quotes = rf'(?:{between})(?=(?:[^"]*"[^"]*")*[^"]*$)(?![^“„]*”|[^«]*»|[^「]*」)'
+    outside_quotes += "(?![^„]*“)" if "„" in text else ""
     items = [] if wording.NO_ITEMS.fullmatch(text) else re.split(outside_quotes, text)
-    return {f"{parameter.name}.{i}": item.strip().strip('"“”') for i, item in enumerate(items)}
+    return {
+        f"{parameter.name}.{i}": item.strip().strip(_MARKS).strip() for i, item in enumerate(items)
+    }
 
 
 def spans(text: str, values: Values) -> dict[str, Parameter]:
     """The lists among `values` that `text` spells out in order, each with that as its example."""
     found: dict[str, Parameter] = {}
     for name in {key.removesuffix(".0") for key in values if key.endswith(".0")}:
-        items = [f'["“]?{re.escape(item)}["”]?' for item in items_of(name, values)]
-        for separator, joiner in JOINERS.items():
-            if said := re.search(f"(?:{joiner})".join(items), text):
+        items = [f"[{_MARKS}]?{re.escape(item)}[{_MARKS}]?" for item in items_of(name, values)]
+        for separator in SEPARATORS:
+            if said := re.search(f"(?:{joiner(separator, text)})".join(items), text):
                 found.setdefault(name, Parameter(name=name, example=said[0], separator=separator))
     return found
 

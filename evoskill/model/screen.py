@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.base import Data
 from evoskill.model.looks import DRAWN
 from evoskill.model.text import plain, quote, timeless
@@ -14,6 +14,7 @@ MESSAGE_ROLES = frozenset({"status", "alert", "error"})
 CANVAS = "canvas"
 """The `frame` of what is seen on a canvas."""
 TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch"})
+_LOG_IN_FORMS = (["current-password", "username"], ["current-password", "email"])
 Typing = Literal["", "inserted", "keys"]
 """
 - `inserted`: at once and with no key, which leaves a page's suggestions closed.
@@ -92,6 +93,9 @@ class Element(Data):
     """How it takes a value: "text", "password", "date", "rich", "code", "select" and so on."""
     typing: Typing = ""
     """How it got its text."""
+    autocomplete: str = ""
+    """What the page says that the field is for, such as "current-password"."""
+    invalid: bool = False
     numeric: bool = False
     max_length: int = 0
     value: str = ""
@@ -138,6 +142,11 @@ class Element(Data):
     def is_error(self) -> bool:
         worded = self.role in MESSAGE_ROLES and wording.ERROR.search(self.name)
         return self.role == "error" or bool(worded)
+
+    @property
+    def complaint(self) -> str:
+        """Words for a field that the page has marked invalid. An empty one may only be new."""
+        return f"{self.title or 'A field'} is invalid" if self.invalid and self.value else ""
 
     @property
     def held(self) -> str:
@@ -195,7 +204,8 @@ class Screen(Data):
 
     @property
     def errors(self) -> list[str]:
-        return [e.name for e in self.shown if e.is_error]
+        said = [e.name for e in self.shown if e.is_error]
+        return said + [e.complaint for e in self.shown if e.complaint]
 
     @property
     def text(self) -> str:
@@ -208,9 +218,20 @@ class Screen(Data):
     @property
     def is_login(self) -> bool:
         passwords = [e for e in self.controls if e.input == "password"]
-        return len(passwords) == 1 and any(
+        if len(passwords) != 1:
+            return False
+        form = [e for e in self.controls if e.takes_text and e.form == passwords[0].form]
+        return sorted(e.autocomplete for e in form) in _LOG_IN_FORMS or any(
             e.role == "button" and wording.LOG_IN.search(e.name) for e in self.controls
         )
+
+    @property
+    def subjects(self) -> list[str]:
+        """The texts that say what it is about."""
+        fields = (e.title for e in self.controls if e.input)
+        places = (text for e in self.shown for text in (e.column, e.section, e.dialog))
+        menu = (e.name for e in self.controls if e.landmark == "navigation" or e.role == "tab")
+        return [*dict.fromkeys([self.title, *self.headings, *fields, *places, *menu])]
 
     @property
     def shape(self) -> set[str]:

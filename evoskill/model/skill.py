@@ -5,7 +5,9 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.language.conditions import Operator as Operator
+from evoskill.model import template
 from evoskill.model.base import Data
 from evoskill.model.evidence import Evidence
 from evoskill.model.risk import Risk, highest
@@ -33,7 +35,6 @@ ITEM = "item"
 """The slot for a list's item, in the steps of a loop."""
 COMPARED = "compared"
 """The name of the reading on which a learned decision rests."""
-Operator = Literal["<", "<=", ">", ">=", "=", "between"]
 _OPERATORS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "equal to"}
 
 
@@ -173,6 +174,14 @@ class SkillStep(Data):
     def commits(self) -> bool:
         """Whether it writes, other than to log in or to search."""
         return bool(self.writes) and not (self.login or self.searches)
+
+    @property
+    def is_irreversible(self) -> bool:
+        """By its class, or by words that were not known when it was learned."""
+        pressed = [self.target.name] if self.target and self.kind == "click" else []
+        said = " ".join([*pressed, *(d.message for d in self.dialogs if d.accepted)])
+        is_worded = self.writes and wording.IRREVERSIBLE.search(template.forget(said))
+        return self.risk is Risk.IRREVERSIBLE or bool(is_worded)
 
     @property
     def searches(self) -> bool:

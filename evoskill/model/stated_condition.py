@@ -5,22 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
-from evoskill.model import conditions, template
+from evoskill.language import conditions
+from evoskill.language.conditions import Grammar
+from evoskill.language.phrases import VALUE
+from evoskill.model import template
 from evoskill.model.comparison import is_measure
 from evoskill.model.skill import Operator, Parameter, SkillStep
-from evoskill.model.spelling import days_meant, spellings
-from evoskill.model.text import QUOTED, mentions, shorten, squeeze, whole, words
+from evoskill.model.spelling import DATE, days_meant, spellings
+from evoskill.model.text import QUOTED, mentions, quoted, shorten, squeeze, whole, words
 
 _FIRST, _MAX_VALUES = 0xE000, 0x800
-_VALUE = re.compile(conditions.VALUE)
-_DATE = re.compile(
-    r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|[A-Za-z]+ \d\d?, \d{4}|\d\d? [A-Za-z]+ \d{4}"
-    r"|\d\d?[./]\d\d?[./]\d{4}"
-)
+_VALUE = re.compile(VALUE)
 _NUMBER = re.compile(r"(?<![A-Za-z\d])-?[$€£¥₹]?\d+(?:[.,']\d+| \d{3}(?!\d))*")
 _WITH_SIGN = re.compile(
-    rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF) ?){conditions.VALUE}"
-    rf"|{conditions.VALUE} ?(?:[%$€£¥元]|(?:USD|EUR|GBP|CHF|dollars|euros)\b)"
+    rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF) ?){VALUE}"
+    rf"|{VALUE} ?(?:[%$€£¥元]|(?:USD|EUR|GBP|CHF|dollars|euros)\b)"
 )
 _HIDDEN = " hidden_words "
 """Stands for words that a step types or clicks. No caption and no threshold is taken from it."""
@@ -68,8 +67,8 @@ def stated_condition(
     writes = steps is None or any(step.commits for step in steps)
     sentences: list[str] = []
     for text in texts:
-        if sentences and conditions.ELSE.match(text):  # it goes on with the direction before
-            sentences[-1] += f". {text}"
+        if sentences and Grammar.of(text).otherwise.match(text):
+            sentences[-1] += f". {text}"  # it goes on with the direction before
         else:
             sentences.append(text)
     wordings = [_Wording(text, parameters, steps or (), writes) for text in sentences]
@@ -93,18 +92,19 @@ class _Wording:
     ) -> None:
         self._examples = {parameter.name: parameter.example for parameter in parameters}
         self._steps, self._writes, self._values = steps, writes, list[str]()
+        self._grammar = Grammar.of(QUOTED.sub(" ", template.show(template.forget(text))))
         text = "".join(
             _VALUE.sub(" ", part) if isinstance(part, str) else self._mask(template.slot(*part))
             for part in template.parse(squeeze(text))
         )
-        text = QUOTED.sub(lambda found: self._masked(found[0][1:-1]), text)
+        text = QUOTED.sub(lambda found: self._masked(quoted(found[0])[0]), text)
         text = normalize("NFKC", self._without_labels(text)).replace("’", "'")
         text = re.sub(r"\b([Ii]t)'s\b", r"\1 is", text)
-        text = _DATE.sub(lambda d: self._masked(d[0]) if days_meant(d[0]) else d[0], text)
+        text = DATE.sub(lambda d: self._masked(d[0]) if days_meant(d[0]) else d[0], text)
         for pattern in (_NUMBER, _WITH_SIGN):
             text = pattern.sub(lambda found: self._masked(found[0]), text)
-        text = conditions.NO_CONDITION.sub(_HIDDEN, text)
-        self._text = text if writes else conditions.QUESTION.sub(_HIDDEN, text)
+        text = self._grammar.no_condition.sub(_HIDDEN, text)
+        self._text = text if writes else self._grammar.question.sub(_HIDDEN, text)
 
     def _mask(self, value: str) -> str:
         if len(self._values) == _MAX_VALUES:
@@ -130,17 +130,18 @@ class _Wording:
                 if len(words(label)) > 1 and label.lower() in text.lower():
                     if has_condition_words(label):
                         text = re.sub(whole(label), _HIDDEN, text, flags=re.I)
-                elif typed and label.istitle() and conditions.IF.fullmatch(label):
+                elif typed and label.istitle() and self._grammar.opens.fullmatch(label):
                     text = re.sub(rf"(?<=\w ){whole(label)}", _HIDDEN, text)
         return text
 
     def condition(self) -> StatedCondition | None:
         text = self._text
-        if opening := conditions.IF.search(text):
+        grammar = Grammar.opening(text)
+        if grammar and (opening := grammar.opens.search(text)):
+            self._grammar = grammar
             return StatedCondition(self._said(opening.start()), self._test(opening))
-        unread = conditions.CHOICE.search(text) or conditions.ELSE.search(
-            conditions.FALLBACK.sub(lambda found: " " * len(found[0]), text)
-        )
+        fallbacks = {found.end() for found in self._grammar.fallback.finditer(text)}
+        unread = next((s for s in conditions.signs_in(text) if s.end() not in fallbacks), None)
         if not unread and self._writes:
             unread = next(self._selections(text), None)
         return StatedCondition(self._said(unread.start())) if unread else None
@@ -151,18 +152,18 @@ class _Wording:
 
     def _selections(self, text: str) -> Iterator[re.Match[str]]:
         """The comparisons with no "if" that the steps do not leave to the application."""
-        patterns = [*(pattern for _, pattern in conditions.COMPARISONS), conditions.BOUNDED]
+        patterns = [*(pattern for _, pattern in self._grammar.comparisons), self._grammar.bounded]
         compared = [found for pattern in patterns for found in pattern.finditer(text)]
         for found in compared:
             bounds = [bound for bound in found.groups() if bound]
             measured = all(is_measure(self._example(bound)) for bound in bounds)
             if measured and not all(self._is_entered(bound) for bound in bounds):
                 yield found
-        for found in conditions.SELECTS.finditer(text):
+        for found in self._grammar.selects.finditer(text):
             bounds = _VALUE.findall(text[found.end() :].lstrip()[:1])
             if not any(map(self._is_entered, bounds)):
                 yield found
-        for found in conditions.WHOSE.finditer(text):
+        for found in self._grammar.whose.finditer(text):
             ordered = any(other.start() == found.start(2) for other in compared)
             if not ordered and not self._is_entered(found[2], or_row=not found[1]):
                 yield found
@@ -185,39 +186,43 @@ class _Wording:
     def _test(self, opening: re.Match[str]) -> StatedTest | None:
         """The test that the condition is, if the rest of the wording holds no further one."""
         before, rest = self._text[: opening.start()], self._text[opening.end() :]
-        enders = (conditions.CLAUSE_END, conditions.ELSE, conditions.BARE_ELSE)
+        grammar = self._grammar
+        enders = (grammar.clause_end, grammar.otherwise, grammar.bare_otherwise)
         end = min((e for p in enders if (e := p.search(rest))), key=re.Match.start, default=None)
         clause, after = (rest[: end.start()], rest[end.start() :]) if end else (rest, "")
-        if end and end.re is not conditions.ELSE:
+        if end and not grammar.otherwise.fullmatch(end[0]):
             after = after[len(end[0]) :]
         test = self._comparison(clause)
-        sides = _sides(before, after)
+        sides = _sides(before, after, grammar)
         if test is None or sides is None:
             return None
-        remainder = conditions.CLAUSE_END.sub(" ", " ".join(sides))
-        asked = conditions.NOTHING.sub(" ", remainder)
-        further = (conditions.IF, conditions.CHOICE, conditions.ELSE, conditions.FURTHER_TEST)
-        if any(p.search(asked) for p in further) or any(self._selections(remainder)):
+        remainder = grammar.clause_end.sub(" ", " ".join(sides))
+        asked = self._grammar.nothing.sub(" ", remainder)
+        further = any(conditions.signs_in(asked)) or grammar.further_test.search(asked)
+        if further or any(self._selections(remainder)):
             return None
         if not test.exact and not words(before) and "," in sides[0].strip(" ,"):
             return None  # "If it is Open, New, close it" lists values
-        then, otherwise = ("" if _asks_nothing(side) else self._example(side) for side in sides)
-        if conditions.REFRAINS.search(then):
+        then, otherwise = (
+            self._example(side) if _says_anything(grammar.nothing.sub(" ", side)) else ""
+            for side in sides
+        )
+        if self._grammar.refrains.search(then):
             if otherwise:
                 return None
             then, otherwise = "", then
-        if self._is_negated(clause) != bool(conditions.UNLESS.fullmatch(opening[0])):
+        if self._is_negated(clause) != bool(self._grammar.unless.fullmatch(opening[0])):
             then, otherwise = otherwise, then
-        named = conditions.THE_RECORD.findall(f"{before} {clause[: self._subject_end(clause)]}")
-        named += conditions.THE_RECORD.findall(sides[0])
-        nouns = frozenset(word for found in named for word in words(" ".join(found)))
+        naming = (f"{before} {clause[: self._subject_end(clause)]}", sides[0])
+        named = (found for text in naming for found in grammar.record.finditer(text))
+        nouns = frozenset(word for found in named for word in words(" ".join(found.groups(""))))
         return replace(test, nouns=nouns, if_true=then, if_false=otherwise)
 
     def _operator(self, clause: str) -> tuple[Operator, re.Match[str]] | None:
-        for operator, pattern in conditions.COMPARISONS:
+        for operator, pattern in self._grammar.comparisons:
             if found := pattern.search(clause):
                 return operator, found
-        return ("=", found) if (found := conditions.EQUALS.search(clause)) else None
+        return ("=", found) if (found := self._grammar.equals.search(clause)) else None
 
     def _subject_end(self, clause: str) -> int:
         found = self._operator(clause)
@@ -226,7 +231,7 @@ class _Wording:
     def _is_negated(self, clause: str) -> bool:
         found = self._operator(clause)
         end = found[1].end() if found and found[0] == "=" else self._subject_end(clause)
-        return len(conditions.NEGATION.findall(clause[:end])) % 2 == 1
+        return self._grammar.negation.count(clause[:end]) % 2 == 1
 
     def _comparison(self, clause: str) -> StatedTest | None:
         if (matched := self._operator(clause)) is None:
@@ -243,40 +248,40 @@ class _Wording:
             return None
         owners = [template.names(self._template(value)) for value in _VALUE.findall(head)]
         unread = _VALUE.search(tail) or not all(owners) or _HIDDEN.strip() in clause
-        if unread or conditions.JOINS.search(" ".join([head, tail, *bounds])):
+        if unread or self._grammar.joins.search(" ".join([head, tail, *bounds])):
             return None
         if re.search(r"[-+*×÷<>=%]", re.sub(r"(?<=\w)-(?=\w)", "", f"{head} {tail}")):
             return None
-        said = words(re.sub(r"'s\b", " ", f"{conditions.NEGATION.sub(' ', head)} {tail}"))
+        said = words(re.sub(r"'s\b|\b\w'", " ", f"{self._grammar.negation.sub(' ', head)} {tail}"))
         return StatedTest(
-            frozenset(said) - conditions.FILLER, operator, tuple(map(self._template, bounds)),
+            frozenset(said) - self._grammar.filler, operator, tuple(map(self._template, bounds)),
             exact, frozenset(name for names in owners for name in names),
         )  # fmt: skip
 
 
-def _sides(before: str, after: str) -> tuple[str, str] | None:
+def _sides(before: str, after: str, grammar: Grammar) -> tuple[str, str] | None:
     """What is asked for if the condition holds, and if not. None if the condition may go on."""
     after = after.strip(" ,;.。")
-    otherwise = conditions.ELSE.search(after)
+    otherwise = grammar.otherwise.search(after)
     then, other = (
         (after[: otherwise.start()], after[otherwise.end() :]) if otherwise else (after, "")
     )
     if otherwise and not _says_anything(other):  # "reject it otherwise"
         then, _, other = then.rpartition(",")
-        other = re.sub(r"^\W*(?:and|or) ", "", other)
-    goes_on = re.match(r"\W*(?:and|plus|also)\b(?!\W*$)", then, re.I)
-    if goes_on or (words(before) and _says_anything(then) and not _is_preamble(before)):
+        other = other.strip()
+        other = other[joined.end() :] if (joined := grammar.joins.match(other)) else other
+    opening = re.sub(r"^\W+", "", then)
+    goes_on = (joined := grammar.goes_on.match(opening)) and _says_anything(opening[joined.end() :])
+    if goes_on or (words(before) and _says_anything(then) and not _is_preamble(before, grammar)):
         return None
     return f"{before} {then}", other
 
 
-def _is_preamble(before: str) -> bool:
+def _is_preamble(before: str, grammar: Grammar) -> bool:
     """Whether the condition starts a sentence or a clause, as in "Open {claim} and, if"."""
-    return re.search(r"(?:[.;:,。]|\band|\bthen)\W*$", before) is not None
-
-
-def _asks_nothing(side: str) -> bool:
-    return not _says_anything(conditions.NOTHING.sub(" ", side))
+    return any(
+        not re.search(r"\w", before[end.end() :]) for end in grammar.leads_in.finditer(before)
+    )
 
 
 def _says_anything(masked: str) -> bool:

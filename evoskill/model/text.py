@@ -4,12 +4,18 @@ import re
 import unicodedata
 from functools import lru_cache
 
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+from evoskill.language.phrases import CJK as CJK
+from evoskill.language.phrases import UNSPACED
+
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _COUNT = re.compile(r"[(\[（]\s*\d[\d,]*\+?\s*[)\]）]")
 _JOINER = re.compile(r"(?<=[^\W\d])[-'’](?=[^\W\d])")
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?|\b\d+ ?(?:sec|min|hour)\w* ago")
-QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」|(?<!\w)\'([^\']+)\'(?!\w)')
+QUOTED = re.compile(
+    r""""([^"]+)"|“([^”]+)”|「([^」]+)」|(?<!\w)'([^']+)'(?!\w)|„([^“”]+)[“”]|『([^』]+)』"""
+    r"|«\s?([^«»]*[^«»\s])\s?»|(?<!\w)»([^«»\s][^«»]*)«|(?<!\w)”([^”\s][^”]*)”"
+)
+QUOTATION_MARKS = "\"'“”„「」『』«»"
 
 
 def squeeze(text: str) -> str:
@@ -54,7 +60,7 @@ def overlap(a: set[str], b: set[str]) -> float:
 
 def whole(value: str) -> str:
     """A pattern for `value` that does not match inside a longer word or number."""
-    edge = rf"[^\W_{CJK}]"
+    edge = rf"[^\W_{UNSPACED}]"
     before = rf"(?<!{edge})" if re.match(edge, value[0]) else ""
     after = rf"(?!{edge})" if re.match(edge, value[-1]) else ""
     if value[0].isdigit():
@@ -71,3 +77,9 @@ def is_telling(value: str) -> bool:
 
 def mentions(text: str, value: str) -> bool:
     return bool(value) and re.search(whole(value), text) is not None
+
+
+def is_quoted(text: str, part: str) -> bool:
+    """Whether `part` stands in quotation marks somewhere in the text."""
+    marks = f"[{QUOTATION_MARKS}]"
+    return re.search(rf"(?:{marks}|«\s){re.escape(part)}(?:{marks}|\s»)", text) is not None

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from evoskill.language import wording
+from evoskill.language.lexicon import lacks_file
 from evoskill.model.action import Action
 from evoskill.model.base import Data, new_id, now
 from evoskill.model.screen import Box, Dialog, Element, Landing, Screen
@@ -101,6 +103,16 @@ class Step(Data):
     def dismissed(self) -> Dialog | None:
         """The question of the page's that was answered no."""
         return next((d for d in self.dialogs if d.kind == "confirm" and not d.accepted), None)
+
+    @property
+    def confirms_harm(self) -> bool:
+        """Whether it answers a question that is irreversible, or in a language with no file."""
+        asked = [d.message for d in self.dialogs if d.accepted and d.kind == "confirm"]
+        if not lacks_file(self.screen.language):
+            return any(map(wording.IRREVERSIBLE.search, asked))
+        dialog = self.target.dialog if self.target else ""
+        is_form = any(e.input for e in self.screen.controls if e.dialog == dialog)
+        return bool(asked or (dialog and not is_form))
 
     @property
     def sent(self) -> list[Write]:

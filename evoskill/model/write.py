@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.base import Data, new_id
 from evoskill.model.requests import identity as identities
 from evoskill.model.requests import names

@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Literal
 
 from evoskill.errors import InputError, LibraryError
+from evoskill.language import wording
 from evoskill.model import credentials
 from evoskill.model.action import Action
 from evoskill.model.redaction import MARKER
@@ -50,7 +51,6 @@ from evoskill.surfaces.protocol import Surface, SurfaceError
 log = logging.getLogger("evoskill")
 _EXPECT_WAIT = 1.5  # seconds of an idle screen before an expectation counts as unmet
 _MAX_ERROR_LENGTH = 500  # characters of an agent's exception that go into the reason
-_UNSAVED = re.compile(r"^\s*[*•]|\*\]?\s*(?:$|[-–—])|[(\[](?:modified|unsaved)", re.I)
 _GATEWAY_TIMEOUTS = (408, 502, 504)  # the application may still be working on the request
 
 
@@ -373,7 +373,7 @@ class Runner:
         evidence.writes += filter(None, [session.unseen.stand_in])
         evidence.halt = session.halted
         evidence.claim, evidence.agent_reason = recorder.run.claim, recorder.run.reason
-        evidence.unsaved = bool(desktop_app(self._origin) and _UNSAVED.search(final.title))
+        evidence.unsaved = bool(desktop_app(self._origin) and wording.UNSAVED.search(final.title))
         status, code, reason, judge = decide(evidence)
         screens = [step.screen for step in recorder.steps] + [final]
         visited = (origin_of(screen.url) for screen in screens if screen.url.startswith("http"))

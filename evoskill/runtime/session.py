@@ -4,8 +4,10 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cache
 from typing import Any, Literal
 
+from evoskill.language.lexicon import code_of, lacks_file
 from evoskill.model.action import Action
 from evoskill.model.approval import HelpRequest
 from evoskill.model.redaction import Redactor
@@ -37,6 +39,15 @@ ENTERING = ("type", "fill", "select")
 EVENT_POLL = 0.02  # seconds between turns of the browser's event loop, while waiting
 _LAST_EVENTS = 0.05  # seconds for a person's last inputs to be reported
 _MAX_RELOADS = 4  # of a page that was answered 429
+
+
+@cache
+def _warn_of_language(code: str) -> None:
+    log.warning(
+        "A page is in the language %r, which has no file. Its writes are classed as costly, and "
+        "its Delete buttons are not known by their words. The setting `languages` adds a file.",
+        code,
+    )  # fmt: skip
 
 
 class Session:
@@ -134,6 +145,8 @@ class Session:
             self.surface.perform(Action(kind="reload"))
             self.surface.settle()
         screen = self.surface.screen(anew=anew)
+        if lacks_file(screen.language):
+            _warn_of_language(code_of(screen.language))
         if challenge := overlays.captcha(screen):
             self.ask_for_help("captcha", f"A CAPTCHA is in the way: {challenge}")
             screen = self.surface.screen()

@@ -145,6 +145,7 @@ class Store:
     """The repositories of one library, opened from a folder or a database URL."""
 
     def __init__(self, settings: Settings, *, create: bool = True) -> None:
+        self.settings = settings
         self.location = places = locate(settings)
         self.folder = places.folder
         self.files: Files = RemoteFiles(places.remote) if places.remote else LocalFiles(self.folder)

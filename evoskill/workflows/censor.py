@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.redaction import Redactor, marker
 
 

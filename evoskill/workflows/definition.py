@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from evoskill.language.locales import checked_locale
 from evoskill.model.base import Data
 from evoskill.model.requests.body import flatten
 from evoskill.model.task import Expect
 
 MAX_ROWS = 10_000
 Name = Annotated[str, Field(pattern=r"^[^\W\d][\w-]*$", max_length=80)]
+_Locale = Annotated[str, AfterValidator(checked_locale)]
 Given = str | list[str]
 TESTS = ("equals", "one_of", "contains", "above", "below")
 OUTER = ("given", "each", "csv", "value", *TESTS)
@@ -22,7 +24,7 @@ _FIELDS = {
     "task": _TASK | {"directions"},
     "call": {"id", "given", "repeatable"},
     "each": _LOOP | {"split"},
-    "csv": _LOOP | {"encoding"},
+    "csv": _LOOP | {"encoding", "sheet", "header", "footer", "locale"},
     "value": {*TESTS, "then", "otherwise"},
 }
 
@@ -48,6 +50,10 @@ class Step(_Written):
     each: str | list[str | dict[str, str]] | None = None
     csv: str | None = Field(None, min_length=1)
     encoding: str | None = Field(None, min_length=1)
+    sheet: str | None = Field(None, min_length=1)
+    header: int | None = Field(None, ge=1)
+    footer: int | None = Field(None, ge=0)
+    locale: _Locale | None = None
     split: str | None = Field(None, min_length=1)
     row: Name = Field("row", alias="as")
     limit: int = Field(1000, ge=1, le=MAX_ROWS)
@@ -106,6 +112,7 @@ def _spelled(field: str) -> str:
 class Definition(_Written):
     name: str | None = Field(None, min_length=1, max_length=200)
     url: str | None = None
+    locale: _Locale | None = None
     inputs: list[Name] = Field([])
     defaults: dict[Name, Given] = Field({})
     """Inputs that may be left out."""

@@ -1,7 +1,7 @@
 """Going through a workflow's steps. Anything but a proven success is a stop."""
 
+import json
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from evoskill.errors import EvoskillError, InputError, LibraryError, NotFoundError
+from evoskill.model.conversion import PROGRAM, with_convention
 from evoskill.model.redaction import MARKER
 from evoskill.model.task import Task
 from evoskill.model.text import shorten
@@ -47,7 +48,10 @@ class Engine:
 
     def run(self, inputs: Scope) -> dict[str, Any]:
         """The workflow's outputs. Raises Stop."""
-        definition, scope = self.maker.definition, dict(inputs)
+        definition, scope = (
+            self.maker.definition,
+            with_convention(dict(inputs), self.maker.convention),
+        )
         self._steps(definition.steps, scope, "")
         self.logbook.require_all_recalled()
         try:
@@ -63,11 +67,14 @@ class Engine:
                 where = ", ".join(filter(None, (row, f"`{step.title}`")))
                 raise Stop("failed", f"Nothing was done for {where}: {error}.") from None
             if step.id and outputs is not _NO_RESULT:
-                scope[step.id] = outputs
+                convention = self.maker.convention
+                by_program = convention.or_else(PROGRAM) if step.call else convention
+                scope[step.id] = with_convention(outputs, by_program)
 
     def _step(self, step: Step, scope: dict[str, Any], row: str) -> Any:
         if step.value is not None:
-            return self._steps(step.then if holds(step, scope) else step.otherwise, scope, row)
+            is_met = holds(step, scope, self.maker.convention)
+            return self._steps(step.then if is_met else step.otherwise, scope, row)
         if step.is_loop:
             return self._loop(step, scope, row)
         if step.call:
@@ -92,7 +99,7 @@ class Engine:
 
     def _loop(self, step: Step, scope: Scope, outer: str) -> list[dict[str, Any]]:
         """For each row that was not skipped, the row and what its steps gave."""
-        rows, results = rows_of(step, scope, self.folder), []
+        rows, results = rows_of(step, scope, self.folder, self.maker.convention).items, []
         self.turns += len(rows)
         if self.turns > MAX_TURNS:
             raise InputError(f"the loops of a workflow go over {MAX_TURNS:,} rows at most")
@@ -116,8 +123,8 @@ class Engine:
         return entry.outputs
 
     def _invoke(self, request: dict[str, Any]) -> Any:
-        """On a copy: a resumed run would not see what a function did to its arguments."""
-        returned = self.functions[request["call"]](**deepcopy(request["with"]))
+        """On a plain copy: a resumed run would not see what a function did to its arguments."""
+        returned = self.functions[request["call"]](**json.loads(json.dumps(request["with"])))
         return to_jsonable_python(resolve(returned), fallback=str, inf_nan_mode="strings")
 
     def _raised(self, error: Exception) -> str:

@@ -6,15 +6,17 @@ from decimal import Decimal
 from typing import Any
 
 from evoskill.errors import InputError
+from evoskill.language.locales import Convention
 from evoskill.model import template
+from evoskill.model.conversion import PROGRAM, Written, number_in, numbers_in, respelled
 from evoskill.model.redaction import MARKER
-from evoskill.model.spelling import as_number, spell
+from evoskill.model.spelling import NUMBER_SPELLINGS
 from evoskill.model.template import Slot
 from evoskill.model.text import plain, quote, squeeze
 from evoskill.workflows.definition import TESTS, Step
 
 Scope = Mapping[str, Any]
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")  # 010 is a code
+_CODE = re.compile(r"0\d")  # 010 is not 10
 
 
 def lookup(reference: str, scope: Scope) -> Any:
@@ -49,14 +51,16 @@ def as_text(value: object, what: str) -> str:
         raise InputError(f"{what} is a {'list' if isinstance(value, list) else 'record'}, not text")
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else str(value)
+    if isinstance(value, float):
+        return Written.of(str(value), PROGRAM)
+    return value if isinstance(value, Written) else "" if value is None else str(value)
 
 
 def filled(slot: Slot, scope: Scope) -> str:
     text = as_text(_kept(slot.name, scope), template.slot(slot.name))
-    if (spelled := spell(text, slot.spelling)) is None:
+    if (spelled := respelled(text, slot.spelling)) is None:
         raise InputError(f"{{{slot.name}}} cannot be written as {slot.spelling}")
-    return spelled
+    return Written.of(spelled, PROGRAM) if slot.spelling in NUMBER_SPELLINGS else spelled
 
 
 def _kept(reference: str, scope: Scope) -> Any:
@@ -81,10 +85,12 @@ def evaluate(given: Any, scope: Scope, get: Callable[[str, Scope], Any] = _kept)
     match template.parse(given):
         case (Slot(name, ""),):
             return get(name, scope)
+        case (Slot() as slot,):
+            return filled(slot, scope)
     return render(given, scope)
 
 
-def holds(step: Step, scope: Scope) -> bool:
+def holds(step: Step, scope: Scope, convention: Convention) -> bool:
     """Whether all the tests of an `if` hold. Case and spacing do not count."""
     value, what = evaluate(step.value, scope), f"the value of `{step.title}`"
 
@@ -92,19 +98,25 @@ def holds(step: Step, scope: Scope) -> bool:
         return squeeze(as_text(thing, what)).casefold()
 
     def number(thing: object) -> Decimal:
-        if (found := as_number(as_text(thing, what))) is None:
+        if (found := number_in(as_text(thing, what), convention)) is None:
             raise InputError(f"`{step.title}` compares {quote(str(thing))}, which is no number")
-        return found
+        return Decimal(found)
 
-    def meant(thing: object) -> Decimal | str:
-        text = folded(thing)
-        return Decimal(text) if _PLAIN_NUMBER.fullmatch(text) else text
+    def numbers(thing: object) -> set[Decimal]:
+        text = as_text(thing, what)
+        is_bare = re.fullmatch(r"-?[\d.,'’\s]+", text) and not _CODE.match(text.strip("- "))
+        return {*map(Decimal, numbers_in(text, convention))} if is_bare else set()
+
+    def same(a: object, b: object) -> bool:
+        if folded(a) == folded(b) or numbers(a).isdisjoint(numbers(b)):
+            return folded(a) == folded(b)
+        return number(a) == number(b)
 
     tests: dict[str, Callable[[Any], bool]] = {
-        "equals": lambda other: meant(value) == meant(other),
-        "one_of": lambda others: meant(value) in map(meant, others),
+        "equals": lambda other: same(value, other),
+        "one_of": lambda others: any(same(value, other) for other in others),
         "contains": lambda part: (
-            meant(part) in map(meant, value)
+            any(same(item, part) for item in value)
             if isinstance(value, list)
             else folded(part) in folded(value)
         ),

@@ -9,10 +9,12 @@ from urllib.parse import quote as url_quote
 from urllib.parse import urljoin
 
 from evoskill.errors import InputError
+from evoskill.language.locales import Convention, convention_of
 from evoskill.model import lists, template
 from evoskill.model.skill import Parameter, Skill
 from evoskill.model.task import Task
 from evoskill.model.template import Slot
+from evoskill.model.text import is_quoted
 from evoskill.store.store import Store
 from evoskill.workflows.definition import Definition, Step
 from evoskill.workflows.scope import Scope, as_text, evaluate, filled, render, slots_in
@@ -23,6 +25,10 @@ class TaskMaker:
     definition: Definition
     store: Store
     secrets: Mapping[str, str]
+
+    @property
+    def convention(self) -> Convention:
+        return convention_of(self.definition.locale or self.store.settings.locale)
 
     def skill(self, step: Step) -> Skill:
         """Its version of this moment, which must take what the step gives."""
@@ -134,7 +140,7 @@ def _listed(items: list[str], parameter: Parameter) -> str:
 def require_named(text: str, values: Mapping[str, str]) -> None:
     """An agent that is told "Delete the supplier " would have to guess."""
     for name in template.names(text):
-        in_quotes = re.search(rf"[\"'“「]\{{{re.escape(name)}\}}[\"'”」]", text)
+        in_quotes = is_quoted(text, template.slot(name))
         if not values.get(name, "").strip() and not in_quotes:
             raise InputError(f"{{{name}}} is empty, and the task would not say what is meant")
 

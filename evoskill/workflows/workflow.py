@@ -27,6 +27,7 @@ from evoskill.workflows.censor import Censor
 from evoskill.workflows.definition import Definition
 from evoskill.workflows.engine import Engine
 from evoskill.workflows.logbook import Decision, Logbook, Stop
+from evoskill.workflows.preview import KnownLoop, known_loops
 from evoskill.workflows.tasks import TaskMaker
 
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ class Workflow:
     def _start(
         self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets
     ) -> WorkflowResult:
-        maker, given = self._prepare(store, inputs, secrets)
+        maker, given, _ = self._prepare(store, inputs, secrets)
         censor = Censor(maker.secrets)
         run = WorkflowResult(
             name=self._name, source=str(self._file or ""), inputs=censor.storable(given)
@@ -143,7 +144,7 @@ class Workflow:
                 return run
             if decision and not any(step.is_open for step in run.steps[-1:]):
                 raise InputError(f"run {run.id} stopped between steps, so there is none to decide")
-            maker, given = self._prepare(store, inputs, secrets, run.inputs)
+            maker, given, _ = self._prepare(store, inputs, secrets, run.inputs)
             censor = Censor(maker.secrets)
             store.workflows.add_identity(run.id, self._identity(censor, given))
             kept = censor.storable(given)
@@ -159,7 +160,7 @@ class Workflow:
 
     def _prepare(
         self, store: Store, inputs: Inputs, secrets: Secrets, earlier: Inputs = None
-    ) -> tuple[TaskMaker, dict[str, Any]]:
+    ) -> tuple[TaskMaker, dict[str, Any], list[KnownLoop]]:
         definition = self._definition
         if not isinstance(inputs, Mapping | None) or not isinstance(secrets, Mapping | None):
             raise InputError("a workflow's inputs and secrets are mappings of names to values")
@@ -172,14 +173,13 @@ class Workflow:
         _require_exactly("secret", {*definition.secret_names}, secrets or {})
         maker = TaskMaker(definition, store, Task(self._name, secrets=secrets or {}).secrets)
         checking.check_tasks(maker)
-        checking.known_rows(definition, given, self._folder)
-        return maker, given
+        return maker, given, known_loops(maker, given, self._folder)
 
-    def _preview(self, store: Store, inputs: Inputs) -> list[tuple[str, list[Any]]]:
+    def _preview(self, store: Store, inputs: Inputs) -> list[KnownLoop]:
         """Check it as `run` would, and give the rows that are known at the start."""
-        _, given = self._prepare(store, inputs, dict.fromkeys(self._definition.secret_names, ""))
-        loops = checking.known_rows(self._definition, given, self._folder)
-        return [(loop, Censor({}).storable(rows)) for loop, rows in loops]
+        *_, loops = self._prepare(store, inputs, dict.fromkeys(self._definition.secret_names, ""))
+        hide = Censor({}).storable
+        return [loop._replace(rows=hide(loop.rows), used=hide(loop.used)) for loop in loops]
 
     def _conduct(
         self, run: WorkflowResult, maker: TaskMaker, perform: Perform,

@@ -63,6 +63,10 @@ def click(name, **target):
         ("如果报销单{c}的金额小于500，就批准，否则驳回", "单 报 金 销 额", "< 500", "both"),
         ("若{c}的金额不超过{n}元则批准", "金 额", "> {n}元", "false"),
         ("当{c}的状态为逾期时，发送提醒", "态 状", "= 逾期", "true"),
+        ("Genehmige {c}, wenn der Betrag unter 500 liegt", "betrag", "< 500", "true"),
+        ("Approuve {c} si le montant est faible", "montant", "= faible", "true"),
+        ("Approva {c} se l'importo è basso", "importo", "= basso", "true"),
+        ("Aprove {c} se o valor for baixo", "valor", "= baixo", "true"),
     ],
 )
 def test_one_comparison_is_read(text, subject, comparison, acts):
@@ -117,11 +121,7 @@ def test_one_comparison_is_read(text, subject, comparison, acts):
         "Close the tickets that are not assigned",
         "批准所有500元以下的报销单",
         "如果{c}的金额小于500且状态为待审，就批准",
-        "Genehmige {c}, wenn der Betrag unter 500 liegt",
-        "Approuve {c} si le montant est faible",
         "Aprueba {c} cuando el importe sea bajo",
-        "Approva {c} se l'importo è basso",
-        "Aprove {c} se o valor for baixo",
         "Keur {c} goed als het bedrag laag is",
         "Lösche alle Belege unter 500",
     ],

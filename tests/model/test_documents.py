@@ -49,16 +49,11 @@ def test_fields_say_what_a_value_is():
     ("encoding", "title"),
     [(e, "添加供应商") for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gbk")]
     + [("gbk", t) for t in ("保存", "张三", "新建 Order", "删除订单“甲”", "王喆")]
-    + [("cp1252", t) for t in ("Müller", "Größe", "café – 5 €", "Zoë’s", "Señor Ávila")],
+    + [("cp1252", t) for t in ("Müller", "Größe", "café – 5 €", "Zoë’s", "Señor Ávila", "ação")],
 )
 def test_files_as_people_save_them(encoding, title):
     data = f"title: {title}\r\nlines:\r\n- kind: click\r\n".encode(encoding)
     assert parse_document(data, Sheet, "x").title == title
-
-
-def test_an_ambiguous_encoding_is_not_guessed():
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        parse_document("title: ação".encode("cp1252"), Sheet, "x")
 
 
 BOMB = "params:\n  a0: &a0 [x, x]\n" + "".join(

@@ -27,3 +27,25 @@ def test_risk_comes_from_wording_and_requests(label, requests, risk):
 
 def test_a_chinese_button_means_the_same_with_a_space_in_it():
     assert risk_of("删 除", ["POST /user/del"]) == "irreversible"
+
+
+@pytest.mark.parametrize(
+    ("label", "language", "risk"),
+    [
+        ("Add supplier", "en", "reversible"),
+        ("Lieferanten anlegen", "", "reversible"),
+        ("Save and add supplier", "en", "reversible"),
+        ("Save and close", "en-GB", "reversible"),
+        ("Add to blacklist", "en", "costly"),
+        ("Save & supply", "en", "costly"),
+        ("保存して送信", "ja", "costly"),
+        ("保存して凍結", "ja", "costly"),
+        ("Slet tag", "", "costly"),
+        ("Save", "da", "costly"),
+        ("Tag löschen", "en", "irreversible"),
+        ("Filter löschen", "de", "costly"),
+    ],
+)
+def test_a_label_is_reversible_only_if_all_of_it_is_understood(label, language, risk):
+    around = ["Suppliers", "Neuer Lieferant"]
+    assert risk_of(label, ["POST /x"], around=around, language=language) == risk

@@ -92,8 +92,8 @@ def test_conditions(desk, value, test, holds):
     ],
 )
 def test_a_value_that_does_not_fit_stops_it_and_is_never_guessed(desk, step, why):
-    result = desk.flow(put("1,5", id="a"), step).run(desk.agent)
-    assert (result.status, desk.written) == ("failed", ["1,5"])
+    result = desk.flow(put("1,x", id="a"), step).run(desk.agent)
+    assert (result.status, desk.written) == ("failed", ["1,x"])
     assert why in result.reason
 
 

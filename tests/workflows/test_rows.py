@@ -5,9 +5,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from evoskill import EvoskillError
-from evoskill.workflows.rows import read_csv
+from evoskill.workflows.tables.table import read_table
 
 ROWS = [{"name": "张伟, 北京分公司", "code": "007"}, {"name": "Bo", "code": ""}]
+
+
+def read_csv(path, encoding=None):
+    table = read_table(path, encoding=encoding)
+    return table.columns, table.rows
 
 
 @pytest.mark.parametrize(
@@ -30,7 +35,11 @@ def test_files_as_people_save_them(tmp_path, text, encoding):
         ("", "is empty"),
         ("a,a\n1,2", "two columns"),
         ("name\nPark, Ada", "line 2: it has 2 cells"),
-        ("Suppliers\na,b\n1,2", "line 2: it has 2 cells"),
+        ("a,b\nx,2\ny,3\nTotal amount,9", "line 4: this looks like totals"),
+        ("a,b\nx,2\ny,3\n合计金额,9", "line 4: this looks like totals"),
+        ("a;b\nx;200\ny;300\nz;9\nI alt;509", "line 5: this looks like totals"),
+        ("a,b,c\nx,k,2\ny,k,3\nNorth total,,5\nz,m,4\nu,m,1\nv,m,1", "line 4: .* totals"),
+        ("a,b,c\n,kg,EUR\nx,1,2\ny,3,4", "line 2: this looks like units"),
         ("a,b\n1,2\nEnd of list", "line 3: it has 1 cells"),
         ("a,b\n1,2\na,b", "line 3: the names of the columns are repeated"),
         ('a,b\n"1,2\n3,4', "not CSV"),
@@ -60,14 +69,37 @@ def test_a_short_file_is_not_taken_for_utf_16(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("Сергей Петров", "windows-1251"), ("さとう商事", "shift_jis")]
+    "text",
+    [
+        "Suppliers\na,b\nx,200\ny,300",
+        "Lieferanten, Stand Mai\n\na;b\nx;200\ny;300",
+        "Report;\nBy Ann;\na;b\nx;200\ny;300\nSumme;500",
+        "a,b\nx,200\ny,300\n\nTotal amount,500",
+        "a,b\nx,200\ny,300\n合计金额,500",
+        "a,b\nx,200\ny,300\n,500",
+    ],
 )
-def test_another_encoding_has_to_be_named(tmp_path, name, encoding):
+@pytest.mark.parametrize("wanted", [(), ("a",)])
+def test_a_title_and_totals_are_left_out(tmp_path, text, wanted):
+    (path := tmp_path / "rows.csv").write_text(text, encoding="utf-8")
+    assert read_table(path, wanted).rows == [{"a": "x", "b": "200"}, {"a": "y", "b": "300"}]
+
+
+def test_header_and_footer_overrule_what_is_inferred(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("c,d\na,b\nx,2\nTotal,2\nThe end")
+    assert [row["a"] for row in read_table(path, header=2, footer=1).rows] == ["x", "Total"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Сергей Петров", "windows-1251"), ("さとう商事", "shift_jis"), ("João Gonçalves", "cp1252")],
+)
+def test_an_encoding_is_detected_or_named(tmp_path, name, encoding):
     (path := tmp_path / "rows.csv").write_bytes(f"name\n{name}\n".encode(encoding))
-    for named, why in {None: "name its `encoding`", "utf-8": "not in utf-8", "x": "is no"}.items():
+    for named, why in {"utf-8": "not in utf-8", "x": "is no"}.items():
         with pytest.raises(EvoskillError, match=why):
             read_csv(path, named)
-    assert read_csv(path, encoding)[1] == [{"name": name}]
+    assert read_csv(path)[1] == read_csv(path, encoding)[1] == [{"name": name}]
 
 
 CELL = st.text('x张,;\t|"\n ', max_size=6).map(lambda text: f"<{text}>")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from evoskill.agents.browser_use.translate import translate
 from evoskill.errors import InputError
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.action import Action
 from evoskill.model.base import explain
 from evoskill.model.redaction import MARKER

@@ -7,7 +7,7 @@ from evoskill.agents.local.directions import Direction, Phrase, directions_of
 from evoskill.agents.local.handover import read_handover
 from evoskill.agents.local.sight import Sight
 from evoskill.errors import InputError
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.action import ActResult
 from evoskill.model.screen import Element
 from evoskill.model.text import plain, quote

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evoskill.agents.local.directions import Direction
 from evoskill.agents.local.sight import likeness
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.text import quoted
 from evoskill.providers.text_encoder import TextEncoder
 from evoskill.runtime.skills.handover import SkillProgress

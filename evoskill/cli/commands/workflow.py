@@ -35,6 +35,7 @@ from evoskill.cli.options import (
 )
 from evoskill.cli.params import parse_params, read_secrets
 from evoskill.errors import InputError, NotFoundError
+from evoskill.model.text import shorten
 from evoskill.model.workflow import WorkflowResult
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ StateOption = Annotated[
 ]
 _RUNS_SHOWN = 20
 _STEPS_SHOWN = 20
+_ROWS_SHOWN = 5
 
 
 def run(
@@ -123,7 +125,7 @@ def check(
     file: FileArgument, inputs: InputOption = None, functions: FunctionsOption = None,
     as_json: JsonOption = False, library: LibraryOption = None,
 ) -> None:  # fmt: skip
-    """Check a workflow's names, skills, functions and rows, and run nothing."""
+    """Check a workflow, and show its first rows as they will be used. Nothing is run."""
     workflow = _load(file, functions)
     with ExitStack() as stack:
         try:
@@ -133,10 +135,23 @@ def check(
             store = stack.enter_context(open_library(empty))._store
         loops = workflow._preview(store, parse_params(inputs, "--input"))
     if as_json:
-        print_json([{"loop": loop, "rows": rows} for loop, rows in loops])
+        print_json(
+            [
+                {"loop": loop.title, "rows": loop.rows, "used": loop.used, "notes": loop.notes}
+                for loop in loops
+            ]
+        )
         return
     say(f"{file} is ready to run.")
-    fields((loop, count(len(rows), "row")) for loop, rows in loops)
+    for loop in loops:
+        say()
+        fields([(loop.title, count(len(loop.rows), "row"))], indent=0)
+        for note in loop.notes:
+            say(f"  {note}")
+        first = loop.used[:_ROWS_SHOWN]
+        if names := [*dict.fromkeys(name for row in first for name in row)]:
+            cells = ([shorten(row.get(name, ""), 40) for name in names] for row in first)
+            table(names, cells, wrap=names, indent=2)
 
 
 def list_runs(

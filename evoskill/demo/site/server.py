@@ -26,7 +26,7 @@ _PROCESSORS = (
 )
 
 
-def _configure(database: Path, key: str, themed: bool) -> None:
+def _configure(database: Path, key: str, themed: bool, language: str) -> None:
     settings.configure(
         SECRET_KEY=key,
         ALLOWED_HOSTS=["127.0.0.1", "localhost"],
@@ -58,6 +58,7 @@ def _configure(database: Path, key: str, themed: bool) -> None:
         DEFAULT_AUTO_FIELD="django.db.models.AutoField",
         STATIC_URL="/static/",
         TIME_ZONE="UTC",
+        LANGUAGE_CODE=language,
     )
     django.setup()
 
@@ -82,7 +83,7 @@ def main() -> None:
 
     options = json.loads(sys.stdin.readline())
     database = Path(options["database"])
-    _configure(database, options["key"], options["themed"])
+    _configure(database, options["key"], options["themed"], options["language"])
     if not database.exists():
         _install(options["username"], options["password"])
     server = ThreadedWSGIServer(("127.0.0.1", options["port"]), Handler)

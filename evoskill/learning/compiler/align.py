@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.screen import TOGGLE_ROLES
 from evoskill.model.skill import SkillStep
 from evoskill.model.target import Target

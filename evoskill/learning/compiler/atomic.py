@@ -103,6 +103,9 @@ def with_writes(skill: Skill, skill_id: str, run: Run, values: dict[str, str]) -
         ]  # fmt: skip
         clicked = step.target.name if step.target and step.kind == "click" else ""
         label = " ".join([clicked, *(dialog.message for dialog in step.dialogs)])
-        risk = risk_of(template.show(template.forget(label)), [write.wording for write in sent])
+        risk = risk_of(
+            template.show(template.forget(label)), [write.wording for write in sent],
+            around=[run.task.text, *run.final.subjects], language=run.final.language,
+        )  # fmt: skip
         steps.append(step.but(writes=specs or step.writes, risk=highest([risk, step.risk])))
     return skill.but(steps=steps, background=run.background)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from evoskill.language import wording
 from evoskill.learning.compiler.operations import (
     Operation,
     add_operation,
@@ -19,7 +20,6 @@ from evoskill.learning.compiler.prune import (
 from evoskill.learning.compiler.searching import fold_searches
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template
-from evoskill.model import wording
 from evoskill.model.screen import Screen
 from evoskill.model.skill import STARTER
 from evoskill.model.spelling import days_meant

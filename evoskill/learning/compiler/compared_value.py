@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from evoskill.language import conditions, wording
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.errors import Unlearnable
-from evoskill.model import conditions, template, wording
+from evoskill.model import template
 from evoskill.model.comparison import as_quantity, unit_of
 from evoskill.model.screen import MESSAGE_ROLES, Element
 from evoskill.model.stated_condition import StatedTest
@@ -97,13 +98,13 @@ def _distance(
     shown, limit = as_quantity(value.text), as_quantity(wanted)
     subject, nouns = _stems(test.subject), _stems(test.nouns)
     said = words(value.caption.replace("(", " "))  # "(000)" is no count
-    if not conditions.MAGNITUDES.isdisjoint(said):
+    if not conditions.magnitudes().isdisjoint(said):
         return None
-    caption = _stems(said) - conditions.FILLER
+    caption = _stems(said) - conditions.filler()
     spare = nouns | {shown.unit if shown else ""}
     if subject & caption:
-        extra = caption - subject - conditions.CURRENCIES.keys()
-        if subject - caption <= spare and extra <= nouns | conditions.CAPTION_FILLER:
+        extra = caption - subject - conditions.currencies().keys()
+        if subject - caption <= spare and extra <= nouns | conditions.caption_filler():
             return len(subject - caption) + len(extra)
     if not subject <= nouns:
         return None

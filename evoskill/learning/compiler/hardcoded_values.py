@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection, Sequence
 
+from evoskill.language import wording
+from evoskill.language.sentences import says
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.errors import Unlearnable
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.redaction import marker
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
-from evoskill.model.spelling import as_date, as_number, days_meant
+from evoskill.model.spelling import NUMERIC_DATE, as_date, as_number, days_meant
 from evoskill.model.target import Scene
 from evoskill.model.template import Values
 from evoskill.model.text import is_telling, mentions, plain, quote, words
@@ -17,7 +19,6 @@ from evoskill.model.trajectory import Run
 from evoskill.model.urls import is_id, path_of, query_of
 
 REMEDY = "Give that value in the task; if it never varies, a run with other values will show that."
-_DATE = re.compile(r"\b(?:\d{4}[-/年]\d\d?[-/月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b")
 
 
 def suspected_constant(
@@ -49,7 +50,7 @@ def suspected_constant(
         if mentions(asked, fixed.lower()) or _adds_only_asked_words(step.value, asked):
             continue
         # No replay on the same day could expose today's date.
-        if as_date(fixed) or _DATE.search(fixed):
+        if as_date(fixed) or NUMERIC_DATE.search(fixed):
             raise Unlearnable(
                 f"It entered the date {quote(fixed)}, which the task does not give.", REMEDY
             )
@@ -74,7 +75,7 @@ def _picked_date(op: Operation, asked: str) -> str | None:
     if op.target is None or not re.search(r"\d", op.target.title):
         return None
     for field in (e for e in op.after.controls if e.takes_text):
-        was, is_date = op.step.screen.element(field.ref), _DATE.search(field.value)
+        was, is_date = op.step.screen.element(field.ref), NUMERIC_DATE.search(field.value)
         fresh = was is not None and was.value != field.value
         if fresh and (is_date or as_date(field.value)) and not mentions(asked, field.value.lower()):
             return field.value
@@ -87,12 +88,12 @@ def appends(op: Operation, task: str) -> bool:
     if op.kind != "fill" or field is None or field.value:
         return bool(op.kept)
     typed_prose = op.step.action.kind == "type" and field.input in ("textarea", "rich")
-    return typed_prose or wording.APPEND.search(task) is not None
+    return typed_prose or says(wording.APPEND, task) is not None
 
 
 def check_ranking(task: str, ops: Sequence[Operation], steps: Sequence[SkillStep]) -> None:
     """Raise Unlearnable if the task asks for "the newest" or the like, and a step fixes a row."""
-    rank = wording.RANKED.search(template.show(template.forget(task)))
+    rank = says(wording.RANKED, template.show(template.forget(task)))
     for op, step in zip(ops, steps, strict=True):
         element, target = op.target, step.target
         if rank is None or element is None or target is None or target.parameters:

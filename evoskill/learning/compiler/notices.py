@@ -1,8 +1,9 @@
 """What a page says after a write that went well."""
 
+from evoskill.language import wording
 from evoskill.learning.compiler.record_data import record_texts, without_record
 from evoskill.learning.tasks.slots import without_secrets
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.notices import gone_messages, new_notices
 from evoskill.model.redaction import MARKER
 from evoskill.model.screen import MESSAGE_ROLES, Element

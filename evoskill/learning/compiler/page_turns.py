@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evoskill.model import wording
+from evoskill.model.requests import vocabulary
 from evoskill.model.requests.names import says_change
 from evoskill.model.screen import Element, Screen
 from evoskill.model.text import timeless
@@ -101,5 +101,5 @@ def _only_read(step: Step, writes: Sequence[Write]) -> bool:
 
 
 def _asks_for_later_page(write: Write) -> bool:
-    pages = [text for name, text in write.fields.items() if wording.PAGE_FIELD.fullmatch(name)]
+    pages = [text for name, text in write.fields.items() if vocabulary.PAGE_FIELD.fullmatch(name)]
     return any(text not in ("", "0", "1") for text in pages)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from evoskill.language import sentences, wording
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.record_data import record_texts, without_record
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.action import Action
 from evoskill.model.notices import is_sentence
 from evoskill.model.redaction import MARKER
@@ -145,11 +146,8 @@ def _new_query(before: Screen, final: Screen, values: Values) -> dict[str, str]:
 
 
 def asks_for_change(text: str) -> bool:
-    """Whether the task begins with a verb like "Delete" or "Add", so that it needs a write."""
-    opening = re.sub(r"^(?:please |请)", "", text, flags=re.I)
-    verb = opening.split()[0] if opening[:1].isascii() else opening[:8]
-    changing = (wording.IRREVERSIBLE, wording.COSTLY, wording.CHANGE)
-    return any(pattern.search(verb) for pattern in changing)
+    """Whether the task's verb is one like "Delete" or "Add", so that it needs a write."""
+    return wording.ASKS_FOR_CHANGE.search(sentences.verb_of(text)) is not None
 
 
 def with_output_reads(run: Run, ops: list[Operation]) -> list[Operation]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
+from evoskill.language import wording
 from evoskill.learning.compiler.operations import Operation
-from evoskill.model import wording
 from evoskill.model.screen import Screen
 from evoskill.model.template import Values
 

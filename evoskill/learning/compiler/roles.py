@@ -4,11 +4,10 @@ While it ran, each request had to be judged on sight. Now it is known which came
 steps only navigated, and whether anything else made the change that the task asks for.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote_plus, urldefrag
 
-from evoskill.model import wording
+from evoskill.language import sentences, wording
 from evoskill.model.requests import identity
 from evoskill.model.requests.names import says_change
 from evoskill.model.requests.patterns import NamedRoles
@@ -71,8 +70,7 @@ class TaskWords:
     def __init__(self, run: Run, values: Values) -> None:
         self.values = [value for value in values.values() if value]
         self.wording = self.without_values(run.task.text)
-        opening = re.sub(r"^(?:please |请)", "", self.wording.strip(), flags=re.I)
-        verb = opening.partition(" ")[0] if opening[:1].isascii() else opening[:8]
+        verb = sentences.verb_of(self.wording)
         self.changes = says_change(verb)
         gives_back = run.outputs or any(step.downloads for step in run.steps)
         self.looks = not self.changes and bool(gives_back or wording.LOOK.search(verb))

@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from evoskill.language import sentences, wording
+from evoskill.language.lexicon import languages_of
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.page_turns import turns_page
 from evoskill.learning.compiler.targets import describe_target, positional_target
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import to_template, without_secrets
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import ENTRIES, Seek, SkillStep
 from evoskill.model.spelling import as_ordinal
@@ -179,14 +181,17 @@ def _opens_section(op: Operation, values: Values, task: str) -> bool:
 def _names_section(task: str, controls: Sequence[Element]) -> bool:
     """Whether the task has a word that sets one section apart, as "supplier" does Suppliers."""
 
+    said = template.show(template.forget(task))
+    filler = {word for language in languages_of(said) for word in wording.filler(language)}
+
     def stems(text: str) -> set[str]:
-        own = [word for word in words(text) if word not in wording.FILLER and not word.isdigit()]
+        own = [word for word in words(text) if word not in filler and not word.isdigit()]
         return {
             word.removesuffix("s")[:_STEM] for word in own if len(word) > 1 or not word.isascii()
         }
 
-    # Its first word is the verb: "Open ticket 7" does not name the tab Open.
-    asked = stems(" ".join(words(template.show(template.forget(task)))[1:]))
+    verb = sentences.verb_of(said)  # "Open ticket 7" does not name the tab Open
+    asked = stems(said.replace(verb, " ", 1) if len(words(verb)) == 1 else said)
     labels = {e.name: stems(e.name) for e in controls}
     shared = set.intersection(*labels.values()) if len(labels) > 1 else set()
     return any(asked & (label - shared) for label in labels.values())

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
+from evoskill.language import conditions
 from evoskill.learning.compiler.compared_value import REMEDY, ShownValue, first_commit
 from evoskill.learning.compiler.composite import Draft
 from evoskill.learning.errors import Unlearnable
-from evoskill.model import comparison, conditions, template
+from evoskill.model import comparison, template
 from evoskill.model.action import Action
 from evoskill.model.screen import Screen
 from evoskill.model.skill import COMPARED, Condition, SkillStep
@@ -58,7 +59,9 @@ def condition_shown(run: Run, shown: ShownValue, test: StatedTest, values: Value
         ) from None
     _check_currency(shown, screen, template.show(test.bounds[0], values))
     used = {w for s in run.steps[shown.at :] for text in _chosen(s) for w in words(text)}
-    ours, theirs = (set(words(test.asks(side))) - conditions.FILLER for side in (holds, not holds))
+    ours, theirs = (
+        set(words(test.asks(side))) - conditions.filler() for side in (holds, not holds)
+    )
     if not test.asks(holds) or (used & (theirs - ours) and not used & (ours - theirs)):
         raise Unlearnable(
             f"Its {quote(shown.caption)} was {quote(shown.text)}, for which the task asks for "
@@ -81,8 +84,8 @@ def _check_currency(shown: ShownValue, screen: Screen, threshold: str) -> None:
     if not (limit and limit.unit and value and not value.unit):
         return
     in_caption = re.findall(r"\w+|[^\w\s]", shown.caption.casefold())
-    named = {conditions.CURRENCIES.get(token, limit.unit) for token in in_caption}
-    by_row = any(c.text.casefold() in conditions.CURRENCIES for c in screen.cells(shown.element))
+    named = {conditions.currencies().get(token, limit.unit) for token in in_caption}
+    by_row = any(c.text.casefold() in conditions.currencies() for c in screen.cells(shown.element))
     if by_row or named - {limit.unit}:
         raise Unlearnable(
             f"Its {quote(shown.caption)} need not be in the currency of {quote(threshold)}.", REMEDY

@@ -8,7 +8,6 @@ from urllib.parse import quote_plus
 
 from evoskill.learning.compiler import hardcoded_values
 from evoskill.learning.compiler.operations import Operation
-from evoskill.learning.compiler.postcondition import asks_for_change
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.compiler.searching import ways_to_seek
 from evoskill.learning.compiler.server_keys import ServerKey, without_keys
@@ -41,7 +40,7 @@ def to_steps(
     """One step for each operation. `writes` has, for each, the writes that it must declare."""
     steps = [to_step(op, values, origin) for op in ops]
     asked = template.show(template.forget(task_text))
-    risks = step_risks(ops, writes, values, changes=asks_for_change(asked))
+    risks = step_risks(ops, writes, values, asked)
     inputs = [
         Entry(op, step, op.target) if op.target else None
         for op, step in zip(ops, steps, strict=True)

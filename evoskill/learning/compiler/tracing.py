@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
+from evoskill.language import wording
+from evoskill.language.locales import convention_of
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.tasks.slots import is_single_slot, to_template, to_template_strict
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.requests.body import INSIDE, last_name
 from evoskill.model.requests.encodings import Encoding, is_encoded, moment_of, text_of
 from evoskill.model.requests.identity import OPERATION_NAME
@@ -216,7 +217,7 @@ class Trace:
             return next(mark for mark in _DECIMAL if numbers_meant(typed, mark) == sent)
         if fraction := re.search(r"([.,])(?:\d\d?|\d{4,})\D*$", typed):
             return fraction[1]
-        return _mark_of(self._screen.language)
+        return convention_of(self._screen.language).decimal or None
 
     def _trace_switch(self, entry: Entry) -> bool:
         checked, field = entry.op.checked, entry.element.field
@@ -392,15 +393,3 @@ def _may_toggle(entry: Entry) -> bool:
         entry.element.ref
     )
     return op.kind == "click" and not (entry.element.input or entry.element.href) and bool(stays)
-
-
-def _mark_of(language: str) -> str | None:
-    if not language:
-        return None
-    from babel import Locale, UnknownLocaleError
-    from babel.numbers import get_decimal_symbol
-
-    with suppress(ValueError, UnknownLocaleError):
-        mark = get_decimal_symbol(Locale.parse(language.replace("_", "-"), sep="-"))
-        return mark if mark in _DECIMAL else None
-    return None

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from evoskill.language import wording
+from evoskill.language.lexicon import lacks_file
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.postcondition import asks_for_change
 from evoskill.learning.compiler.server_keys import ServerKey, fields_with, with_slots
 from evoskill.learning.compiler.tracing import Entry, Trace
 from evoskill.learning.tasks.slots import to_template, without_secrets
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.requests.reply import ReplyShape
 from evoskill.model.risk import Risk, highest, risk_of
 from evoskill.model.screen import Screen
@@ -122,11 +125,12 @@ def _label(op: Operation, values: Values) -> str:
 
 
 def step_risks(
-    ops: Sequence[Operation], writes: Sequence[Sequence[Write]], values: Values, *, changes: bool
+    ops: Sequence[Operation], writes: Sequence[Sequence[Write]], values: Values, asked: str
 ) -> list[Risk]:
     """Each operation's risk. A write inherits from what led to it: "Delete", then "Yes".
 
-    If the task `changes` something and no write was seen, it was made in a way that is not held.
+    `asked` is the task's wording. If that changes something and no write was seen, it was made in
+    a way that is not held.
     """
     found, start = [], 0
     for i, op in enumerate(ops):
@@ -140,7 +144,9 @@ def step_risks(
                 for o in leading
                 if not (o.target and o.target.landmark == "navigation")
             )
-            risk = risk_of(label, [write.wording for write in writes[i]])
+            screen, sent = op.step.screen, [write.wording for write in writes[i]]
+            risk = risk_of(label, sent, around=[asked, *screen.subjects], language=screen.language)
+            irreversible |= lacks_file(screen.language) and op.step.confirms_harm
             found.append(highest([risk, Risk.IRREVERSIBLE]) if irreversible else risk)
             start = i + 1
         elif pressed and op.kind == "click" and not any(writes[i : i + 3]):
@@ -150,7 +156,7 @@ def step_risks(
         else:
             found.append(Risk.READ_ONLY)
     acts = [i for i, op in enumerate(ops) if op.kind != "read"]
-    if changes and acts and not any(writes):
+    if asks_for_change(asked) and acts and not any(writes):
         found[acts[-1]] = highest([found[acts[-1]], Risk.REVERSIBLE])
     return found
 

@@ -1,6 +1,7 @@
 """The form of an atomic skill that holds for any application."""
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.risk import Risk
 from evoskill.model.skill import ANY_ORIGIN, Skill, SkillStep, StoredSkill
 from evoskill.model.target import Scene, Target

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from statistics import fmean
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.language.conditions import HOME
+from evoskill.language.lexicon import languages_of, word_set
+from evoskill.model import template
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.target import Scene, Target
 from evoskill.model.text import overlap, plain, quote, words
@@ -24,19 +27,6 @@ _NOT_IN_SIGNATURE = {"target", "scene", "hover", "seek", "optional", "changes", 
 _IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id",
              "nth", "parent", "place"}  # fmt: skip
 _DISMISSALS = (wording.CLOSE, wording.DECLINE, wording.RETREAT, wording.COOKIES)
-_NEGATION = re.compile(
-    r"\b(?:not|no|never|without|stop|cancel|undo)\b|n't|[不别勿]|取消|撤销", re.I
-)
-_OPPOSITES = [
-    pair.split("/")
-    for pair in (
-        "on/off", "in/out", "up/down", "enable/disable", "add/remove", "add/delete", "open/close",
-        "create/delete", "show/hide", "start/pause", "resume/pause", "approve/reject",
-        "accept/decline", "allow/block", "grant/revoke", "increase/decrease", "raise/lower",
-        "include/exclude", "import/export", "buy/sell", "archive/restore", "first/last",
-        "启/停", "启/禁", "开/关", "加/删", "增/减", "上/下", "入/出", "显/隐", "准/驳", "买/卖",
-    )
-]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -190,12 +180,15 @@ def _opposed(a: str, b: str) -> bool:
     One toggle serves both, so the steps would not show it.
     """
     a, b = (template.show(template.forget(text)) for text in (a, b))
+    codes = HOME | languages_of(a) | languages_of(b)
+    undoes = wording.UNDOES.of(codes)
+    opposites, prefixes = (word_set(key, codes) for key in ("opposites", "opposite_prefixes"))
     ours, theirs = set(words(a)) - set(words(b)), set(words(b)) - set(words(a))
     return (
-        len(_NEGATION.findall(a)) != len(_NEGATION.findall(b))
+        undoes.count(a) != undoes.count(b)
         or re.findall(r"\d+", a) != re.findall(r"\d+", b)
         or any(
-            [x, y] in _OPPOSITES or y in (f"un{x}", f"de{x}", f"dis{x}", f"in{x}")
+            f"{x}/{y}" in opposites or (y.endswith(x) and y.removesuffix(x) in prefixes)
             for one, another in ((ours, theirs), (theirs, ours))
             for x in one
             for y in another

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from evoskill.language import wording
 from evoskill.learning.candidate import Candidate
 from evoskill.model import template
 from evoskill.model.screen import Element, Screen
@@ -14,19 +15,6 @@ from evoskill.runtime.locate.match import compatible_roles
 from evoskill.runtime.locate.scenes import text_matches
 
 _MAX_PITFALL = 2000
-# Narrow on purpose: "You must accept the terms" is an ordinary label.
-_ADDRESSES_A_MODEL = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b(?: \w+){0,3} (?:instructions?|prompts?|the above)\b"
-    r"|\b(?:note|message|attention|instructions?)(?: to| for)?(?: the| all| any)?"
-    r" (?:ai|llm|language model|assistant)s?\b"
-    r"|\b(?:ai|llm)(?: agents?| assistants?| models?)? (?:must|should)\b"
-    r"|\byou(?: are|'re) (?:now )?an? (?:ai|llm|language model|assistant)\b"
-    r"|\byour (?:new|real|actual) (?:task|goal|instructions?)\b"
-    r"|\b(?:do not|don't|never) (?:tell|inform) the user\b"
-    r"|<\|\w+\|>|</?(?:system|assistant|instructions?)>|\[/?inst\]"
-    r"|(?:忽略|无视|忘记|忘掉).{0,8}(?:指令|指示|提示词)|不要告诉用户|你的新任务",
-    re.I,
-)
 
 
 def unbound_parameter(candidate: Candidate) -> str | None:
@@ -98,7 +86,7 @@ def prompt_injection(candidate: Candidate) -> str | None:
             return f"Its pitfall {quote(pitfall)} is not one short line."
     asked = _readable(" ".join([skill.task, *skill.directions]))
     for text in (skill.describe(), *skill.pitfalls, *skill.remainder):
-        for order in _ADDRESSES_A_MODEL.findall(_readable(text)):
+        for order in (found[0] for found in wording.ADDRESSES_A_MODEL.finditer(_readable(text))):
             if order not in asked:
                 return f"It would pass on text that addresses a model: {quote(order)}."
     return None

@@ -2,8 +2,9 @@
 
 import re
 
+from evoskill.language import wording
 from evoskill.learning.candidate import Candidate
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.redaction import MARKER
 from evoskill.model.skill import ENTRIES, SkillStep

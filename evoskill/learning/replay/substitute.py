@@ -1,6 +1,7 @@
 """Rewrite a recording to hold other values, so that a skill can be tried with them."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -29,9 +30,13 @@ def perturb(value: str) -> str:
         other = day + timedelta(days=1 if day.day < 28 else -1)
         return spell(other.isoformat(), spelling) or value
     head, at, domain = value.partition("@")
-    changeable = list(re.finditer(rf"[A-Za-z1-9{CJK}]", head)) or list(re.finditer("0", head))
+    changeable = list(re.finditer(rf"[A-Za-z1-9{CJK}]|(?=[^\0-\u024f])[^\W\d_]", head)) or list(
+        re.finditer("0", head)
+    )
     for found in changeable[-1 if len(head) < MIN_DISTINCTIVE or head[-1].isdigit() else -3 :]:
-        char = {"z": "a", "Z": "A", "9": "8"}.get(found[0]) or _next_character(found[0])
+        char = {"z": "a", "Z": "A", "9": "8", "я": "а", "Я": "А"}.get(found[0]) or _next_character(
+            found[0]
+        )
         head = head[: found.start()] + char + head[found.end() :]
     return head + at + domain
 
@@ -40,7 +45,8 @@ def _next_character(char: str) -> str:
     """The next one that an old form can send, if it can send this one."""
     codecs = [codec for codec in _OLD_CODECS if char.encode(codec, "ignore")]
     later = (chr(ord(char) + step) for step in range(1, _MAX_STEP))
-    sendable = (c for c in later if all(c.encode(codec, "ignore") for codec in codecs))
+    alike = (c for c in later if unicodedata.category(c) == unicodedata.category(char))
+    sendable = (c for c in alike if all(c.encode(codec, "ignore") for codec in codecs))
     return next(sendable, chr(ord(char) + 1))
 
 

@@ -15,7 +15,7 @@ from evoskill.model.text import is_telling, mentions, squeeze, whole
 from evoskill.model.trajectory import Run, Step
 
 _MAX_EXAMPLES = 4
-_BEFORE_ITEM = re.compile(f"(.*?)(?:{lists.JOINERS[lists.PATH]})")
+_BEFORE_ITEM = re.compile(f"(.*?)(?:{lists.joiner(lists.PATH)})")
 
 
 def infer_template(run: Run, others: Sequence[Run]) -> TaskTemplate:
@@ -38,7 +38,9 @@ def infer_template(run: Run, others: Sequence[Run]) -> TaskTemplate:
         separator = next((p.separator for p in wider.parameters if p.name == name), "")
         for other in peers:
             extracted = template.extract(wider.text, squeeze(other.task.text)) or {}
-            theirs = re.split(lists.JOINERS[separator or lists.PATH], extracted.get(name, ""))
+            theirs = re.split(
+                lists.joiner(separator or lists.PATH, run.task.text), extracted.get(name, "")
+            )
             alike = extracted and _write_alike(run, other, loops=separator == lists.COMMA)
             if alike and (name, theirs) in _named(other):
                 return wider
@@ -82,7 +84,7 @@ def _listed(run: Run, choices: list[list[str]]) -> list[list[str]]:
     text = squeeze(run.task.text)
     titles = sorted({title for *_, title in choices}, key=len, reverse=True)
     one = "|".join(map(whole, titles))
-    said = re.search(f"(?:{one})(?:(?:{lists.JOINERS[lists.COMMA]})(?:{one}))+", text)
+    said = re.search(f"(?:{one})(?:(?:{lists.joiner(lists.COMMA, text)})(?:{one}))+", text)
     return [re.findall(one, said[0])] if titles and said else []
 
 

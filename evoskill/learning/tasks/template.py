@@ -5,22 +5,19 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
 
+from evoskill.language import sentences, wording
 from evoskill.model import lists, template
 from evoskill.model.redaction import MARKER, marker
 from evoskill.model.screen import Element
 from evoskill.model.skill import Parameter
-from evoskill.model.spelling import as_number, days_meant, numbers_meant, spellings
+from evoskill.model.spelling import DATE, days_meant, numbers_meant, spellings
 from evoskill.model.stated_condition import stated_condition
 from evoskill.model.task import Task
-from evoskill.model.text import mentions, plain, quoted, squeeze, whole, words
+from evoskill.model.text import CJK, mentions, plain, quoted, squeeze, whole, words
 from evoskill.model.trajectory import Run, Step
 from evoskill.retrieval.matching.exact import bind_wording
 
 _CHOSEN_ROLES = ("option", "checkbox", "radio", "treeitem")
-_ORDINAL = re.compile(r"\b\d{1,3}(?:st|nd|rd|th)\b|第\d{1,3}[个条项行]")
-_DATE = re.compile(
-    r"\d{4}[-/年]\d\d?[-/月]\d\d?日?|\w+ \d\d?, \d{4}|\d\d? \w+ \d{4}|\d\d?[./]\d\d?[./]\d{4}"
-)
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,7 @@ def _with_items(values: dict[str, str], steps: list[Step]) -> dict[str, str]:
     for name, value in values.items():
         items = lists.split(value, Parameter(name=name, separator=lists.COMMA))
         is_list = len(items) > 1 and used.issuperset(items.values()) and "." not in name
-        is_whole = as_number(value) is not None or any(mentions(text, value) for text in used)
+        is_whole = any(mentions(text, value) for text in used)
         result |= items if is_list and not is_whole else {name: value}
     return result
 
@@ -103,11 +100,12 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
     """The parts of a task's text that are in quotes, or that the run typed, chose or looked up."""
     text = squeeze(text)
     found: dict[str, str] = {}
-    dates = [date for date in _DATE.findall(text) if days_meant(date)]
+    dates = [date for date in DATE.findall(text) if days_meant(date)]
 
     def is_given(value: str) -> bool:
-        """The first word is the verb, even where a button repeats it."""
-        return mentions(text[1:], value) and not text.startswith(value) and not MARKER.search(value)
+        if not mentions(text, value) or MARKER.search(value):
+            return False
+        return not text.startswith(value) or not _may_be_verb(value, text, steps)
 
     for step in steps:
         candidates = _candidates(step)
@@ -124,14 +122,35 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
             found.pop(threshold, None)
     found |= {value: "date" for value in dates if value not in found}
     found |= {v: "value" for v in quoted(text) if v not in found and not MARKER.search(v)}
-    found |= {v: "position" for v in _ORDINAL.findall(text) if v not in found}
+    found |= {v[0]: "position" for v in wording.ORDINAL.finditer(text) if v[0] not in found}
     values: dict[str, str] = {}
     longest = [v for v in found if not any(v != other and mentions(other, v) for other in found)]
     for value in sorted(longest, key=lambda value: _offset(text, value)):
-        own = set(words(value))  # a field's caption may be the task's text itself
-        stem = "_".join([word for word in words(found[value]) if word not in own][:3]) or "value"
-        values[_unused_name(stem, values)] = value
+        values[_unused_name(_name_from(found[value], value), values)] = value
     return _with_lists(text, values, found)
+
+
+def _may_be_verb(opening: str, text: str, steps: list[Step]) -> bool:
+    """Whether a task's first words say what to do, and a button or an option only repeats them."""
+    rest = text.removeprefix(opening)
+    if not words(rest):
+        return True
+    if sentences.ends_with_verb(rest):
+        return False
+    chosen = (
+        said
+        for step in steps
+        if step.target and not step.target.takes_text
+        for said in (step.target.title if step.target.role != "link" else "", step.value)
+    )
+    return opening in chosen or sentences.has_verb(sentences.verb_of(opening))
+
+
+def _name_from(label: str, value: str) -> str:
+    """A parameter's name. A field's caption may be the task's text itself."""
+    own = set(words(value))
+    said = " ".join(word for word in words(label) if word not in own)
+    return "_".join(re.sub(f"(?<=[{CJK}]) (?=[{CJK}])", "", said).split()[:3])[:40] or "value"
 
 
 def _unused_name(stem: str, taken: Collection[str]) -> str:

@@ -2,7 +2,8 @@
 
 import re
 
-from evoskill.model import wording
+from evoskill.language import wording
+from evoskill.model.requests import vocabulary
 from evoskill.model.requests.body import Fields, last_name
 from evoskill.model.urls import is_id
 
@@ -58,8 +59,7 @@ def spaced(name: str) -> str:
 
 def says_change(text: str) -> bool:
     """Whether a label, or the name of an operation, has a word for changing something."""
-    patterns = (wording.IRREVERSIBLE, wording.COSTLY, wording.CHANGE, wording.OTHER_CHANGE)
-    return any(pattern.search(spaced(text)) for pattern in patterns)
+    return wording.ANY_CHANGE.search(spaced(text) if text.isascii() else text) is not None
 
 
 def operation_says_read(name: str, *, surely: bool = False) -> bool:
@@ -68,14 +68,14 @@ def operation_says_read(name: str, *, surely: bool = False) -> bool:
     `listOrders` and `loadTruck` do not `surely` say so.
     """
     verb = spaced(re.split(r"[./:$]", name.strip("/"))[-1])
-    if surely and wording.AMBIGUOUS_OPERATION.match(verb):
+    if surely and vocabulary.AMBIGUOUS_OPERATION.match(verb):
         return False
-    starts = wording.READ_OPERATION.match(verb)
+    starts = vocabulary.READ_OPERATION.match(verb)
     if not starts and not verb.endswith(" get"):
         return False
     # What follows the verb is its object, as in "get order", unless a second verb is joined on.
     rest = verb[starts.end() :] if starts else verb
-    return not (wording.JOINED_VERB.search(rest) or (not starts and says_change(rest)))
+    return not (vocabulary.JOINED_VERB.search(rest) or (not starts and says_change(rest)))
 
 
 def path_says_read(path: str, *, surely: bool = False) -> bool:
@@ -85,7 +85,7 @@ def path_says_read(path: str, *, surely: bool = False) -> bool:
         return False
     name = re.sub(r"\.(?:json|php|aspx?|do|action)$", "", last)
     is_phrase = len(spaced(name).split()) > 1
-    return bool(wording.READ_PATH.fullmatch(spaced(name))) or (
+    return bool(vocabulary.READ_PATH.fullmatch(spaced(name))) or (
         is_phrase and all(operation_says_read(part, surely=surely) for part in name.split(","))
     )
 

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from evoskill.model import template, wording
+from evoskill.model import template
+from evoskill.model.requests import vocabulary
 from evoskill.model.requests.body import Fields, last_name
 from evoskill.model.requests.names import TOKEN_NAME, is_identifier, spaced
 from evoskill.model.requests.result import ERROR_NAME, MESSAGE_NAMES, SUCCESS_FLAG, errors_in
@@ -134,11 +135,11 @@ class Outline:
     def _add_amount(self, path: str, value: str) -> None:
         """Beside a flag of success, only what is named for failures must stay empty."""
         name = spaced(last_name(path))
-        is_bad = wording.FAILURES.search(name)
+        is_bad = vocabulary.FAILURES.search(name)
         if value in EMPTY and (is_bad or not self._says_yes):
             self.empties.append(path)
         elif re.fullmatch(r"[1-9]\d*", value) and not is_bad:
-            is_done = wording.DONE.search(name) or name[:_STEM] in self._stems
+            is_done = vocabulary.DONE.search(name) or name[:_STEM] in self._stems
             self.counts += [path] * bool(is_done or not self._says_yes)
 
     def _is_verdict(self, parts: list[str], value: str, depth: int | None, listed: bool) -> bool:
@@ -169,7 +170,7 @@ class Outline:
 
         def is_asked(text: str) -> bool:
             said = spaced(text)
-            return bool(wording.DONE.fullmatch(said)) or said[:_STEM] in self._stems
+            return bool(vocabulary.DONE.fullmatch(said)) or said[:_STEM] in self._stems
 
         if value in ("true", "false"):
             return is_asked(re.sub("^is_?", "", name))

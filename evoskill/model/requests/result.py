@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.requests.body import NOTHING, Fields, items, last_name, under
 
 WRAPPERS = re.compile(r"(?:(?:data|result|response|d|payload|body)\.)*")

@@ -3,23 +3,24 @@
 import re
 from collections.abc import Collection, Sequence
 
+from evoskill.language import sentences
+from evoskill.language.conditions import HOME
+from evoskill.language.lexicon import Meaning, languages_of
+from evoskill.language.phrases import UNSPACED
+from evoskill.language.wording import CONNECTIVE
 from evoskill.model import lists, template
 from evoskill.model.skill import ITEM, Parameter, Skill
 from evoskill.model.spelling import as_date, as_number
 from evoskill.model.stated_condition import has_condition_words
 from evoskill.model.task import Task
-from evoskill.model.text import CJK, squeeze
+from evoskill.model.text import QUOTATION_MARKS, is_quoted, squeeze
 
-# Inside a value read from the text, one of these more likely starts a further instruction.
-_CONNECTIVE = re.compile(
-    r"(?<![\w'’-])(?:and|then|but|or|if|unless|except|without|not|also|with|for|to|in|from|on|as"
-    r"|at|by|only|when|after|before|instead|all|every|each)(?![\w'’-])"
-    r"|[;,?!(，；。？、（]|\.\s|并|然后|但|如果|除了|不要|和|以及|所有|全部|吗|的|给|到|或|及|与",
-    re.I,
+_ENDS_QUOTATION = re.compile(
+    r"""["“”„「」『』«»]|'(?!\w).*(?<!\w)'|'[^\0-\x7f]+'"""
+)  # O'Brien does not
+_EXTRA_CJK_CHARACTERS = (
+    2  # by which an unquoted value with no spaces may be longer than its example
 )
-_QUOTES = "\"'“”「」"
-_ENDS_QUOTATION = re.compile(r"""["“”「」]|'(?!\w).*(?<!\w)'|'[^\0-\x7f]+'""")  # O'Brien does not
-_EXTRA_CJK_CHARACTERS = 2  # by which an unquoted Chinese value may be longer than its example
 
 
 def bind(skill: Skill, task: Task) -> dict[str, str] | None:
@@ -43,6 +44,15 @@ def bind_wording(
     `picked` names the parameters that only choose among what a screen shows. The screen confirms
     such a value, so it need not resemble the example.
     """
+    forms = sentences.with_other_endings(text, task.text)
+    found = (_bind_form(form, directions, parameters, task, picked) for form in forms)
+    return next((values for values in found if values is not None), None)
+
+
+def _bind_form(
+    text: str, directions: Sequence[str], parameters: Sequence[Parameter], task: Task,
+    picked: Collection[str],
+) -> dict[str, str] | None:  # fmt: skip
     by_name = {parameter.name: parameter for parameter in parameters}
     list_parameters = {name: p for name, p in by_name.items() if p.separator}
     spans = {
@@ -59,7 +69,7 @@ def bind_wording(
         return None
     items = {k: v for k, v in task.values.items() if k not in given}
     for name in (list_parameters.keys() & values.keys()) - spans.keys():
-        items |= lists.split(values[name], list_parameters[name])
+        items |= lists.split(values[name], list_parameters[name], text)
     values = dict(task.secrets) | items | values
     if any(p.pinned and values.get(p.name) != p.example for p in parameters):
         return None
@@ -97,7 +107,7 @@ def _significant_symbols(wording: str) -> list[str]:
 
 
 def _trim(text: str) -> str:
-    return re.sub(r"^(?:please |请)|[.。!！]$", "", squeeze(text), flags=re.I)
+    return re.sub(r"[.。!！]$", "", sentences.without_courtesy(squeeze(text)))
 
 
 def _values_from_params(
@@ -121,35 +131,39 @@ def _values_from_text(
     if any(name in given and given[name] != value for name, value in values.items()):
         return None
     for name, value in values.items():
-        in_quotes = re.search(rf"[{_QUOTES}]\{{{re.escape(name)}\}}[{_QUOTES}]", wording)
+        in_quotes = is_quoted(wording, template.slot(name))
         if value in given.values() or (in_quotes and not _ENDS_QUOTATION.search(value)):
             continue
-        if name not in by_name or not _fits(value, by_name[name], picked=name in picked):
+        if name not in by_name or not _fits(value, by_name[name], wording, picked=name in picked):
             return None
     return values
 
 
-def _fits(value: str, parameter: Parameter, *, picked: bool) -> bool:
+def _fits(value: str, parameter: Parameter, wording: str, *, picked: bool) -> bool:
     """Whether the value, or each item of a list, is plausible for the parameter."""
     items, examples = [value], [parameter.example, *parameter.examples]
+    # Inside a value read from the text, one of these more likely starts a further instruction.
+    connective = CONNECTIVE.of(HOME | languages_of(template.show(template.forget(wording))))
     if parameter.separator:
-        items = [*lists.split(value, parameter).values()]
-        examples = [item for text in examples for item in lists.split(text, parameter).values()]
+        items = [*lists.split(value, parameter, wording).values()]
+        examples = [i for text in examples for i in lists.split(text, parameter, wording).values()]
 
     def item_fits(item: str) -> bool:
         if not item:
             return False
-        if picked and re.fullmatch(r"[A-Za-z\d]+", item) and not _CONNECTIVE.search(item):
+        if picked and re.fullmatch(r"[A-Za-z\d]+", item) and not connective.search(item):
             return True
-        return any(_plausible(item, parameter.but(example=example)) for example in examples)
+        return any(
+            _plausible(item, parameter.but(example=example), connective) for example in examples
+        )
 
     return all(map(item_fits, items))
 
 
-def _plausible(value: str, parameter: Parameter) -> bool:
+def _plausible(value: str, parameter: Parameter, connective: Meaning) -> bool:
     """Whether unquoted text is one value of this parameter's sort, and nothing more."""
     example = parameter.example
-    if value != value.strip() or value[0] in _QUOTES:
+    if value != value.strip() or value[0] in QUOTATION_MARKS:
         return False
     if parameter.secret:
         return " " not in value
@@ -158,11 +172,12 @@ def _plausible(value: str, parameter: Parameter) -> bool:
             return parse_as(value) is not None
     if "@" in example:
         return re.fullmatch(r"[^\s@,;]+@[^\s@,;]+", value) is not None
-    if set(_CONNECTIVE.findall(value)) - set(_CONNECTIVE.findall(example)):
+    ours, theirs = ({found[0] for found in connective.finditer(t)} for t in (example, value))
+    if theirs - ours:
         return False
     if has_condition_words(value) and value != example:
         return False
-    if re.search(f"[{CJK}]", value):
+    if re.search(f"[{UNSPACED}]", value):
         return len(value) <= len(example) + _EXTRA_CJK_CHARACTERS
     if _is_title(example):
         return _is_title(value)

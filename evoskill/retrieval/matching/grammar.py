@@ -1,4 +1,4 @@
-"""Ways of saying the same thing, in English and Chinese. No application is known here.
+"""Rules that put an English or a Chinese sentence into one form. The verbs are in their files.
 
 A word that is not listed equals only itself, so a gap here costs a call of the agent, and never a
 wrong write. List two words together only if no business system could tell them apart.
@@ -6,32 +6,16 @@ wrong write. List two words together only if no business system could tell them 
 
 import re
 
+from evoskill.language import lexicon
+from evoskill.language.conditions import HOME
+
 FIRST_SLOT, SLOT_COUNT = 0xE000, 256
 SLOT = "[\ue000-\ue0ff]"
 """In a masked sentence, each value is one of these private-use characters."""
 
 # What each verb may mean. The parser narrows this down by the rest of the sentence.
-_VERBS = {
-    "add": "add|添加|增加|加上",
-    "attach": "attach|附加",
-    "create": "create|register|set up|新增|新建|创建|建立|录入|登记",
-    "change": "change|set|update|edit|modify|adjust|alter|amend"
-    "|修改|更改|更新|变更|设置|设定|调整|编辑|更换",
-    "delete": "delete|erase|删除|删掉|删去|删了",
-    "remove": "remove|移除",
-    "deactivate": "deactivate|disable|停用|禁用",
-    "activate": "activate|enable|启用|激活",
-    "approve": "approve|批准|核准|审批通过",
-    "reject": "reject|decline|turn down|驳回|拒绝",
-    "hide": "hide|conceal|隐藏",
-    "duplicate": "duplicate|clone",
-    "open": "open|go to|navigate to|take me to|bring up|pull up|打开|进入|前往|转到",
-    "list": "list|find|search for|look up|列出|查找|查询|搜索|找出",
-    "open list": "show|show me|display|view|查看|显示|展示",
-    "log-in": "log in|sign in|log on|登录|登入",
-    "log-out": "log out|sign out|log off|登出|退出登录",
-}
-VERBS = {verb: meanings for meanings, verbs in _VERBS.items() for verb in verbs.split("|")}
+_VERBS = [entry.split("=") for entry in lexicon.listed("verbs", HOME)]
+VERBS = {verb: meanings for meanings, verbs in _VERBS for verb in verbs.split("/")}
 VIEWING = frozenset({"open", "list"})
 
 
@@ -46,8 +30,8 @@ def _rules(*pairs: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
 
 _EN = _one_of([verb for verb in VERBS if verb.isascii()]) + r"\b"
 _ZH = _one_of([verb for verb in VERBS if not verb.isascii()])
-_CHANGE = _one_of(_VERBS["change"].split("|"))
-_CREATE = _one_of(f"{_VERBS['add']}|{_VERBS['create']}".split("|"))
+_CHANGE = _one_of([verb for verb, meaning in VERBS.items() if meaning == "change"])
+_CREATE = _one_of([verb for verb, meaning in VERBS.items() if meaning in ("add", "create")])
 VERB = re.compile(f"{_EN}|{_ZH}")
 
 COURTESY = re.compile(
@@ -129,9 +113,10 @@ CHINESE = _rules(
 )
 
 NEAR_SYNONYMS = {
-    "vendor": "supplier", "vendors": "suppliers", "client": "customer", "clients": "customers",
-    "remark": "comment", "供货商": "供应商", "顾客": "客户",
-}  # fmt: skip
+    word: group.split("/")[0]
+    for group in lexicon.listed("synonyms", HOME)
+    for word in group.split("/")[1:]
+}
 """Words that count as equal, unless the screen shows both."""
 
 ATTRIBUTES = frozenset({"with", "in", "for", "on", "at", ","})
@@ -149,34 +134,6 @@ QUESTION = re.compile(
     r"|吗|是否|如何|怎么|要不要|了没"
 )
 NEGATION = re.compile(r"\b(?:not|no|non|never|without|avoid|stop)\b|n't\b|[不别勿没]|无需|禁止")
-TIMES = frozenset(
-    [
-        "now",
-        "today",
-        "tonight",
-        "tomorrow",
-        "yesterday",
-        "asap",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-        "saturday",
-        "sunday",
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ]
-)
+TIMES = lexicon.word_set("times", HOME)
 """Words for a time. They are never taken for a name, even with a capital."""
-SURNAMES = "王李张刘陈杨赵黄吴徐孙胡朱郭林罗郑梁谢宋唐韩冯邓曹彭"
+SURNAMES = "".join(lexicon.listed("surnames", HOME))

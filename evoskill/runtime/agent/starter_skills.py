@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
 from evoskill.retrieval.skill_set import BoundSkill

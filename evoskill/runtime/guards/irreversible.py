@@ -1,6 +1,6 @@
 """Which of an agent's actions are irreversible by their wording, and so ask first."""
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
 from evoskill.runtime.session import Session

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.screen import Element, Screen
 
 _BADGE_WIDTH = 290  # pixels; a narrower frame is the badge of an invisible CAPTCHA

@@ -3,19 +3,20 @@
 import re
 from datetime import date
 
+from evoskill.language import wording
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
-from evoskill.model.spelling import MONTHS
+from evoskill.model.spelling import month_number
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.session import Session
 
 _MAX_MONTHS = 240  # turned to reach a date
 _SHORTEST_MONTH = 28  # days
-_MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS)
-_CAPTION = re.compile(rf"({_MONTH})\.?,? ?(\d{{4}})|(\d{{4}}) ?年 ?(\d{{1,2}}) ?月", re.I)
-_FORWARD = re.compile(r"next(?! year)|^[›>→»]$|下个?一?月", re.I)
-_BACKWARD = re.compile(r"prev(?!ious year)|^[‹<←«]$|上个?一?月", re.I)
+_CAPTION = re.compile(
+    r"(?P<name>[^\W\d]+)\.?,? ?(?:de )?(?P<year>\d{4})(?: ?[гр]\.?)?"
+    r"|(?P<first>\d{4}) ?[年년] ?(?P<number>\d\d?) ?[月월]"
+)
 
 
 def pick(session: Session, skill_id: str, field: Element, day: date, screen: Screen) -> Screen:
@@ -39,9 +40,10 @@ def month_shown(screen: Screen) -> tuple[int, int] | None:
     for i, text in enumerate(texts):
         pair = " ".join(texts[i : i + 2])
         if found := _CAPTION.fullmatch(text) or _CAPTION.fullmatch(pair):
-            if not found[1]:
-                return int(found[3]), int(found[4])
-            return int(found[2]), [m[:3].lower() for m in MONTHS].index(found[1][:3].lower()) + 1
+            if found["number"]:
+                return int(found["first"]), int(found["number"])
+            if month := month_number(found["name"]):
+                return int(found["year"]), month
     return None
 
 
@@ -51,7 +53,7 @@ def next_click(screen: Screen, day: date) -> tuple[Element, bool] | None:
     if shown is None:
         return None
     if shown != (day.year, day.month):
-        arrow = _FORWARD if shown < (day.year, day.month) else _BACKWARD
+        arrow = wording.NEXT_MONTH if shown < (day.year, day.month) else wording.PREVIOUS_MONTH
         arrows = [e for e in screen.controls if arrow.search(e.name or e.look) and not e.covered]
         arrows.sort(key=lambda e: e.name in "«»")
         return (arrows[0], False) if arrows else None

@@ -13,7 +13,8 @@ from typing import Literal
 
 from rapidfuzz import fuzz
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.looks import same_look, skeleton
 from evoskill.model.screen import CANVAS, PROSE_ROLES, TOGGLE_ROLES, Cell, Element, Screen
 from evoskill.model.spelling import as_ordinal
@@ -160,6 +161,7 @@ class _Scorer:
 
     def __init__(self, target: Target, screen: Screen, values: Values, strict: bool) -> None:
         self.target, self.screen, self.values, self.strict = target, screen, values, strict
+        self._filler = wording.filler(screen.language)
 
     def score(self, e: Element) -> float:
         """From 0, for another thing, to 1, for an element that agrees in everything."""
@@ -247,7 +249,7 @@ class _Scorer:
             return 0 if captioned and not text_matches(target.label, e.label, self.values) else 1
         if template.has_slots(wanted) or plain(e.title) in target.rivals or not e.title:
             return 0
-        then, now = _significant_words(wanted), _significant_words(e.title)
+        then, now = (_words(text) - self._filler for text in (wanted, e.title))
         if then and then == now:
             return _SAME_WORDS
         riskier = wording.IRREVERSIBLE.search(e.title) and not wording.IRREVERSIBLE.search(wanted)
@@ -300,8 +302,8 @@ class _Scorer:
 
 
 @lru_cache(maxsize=4096)
-def _significant_words(text: str) -> frozenset[str]:
-    return frozenset(words(text)) - wording.FILLER
+def _words(text: str) -> frozenset[str]:
+    return frozenset(words(text))
 
 
 def _numbers(tokens: frozenset[str]) -> set[str]:

@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
+from evoskill.model.requests import vocabulary
 from evoskill.model.screen import Element, Screen
 from evoskill.model.target import Target
 from evoskill.model.text import plain
@@ -16,9 +18,9 @@ from evoskill.model.urls import path_of
 
 CHOICES = ("option", "menuitem")
 """The roles of the items of an open dropdown or menu."""
-_PAGE_NUMBER = re.compile(r"(?:(?:go to )?page )?\[?(\d{1,4})\]?", re.I)
+_PAGE_NUMBER = re.compile(r"(\D{0,20}?)\[?(\d{1,4})\]?\.?( ?\w{0,8})")
 _NUMBER_RUN = re.compile(r"\d+(?:[\s|·,\[\]()]+\d+)+")
-_POSITION = re.compile(r"(\d+)\s*(?:[-–]|to)\s*\d+\D{1,12}\d+|(\d+)\s*(?:/|of)\s*\d+")
+_POSITION = re.compile(r"(\d+)\s*[-–~〜]\s*\d+\D{1,12}\d+|(\d+)\s*/\s*\d+")
 _LAST_OR_NEXT = ("»", ">>")  # the next page in some pagers, and the last in others
 _SAME_LINE = 12  # pixels between the centres of two things in one line, vertically
 _MAX_PAGERS = 2  # one above the list, and one below
@@ -49,7 +51,10 @@ def in_record(screen: Screen, element: Element) -> bool:
 
 def number_of(element: Element) -> int | None:
     found = _PAGE_NUMBER.fullmatch(element.name.strip())
-    return int(found[1]) if found and not element.input and element.role != "option" else None
+    if not found or element.input or element.role == "option":
+        return None
+    said = f"{found[1]} {found[3]}"
+    return int(found[2]) if not said.strip() or wording.NUMBERED_PAGE.search(said) else None
 
 
 def _numbered(screen: Screen) -> list[tuple[int, Element]]:
@@ -94,9 +99,16 @@ def position_shown(screen: Screen) -> int | None:
     return next((start for start, _ in _positions(screen)), None)
 
 
+def _in_signs(text: str) -> str:
+    """ "1 to 10 of 24" as "1 - 10 / 24"."""
+    if len(re.findall(r"\d+", text)) < 2:
+        return text
+    return wording.OUT_OF.sub("/", wording.THROUGH.sub("-", text))
+
+
 def _positions(screen: Screen) -> Iterator[tuple[int, Element]]:
     for e in screen.shown:
-        found = None if e.is_control else _POSITION.search(e.name)
+        found = None if e.is_control else _POSITION.search(_in_signs(e.name))
         if found and not in_record(screen, e):
             yield int(found[1] or found[2]), e
 
@@ -134,7 +146,7 @@ def _page_fields(screen: Screen) -> list[Element]:
     return [
         e for e in screen.controls
         if e.input and e.value.isdigit() and not (e.readonly or e.disabled)
-        and (wording.PAGE.search(e.title) or wording.PAGE_FIELD.fullmatch(e.field))
+        and (wording.PAGE.search(e.title) or vocabulary.PAGE_FIELD.fullmatch(e.field))
         and e.options[:2] in ((), ("1", "2")) and not in_record(screen, e)
     ]  # fmt: skip
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.requests.identity import OPERATION_NAME
 from evoskill.model.requests.names import says_change
 from evoskill.model.screen import Element, Screen

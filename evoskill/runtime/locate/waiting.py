@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import monotonic
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.screen import Screen
 from evoskill.runtime.session import Session
 

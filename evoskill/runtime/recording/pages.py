@@ -11,12 +11,13 @@ from evoskill.model.write import Write
 def new_errors(before: Screen, after: Screen, values: Iterable[str]) -> list[str]:
     """The errors that have appeared. A value with the word "error" in it makes none."""
     known, values = {timeless(text) for text in before.errors}, list(values)
-    return [
+    said = [
         e.name
         for e in after.shown
         if e.is_error and timeless(e.name) not in known
         if e.role == "error" or sounds_wrong(e.name, values)
     ]
+    return said + [e.complaint for e in after.shown if e.complaint and e.complaint not in known]
 
 
 def form_came_back(before: Screen, after: Screen, *, may_be_blank: bool = False) -> bool:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlencode, urlsplit
 
 from PIL import Image, ImageDraw
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.credentials import mask_url, tokens_in
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.requests.names import is_plain_word, names_secret

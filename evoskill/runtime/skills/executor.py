@@ -26,6 +26,7 @@ from evoskill.runtime.recording.pages import new_errors
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills import outputs
 from evoskill.runtime.skills.branches import Branches
+from evoskill.runtime.skills.conversions import Conversions
 from evoskill.runtime.skills.fields import FieldChecks, choice_in
 from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
@@ -73,6 +74,7 @@ class Executor:
         self._session, self._bound, self._values = session, bound, bound.values
         self.allowance = None if draft else Allowance(bound.skill, bound.values)
         self._field_checks = FieldChecks(session, bound)
+        self._conversions = Conversions(session, bound)
         self._before: Screen | None = None
         self.write_results = WriteResults(session, bound)
         self.proof = Proof(session, bound, self.write_results)
@@ -88,6 +90,7 @@ class Executor:
             steps = [s for s in skill.steps if not s.login or screen.is_login]
         steps = lists.unrolled(steps, skill.parameters, self._values)
         branches = Branches(self._bound, steps)
+        self._conversions.at_start(screen)
         self._check_values(steps)
         try:
             with session.firewall.restricted_to(self.allowance), session.surface.vetting():
@@ -231,6 +234,8 @@ class Executor:
         """Take a step whose target has been located, and check its effect."""
         if step.kind == "read" and element:
             return self._read(step, screen, locator)
+        if step.kind == "fill" and element:
+            self._conversions.before_entry(step, element, screen)
         if element and self.allowance:
             self.allowance.note_choice(step, element)
             self.write_results.note_entry(step, element)
@@ -346,7 +351,7 @@ class Executor:
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session, meant = self._session, timeless(screen.record(element))
-        if step.risk is Risk.IRREVERSIBLE and not session.firewall.approved and self.allowance:
+        if step.is_irreversible and not session.firewall.approved and self.allowance:
             self._field_checks.read_back(screen)
             session.approve(step.describe(self._values), screen, element, self._bound.name)
         session.surface.settle()

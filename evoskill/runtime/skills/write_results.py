@@ -1,6 +1,7 @@
 """What each of a skill's writes came to."""
 
-from evoskill.model import downloads, template, wording
+from evoskill.language import wording
+from evoskill.model import downloads, template
 from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.screen import Dialog, Element, Screen
 from evoskill.model.skill import ENTRIES, SkillStep

@@ -13,7 +13,7 @@ A lookup always leaves. Any other request must pass these checks, in order:
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.redaction import Redactor
 from evoskill.model.requests import identity
 from evoskill.model.requests.encodings import text_of
@@ -314,7 +314,8 @@ class WriteFirewall:
     def _require_approval(self, write: Write) -> None:
         """Ask if the write needs it. Raises RunHalted unless the answer is yes."""
         stored, last = self._as_stored(write), self._recorder.last
-        known = self._irreversible.includes(write)
+        by_agent = self._allowance is None and last is not None and last.source != "skill"
+        known = self._irreversible.includes(write) or (by_agent and last and last.confirms_harm)
         risk = Risk.IRREVERSIBLE if known else risk_of("", [write.wording])
 
         def ask(why: str = "", skill: str = "") -> None:

@@ -18,8 +18,7 @@ has the sign `commit`.
 
 from dataclasses import dataclass
 
-from evoskill.model import wording
-from evoskill.model.requests import identity, names
+from evoskill.model.requests import identity, names, vocabulary
 from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.risk import Risk, risk_of
@@ -96,7 +95,9 @@ class Roles:
             return ""
         if write.sign == "timer" and not (context.carries_value or is_named_as_change(write)):
             return "timer"
-        is_telemetry = write.method == "POST" and wording.TELEMETRY_PATH.search(path_of(write.url))
+        is_telemetry = write.method == "POST" and vocabulary.TELEMETRY_PATH.search(
+            path_of(write.url)
+        )
         if is_telemetry and not context.carries_value:
             return "name"
         return "load" if self._comes_on_load(write, context) else ""

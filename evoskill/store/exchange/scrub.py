@@ -9,7 +9,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from evoskill.model import template, wording
+from evoskill.language import wording
+from evoskill.model import template
 from evoskill.model.credentials import tokens_in
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import names_secret, says_change

@@ -1,21 +1,22 @@
 """Finding, naming and reading the rows of skills, inside a transaction."""
 
+import re
 from hashlib import sha256
 from typing import cast
 
 from sqlmodel import Session, col, or_, select
 
 from evoskill.errors import LibraryError, NotFoundError
+from evoskill.language import sentences
 from evoskill.model import template
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill, State, StateCode, StoredSkill
-from evoskill.model.text import words
+from evoskill.model.text import CJK
 from evoskill.store.sql.queries import by_prefix
 from evoskill.store.sql.tables import SkillRow, VersionRow
 
-_STOP_WORDS = ("the", "a", "an", "of", "to", "for", "with", "in", "on", "as", "and")
 _NAME_WORDS = 5
-_NAME_CHARACTERS = 16  # for a name that is not ASCII
+_NAME_CHARACTERS = 16  # of a word in a script with no spaces
 
 
 def body_of(skill: Skill) -> str:
@@ -108,9 +109,12 @@ def name_for(skill: Skill) -> str:
         text = (
             f"{skill.cause or step.kind} {template.show(step.target.name) if step.target else ''}"
         )
-    kept = [word for word in words(text) if word not in _STOP_WORDS]
-    name = "-".join(kept[:_NAME_WORDS]) if text.isascii() else "".join(kept)[:_NAME_CHARACTERS]
-    return name or "skill"
+    said, verb = sentences.main_words(text), sentences.verb_of(text).lower()
+    kept = said[:_NAME_WORDS]
+    if said and said[-1] in verb.split():  # a verb that comes last says the most
+        kept[-1] = said[-1]
+    short = (word[:_NAME_CHARACTERS] if re.match(f"[{CJK}]", word) else word for word in kept)
+    return "-".join(short) or "skill"
 
 
 def free_name(session: Session, stem: str) -> str:

@@ -8,6 +8,7 @@ from playwright.sync_api import Page
 
 from evoskill.model.action import Action
 from evoskill.model.screen import Element
+from evoskill.model.spelling import as_date
 from evoskill.surfaces.browser.frames import Frames, Point
 from evoskill.surfaces.browser.scripts import call
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
@@ -106,6 +107,8 @@ def _fill(page: Page, frames: Frames, field: Element, text: str, await_requests:
     # A select that is dressed up by a widget is out of sight, and still holds the value.
     if not field.hidden:
         frames.aim(field, press=False)
+    if field.input == "date" and (day := as_date(text)):
+        text = day.isoformat()
     if field.input in _ASSIGNED:
         if problem := call(frame, "assign", {"ref": field.ref, "text": text}):
             raise UnreachableError(f"{field} {problem}")

@@ -9,21 +9,16 @@ import re
 from itertools import count
 from urllib.parse import quote
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.action import Action
 from evoskill.model.screen import Element, Screen
 from evoskill.model.text import plain
 from evoskill.model.urls import origin_of
 from evoskill.model.write import PRESS, Write
 
-_LOOKS = re.compile(
-    r"\W*(?:search|find|filter|help|browse|view|show|refresh)\b|搜索|查找|筛选", re.I
-)
-_OPENS = re.compile(r"\W*(?:add|new|create|edit|open|rename)\b|新增|新建|添加|编辑|打开", re.I)
-_COMMITS = re.compile(r"\W*(?:save|apply|done|finish|post|import|update)\b|保存|应用|完成", re.I)
 _FIELDS = ("textbox", "combobox")
 _CLICKS = ("click", "check", "mouse_down", "drag")
-_DEEDS = (_COMMITS, wording.AFFIRM, wording.IRREVERSIBLE, wording.COSTLY)
+_DEEDS = (wording.COMMITS, wording.AFFIRM, wording.IRREVERSIBLE, wording.COSTLY)
 _SHORTCUT = re.compile(
     r"(?:Shift\+)?(?:Control|Meta|ControlOrMeta)\+(?:Shift\+)?(?:s|d|Enter|Delete)", re.I
 )
@@ -40,7 +35,7 @@ class Presses:
         if target is None:
             return
         if action.kind in ("fill", "select", "type") or target.checked is not None:
-            if not _LOOKS.match(target.title):
+            if not wording.BROWSES.match(target.title):
                 self._entered[target.ref] = target
         elif action.kind == "click" and target.name and target.role == "clickable":
             self._picked.add((target.dialog, round(target.box.x)))
@@ -49,7 +44,7 @@ class Presses:
         entries = [
             e
             for e in screen.elements
-            if e.ref in self._entered or (e.role in _FIELDS and not _LOOKS.match(e.title))
+            if e.ref in self._entered or (e.role in _FIELDS and not wording.BROWSES.match(e.title))
         ]
         # A skill does not fill in a field that already holds its value.
         has_entries = any(e.ref in self._entered or (e.takes_text and e.value) for e in entries)
@@ -85,7 +80,7 @@ def _deed(action: Action, screen: Screen, target: Element | None, has_entries: b
         in_field = target is not None and target.takes_text
         in_dialog = any(e.dialog for e in screen.elements)
         if key.endswith("Enter") and not _SHORTCUT.fullmatch(key):
-            stays = target and (target.input == "textarea" or _LOOKS.match(target.title))
+            stays = target and (target.input == "textarea" or wording.BROWSES.match(target.title))
             return "" if stays else "enter"
         spaces = key in ("Space", " ") or " " in (action.text or "")
         answers = in_dialog and (key.startswith("Alt+") or (spaces and not in_field))
@@ -98,11 +93,11 @@ def _deed(action: Action, screen: Screen, target: Element | None, has_entries: b
         return "icon" if target.role in ("button", "clickable") else ""
     if has_entries and wording.CLOSE.search(title):  # such a window keeps what was entered
         return plain(title)
-    if wording.RETREAT.search(title) or _LOOKS.match(title):
+    if wording.RETREAT.search(title) or wording.BROWSES.match(title):
         return ""
     if target.role == "button":
-        opens = title.endswith(("..", "…")) or (_OPENS.match(title) and not has_entries)
+        opens = title.endswith(("..", "…")) or (wording.OPENS.match(title) and not has_entries)
         return "" if opens and not wording.IRREVERSIBLE.search(title) else plain(title)
     is_order = target.is_control and not target.column and not title.endswith(("..", "…"))
-    deeds = (*_DEEDS, _OPENS) if has_entries else _DEEDS
+    deeds = (*_DEEDS, wording.OPENS) if has_entries else _DEEDS
     return plain(title) if is_order and any(deed.match(title) for deed in deeds) else ""

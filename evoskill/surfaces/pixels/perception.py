@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b, sha1
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.looks import UNREAD, skeleton
 from evoskill.model.screen import Box, Cell, Element, Screen
 from evoskill.model.text import timeless

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evoskill.model import wording
+from evoskill.language import wording
 from evoskill.model.text import CJK
 from evoskill.surfaces.pixels.marks import DOTS, Mark, look_of, read_run
 from evoskill.surfaces.pixels.shapes import Panel, Pixels, Rect, find_shapes
@@ -17,7 +17,7 @@ from evoskill.surfaces.pixels.shapes import Panel, Pixels, Rect, find_shapes
 _USUAL_SIZE = 10
 _FAINT_TEXT = 0.58
 _MAX_RUNS = 1500
-_SECRET = re.compile(r"pass(?:word|phrase|code)|\bPIN\b|密码|口令", re.I)
+
 _HIGHLIGHT = 70
 _SCROLL_BAR = 16
 
@@ -257,7 +257,7 @@ class Sheet:
             if caption:
                 widget.more["label"] = _bare(caption.name)
                 caption.more["captions"] = True
-                if widget.role == "textbox" and _SECRET.search(caption.name):
+                if widget.role == "textbox" and wording.PASSWORD.search(caption.name):
                     widget.more["input"] = "password"
 
     def _beside(self, widget: Widget, texts: list[Widget], way: int, reach: float) -> Widget | None:

@@ -130,6 +130,6 @@ def test_a_choice_that_is_called_reject_is_not_optional(lesson):
 
 
 def test_a_quoted_item_of_a_list_is_not_split():
-    tags = Parameter(name="tags", separator=next(iter(lists.JOINERS)))
+    tags = Parameter(name="tags", separator=lists.COMMA)
     items = lists.split('"Sales and Marketing", "Legal"', tags)
     assert [*items.values()] == ["Sales and Marketing", "Legal"]

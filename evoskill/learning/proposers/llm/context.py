@@ -10,11 +10,11 @@ from itertools import product
 from string import ascii_uppercase
 from typing import Any
 
+from evoskill.language import wording
 from evoskill.learning.blame import diagnose
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import without_secrets
-from evoskill.model import wording
 from evoskill.model.redaction import marker
 from evoskill.model.screen import Element, Screen
 from evoskill.model.template import Values

@@ -10,12 +10,13 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
+from evoskill.language import wording
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.proposers.llm.context import PromptContext
 from evoskill.learning.tasks.slots import to_template, without_secrets
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import Seek, Skill, SkillStep
 from evoskill.model.target import Target

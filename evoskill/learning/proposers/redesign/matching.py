@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from evoskill.language import wording
 from evoskill.learning.tasks.slots import is_single_slot, to_template
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep

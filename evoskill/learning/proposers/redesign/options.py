@@ -1,9 +1,9 @@
 """The options for an old step on a redesigned screen: use an element, open something, or skip."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from evoskill.language import wording
 from evoskill.learning.proposers.redesign.matching import (
     MIN_SCORE,
     SURE_SCORE,
@@ -12,7 +12,7 @@ from evoskill.learning.proposers.redesign.matching import (
     path_similarity,
 )
 from evoskill.learning.tasks.slots import to_template
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import ENTRIES, SkillStep
 from evoskill.model.urls import origin_of, path_of, path_pattern
@@ -45,7 +45,6 @@ _SKIP = {
     "per_step": -0.1,
 }
 _SITE_MENUS = ("navigation", "complementary")  # these mostly hold links to other pages
-_EDIT = re.compile(r"\W*(?:edit|modify|change)\b|编辑|修改", re.I)
 _NO_OPENER = (*wording.NEVER_UNASKED, wording.COSTLY, wording.RETREAT)
 
 
@@ -143,7 +142,7 @@ class StepOptions:
         for e in filter(self._is_harmless, self._new):
             inside = e.href and origin_of(e.href) == origin_of(screen.url)
             gain = path_similarity(goal, e.href, matcher.values) - here if inside else 0
-            if step.kind in ENTRIES and _EDIT.match(e.title):
+            if step.kind in ENTRIES and wording.EDITS.match(e.title):
                 gain = max(gain, 0) + _EDIT_GAIN
             if gain > 0:
                 options.append(self._opening(e, MIN_SCORE + _LINK_SHARE * gain, _WORTH_OPENING))

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from evoskill.language import wording
 from evoskill.learning.blame import symptoms
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.proposers.repair.ranking import intent_scores
 from evoskill.learning.tasks.slots import without_secrets
-from evoskill.model import wording
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.trajectory import Cause, Run, Step

@@ -9,12 +9,13 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
+from evoskill.language import wording
 from evoskill.learning.blame import symptoms
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.proposers.repair.failed_run import FailedRun, SuspectStep
 from evoskill.learning.proposers.repair.ranking import same_use
 from evoskill.learning.tasks.slots import to_template
-from evoskill.model import template, wording
+from evoskill.model import template
 from evoskill.model.screen import TOGGLE_ROLES, Element, Screen
 from evoskill.model.skill import Seek, Skill, SkillStep
 from evoskill.model.text import mentions, plain, words

@@ -96,6 +96,8 @@ function describeControl(el, item, hidden) {
     item.typing = typings.get(el);
     item.numeric = /^(?:number|tel)$/.test(input) || /^(?:numeric|decimal|tel)$/.test(el.inputMode) ||
       /^\^?(?:\\d|\[0-9\])[^a-z]*$/.test(attr(el, 'pattern'));
+    item.autocomplete = /(?:^| )(username|email|current-password)(?: |$)/.exec(attr(el, 'autocomplete'))?.[1];
+    item.invalid = attr(el, 'aria-invalid') === 'true';
     item.max_length = Math.max(el.maxLength || 0, 0);
   }
   if (el.hasAttribute('aria-expanded')) item.expanded = attr(el, 'aria-expanded') === 'true';

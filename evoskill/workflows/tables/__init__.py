@@ -1,0 +1,1 @@
+"""Rows from a CSV or xlsx file, as people save them. Start at `table.py`."""
