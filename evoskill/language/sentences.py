@@ -50,6 +50,10 @@ def has_verb(text: str) -> bool:
     return _VERB.search(text) is not None
 
 
+def is_its_verb(text: str, sentence: str) -> bool:
+    return _VERB.fullmatch(text) is not None and text in verb_of(sentence)
+
+
 def main_words(sentence: str) -> list[str]:
     """Its words in lower case, without articles and the like. An unspaced run is one word."""
     small = lexicon.word_set("small_words", languages_of(sentence))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from evoskill.language import wording
-from evoskill.language.lexicon import lacks_file
+from evoskill.language.lexicon import files, lacks_file
 from evoskill.model.text import words
 
 _STEM = 4  # letters that a word shares with its other forms
@@ -52,7 +52,9 @@ def risk_of(
 def _is_understood(label: str, around: Iterable[str]) -> bool:
     """Whether each part of the label has a harmless word, and else only names what is at hand."""
     at_hand = {word[:_STEM] for text in around for word in words(text)}
-    parts = re.split("[&+]", wording.AND.sub("&", label))
+    # The Dutch for "and" is the French for "in".
+    own = {code for code, _ in files() if wording.REVERSIBLE.of([code]).search(label)}
+    parts = re.split("[&+]", wording.AND.of({"en", *own}).sub("&", label))
     return all(
         wording.HARMLESS.search(part)
         and all(w.isdigit() or w[:_STEM] in at_hand for w in words(wording.PLAIN.sub(" ", part)))

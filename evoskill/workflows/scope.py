@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from evoskill.errors import InputError
+from evoskill.language import wording
 from evoskill.language.locales import Convention
 from evoskill.model import template
 from evoskill.model.conversion import PROGRAM, Written, number_in, numbers_in, respelled
@@ -59,7 +60,8 @@ def as_text(value: object, what: str) -> str:
 def filled(slot: Slot, scope: Scope) -> str:
     text = as_text(_kept(slot.name, scope), template.slot(slot.name))
     if (spelled := respelled(text, slot.spelling)) is None:
-        raise InputError(f"{{{slot.name}}} cannot be written as {slot.spelling}")
+        said = "" if wording.SECRET_NAME.search(slot.name) else f": it is {quote(text, 40)}"
+        raise InputError(f"{{{slot.name}}} cannot be written as {slot.spelling}{said}")
     return Written.of(spelled, PROGRAM) if slot.spelling in NUMBER_SPELLINGS else spelled
 
 

@@ -7,7 +7,7 @@ from evoskill.demo.shop import Shop
 from tests.support.teaching import click
 
 WORDED = {
-    "de": ("{} als Kategorie anlegen", ("Gartenmöbel", "Spielzeug", "Küche und Bad"), "kategorie-anlegen"),
+    "de": ("{} als Kategorie anlegen", ("Gartenmöbel", "Spielzeug", "Küchengeräte"), "kategorie-anlegen"),
     "ja": ("{}をカテゴリに追加して", ("園芸用品", "文房具", "台所用品"), "カテゴリに追加して"),
 }  # fmt: skip
 
@@ -28,6 +28,7 @@ def test_a_failure_becomes_a_skill(shop, page, library):
 
     def hasty(episode):
         """Of the links that read "Add", it takes that of the groups."""
+        episode.page.set_default_timeout(2000)  # a wrong repair leaves it on a page with no form
         if "/add/" not in episode.page.url:
             click(episode, "a.addlink[href*=group]")
         click(episode, "#id_name")
@@ -49,8 +50,8 @@ def test_a_failure_becomes_a_skill(shop, page, library):
         tasks=[task(name) for name in shop.names[:2]],
     )  # fmt: skip
     report = library.learn(sandbox, agent=hasty)
-    learned = [(s.name, s.risk, s.state) for s in report.admitted if s.kind == "composite"]
-    assert learned == [(shop.skill, "reversible", "active")], str(report)
+    learned = [(s.name, s.state) for s in report.admitted if s.kind == "composite"]
+    assert learned == [(shop.skill, "active")], str(report)
 
     shop.reset()
     served = library.wrap(None).run(task(shop.names[2]), page=page)

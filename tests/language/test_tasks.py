@@ -57,6 +57,13 @@ def test_a_verb_that_an_option_repeats_is_no_value():
     assert infer_parameters("Escalate the ticket", [step]) == {}
 
 
+def test_a_last_verb_that_a_link_repeats_is_no_value():
+    link = Element(role="link", name="追加", row="2", column="リンク")
+    opened = typed("", "").but(target=link, action=Action(kind="click", ref="1"))
+    steps = [opened, typed("名前", "文房具")]
+    assert infer_parameters("文房具をカテゴリに追加して", steps) == {"名前": "文房具"}
+
+
 @pytest.mark.parametrize(
     ("text", "subject", "operator", "if_true", "if_false"),
     [

@@ -23,7 +23,7 @@ reversible: enregistrer, sauvegarder, ajouter, créer, nouveau, nouvel[le], mett
   se connecter, connexion
 harmless: continuer, autre, brouillon, fermer, quitter, retour, tout, tous, élément, données, paramètres,
   commentaire, l, d
-filler: modifications, maintenant, le, la, les
+filler: modifications, maintenant, en tant que, le, la, les
 change: enregistrer, enregistre[z], ajouter, ajoute[z], créer, crée[z], mettre, mets, mettez, modifier,
   modifie[z], renommer, renomme[z], définir, définis, changer, changez, attribuer, attribue[z], marquer,
   marque[z], déplacer, déplace[z], téléverser, activer, passe[z]

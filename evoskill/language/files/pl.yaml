@@ -10,7 +10,7 @@ connectives: potem, ale, lub, albo, jeśli, oprócz, bez, nie, też, z, dla, do,
   przed, wszystkie, każd(y|a|e)
 
 irreversible: usuń, usun, usunąć, usunięcie, usuwanie, skasuj, skasować, kasuj, wymaż, zniszcz, trwale,
-  bezpowrotnie, nieodwracalnie, zapłać, zapłacić, opłać, płacę, przelej, (wykonaj|wyślij) przelew, wypłać,
+  bezpowrotnie, nieodwracalnie, zapłać, zapłacić, opłać, /płacę/, przelej, (wykonaj|wyślij) przelew, wypłać,
   zwróć (pieniądze|środki|płatność), obciąż, opróżnij kosz, zamknij konto, !usuń [wszystkie] filtr[y]
 costly: wyślij, prześlij, opublikuj, publikuj, zatwierdź, odrzuć, zamów, zamawiam, kup, kupuję, zarezerwuj,
   zaksięguj, anuluj, zawieś, cofnij, dezaktywuj, wyłącz, podpisz, zaproś, odpowiedz, przekaż, scal

@@ -113,7 +113,8 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
             candidates += _parts(step)
         for value, label in candidates:
             value = next((date for date in dates if value in spellings(date)), value)
-            if is_given(value):
+            is_typed = step.target and step.target.takes_text
+            if is_given(value) and (is_typed or not sentences.is_its_verb(value, text)):
                 found.setdefault(value, label)
     # A row has the threshold on one side of a condition only, and both must get one template.
     stated = stated_condition([template.literal(text)], ())
