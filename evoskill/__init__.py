@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evoskill.calling.tools import Tool
     from evoskill.errors import EvoskillError
     from evoskill.learning.report import LearnReport
     from evoskill.learning.sandbox import Sandbox
@@ -15,20 +16,22 @@ if TYPE_CHECKING:
     from evoskill.model.approval import ApprovalRequest, HelpRequest
     from evoskill.model.task import Expect, Task
     from evoskill.model.workflow import WorkflowResult
+    from evoskill.retrieval.catalog import SkillInfo
     from evoskill.runtime.episode import AsyncEpisode, Episode, Observation
     from evoskill.runtime.result import RunResult
     from evoskill.workflows.workflow import Workflow
 
 __all__ = [
     "ActResult", "Action", "ApprovalRequest", "AsyncEpisode", "Episode", "EvoskillError", "Expect",
-    "HelpRequest", "LearnReport", "Library", "Observation", "RunResult", "Sandbox", "Task",
-    "Workflow", "WorkflowResult", "WrappedAgent",
+    "HelpRequest", "LearnReport", "Library", "Observation", "RunResult", "Sandbox", "SkillInfo",
+    "Task", "Tool", "Workflow", "WorkflowResult", "WrappedAgent",
 ]  # fmt: skip
 
 # Lightest first, and loaded on demand, so that a CLI listing does not pay for Playwright.
 _HOMES = (
     "errors", "model.task", "model.action", "model.approval", "model.workflow", "learning.sandbox",
-    "learning.report", "runtime.result", "runtime.episode", "library", "workflows.workflow",
+    "learning.report", "runtime.result", "runtime.episode", "library", "calling.tools",
+    "workflows.workflow",
 )  # fmt: skip
 
 

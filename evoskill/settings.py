@@ -1,10 +1,11 @@
 """Settings: passed to `Library`, or read from `EVOSKILL_*` environment variables."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, ImportString, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from evoskill.errors import InputError
@@ -138,14 +139,22 @@ class Settings(BaseSettings):
     judge: Literal["claude", "openai"] | None = Field(
         None, description="The provider whose model proposes verdicts for unjudged runs."
     )
+    matcher: Literal["claude", "openai"] | ImportString[Callable[..., Any]] | None = Field(
+        None,
+        union_mode="left_to_right",
+        description="What picks a skill for a task in free words: the model of a provider, or your "
+        'function, which may be named as "MODULE:NAME".',
+    )
     claude_model: str = Field(
-        "claude-sonnet-5-6", min_length=1, description="The model of the Claude agent and judge."
+        "claude-sonnet-5-6",
+        min_length=1,
+        description="The model of the Claude agent, judge and matcher.",
     )
     claude_base_url: str | None = Field(
         None, pattern="^https?://", description="Where Claude is served, if not by Anthropic."
     )
     openai_model: str = Field(
-        "gpt-6.2-sol", min_length=1, description="The model of the OpenAI agent and judge."
+        "gpt-6.2-sol", min_length=1, description="The model of the OpenAI agent, judge and matcher."
     )
     openai_base_url: str | None = Field(
         None, pattern="^https?://", description="An OpenAI-compatible server, which needs no key."

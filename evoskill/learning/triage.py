@@ -14,6 +14,7 @@ from evoskill.model.redaction import marker
 from evoskill.model.skill import StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
+from evoskill.retrieval.matching.aliases import bind_alias
 from evoskill.retrieval.matching.exact import bind
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.settings import Settings
@@ -104,6 +105,8 @@ class Triage:
                 conclude(run, "A skill on trial did it, and is not proved yet.", remedy)
             else:
                 conclude(run, "A skill did it, and has gained confidence.")
+        elif run.code == "no_skill" and not self.examples:
+            conclude(run, "No skill or agent took it.", "Run the task with an agent.")
         elif run.status == "failed" and run.outage:
             self.store.runs.amend(run.id, diagnosis=Diagnosis(cause="environment"))
             why = f"The application or the model was down: {run.outage.rstrip('.')}."
@@ -177,7 +180,13 @@ class Triage:
             tasks = [task for task in self.examples.own if group.template.bind(task) is not None]
         origins = self.settings.origins_like(group.origin)
         composites = self.store.skills.select(origins=origins, kind="composite")
-        return [s for s in composites if all(bind(s.skill, task) is not None for task in tasks)]
+        aliases = self.store.aliases.of([s.id for s in composites])
+
+        def applies(stored: StoredSkill, task: Task) -> bool:
+            by_alias = (bind_alias(alias, stored.skill, task) for alias in aliases[stored.id])
+            return any(values is not None for values in (bind(stored.skill, task), *by_alias))
+
+        return [s for s in composites if all(applies(s, task) for task in tasks)]
 
 
 def _template_of(task: Task) -> TaskTemplate:

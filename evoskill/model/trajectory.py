@@ -8,6 +8,7 @@ from pydantic import Field
 from evoskill.language import wording
 from evoskill.language.lexicon import lacks_file
 from evoskill.model.action import Action
+from evoskill.model.alias import Alias
 from evoskill.model.base import Data, new_id, now
 from evoskill.model.screen import Box, Dialog, Element, Landing, Screen
 from evoskill.model.task import Expect, Task
@@ -19,7 +20,8 @@ Status = Literal["success", "failed", "unverified", "unknown", "needs_approval"]
 RunCode = Literal[
     "", "passed", "marked", "check_failed", "expectation_unmet", "write_refused", "write_unknown",
     "halted", "skill_stopped", "agent_gave_up", "agent_raised", "check_raised", "surface_failed",
-    "interrupted", "unproved",
+    "interrupted", "unproved", "no_skill", "not_found", "ambiguous", "bad_value", "wrong_screen",
+    "logged_out", "incomplete", "needs_approval", "limit", "cancelled",
 ]  # fmt: skip
 """Why a run ended. Empty while it runs, and where a run from before format 0008 did not say."""
 Source = Literal["agent", "page", "skill", "guard"]
@@ -222,6 +224,13 @@ class Run(Data):
     """The partial skill that did a first part of the task, and handed over."""
     stopped_skill: str = ""
     skill_stop: str = ""
+    closest: str = ""
+    """If no skill took the task: which came closest, and why it did not fit."""
+    alias: Alias | None = None
+    """The wording by which a skill was reached, where that is not the skill's own."""
+    request_id: str = ""
+    changed_unseen: bool = False
+    """It may have changed something by a write that its steps do not show."""
     usage: Usage = Usage()
     started: datetime = Field(default_factory=now)
     seconds: float = 0

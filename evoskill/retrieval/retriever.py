@@ -12,10 +12,13 @@ from evoskill.model.screen import Screen
 from evoskill.model.skill import ANY_ORIGIN, STARTER
 from evoskill.model.task import Task
 from evoskill.model.urls import path_of
+from evoskill.retrieval import catalog
+from evoskill.retrieval.closest import closest
+from evoskill.retrieval.matching.matcher import Offer
 from evoskill.retrieval.recall import keys
 from evoskill.retrieval.screen_filter import wrong_start_screen
 from evoskill.retrieval.search import Candidate, GetScreenshot, SkillSearch
-from evoskill.retrieval.skill_set import BoundSkill, SkillSet
+from evoskill.retrieval.skill_set import BoundSkill, NamedSkill, SkillSet
 from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
 from evoskill.store.search.summaries import SkillSummary
@@ -30,22 +33,32 @@ _SAME_SCREEN = 0.97  # controls this similar count as identical
 _UNKNOWN_SCREEN = 0.85  # the similarity assumed where no start screen is remembered
 
 
-def retrieve(store: Store, settings: Settings, task: Task, origin: str) -> SkillSet:
+def retrieve(
+    store: Store, settings: Settings, task: Task, origin: str, named: NamedSkill | None = None
+) -> SkillSet:
     """The skills found by the task alone; `refine` then adds those that need the screen.
 
-    `origin` is empty on a blank page.
+    `origin` is empty on a blank page. With `named`, no other composite may serve the task.
     """
-    return LibrarySkillSet(store, settings, task, SkillSearch(store, settings, task, origin))
+    return LibrarySkillSet(store, settings, task, SkillSearch(store, settings, task, origin), named)
 
 
 class LibrarySkillSet(SkillSet):
     """A skill set that searches a library, and loads more as the run's screens appear."""
 
-    def __init__(self, store: Store, settings: Settings, task: Task, search: SkillSearch) -> None:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        task: Task,
+        search: SkillSearch,
+        named: NamedSkill | None = None,
+    ) -> None:
         super().__init__()
         self._store, self._task, self.search = store, task, search
-        self._exact = search.by_wording()
-        if any(_is_proved(c.summary) for c in self._exact):
+        self._named = named
+        self._exact = search.by_name(named.ids, named.values) if named else search.by_wording()
+        if named or any(_is_proved(c.summary) for c in self._exact):
             self._set_composites(self._exact)
         else:
             # Before the first screen, so that a secret in the task is known before it is stored.
@@ -100,7 +113,9 @@ class LibrarySkillSet(SkillSet):
         """
         candidates = [c for c in candidates if c.match.exact or _is_proved(c.summary)]
         candidates.sort(key=lambda c: (c.summary.is_partial, _on_trial(c.summary)))
-        runnable = {c.summary.id: c for c in candidates if c.accepted or c.match.exact}
+        runnable = {
+            c.summary.id: c for c in candidates if c.match.exact or (c.accepted and not self._named)
+        }
         # One that ignores its task's condition only stops, and must not stand in another's way.
         able = [c for c in runnable.values() if not unevaluated_condition(c.summary.skill)]
         self.composites[:] = [
@@ -111,6 +126,7 @@ class LibrarySkillSet(SkillSet):
                 c.match.values or {},
                 same_task=True,
                 on_trial=_on_trial(c.summary),
+                alias=c.match.alias,
             )
             for c in able or runnable.values()
         ]
@@ -127,6 +143,33 @@ class LibrarySkillSet(SkillSet):
     def related(self) -> list[BoundSkill]:
         """The nearest other composites. Parsed lazily: a run that a skill serves needs none."""
         return [self._bind(summary) for summary in self._related_summaries[:_MAX_RELATED]]
+
+    def shortlist(self) -> list[Offer]:
+        if self._named is None:
+            with suppress(LibraryError):
+                return [self._offer(c.summary.id) for c in self.search.shortlist()]
+        return []
+
+    def offer(self, name: str) -> Offer | None:
+        with suppress(LibraryError):
+            found = catalog.in_service(self._store, min(self.search.origins or {""}))
+            return next((self._offer(s.id) for s in found if s.name == name), None)
+        return None
+
+    def _offer(self, skill_id: str) -> Offer:
+        stored = self._store.skills.get(skill_id)
+        controls = catalog.controls(self._store, stored)
+        options = {name: control.options for name, control in controls.items()}
+        return Offer(
+            stored.id, catalog.describe(self._store, stored, controls), stored.skill, options
+        )
+
+    def closest(self) -> str:
+        if self._named:
+            return self._named.unavailable
+        with suppress(LibraryError):
+            return closest(self._store, self.search, self._task)
+        return ""
 
     def _bind(self, summary: SkillSummary) -> BoundSkill:
         bound = BoundSkill.to(self._task, summary.skill, summary.id, summary.name)

@@ -1,9 +1,10 @@
 """One search for the composite skill that does a task: recall, two filters, then the order."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.providers.text_encoder import Vector
 from evoskill.retrieval import screen_filter
+from evoskill.retrieval.matching.aliases import bind_alias
 from evoskill.retrieval.matching.exact import bind
 from evoskill.retrieval.matching.grammar import NEAR_SYNONYMS
 from evoskill.retrieval.matching.paraphrase import ParaphraseMatch, match_paraphrase, may_match
@@ -27,6 +29,7 @@ from evoskill.store.store import Store
 
 GetScreenshot = Callable[[], bytes | None]
 RECALLED_PER_PATH = 10
+SHORTLIST = 5  # skills that a matcher is shown
 _MAX_NEIGHBOURS = 640  # vectors asked of the index, in search of that many usable skills
 _WIDENING = 4  # each further query asks for this many times as many
 _MAX_PREFIX_MATCHES = 30  # skills tried because their wording starts as the task does
@@ -103,7 +106,8 @@ class SkillSearch:
         return not self._on_blank_page or any(s.kind == "navigate" for s in summary.skill.steps[:1])
 
     def by_wording(self) -> list[Candidate]:
-        """The skills whose wording matches the task exactly. This needs no model and no index."""
+        """The skills with the task's wording, or else an alias in it. This needs no model."""
+        tried: dict[str, SkillSummary] = {}
         for lookup_keys, limit in (
             (keys.wording_keys(keys.COMPOSITE, self._task, self.masked), None),
             (keys.prefix_keys(keys.COMPOSITE, self._task), _MAX_PREFIX_MATCHES),
@@ -112,10 +116,29 @@ class SkillSearch:
                 break
             summaries = self._index.find_by_keys(lookup_keys, self.origins, limit)
             for summary in filter(self._usable, summaries):
+                tried[summary.id] = summary
                 if (values := bind(summary.skill, self._task)) is not None:
                     self._found[summary.id] = Candidate(
                         summary, ParaphraseMatch(values, exact=True), ["wording"]
                     )
+        if all(c.summary.is_partial or c.summary.state == "trial" for c in self._found.values()):
+            self._by_alias(tried)
+        return list(self._found.values())
+
+    def _by_alias(self, summaries: Mapping[str, SkillSummary]) -> None:
+        found = {}
+        for id_, aliases in self._store.aliases.of(summaries).items():
+            for alias in aliases:
+                if (values := bind_alias(alias, summaries[id_].skill, self._task)) is not None:
+                    match = ParaphraseMatch(values, exact=True, alias=alias)
+                    found[id_] = Candidate(summaries[id_], match, ["alias"])
+        if len({c.summary.skill.task for c in found.values()}) == 1:
+            self._found |= found
+
+    def by_name(self, ids: Collection[str], values: dict[str, str]) -> list[Candidate]:
+        """Those of these skills that may run, with values that need not be read from a text."""
+        for id_, summary in self._index.summaries(ids).items():
+            self._found[id_] = Candidate(summary, ParaphraseMatch(values, exact=True), ["name"])
         return list(self._found.values())
 
     @cached_property
@@ -221,6 +244,25 @@ class SkillSearch:
             return not c.accepted, not (c.accepted and c.match.exact), -c.score, c.summary.name
 
         return sorted(found, key=rank)
+
+    def shortlist(self) -> list[Candidate]:
+        """The proved skills that can start on the screen, in any wording. The best first."""
+        assert self._screen is not None
+        found = sorted(self.ranked(), key=lambda c: -c.score)
+        proved = (c for c in found if c.summary.state != "trial" and not c.summary.is_partial)
+        here = (c for c in proved if not self.screen_objection(c))
+        return list(islice(here, SHORTLIST))
+
+    def screen_objection(self, candidate: Candidate) -> str | None:
+        """The shape filter's objection, even to a skill whose wording has ruled it out."""
+        if self._screen is None:
+            return None
+        id_, space = candidate.summary.id, self.spaces.name("screen")
+        own = [
+            np.frombuffer(v, np.float32) for v in self._index.vectors([space], [id_])[space, id_]
+        ]
+        similarity = embeddings.control_similarity(self._queries["screen"], own)
+        return screen_filter.objection(candidate.summary.skill, self._screen, None, similarity)
 
     @property
     def weights(self) -> Weights:

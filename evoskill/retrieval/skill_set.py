@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from evoskill.model.alias import Alias
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.screen import Screen
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.write import WriteSpec
 from evoskill.retrieval.matching.exact import bind
+from evoskill.retrieval.matching.matcher import Offer
 
 
 @dataclass
@@ -25,6 +28,8 @@ class BoundSkill:
     values: dict[str, str]
     same_task: bool = True
     on_trial: bool = False
+    alias: Alias | None = None
+    """The wording by which it was reached, if that is not its own."""
 
     @classmethod
     def to(cls, task: Task, skill: Skill, id_: str, name: str = "") -> "BoundSkill":
@@ -34,6 +39,16 @@ class BoundSkill:
         if values is None:
             values = task.values | dict(task.secrets)
         return cls(id_, name or id_, skill, values, same_task)
+
+
+class NamedSkill(NamedTuple):
+    """A skill that a caller has asked for by name."""
+
+    ids: list[str]
+    """Its own, and those of its versions for other UIs."""
+    values: dict[str, str]
+    unavailable: str
+    """What to say if none of them may run."""
 
 
 @dataclass
@@ -54,6 +69,18 @@ class SkillSet:
 
     def refine(self, screen: Screen, screenshot: Callable[[], bytes | None]) -> None:
         """Update `composites` in place, given the run's first screen."""
+
+    def shortlist(self) -> list[Offer]:
+        """The skills to show a matcher, after `refine`."""
+        return []
+
+    def closest(self) -> str:
+        """Which skill came closest to the task, and why it does not fit. It may be empty."""
+        return ""
+
+    def offer(self, name: str) -> Offer | None:
+        """A composite of this application that is in service, whatever the task."""
+        return None
 
     def atomics_for(self, screen: Screen) -> list[BoundSkill]:
         """The atomic skills that may apply on this screen, and possibly others."""

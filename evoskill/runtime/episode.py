@@ -12,16 +12,14 @@ from evoskill.model.redaction import marker
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
-from evoskill.model.text import quote
 from evoskill.model.trajectory import Usage
-from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
-from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.agent.parts import Parts, open_parameters
+from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.guards.anchor import Anchor
 from evoskill.runtime.session import Session
-from evoskill.runtime.skills.executor import Executor
-from evoskill.runtime.skills.handover import SkillProgress, progress_of
+from evoskill.runtime.skills.handover import SkillProgress
 from evoskill.surfaces import awaiting
 
 _MAX_IGNORED_STOPS = 20  # refused actions after a stop, before `act` raises
@@ -65,11 +63,11 @@ class _EpisodeBase:
         session: Session,
         handler: ActionHandler,
         atomic_skills: AtomicSkills,
-        offers: list[BoundSkill],
+        parts: Parts,
         handover: SkillProgress | None,
     ) -> None:
         self._session, self._handler, self._atomic_skills = session, handler, atomic_skills
-        self._offers, self._handover = {bound.name: bound for bound in offers}, handover
+        self._parts, self._handover = parts, handover
         self._ignored = 0
 
     @property
@@ -111,8 +109,8 @@ class _EpisodeBase:
     @property
     def skills(self) -> list[SkillOffer]:
         return [
-            SkillOffer(name, bound.skill.describe(), _open_parameters(bound))
-            for name, bound in self._offers.items()
+            SkillOffer(name, bound.skill.describe(), open_parameters(bound))
+            for name, bound in self._parts.offers.items()
         ]
 
     def finish(
@@ -163,32 +161,6 @@ class _EpisodeBase:
                 raise RunStoppedError(self.stopped)
         return self._handler.act(as_action(action))
 
-    def _use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
-        session, offered = self._session, self._offers.get(name)
-        if offered is None:
-            return ActResult(status="refused", reason=f"No skill {quote(name)} is on offer.")
-        given = {
-            key: str(value) for key, value in values.items() if key in _open_parameters(offered)
-        }
-        pinned = {p.name: p.example for p in offered.skill.parameters if p.pinned}
-        bound = BoundSkill(
-            offered.id, name, offered.skill, given | pinned | dict(self.task.secrets)
-        )
-        session.firewall.add_values(*given.values())
-        executor, self._handler.anchor = Executor(session, bound), None
-        try:
-            session.check_running()
-            self._handler.screen = executor.run(session.look())
-            result = ActResult(status="done", effect=str(progress_of(executor, bound)))
-        except SkillStopped as stop:
-            result = ActResult(status="refused", reason=str(progress_of(executor, bound, stop)))
-        except RunHalted as halt:
-            session.halt(halt)
-            result = ActResult(status="refused", reason=halt.reason, stop=True)
-        if executor.acted:
-            session.fired(bound.id)
-        return session.redactor(result)
-
 
 class Episode(_EpisodeBase):
     """One task, as a synchronous agent sees it."""
@@ -205,8 +177,8 @@ class Episode(_EpisodeBase):
         return self._confirm(summary)
 
     def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
-        """Run one of `skills` from the current screen."""
-        return self._use_skill(name, values)
+        """Run one of `skills`, or any other of the application's, from the current screen."""
+        return self._parts.use(name, values)
 
 
 class AsyncEpisode(_EpisodeBase):
@@ -224,10 +196,5 @@ class AsyncEpisode(_EpisodeBase):
         return await awaiting.run_sync(self._confirm, summary)
 
     async def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
-        """Run one of `skills` from the current screen."""
-        return await awaiting.run_sync(self._use_skill, name, values)
-
-
-def _open_parameters(bound: BoundSkill) -> list[str]:
-    """The parameters that the agent must give: neither secret nor pinned."""
-    return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]
+        """Run one of `skills`, or any other of the application's, from the current screen."""
+        return await awaiting.run_sync(self._parts.use, name, values)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from evoskill.model.retry import is_safe_to_retry
 from evoskill.model.trajectory import Run, Shadow, Usage
 
 Marker = Callable[[str, bool, int | None, str | None], Run]
@@ -27,7 +28,13 @@ class RunResult:
         self.run_id: str = run.id
         self.status: str = run.status
         """"success", "failed", "unverified", "unknown" or "needs_approval"."""
+        self.code: str = run.code
+        """A stable word for why it ended, such as "no_skill" or "not_found"."""
         self.reason: str = run.reason
+        self.safe_to_retry: bool = is_safe_to_retry(run)
+        """Nothing was written, or can have been."""
+        self.closest: str = run.closest
+        """If no skill took the task: which came closest, and why it did not fit."""
         self.outputs: dict[str, Any] = run.outputs
         self.writes = [SentWrite(w.method, w.url, w.fields, w.outcome) for w in run.writes]
         self.skills: list[str] = run.skills
@@ -44,7 +51,12 @@ class RunResult:
         that it should have used.
         """
         run = self._marker(self.run_id, bool(success), step, instead)
-        self.status, self.reason = run.status, run.reason
+        self.status, self.code, self.reason = run.status, run.code, run.reason
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a model or a queue needs to know of it, as plain data."""
+        names = ("run_id", "status", "code", "reason", "safe_to_retry", "outputs")
+        return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
         return f"RunResult({self.run_id}, {self.status}: {self.reason})"

@@ -13,6 +13,7 @@ from evoskill.errors import InputError, LibraryError
 from evoskill.language import wording
 from evoskill.model import credentials
 from evoskill.model.action import Action
+from evoskill.model.base import new_id
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.risk import Risk
@@ -25,6 +26,7 @@ from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime import expectations
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
+from evoskill.runtime.agent.parts import Parts
 from evoskill.runtime.episode import AsyncEpisode, Episode
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.login import Login
@@ -38,6 +40,7 @@ from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.runtime.session import EVENT_POLL, Session
 from evoskill.runtime.skills import shadow, trial
 from evoskill.runtime.skills.executor import Executor
+from evoskill.runtime.skills.free_wording import FreeWording
 from evoskill.runtime.skills.handover import SkillProgress, progress_of, route_of, spoiled
 from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
@@ -73,6 +76,8 @@ class RunConfig:
     """Ids of the drafts, whose writes are yet to be learned."""
     on_opening: Callable[[bytes], object] | None = None
     """Is given a screenshot of the screen that the run starts on."""
+    run_id: str = field(default_factory=new_id)
+    request_id: str = ""
 
 
 class Runner:
@@ -89,7 +94,7 @@ class Runner:
                 redactor.add(name, bound.values.get(name, ""))
         run = Run(
             task=stored_task(config.task, redactor), origin=self._origin, mode=config.mode,
-            platform=surface.platform,
+            platform=surface.platform, id=config.run_id, request_id=config.request_id,
         )  # fmt: skip
         irreversible = IrreversibleWrites()
         if config.store:
@@ -156,6 +161,8 @@ class Runner:
             screen = self._login.renew(self._task.url)
         self._skill_set.refine(screen, self._surface.screenshot)
         bound = self._choose(screen)
+        if self._config.store and not self._config.shadow and (not bound or bound.skill.remainder):
+            bound = self._match_freely() or bound
         if bound and self._may_run(bound):
             handover = self._run_skill(bound, screen)
             if handover is None:
@@ -170,6 +177,19 @@ class Runner:
             self._unconfirmed = bound
         if self._config.agent is not None:
             self._call_agent(self._config.agent, screen, handover)
+
+    def _match_freely(self) -> BoundSkill | None:
+        """The matcher's choice. Without one, the run says which skill came closest."""
+        session = self._session
+        free = FreeWording(session, self._skill_set)
+        if bound := free.match():
+            return bound
+        closest = session.redactor.text(f"{self._skill_set.closest()} {free.objection}".strip())
+        session.recorder.update_run(closest=closest)
+        if self._config.agent is None:
+            nobody = "No active skill does this task, and there is no agent."
+            self._evidence.unserved = f"{nobody} {closest}".strip()
+        return None
 
     def _composites(self) -> list[BoundSkill]:
         """Those that may take part. On a real task, a partial skill needs an agent to go on."""
@@ -230,6 +250,7 @@ class Runner:
         session, recorder = self._session, self._session.recorder
         session.firewall.default_origin(bound.skill.origin)
         session.firewall.add_values(*bound.values.values())
+        recorder.update_run(alias=bound.alias)
 
         def before_step() -> None:
             self._check_login()
@@ -253,6 +274,9 @@ class Runner:
                 if not executor.write_results.accepted:
                     return self._run_skill(bound, screen, retried=True)
             self._evidence.skill_stop = f"The skill {bound.name} stopped: {stop}."
+            self._evidence.stop_code = stop.code
+            if stop.code == "skill_stopped" and not (executor.done or fitted):
+                self._evidence.stop_code = "wrong_screen"
             # A task that starts on some other screen was never this skill's to do.
             self._skill_at_fault = stop.blames_skill and (bool(executor.done) or fitted)
             recorder.update_run(skill_stop=self._evidence.skill_stop, stopped_skill=bound.id)
@@ -261,6 +285,7 @@ class Runner:
                 raise RunHalted("unknown", self._evidence.skill_stop) from None
             return progress_of(executor, bound, stop)
         finally:
+            trial.note_unseen_change(session, executor.done)
             if executor.acted or executor.done:
                 session.fired(bound.id)
                 self._guard_first_part(bound)
@@ -297,13 +322,13 @@ class Runner:
         session.firewall.hand_over()
         handler = ActionHandler(session, self._atomic_skills, self._login, set(config.drafts))
         handler.screen = screen
-        offers = [] if config.shadow else self._skill_set.related
+        parts = Parts(session, handler, SkillSet() if config.shadow else self._skill_set)
         kind = (
             AsyncEpisode
             if awaiting.is_async(agent) or awaiting.is_async(self._surface.native)
             else Episode
         )
-        episode = kind(session, handler, self._atomic_skills, offers, handover)
+        episode = kind(session, handler, self._atomic_skills, parts, handover)
         handler.prepare()
         first = len(session.recorder.steps)
         session.recorder.update_run(agent_calls=1)
@@ -322,6 +347,8 @@ class Runner:
             self._evidence.crash = "agent_raised", reason
         self._surface.settle()
         self._evidence.agent_acted = len(session.recorder.steps) > first
+        if not first and (alias := parts.alias()):
+            session.recorder.update_run(alias=alias)
 
     def _conclude(self) -> Run:
         """Wait for what is still under way, judge the final screen, and close the run."""
@@ -334,7 +361,7 @@ class Runner:
             final = self._final or self._surface.screen()
             session.recorder.end(final)
             halted = session.halted and session.halted.status != "unknown"
-            if not halted and not evidence.crash:
+            if not (halted or evidence.crash or evidence.unserved):
                 final = self._judge(final)
             served = session.recorder.run.served_by and self._config.store
             if self._config.settings.screenshots and not (served and evidence.check is not False):

@@ -126,6 +126,8 @@ class Session:
         """Raise RunHalted if the run has been stopped, or has reached a cap."""
         if self.halted:
             raise self.halted
+        if self.hooks.cancelled and self.hooks.cancelled():
+            raise RunHalted("failed", "The caller cancelled it.", "cancelled")
         self.limits.check(len(self.recorder.steps), self.recorder.run.usage)
 
     def enforce_limits(self) -> None:
@@ -200,7 +202,9 @@ class Session:
             self.firewall.add_values(action.text)
         if action.kind == "drag" and target:
             more["landings"] = self.surface.landings(target, (action.to_x or 0, action.to_y or 0))
-        self.recorder.begin(source, action, screen, target=target, **more)
+        step = self.recorder.begin(source, action, screen, target=target, **more)
+        if self.hooks.acting:
+            self.hooks.acting(str(self.redactor(step.but(screen=Screen()))))
         try:
             with self.surface.vetting():
                 self.surface.perform(action, target)

@@ -37,6 +37,9 @@ class RunEvidence:
     new_error: bool = False
     """The page showed a new error after that skill's write."""
     skill_stop: str = ""
+    stop_code: RunCode = "skill_stopped"
+    unserved: str = ""
+    """Says that no skill does the task, where there is no agent either."""
     left_unfinished: str = ""
     """Says that a partial skill has taken its steps, and so left the rest to the agent."""
     agent_acted: bool = False
@@ -60,16 +63,24 @@ def decide(evidence: RunEvidence) -> Verdict:
             "unknown", "write_unknown", halt.reason if halt and halt.status == "unknown" else reason
         )
     if halt and not (halt.status == "unknown" and evidence.check is not None):
-        return Verdict(halt.status, "halted", halt.reason)
+        return Verdict(halt.status, halt.code, halt.reason)
     if evidence.crash:
         return Verdict("failed", *evidence.crash)
+    if evidence.unserved:
+        return Verdict("failed", "no_skill", evidence.unserved)
     context = evidence.skill_stop or evidence.agent_reason
+    # Where nobody took over, the cause of a skill's stop says more than that the task is not done.
+    is_cause = evidence.stop_code != "skill_stopped" and not evidence.agent_acted
+    cause = evidence.stop_code if is_cause else None
+    if cause == "incomplete" and evidence.claim is None:  # no check can know what was left unread
+        return Verdict("failed", cause, evidence.skill_stop)
     if evidence.check is False:
-        return Verdict("failed", "check_failed", f"The check failed. {context}".strip(), "check")
+        reason = f"The check failed. {context}".strip()
+        return Verdict("failed", cause or "check_failed", reason, "check")
     if evidence.unmet:
         return Verdict(
             "failed",
-            "expectation_unmet",
+            cause or "expectation_unmet",
             f"Not as expected: {evidence.unmet}. {context}".strip(),
             "expect",
         )
@@ -102,6 +113,6 @@ def decide(evidence: RunEvidence) -> Verdict:
             "failed", "agent_gave_up", f"The agent gave up. {evidence.agent_reason}".strip()
         )
     if unfinished and evidence.claim is None:
-        return Verdict("failed", "skill_stopped", unfinished)
+        return Verdict("failed", evidence.stop_code, unfinished)
     said = f"The agent said: {evidence.agent_reason} " if evidence.agent_reason else ""
     return Verdict("unverified", "unproved", f"{said}Nothing checked the outcome.")

@@ -76,3 +76,11 @@ class Journal:
         with self._database.session(writing=True) as session:
             for row in session.exec(select(JournalRow).where(JournalRow.run_id == run_id)):
                 row.in_doubt = False
+
+    def sent_by(self, run_id: str) -> set[str]:
+        """The ids of the run's writes that were made, or may have been."""
+        query = select(JournalRow.id).where(
+            JournalRow.run_id == run_id, col(JournalRow.outcome).not_in(["refused", "blocked"])
+        )
+        with self._database.session() as session:
+            return set(session.exec(query))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from evoskill.errors import LibraryError, NotFoundError
+from evoskill.model.alias import Alias
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.recording import Exchange
 from evoskill.model.skill import StoredSkill
@@ -19,10 +20,12 @@ from evoskill.store.jobs import Jobs
 from evoskill.store.journal import Journal, UnresolvedWrite
 from evoskill.store.location import StorageLocation, locate
 from evoskill.store.recordings import Recordings
+from evoskill.store.request_ids import RequestIds
 from evoskill.store.runs import Runs
 from evoskill.store.search.keyword_index import SkillIndex
 from evoskill.store.search.reranker_samples import Samples
 from evoskill.store.search.vector_index import VectorIndex
+from evoskill.store.skills.aliases import Aliases
 from evoskill.store.skills.repository import Skills
 from evoskill.store.sql.database import Database, RefusedError, UnavailableError
 from evoskill.store.workflows import Workflows
@@ -87,6 +90,14 @@ class SkillOutcomes(Protocol):
     ) -> StoredSkill: ...  # fmt: skip
 
 
+class AliasSink(Protocol):
+    """Takes the wordings that runs prove or disprove."""
+
+    def add(self, alias: Alias) -> None: ...
+
+    def withdraw(self, run_id: str, used: Alias | None) -> None: ...
+
+
 class RecordingSink(Protocol):
     """Takes a run's recorded traffic. Raises OSError if it cannot."""
 
@@ -107,6 +118,9 @@ class LiveStore(Protocol):
 
     @property
     def skills(self) -> SkillOutcomes: ...
+
+    @property
+    def aliases(self) -> AliasSink: ...
 
     @property
     def recordings(self) -> RecordingSink: ...
@@ -154,6 +168,8 @@ class Store:
         self.database = Database(places.url, self.folder / "format.lock", create=create)
         self.runs = Runs(self.database, self.files, self.folder)
         self.skills = Skills(self.database, frozen=settings.frozen)
+        self.aliases = Aliases(self.database, frozen=settings.frozen)
+        self.request_ids = RequestIds(self.database)
         self.journal = Journal(self.database)
         self.approvals = Approvals(self.database)
         self.jobs = Jobs(self.database)

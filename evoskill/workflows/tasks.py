@@ -10,11 +10,12 @@ from urllib.parse import urljoin
 
 from evoskill.errors import InputError
 from evoskill.language.locales import Convention, convention_of
-from evoskill.model import lists, template
-from evoskill.model.skill import Parameter, Skill
+from evoskill.model import template
+from evoskill.model.inputs import needed_secrets, start_of, worded
+from evoskill.model.inputs import require_named as require_named
+from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.template import Slot
-from evoskill.model.text import is_quoted
 from evoskill.store.store import Store
 from evoskill.workflows.definition import Definition, Step
 from evoskill.workflows.scope import Scope, as_text, evaluate, filled, render, slots_in
@@ -40,10 +41,10 @@ class TaskMaker:
         if unknown := sorted(step.given.keys() - taken):
             has = ", ".join(sorted(taken)) or "none"
             raise InputError(f"the skill {name} has no parameter {unknown[0]!r}; it has {has}")
-        logging_in = skill.needs - skill.but(steps=[s for s in skill.steps if not s.login]).needs
+        for secret in needed_secrets(skill):
+            if secret not in self._secrets(step):
+                raise InputError(f"the skill {name} needs {secret!r} among the `secrets`")
         for p in skill.parameters:
-            if p.secret and p.name not in {*self._secrets(step), *logging_in}:
-                raise InputError(f"the skill {name} needs {p.name!r} among the `secrets`")
             if not (p.secret or p.pinned or p.name in step.given):
                 raise InputError(f"the skill {name} needs {p.name!r} in `with`")
         return skill
@@ -76,16 +77,16 @@ class TaskMaker:
         if step.skill:
             skill = self.skill(step)
             params = {p.name: p.example for p in skill.parameters if p.pinned} | params
-            values = secrets | _worded(skill, params)
+            values = secrets | worded(skill, params)
             require_named(skill.task, values)
             said = [template.render(text, values) for text in (skill.task, *skill.directions)]
-            url = urljoin(_start(skill), url) if "://" not in url else url
+            url = urljoin(start_of(skill), url) if "://" not in url else url
         expect = step.expect and _rendered(step.expect.model_dump(exclude_defaults=True), inner)
         return Task(said[0], url, params, secrets, expect, said[1:])
 
     def check_start(self, step: Step) -> None:
         """Each step opens an address of its own, so none depends on a page that a stop loses."""
-        if not (step.url or self.definition.url or (step.skill and _start(self.skill(step)))):
+        if not (step.url or self.definition.url or (step.skill and start_of(self.skill(step)))):
             raise InputError("it needs a `url`, of its own or of the workflow's")
 
     def _secrets(self, step: Step) -> dict[str, str]:
@@ -116,39 +117,6 @@ def _flat(value: object, name: str) -> str | list[str]:
     if isinstance(value, list):
         return [as_text(item, f"an item of {name!r}") for item in value]
     return as_text(value, repr(name))
-
-
-def _worded(skill: Skill, params: Mapping[str, str | list[str]]) -> dict[str, str]:
-    """The values as a task's text has them."""
-    values = {}
-    for p in (p for p in skill.parameters if p.name in params):
-        value = params[p.name]
-        values[p.name] = value if isinstance(value, str) else _listed(value, p)
-    return values
-
-
-def _listed(items: list[str], parameter: Parameter) -> str:
-    if not parameter.separator:
-        raise InputError(f"the skill's parameter {parameter.name!r} takes one value, not a list")
-    between = {lists.COMMA: ", ", lists.PATH: " > "}.get(parameter.separator, parameter.separator)
-    text = between.join(items) or "nothing"
-    if list(lists.split(text, parameter).values()) != items:
-        raise InputError(f"the items of {parameter.name!r} could not be told apart in the task")
-    return text
-
-
-def require_named(text: str, values: Mapping[str, str]) -> None:
-    """An agent that is told "Delete the supplier " would have to guess."""
-    for name in template.names(text):
-        in_quotes = is_quoted(text, template.slot(name))
-        if not values.get(name, "").strip() and not in_quotes:
-            raise InputError(f"{{{name}}} is empty, and the task would not say what is meant")
-
-
-def _start(skill: Skill) -> str:
-    first = next((step for step in skill.steps if not step.login), skill.steps[0])
-    path = "/" if first.kind == "navigate" and not first.scene.path else first.scene.path
-    return skill.origin + template.render(path, {}) if path and not template.has_slots(path) else ""
 
 
 def _rendered(expected: Any, scope: Scope, *, in_field: bool = False) -> Any:

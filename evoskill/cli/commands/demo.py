@@ -151,7 +151,9 @@ def _why_stopped(outcome: "Outcome", library: str) -> str:
     """The run's reason. If the check failed because a skill stopped, only why the skill did."""
     with open_store(library) as store:
         run = store.runs.get(outcome.result.run_id)
-    return run.skill_stop if run.code == "check_failed" and run.skill_stop else run.reason
+    return (
+        run.skill_stop if run.judge == "check" and not run.passed and run.skill_stop else run.reason
+    )
 
 
 def _print_totals(before: "list[Outcome]", after: "list[Outcome]") -> None:

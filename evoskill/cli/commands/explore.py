@@ -46,8 +46,8 @@ def explore(
     import asyncio
 
     from evoskill.learning import explore as exploring
-    from evoskill.library import _on_loop
     from evoskill.surfaces.awaiting import is_async
+    from evoskill.wrapped import on_loop
 
     actor, copy = (
         loading.load_agent(agent, trailing_command(context)),
@@ -61,7 +61,7 @@ def explore(
             sandbox=copy, agent=actor, limit=limit, progress=bar,
         )  # fmt: skip
         if any(map(is_async, (actor, copy.reset, copy.check))):
-            findings, report = asyncio.run(_on_loop(opened._settings, work))
+            findings, report = asyncio.run(on_loop(opened._settings, work))
         else:
             findings, report = opened._host.run(partial(work, opened._host))
     if as_json:

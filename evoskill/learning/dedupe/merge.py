@@ -1,6 +1,6 @@
 """Merging a near-copy into a skill, which keeps its steps and gains the other's checks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -8,7 +8,7 @@ from evoskill.learning.compiler.searching import ways_of
 from evoskill.learning.dedupe.similarity import SkillSimilarity, bucket_key, compare
 from evoskill.model import template
 from evoskill.model.risk import highest
-from evoskill.model.skill import Skill, SkillStep, StoredSkill
+from evoskill.model.skill import Skill, SkillStep, State, StoredSkill
 from evoskill.model.target import Scene
 from evoskill.store.skills.repository import IN_SERVICE, Skills
 
@@ -43,10 +43,12 @@ class Merge:
         return f"took in {name or f'a candidate for {task}'}, {self.similarity}"
 
 
-def find_merge(skills: Skills, candidate: Skill, origins: Iterable[str]) -> Merge | None:
-    """The closest skill in service that the candidate copies, unless that merge was undone."""
+def find_merge(
+    skills: Skills, candidate: Skill, origins: Iterable[str], states: Sequence[State] = IN_SERVICE
+) -> Merge | None:
+    """The closest skill that the candidate copies, unless that merge was undone."""
     merges, wanted = [], bucket_key(candidate)
-    for stored in skills.select(states=IN_SERVICE, origins=set(origins), kind=candidate.kind):
+    for stored in skills.select(states=states, origins=set(origins), kind=candidate.kind):
         if bucket_key(stored.skill) == wanted:
             similarity = compare(stored.skill, candidate)
             if not similarity.objection and _may_merge(skills, stored, candidate):

@@ -9,8 +9,12 @@ from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.learning.report import LearnReport, SkillOutcome
+from evoskill.model import template
+from evoskill.model.alias import Alias
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.skill import Skill, State, StoredSkill
+from evoskill.model.text import quote
+from evoskill.retrieval.matching.aliases import bind_alias
 from evoskill.runtime.hooks import Approve
 from evoskill.runtime.lifecycle import review
 from evoskill.runtime.lifecycle.feedback import enabling_request, withdraw_stale_requests
@@ -32,7 +36,7 @@ class Admission:
     report: LearnReport
     approve: Approve | None = None
     replayer: SandboxReplayer | None = None
-    """Without a sandbox a merge cannot be validated, and so nothing is merged."""
+    """Without a sandbox a merge cannot be validated, and a copy's wording becomes an alias."""
 
     def __post_init__(self) -> None:
         self.store.skills.require_unfrozen()
@@ -61,12 +65,15 @@ class Admission:
         screenshot = ruling.replays[-1].screenshot if ruling.replays else None
         if candidate.stored:
             return self._settle(candidate.stored, version, screenshot)
-        if outcome != "admit" or candidate.skill.remainder:
-            return self._store(version, None, screenshot)
-        home = None if version.adapts else home
         is_new = not version.adapts and (
             home is None or home.state == "rejected" or bool(home.skill.remainder)
         )
+        may_merge = self.replayer and outcome == "admit" and not ruling.evidence.weak
+        if is_new and outcome != "reject" and not may_merge and (same := self._alias(candidate)):
+            return same
+        if outcome != "admit" or candidate.skill.remainder:
+            return self._store(version, None, screenshot)
+        home = None if version.adapts else home
         if is_new and not ruling.evidence.weak:
             version = self._merged(version, candidate) or version
         retired = home is not None and home.code == "retired_by_person"
@@ -91,6 +98,28 @@ class Admission:
         if version.state == "active":
             concern = _risk(version.skill) or _unchecked(version.skill, skills.get(waiting.id))
         return self._store(version, concern, screenshot)
+
+    def _alias(self, candidate: Candidate) -> StoredSkill | None:
+        """The skill that takes the same steps, which is given the candidate's wording."""
+        skill, run = candidate.skill, candidate.source
+        if skill.kind != "composite" or skill.remainder or run is None:
+            return None
+        origins = self.store.settings.origins_like(skill.origin)
+        same = find_merge(self.store.skills, skill, origins, (*IN_SERVICE, "pending"))
+        if same is None or same.into.skill.task == skill.task:
+            return None
+        stored, other = same.into, same.similarity.other
+        examples = {p.name: p.example for p in other.parameters if not p.secret}
+        alias = Alias(
+            skill=stored.id, wording=other.task, source="same steps", examples=examples, run=run.id
+        )
+        if bind_alias(alias, stored.skill, run.task.to_task()) is None:
+            return None
+        self.store.aliases.add(alias)
+        self._retire_parts(stored.but(skill=skill))
+        return self._report(
+            stored, f"it now also answers to {quote(template.show(other.task), 200)}"
+        )
 
     def _merged(self, version: NewVersion, candidate: Candidate) -> NewVersion | None:
         """The next version of the skill that this one copies, if that passes the tasks of both."""

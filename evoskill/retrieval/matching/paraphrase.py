@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from evoskill.errors import InputError
 from evoskill.model import template
+from evoskill.model.alias import Alias
 from evoskill.model.skill import Skill
 from evoskill.model.spelling import as_date
 from evoskill.model.task import Task
@@ -46,6 +47,8 @@ class ParaphraseMatch:
     objection: str | None = None
     exact: bool = False
     """Whether the task is in the skill's own words."""
+    alias: Alias | None = None
+    """The alias whose words it is in."""
     near_synonyms: set[str] = field(default_factory=set)
     """Words of one wording that were taken for the other's, such as "vendor" for "supplier"."""
 

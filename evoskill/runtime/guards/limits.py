@@ -31,15 +31,15 @@ class Limits:
         settings = self._settings
         if steps >= settings.max_steps:
             raise RunHalted(
-                "failed", f"Stopped at the cap of {settings.max_steps} steps (max_steps)"
+                "failed", f"Stopped at the cap of {settings.max_steps} steps (max_steps)", "limit"
             )
         if self.remaining <= 0:
             raise RunHalted(
-                "failed", f"Stopped at the cap of {settings.max_seconds:g} s (max_seconds)"
+                "failed", f"Stopped at the cap of {settings.max_seconds:g} s (max_seconds)", "limit"
             )
         if usage.cost >= settings.max_cost:
             raise RunHalted(
-                "failed", f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)"
+                "failed", f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)", "limit"
             )
 
     def progress(self, step: Step, after: Screen, *, pixels_changed: bool = False) -> None:

@@ -37,6 +37,9 @@ def count_outcome(store: LiveStore, skill_id: str, run: Run, *, succeeded: bool)
         return
     if store.skills.frozen or (run.outage and not succeeded):
         return
+    alias = run.alias
+    if not succeeded and alias and alias.source == "matcher" and not alias.run:
+        return  # the matcher may have chosen wrongly
     stopped = _only_stopped(skill_id, run)
     stored = store.skills.record(
         skill_id, run.id, succeeded=succeeded, began=run.started, stopped=stopped
@@ -76,6 +79,7 @@ def count_verdict(store: LiveStore, run: Run) -> None:
     """Count a run for the skills that finished. One that stopped is counted by the runner."""
     shadowed = [run.shadow.skill] if run.shadow else []
     store.skills.note_use({*run.skills, *run.hinted, *shadowed})
+    _count_wording(store, run)
     if run.passed and (shadow := run.shadow):
         # A skill on trial that never runs has no other way of showing that it stops.
         against = ("different", "stopped") if shadow.on_trial else ("different",)
@@ -90,11 +94,27 @@ def count_verdict(store: LiveStore, run: Run) -> None:
                 count_outcome(store, skill_id, run, succeeded=run.passed)
 
 
+def _count_wording(store: LiveStore, run: Run) -> None:
+    """A wording becomes an alias when its skill has done the task, and ends when that was wrong."""
+    alias = run.alias
+    did_all = alias is not None and (bool(run.served_by) or not run.stopped_skill)
+    if alias and did_all and run.passed and not alias.run:
+        store.aliases.add(alias.but(run=run.id))
+    elif run.status == "failed" and (run.judge == "person" or (run.judge and did_all)):
+        store.aliases.withdraw(run.id, alias)
+
+
 def close_abandoned(store: Store, run_id: str) -> None:
     """End a run whose process was interrupted or killed before it could do so itself."""
     in_doubt = any(doubt.run_id == run_id for doubt in store.journal.unresolved(None))
     status = "unknown" if in_doubt else "unverified"
-    store.runs.amend(run_id, status=status, code="interrupted", reason="The run was interrupted.")
+    steps = store.runs.get(run_id).steps
+    logins = {write.id for step in steps if step.screen.is_login for write in step.writes}
+    wrote = bool(store.journal.sent_by(run_id) - logins)  # its last step may not have been stored
+    store.runs.amend(
+        run_id, status=status, code="interrupted", reason="The run was interrupted.",
+        changed_unseen=wrote,
+    )  # fmt: skip
 
 
 def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:

@@ -23,7 +23,12 @@ class LoggedOut(SkillStopped):
     """A skill has met the log-in screen."""
 
     def __init__(self, screen: Screen) -> None:
-        super().__init__("to be logged in", f"saw the log-in screen {screen}", blames_skill=False)
+        super().__init__(
+            "to be logged in",
+            f"saw the log-in screen {screen}",
+            blames_skill=False,
+            code="logged_out",
+        )
 
 
 class Locator:

@@ -21,6 +21,7 @@ from evoskill.model.spelling import as_ordinal
 from evoskill.model.target import Attribute, Target
 from evoskill.model.template import Values
 from evoskill.model.text import overlap, plain, quote, words
+from evoskill.model.trajectory import RunCode
 from evoskill.model.urls import path_fits, query_of
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate.scenes import text_matches
@@ -48,6 +49,8 @@ _ROLE_FAMILIES = (
     PROSE_ROLES,
 )
 
+_CODES: dict[str, RunCode] = {"absent": "not_found", "ambiguous": "ambiguous"}
+
 
 @dataclass(frozen=True)
 class Match:
@@ -74,7 +77,9 @@ def find(
     wanted, by_value = target.describe(values), bool(target.parameters)
 
     def stop(state: Literal["absent", "ambiguous", "hidden", "disabled"], seen: str) -> Match:
-        problem = SkillStopped(wanted, seen, blames_skill=not by_value and state != "disabled")
+        code = _CODES.get(state, "skill_stopped") if by_value else "skill_stopped"
+        blamed = not by_value and state != "disabled"
+        problem = SkillStopped(wanted, seen, blames_skill=blamed, code=code)
         return Match(state, ranked[0][1] if ranked else None, problem)
 
     if not ranked:
@@ -130,7 +135,8 @@ def _by_position(target: Target, screen: Screen, values: Values, passed: int) ->
     if place and 0 < place - passed <= len(listed) and not listed[place - passed - 1].disabled:
         return Match("found", listed[place - passed - 1])
     seen = f"the list has {passed + len(listed)}"
-    return Match("absent", None, SkillStopped(target.describe(values), seen, blames_skill=False))
+    problem = SkillStopped(target.describe(values), seen, blames_skill=False, code="not_found")
+    return Match("absent", None, problem)
 
 
 def compatible_roles(a: str, b: str) -> bool:

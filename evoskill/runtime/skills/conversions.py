@@ -20,7 +20,9 @@ def _stopping() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise SkillStopped("usable values", str(error), blames_skill=False) from None
+        raise SkillStopped(
+            "usable values", str(error), blames_skill=False, code="bad_value"
+        ) from None
 
 
 class Conversions:

@@ -26,7 +26,12 @@ def choice_in(field: Element, wanted: str, values: Values) -> str:
     fitting = [option for option in field.options if template.matches(wanted, option, values)]
     if len(fitting) != 1:
         goal = f"one option {quote(template.show(wanted, values))} in {field}"
-        raise SkillStopped(goal, f"{len(fitting)} fit", blames_skill=False)
+        raise SkillStopped(
+            goal,
+            f"{len(fitting)} fit",
+            blames_skill=False,
+            code="ambiguous" if fitting else "not_found",
+        )
     return template.literal(fitting[0])
 
 

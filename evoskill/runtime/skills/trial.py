@@ -1,5 +1,7 @@
 """A composite skill on trial, on a real task: when it may run, and what it may claim."""
 
+from collections.abc import Iterable
+
 from evoskill.model.risk import Risk
 from evoskill.model.skill import ITEM, Skill, SkillStep
 from evoskill.model.target import Scene
@@ -34,6 +36,12 @@ def confirm_unseen_change(session: Session, bound: BoundSkill, step: SkillStep) 
             session.origin, f"{step.describe()} on {page}, with a skill on trial",
             f"With a skill on trial: {step.describe(bound.values)}", step.risk, skill=bound.name,
         )  # fmt: skip
+
+
+def note_unseen_change(session: Session, done: Iterable[SkillStep]) -> None:
+    """After such a step, no retry is known to be safe."""
+    if any(map(_changes_unseen, done)):
+        session.recorder.update_run(changed_unseen=True)
 
 
 def unverified_parameter(bound: BoundSkill) -> str | None:

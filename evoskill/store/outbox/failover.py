@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from evoskill.errors import LibraryError
+from evoskill.model.alias import Alias
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.base import Data
 from evoskill.model.recording import Exchange
@@ -40,6 +41,7 @@ class FailoverStore:
         self.spooled: SpooledRun | None = None
         self.runs, self.journal, self.approvals = _Runs(self), _Journal(self), _Approvals(self)
         self.skills = _Skills(self, settings.frozen)
+        self.aliases = _Aliases(self)
         self.recordings: RecordingSink = store.recordings if store else _OfflineRecordings()
 
     def try_store(self, work: Callable[[Store], T], otherwise: Callable[[], T]) -> T:
@@ -167,6 +169,20 @@ class _Journal:
         if not self.unavailable_reason:
             self._entered[write.id] = entry
             self._note(entry)
+        if write.outcome == "pending":
+            self._require_request_id()
+
+    def _require_request_id(self) -> None:
+        """Checked after the entry, so a caller that takes the id over is sure to see the write."""
+        run = self._failover.runs.run
+        if (
+            run
+            and run.request_id
+            and not self._failover.try_store(
+                lambda store: store.request_ids.may_write(run.request_id, run.id), lambda: False
+            )
+        ):
+            self.unavailable_reason = "the library cannot confirm that this run has its request_id"
 
     def _note(self, entry: JournalEntry) -> None:
         """Note it even while online: a later process may find the library unavailable."""
@@ -262,6 +278,19 @@ class _Skills:
             ),
             spool,
         )
+
+
+class _Aliases:
+    """An `AliasSink`. What it misses while offline is done when the run is delivered."""
+
+    def __init__(self, failover: FailoverStore) -> None:
+        self._failover = failover
+
+    def add(self, alias: Alias) -> None:
+        self._failover.try_store(lambda store: store.aliases.add(alias), lambda: None)
+
+    def withdraw(self, run_id: str, used: Alias | None) -> None:
+        self._failover.try_store(lambda store: store.aliases.withdraw(run_id, used), lambda: None)
 
 
 class _OfflineRecordings:

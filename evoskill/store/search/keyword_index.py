@@ -11,6 +11,7 @@ from sqlmodel import Field, col
 
 from evoskill.model.skill import Skill
 from evoskill.store.search.summaries import SUMMARIES, Query, SkillSummary, read_summaries
+from evoskill.store.skills import aliases
 from evoskill.store.skills.repository import USABLE
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.queries import among
@@ -116,10 +117,15 @@ class SkillIndex:
         with self._database.connection(writing=True) as connection:
             revision = _revision(connection)
             changed = _changed_ids(revision, KEYS)
+            said = aliases.by_skill(connection, changed)
+
+            def with_aliases(c: SkillSummary) -> Skill:
+                return c.skill.but(wordings=[*c.skill.wordings, *(a.wording for a in said[c.id])])
+
             rows = [
                 {"key": _digest(key), "origin": c.skill.origin, "skill_id": c.id, "detail": detail}
                 for c in read_summaries(connection, SUMMARIES.where(col(SkillRow.id).in_(changed)))
-                for key, detail in keys_of(c.skill).items()
+                for key, detail in keys_of(with_aliases(c)).items()
             ]
             connection.execute(delete(KeyRow).where(col(KeyRow.skill_id).in_(changed)))
             if rows:
@@ -138,6 +144,12 @@ class SkillIndex:
             summaries = read_summaries(connection, _by_key(origins is None, limit), **parameters)
             found = {summary.id: summary for summary in summaries}
         return sorted(found.values(), key=lambda summary: (-summary.confidence, summary.name))
+
+    def find_in_any_state(self, keys: Collection[str], limit: int) -> list[SkillSummary]:
+        """The skills of any origin that have one of the keys, whether or not they may run."""
+        query = SUMMARIES.where(col(KeyRow.skill_id) == SkillRow.id, among(KeyRow.key, "keys"))
+        with self._database.connection() as connection:
+            return [*read_summaries(connection, query.limit(limit), keys=[*map(_digest, keys)])]
 
     def summaries(self, ids: Collection[str]) -> dict[str, SkillSummary]:
         """The usable skills among `ids`, by id."""

@@ -143,6 +143,21 @@ class Skills:
             if event.kind in kinds
         ]
 
+    def last_success(self, skill_id: str) -> str:
+        """The id of the latest passing run that it took part in. Empty if there is none."""
+        query = select(FeedbackRow.run_id).filter_by(skill_id=skill_id, succeeded=True)
+        with self._database.session() as session:
+            return session.exec(query.order_by(col(FeedbackRow.at).desc()).limit(1)).first() or ""
+
+    def successor(self, name_or_id: str) -> StoredSkill:
+        """The skill, or the one that it has been merged into."""
+        with self._database.session() as session:
+            row, seen = rows.find(session, name_or_id), set[str]()
+            while row.merged_into not in seen and (into := session.get(SkillRow, row.merged_into)):
+                seen.add(row.id)
+                row = into
+            return rows.stored(row, rows.version_of(session, row))
+
     def key(self, name_or_id: str) -> str:
         """The stored key: `Skill.key`, followed for an adaptation by its id."""
         with self._database.session() as session:

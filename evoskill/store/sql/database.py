@@ -1,12 +1,20 @@
 """Opening the database, and bringing it to the current format."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, inspect, text
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError, SQLAlchemyError
 from sqlmodel import Field, Session
@@ -16,7 +24,7 @@ from evoskill.model.base import new_id
 from evoskill.store.sql.engines import postgresql_engine, sqlite_engine
 from evoskill.store.sql.tables import Table
 
-FORMAT = "0008"
+FORMAT = "0009"
 VERSION_TABLE = "evoskill_format"
 
 
@@ -149,8 +157,44 @@ class Database:
         with self._as_library_errors(), engine.begin() as connection:
             yield connection
 
+    def try_lock(self, name: str) -> Callable[[], None] | None:
+        """Take a lock that a kill releases. Returns what releases it, or None if it is held."""
+        digest = sha256(name.encode(errors="replace"))
+        if self.file:
+            path = self.file.with_name(f"request-{digest.hexdigest()[:24]}.lock")
+            return _try_file_lock(path)
+        key = int.from_bytes(digest.digest()[:8], signed=True)
+        with self._as_library_errors(), ExitStack() as stack:
+            connection = stack.enter_context(self._engine.connect())
+            # Held by a transaction, since a connection pooler may not keep a session.
+            if connection.scalar(text("SELECT pg_try_advisory_xact_lock(:key)"), {"key": key}):
+                return partial(_close_quietly, stack.pop_all())
+        return None
+
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _close_quietly(stack: ExitStack) -> None:
+    with suppress(SQLAlchemyError):  # a server that has gone has let go of its locks
+        stack.close()
+
+
+def _try_file_lock(path: Path) -> Callable[[], None] | None:
+    lock = FileLock(path, blocking=False, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        return None
+    except OSError as error:
+        raise UnavailableError(f"{path} cannot be locked: {error.strerror}") from None
+
+    def release() -> None:
+        with suppress(OSError):
+            path.unlink()
+        lock.release()
+
+    return release
 
 
 def begin_epoch(connection: Connection) -> None:

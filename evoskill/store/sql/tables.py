@@ -149,3 +149,26 @@ class ApprovalRow(Table, table=True):
     state: str
     body: str
     screenshot: bytes | None = None
+
+
+class RequestIdRow(Table, table=True):
+    """A caller's id for one request, and the latest run that was made for it."""
+
+    __tablename__ = "request_ids"
+
+    id: str = Field(primary_key=True)
+    digest: str
+    """Of what was asked."""
+    run_id: str
+    may_write: bool
+
+
+class AliasRow(Table, table=True):
+    """Another wording for a skill's task, and for that of its adaptations."""
+
+    __tablename__ = "skill_aliases"
+
+    skill_id: str = Field(primary_key=True, foreign_key="skills.id")
+    key: str = Field(primary_key=True)
+    run_id: str
+    body: str

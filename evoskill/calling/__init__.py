@@ -1,0 +1,1 @@
+"""Calls of skills: by name, at most once for a request id, and as tools."""

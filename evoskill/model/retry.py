@@ -1,0 +1,27 @@
+"""Whether a run has left the application as it was, so that its task may be tried again."""
+
+from evoskill.language import wording
+from evoskill.model.requests.names import says_change
+from evoskill.model.trajectory import Run, Step
+from evoskill.model.urls import desktop_app
+
+
+def is_safe_to_retry(run: Run) -> bool:
+    """Nothing was written, or can have been. The run must have its steps."""
+    if run.status in ("unknown", "running") or run.unrecorded or run.changed_unseen:
+        return False
+    if desktop_app(run.origin):  # no request shows what an input did
+        return not run.steps
+    return not any(_may_have_written(step) for step in run.steps if not step.screen.is_login)
+
+
+def _may_have_written(step: Step) -> bool:
+    writes = [write for write in step.writes if not write.background or write.sign == "optional"]
+    if writes:
+        return any(write.outcome not in ("refused", "blocked") for write in writes)
+    # An agent's click on "Archive" may be a plain link, or a call that passed for a lookup.
+    if step.source not in ("agent", "page") or step.action.kind != "click" or step.dismissed:
+        return False
+    label = step.target.caption if step.target and not step.target.input else ""
+    asked_server = bool(step.reads or step.writes)
+    return asked_server and says_change(label) and not wording.OPENS.search(label)

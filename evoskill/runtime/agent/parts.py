@@ -1,0 +1,89 @@
+"""Composite skills that an agent uses as parts of its task."""
+
+from collections.abc import Mapping
+
+from evoskill.errors import InputError
+from evoskill.model import inputs
+from evoskill.model.action import ActResult
+from evoskill.model.alias import Alias
+from evoskill.model.task import Task
+from evoskill.model.text import quote
+from evoskill.retrieval.matching.aliases import alias_for
+from evoskill.retrieval.skill_set import BoundSkill, SkillSet
+from evoskill.runtime.agent.actions import ActionHandler
+from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.recording.secrets import stored_task
+from evoskill.runtime.session import Session
+from evoskill.runtime.skills.executor import Executor
+from evoskill.runtime.skills.handover import progress_of
+from evoskill.runtime.skills.trial import note_unseen_change
+
+
+def open_parameters(bound: BoundSkill) -> list[str]:
+    """The parameters that the agent must give: neither secret nor pinned."""
+    return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]
+
+
+class Parts:
+    """Carries out `Episode.use_skill`."""
+
+    def __init__(self, session: Session, handler: ActionHandler, skills: SkillSet) -> None:
+        self._session, self._handler, self._skills = session, handler, skills
+        self.offers = {bound.name: bound for bound in skills.related}
+        """Those that are like the task. Any other that is in service may be used too."""
+        self._used: list[tuple[BoundSkill, bool]] = []
+        """Each use, and whether it ran to its end."""
+
+    def use(self, name: str, values: Mapping[str, object]) -> ActResult:
+        session = self._session
+        if (offered := self._find(name)) is None:
+            return ActResult(status="refused", reason=f"No skill {quote(name)} is on offer.")
+        params = {key: value for key, value in values.items() if key in open_parameters(offered)}
+        try:
+            given = Task(name, params=params).values | inputs.worded(offered.skill, params)
+        except InputError as error:
+            return session.redactor(ActResult(status="refused", reason=f"Not run: {error}."))
+        pinned = {p.name: p.example for p in offered.skill.parameters if p.pinned}
+        bound = BoundSkill(
+            offered.id, name, offered.skill, given | pinned | dict(session.task.secrets)
+        )
+        session.firewall.add_values(*given.values())
+        executor, self._handler.anchor = Executor(session, bound), None
+        try:
+            session.check_running()
+            self._handler.screen = executor.run(session.look())
+            result = ActResult(status="done", effect=str(progress_of(executor, bound)))
+        except SkillStopped as stop:
+            result = ActResult(status="refused", reason=str(progress_of(executor, bound, stop)))
+        except RunHalted as halt:
+            session.halt(halt)
+            result = ActResult(status="refused", reason=halt.reason, stop=True)
+        note_unseen_change(session, executor.done)
+        if executor.acted:
+            session.fired(bound.id)
+            self._used.append((bound, result.ok))
+        return session.redactor(result)
+
+    def _find(self, name: str) -> BoundSkill | None:
+        if name in self.offers:
+            return self.offers[name]
+        offer = self._skills.offer(name)
+        return offer and BoundSkill(offer.id, name, offer.skill, {})
+
+    def alias(self) -> Alias | None:
+        """The task's wording as an alias, if one use of one skill was all that the agent did."""
+        session = self._session
+        if len(self._used) != 1 or not self._used[0][1] or session.task.steps:
+            return None
+        bound = self._used[0][0]
+        own = (s for s in session.recorder.steps if s.source != "guard" and s.skill != bound.id)
+        read = {"downloads", *(step.output for step in bound.skill.steps)}
+        if (
+            any(s.action.kind != "wait" and not s.error for s in own)
+            or session.outputs.keys() - read
+        ):
+            return None
+        if (offer := self._skills.offer(bound.name)) is None or session.recorder.run.unrecorded:
+            return None
+        task = stored_task(session.task, session.redactor).to_task()
+        return alias_for(bound.id, bound.skill, task, bound.values, "use_skill", offer.options)

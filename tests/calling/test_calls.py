@@ -1,0 +1,120 @@
+"""Skills called by name."""
+
+import asyncio
+
+import jsonschema
+import pytest
+
+from evoskill import EvoskillError, Task
+from tests.support.suppliers import add_supplier, added, form
+from tests.support.teaching import scripted
+from tests.support.threads import run_async
+
+BIRCH = {"name": "Birch", "region": "Asia", "limit": 20}
+ORDERS = {
+    "/": """<h1>Orders</h1><table><tr><th>Order<th>Customer<th>
+    <tr><td>17<td>Ada<td><button onclick="post('ship', {order: 17})">Save</button>
+    <tr><td>18<td>Bo<td><button onclick="post('ship', {order: 18})">Save</button>
+    <tr><td>19<td>Bo<td><button onclick="post('ship', {order: 19})">Save</button></table>"""
+}
+
+
+def test_a_skill_lists_its_inputs_and_takes_any_text(taught, library, page):
+    (skill,) = library.skills()
+    assert (skill.name, skill.risk, skill.state, skill.outputs) == (taught.name, "reversible", "active", [])  # fmt: skip
+    jsonschema.Draft202012Validator.check_schema(skill.input_schema)
+    inputs = skill.input_schema["properties"]
+    assert inputs["region"]["enum"] == ["Africa", "Europe", "Asia"]
+    assert (inputs["limit"]["type"], inputs["name"]["type"]) == ("number", "string")
+    assert library.skills(origin=f"{taught.site.url}any/page") == [skill]
+    assert library.skills(origin="https://other.example") == []
+
+    name = 'smith and "sons", if {region} is not in Asia'
+    result = library.wrap(None).call(
+        skill.name, {**BIRCH, "name": name, "region": "asia"}, page=page
+    )
+    assert (result.status, result.code, result.safe_to_retry) == ("success", "passed", False)
+    assert taught.site.writes == [added(name)]
+
+
+def test_bad_input_is_refused_before_a_page_opens(taught, library):
+    agent = library.wrap(None)
+    for name, values, more, message in [
+        ("add-suplier", BIRCH, {}, f"no skill 'add-suplier'; this library has {taught.name}"),
+        (taught.stored.id[:4], BIRCH, {}, "no skill"),
+        (taught.name, {**BIRCH, "city": "Oslo"}, {}, "no input 'city'"),
+        (taught.name, {"name": "Birch"}, {}, "needs a value for 'region', 'limit'"),
+        (taught.name, {**BIRCH, "region": "Mars"}, {}, 'one of "Africa", "Europe", "Asia"'),
+        (taught.name, {**BIRCH, "limit": "lots"}, {}, "is a number"),
+        (taught.name, {**BIRCH, "name": " "}, {}, "is empty"),
+        (taught.name, BIRCH, {"url": "http://localhost:1/"}, "the setting `aliases`"),
+        (taught.name, BIRCH, {"request_id": ""}, "request_id"),
+    ]:
+        with pytest.raises(EvoskillError, match=message):
+            agent.call(name, values, **more)
+    assert (taught.site.requests, len(library._store.runs.summaries())) == ([], 1)
+
+
+def test_a_list_that_has_changed_is_no_longer_fixed(taught, library, page):
+    taught.site.pages = {"/": form(("Africa", "Europe", "Asia", "Oceania"))}
+    assert taught.replay(name="Birch", region="Oceania", limit=20).status == "success"
+    result = library.wrap(None).call(taught.name, {**BIRCH, "region": "Oceania"}, page=page)
+    assert result.status == "success"
+    assert "enum" not in library.skills()[0].input_schema["properties"]["region"]
+
+
+def test_a_result_says_why_it_ended(lesson, library, page):
+    def ship(page, customer):
+        page.get_by_role("row").filter(has_text=customer).get_by_role("button").click()
+
+    taught = lesson("Ship the order of {customer}", ORDERS).teach(ship, customer="Ada")
+    library._settings = library._settings.model_copy(update={"patience": 0.3})
+    for check in (None, lambda task, page: False):
+        agent = library.wrap(None, check=check)
+        for customer, code in (("Cy", "not_found"), ("Bo", "ambiguous")):
+            result = agent.call(taught.stored.name, {"customer": customer}, page=page)
+            assert (result.status, result.code, result.safe_to_retry) == ("failed", code, True)
+    assert taught.site.writes == []
+
+
+def test_a_task_with_no_skill_names_the_closest(taught, library, page, serve):
+    agent, url = library.wrap(None, check=lambda task, page: True), taught.site.url
+    result = agent.run(Task("Delete the supplier Acme", url), page=page)
+    assert (result.status, result.code, result.safe_to_retry) == ("failed", "no_skill", True)
+    assert f"The closest skill is {taught.name}" in result.closest in result.reason
+
+    text = taught.task(**BIRCH).text
+    elsewhere = agent.run(Task(text, serve({"/": form()}).url), page=page)
+    assert f"does this task on {url[:-1]}" in elsewhere.reason
+
+    library._store.skills.set_state(taught.stored.id, "pending")
+    for result in (
+        agent.run(Task(text, url), page=page),
+        agent.call(taught.name, BIRCH, page=page),
+    ):
+        assert (result.code, "waits for approval" in result.reason) == ("no_skill", True)
+    assert (taught.site.writes, library.skills()) == ([], [])
+
+
+def test_the_agent_takes_over_from_a_call(taught, library, page):
+    taught.site.pages = {"/": form(button="Keep")}
+    library._settings = library._settings.model_copy(update={"patience": 0.3})
+    result = library.wrap(scripted(add_supplier)).call(taught.name, BIRCH, page=page)
+    assert (result.agent_calls, taught.site.writes) == (1, [added("Birch")])
+
+
+def test_tools_and_asynchronous_calls(taught, library, page):
+    (tool,) = library.wrap(None).tools(page=page)
+    assert (tool.name, tool.input_schema) == (taught.name, library.skills()[0].input_schema)
+    assert "Add the supplier {name}" in tool.description
+    first = tool(**BIRCH, request_id="a")
+    assert tool(BIRCH, request_id="a").to_dict() == first.to_dict()
+
+    (tool,) = library.wrap(None).tools()
+
+    async def twice():
+        return await asyncio.gather(*(tool.acall({**BIRCH, "name": "Cedar"}, request_id="b") for _ in "12"))  # fmt: skip
+
+    one, other = run_async(twice())
+    assert (one.status, one.run_id) == ("success", other.run_id)
+    assert taught.site.writes == [added("Birch"), added("Cedar")]

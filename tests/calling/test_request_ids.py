@@ -1,0 +1,84 @@
+"""A request id is done once, whatever becomes of its callers."""
+
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from evoskill import EvoskillError, Library, Task
+from tests.support.suppliers import PAGES, TEXT, add_supplier, added
+from tests.support.teaching import Lesson
+
+BIRCH = {"name": "Birch", "region": "Asia", "limit": 20}
+CALLER = f"""
+import sys
+from evoskill import Library
+with Library(sys.argv[1], encoder="lexical", files=sys.argv[3] or None) as library:
+    library.wrap(None).call(sys.argv[2], {BIRCH}, request_id="T-1")
+"""
+
+
+def test_a_repeat_returns_the_stored_result(taught, library, page):
+    agent = library.wrap(None)
+    first = agent.call(taught.name, BIRCH, page=page, request_id="T-1")
+    library._store.skills.retire(taught.stored.id, "it is no longer wanted")
+    taught.site.requests.clear()
+    assert agent.call(taught.name, BIRCH, request_id="T-1").to_dict() == first.to_dict()
+    with pytest.raises(EvoskillError, match="other values"):
+        agent.call(taught.name, {**BIRCH, "limit": 21}, request_id="T-1")
+    with pytest.raises(EvoskillError, match="other values"):
+        agent.run(Task("Something else"), request_id="T-1")
+    assert (taught.site.requests, taught.site.writes) == ([], [added("Birch")])
+
+
+def test_only_a_failure_that_wrote_nothing_runs_again(taught, library, page):
+    agent, task, site = library.wrap(None), taught.task(**BIRCH), taught.site
+    site.on_post = lambda path, data: (422, {}, "No")
+    refused = agent.run(task, page=page, request_id="T-1")
+    assert (refused.code, refused.safe_to_retry) == ("write_refused", True)
+
+    site.on_post = lambda path, data: (500, {}, "")
+    unknown = agent.run(task, page=page, request_id="T-1")
+    assert (unknown.code, unknown.safe_to_retry) == ("write_unknown", False)
+
+    site.on_post = lambda path, data: None
+    again = library.wrap(None, approve=lambda request: True).run(task, page=page, request_id="T-1")
+    assert (again.run_id, site.writes) == (unknown.run_id, [])
+
+
+def test_a_run_that_has_lost_its_id_cannot_write(taught, library, page):
+    def taken_over(query):
+        library._store.request_ids.revoke("T-1")
+        return PAGES["/"]
+
+    taught.site.pages = {"/": taken_over}
+    result = library.wrap(None).call(taught.name, BIRCH, page=page, request_id="T-1")
+    assert (result.status, result.safe_to_retry, taught.site.writes) == ("failed", True, [])
+
+
+@pytest.mark.parametrize("moment", ["before its write", "during its write"])
+def test_a_killed_caller(moment, location, page, serve, tmp_path):
+    site, reached, killed = serve(PAGES), threading.Event(), threading.Event()
+
+    def hang(*_):
+        reached.set()
+        killed.wait(30)
+
+    files = str(tmp_path / "files") if "://" in str(location) else ""
+    with Library(location, files=files or None) as library:
+        taught = Lesson(library, page, site, TEXT).teach(add_supplier, name="Acme", region="Europe", limit=5)  # fmt: skip
+        if moment == "before its write":
+            site.pages = {"/": lambda query: hang() or PAGES["/"]}
+        else:
+            site.on_post = hang
+        name = taught.stored.name
+        with subprocess.Popen([sys.executable, "-c", CALLER, str(location), name, files]) as caller:
+            assert reached.wait(60)
+            assert library._store.request_ids.try_lock("T-1") is None
+            caller.kill()
+        killed.set()
+        result = library.wrap(None).call(name, BIRCH, page=page, request_id="T-1")
+    assert result.status == ("success" if moment == "before its write" else "unknown")
+    assert not result.safe_to_retry
+    assert site.requests.count("POST /api/add") == 1
