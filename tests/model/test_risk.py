@@ -49,3 +49,29 @@ def test_a_chinese_button_means_the_same_with_a_space_in_it():
 def test_a_label_is_reversible_only_if_all_of_it_is_understood(label, language, risk):
     around = ["Suppliers", "Neuer Lieferant"]
     assert risk_of(label, ["POST /x"], around=around, language=language) == risk
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Confirm payment", "Zahlung ausführen", "Mit PayPal zahlen", "Valider le virement", "Realizar el pago",
+     "Efetuar pagamento", "Conferma bonifico", "Betaling uitvoeren", "Klant wissen", "Zleć przelew",
+     "Odeslat platbu", "Genomför betalning", "Ödemeyi onayla", "Провести платёж", "Здійснити платіж",
+     "決済を確定", "결제 진행", "立即付费", "Gespeicherte Suche löschen", "Supprimer la recherche enregistrée"],
+)  # fmt: skip
+def test_a_payment_or_a_delete_in_several_words_is_irreversible(label):
+    assert risk_of(label, ["POST /x"]) == "irreversible"
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["Guardar borrador", "Enregistrer la fiche de paie", "Salva busta paga", "振込先を保存", "保存支付方式",
+     "Zwischenspeichern", "Salvar e sair", "Сохранить и выйти", "Kaydet ve çık", "一時保存"],
+)  # fmt: skip
+def test_a_save_that_resembles_neither_is_reversible(label):
+    around = ["fiche de paie", "busta paga", "振込先", "支付方式"]
+    assert risk_of(label, ["POST /borradores/4"], around=around) == "reversible"
+
+
+@pytest.mark.parametrize("label", ["Alle Filter löschen", "Effacer les filtres", "Filters wissen"])
+def test_clearing_a_filter_is_no_delete(label):
+    assert risk_of(label) == "read-only"

@@ -12,7 +12,8 @@ connectives: pak, potom, ale, nebo, pokud, kromě, bez, ne, také, s, pro, do, v
 irreversible: smazat, smaž[te], smazání, vymazat, vymaž[te], odstranit, odstraň[te], odstranění, zničit,
   trvale, natrvalo, nevratně, zaplatit, zaplať[te], uhradit, uhraď[te], proplatit, převést (peníze|částku),
   vrátit (peníze|platbu), refundovat, vysypat koš, zrušit účet,
-  !(smazat|vymazat|odstranit) [všechny] filtr[y]
+  !(smazat|vymazat|odstranit) [všechny] filtr[y],
+  (provést|odeslat|potvrdit|dokončit) (platbu|převod|úhradu), vyplatit, ^platit$, ^výmaz$
 costly: odeslat, odešli, odešlete, poslat, pošli, publikovat, zveřejnit, schválit, schval[te], zamítnout,
   zamítni, odmítnout, objednat, objednej, koupit, rezervovat, zaúčtovat, zrušit, zruš[te], stornovat,
   odebrat, odeber, pozastavit, deaktivovat, zakázat, podepsat, pozvat, odpovědět, přeposlat, sloučit
@@ -59,7 +60,7 @@ out_of: z, ze
 numbered_page: přejít na (stranu|stránku)
 next_month: další[ měsíc], následující měsíc
 previous_month: předchozí[ měsíc]
-total: celkem, součet, mezisoučet, celkový součet, celková částka
+total: celkem, součet, mezisoučet, celkový součet, celková částka, průměr
 
 append: připiš, doplň
 ranked: první, poslední, další, nej(novější|starší|vyšší|nižší|levnější)

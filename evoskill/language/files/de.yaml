@@ -8,20 +8,24 @@ list_and: und
 courtesy: bitte
 no_items: nichts, keine
 connectives: dann, aber, oder, wenn, falls, außer, ohne, nicht, auch, mit, für, von, zu, in, im, auf, als,
-  bei, nur, nach, vor, statt, alle, jede[n|r|s]
+  bei, nur, nach, vor, statt, alle, jede[n|r|s], heute, morgen, jetzt, noch, niemand[en]
 
 irreversible: löschen, *löschen, lösche, lösch, *löschung, entfernen, entferne, vernichten, vernichte, endgültig,
   unwiderruflich, dauerhaft, bezahlen, bezahle, jetzt zahlen, ^zahlen$, zahle, zahlungspflichtig,
   kostenpflichtig, überweisen, überweise, auszahlen, erstatten, erstatte, rückerstatten, abbuchen,
-  papierkorb leeren, konto (schließen|kündigen|auflösen), !(filter|suche|eingabe) (löschen|entfernen)
+  papierkorb leeren, konto (schließen|kündigen|auflösen), !^[alle ](filter|suche|eingabe) (löschen|entfernen),
+  (zahlung|überweisung|auszahlung|lastschrift)[en] (ausführen|senden|absenden|freigeben|bestätigen|abschließen|anfordern|einziehen),
+  mit ... zahlen, ^zahlen und, begleichen, zurück(zahlen|erstatten), ^rückerstattung$, geld senden,
+  ausbuchen, löscht
 costly: senden, sende, absenden, versenden, abschicken, schicke, einreichen, übermitteln,
   veröffentlichen, veröffentliche, genehmigen, genehmige, freigeben, ablehnen, lehne, bestellen, bestelle,
   kaufen, kaufe, buchen, buche, stornieren, storniere, abbrechen, kündigen, sperren, sperre, widerrufen,
   deaktivieren, deaktiviere, unterschreiben, einladen, antworten, weiterleiten, zusammenführen
 reversible: speichern, sichern, hinzufügen, erstellen, anlegen, neu[e|er|es|en], aktualisieren,
-  bearbeiten, umbenennen, übernehmen, anwenden, ändern, auswählen, zuweisen, suchen, filtern, anmelden
+  bearbeiten, umbenennen, übernehmen, anwenden, ändern, auswählen, zuweisen, suchen, filtern, anmelden,
+  (ab|zwischen)speichern
 harmless: weiter, fortfahren, weitere[n|r|s], entwurf, schließen, zurück, alle, eintrag, datensatz, daten,
-  einstellungen, kommentar, notiz
+  einstellungen, kommentar, notiz, beenden, liste
 filler: änderungen, jetzt, bitte, der, die, das, den
 change: speichern, speichere, hinzufügen, füge, erstellen, erstelle, anlegen, lege, eintragen, trage,
   erfassen, erfasse, aktualisieren, aktualisiere, bearbeiten, bearbeite, umbenennen, benenne, setzen,
@@ -65,7 +69,8 @@ out_of: von
 numbered_page: (gehe zu|zu|zur) seite
 next_month: nächster monat, weiter, vor
 previous_month: (vorheriger|voriger) monat, zurück
-total: summe, gesamt, insgesamt, ergebnis, (gesamt|zwischen|end)(summe|betrag|ergebnis)
+total: summe, gesamt, insgesamt, ergebnis, (gesamt|zwischen|end)(summe|betrag|ergebnis), durchschnitt,
+  mittelwert
 
 append: anhängen, ergänzen, ergänze
 ranked: (erste|letzte|nächste|neueste|älteste|höchste|niedrigste|günstigste)[n|r|s|m]

@@ -12,7 +12,9 @@ connectives: then, but, or, if, unless, except, without, not, also, with, for, t
   at, by, only, when, after, before, instead, all, every, each
 
 irreversible: delete, erase, destroy, purge, wipe, pay, send payment, transfer, wire, refund, charge,
-  withdraw, permanently, terminate, (close|cancel) [my|the|this] account, empty [the] trash
+  withdraw, permanently, terminate, (close|cancel) [my|the|this] account, empty [the] trash,
+  (make|confirm|submit|complete|process|capture|release) [a|the] payment[s],
+  !(make|confirm|submit) payment (method[s]|details|terms), send money, ^payout$
 costly: send, submit, publish, unpublish, approve, reject, order, buy, purchase, checkout, book, cancel,
   remove, suspend, revoke, disable, deactivate, ship, sign, !sign (in|out), invite, reply, forward,
   merge
@@ -76,7 +78,8 @@ out_of: of
 numbered_page: go to page
 next_month: next*, !next year
 previous_month: prev*, !previous year
-total: total[s], (grand|sub)[ ]total[s], sum, (total|sum of) (amount|value|cost|price|quantity|due)
+total: total[s], (grand|sub)[ ]total[s], sum, (total|sum of) (amount|value|cost|price|quantity|due),
+  average
 
 append: append, prepend, /add .* to/
 ranked: first, last, !(first|last)[ ]name, next, latest, oldest, newest, earliest, top, most, highest,

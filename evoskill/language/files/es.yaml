@@ -13,7 +13,9 @@ connectives: luego, pero, o, si, salvo, excepto, sin, no, también, con, para, a
 irreversible: eliminar*, elimina, elimine, eliminación, borrar*, bórra*, borra, borre, borrado, suprimir*, suprime,
   destruir, definitivamente, permanentemente, pagar, paga, pague, transferir, transfiere, reembolsar,
   reembolsa, cobrar, retirar fondos, vaciar [la] papelera, (cerrar|cancelar) [la|mi] cuenta,
-  !(borrar|eliminar) [el|la|los|todos los] (filtro[s]|búsqueda)
+  !(borrar|eliminar) [el|la|los|todos los] (filtro[s]|búsqueda)$,
+  (realizar|confirmar|efectuar|enviar|hacer|completar) [el|la|un|una] (pago|transferencia),
+  (enviar|devolver) [el] dinero, abonar, ^reembolso$, purgar, !borrador[es]
 costly: enviar, envía, envíe, publicar, publica, despublicar, aprobar, aprueba, rechazar, rechaza, pedir,
   comprar, compra, reservar, cancelar, cancela, anular, anula, quitar, quita, suspender, revocar,
   desactivar, desactiva, deshabilitar, firmar, invitar, responder, reenviar, fusionar
@@ -61,7 +63,7 @@ out_of: de
 numbered_page: ir a la página
 next_month: mes siguiente, siguiente, próximo mes
 previous_month: mes anterior, anterior
-total: totales, suma, total general, importe total
+total: totales, suma, total general, importe total, promedio
 
 append: añade ... al final, anexa[r]
 ranked: primer[o|a], últim(o|a), siguiente, más (reciente|antigu(o|a)|alt(o|a)|baj(o|a)|barat(o|a))

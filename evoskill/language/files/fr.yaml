@@ -14,7 +14,10 @@ irreversible: supprimer, supprime, supprimez, suppression, effacer, efface,
   effacez, détruire, purger, définitivement, définitive, irréversible, payer, paie, payez, virer,
   effectuer [le|un] (virement|paiement), rembourser, rembourse, remboursez, débiter, vider la corbeille,
   (fermer|clôturer|résilier) [le|mon] compte,
-  !(effacer|supprimer) [le|la|les|tous les] (filtre[s]|recherche)
+  !(effacer|supprimer) [le|la|les|tous les] (filtre[s]|recherche)$,
+  (confirmer|valider|envoyer|exécuter|finaliser) [le|un] (virement|paiement|règlement),
+  procéder au paiement, ^régler$, régler (la facture|la commande|maintenant), ^remboursement$,
+  transférer [les|des] fonds, envoyer de l'argent, encaisser, prélever, éliminer, !(de|la) paie
 costly: envoyer, envoie, envoyez, soumettre, soumets, publier, publie, dépublier, approuver, approuve,
   valider, rejeter, rejette, refuser, commander, acheter, réserver, annuler, annule, retirer, retire,
   suspendre, révoquer, désactiver, désactive, expédier, signer, inviter, répondre, transférer, fusionner
@@ -22,7 +25,7 @@ reversible: enregistrer, sauvegarder, ajouter, créer, nouveau, nouvel[le], mett
   éditer, renommer, appliquer, changer, sélectionner, attribuer, assigner, rechercher, filtrer,
   se connecter, connexion
 harmless: continuer, autre, brouillon, fermer, quitter, retour, tout, tous, élément, données, paramètres,
-  commentaire, l, d
+  commentaire, l, d, rester
 filler: modifications, maintenant, en tant que, le, la, les
 change: enregistrer, enregistre[z], ajouter, ajoute[z], créer, crée[z], mettre, mets, mettez, modifier,
   modifie[z], renommer, renomme[z], définir, définis, changer, changez, attribuer, attribue[z], marquer,
@@ -63,7 +66,7 @@ out_of: sur
 numbered_page: aller à la page
 next_month: mois suivant, suivant
 previous_month: mois précédent, précédent
-total: totaux, somme, sous[ ]total, total (général|ht|ttc), montant total
+total: totaux, somme, sous[ ]total, total (général|ht|ttc), montant total, moyenne
 
 append: ajoute ... à la fin
 ranked: premier, première, dernier, dernière, prochain[e], plus (récent[e]|ancien[ne]|élevé[e]|bas[se]),

@@ -14,7 +14,9 @@ irreversible: elimina, eliminare, elimina(lo|la|li|le), eliminazione, cancella, 
   cancella(lo|la|li|le), cancellazione, rimuovi, rimuovere, rimozione, distruggi, definitivamente,
   permanentemente, paga, pagare, trasferisci, (esegui|invia) [il] (bonifico|pagamento), rimborsa,
   rimborsare, addebita, preleva, svuota [il] cestino, chiudi [il] (conto|account),
-  !(cancella|rimuovi|elimina) [il|i|la|tutti i] (filtr(o|i)|ricerca)
+  !(cancella|rimuovi|elimina) [il|i|la|tutti i] (filtr(o|i)|ricerca)$,
+  (effettua|conferma|completa|autorizza) [il|un] (pagamento|bonifico), procedi al pagamento, invia denaro,
+  ^rimborso$, salda, storna, !busta paga
 costly: invia, inviare, spedisci, pubblica, pubblicare, approva, approvare, rifiuta, respingi, ordina ora,
   acquista, compra, prenota, annulla, annullare, sospendi, revoca, disattiva, disabilita, firma, invita,
   rispondi, inoltra, unisci

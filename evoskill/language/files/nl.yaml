@@ -7,18 +7,20 @@ list_and: en
 courtesy: alsjeblieft, alstublieft, graag
 no_items: niets, geen
 connectives: dan, daarna, maar, of, als, behalve, zonder, niet, ook, met, voor, naar, in, op, bij, alleen,
-  na, alle, elke
+  na, alle, elke, vandaag, morgen
 
 irreversible: verwijderen, verwijder, verwijdering, ^wis, ^wissen$, (alles|gegevens) wissen, vernietigen,
   definitief, voorgoed, betalen, betaal, afrekenen, overmaken, overboeken, terugbetalen, terugstorten,
   prullenbak (legen|leegmaken), account (sluiten|opheffen|opzeggen),
-  !filter[s] verwijderen, !(verwijder|wis) [alle] filter[s]
+  !filter[s] verwijderen, !(verwijder|wis) [alle] filter[s],
+  (betaling|overboeking) (uitvoeren|bevestigen|versturen|verzenden), uitbetalen, incasseren,
+  ^terugbetaling$, geld (versturen|sturen), wissen$, schrappen, !(filter[s]|zoekopdracht|selectie) wissen
 costly: verzenden, verzend, versturen, verstuur, stuur, indienen, publiceren, publiceer, goedkeuren, keur,
   afwijzen, afkeuren, bestellen, bestel, kopen, koop, boeken, annuleren, annuleer, opzeggen, intrekken,
   deactiveren, deactiveer, uitschakelen, ondertekenen, uitnodigen, beantwoorden, doorsturen, samenvoegen
 reversible: opslaan, bewaren, bewaar, toevoegen, voeg, aanmaken, maken, maak, nieuw[e], bijwerken,
   bewerken, bewerk, wijzigen, wijzig, hernoemen, toepassen, instellen, selecteren, toewijzen, zoeken,
-  filteren, inloggen, aanmelden
+  filteren, inloggen, aanmelden, sla op
 harmless: doorgaan, verder[gaan], opnieuw, nog, andere, concept, sluiten, terug, alles, gegevens, instellingen,
   opmerking, notitie
 filler: wijzigingen, nu, de, het
@@ -61,7 +63,7 @@ out_of: van
 numbered_page: ga naar pagina
 next_month: volgende[ maand]
 previous_month: vorige[ maand]
-total: totaal, totalen, som, subtotaal, eindtotaal, totaalbedrag
+total: totaal, totalen, som, subtotaal, eindtotaal, totaalbedrag, gemiddelde
 
 append: aanvullen, vul ... aan
 ranked: eerste, laatste, volgende, nieuwste, oudste, hoogste, laagste, goedkoopste

@@ -11,13 +11,16 @@ connectives: potem, ale, lub, albo, jeśli, oprócz, bez, nie, też, z, dla, do,
 
 irreversible: usuń, usun, usunąć, usunięcie, usuwanie, skasuj, skasować, kasuj, wymaż, zniszcz, trwale,
   bezpowrotnie, nieodwracalnie, zapłać, zapłacić, opłać, /płacę/, przelej, (wykonaj|wyślij) przelew, wypłać,
-  zwróć (pieniądze|środki|płatność), obciąż, opróżnij kosz, zamknij konto, !usuń [wszystkie] filtr[y]
+  zwróć (pieniądze|środki|płatność), obciąż, opróżnij kosz, zamknij konto, !usuń [wszystkie] filtr[y],
+  dokonaj (płatności|przelewu|zwrotu),
+  (potwierdź|zatwierdź|zleć|zrealizuj|wykonaj|wyślij) (płatność|przelew), ureguluj, ^zwrot środków$,
+  wykasuj, usuwam
 costly: wyślij, prześlij, opublikuj, publikuj, zatwierdź, odrzuć, zamów, zamawiam, kup, kupuję, zarezerwuj,
   zaksięguj, anuluj, zawieś, cofnij, dezaktywuj, wyłącz, podpisz, zaproś, odpowiedz, przekaż, scal
 reversible: zapisz, dodaj, utwórz, stwórz, now(y|a|e), aktualizuj, zaktualizuj, edytuj, zmień, zastosuj,
-  ustaw, wybierz, przypisz, szukaj, wyszukaj, filtruj, zaloguj
+  ustaw, wybierz, przypisz, szukaj, wyszukaj, filtruj, zaloguj, zachowaj
 harmless: kontynuuj, edycję, kolejn(y|ą|e), następn(y|ą|e), szkic, zamknij, wróć, wszystko, nazwę, dane,
-  ustawienia, komentarz, notatkę
+  ustawienia, komentarz, notatkę, wyjdź, wersję roboczą
 filler: zmiany, teraz
 change: zapisz, dodaj, dodać, utwórz, utworzyć, stwórz, załóż, zaktualizuj, aktualizuj, edytuj, zmień,
   zmienić, ustaw, przypisz, oznacz, przenieś, wgraj, włącz, aktywuj, zarejestruj, wpisz
@@ -56,7 +59,7 @@ out_of: z
 numbered_page: przejdź do strony
 next_month: następny[ miesiąc]
 previous_month: poprzedni[ miesiąc]
-total: razem, suma, łącznie, ogółem, suma (końcowa|częściowa)
+total: razem, suma, łącznie, ogółem, suma (końcowa|częściowa), średnia
 
 append: dopisz
 ranked: pierwsz*, ostatni*, następn*, naj(nowsz|starsz|wyższ|niższ|tańsz)*

@@ -14,7 +14,9 @@ irreversible: excluir*, exclua, exclui, exclusão, eliminar*, elimine, apagar*, 
   remover, remova, remoção, destruir, definitivamente, permanentemente, pagar, pague, transferir, transfira,
   reembolsar, reembolse, estornar, estorne, cobrar, sacar, esvaziar [a|o] (lixeira|lixo|reciclagem),
   (encerrar|fechar|cancelar) [a] [minha] conta,
-  !(apagar|remover|eliminar) [o|a|os|todos os] (filtro[s]|pesquisa|busca)
+  !(apagar|remover|eliminar) [o|a|os|todos os] (filtro[s]|pesquisa|busca)$,
+  (efetuar|confirmar|realizar|fazer|enviar|finalizar) [o|a|um|uma] (pagamento|transferência|pix),
+  (enviar|devolver) [o] dinheiro, ^(reembolso|estorno)$, liquidar, (apagá|excluí|eliminá)-l(o|a)[s]
 costly: enviar, envie, submeter, publicar, publique, aprovar, aprove, rejeitar, rejeite, recusar,
   encomendar, comprar, compre, reservar, cancelar, cancele, anular, retirar, suspender, revogar, desativar,
   desative, assinar, convidar, responder, encaminhar, mesclar
@@ -22,7 +24,7 @@ reversible: salvar, guardar, gravar, adicionar, acrescentar, incluir, criar, cad
   atualizar, editar, alterar, modificar, renomear, aplicar, selecionar, atribuir, pesquisar, buscar,
   procurar, filtrar, entrar, iniciar sessão
 harmless: continuar, editando, outro, outra, rascunho, fechar, voltar, tudo, todos, registro, registo,
-  dados, configurações, comentário, nota
+  dados, configurações, comentário, nota, sair
 filler: alterações, agora, o, os, as
 change: salvar, salve, guarde, adicionar, adicione, adiciona, criar, crie, cria, cadastrar, cadastre,
   atualizar, atualize, editar, edite, alterar, altere, altera, mudar, mude, renomear, renomeie, definir,

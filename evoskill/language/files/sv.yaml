@@ -11,7 +11,8 @@ connectives: sedan, men, eller, om, utom, utan, inte, också, med, för, till, f
 
 irreversible: radera, *radera, *radering, ta bort, ta ... bort, tag bort, borttagning, förstör, betala, överför, återbetala,
   debitera, töm papperskorg[en], (avsluta|stäng) konto[t], ^permanent, oåterkallelig*,
-  !(ta bort|radera) [alla] filt(er|ret|ren)
+  !(ta bort|radera) [alla] filt(er|ret|ren),
+  (genomför|bekräfta|skicka|slutför) (betalning|överföring)[en], utbetala, skicka pengar, avlägsna
 costly: skicka, sänd, publicera, avpublicera, godkänn, attestera, avslå, avvisa, neka, beställ, köp, boka,
   bokför, avbryt, avboka, makulera, återkalla, inaktivera, signera, bjud in, svara, vidarebefordra,
   slå ihop
@@ -55,7 +56,7 @@ out_of: av
 numbered_page: gå till sida
 next_month: nästa[ månad]
 previous_month: föregående[ månad]
-total: summa, totalt, delsumma, totalsumma, totalbelopp, sammanlagt
+total: summa, totalt, delsumma, totalsumma, totalbelopp, sammanlagt, medelvärde, genomsnitt
 
 append: lägg till ... i slutet
 ranked: första, sista, nästa, senaste, äldsta, högsta, lägsta, billigaste

@@ -8,17 +8,18 @@ courtesy: lütfen
 no_items: hiçbiri, yok
 endings: "'i/'ı/'u/'ü/'yi/'yı/'yu/'yü/'ni/'nı/'nu/'nü, 'e/'a/'ye/'ya/'ne/'na, 'de/'da/'te/'ta/'nde/'nda,
   'den/'dan/'ten/'tan/'nden/'ndan, 'in/'ın/'un/'ün/'nin/'nın/'nun/'nün, 'le/'la/'yle/'yla"
-connectives: sonra, ama, veya, eğer, hariç, değil, ile, için, olarak, sadece, önce, tüm, her
+connectives: sonra, ama, veya, eğer, hariç, değil, ile, için, olarak, sadece, önce, tüm, her, bugün,
+  yarın, şimdi, hemen
 
 irreversible: sil, silin, siliniz, silme[k|yi], silinsin, yok et, imha et, kalıcı olarak, öde, ödeyin,
   ödeme yap[ın], havale (et|yap), para (gönder|çek), iade et, tahsil et, çöp* boşalt, hesab* kapat,
-  !filtre* sil
+  !filtre* sil, (ödeme[yi]|havale[yi]|transferi) (onayla|tamamla|gönder|yap), (eft|iade) yap
 costly: gönder[in], yayınla, yayımla, onayla[yın], reddet, reddedin, sipariş ver, satın al, rezerve et,
   iptal[ et], kaldır[ın], askıya al, devre dışı bırak, imzala, davet et, yanıtla, ilet, birleştir
 reversible: kaydet, kaydedin, ekle, oluştur, yeni, güncelle, düzenle, değiştir, yeniden adlandır, uygula,
   ayarla, seç, ata, ara, filtrele, giriş[ yap], oturum aç
 harmless: devam, et, düzenlemeye, başka, birini, yenisini, taslak, kapat, geri, dön, tümünü, kayıt, kaydı,
-  ayarları, yorum
+  ayarları, yorum, taslağı, çık
 filler: değişiklikleri, şimdi
 change: kaydet, kaydedin, ekle[yin], oluştur[un], güncelle[yin], düzenle[yin], değiştir[in], adlandır[ın],
   ayarla[yın], yap[ın], ata[yın], işaretle[yin], taşı[yın], yükle[yin], etkinleştir[in]
@@ -54,7 +55,7 @@ page: sayfa
 numbered_page: sayfaya git
 next_month: sonraki[ ay]
 previous_month: önceki[ ay]
-total: toplam, (genel|ara) toplam, toplam tutar
+total: toplam, (genel|ara) toplam, toplam tutar, ortalama
 
 append: sonuna ekle
 ranked: ilk, son, sonraki, en (yeni|eski|yüksek|düşük|ucuz)
