@@ -13,6 +13,7 @@ from evoskill.model.spelling import (
     DATE_ORDERS,
     DATE_SPELLINGS,
     NUMBER_SPELLINGS,
+    as_date,
     as_number,
     days_meant,
     readings,
@@ -23,6 +24,11 @@ from evoskill.model.text import quote
 UNKNOWN, PROGRAM = Convention(), Convention(".")
 _BARE_NUMBER = re.compile(r"[-−]?(?!0\d)\d(?:[\d.,'’\s]*\d)?")
 _SHORT_YEAR = re.compile(r"\d\d?([./-])\d\d?\1\d\d")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([/-])(\d\d?)\2\d\d(?:\d\d)?(?: .*)?")
+_WITH_UNIT = re.compile(
+    r"((?:[A-Z]{0,2}[$€£¥₹₩]\s?|[A-Z]{3}\s)?\+?)([-−]?[.,]?\d(?:[\d.,'’\s]*\d)?)"
+    r"(\s?[$€£¥₹₩₽₺₴%円元원]|\s[^\W\d]{1,3}\.?|)"
+)
 
 
 class Written(str):
@@ -47,6 +53,12 @@ def with_convention(data: Any, convention: Convention) -> Any:
     return Written.of(data, convention) if is_bare and any(convention) else data
 
 
+def split_unit(value: str) -> tuple[str, str, str]:
+    """What stands before a number, the number, and what follows it, as in "9,50 €"."""
+    found = _WITH_UNIT.fullmatch(value)
+    return (found[1], found[2], found[3]) if found else ("", value, "")
+
+
 def _convention(value: str, otherwise: Convention) -> Convention:
     return value.convention if isinstance(value, Written) else otherwise
 
@@ -55,8 +67,8 @@ def numbers_in(value: str, otherwise: Convention = UNKNOWN) -> set[str]:
     """The numbers that a value may be, as a program writes them."""
     found = readings(value) if as_number(value) is not None else {}
     mark = _convention(value, otherwise).decimal
-    if not (mark or isinstance(value, Written)) and "," in value:
-        mark = "."  # with no sign of a decimal comma, "1,200" is English
+    if not (any(otherwise) or isinstance(value, Written)) and "," in value:
+        mark = "."  # with no sign of a locale, "1,200" is English
     return {found[mark]} if mark in found else {*found.values()}
 
 
@@ -104,7 +116,9 @@ def for_skill(
     `given` is the convention that the user has named. Raises InputError if the value is ambiguous.
     """
     parameter = next((p for p in skill.parameters if p.name == name), None)
-    if parameter is None or parameter.secret or parameter.pinned or value == parameter.example:
+    if parameter is None or parameter.secret or parameter.pinned:
+        return value
+    if value == parameter.example and not any(_convention(value, UNKNOWN)):
         return value
     slots = (slot for step in skill.steps for text in step.uses() for slot in template.parse(text))
     used = {s.spelling for s in slots if isinstance(s, template.Slot) and s.name == name}
@@ -112,8 +126,34 @@ def for_skill(
         return value
     if days_meant(parameter.example):
         return _like_date(value, parameter.example, used, given, page)
-    if as_number(parameter.example) is not None and _BARE_NUMBER.fullmatch(value):
-        return _like_number(value, parameter.example, used, given, page)
+    if _DAY_AND_MONTH.fullmatch(parameter.example):
+        return _in_order(value, _order_of(parameter.example, used, given.or_else(page)))
+    (before, number, after), example = split_unit(value), split_unit(parameter.example)[1]
+    is_fraction = re.fullmatch(r"-?[.,]\d+", number)
+    if as_number(example) is None or not (_BARE_NUMBER.fullmatch(number) or is_fraction):
+        return value
+    bare = re.sub(r"^(-?)(?=[.,])", r"\g<1>0", number)
+    bare = Written.of(bare, value.convention) if isinstance(value, Written) else bare
+    written = _like_number(bare, example, used, given, page)
+    return value if written == bare else before + written + after
+
+
+def _order_of(example: str, used: Collection[str], otherwise: Convention) -> str:
+    """Whether the field takes the day first. An example that cannot tell was read as tasks are."""
+    if not (found := _DAY_AND_MONTH.fullmatch(example)):
+        return next((order for order in DATE_ORDERS if order in used), "")
+    shown = "dmy" if int(found[1]) > 12 else "mdy" if int(found[3]) > 12 else otherwise.order
+    return next((order for order in DATE_ORDERS if order in used), shown)
+
+
+def _in_order(value: str, order: str) -> str:
+    """For a date that is not converted: it has a time or a short year, or the example has."""
+    source = _convention(value, UNKNOWN).order
+    if _DAY_AND_MONTH.fullmatch(value) and source and order and source != order:
+        raise InputError(
+            f"{quote(value)} has its day and month in the other order than the field takes: "
+            "write it as the page does, and give that `locale`"
+        )
     return value
 
 
@@ -122,21 +162,41 @@ def _like_date(
 ) -> str:
     if _SHORT_YEAR.fullmatch(value):
         raise InputError(f"{quote(value)} is no certain date: write its year in full")
-    examples = days_meant(example)
-    own = [order for order in DATE_ORDERS if spell(example, order) and len(examples) == 1]
-    order = next((o for o in DATE_ORDERS if o in used), own[0] if len(own) == 1 else "")
-    shape, source = re.compile(r"\d+"), _convention(value, given)
-    if shape.sub("0", value) == shape.sub("0", example) and len(own) < 2:
-        is_other_order = order and source.order not in ("", order)
-        if not is_other_order:  # it is written as the example was
-            return value
+    order, source = _order_of(example, used, given.or_else(page)), _convention(value, given)
+    is_alike = re.sub(r"\d+", "0", value) == re.sub(r"\d+", "0", example)
+    is_open = is_alike and len(days_meant(value)) > 1 and not source.order
+    if is_open and not (order and isinstance(value, Written)):
+        return value  # it is written for this field, as the example was
     if (day := day_in(value, given.or_else(page))) is None:
+        return _in_order(value, order)
+    if is_alike and (as_date(value) or spell(value, order or source.order) == day.isoformat()):
         return value
     if "" not in used:
         return day.isoformat()
-    shown = day_in(example, Convention(order=order or page.order or source.order)) or day
-    layout = next((s for s in DATE_SPELLINGS if spell(shown.isoformat(), s) == example), None)
-    return (layout and spell(day.isoformat(), layout)) or value
+    if not (slashed := _DAY_AND_MONTH.fullmatch(example)):
+        return _laid_out(day, example) or (value if as_date(value) else day.isoformat())
+    if not (order := order or source.order):
+        if is_alike:
+            return value
+        raise InputError(
+            f"the skill's example {quote(example)} does not show whether the day comes first: "
+            "set `locale`, such as en-GB or en-US"
+        )
+    parts = (day.day, day.month) if order == "dmy" else (day.month, day.day)
+    width = min(len(slashed[1]), len(slashed[3]))
+    return slashed[2].join([*(f"{part:0{width}}" for part in parts), str(day.year)])
+
+
+def _laid_out(day: date, example: str) -> str | None:
+    """As the example is written. None if that has a month's name in another language."""
+    if layout := next((s for s in DATE_SPELLINGS if spell(example, s) == example), None):
+        return spell(day.isoformat(), layout)
+    pieces = re.split(r"(\d+)", example)
+    if len(numbers := pieces[1::2]) == 3:
+        parts = [day.year, day.month, day.day][:: 1 if len(numbers[0]) == 4 else -1]
+        pieces[1::2] = (f"{part:0{min(map(len, numbers))}}" for part in parts)
+        return "".join(pieces)
+    return None
 
 
 def _like_number(
@@ -145,12 +205,14 @@ def _like_number(
     found = readings(value)
     if value.lstrip("-").isdigit() or not found:
         return value
-    if "" not in used and not {*used}.isdisjoint(NUMBER_SPELLINGS[:2]):
+    source = _convention(value, given).decimal
+    # A spelling with a mark of its own settles only what the value's source leaves to it.
+    spelled = NUMBER_SPELLINGS if source or isinstance(value, Written) else NUMBER_SPELLINGS[:2]
+    if "" not in used and not {*used}.isdisjoint(spelled):
         number = number_in(value, given.or_else(page)) or value
         return _unambiguous(number)
     shown = readings(example)
-    source = _convention(value, given).decimal
-    if len(shown) == 1 and "." in min(shown.values()):
+    if len(shown) == 1:
         mark = min(shown)
     elif isinstance(value, Written) or source:
         mark = page.decimal or source
@@ -160,7 +222,9 @@ def _like_number(
     if is_open and not (source or isinstance(value, Written)):
         return value  # it is written for this field, which reads it as it always has
     number = number_in(value, given) or value
-    if found.get(mark) == number and (page.decimal or len(shown) == 1 or "." in number):
+    is_read = found.get(mark) == number and (page.decimal or len(shown) == 1 or "." in number)
+    # A field that took the other mark may well take its page's own too, and so no grouping by it.
+    if is_read and (page.decimal in ("", mark) or page.decimal not in value):
         return value
     return number.replace(".", mark or ("," if "," in found else "."))
 
@@ -173,5 +237,6 @@ def for_control(value: str, control: str, given: Convention, page: Convention) -
     if control != "number" or not _BARE_NUMBER.fullmatch(value):
         return value
     # A program may have written "1.125", whatever the language of the page.
-    by_page = page if "," in value else UNKNOWN if page.decimal == "," else PROGRAM
+    may_group = any(page) and page.decimal != "."
+    by_page = page if "," in value else UNKNOWN if may_group else PROGRAM
     return number_in(value, given.or_else(by_page)) or value

@@ -159,6 +159,8 @@ def spellings(value: str) -> dict[str, str]:
     """Each distinct text that stands for `value`, with the first spelling that gives it."""
     found: dict[str, str] = {}
     for spelling in SPELLINGS:
+        if spelling == "slug" and as_number(value) is not None:
+            continue  # it makes 1200 of "1.200", and would make 95 of "9,5"
         if text := spell(value, spelling):
             found.setdefault(text, spelling)
     return found

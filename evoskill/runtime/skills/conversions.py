@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from typing import NamedTuple
 
 from evoskill.errors import InputError
 from evoskill.language.locales import Convention, convention_of
@@ -23,6 +24,14 @@ def _stopping() -> Iterator[None]:
         raise SkillStopped("usable values", str(error), blames_skill=False) from None
 
 
+class _Forms(NamedTuple):
+    """A value is always converted from its source: a converted one would be misread by it."""
+
+    source: str
+    as_text: str
+    current: str
+
+
 class Conversions:
     """Rewrites a skill's values in place, so that its checks look for what is really entered."""
 
@@ -35,31 +44,40 @@ class Conversions:
             for value in session.task.params.values()
             if isinstance(value, Written | float | Decimal)
         }
-        self._converted: dict[str, str] = {}
+        self._forms: dict[str, _Forms] = {}
         self._firewall = session.firewall
 
     def at_start(self, screen: Screen) -> None:
         """Raises SkillStopped for an ambiguous value, before anything is done."""
         for name in [name for name, value in self._values.items() if _may_vary(value)]:
-            value = self._sourced.get(self._values[name], self._values[name])
+            source = self._forms_of(name).source
             with _stopping():
-                written = conversion.for_skill(self._skill, name, value, *self._locales(screen))
-            if written != value:
-                self._set(name, written)
+                written = conversion.for_skill(self._skill, name, source, *self._locales(screen))
+            self._set(name, _Forms(source, written, written))
 
     def before_entry(self, step: SkillStep, field: Element, screen: Screen) -> None:
         match template.parse(step.value):
-            case (template.Slot(name, ""),) if _may_vary(value := self._values.get(name, "")):
-                is_settled = self._converted.get(name) == value and "," not in value
-                if field.input in ("date", "number") and not is_settled:
-                    value = self._sourced.get(value, value)
+            case (template.Slot(name, ""),) if name in self._values:
+                forms = self._forms_of(name)
+                written = forms.as_text
+                if field.input in ("date", "number") and _may_vary(forms.source):
                     with _stopping():
-                        written = conversion.for_control(value, field.input, *self._locales(screen))
-                    self._set(name, written)
+                        written = conversion.for_control(
+                            forms.source, field.input, *self._locales(screen)
+                        )
+                self._set(name, forms._replace(current=written))
 
-    def _set(self, name: str, value: str) -> None:
-        self._values[name] = self._converted[name] = str(value)
-        self._firewall.add_values(value)
+    def _forms_of(self, name: str) -> _Forms:
+        value, known = self._values[name], self._forms.get(name)
+        if known and known.current == value:
+            return known
+        return _Forms(self._sourced.get(value, value), value, value)
+
+    def _set(self, name: str, forms: _Forms) -> None:
+        self._forms[name] = forms
+        if forms.current != self._values[name]:
+            self._values[name] = str(forms.current)
+            self._firewall.add_values(forms.current)
 
     def _locales(self, screen: Screen) -> tuple[Convention, Convention]:
         return convention_of(self._locale), convention_of(screen.language)
