@@ -1,8 +1,13 @@
 """Rows in other locales, from the file to the server."""
 
+from unittest.mock import Mock
+
 import pytest
 
-from evoskill import EvoskillError, Workflow
+from evoskill import EvoskillError, Task, Workflow
+from evoskill.model.screen import Element, Screen
+from evoskill.model.skill import Parameter, Skill, SkillStep
+from evoskill.runtime.skills.conversions import Conversions
 from tests.support.teaching import yes
 
 PAY = {"call": "pay", "with": {"sum": "{row.betrag|money}"}}
@@ -36,6 +41,19 @@ def test_an_amount_is_read_as_its_file_writes_it(library, tmp_path, text, option
 def test_an_ambiguous_amount_is_refused_before_the_first_row(library, tmp_path, amount):
     with pytest.raises(EvoskillError, match=f'row 2: "{amount}" may be .* set `locale`'):
         paid(library, tmp_path, f"Name;Betrag;Version\nA;7;1.2\nB;{amount};1.3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Name,Betrag,Sizes\nA,1.125,"38,40"',
+        'Name,Betrag,Skonto\nA,"1,250","3,5%"',
+        'Name,Betrag,Datum\nA,"1,250",01.04.2027',
+    ],
+)
+def test_a_comma_separated_file_with_mixed_signs_settles_nothing(library, tmp_path, text):
+    with pytest.raises(EvoskillError, match="set `locale`"):
+        paid(library, tmp_path, text)
 
 
 def test_a_branch_compares_the_number_that_is_meant(library, tmp_path):
@@ -76,3 +94,33 @@ def test_cells_are_converted_for_native_controls(lesson, tmp_path):
         True,
         [],
     )
+
+
+def test_a_value_is_converted_from_its_source_for_each_field():
+    steps = [SkillStep(kind="fill", value="{v}")]
+    parameters = [Parameter(name="v", example="980")]
+    skill = Skill(kind="composite", origin="", task="Set {v}", parameters=parameters, steps=steps)
+    session = Mock(settings=Mock(locale="en-US"), task=Task("Set 1.125"))
+    values, screen, entered = {"v": "1.125"}, Screen(language="de"), []
+    conversions = Conversions(session, Mock(skill=skill, values=values))
+    conversions.at_start(screen)
+    for control in ("number", "text", "number"):
+        conversions.before_entry(steps[0], Element(role="textbox", input=control), screen)
+        entered.append(values["v"])
+    assert entered == ["1.125", "1,125", "1.125"]
+
+
+def test_a_grouped_amount_is_learned_as_a_number(lesson):
+    html = """<script>document.documentElement.lang = 'de'</script><h1>Artikel</h1>
+    <label>Preis <input type=number step=any id=n></label>
+    <button onclick="post('price', {sum: n.valueAsNumber})">Speichern</button>"""
+
+    def script(page, sum):
+        page.fill("#n", "1200")
+        page.click("button")
+
+    taught = lesson("Setze den Preis auf {sum}", html).teach(script, sum="1.200")
+    for said, number in {"9,5": 9.5, "2.500": 2500, "1,125": 1.125}.items():
+        result = taught.replay(sum=said)
+        assert result.status == "success", result.reason
+        assert [data for _, data in taught.site.writes] == [{"sum": number}]

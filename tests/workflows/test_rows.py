@@ -48,6 +48,12 @@ def test_files_as_people_save_them(tmp_path, text, encoding):
         ("a,b\nx,2\n合 计,2", "line 3: this looks like totals"),
         ("a,b\nx,2\ny,3\nExported by Ann on 3 May,", "line 4: this looks like a note"),
         ("a,b\nx,2\ny,3\n,\nConfidential,", "line 5: this looks like a note"),
+        ("a,b\n1,100\n2,200\n3,300\n4,600", "line 5: this looks like totals"),
+        ("a,b,c\n1,10,x\n2,20,y\n7,30,", "line 4: this looks like totals"),
+        ("a;b\nx;100 EUR\ny;200 EUR\nSumme offen;300 EUR", "line 4: this looks like totals"),
+        ("a;b\nx;100\ny;200\nTotal à payer;300", "line 4: this looks like totals"),
+        ("a;b\nx;100\ny;200\nDurchschnitt;150", "line 4: this looks like totals"),
+        ("a,b\nTotal,30\nx,10\ny,20", "line 2: this looks like totals"),
         ("a,b\nx\x1b[0m,2", "control character"),
         ("PK\x03\x04", "save it as CSV"),
     ],
@@ -56,6 +62,14 @@ def test_what_could_be_misread_is_refused(tmp_path, text, why):
     (tmp_path / "rows.csv").write_text(text)
     with pytest.raises(EvoskillError, match=why):
         read_csv(tmp_path / "rows.csv")
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#WERT!", "#¡REF!", "#DIV/0!", "#####", "4,00638E+12"])
+def test_a_lost_value_is_refused_where_it_is_used(tmp_path, cell):
+    (path := tmp_path / "rows.csv").write_text(f"a;b\n#12;{cell}\n#sale!;7", encoding="utf-8")
+    assert len(read_table(path, ["a"]).rows) == 2
+    with pytest.raises(EvoskillError, match=r"line 2: .* is (an error|a long number)"):
+        read_table(path, ["a", "b"])
 
 
 def test_records_that_resemble_a_footer_are_kept(tmp_path):

@@ -1,6 +1,6 @@
 """Rows from xlsx workbooks."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import pytest
 from openpyxl import Workbook
@@ -30,6 +30,14 @@ def saved(tmp_path, rows, change=lambda sheet: None):
         (0.1 + 0.2, "General", "0.3"),
         (4006381333931, "0.00E+00", "4006381333931"),
         (0.15, "0%", "15%"),
+        (100.1 - 100, "0.00", "0.10"),
+        (0.3 - 0.1 - 0.2, "0.00", "0.00"),
+        (1e-7, "General", "0.0000001"),
+        (1310100, r"00000\-000", "01310-100"),
+        (420, '"K-"00000', "K-00420"),
+        (1234, '"K-"00', "K-1234"),
+        (timedelta(hours=-1.5), "[h]:mm", "-1:30"),
+        ("Ada_x000D_\nPark", "@", "Ada\nPark"),
         (date(2027, 4, 1), "dd/mm/yy", "2027-04-01"),
         (datetime(2027, 4, 1, 9, 30), "m/d/yy h:mm", "2027-04-01 09:30"),
         (" Ada\xa0Park ", "@", "Ada Park"),

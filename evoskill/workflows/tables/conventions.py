@@ -1,10 +1,13 @@
 """How a file writes its numbers and dates, by its own cells."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from evoskill.language.locales import Convention
-from evoskill.model.conversion import Written
+from evoskill.model.conversion import Written, split_unit
 from evoskill.model.spelling import DATE_ORDERS, as_number, readings, spell
+
+_DOTTED_DATE = re.compile(r"\d\d?\. ?\d\d?\. ?\d{4}")
 
 
 def with_conventions(
@@ -15,13 +18,20 @@ def with_conventions(
     marks, orders = [*map(_marks, columns)], [*map(_orders, columns)]
     everywhere = set[str]().union(*marks)
     # A point elsewhere may be that of a version or a section, and so settles no other column.
-    in_file = Convention("," if everywhere == {","} else "", _only(set[str]().union(*orders)))
+    # Nor does a comma in a comma-separated file, where it is more often that of a list.
+    has_commas = everywhere == {","} and separator != ","
+    in_file = Convention("," if has_commas else "", _only(set[str]().union(*orders)))
+    may_be_english = (
+        separator == ","
+        and "," not in everywhere
+        and not any(_DOTTED_DATE.match(cell) for row in rows for cell in row)
+    )
 
     def written(cell: str, at: int) -> str:
         if isinstance(cell, Written):
             return cell
         found = named.or_else(Convention(_only(marks[at]), _only(orders[at]))).or_else(in_file)
-        is_english = separator == "," and "," in cell and "," not in everywhere
+        is_english = may_be_english and "," in cell
         return Written.of(cell, found.or_else(Convention("." if is_english else "")))
 
     return [[written(cell, at) for at, cell in enumerate(row)] for row in rows]
@@ -33,7 +43,7 @@ def _only(found: set[str]) -> str:
 
 def _marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell can only have. A workbook's own numbers show none."""
-    texts = {cell for cell in cells if not isinstance(cell, Written)}
+    texts = {split_unit(cell)[1] for cell in cells if not isinstance(cell, Written)}
     found = (readings(text) for text in texts if as_number(text) is not None)
     return {min(marks) for marks in found if len(marks) == 1}
 

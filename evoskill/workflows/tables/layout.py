@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from evoskill.errors import InputError
 from evoskill.language import wording
+from evoskill.model.conversion import split_unit
 from evoskill.model.spelling import days_meant, numbers_meant
 from evoskill.model.text import words
 from evoskill.workflows.tables.grid import Line
@@ -13,6 +14,7 @@ from evoskill.workflows.tables.grid import Line
 _MAX_TITLES, _FOOTER, _WORDS_OF_A_NOTE = 20, 3, 5
 _CHANCE = 2  # so few numbers may add up to the next one by chance
 _REMEDY = "Remove it, or say with `footer` how many last rows are no records (0 for none)."
+_REMEDY_ABOVE = "Remove it, or give `footer: 0` if it is a record."
 
 
 def header_of(lines: Sequence[Line], is_header: Callable[[list[str]], bool]) -> int:
@@ -36,7 +38,7 @@ def _follows_titles(lines: Sequence[Line], at: int) -> bool:
 
 
 def _is_data(cell: str) -> bool:
-    return bool(numbers_meant(cell) or days_meant(cell))
+    return bool(numbers_meant(split_unit(cell)[1]) or days_meant(cell))
 
 
 def without_totals(header: Line, lines: list[Line], source: str) -> list[Line]:
@@ -51,10 +53,11 @@ def without_totals(header: Line, lines: list[Line], source: str) -> list[Line]:
         if at and sums.is_total(line):
             if at == len(lines) - 1 and sums.is_surely_total(line):
                 return lines[:-1]
-            remedy = _REMEDY if is_late else "Remove it, or give `footer: 0` if it is a record."
-            raise refuse(line, "totals", remedy)
+            raise refuse(line, "totals", _REMEDY if is_late else _REMEDY_ABOVE)
         if at and is_late and sums.is_labelled(line):
             raise refuse(line, "totals")
+        if not at and len(lines) > _CHANCE and sums.is_labelled(line):
+            raise refuse(line, "totals", _REMEDY_ABOVE)
         stands_out = at > 1 and len(line.filled) == 1 and sums.narrowest > 1
         if is_late and stands_out and (line.is_set_off or len(first.split()) >= _WORDS_OF_A_NOTE):
             raise refuse(line, "a note")
@@ -101,12 +104,17 @@ class _Sums:
         if not self._adds_up(line):
             return has_gaps and self.is_labelled(line)
         is_worded = any(map(wording.TOTAL.search, line.filled))
-        is_telling = self._count > _CHANCE and (is_worded or self._is_large(line))
+        signs = is_worded + self._is_large(line) + (self._count > _CHANCE)
+        is_telling = signs > 1
         return self.is_labelled(line) or is_telling or (has_gaps and (is_worded or self._count > 1))
 
     def is_surely_total(self, line: Line) -> bool:
-        is_label = self.is_labelled(line) or all(map(_is_data, line.filled))
-        return is_label and (line.has_sum or (self._count > 1 and self._adds_up(line)))
+        if self.is_labelled(line):
+            return line.has_sum or (self._count > 1 and self._adds_up(line))
+        # With no label, a cell that is no sum may be a record's number or date.
+        summed = {key[0] for key, n in _numbers(line).items() if self._sums.get(key) == n}
+        is_all_sums = len(summed) == len(line.filled) < len(line.cells)
+        return is_all_sums and (line.has_sum or self._count > 1)
 
     def _adds_up(self, line: Line) -> bool:
         return any(
@@ -121,8 +129,8 @@ class _Sums:
 def _numbers(line: Line) -> dict[tuple[int, str], Decimal]:
     return {
         (at, mark): min(found)
-        for at, cell in enumerate(line.cells)
-        if cell[-1:].isdigit() or cell[:1].isdigit()
+        for at, bare in enumerate(split_unit(cell)[1] for cell in line.cells)
+        if bare[-1:].isdigit() or bare[:1].isdigit()
         for mark in ".,"
-        if (found := numbers_meant(cell, mark))
+        if (found := numbers_meant(bare, mark))
     }

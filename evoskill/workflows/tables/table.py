@@ -1,7 +1,9 @@
 """A file's records, by the names of its columns."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from evoskill.errors import InputError
@@ -17,6 +19,11 @@ from evoskill.workflows.tables.workbook import read_workbook
 
 MAX_MEGABYTES = 20
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# What a spreadsheet saves in place of a value, in any of its languages.
+_LOST = {
+    "an error": re.compile(r"#(?:N/?[ADBV]|Н/Д|[¡¿]?[^\W\d][\w/]*[!?]|#{3,})"),
+    "a long number that has lost digits": re.compile(r"\d(?:[.,]\d{1,5})?E\+[12]\d"),
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,7 @@ def read_table(
         )
     if footer is None:
         records = layout.without_totals(names._replace(cells=names.cells[:width]), records, source)
+    _check_values(names, records, wanted, source)
     cells = with_conventions([line.cells for line in records], grid.separator, convention)
     rows = [{n: cell for n, cell in zip(names.cells, row, strict=False) if n} for row in cells]
     left_out = (*grid.lines[:at], *lines[len(records) :])
@@ -112,3 +120,15 @@ def _check(header: Line, records: list[Line], source: str) -> int:
         if line.cells[:width] == header.cells[:width]:
             raise InputError(f"{where}: the names of the columns are repeated")
     return width
+
+
+def _check_values(header: Line, records: list[Line], wanted: Collection[str], source: str) -> None:
+    """Raises InputError for a cell that will be used, and whose value the spreadsheet has lost."""
+    used = {*map(plain, wanted)}
+    places = [at for at, name in enumerate(header.cells) if name and plain(name) in used]
+    for line, at, (what, form) in product(records, places, _LOST.items()):
+        if form.fullmatch(cell := line.cells[at]) and not cell.islower():
+            raise InputError(
+                f"{source}, line {line.number}: {quote(cell)} is {what}. "
+                "Write the cell's value out."
+            )

@@ -14,6 +14,7 @@ from evoskill.model.text import quote
 from evoskill.workflows.tables.grid import Grid, Line, trimmed
 
 MAX_UNPACKED_MEGABYTES, MAX_CELLS = 50, 2_000_000
+_NOISE = Decimal("1e-10")  # what binary arithmetic leaves: 100.1 - 100 is 0.0999999999999943
 _SUM = re.compile(r"=\+?(?:SUM\(|SUBTOTAL\(\d+,)(?:\$?([A-Z]+)\$?\d+:\$?\1\$?\d|\w*\[[^@])", re.I)
 
 
@@ -95,6 +96,8 @@ def _text(value: object, layout: str) -> str:
             return ""
         case bool():
             return str(value).upper()
+        case int() if value >= 0 and (code := _as_code(value, layout)):
+            return code
         case int() | float():
             return Written.of(_number(value, layout), PROGRAM)
         case datetime() if value.time() == time():
@@ -104,15 +107,29 @@ def _text(value: object, layout: str) -> str:
         case date():
             return value.isoformat()
         case timedelta():
-            minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
-    return trimmed(str(value))
+            minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
+            sign = "-" if value < timedelta() else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}".removesuffix(":00")
+    return trimmed(str(value).replace("_x000D_", ""))  # how Excel stores a carriage return
+
+
+def _as_code(value: int, layout: str) -> str | None:
+    """A number whose format makes a code of it, such as 01310-100 or K-00420."""
+    mask = re.sub(r'["\\]', "", layout.partition(";")[0])
+    if not re.fullmatch(r"(?:[A-Za-z]+-?)?00+(?:[-/]0+)*", mask) or not mask.strip("0"):
+        return None
+    digits = [*str(value).zfill(mask.count("0"))]
+    if len(digits) > mask.count("0"):
+        mask = mask.replace("0", "0" * (len(digits) - mask.count("0") + 1), 1)
+    return "".join(digits.pop(0) if sign == "0" else sign for sign in mask)
 
 
 def _number(value: float, layout: str) -> str:
     """With the zeros that its format shows, as in 00420 and 9.50. It is never rounded to them."""
     layout = re.sub(r'"[^"]*"|\[[^]]*\]|[\\_*].', "", layout.partition(";")[0])
     number = Decimal(value if isinstance(value, int) else f"{value:.15g}")  # Excel's precision
+    if abs(number - (near := Decimal(f"{number:.6f}"))) < _NOISE:
+        number = near or Decimal(0)
     number *= 100 if "%" in layout else 1
     whole, _, fraction = f"{number:f}".partition(".")
     shown = re.search(r"\.(0+)(?![0#]*E)", layout)
