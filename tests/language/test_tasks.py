@@ -45,10 +45,26 @@ def test_a_value_is_found_wherever_it_stands(text, label, value, other, wanted, 
         ("Acme als Lieferant anlegen", "Acme", "Birke nicht als Lieferant anlegen"),
         ("Lösche den Kunden kleine firma gmbh", "kleine firma gmbh", "Lösche den Kunden a und b"),
         ("山田商事を仕入先に追加して", "山田商事", "佐藤と鈴木を仕入先に追加して"),
+        ("山田商事を仕入先に追加して", "山田商事", "佐藤や鈴木を仕入先に追加して"),
+        ("山田商事を仕入先に追加して", "山田商事", "佐藤だけを仕入先に追加して"),
+        ("山田商事を仕入先に追加して", "山田商事", "明日佐藤を仕入先に追加して"),
+        ("한빛상사를 거래처에 추가해 줘", "한빛상사", "대한과 민국을 거래처에 추가해 줘"),
+        ("한빛상사를 거래처에 추가해 줘", "한빛상사", "내일 대한을 거래처에 추가해 줘"),
+        ("Acme als Lieferant anlegen", "Acme", "Morgen Birke als Lieferant anlegen"),
+        ("Acme'yi tedarikçi olarak ekle", "Acme", "Yarın Bora'yı tedarikçi olarak ekle"),
+        ("添加供应商华为", "华为", "添加供应商小米吧"),
     ],
 )
 def test_a_further_instruction_is_no_value(text, value, other):
     assert TaskTemplate.of(Task(text), {"name": value}).bind(Task(other)) is None
+
+
+@pytest.mark.parametrize(
+    ("said", "entered"), [("12,50", "12.50"), ("1.200,50", "1200.50"), ("1 200", "1200")]
+)
+def test_an_amount_that_a_field_took_in_another_form_is_a_value(said, entered):
+    steps = [typed("Preis", entered)]
+    assert infer_parameters(f"Setze den Preis auf {said}", steps) == {"preis": said}
 
 
 def test_a_verb_that_an_option_repeats_is_no_value():

@@ -18,6 +18,7 @@ from evoskill.model.trajectory import Run, Step
 from evoskill.retrieval.matching.exact import bind_wording
 
 _CHOSEN_ROLES = ("option", "checkbox", "radio", "treeitem")
+_AMOUNT = re.compile(r"\d+(?:[.,]\d+|[ '’]\d{3}(?!\d))+")  # a field may take it in another form
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
     text = squeeze(text)
     found: dict[str, str] = {}
     dates = [date for date in DATE.findall(text) if days_meant(date)]
+    amounts = [number for number in _AMOUNT.findall(text) if mentions(text, number)]
 
     def is_given(value: str) -> bool:
         if not mentions(text, value) or MARKER.search(value):
@@ -113,6 +115,8 @@ def infer_parameters(text: str, steps: list[Step]) -> dict[str, str]:
             candidates += _parts(step)
         for value, label in candidates:
             value = next((date for date in dates if value in spellings(date)), value)
+            if step.target and step.target.takes_text and not mentions(text, value):
+                value = next((number for number in amounts if value in spellings(number)), value)
             is_typed = step.target and step.target.takes_text
             if is_given(value) and (is_typed or not sentences.is_its_verb(value, text)):
                 found.setdefault(value, label)
