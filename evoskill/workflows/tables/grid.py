@@ -1,7 +1,11 @@
 """A file's cells, before it is known which rows are records."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
+
+_COMPOSABLE = re.compile("[^\uf900-\ufaff]+")  # those ideographs are how some names are written
 
 
 class Line(NamedTuple):
@@ -31,5 +35,7 @@ class Grid:
 
 
 def trimmed(text: str) -> str:
-    """Spreadsheets leave no-break spaces, which no search in an application would find."""
-    return text.replace("\xa0", " ").strip()
+    """Without no-break spaces or detached accents, which no search in an application would find."""
+    if not text.isascii():
+        text = _COMPOSABLE.sub(lambda run: normalize("NFC", run[0]), text.replace("\xa0", " "))
+    return text.strip()
