@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import manual
-from benchmarks.retrieval import accuracy
+from benchmarks.retrieval import accuracy, shortlist
 from evoskill.providers.text_encoder import open_encoder
 from evoskill.settings import Settings
 
@@ -36,6 +36,12 @@ def figures(results: dict[str, Any]) -> str:
     return f"{asked} queries over {skills} skills, with `{results['encoder']}`.\n\n{table}"
 
 
+def shortlist_figures(results: dict[str, Any]) -> str:
+    found = results["shortlist"]
+    rows = ([name, *map(str, counts.values())] for name, counts in found.items())
+    return manual.table(("Tasks in", "Queries", *shortlist.ARMS), rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -47,12 +53,15 @@ def main() -> None:
         open_encoder(settings.encoder)  # a run would go on without it, and mislead
         found = accuracy.measure(settings, ["tuning"] if tuning else ["tuning", "test"])
     results = {"encoder": settings.encoder} | found
+    if not tuning:
+        results["shortlist"] = shortlist.measure()
     text = json.dumps(results, indent=1, ensure_ascii=False)
     if tuning:
         print(text)
     else:
         RESULTS.write_text(text + "\n", encoding="utf-8")
         manual.publish("retrieval.md", "accuracy", figures(results))
+        manual.publish("retrieval.md", "shortlist", shortlist_figures(results))
 
 
 if __name__ == "__main__":

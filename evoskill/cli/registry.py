@@ -29,6 +29,7 @@ _COMMANDS = {
     "runs shadow": "runs.shadow.report",
     "skills list": "skills.show.list_skills",
     "skills show": "skills.show.show_skill",
+    "skills run": "skills.call.run",
     "skills search": "skills.search.search",
     "skills history": "skills.history.history",
     "skills diff": "skills.history.diff",
@@ -60,7 +61,7 @@ _COMMANDS = {
 """Each command's function, in a module of `commands`. The help lists them in this order."""
 _GROUPS = {
     "runs": "List, explain and judge recorded runs.",
-    "skills": "List and inspect what has been learned.",
+    "skills": "List, inspect and run what has been learned.",
     "workflow": "Run skills and functions in order, over rows.",
     "replay": "Validate candidates, or re-check a library, in a sandbox.",
     "review": "Approve or reject what waits for a person.",

@@ -68,7 +68,7 @@ def documented():
     """Asserts that docs/cli.md names every key of some JSON output."""
     manual = (Path(__file__).parents[2] / "docs/cli.md").read_text(encoding="utf-8")
     section = manual.partition("\n## JSON")[2]
-    named_by_users = ("params", "outputs", "fields", "values")
+    named_by_users = ("params", "outputs", "fields", "values", "input_schema")
 
     def check(data):
         if isinstance(data, list):

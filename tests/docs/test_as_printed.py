@@ -59,7 +59,7 @@ def store():
 def test_the_quick_start(serve, capsys):
     site = serve({"/": FORM})
     python("README.md", "library.learn", URL=site.url)
-    assert site.writes == [("add", "Acme"), ("add", "Birch")]
+    assert site.writes == [("add", "Acme"), ("add", "Birch"), ("add", "Cedar")]
     assert "success: The skill's postconditions hold" in capsys.readouterr().out
 
 

@@ -109,7 +109,8 @@ def _is_old(body):
 
 
 def _check_options(headers, body):
-    require(not {"temperature", "top_p", "top_k", "tool_choice"} & set(body), "option not accepted")
+    require(not {"temperature", "top_p", "top_k"} & set(body), "option not accepted")
+    require(body.get("tool_choice", {}).get("type") not in ("any", "tool"), "no forced tool")
     require(sum("cache_control" in node for node in nested(body)) <= 4, "four breakpoints at most")
     names = [entry["name"] for entry in body.get("tools", []) if "name" in entry]
     require(len(names) == len(set(names)), "tool names must be unique")

@@ -1,18 +1,17 @@
 """A run in a new tab of a browser that is already open. Its other tabs are left alone."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from playwright.async_api import async_playwright
 from playwright.sync_api import Error, sync_playwright
 
 from evoskill.errors import BrowserError
-from evoskill.library import WrappedAgent
-from evoskill.model.task import Task
 from evoskill.model.urls import origin_of
 from evoskill.runtime.result import RunResult
 
 
-def run(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
+def run(do: Callable[..., RunResult], endpoint: str) -> RunResult:
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.connect_over_cdp(endpoint)
@@ -20,13 +19,13 @@ def run(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
         except Error as error:
             raise _unreachable_error(endpoint) from error
         try:
-            return agent.run(task, page=page)
+            return do(page=page)
         finally:
             with suppress(Error):
                 page.close()
 
 
-async def arun(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
+async def arun(do: Callable[..., Awaitable[RunResult]], endpoint: str) -> RunResult:
     async with async_playwright() as playwright:
         try:
             browser = await playwright.chromium.connect_over_cdp(endpoint)
@@ -34,7 +33,7 @@ async def arun(agent: WrappedAgent, task: Task, endpoint: str) -> RunResult:
         except Error as error:
             raise _unreachable_error(endpoint) from error
         try:
-            return await agent.arun(task, page=page)
+            return await do(page=page)
         finally:
             with suppress(Error):
                 await page.close()

@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 
 # 2 is taken by errors, so that a script can tell a failed task from a wrong command.
 EXIT_STATUS = {"success": 0, "failed": 1, "unverified": 3, "unknown": 4, "needs_approval": 5}
+RequestIdOption = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="Makes a repeat print the first result, and write nothing."),
+]
 
 
 def run(
@@ -78,6 +82,7 @@ def run(
     shadow: Annotated[
         bool, typer.Option("--shadow", help="Let no skill act; record what it would have done.")
     ] = False,
+    request_id: RequestIdOption = None,
     headed: HeadedOption = False,
     as_json: JsonOption = False,
     library: LibraryOption = None,
@@ -109,18 +114,22 @@ def run(
         )
         if interactive:
             say("Running the task…", style="dim", stderr=True)
-        result = _run_task(wrapped, loaded_agent, to_run, cdp)
+        result = _run_task(wrapped, loaded_agent, to_run, cdp, request_id)
+    report(result, library, as_json)
+    raise typer.Exit(EXIT_STATUS[result.status])
+
+
+def report(result: "RunResult", library: str | None, as_json: bool) -> None:
     try:
-        _report(result.run_id, library, as_json)
+        _print_run(result.run_id, library, as_json)
     except (LibraryError, NotFoundError):  # the task is over, and an error would invite a retry
         if as_json:
             print_json({"id": result.run_id, "status": result.status, "reason": result.reason})
         else:
             say(f"Run {result.run_id}: {result.status}. {result.reason}")
-    raise typer.Exit(EXIT_STATUS[result.status])
 
 
-def _report(run_id: str, library: str | None, as_json: bool) -> None:
+def _print_run(run_id: str, library: str | None, as_json: bool) -> None:
     with open_store(library) as store:
         record = store.runs.get(run_id)
         if as_json:
@@ -130,15 +139,19 @@ def _report(run_id: str, library: str | None, as_json: bool) -> None:
             _suggest_next(record, library)
 
 
-def _run_task(wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None) -> "RunResult":
+def _run_task(
+    wrapped: "WrappedAgent", agent: object, task: Task, cdp: str | None, request_id: str | None
+) -> "RunResult":
     import asyncio
 
     from evoskill.cli.commands import attach
     from evoskill.surfaces.awaiting import is_async
 
     if is_async(agent):
-        return asyncio.run(attach.arun(wrapped, task, cdp) if cdp else wrapped.arun(task))
-    return attach.run(wrapped, task, cdp) if cdp else wrapped.run(task)
+        arun = partial(wrapped.arun, task, request_id=request_id)
+        return asyncio.run(attach.arun(arun, cdp) if cdp else arun())
+    run = partial(wrapped.run, task, request_id=request_id)
+    return attach.run(run, cdp) if cdp else run()
 
 
 def _suggest_next(record: Run, library: str | None) -> None:

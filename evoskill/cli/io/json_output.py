@@ -12,6 +12,8 @@ from evoskill.curation.run_words import skill_name
 from evoskill.curation.skill_requests import named
 from evoskill.learning.report import LearnReport, SkillOutcome
 from evoskill.model import template
+from evoskill.model.alias import Alias
+from evoskill.model.retry import is_safe_to_retry
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Correction, Diagnosis, Run, Shadow, Step
 from evoskill.model.write import Write
@@ -33,6 +35,7 @@ def run_summary(run: Run) -> Json:
         "task": run.task.text,
         "url": run.task.url,
         "status": run.status,
+        "code": run.code or None,
         "reason": run.reason,
         "judge": run.judge or None,
         "started": run.started.isoformat(),
@@ -48,6 +51,9 @@ def run_detail(store: "Store", run: Run, diagnosis: Diagnosis | None) -> Json:
     return run_summary(run) | {
         "params": run.task.params,
         "outputs": run.outputs,
+        "safe_to_retry": is_safe_to_retry(run),
+        "request_id": run.request_id or None,
+        "closest": run.closest or None,
         "steps": [_step(step, screenshot_of(store, run, step.index)) for step in run.steps],
         "final_screenshot": screenshot_of(store, run, None),
         "diagnosis": _diagnosis(diagnosis) if diagnosis else None,
@@ -128,6 +134,10 @@ def skill_summary(stored: StoredSkill) -> Json:
         "evidence": {"basis": evidence.basis, "weak": evidence.weak} if evidence else None,
         "version": stored.version,
     }
+
+
+def alias(alias: Alias) -> Json:
+    return {"wording": template.show(alias.wording), "source": alias.source, "run": alias.run}
 
 
 def skill_detail(stored: StoredSkill, versions: list[StoredSkill], names: dict[str, str]) -> Json:

@@ -1,11 +1,12 @@
 """Printing a run for a person. Steps are numbered from 1."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from evoskill.cli.io import request_text
+from evoskill.cli.io import request_text, row_output
 from evoskill.cli.io.console import (
     Cell,
     aside,
@@ -28,6 +29,8 @@ from evoskill.model.trajectory import Diagnosis, Run, Step
 
 if TYPE_CHECKING:
     from evoskill.store.store import Store
+
+_ROWS_SHOWN = 20
 
 
 def screenshot_of(store: "Store", run: Run, index: int | None) -> Path | None:
@@ -82,10 +85,23 @@ def _results(store: "Store", run: Run) -> list[tuple[Cell, Cell]]:
     return [
         ("Work", work),
         ("Hand-over", run.skill_stop if run.skill_stop not in run.reason else ""),
+        ("No skill", run.closest if run.closest not in run.reason else ""),
         ("Model", words.spending(run)),
-        ("Outputs", lines(f"{name} = {value}" for name, value in run.outputs.items())),
+        ("Outputs", lines(_outputs(run))),
         ("Shadow", words.shadow(store, run)),
     ]
+
+
+def _outputs(run: Run) -> Iterator[str]:
+    lists = row_output.lists_in(run.outputs)
+    for name, value in run.outputs.items():
+        if (rows := lists.get(name)) is None:
+            yield f"{name} = {value}"
+            continue
+        more = ", of which --json has all" if len(rows) > _ROWS_SHOWN else ""
+        yield f"{name}: {count(len(rows), 'row')}{more}"
+        for row in rows[:_ROWS_SHOWN]:
+            yield "  " + ", ".join(f"{column} = {cell}" for column, cell in row.items())
 
 
 def print_steps(run: Run, blamed: int | None = None) -> None:

@@ -27,6 +27,7 @@ from evoskill.curation import skill_words as words
 from evoskill.curation.skill_requests import request_names
 from evoskill.errors import InputError
 from evoskill.model import template
+from evoskill.model.alias import Alias
 from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.skill import SkillStep, State, StoredSkill
 
@@ -114,6 +115,8 @@ def show_skill(
     library: LibraryOption = None,
 ) -> None:
     """Show a skill's steps, writes, evidence and versions."""
+    from evoskill.retrieval.catalog import describe
+
     if as_yaml and as_json:
         raise InputError("give --yaml or --json, not both")
     with open_store(library) as store:
@@ -127,11 +130,16 @@ def show_skill(
         others = [
             member.name for member in store.skills.family(stored.id) if member.id != stored.id
         ]
-        names = request_names(store, stored.skill)
+        names, aliases = (
+            request_names(store, stored.skill),
+            store.aliases.of([stored.id])[stored.id],
+        )
+        inputs = describe(store, stored).input_schema
     if as_json:
-        print_json(json_output.skill_detail(stored, versions, names))
+        detail = json_output.skill_detail(stored, versions, names)
+        print_json(detail | {"input_schema": inputs, "aliases": [*map(json_output.alias, aliases)]})
         return
-    _print_summary(stored, others)
+    _print_summary(stored, others, aliases)
     print_procedure(stored, names)
     if stored.skill.pitfalls:
         heading("Pitfalls")
@@ -141,7 +149,7 @@ def show_skill(
     _print_provenance(stored, versions, current)
 
 
-def _print_summary(stored: StoredSkill, others: list[str]) -> None:
+def _print_summary(stored: StoredSkill, others: list[str], aliases: list[Alias]) -> None:
     skill, rejected = stored.skill, stored.state == "rejected"
     usage = words.record(stored)
     remedies = (
@@ -159,6 +167,7 @@ def _print_summary(stored: StoredSkill, others: list[str]) -> None:
                 skill.with_limit(template.show(skill.task)),
             ),
             ("Also", lines(map(template.show, skill.wordings))),
+            ("Aliases", lines(f"{template.show(a.wording)} (run {a.run})" for a in aliases)),
             ("On other UIs", ", ".join(others)),
             ("Prevents", skill.cause or ""),
             ("Parameters", lines(words.parameters(skill))),
