@@ -8,7 +8,7 @@ from evoskill.model.text import quote
 _UNICODE = dict.fromkeys(("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"), 1.0)
 # How likely each is before a byte is read. In a short file, a few bytes fit several.
 _PRIORS = _UNICODE | {
-    "gb18030": 2, "cp1252": 1, "cp932": 1, "cp949": 1.5, "cp1251": 0.4, "cp1250": 0.4,
+    "gb18030": 3, "cp1252": 1, "cp932": 1, "cp949": 2, "cp1251": 0.4, "cp1250": 0.4,
     "cp1254": 0.4,
 }  # fmt: skip
 

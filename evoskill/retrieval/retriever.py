@@ -113,9 +113,7 @@ class LibrarySkillSet(SkillSet):
         """
         candidates = [c for c in candidates if c.match.exact or _is_proved(c.summary)]
         candidates.sort(key=lambda c: (c.summary.is_partial, _on_trial(c.summary)))
-        runnable = {
-            c.summary.id: c for c in candidates if c.match.exact or (c.accepted and not self._named)
-        }
+        runnable = {c.summary.id: c for c in candidates if self._may_serve(c)}
         # One that ignores its task's condition only stops, and must not stand in another's way.
         able = [c for c in runnable.values() if not unevaluated_condition(c.summary.skill)]
         self.composites[:] = [
@@ -138,6 +136,11 @@ class LibrarySkillSet(SkillSet):
             and c.scores.get("meaning", 0) >= _MIN_RELATED_SCORE
         ]
         vars(self).pop("related", None)  # drop the cached value
+
+    def _may_serve(self, candidate: Candidate) -> bool:
+        if self._named:
+            return candidate.summary.id in self._named.ids
+        return candidate.accepted or candidate.match.exact
 
     @cached_property
     def related(self) -> list[BoundSkill]:

@@ -1,6 +1,7 @@
 """Skills called by name."""
 
 import asyncio
+from datetime import date
 
 import jsonschema
 import pytest
@@ -118,3 +119,35 @@ def test_tools_and_asynchronous_calls(taught, library, page):
     one, other = run_async(twice())
     assert (one.status, one.run_id) == ("success", other.run_id)
     assert taught.site.writes == [added("Birch"), added("Cedar")]
+
+
+def test_radio_buttons_records_dates_and_lists(lesson, library, page):
+    form = """<h1>New ticket</h1><fieldset><legend>Priority</legend>
+    <label><input type=radio name=p value=low checked>Low</label>
+    <label><input type=radio name=p value=high>High</label>
+    <label><input type=radio name=p value=top>Urgent</label></fieldset>
+    <label>Owner <select id=o><option value=4>Ada<option value=9>Bo<option value=12>Cy</select></label>
+    <label>Due <input id=d type=date></label>
+    <label><input type=checkbox value=red>red</label><label><input type=checkbox value=blue>blue</label>
+    <label><input type=checkbox value=green>green</label>
+    <button onclick="post('add', {p: $(':checked[name=p]').value, o: $('#o').value, d: $('#d').value,
+      tags: [...document.querySelectorAll('[type=checkbox]:checked')].map(e => e.value)})">Save</button>"""
+
+    def add(page, priority, owner, due, tags):
+        page.get_by_label(priority).check()
+        page.get_by_label("Owner").select_option(label=owner)
+        page.get_by_label("Due").fill(due)
+        for tag in tags:
+            page.get_by_label(tag, exact=True).check()
+        page.get_by_role("button").click()
+
+    taught = lesson("Add a {priority} ticket for {owner}, due {due}, tagged red, blue", {"/": form})
+    taught.teach(add, priority="High", owner="Bo", due="2027-04-13", tags=["red", "blue"])
+    inputs = library.skills()[0].input_schema["properties"]
+    assert inputs["priority"]["enum"] == ["Low", "High", "Urgent"]
+    assert (inputs["owner"]["examples"], "enum" in inputs["owner"]) == (["Ada", "Bo", "Cy"], False)
+    assert (inputs["due"]["format"], inputs["tags"]["type"]) == ("date", "array")
+
+    values = {"priority": "Urgent", "owner": "Cy", "due": date(2027, 5, 1), "tags": ["green"]}
+    assert library.wrap(None).call(taught.stored.name, values, page=page).status == "success"
+    assert taught.site.writes == [("add", {"p": "top", "o": "12", "d": "2027-05-01", "tags": ["green"]})]  # fmt: skip

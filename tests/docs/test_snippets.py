@@ -11,6 +11,7 @@ import yaml
 from evoskill import EvoskillError
 from evoskill.jobs.spec import Job
 from evoskill.model.documents import parse_document
+from evoskill.model.language_file import read_language
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import parse_skill
 from evoskill.workflows.checking import check_names
@@ -44,12 +45,15 @@ def test_shell(snippet):
 
 
 @each_snippet("yaml")
-def test_yaml(snippet):
+def test_yaml(snippet, tmp_path):
     data, source = yaml.safe_load(snippet.code), snippet.code.encode()
     if "format" in data:
         parse_skill(source, snippet.page)
     elif "sandbox" in data:
         parse_document(source, Job, snippet.page)
+    elif "irreversible" in data:
+        (file := tmp_path / "da.yaml").write_bytes(source)
+        assert read_language(file)[1].keys() == data.keys()
     elif "steps" in data:
         check_names(parse_document(source, Definition, snippet.page))
     else:
