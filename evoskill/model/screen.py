@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from evoskill.language import wording
 from evoskill.model.base import Data
 from evoskill.model.looks import DRAWN
+from evoskill.model.table import Table
 from evoskill.model.text import plain, quote, timeless
 
 PROSE_ROLES = frozenset({"text", "heading", "status", "alert", "error"})
@@ -180,6 +181,8 @@ class Screen(Data):
     tab: int = 0
     elements: list[Element] = []
     rows: dict[str, list[Cell]] = {}
+    tables: list[Table] = []
+    """Its lists, with every row that is drawn, also where it is `truncated`."""
     messages: list[str] = []
     """The latest messages that its page has shown, also those that have gone."""
     busy: bool = False

@@ -10,6 +10,7 @@ from evoskill.language.conditions import Operator as Operator
 from evoskill.model import template
 from evoskill.model.base import Data
 from evoskill.model.evidence import Evidence
+from evoskill.model.listing import Listing
 from evoskill.model.risk import Risk, highest
 from evoskill.model.screen import Dialog, Typing
 from evoskill.model.target import Drop, Scene, Target
@@ -150,6 +151,13 @@ class SkillStep(Data):
     """What a reading is called. Later steps may use it as they use a parameter."""
     pattern: str | None = None
     choices: list[str] = []
+    rows: Listing | None = None
+    """Makes the reading a list: every row of this one, over all its pages. It has no target."""
+
+    @property
+    def column_names(self) -> list[str]:
+        """The keys of the rows that it reads. Empty for a flat list, and for any other step."""
+        return self.rows.names if self.rows else []
 
     def uses(self) -> Iterator[str]:
         """The templates through which a value steers this step."""
@@ -162,6 +170,7 @@ class SkillStep(Data):
 
     def checks(self) -> Iterator[str]:
         yield from self.scene.templates()
+        yield from (self.rows.caption, *self.rows.filters) if self.rows else ()
         yield from (dialog.message for dialog in self.dialogs)
         for write in self.writes:
             yield from (write.path, *write.fields.values())
@@ -216,6 +225,10 @@ class SkillStep(Data):
             "read": f"read {self.output} from {target}",
             "wait": f"wait until {awaited}",
         }.get(self.kind, f"{self.kind} {target}".strip())
+        if self.rows:
+            caption = template.show(self.rows.caption, values)
+            where = quote(caption) if caption else "the list"
+            text = f"read {self.output} from every row of {where}: {self.rows.describe()}"
         if self.appends:
             text = f"add {value} at the end of {target}"
         if self.seek:

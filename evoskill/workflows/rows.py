@@ -1,6 +1,6 @@
 """What a loop goes over."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +8,8 @@ from evoskill.errors import InputError
 from evoskill.language.locales import Convention, convention_of
 from evoskill.model import template
 from evoskill.model.conversion import with_convention
+from evoskill.model.listing import INCOMPLETE
+from evoskill.model.text import plain
 from evoskill.workflows.definition import INNER, OUTER, Step
 from evoskill.workflows.scope import Scope, evaluate, lookup, render, slots_in
 from evoskill.workflows.tables.table import read_table
@@ -36,6 +38,7 @@ def rows_of(step: Step, scope: Scope, folder: Path, convention: Convention) -> R
         rows: Any = table.rows
         notes = table.notes
     else:
+        _require_whole(step, scope)
         rows = evaluate(step.each, scope, lookup)
     if step.split and isinstance(rows, str):
         rows = [item.strip() for item in rows.split(step.split) if item.strip()]
@@ -44,6 +47,16 @@ def rows_of(step: Step, scope: Scope, folder: Path, convention: Convention) -> R
     if len(rows) > step.limit:
         raise InputError(f"`{step.title}` has {len(rows)} rows, and its `limit` is {step.limit}")
     return Rows(with_convention(rows, convention), notes)
+
+
+def _require_whole(step: Step, scope: Scope) -> None:
+    """A person may have settled a task whose list was read only in part."""
+    for slot in slots_in([step.each] if isinstance(step.each, str) else []):
+        holder, _, name = slot.name.rpartition(".")
+        outputs = lookup(holder, scope) if holder else None
+        short = outputs.get(INCOMPLETE) if isinstance(outputs, Mapping) else None
+        if isinstance(short, list) and plain(name) in (plain(str(other)) for other in short):
+            raise InputError(f"{{{slot.name}}} was not read to its end")
 
 
 def row_references(loop: Step, steps: Iterable[Step]) -> list[template.Slot]:

@@ -44,6 +44,7 @@ _REFUSALS = {
     "refused": "it tries a write that may be refused",
     "calls": "it calls another skill",
     "drop": "it drags something",
+    "rows": "it reads a list over all its pages",
     "appends": "it adds to a text that is there",
     "beside": "it clicks a spot that is no control",
     "consumed": "it types a text that no field keeps",

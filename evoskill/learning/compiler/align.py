@@ -55,7 +55,7 @@ def differences(
     """The `difflib` opcodes between two lists of steps, compared by kind and target name."""
 
     def key(step: SkillStep) -> tuple[str, str]:
-        return step.kind, (step.target.name or step.target.label) if step.target else ""
+        return step.kind, (step.target.name or step.target.label) if step.target else step.output
 
     matcher = SequenceMatcher(None, [*map(key, ours)], [*map(key, theirs)], autojunk=False)
     return list(matcher.get_opcodes())

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from evoskill.learning.compiler.composite import Draft, compile_run
 from evoskill.learning.compiler.generalise import generalise_with
+from evoskill.learning.compiler.list_reads import with_empty_texts
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.trajectory import Run
@@ -87,4 +89,8 @@ def _generalised_draft(
     for other, run in others:
         if run.passed:
             draft = generalise_with(draft, other)
+    for run in (run for run in (*runs, *supporting_runs) if run.passed):
+        if [] in run.outputs.values():
+            values = task_template.values(run) or {}
+            draft = replace(draft, skill=with_empty_texts(draft.skill, source, run, values))
     return draft, source

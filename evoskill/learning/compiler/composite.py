@@ -4,7 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from evoskill.learning.compiler import derived_values, hardcoded_values, loops, searching
+from evoskill.learning.compiler import (
+    derived_values,
+    hardcoded_values,
+    list_reads,
+    loops,
+    searching,
+)
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.notices import notices
 from evoskill.learning.compiler.operations import Operation
@@ -67,9 +73,12 @@ def compile_run(
     given = values
     one_item_lists = [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in one_item_lists}
-    run = with_roles(with_turns_as_lookups(run), without_secrets(values))
+    found = list_reads.lists_of(run)
+    run = list_reads.with_list_lookups(with_turns_as_lookups(run), found, without_secrets(values))
+    run = with_roles(run, without_secrets(values))
     run = with_optional_marked(run, without_secrets(values))
-    ops = with_output_reads(run, clean_trajectory(run, values, branching=branching))
+    ops = clean_trajectory(run, values, branching=branching)
+    ops = with_output_reads(run, list_reads.with_list_reads(run, ops, found, values))
     task_text = " ".join([task_template.text, *task_template.directions])
     ops = searching.fold_searches(ops, values, task_text)
     ops = derived_values.with_kept_text(ops, values)

@@ -14,6 +14,7 @@ from evoskill.learning.compiler.align import (
     numbered_alike,
 )
 from evoskill.learning.compiler.composite import Draft, with_parameters
+from evoskill.learning.compiler.list_reads import common_listing
 from evoskill.learning.compiler.searching import ways_of
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import template
@@ -255,6 +256,9 @@ class _Merger:
         elsewhere = a.drop and b.drop and a.drop.target.name != b.drop.target.name
         if elsewhere or (a.kind in ENTRIES and (value is None or a.checked != b.checked)):
             self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
+        rows = a.rows and b.rows and common_listing(a.rows, b.rows)
+        if a.rows and a.output == b.output and rows is None:
+            self.contradiction = f"One passing run would {a.describe()}, another {b.describe()}."
         dialogs = [
             x.but(message=self._shared(x.message, y.message) or x.message)
             for x, y in zip(a.dialogs, b.dialogs, strict=False)
@@ -271,7 +275,7 @@ class _Merger:
             **ways_of([a, b]), changes=changes, masked=a.masked or b.masked,
             optional_writes=max(a.optional_writes, b.optional_writes, key=len),
             read_back=a.read_back and b.read_back, dialogs=dialogs + a.dialogs[len(dialogs) :],
-            writes=specs, risk=highest([a.risk, b.risk]),
+            writes=specs, risk=highest([a.risk, b.risk]), rows=rows or a.rows,
         )  # fmt: skip
         if a.target and a.target.parameters and merged.target and not merged.target.parameters:
             self.contradiction = f"Only one passing run would {a.describe()}."

@@ -6,8 +6,10 @@ from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.errors import Unlearnable
+from evoskill.model.listing import Listing
 from evoskill.model.screen import Element, Screen, Typing
 from evoskill.model.spelling import same_entry
+from evoskill.model.target import Target
 from evoskill.model.template import Values
 from evoskill.model.trajectory import Step
 from evoskill.model.write import Write
@@ -60,6 +62,10 @@ class Operation:
     fallback: bool = False
     """Whether it is part of the fallback after such a refusal."""
     writes: list[Write] = field(default_factory=list)
+    rows: Listing | None = None
+    """The list of which a read takes every row."""
+    pagers: tuple[Target, ...] = ()
+    """The controls with which the run went through that list."""
 
     @property
     def target(self) -> Element | None:

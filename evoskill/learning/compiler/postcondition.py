@@ -11,6 +11,7 @@ from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template, without_secrets
 from evoskill.model import template
 from evoskill.model.action import Action
+from evoskill.model.listing import INCOMPLETE
 from evoskill.model.notices import is_sentence
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
@@ -31,6 +32,8 @@ def postcondition(run: Run, ops: Sequence[Operation], values: Values) -> tuple[S
     values, final = without_secrets(values), run.final
     work = [op for op in ops if not op.step.screen.is_login]
     writing = [op for op in work if op.writes]
+    if not writing and any(op.rows for op in ops):  # each read has checked its own screen
+        return Scene(), not asks_for_change(run.task.text)
     before = (writing[-1] if writing else (work or ops)[0]).step.screen
     if writing and final.drawn:  # what a dialog hid, or what was scrolled away, is not new
         screens = [op.step.screen for op in work]
@@ -155,7 +158,7 @@ def with_output_reads(run: Run, ops: list[Operation]) -> list[Operation]:
     ops = list(ops)
     read = {op.step.action.name for op in ops if op.kind == "read"}
     for name, value in run.outputs.items():
-        if name in read or name == "downloads":
+        if name in read or name in ("downloads", INCOMPLETE):
             continue
         screens = [
             (len(ops), run.final),

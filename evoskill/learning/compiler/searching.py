@@ -234,7 +234,7 @@ def ways_to_seek(op: Operation, target: Target | None) -> list[Seek]:
 
 
 def _controls_used(op: Operation) -> dict[Seek, list[Target]]:
-    used: dict[Seek, list[Target]] = {}
+    used: dict[Seek, list[Target]] = {"page": [*op.pagers]} if op.pagers else {}
     for at, move in enumerate(op.searched):
         if move.target and _is_turn(move, op.searched[:at]):
             pagers = used.setdefault("page", [])

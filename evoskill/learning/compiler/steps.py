@@ -181,7 +181,7 @@ def to_step(op: Operation, values: Values, origin: str) -> SkillStep:
         origin=here if elsewhere else "", hover=hover, seek=ways_to_seek(op, target),
         optional=op.optional, changes=_changes_screen(op), dialogs=dialogs,
         downloads=bool(step.downloads), download_type=next(iter(step.download_types), ""),
-        output=action.name or "", pattern=action.pattern,
+        output=action.name or "", pattern=action.pattern, rows=op.rows,
         choices=action.choices, when=Condition(refused=True) if op.fallback else None,
         tentative=template.loosen_numbers(to_template(op.tentative, without_secrets(values))),
     )  # fmt: skip

@@ -22,7 +22,9 @@ SCENE_ALIKE, STEPS_ALIKE = 0.9, 0.85
 # The fields of a step that say how it is done or checked, or that are compared separately.
 _NOT_IN_SIGNATURE = {"target", "scene", "hover", "seek", "optional", "changes", "masked",
                      "read_back", "risk", "writes", "seek_with", "typing", "drop",
-                     "optional_writes"}  # fmt: skip
+                     "optional_writes", "rows"}  # fmt: skip
+# The fields of a list that only say what its example was like.
+_HINTS_OF_LIST = {"counters", "filters", "page_size"}
 # The fields of a target that say which control it is.
 _IDENTITY = {"role", "row", "column", "frame", "dialog", "landmark", "field", "href", "test_id",
              "nth", "parent", "place"}  # fmt: skip
@@ -135,7 +137,8 @@ def step_signature(step: SkillStep) -> str:
     """Equal for two steps that give the same input to the same control and send the same writes."""
     writes = [(write.method, write.path) for write in step.writes]
     targets = [*map(_target_signature, (step.target, step.drop.target if step.drop else None))]
-    return repr((step.model_dump(exclude=_NOT_IN_SIGNATURE), targets, writes))
+    rows = step.rows and step.rows.model_dump(exclude=_HINTS_OF_LIST)
+    return repr((step.model_dump(exclude=_NOT_IN_SIGNATURE), targets, writes, rows))
 
 
 def _changes_nothing(step: SkillStep) -> bool:

@@ -7,6 +7,7 @@ from evoskill.learning.compiler.composite import Draft
 from evoskill.learning.gate.decision import Attempt
 from evoskill.learning.replay.replay import Replay, draft_id
 from evoskill.learning.replay.write_diff import commits_of, write_diff
+from evoskill.model.listing import INCOMPLETE
 from evoskill.model.requests.call import FRAME
 from evoskill.model.skill import Skill
 from evoskill.model.template import Values
@@ -15,6 +16,7 @@ from evoskill.model.trajectory import Run
 from evoskill.model.write import Write
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.match import find
+from evoskill.runtime.skills.row_outputs import difference
 
 _TIMED_OUT = "Its replay was ended after `replay_seconds`."
 
@@ -50,6 +52,8 @@ def composite_attempt(
     due = expected if finished else expected[: len(sent)]
     wrong = write_diff(due, sent, draft.values, values, same_inputs=True)
     wrong = wrong or _misread(run, source, answers or {})
+    other_rows = _other_rows(run, source, skill, exactly=values == draft.values)
+    wrong = wrong or other_rows
     if wrong:
         problem: str | None = wrong
     elif replay.timed_out:
@@ -67,7 +71,7 @@ def composite_attempt(
         or _had_write_blocked(run)
         or (values == draft.values and _sent_nothing(run, skill, values, source, expected))
     )
-    went_wrong = bool(wrong and sent)
+    went_wrong = bool(wrong and sent) or bool(other_rows)
     return replace(
         attempt_of(replay, skill, problem),
         wrote=bool(sent),
@@ -81,6 +85,25 @@ def _misread(run: Run, source: Run, answers: Values) -> str | None:
     for name, answer in answers.items():
         if (read := run.outputs.get(name, answer)) not in (answer, str(source.outputs[name])):
             return f"It read {name} as {quote(read)}, where the page has {quote(answer)}."
+    return None
+
+
+def _other_rows(run: Run, source: Run, skill: Skill, *, exactly: bool) -> str | None:
+    """How its rows are not the agent's. Where values were renamed, only their number counts.
+
+    A list that goes on where the recording ends was not read to its end by the agent either.
+    """
+    for name in (step.output for step in skill.steps if step.rows):
+        ours, theirs = run.outputs.get(name), source.outputs.get(name)
+        if not (isinstance(ours, list) and isinstance(theirs, list)):
+            continue
+        is_short = name in run.outputs.get(INCOMPLETE, ())
+        if is_short and len(ours) == len(theirs):
+            return f"The list may go on after the agent's {len(theirs)} rows. {run.reason}"
+        if is_short and len(ours) < len(theirs):
+            theirs = theirs[: len(ours)]
+        if (exactly or len(ours) != len(theirs)) and (other := difference(name, ours, theirs)):
+            return f"{other[0].upper()}{other[1:]}."
     return None
 
 

@@ -1,6 +1,6 @@
 """The controlled experiment: the same tasks on the same data, with the candidate and without."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -19,6 +19,7 @@ from evoskill.model.trajectory import Run
 from evoskill.retrieval.matching.exact import bind
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.match import find
+from evoskill.runtime.skills.row_outputs import difference
 from evoskill.settings import Variation
 
 TasksFor = Callable[[Sequence[Candidate]], list[Task]]
@@ -82,8 +83,12 @@ class SandboxExperiment:
             attempt = _composite_attempt(replays[-1].run, skill)
             if not self._every_task and _stopped_at_twins(replays[-1].run, skill):
                 attempt = replace(attempt, inconclusive=True)
+            if attempt.passed and (other := _other_rows(replays[-1].run, skill, baseline.runs)):
+                attempt = replace(attempt, passed=False, went_wrong=True, reason=other)
+            known = [*baseline.runs, *candidate.grounded_in]
+            answered = _gives_known_rows(replays[-1].run, skill, known)
             # One real win shows that the check means something, and spares further idle replays.
-            idle = attempt.passed and not has_won and self._passes_idly(baseline)
+            idle = attempt.passed and not (has_won or answered) and self._passes_idly(baseline)
             has_won |= attempt.passed and not idle
             required = baseline.feasible and not _is_not_its_side(replays[-1].run, skill)
             pair = _pair(number, baseline, [attempt], required=required)
@@ -153,6 +158,29 @@ class SandboxExperiment:
                 task, agent=agent, skills=skills, variations=variations
             )
         return self._made[key]
+
+
+def _reported(run: Run, skill: Skill, others: Sequence[Run]) -> Iterator[list[str | None]]:
+    """For each list of the replay, how it differs from that of each agent that did its task."""
+    same = [r for r in others if r.passed and r.agent_calls and r.task.text == run.task.text]
+    for name in (step.output for step in skill.steps if step.rows):
+        ours = run.outputs.get(name)
+        yield [difference(name, ours, r.outputs[name]) for r in same if name in r.outputs]
+
+
+def _other_rows(run: Run, skill: Skill, baselines: Sequence[Run]) -> str | None:
+    """A check sees only the page, so rows are judged by the agent's on the same data."""
+    found = (
+        differences[0]
+        for differences in _reported(run, skill, baselines)
+        if differences and all(differences)
+    )
+    return next((f"In the sandbox {other}." for other in found), None)
+
+
+def _gives_known_rows(run: Run, skill: Skill, others: Sequence[Run]) -> bool:
+    """Doing nothing may pass a check, but gives no rows."""
+    return any(None in differences for differences in _reported(run, skill, others))
 
 
 def _stopped_safely(pair: TrialPair) -> bool:

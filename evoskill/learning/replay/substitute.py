@@ -10,6 +10,7 @@ from random import Random
 from evoskill.learning.replay.renaming import MIN_DISTINCTIVE, Renamer
 from evoskill.learning.tasks.slots import without_secrets
 from evoskill.model import template
+from evoskill.model.listing import INCOMPLETE
 from evoskill.model.recording import Exchange
 from evoskill.model.requests.call import FRAME
 from evoskill.model.skill import ITEM, Skill
@@ -97,9 +98,9 @@ def with_other_outputs(
     """The recording with other texts in place of the run's answers, and those texts by name."""
     if any(step.conditions for step in skill.steps):  # another reading may take another branch
         return exchanges, {}
-    fixed = (step.output for step in skill.steps if step.choices)
+    fixed = (step.output for step in skill.steps if step.choices or step.rows)
     outputs = without_secrets({name: str(text) for name, text in source.outputs.items()})
-    old = {n: outputs[n] for n in outputs.keys() - {*fixed, "downloads"}}
+    old = {n: outputs[n] for n in outputs.keys() - {*fixed, "downloads", INCOMPLETE}}
     old = {name: text for name, text in old.items() if len(text) >= MIN_DISTINCTIVE}
     new = {name: unused_value(text, source.final.text) for name, text in old.items()}
     return renamed(exchanges, old, new, old), new
@@ -120,6 +121,7 @@ def read_from_pages(skill: Skill) -> set[str]:
             *(step.target.templates() if step.target else ()),
             *(step.drop.target.templates() if step.drop else ()),
             *step.scene.templates(),
+            *((step.rows.caption, *step.rows.filters) if step.rows else ()),
             *(dialog.message for dialog in step.dialogs),
             step.value if step.kind == "select" else "",
         )

@@ -94,12 +94,17 @@ def page_shown(screen: Screen) -> int | None:
     return next(marked, None)
 
 
+def page_numbers(screen: Screen) -> set[int]:
+    """Those that the pager lists, without a far one such as the last."""
+    return {n for n, _ in _numbered(screen)}
+
+
 def position_shown(screen: Screen) -> int | None:
     """The 11 of "11-20 of 24", or the 2 of "2 / 3"."""
     return next((start for start, _ in _positions(screen)), None)
 
 
-def _in_signs(text: str) -> str:
+def in_signs(text: str) -> str:
     """ "1 to 10 of 24" as "1 - 10 / 24"."""
     if len(re.findall(r"\d+", text)) < 2:
         return text
@@ -108,7 +113,7 @@ def _in_signs(text: str) -> str:
 
 def _positions(screen: Screen) -> Iterator[tuple[int, Element]]:
     for e in screen.shown:
-        found = None if e.is_control else _POSITION.search(_in_signs(e.name))
+        found = None if e.is_control else _POSITION.search(in_signs(e.name))
         if found and not in_record(screen, e):
             yield int(found[1] or found[2]), e
 

@@ -28,6 +28,7 @@ from evoskill.runtime.skills import outputs
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.skills.conversions import Conversions
 from evoskill.runtime.skills.fields import FieldChecks, choice_in
+from evoskill.runtime.skills.list_reader import ListReader
 from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
@@ -232,6 +233,9 @@ class Executor:
         element: Element | None, locator: Locator,
     ) -> Screen:  # fmt: skip
         """Take a step whose target has been located, and check its effect."""
+        if step.rows:
+            self.acted = True
+            return ListReader(self._session, self._bound, step).read()
         if step.kind == "read" and element:
             return self._read(step, screen, locator)
         if step.kind == "fill" and element:
@@ -272,7 +276,7 @@ class Executor:
             screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
             screen = self._await_answer(before, screen, entered=True)
-        elif step.changes and not step.writes:
+        elif step.changes and not step.writes and not (following and following.rows):
             screen = self._await_change(before, screen, following)
         return screen
 

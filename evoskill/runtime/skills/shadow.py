@@ -17,7 +17,7 @@ from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.match import find
-from evoskill.runtime.skills import outputs
+from evoskill.runtime.skills import outputs, row_outputs
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.writes.allowance import Allowance
 
@@ -67,6 +67,8 @@ def _place(step: SkillStep, screen: Screen, values: Values) -> tuple[Screen, Ele
     """The screen and the step's target on it, if the step could be taken there."""
     if scenes.mismatch(step.scene.but(path=None) if step.seek else step.scene, screen, values):
         return None
+    if step.rows and not row_outputs.shows_list(step.rows, screen, values):
+        return None
     if step.target is None:
         return screen, None
     match = find(step.target, screen, values)
@@ -79,6 +81,12 @@ def _other_output(
 ) -> str | None:  # fmt: skip
     """The first of the agent's outputs that the skill would have read on none of the screens."""
     for step in (step for step in planned if step.kind == "read" and step.output in reported):
+        if step.rows:
+            places = [screen for screen in screens if _place(step, screen, values)]
+            pages = screens[screens.index(places[0]) :]
+            if other := row_outputs.other_rows(step, pages, values, reported[step.output]):
+                return other
+            continue
         theirs, readings = squeeze(str(reported[step.output])), []
         for _, element in filter(None, (_place(step, screen, values) for screen in screens)):
             with suppress(SkillStopped):

@@ -47,7 +47,9 @@ class Step(SkillStep):
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
-        if self.kind in _NEED_TARGET and not (self.target or self.calls or self.consumed):
+        if self.kind in _NEED_TARGET and not (
+            self.target or self.calls or self.consumed or self.rows
+        ):
             raise ValueError(f"a step of the kind {self.kind} needs a target")
         if (self.kind == "drag") != (self.drop is not None):
             raise ValueError("a drag needs a `drop`, and no other step has one")
@@ -57,6 +59,11 @@ class Step(SkillStep):
             raise ValueError(f"a step of the kind {self.kind} needs a value")
         if self.kind == "read" and not self.output:
             raise ValueError("a reading needs a name, in `output`")
+        if self.rows and (self.kind != "read" or self.target):
+            raise ValueError("only a reading has `rows`, and then it has no target")
+        names = [column.name for column in self.rows.columns] if self.rows else [""]
+        if not names or len(set(names)) < len(names) or ("" in names and len(names) > 1):
+            raise ValueError("`rows` needs columns with distinct names, or one column with none")
         if self.target and not all(map(math.isfinite, self.target.position or ())):
             raise ValueError("a position is two fractions of the viewport")
         try:

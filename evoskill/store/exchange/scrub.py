@@ -43,13 +43,15 @@ _SENSITIVE = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _PATTER
 _STRUCTURAL_FIELDS = (
     "kind", "role", "risk", "button", "modifiers", "seek", "must", "placement", "cause", "method",
     "calls", "each", "output", "fingerprint", "origin", "separator", "encodings", "download_type",
-    "compare",
+    "compare", "form", "mark",
 )  # fmt: skip
 # Fields that are no templates, so that a sensitive text is dropped whole.
 _LITERAL_FIELDS = (
     "column", "frame", "test_id", "dom_id", "field", "look", "neighbours", "rivals", "shape",
-    "choices", "pattern", "verdicts", "proposer",
+    "choices", "pattern", "verdicts", "proposer", "followed_by", "blanks",
 )  # fmt: skip
+# Fields by which a list and its columns are found. They are no templates, and may look like hosts.
+_LIST_FIELDS = ("name", "heading", "headings", "part", "follows", "markup")
 # Fields that hold paths into a reply, and those that hold kinds of request, which end in a hash.
 _PATH_FIELDS, _KIND_FIELDS = (
     ("keys", "counts", "empties", "errors", "binds"),
@@ -58,6 +60,7 @@ _PATH_FIELDS, _KIND_FIELDS = (
 # Fields in which even a short example is replaced, since they are only hints.
 _HINT_FIELDS = (
     "neighbours", "rivals", "shape", "pitfalls", "section", "href", "look", "dom_id", "untraced",
+    "followed_by",
 )  # fmt: skip
 # What names a persisted query or a server's action. It is the same for every user.
 _OPERATION_HASH = re.compile(r"(?<!\S)(#[\w+/=-]+|[0-9a-f]{16,}|[A-Za-z0-9]{32,})(?![^\s,])")
@@ -250,6 +253,9 @@ class _Scrubber:
             )
         if name == "notices":
             return self._clean_notice(text, place, slots)
+        if "rows" in place and name in _LIST_FIELDS:
+            found = self._replace(text, place, {}, dotted=True)
+            return text if found == template.literal(text) else "removed"
         if name in _LITERAL_FIELDS:
             if self._replace(text, place, slots) == template.literal(text):
                 return text
@@ -378,7 +384,9 @@ def _fixed_values(skill: Skill) -> list[str]:
         is_value = place[2:] == ("value",)
         entered = is_value and skill.steps[int(place[1])].kind in ("fill", "select")
         of_record = "row" in place[:-2] and place[-1] == "text"
-        if (entered or of_record or field_of(place) == "shows") and not template.has_slots(text):
+        if (
+            entered or of_record or field_of(place) in ("shows", "caption")
+        ) and not template.has_slots(text):
             kept.append(f"{quote(template.show(text))} ({_where(place)})")
     said = [*(skill.notices or []), *((skill.otherwise and skill.otherwise.notices) or [])]
     notices = (text for text in said if words(template.show(template.forget(text))))

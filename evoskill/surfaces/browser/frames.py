@@ -26,6 +26,7 @@ def merge(snapshots: list[dict[str, Any]], tab: int) -> Screen:
     for other in others:
         top["elements"] += other["elements"]
         top["rows"] |= other["rows"]
+        top["tables"] += other["tables"]
         top["truncated"] |= other["truncated"]
     return Screen.model_validate(top | {"tab": tab})
 
@@ -36,17 +37,26 @@ class Frames:
         self._stamp, self._latest = "", Screen()
         self._inner: dict[Frame, str | None] = {}
         """The stamp of each inner frame at the latest look. None if it was not shown."""
+        self._list = ""
+
+    def expect_list(self, markup: str) -> None:
+        if markup != self._list:
+            self._list, self._stamp = markup, ""
 
     def read(self, page: Page, tab: int, *, anew: bool) -> Screen:
         """Unless `anew`, a page that has given no sign of change is not read again."""
         usable = not anew and tab == self._latest.tab and self._inner_frames_rest(page)
         known = self._stamp if usable else ""
-        answer = call(page.main_frame, "snapshotUnless", known) or {"snapshot": None}
+        answer = self._snapshot(page.main_frame, known)
         if "snapshot" in answer:
             self._stamp = ""
             self._latest = self._with_frames(page, answer["snapshot"], tab)
             self._stamp = answer["stamp"]
         return self._latest
+
+    def _snapshot(self, frame: Frame, known: str) -> Any:
+        asked = {"known": known, "list": self._list}
+        return call(frame, "snapshotUnless", asked) or {"snapshot": None}
 
     def _inner_frames_rest(self, page: Page) -> bool:
         if [frame for frame in page.frames[1:_MAX_FRAMES] if frame.url] != list(self._inner):
@@ -66,9 +76,11 @@ class Frames:
                 if (origin := self._outward(frame, (0, 0))) is None:
                     self._inner[frame] = None
                     continue
-                answer = call(frame, "snapshotUnless", "") or {"snapshot": None}
+                answer = self._snapshot(frame, "")
                 snapshots.append(self._noted(frame, answer["snapshot"]))
                 self._inner[frame] = answer["stamp"]
+                for box in (table["box"] for table in snapshots[-1]["tables"]):
+                    box[0], box[1] = box[0] + origin[0], box[1] + origin[1]
                 for element in snapshots[-1]["elements"]:
                     box = element["box"]
                     box[0], box[1] = box[0] + origin[0], box[1] + origin[1]

@@ -8,12 +8,12 @@ from typing import Any
 from playwright.sync_api import Frame
 
 _FILES = (
-    "dom", "widgets", "describe", "rows", "snapshot", "messages", "changes", "input", "drag",
-    "capture",
+    "dom", "widgets", "describe", "rows", "tables", "snapshot", "messages", "changes", "input",
+    "drag", "capture",
 )  # fmt: skip
 _EXPORTS = (
     "snapshot, snapshotUnless, stamp, aim, subjectAt, entry, elementOf, selectAll, assign, "
-    "scrollOn, mute, calm, capture, landings, dropPoint"
+    "scrollOn, scrollList, mute, calm, capture, landings, dropPoint"
 )
 # One JSON string crosses the wire several times faster than the same data as objects.
 _CALL = """async ([name, argument]) =>

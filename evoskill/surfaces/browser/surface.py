@@ -13,6 +13,7 @@ from playwright.sync_api import Dialog as NativeDialog
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
 from evoskill.model.screen import Dialog, Element, Landing, Screen
+from evoskill.model.table import Table
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.capture import Capture
@@ -303,6 +304,16 @@ class BrowserSurface:
             moved = any(call(frame, "scrollOn", from_top) for frame in frames)
         self._sent = monotonic()
         return moved
+
+    def expect_list(self, markup: str) -> None:
+        self._frames.expect_list(markup)
+
+    def scroll_list(self, table: Table, top: float) -> None:
+        self._acted = monotonic()
+        with _translated():
+            frame = self._frames.of(Element(ref=table.ref, role="list"))
+            call(frame, "scrollList", {"ref": table.ref, "top": top})
+        self._sent = monotonic()
 
     def settle(self, *, briefly: bool = False) -> None:
         try:

@@ -51,7 +51,7 @@ function stamp(kind) {
   return looks.get(kind).name;
 }
 
-function snapshotUnless(known) {
+function snapshotUnless({known, list}) {
   const name = stamp('screen');
-  return name === known ? {stamp: name} : {stamp: name, snapshot: snapshot()};
+  return name === known ? {stamp: name} : {stamp: name, snapshot: snapshot(list)};
 }

@@ -112,11 +112,11 @@ const isRendered = remembered(el =>
 const isCounter = el => /badge|count/i.test(attr(el, 'class')) && /^\s*\d+\+?\s*$/.test(el.textContent);
 
 // Not innerText: that applies text-transform, and a value must match as it was given.
-function textOf(el, skip = () => false, hiddenToo = false) {
+function textOf(el, skip = () => false, hiddenToo = false, limit = 2000) {
   let text = '';
   const add = parent => {
     for (const node of nodesOf(parent)) {
-      if (text.length > 2000) return;
+      if (text.length > limit) return;
       if (node.nodeType === Node.TEXT_NODE) text += node.data;
       if (node.nodeType !== Node.ELEMENT_NODE) continue;
       const tag = tagOf(node);

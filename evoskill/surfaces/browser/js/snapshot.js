@@ -1,5 +1,6 @@
 // One frame's controls and text, in the shape of evoskill.model.screen.Screen.
 const MAX_ELEMENTS = 4000, MAX_HIDDEN = 600;
+const MAX_BEYOND = 300;  // elements after those, if in no long list: its pager and its total are among them
 const LANDMARKS = {nav: 'navigation', main: 'main', aside: 'complementary', header: 'banner', footer: 'contentinfo'};
 const LANDMARK_ROLES = new Set([...Object.values(LANDMARKS), 'search']);
 const identities = new WeakMap();
@@ -125,14 +126,21 @@ function indentOf(el, box) {
   return Math.max(0, Math.round(range.getBoundingClientRect().x - box.x));
 }
 
-const snapshot = () => whileUnchanged(readPage);
+const snapshot = (list = '') => whileUnchanged(() => readPage(list));
 
-function readPage() {
-  const elements = [], rows = {}, finder = rowFinder(), frame = frameKey();
+const inLongList = remembered(el => {
+  const parent = parentOf(el);
+  if (!parent) return false;
+  const isOneOfMany = childrenOf(parent).length > 50 && [el.previousElementSibling, el.nextElementSibling].some(twin => twin && sortOf(twin) === sortOf(el));
+  return isOneOfMany || inLongList(parent);
+});
+
+function readPage(list) {
+  const elements = [], taken = new Set(), rows = {}, finder = rowFinder(), frame = frameKey();
   const width = innerWidth, height = innerHeight, scrolled = scrollX;
   const editors = new Set([...document.querySelectorAll('textarea,[role=textbox]')].map(hostOf));
   noteTyping();
-  let heading = '', hiddenCount = 0, truncated = false, busy = document.readyState === 'loading';
+  let heading = '', hiddenCount = 0, beyond = 0, truncated = false, busy = document.readyState === 'loading';
 
   function add(el, role, context) {
     const face = faceOf(el), box = face.getBoundingClientRect();
@@ -143,7 +151,10 @@ function readPage() {
     const x = box.x + box.width / 2, y = box.y + box.height / 2, clip = context.scroller;
     const offscreen = x < 0 || y < 0 || x >= width || y >= height ||
       (!!clip && (y < clip.top || y > clip.bottom));
-    if (elements.length >= MAX_ELEMENTS && (hidden || offscreen)) return void (truncated = true);
+    if (elements.length >= MAX_ELEMENTS && (hidden || offscreen)) {
+      truncated = true;
+      if (hidden || inLongList(el) || ++beyond > MAX_BEYOND) return;
+    }
     const item = {
       ref: refOf(el), role, frame, hidden, offscreen, scrolls: !!clip,
       box: [box.x, box.y, box.width, box.height].map(n => Math.round(n * 10) / 10),
@@ -171,6 +182,7 @@ function readPage() {
     const kept = {};
     for (const key in item) if (item[key] || key === 'checked' || key === 'expanded') kept[key] = item[key];
     elements.push(kept);
+    taken.add(el);
   }
 
   function visit(el, outer) {
@@ -197,6 +209,6 @@ function readPage() {
 
   if (document.body) visit(document.body, {});
   const language = document.documentElement?.lang.slice(0, 35) || '';
-  const messages = [...messagesShown];
-  return {url: location.href, title: document.title, language, width, height, elements, rows, messages, busy, truncated};
+  const messages = [...messagesShown], tables = tablesOf(frame, list, taken);
+  return {url: location.href, title: document.title, language, width, height, elements, rows, tables, messages, busy, truncated};
 }

@@ -1,0 +1,222 @@
+"""What a page shows around a list: its pager, its total, and whether it is empty."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from evoskill.language import wording
+from evoskill.language.lexicon import Meaning
+from evoskill.model import template
+from evoskill.model.listing import TOTAL, Listing
+from evoskill.model.requests.names import says_change
+from evoskill.model.screen import Element, Screen
+from evoskill.model.table import Table
+from evoskill.model.target import Target
+from evoskill.model.template import Values
+from evoskill.model.text import plain, quote, words
+from evoskill.runtime.locate import pagination, tables
+from evoskill.runtime.locate.scenes import text_matches
+
+COUNT = r"(?<![\d.,])(\d{1,3}(?:[,.'’]\d{3})+|\d+)(?![.,]?\d)"
+_RANGE = re.compile(rf"{COUNT}\s*[-–~〜]\s*{COUNT}\s*/\D{{0,12}}{COUNT}")
+_SHARE = re.compile(rf"(?<![/\d]){COUNT}(?: [^\W\d]+){{0,2}}\s*/\s*(?:[^\W\d]+ )?{COUNT}(?!\s*/)")
+_NEAR = 150  # pixels from a list within which a text or a control may be about it
+_NONE = Meaning("negation", "no_items")
+_STEM = 4  # letters that two forms of one noun share
+
+
+def around(screen: Screen, table: Table, listing: Listing | None = None) -> Screen:
+    """The screen without the list's records, and without what plainly belongs to another list."""
+    own = {ref for row in tables.records(table, listing) for ref in row.refs}
+    others = [other for other in screen.tables if _is_rival(other, table)]
+    own |= {ref for other in others for row in other.rows for ref in row.refs}
+    kept = [
+        e for e in screen.elements
+        if e.ref not in own and not any(_belongs(e, other, table) for other in others)
+    ]  # fmt: skip
+    return screen.but(elements=kept)
+
+
+def _is_rival(other: Table, table: Table) -> bool:
+    if other is table or not tables.records(other):
+        return False
+    if any(other.headings):
+        return len(other.rows) > 1 or other.caption != table.caption
+    return bool(table.markup) and other.markup == table.markup and other.caption != table.caption
+
+
+def _belongs(element: Element, other: Table, table: Table) -> bool:
+    (x, y), (left, top, width, height) = element.box.centre, other.box
+    our_left, our_top, our_width, our_height = table.box
+    if left >= our_left + our_width or left + width <= our_left:  # they stand side by side
+        return left <= x <= left + width and top - _NEAR <= y <= top + height + _NEAR
+    is_theirs = element.section == other.caption != table.caption
+    if top >= our_top + our_height:
+        return y > top or is_theirs
+    if top + height > our_top or y >= our_top or element.section == table.caption != other.caption:
+        return False
+    return is_theirs or y - (top + height) < our_top - y
+
+
+def near(outside: Screen, table: Table) -> list[Element]:
+    """What stands just above and below the list. `outside` is the screen `around` it."""
+    left, top, width, height = table.box
+    return [
+        e for e in outside.shown
+        if top - _NEAR <= e.box.centre[1] <= top + height + _NEAR and e.frame == table.frame
+        and e.box.x < left + width + _NEAR and e.box.x + e.box.width > left - _NEAR
+    ]  # fmt: skip
+
+
+def followers(outside: Screen, table: Table) -> list[Element]:
+    """The links and buttons below its last record that may show more of it."""
+    own = {ref for row in table.rows[-1:] for ref in row.refs}
+    return [
+        e for e in near(outside, table)
+        if e.is_control and not (e.input or e.disabled or e.current) and e.checked is None
+        and (e.ref in own or e.box.centre[1] > table.box[1] + table.box[3])
+        and not says_change(e.name)
+    ]  # fmt: skip
+
+
+def label_of(control: Element) -> str:
+    return re.sub(r"\d+", "0", plain(control.caption)) or control.role
+
+
+def pager_of(outside: Screen, table: Table, turned: int, known: Sequence[Target]) -> Element | None:
+    """Below a list, "Show 20 more orders" is a pager too."""
+    worded = (
+        e for e in followers(outside, table)
+        if e.expanded is None
+        and wording.NEXT_PAGE.search(" ".join(re.sub(r"[\d()]+", " ", e.name).split()[:2]))
+        and len(e.name.split()) > 1
+    )  # fmt: skip
+    return pagination.next_page(outside, turned, known) or next(worded, None)
+
+
+def _number(text: str) -> int:
+    return int(re.sub(r"\D", "", text))
+
+
+def _statements(outside: Screen) -> Iterator[str]:
+    """Its texts with digits, "1 to 10 of 24" as "1 - 10 / 24"."""
+    for e in outside.shown:
+        if not e.input and re.search(r"\d", e.name):
+            yield pagination.in_signs(e.name)
+
+
+def range_shown(outside: Screen, on_page: int) -> tuple[int, int, int] | None:
+    """The numbers of "11-20 of 24", if it counts as many rows as are there."""
+    for text in _statements(outside):
+        if found := _RANGE.search(text):
+            first, last, total = map(_number, found.groups())
+            if on_page in (last - first + 1, last) or last == total == 0:
+                return first, last, total
+    return None
+
+
+def shares(outside: Screen) -> Iterator[tuple[int, int, bool]]:
+    """Each "10 of 24", and whether it may count pages."""
+    for text in _statements(outside):
+        if not _RANGE.search(text) and (found := _SHARE.search(text)):
+            of_pages = bool(wording.PAGE.search(text)) or not re.search(r"[^\W\d]", text)
+            yield _number(found[1]), _number(found[2]), of_pages
+
+
+def counted(counter: str, outside: Screen) -> list[int]:
+    """The totals that the screen states in these words."""
+    pattern = "".join(
+        re.escape(part) if isinstance(part, str) else COUNT if part.name == TOTAL else ".+?"
+        for part in template.parse(counter)
+    )
+    texts = (e.name for e in outside.shown if not e.input)
+    found = (re.search(rf"(?<!\w){pattern}(?![^\W\d])", text) for text in texts)
+    return [_number(hit[1]) for hit in found if hit and hit.lastindex]
+
+
+def totals(listing: Listing, outside: Screen, table: Table, drawn: int) -> set[int]:
+    """How many records the page says that the list has. `drawn` are on this page."""
+    stated = {found[2] for found in [range_shown(outside, drawn)] if found}
+    beside = outside.but(elements=[*near(outside, table), *_titles(outside)])
+    for counter in listing.counters:
+        if len(found := set(counted(counter, beside))) == 1:
+            stated |= found
+    if not listing.counts_unfiltered:
+        stated |= {n for shown, n, of_pages in shares(beside) if shown == drawn and not of_pages}
+    return stated
+
+
+def _titles(outside: Screen) -> list[Element]:
+    return [e for e in outside.shown if e.role in ("heading", "status")]
+
+
+def is_last_page(outside: Screen, pages: int, drawn: int) -> bool | None:
+    """Whether the pager says that this page, the last of `pages`, ends the list. None if silent."""
+    if found := range_shown(outside, drawn):
+        return found[1] >= found[2]
+    for page, last, of_pages in shares(outside):
+        if of_pages and page in (pages, drawn):
+            return page >= last
+    numbers = pagination.page_numbers(outside)
+    return pages >= max(numbers) if pages in numbers else None
+
+
+def starts_later(outside: Screen, drawn: int) -> bool:
+    """Whether the pager says that there are pages before this one."""
+    if found := range_shown(outside, drawn):
+        return found[0] > 1
+    if any(of_pages and 1 < page != drawn for page, _, of_pages in shares(outside)):
+        return True
+    return (pagination.page_shown(outside) or 0) > 1
+
+
+def says_cut(outside: Screen, table: Table, count: int) -> str | None:
+    """A remark such as "Only the first 100 are shown", or "100+ results"."""
+    for e in (e for e in near(outside, table) if not e.is_control and e.role != "heading"):
+        for found in re.finditer(COUNT, e.name):
+            before = " ".join(e.name[: found.start()].split()[-2:])
+            is_bound = wording.RANKED.search(before) or e.name[found.end() :].startswith("+")
+            if _number(found[1]) == count and is_bound:
+                return f"the page says {quote(e.name)}"
+    return None
+
+
+def undrawn(screen: Screen, table: Table) -> bool:
+    """Whether its own scroller has room for many rows below all that is drawn in it."""
+    if not table.scrolls or not table.rows:
+        return False
+    last, (left, _, width, _) = table.rows[-1], table.box
+    inside = [e for e in screen.shown if e.scrolls and left <= e.box.centre[0] <= left + width]
+    own = max((e.box.y + e.box.height for e in inside if e.ref in last.refs), default=None)
+    if own is None:
+        return False
+    below = max(e.box.y + e.box.height for e in inside) - own
+    return table.view.extent - last.top - last.height - below > max(_NEAR, 4 * last.height)
+
+
+def says_empty(
+    listing: Listing, texts: Sequence[str], subjects: Collection[str], values: Values
+) -> bool:
+    """Whether one of the texts is the page's word for an empty list of such `subjects`."""
+    if any(text_matches(said, text, values) for said in listing.empty for text in texts):
+        return True
+    stems = {word[:_STEM] for subject in subjects for word in words(subject) if len(word) >= _STEM}
+
+    def counts_none(text: str) -> bool:
+        """ "No open orders", unlike "No access to orders"."""
+        marks = [*_NONE.finditer(text), *re.finditer(r"(?<![\d.,])0(?= )", text)]
+        following = (words(text[found.end() :])[:2] for found in marks)
+        return any(word[:_STEM] in stems for pair in following for word in pair)
+
+    return any(counts_none(text) and not wording.ERROR.search(text) for text in texts)
+
+
+def denies(text: str) -> bool:
+    """Whether a remark inside a list with no record says that there is none."""
+    is_none = _NONE.search(text) or re.search(r"(?<![\d.,])0(?![\d.,])", text)
+    return bool(is_none) and not wording.ERROR.search(text)
+
+
+def opens_with_denial(text: str) -> bool:
+    """As "No results" does, and the name of a record seldom does."""
+    found = _NONE.match(text)
+    return found is not None and text[found.end() :].startswith(" ")

@@ -1,0 +1,191 @@
+"""Waiting until a list is what it is going to be: loaded, filtered, and at rest."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from evoskill.language import wording
+from evoskill.model import template
+from evoskill.model.listing import Listing
+from evoskill.model.screen import Screen
+from evoskill.model.table import Row, Table
+from evoskill.model.template import Values
+from evoskill.model.text import plain, quote
+from evoskill.model.trajectory import Step
+from evoskill.runtime.errors import SkillStopped
+from evoskill.runtime.locate import list_ends, tables
+from evoskill.runtime.locate.waiting import Waiter, is_busy
+from evoskill.runtime.session import Session
+
+QUIET = 0.3  # seconds without a change after which a list that has answered is whole
+LATE = 1.5  # seconds that a page may wait before it loads or draws, and give no sign
+
+
+@dataclass(frozen=True)
+class ListPage:
+    """One look at a list. Where it is empty, a page may have no table at all."""
+
+    listing: Listing
+    screen: Screen
+    table: Table | None
+
+    @cached_property
+    def records(self) -> list[Row]:
+        return tables.records(self.table, self.listing) if self.table else []
+
+    @cached_property
+    def content(self) -> list[tuple[str, ...]]:
+        return [*map(tables.content, self.records)]
+
+    @cached_property
+    def outside(self) -> Screen:
+        return (
+            list_ends.around(self.screen, self.table, self.listing) if self.table else self.screen
+        )
+
+    @property
+    def is_loading(self) -> bool:
+        """Also by a remark that begins "Loading", or by rows that are only placeholders."""
+        if is_busy(self.outside):
+            return True
+        if self.table is None:
+            return False
+        remarks = tables.remarks(self.table, self.listing)
+        return any(wording.BUSY.search(text.split()[0]) for text in remarks) or (
+            not self.records and sum(not row.cells for row in self.table.rows) > 2
+        )
+
+
+class ListWatch:
+    """Looks at one list until it is at rest."""
+
+    def __init__(self, session: Session, listing: Listing, values: Values, name: str) -> None:
+        self._session, self._listing, self._values, self._name = session, listing, values, name
+
+    def page(self, screen: Screen) -> ListPage:
+        table = tables.find_table(self._listing, screen, self._values)
+        return ListPage(self._listing, screen, table)
+
+    def rest(self, screen: Screen, calm: Callable[[ListPage], float]) -> ListPage:
+        """The page once its rows have stayed, with nothing loading, as long as `calm` asks."""
+        session, waiter = self._session, Waiter(self._session)
+        while True:
+            page = self.page(screen)
+            seconds = min(calm(page), session.settings.patience)
+            # Only the list counts: a page may have a ticker, or more elements than are kept.
+            state = Screen(url=repr((page.content, page.table is None)), busy=page.is_loading)
+            if not page.is_loading and (not seconds or waiter.idle(state) >= seconds):
+                return page
+            if (later := waiter.wait(state, session.settings.timeout)) is None:
+                raise SkillStopped("a list at rest", "it is still loading", blames_skill=False)
+            screen = later
+
+    def first(self, screen: Screen) -> ListPage:
+        """The list's first page, as the last input has left it. Raises SkillStopped in doubt."""
+        patience = self._session.settings.patience
+        inputs = [s for s in self._session.recorder.steps if s.action.kind not in ("read", "wait")]
+        last = next((step for step in reversed(inputs) if not step.seeking), None)
+
+        def calm(page: ListPage) -> float:
+            if self.is_empty(page):
+                return LATE if self._says_empty(page) else patience
+            if not page.records:
+                return patience
+            if self._is_as_before(page, last):
+                return LATE if self._was_answered(last) and self._is_filtered(page) else patience
+            return QUIET if self._is_filtered(page) else LATE
+
+        page = self.rest(screen, calm)
+        wanted = tables.describe_list(self._listing, self._values)
+        is_old = self._is_as_before(page, last)
+        is_empty = self.is_empty(page)
+        if (is_old or is_empty) and last and (failure := self.failure(last.index, page)):
+            raise SkillStopped(wanted, failure, blames_skill=False)
+        if is_empty:
+            if error := next(iter(page.screen.errors), None):
+                raise SkillStopped(wanted, f"the page says {quote(error)}", blames_skill=False)
+            return ListPage(self._listing, page.screen, None)
+        if page.table is None:
+            raise SkillStopped(wanted, f"{page.screen} has none, and does not say that it is empty")
+        if not page.records or self._is_remark(page):
+            said = next((row.cells[0] for row in page.table.rows if row.cells), "")
+            raise SkillStopped(wanted, f"it only says {quote(said)}", blames_skill=False)
+        if is_old and not self._is_filtered(page):
+            raise SkillStopped(wanted, "it shows the rows that it had before", blames_skill=False)
+        return page
+
+    def failure(self, since: int, page: ListPage) -> str | None:
+        """A request that has failed since that step began, or an error that is new since."""
+        steps = self._session.recorder.steps[since:]
+        for step in steps:
+            if read := next((r for r in step.reads if not 0 < r.status < 400), None):
+                return f"a request was answered {read.status or 'nothing'}"
+            for write in (w for w in step.writes if w.sign != "beacon"):
+                if write.outcome == "blocked":
+                    return f"it would send {write}, which is not known to be a lookup"
+                if write.outcome == "refused" or (write.reply and write.reply.status >= 400):
+                    return f"{write} got {write.reply}"
+        known = steps[0].screen.errors if steps else []
+        error = next((text for text in page.screen.errors if text not in known), None)
+        return f"the page says {quote(error)}" if error else None
+
+    def _is_as_before(self, page: ListPage, last: Step | None) -> bool:
+        """Whether the same document shows the rows that it did before the last input."""
+        if last is None or page.table is None or not page.records:
+            return False
+        document = page.table.ref.partition("-")[0]
+        before = (t for t in last.screen.tables if t.ref.partition("-")[0] == document)
+        return any(ListPage(self._listing, last.screen, t).content == page.content for t in before)
+
+    def _was_answered(self, last: Step | None) -> bool:
+        return last is not None and any(
+            step.reads or step.writes for step in self._session.recorder.steps[last.index :]
+        )
+
+    def _is_filtered(self, page: ListPage) -> bool:
+        wanted = [plain(template.show(text, self._values)) for text in self._listing.filters]
+        return all(text in plain(" ".join(row.cells)) for row in page.records for text in wanted)
+
+    def _is_remark(self, page: ListPage) -> bool:
+        """In a list of single texts, "No results" looks like a record."""
+        if len(page.records) != 1 or len(page.records[0].texts) > 2:
+            return False
+        text, *more = page.records[0].cells
+        return not more and (list_ends.opens_with_denial(text) or bool(wording.ERROR.match(text)))
+
+    def _says_empty(self, page: ListPage) -> bool:
+        listing, table = self._listing, page.table
+        subjects = [self._name, *page.screen.headings[:1], table.caption if table else ""]
+        shown = (e for e in page.screen.shown if e.landmark not in ("navigation", "complementary"))
+        texts = [e.name for e in shown if not e.is_control]
+        if page.records:
+            texts = page.records[0].cells if self._is_remark(page) else []
+        else:
+            remarks = tables.remarks(table, listing) if table else []
+            counts = [list_ends.counted(counter, page.outside) for counter in listing.counters]
+            if any(map(list_ends.denies, remarks)) or [0] in counts:
+                return True
+        # Beside another list with records, the words may be about a part of this one.
+        has_other = table is None and any(
+            tables.is_like(listing, other) and tables.records(other) and not listing.twins
+            for other in page.screen.tables
+        )
+        return not has_other and list_ends.says_empty(listing, texts, subjects, self._values)
+
+    def is_empty(self, page: ListPage) -> bool:
+        """Whether the page says so, or shows the list with nothing at all in it."""
+        table = page.table
+        if table and (table.size > len(table.rows) or (page.records and not self._is_remark(page))):
+            return False
+        if table and any(list_ends.totals(self._listing, page.outside, table, 0)):
+            return False
+        if table and any(len(row.cells) > 2 and row.spans for row in table.rows):
+            return False
+        if self._says_empty(page):
+            return True
+        if table is None or page.records or tables.remarks(table, self._listing):
+            return False
+        if any(row.cells for row in table.rows if table.markup or (row.spans and not row.footer)):
+            return False
+        beside = (e.name for e in list_ends.near(page.outside, table) if not e.is_control)
+        return not any(map(wording.ERROR.search, beside))
