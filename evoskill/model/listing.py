@@ -40,12 +40,9 @@ class Column(Data):
     """No value is given as null, and not as an empty text."""
 
     def describe(self) -> str:
-        name = quote(self.name or self.heading)
-        if not (self.name or self.heading):
-            return "the text"
-        return name if self.heading in ("", self.name) or not self.name else (
-            f"{name} (under {quote(self.heading)})"
-        )  # fmt: skip
+        if self.name and self.heading not in ("", self.name):
+            return f"{quote(self.name)} (under {quote(self.heading)})"
+        return quote(self.name or self.heading) if self.name or self.heading else "the text"
 
 
 class Listing(Data):
@@ -71,6 +68,8 @@ class Listing(Data):
     """Templates for what the page says when the list is empty."""
     filters: list[str] = []
     """Templates for the values that every row showed, and by which an old list is known."""
+    required: list[str] = []
+    """Templates for the values that every row must show, or else the filter has not worked."""
     page_size: int = 0
     """The most rows that it showed at once. A shorter list has not been cut off."""
     followed_by: list[str] = []
@@ -79,6 +78,9 @@ class Listing(Data):
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns if column.name]
+
+    def templates(self) -> list[str]:
+        return [self.caption, *self.filters, *self.required]
 
     def describe(self) -> str:
         return ", ".join(column.describe() for column in self.columns)

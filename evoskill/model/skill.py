@@ -170,7 +170,7 @@ class SkillStep(Data):
 
     def checks(self) -> Iterator[str]:
         yield from self.scene.templates()
-        yield from (self.rows.caption, *self.rows.filters) if self.rows else ()
+        yield from self.rows.templates() if self.rows else ()
         yield from (dialog.message for dialog in self.dialogs)
         for write in self.writes:
             yield from (write.path, *write.fields.values())

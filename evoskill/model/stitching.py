@@ -28,7 +28,8 @@ def stitched(
     if not starts and len(fitting) == 1 and not window[0].index:
         # Rows move as a list measures those that it had only estimated.
         shared = old[fitting[0] : fitting[0] + len(new)]
-        starts = fitting if any(row != shared[0] for row in shared) else []
+        is_unique = len(shared) > 1 and all(old.count(row) == new.count(row) == 1 for row in shared)
+        starts = fitting if is_unique and window[0].top <= seen[-1].top else []
     if not starts:
         return None
     return [*seen[: starts[0]], *window, *seen[starts[0] + len(window) :]]

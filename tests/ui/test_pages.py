@@ -119,3 +119,11 @@ def test_a_partial_skill_shows_what_it_leaves_to_the_agent(ui, store):
     stored = store.skills.add(route, Evidence(basis="recording"), "active")
     assert stored.name in ui.text("skills")
     assert "click Go" in ui.text(f"skills/{stored.id}")
+
+
+def test_an_output_of_rows_is_a_table(ui, store):
+    run = a_run(store, outputs={"orders": [{"Order": HOSTILE, "items": None}] * 102, "n": 3})
+    page = ui.get(f"runs/{run.id}").text
+    assert "<th>Order</th><th>items</th>" in page
+    assert "and 2 more rows" in page
+    assert HOSTILE not in page

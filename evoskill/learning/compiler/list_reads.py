@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from urllib.parse import unquote_plus
 
 from evoskill.language import wording
 from evoskill.language.sentences import says
@@ -72,7 +73,7 @@ def with_list_reads(
     """The operations, with a read in place of those that went through each list."""
     values = without_secrets(values)
     for name, (listed, columns) in sorted(found.items(), key=lambda item: item[1][0].start):
-        listing = _listing(run, listed, columns, values)
+        listing = _listing(run, listed, columns, len(run.outputs[name]), values)
         _require_whole(run, name, listed, listing)
         _require_no_choice(run, name, listed, values)
         within = [o for o in ops if listed.start <= o.step.index < listed.end and o.kind != "read"]
@@ -109,9 +110,11 @@ def _without_list(screen: Screen, table: Table) -> Screen:
     )
 
 
-def _listing(run: Run, listed: Listed, columns: list[Column], values: Values) -> Listing:
+def _listing(
+    run: Run, listed: Listed, columns: list[Column], count: int, values: Values
+) -> Listing:
     (screen, table), (final, last) = listed.views[0], listed.views[-1]
-    outside, count = list_ends.around(final, last), _count(run, listed)
+    outside = list_ends.around(final, last)
     texts = [plain(" ".join(row.cells)) for row in listed.records]
     listing = Listing(
         columns=columns, markup=table.markup, headings=table.headings, frame=table.frame,
@@ -121,6 +124,10 @@ def _listing(run: Run, listed: Listed, columns: list[Column], values: Values) ->
         filters=[
             template.slot(name) for name, value in values.items()
             if words(value) and all(plain(value) in text for text in texts)
+        ],
+        required=[
+            template.slot(name) for name, value in values.items()
+            if len(texts) > 1 and all(value in row.cells for row in listed.records)
         ],
         page_size=len(tables.records(table)),
         followed_by=sorted({*map(list_ends.label_of, list_ends.followers(outside, last))}),
@@ -139,12 +146,6 @@ def _listing(run: Run, listed: Listed, columns: list[Column], values: Values) ->
     has_own = is_named and (twins or table.caption not in screen.headings[:1])
     caption = template.loosen_numbers(to_template(table.caption, values)) if has_own else ""
     return listing.but(caption=caption, twins=bool(twins))
-
-
-def _count(run: Run, listed: Listed) -> int:
-    """The agent's rows. Its screens may show only the last of them."""
-    sizes = (len(rows) for rows in run.outputs.values() if isinstance(rows, list))
-    return min((size for size in sizes if size >= len(listed.records)), default=0)
 
 
 def _counters(listed: Listed, count: int) -> list[str]:
@@ -214,13 +215,18 @@ def _require_no_choice(run: Run, name: str, listed: Listed, values: Values) -> N
     held = (e.title if e.checked or e.current else e.value for e in screen.controls if not e.row)
     titles = _without_list(screen, table).headings
     shown = [screen.url, screen.title, table.caption, *titles, *pressed, *held]
-    used = f" {plain(' '.join([*shown, *filter(None, entries)]))} "
+    said = "\n".join([*shown, *filter(None, entries)])
+    used = f" {plain(unquote_plus(said))} "
     wording_only = TaskWords(run, values).wording
     constants = {text for text in listed.records[0].cells if not re.search(r"\d", text)}
     constants = {t for t in constants if all(t in row.cells for row in listed.records)}
     choosing = [text for text in constants if mentions(plain(wording_only), plain(text))]
-    if not any(s.target and s.target.input for s in steps):  # an entry may be spelled otherwise
-        choosing += [value for value in values.values() if words(value)]
+    choosing += re.findall(r"\d+", wording_only)
+    choosing += [
+        value for name, value in values.items()
+        if words(value) and not template.names(to_template(said, {name: value}))
+        and f"{name}.0" not in values
+    ]  # fmt: skip
     ranks = says(wording.RANKED, wording_only)
     if ranks and not any(mentions(plain(h), plain(ranks[0])) for h in table.headings):
         choosing.append(ranks[0])
@@ -242,8 +248,7 @@ def with_empty_texts(skill: Skill, source: Run, run: Run, values: Values) -> Ski
     def as_template(text: str) -> str:
         return to_template(text, without_secrets(values))
 
-    screens = (*(step.screen for step in source.steps), source.final)
-    usual = [text for screen in screens for text in texts(screen)]
+    usual = texts(source.final)
     new = [
         said for said in map(as_template, texts(run.final))
         if words(template.show(template.forget(said)))
@@ -269,6 +274,7 @@ def common_listing(a: Listing, b: Listing) -> Listing | None:
         counters=_shared(a.counters, b.counters) if b.page_size > 1 else a.counters,
         counts_unfiltered=a.counts_unfiltered or b.counts_unfiltered,
         filters=_shared(a.filters, b.filters),
+        required=[text for text in a.required if text in b.filters],
         page_size=max(a.page_size, b.page_size),
         followed_by=sorted({*a.followed_by, *b.followed_by}),
     )

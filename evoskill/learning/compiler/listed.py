@@ -126,10 +126,11 @@ def _only_looks(step: Step, before: Table, after: Table) -> bool:
     kind = step.action.kind
     if kind == "scroll" or (kind == "press" and step.action.key in _SCROLLING_KEYS):
         return not (step.target and step.target.input)
-    old, new = (_contents(table) for table in (before, after))
-    return kind in _PASSIVE and step.target is None and (
-        new[: len(old)] == old or before.view.top != after.view.top
-    )  # fmt: skip
+    old, new = _contents(before), _contents(after)
+    is_idle = kind == "click" and not (step.effect.changed or step.reads or step.writes)
+    if kind in _PASSIVE or (is_idle and not (step.target and step.target.is_control)):
+        return new[: len(old)] == old or before.view.top != after.view.top
+    return False
 
 
 def _contents(table: Table) -> list[tuple[str, ...]]:

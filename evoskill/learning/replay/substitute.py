@@ -121,7 +121,7 @@ def read_from_pages(skill: Skill) -> set[str]:
             *(step.target.templates() if step.target else ()),
             *(step.drop.target.templates() if step.drop else ()),
             *step.scene.templates(),
-            *((step.rows.caption, *step.rows.filters) if step.rows else ()),
+            *(step.rows.templates() if step.rows else ()),
             *(dialog.message for dialog in step.dialogs),
             step.value if step.kind == "select" else "",
         )

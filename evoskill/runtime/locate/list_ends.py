@@ -11,10 +11,8 @@ from evoskill.model.requests.names import says_change
 from evoskill.model.screen import Element, Screen
 from evoskill.model.table import Table
 from evoskill.model.target import Target
-from evoskill.model.template import Values
 from evoskill.model.text import plain, quote, words
 from evoskill.runtime.locate import pagination, tables
-from evoskill.runtime.locate.scenes import text_matches
 
 COUNT = r"(?<![\d.,])(\d{1,3}(?:[,.'’]\d{3})+|\d+)(?![.,]?\d)"
 _RANGE = re.compile(rf"{COUNT}\s*[-–~〜]\s*{COUNT}\s*/\D{{0,12}}{COUNT}")
@@ -193,21 +191,19 @@ def undrawn(screen: Screen, table: Table) -> bool:
     return table.view.extent - last.top - last.height - below > max(_NEAR, 4 * last.height)
 
 
-def says_empty(
-    listing: Listing, texts: Sequence[str], subjects: Collection[str], values: Values
-) -> bool:
-    """Whether one of the texts is the page's word for an empty list of such `subjects`."""
-    if any(text_matches(said, text, values) for said in listing.empty for text in texts):
-        return True
+def counts_none(text: str, subjects: Collection[str]) -> bool:
+    """Whether it is like "No open orders", and unlike "No access to orders"."""
     stems = {word[:_STEM] for subject in subjects for word in words(subject) if len(word) >= _STEM}
+    marks = [*_NONE.finditer(text), *re.finditer(r"(?<![\d.,])0(?= )", text)]
+    following = (word for found in marks for word in words(text[found.end() :])[:2])
+    return any(word[:_STEM] in stems for word in following) and not wording.ERROR.search(text)
 
-    def counts_none(text: str) -> bool:
-        """ "No open orders", unlike "No access to orders"."""
-        marks = [*_NONE.finditer(text), *re.finditer(r"(?<![\d.,])0(?= )", text)]
-        following = (words(text[found.end() :])[:2] for found in marks)
-        return any(word[:_STEM] in stems for pair in following for word in pair)
 
-    return any(counts_none(text) and not wording.ERROR.search(text) for text in texts)
+def collapsed(screen: Screen, table: Table, listing: Listing) -> Element | None:
+    """The control of a group whose rows are folded away."""
+    kept = {id(row) for row in tables.records(table, listing)}
+    refs = {ref for row in table.rows if id(row) not in kept and not row.footer for ref in row.refs}
+    return next((e for e in screen.controls if e.expanded is False and e.ref in refs), None)
 
 
 def denies(text: str) -> bool:

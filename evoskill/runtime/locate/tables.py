@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
+from itertools import accumulate, takewhile
 
 from evoskill.language import wording
 from evoskill.language.locales import convention_of
@@ -9,14 +11,16 @@ from evoskill.model import cells, template
 from evoskill.model.cells import Unreadable, Value
 from evoskill.model.listing import Column, Listing
 from evoskill.model.screen import Screen
+from evoskill.model.spelling import as_number
 from evoskill.model.table import Row, Table
 from evoskill.model.template import Values
-from evoskill.model.text import plain, quote, timeless
+from evoskill.model.text import overlap, plain, quote, timeless
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate.scenes import text_matches
 
 Record = dict[str, Value] | Value
 """A row of a reading: its values by name, or in a flat list the only one."""
+_ALIKE = 0.5  # the share of their parts that two cards of one list have in common
 _HEADINGS_KEPT = 0.5  # the share of the learned headings that must still be there
 
 
@@ -92,7 +96,8 @@ def records(table: Table, listing: Listing | None = None) -> list[Row]:
         def is_card(row: Row) -> bool:
             """A card's class may only be its state. One of a single text is a title among them."""
             if parts and any(part in row.texts for part in parts):
-                return not row.odd or all(part in row.texts for part in parts)
+                is_alike = any(overlap({*row.texts}, {*keys}) > _ALIKE for keys in usual)
+                return not row.odd or is_alike or all(part in row.texts for part in parts)
             if row.odd:
                 return row.texts.keys() in usual
             return len(row.texts) > 2 or not (usual or parts)
@@ -116,12 +121,41 @@ def _is_record(row: Row, table: Table) -> bool:
     label = plain(re.sub(r"[(（].*", "", said[0]))
     stands_out = row.bold and not all(other.bold for other in table.rows)
     if wording.TOTAL.fullmatch(label):
-        return not (stands_out or row.odd or (is_short and _only_figures(said[1:])))
+        adds_up = _only_figures(said[1:]) and (is_short or _is_sum(row, table))
+        return not (stands_out or row.odd or adds_up)
     return not (stands_out and is_short and wording.TOTAL.search(label))
 
 
 def _only_figures(texts: Sequence[str]) -> bool:
     return all(any(map(str.isdigit, text)) for text in texts)
+
+
+def _is_sum(row: Row, table: Table) -> bool:
+    """Whether one of its figures is the sum of some that stand just above it."""
+    above = list(takewhile(lambda other: other is not row, table.rows))
+    for key, text in row.texts.items():
+        figures = [_figure(other.texts.get(key, "")) for other in reversed(above)]
+        if _figure(text) and _figure(text) in accumulate(figures):
+            return True
+    return False
+
+
+def _figure(text: str) -> Decimal:
+    found = re.search(rf"-?{cells.NUMBER}", text)
+    return (found and as_number(found[0])) or Decimal(0)
+
+
+def _doubtful(table: Table) -> Row | None:
+    """A row that may be a record as well as none."""
+    for row in (row for row in table.rows if row.cells and not (row.footer or row.bold or row.odd)):
+        is_total = wording.TOTAL.search(row.cells[0])
+        if row.spans and not is_total and len(row.cells) > (1 if table.markup else 2):
+            return row
+    for row in table.rows[-1:]:
+        label, *rest = row.cells or [""]
+        if rest and wording.TOTAL.fullmatch(plain(label)) and _only_figures(rest):
+            return row if _is_record(row, table) else None
+    return None
 
 
 def remarks(table: Table, listing: Listing | None = None) -> list[str]:
@@ -138,6 +172,9 @@ def content(row: Row) -> tuple[str, ...]:
 
 def read_rows(listing: Listing, table: Table, rows: Sequence[Row], language: str) -> list[Record]:
     """The values of these rows of the table. Raises SkillStopped at one that is in doubt."""
+    if row := _doubtful(table):
+        seen = f"the row {quote(' '.join(row.cells))} may be one or none"
+        raise SkillStopped("rows that are plainly records", seen, blames_skill=False)
     columns = {
         column.name: _values(column, key, rows, language)
         for column, key in zip(listing.columns, keys_of(listing, table), strict=True)

@@ -57,6 +57,11 @@ def action_for(step: SkillStep, element: Element | None, values: Values, origin:
     return Action.model_validate(how | {"ref": element and element.ref} | given.get(step.kind, {}))
 
 
+def _checks_filter(step: SkillStep | None) -> bool:
+    """Whether the step can tell by a list's rows that a filter has worked, if nothing changed."""
+    return step is not None and step.rows is not None and bool(step.rows.filters)
+
+
 class Executor:
     """Runs one skill with its values.
 
@@ -276,7 +281,7 @@ class Executor:
             screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
             screen = self._await_answer(before, screen, entered=True)
-        elif step.changes and not step.writes and not (following and following.rows):
+        elif step.changes and not step.writes and not _checks_filter(following):
             screen = self._await_change(before, screen, following)
         return screen
 

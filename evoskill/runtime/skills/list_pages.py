@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from time import monotonic
 
 from evoskill.language import wording
 from evoskill.model import template
@@ -14,6 +15,7 @@ from evoskill.model.text import plain, quote
 from evoskill.model.trajectory import Step
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate import list_ends, tables
+from evoskill.runtime.locate.scenes import text_matches
 from evoskill.runtime.locate.waiting import Waiter, is_busy
 from evoskill.runtime.session import Session
 
@@ -56,6 +58,11 @@ class ListPage:
         )
 
 
+def _prose(screen: Screen) -> list[str]:
+    shown = (e for e in screen.shown if e.landmark not in ("navigation", "complementary"))
+    return [e.name for e in shown if not e.is_control]
+
+
 class ListWatch:
     """Looks at one list until it is at rest."""
 
@@ -69,12 +76,17 @@ class ListWatch:
     def rest(self, screen: Screen, calm: Callable[[ListPage], float]) -> ListPage:
         """The page once its rows have stayed, with nothing loading, as long as `calm` asks."""
         session, waiter = self._session, Waiter(self._session)
+        known, since = Screen(), monotonic()
         while True:
             page = self.page(screen)
             seconds = min(calm(page), session.settings.patience)
             # Only the list counts: a page may have a ticker, or more elements than are kept.
             state = Screen(url=repr((page.content, page.table is None)), busy=page.is_loading)
-            if not page.is_loading and (not seconds or waiter.idle(state) >= seconds):
+            if state != known or page.is_loading:
+                known, since = state, monotonic()
+            # A page that polls is never idle for long.
+            has_stayed = monotonic() - since >= seconds + session.settings.patience
+            if waiter.idle(state) >= (min(seconds, QUIET) if has_stayed else seconds):
                 return page
             if (later := waiter.wait(state, session.settings.timeout)) is None:
                 raise SkillStopped("a list at rest", "it is still loading", blames_skill=False)
@@ -88,7 +100,8 @@ class ListWatch:
 
         def calm(page: ListPage) -> float:
             if self.is_empty(page):
-                return LATE if self._says_empty(page) else patience
+                is_news = not self._is_same_document(page, last) or self._was_answered(last)
+                return LATE if is_news and self._says_empty(page) else patience
             if not page.records:
                 return patience
             if self._is_as_before(page, last):
@@ -112,6 +125,11 @@ class ListWatch:
             raise SkillStopped(wanted, f"it only says {quote(said)}", blames_skill=False)
         if is_old and not self._is_filtered(page):
             raise SkillStopped(wanted, "it shows the rows that it had before", blames_skill=False)
+        for text in (text for text in self._listing.required if not self._all_show(page, text)):
+            value = quote(template.show(text, self._values))
+            raise SkillStopped(f"only rows with {value}", "the list has others", blames_skill=False)
+        if "." not in (page.table.markup or ".") and self._counts_none(page):
+            raise SkillStopped(wanted, "the page says that there is none", blames_skill=False)
         return page
 
     def failure(self, since: int, page: ListPage) -> str | None:
@@ -137,14 +155,22 @@ class ListWatch:
         before = (t for t in last.screen.tables if t.ref.partition("-")[0] == document)
         return any(ListPage(self._listing, last.screen, t).content == page.content for t in before)
 
+    def _is_same_document(self, page: ListPage, last: Step | None) -> bool:
+        return last is not None and any(
+            last.screen.element(e.ref) for e in page.screen.elements[:3]
+        )
+
     def _was_answered(self, last: Step | None) -> bool:
         return last is not None and any(
             step.reads or step.writes for step in self._session.recorder.steps[last.index :]
         )
 
     def _is_filtered(self, page: ListPage) -> bool:
-        wanted = [plain(template.show(text, self._values)) for text in self._listing.filters]
-        return all(text in plain(" ".join(row.cells)) for row in page.records for text in wanted)
+        return all(self._all_show(page, text) for text in self._listing.filters)
+
+    def _all_show(self, page: ListPage, text: str) -> bool:
+        value = plain(template.show(text, self._values))
+        return all(value in plain(" ".join(row.cells)) for row in page.records)
 
     def _is_remark(self, page: ListPage) -> bool:
         """In a list of single texts, "No results" looks like a record."""
@@ -153,24 +179,35 @@ class ListWatch:
         text, *more = page.records[0].cells
         return not more and (list_ends.opens_with_denial(text) or bool(wording.ERROR.match(text)))
 
+    def _counts_none(self, page: ListPage) -> bool:
+        """Whether a text outside the list says that there is none of what it lists."""
+        subjects = [self._name, *page.screen.headings[:1], page.table.caption if page.table else ""]
+        return any(list_ends.counts_none(text, subjects) for text in _prose(page.outside))
+
     def _says_empty(self, page: ListPage) -> bool:
         listing, table = self._listing, page.table
-        subjects = [self._name, *page.screen.headings[:1], table.caption if table else ""]
-        shown = (e for e in page.screen.shown if e.landmark not in ("navigation", "complementary"))
-        texts = [e.name for e in shown if not e.is_control]
-        if page.records:
-            texts = page.records[0].cells if self._is_remark(page) else []
-        else:
-            remarks = tables.remarks(table, listing) if table else []
-            counts = [list_ends.counted(counter, page.outside) for counter in listing.counters]
-            if any(map(list_ends.denies, remarks)) or [0] in counts:
-                return True
-        # Beside another list with records, the words may be about a part of this one.
-        has_other = table is None and any(
-            tables.is_like(listing, other) and tables.records(other) and not listing.twins
-            for other in page.screen.tables
+        texts = page.records[0].cells if page.records else _prose(page.screen)
+        if any(text_matches(said, text, self._values) for said in listing.empty for text in texts):
+            return True
+        if page.records:  # its only row looks like a remark
+            return list_ends.counts_none(texts[0], [self._name, *page.screen.headings[:1]])
+        if table and any(map(list_ends.denies, tables.remarks(table, listing))):
+            return True
+        if table is None and self._may_be_renamed(page.screen):
+            return False
+        counts = [list_ends.counted(counter, page.outside) for counter in listing.counters]
+        return [0] in counts or self._counts_none(page)
+
+    def _may_be_renamed(self, screen: Screen) -> bool:
+        """Whether the list that was not found may be there all the same."""
+        listing = self._listing
+        if listing.twins:
+            return not any(text_matches(listing.caption, h, self._values) for h in screen.headings)
+        return any(
+            tables.is_like(listing, other) or 1 < len(other.headings) >= len(listing.headings)
+            for other in screen.tables
+            if tables.records(other)
         )
-        return not has_other and list_ends.says_empty(listing, texts, subjects, self._values)
 
     def is_empty(self, page: ListPage) -> bool:
         """Whether the page says so, or shows the list with nothing at all in it."""

@@ -10,6 +10,7 @@ from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.stitching import stitched
 from evoskill.model.table import Row, Table
+from evoskill.model.text import timeless
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.locate import list_ends, pagination, tables
@@ -137,7 +138,9 @@ class ListReader:
         if (table := page.table) is None:
             raise _Short("the list has gone")
         keys = tables.keys_of(self._listing, table)
-        rows = stitched(self._rows, page.records, lambda row: [row.texts.get(k) for k in keys])
+        rows = stitched(
+            self._rows, page.records, lambda row: [timeless(row.texts.get(k, "")) for k in keys]
+        )
         if rows is None:
             return False
         known = {id(row): value for row, value in zip(self._rows, self._values, strict=True)}
@@ -145,8 +148,9 @@ class ListReader:
         known |= {id(row): value for row, value in zip(page.records, new, strict=True)}
         self._is_virtual |= len(rows) > len(page.records)
         self._rows, self._values = rows, [known[id(row)] for row in rows]
-        stated = list_ends.totals(self._listing, page.outside, table, len(page.records))
-        self._totals |= stated
+        if closed := list_ends.collapsed(page.screen, table, self._listing):
+            raise _Short(f"{closed} holds rows that are folded away")
+        self._totals |= list_ends.totals(self._listing, page.outside, table, len(page.records))
         self._other_rows = max(self._other_rows, len(table.rows) - len(page.records))
         return True
 
@@ -322,14 +326,15 @@ class ListReader:
         declared = indexes[-1] - indexes[0] + 1 if indexes and not self._done else count
         if table.size > max(count, declared) + self._other_rows:
             raise _Short(f"the page says that there are {table.size}")
-        if self._totals and max(self._totals) == count and self._pager(page) is None:
+        if cut := list_ends.says_cut(outside, table, count):
+            raise _Short(cut)
+        if self._is_declared_whole(page):
             return
         if list_ends.is_last_page(outside, self._turned + 1, len(page.records)) is False:
             raise _Short("its pager has further pages, and no way to them is known")
-        if self._is_virtual and list_ends.undrawn(page.screen, table):
+        is_blank = any(row.height > 2 and not row.cells for row in table.rows[-1:])
+        if self._is_virtual and (is_blank or list_ends.undrawn(page.screen, table)):
             raise _Short("its last rows were not drawn")
-        if cut := list_ends.says_cut(outside, table, count):
-            raise _Short(cut)
         if not self._turned and count >= self._listing.page_size and self._pager(page) is None:
             for control in list_ends.followers(outside, table):
                 is_known = list_ends.label_of(control) in self._listing.followed_by

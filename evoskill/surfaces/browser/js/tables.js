@@ -139,6 +139,11 @@ function readTable(el) {
     const spans = width > 1 && (line.spans[first] > 1 || own(line).length === 1);
     return rowOfCells(line.holders, line.cells, {spans, index: line.index, footer: tagOf(parentOf(line.holders[0])) === 'tfoot'});
   });
+  // Where a column is bold in every record, a row with nothing else in it does not stand out.
+  const usual = lines.slice(heads).find((line, at) => !rows[at].bold && !rows[at].spans && own(line).some(cellText));
+  lines.slice(heads).forEach((line, at) => {
+    if (rows[at].bold && usual) rows[at].bold = line.cells.some((cell, column) => cellText(cell) && !(usual.cells[column] && isBold(usual.cells[column])));
+  });
   const caption = childrenOf(el).find(child => tagOf(child) === 'caption');
   return {el, headings, width, rows, size: Math.max(numberIn(el, 'aria-rowcount') - heads, 0), name: caption && textOf(caption)};
 }

@@ -9,6 +9,12 @@ from evoskill.learning.errors import Unlearnable
 from tests.support.lists import COLUMNS, Orders, as_json, click_all, orders, paged, reported, table
 
 
+@pytest.fixture(autouse=True)
+def no_screenshots(isolated, monkeypatch):
+    """A picture of a page that is leaving may take until its timeout."""
+    monkeypatch.setenv("EVOSKILL_SCREENSHOTS", "false")
+
+
 def is_short(result, rows, why):
     assert (result.status, result.outputs) == ("failed", {"orders": rows, "incomplete": ["orders"]})
     assert "incomplete" in result.reason
