@@ -83,6 +83,7 @@ def test_shadow_workflow_and_exchange(lesson, library, page):
 
     assert outcome(reported) == "same"
     assert outcome(lambda rows: reported(rows)[:4]) == "different"
+    assert outcome(lambda rows: reported(rows)[4:]) == "different"
 
     def flag(page, order):
         page.get_by_label("Order").fill(order)

@@ -106,7 +106,14 @@ class ListWatch:
                 return patience
             if self._is_as_before(page, last):
                 return LATE if self._was_answered(last) and self._is_filtered(page) else patience
-            return QUIET if self._is_filtered(page) else LATE
+            if self._listing.filters:
+                return QUIET if self._is_filtered(page) else LATE
+            # With no request to wait for, these rows may be the late answer to an earlier input.
+            return (
+                LATE
+                if self._is_same_document(page, last) and not self._was_answered(last)
+                else QUIET
+            )
 
         page = self.rest(screen, calm)
         wanted = tables.describe_list(self._listing, self._values)
@@ -196,7 +203,8 @@ class ListWatch:
         if table is None and self._may_be_renamed(page.screen):
             return False
         counts = [list_ends.counted(counter, page.outside) for counter in listing.counters]
-        return [0] in counts or self._counts_none(page)
+        is_zero = [0] in counts or list_ends.range_shown(page.outside, 0) == (0, 0, 0)
+        return is_zero or self._counts_none(page)
 
     def _may_be_renamed(self, screen: Screen) -> bool:
         """Whether the list that was not found may be there all the same."""

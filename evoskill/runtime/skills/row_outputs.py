@@ -11,8 +11,9 @@ from evoskill.model.stitching import stitched
 from evoskill.model.table import Row, Table
 from evoskill.model.template import Values
 from evoskill.model.text import shorten, squeeze
+from evoskill.model.trajectory import Step
 from evoskill.runtime.errors import SkillStopped
-from evoskill.runtime.locate import list_ends, tables
+from evoskill.runtime.locate import list_ends, pagination, tables
 
 
 def tidied(value: object) -> object:
@@ -56,28 +57,35 @@ def shows_list(listing: Listing, screen: Screen, values: Values) -> bool:
 
 
 def other_rows(
-    step: SkillStep, screens: Sequence[Screen], values: Values, reported: object
+    read: SkillStep, steps: Sequence[Step], final: Screen, values: Values, reported: object
 ) -> str | None:
-    """How the rows differ that the step would read on these screens, from whichever on."""
-    listing = step.rows
+    """How the rows differ that `read` would take from a run's screens, from any first page on."""
+    listing = read.rows
     assert listing is not None
+    turns = [
+        step for step in steps if step.target and pagination.is_pager(step.screen, step.target)
+    ]
     seen = [
-        (screen, table) for screen in screens
+        (at, screen, table)
+        for at, screen in enumerate([*(step.screen for step in steps), final])
         if shows_list(listing, screen, values)
         and (table := tables.find_table(listing, screen, values))
-    ]  # fmt: skip
-    screen, last = seen[-1]
-    outside = list_ends.around(screen, last, listing)
+    ]
+    _, screen, last = seen[-1]
     problem = None
     for start in reversed(range(len(seen))):
-        rows = joined([table for _, table in seen[start:]], listing)
+        if start and any(turn.index == seen[start][0] - 1 for turn in turns):
+            continue
+        rows = joined([table for *_, table in seen[start:]], listing)
         try:
             ours = tables.read_rows(listing, last, rows, screen.language)
         except SkillStopped as stop:
             return f"it {stop}"
-        if (other := difference(step.output, ours, reported)) is None:
-            pager = list_ends.pager_of(outside, last, len(seen) - start - 1, ())
+        if (other := difference(read.output, ours, reported)) is None:
+            pager = list_ends.pager_of(
+                list_ends.around(screen, last, listing), last, len(turns), ()
+            )
             goes_on = pager or list_ends.undrawn(screen, last)
-            return f"it would read on after the agent's rows of {step.output}" if goes_on else None
+            return f"it would read on after the agent's rows of {read.output}" if goes_on else None
         problem = problem or other
     return problem

@@ -35,7 +35,7 @@ def compare(
     except SkillStopped as stop:
         return shadow(outcome="stopped", detail=f"it {stop}")
     difference = _difference(bound, allowance, planned, steps)
-    if difference := difference or _other_output(bound.values, planned, screens, reported):
+    if difference := difference or _other_output(bound.values, planned, steps, final, reported):
         return shadow(outcome="different", detail=difference)
     return shadow(outcome="same")
 
@@ -76,15 +76,14 @@ def _place(step: SkillStep, screen: Screen, values: Values) -> tuple[Screen, Ele
 
 
 def _other_output(
-    values: Values, planned: Sequence[SkillStep], screens: Sequence[Screen],
+    values: Values, planned: Sequence[SkillStep], steps: Sequence[Step], final: Screen,
     reported: Mapping[str, object],
 ) -> str | None:  # fmt: skip
     """The first of the agent's outputs that the skill would have read on none of the screens."""
+    screens = [*(step.screen for step in steps), final]
     for step in (step for step in planned if step.kind == "read" and step.output in reported):
         if step.rows:
-            places = [screen for screen in screens if _place(step, screen, values)]
-            pages = screens[screens.index(places[0]) :]
-            if other := row_outputs.other_rows(step, pages, values, reported[step.output]):
+            if other := row_outputs.other_rows(step, steps, final, values, reported[step.output]):
                 return other
             continue
         theirs, readings = squeeze(str(reported[step.output])), []

@@ -59,8 +59,8 @@ class Step(SkillStep):
             raise ValueError(f"a step of the kind {self.kind} needs a value")
         if self.kind == "read" and not self.output:
             raise ValueError("a reading needs a name, in `output`")
-        if self.rows and (self.kind != "read" or self.target):
-            raise ValueError("only a reading has `rows`, and then it has no target")
+        if self.rows and (self.kind != "read" or self.target or self.each):
+            raise ValueError("only a reading has `rows`, and then no `target` or `each`")
         names = [column.name for column in self.rows.columns] if self.rows else [""]
         if not names or len(set(names)) < len(names) or ("" in names and len(names) > 1):
             raise ValueError("`rows` needs columns with distinct names, or one column with none")

@@ -10,9 +10,10 @@ from tests.support.lists import COLUMNS, Orders, as_json, click_all, orders, pag
 
 
 @pytest.fixture(autouse=True)
-def no_screenshots(isolated, monkeypatch):
+def quickly(isolated, monkeypatch):
     """A picture of a page that is leaving may take until its timeout."""
     monkeypatch.setenv("EVOSKILL_SCREENSHOTS", "false")
+    monkeypatch.setenv("EVOSKILL_PATIENCE", "1")
 
 
 def is_short(result, rows, why):
@@ -193,7 +194,7 @@ def test_rows_that_are_stale_after_a_filter_are_not_read(lesson):
         setTimeout(() => [...$('tbody').rows].forEach(row => row.hidden = row.cells[2].textContent != $('input').value), {delay}) }}</script>"""
 
     site = Orders(lesson, draw).teach(then=lambda page: page.wait_for_timeout(300))
-    site.draw = lambda rows, query: draw(rows, query, 1200)
+    site.draw = lambda rows, query: draw(rows, query, 600)
     site.gives_all("Paid")
     site.draw = lambda rows, query: draw(rows, query, 60_000)
     result = site.run("Paid")
