@@ -108,6 +108,8 @@ class Element(Data):
     current: bool = False
     focused: bool = False
     disabled: bool = False
+    dimmed: bool = False
+    """Only its style says that it is disabled."""
     readonly: bool = False
     required: bool = False
     submits: bool = False

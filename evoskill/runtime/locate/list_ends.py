@@ -23,13 +23,16 @@ _STEM = 4  # letters that two forms of one noun share
 
 
 def around(screen: Screen, table: Table, listing: Listing | None = None) -> Screen:
-    """The screen without the list's records, and without what plainly belongs to another list."""
+    """The screen without the list's records, and without what belongs to another list or dialog."""
     own = {ref for row in tables.records(table, listing) for ref in row.refs}
     others = [other for other in screen.tables if _is_rival(other, table)]
     own |= {ref for other in others for row in other.rows for ref in row.refs}
+    first = {ref for row in table.rows[:1] for ref in row.refs}
+    dialog = next((e.dialog for e in screen.elements if e.ref in first), "")
     kept = [
-        e for e in screen.elements
-        if e.ref not in own and not any(_belongs(e, other, table) for other in others)
+        e.but(disabled=True) if e.dimmed else e for e in screen.elements
+        if e.ref not in own and e.dialog == dialog
+        and not any(_belongs(e, other, table) for other in others)
     ]  # fmt: skip
     return screen.but(elements=kept)
 
@@ -89,6 +92,13 @@ def pager_of(outside: Screen, table: Table, turned: int, known: Sequence[Target]
         and len(e.name.split()) > 1
     )  # fmt: skip
     return pagination.next_page(outside, turned, known) or next(worded, None)
+
+
+def unused_pager(outside: Screen) -> Element | None:
+    """A control that says "next", and that `pager_of` was not sure enough of."""
+    said = (e for e in outside.controls if e.rel == "next" or wording.NEXT_PAGE.search(e.name))
+    usable = (e for e in said if not (e.disabled or e.input) and e.expanded is None)
+    return next((e for e in usable if words(e.name) and e.role not in pagination.CHOICES), None)
 
 
 def _number(text: str) -> int:

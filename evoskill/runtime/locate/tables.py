@@ -110,6 +110,8 @@ def _is_record(row: Row, table: Table) -> bool:
     said = row.cells
     if not said or row.footer or row.spans:
         return False
+    if row is table.rows[-1] and len(said) == 1 and _is_about_more(said[0]):
+        return False
     if table.width == 1:
         return said != table.headings
     whole = [key for key in row.texts if "/" not in key]
@@ -124,6 +126,11 @@ def _is_record(row: Row, table: Table) -> bool:
         adds_up = _only_figures(said[1:]) and (is_short or _is_sum(row, table))
         return not (stands_out or row.odd or adds_up)
     return not (stands_out and is_short and wording.TOTAL.search(label))
+
+
+def _is_about_more(text: str) -> bool:
+    """ "Load more" and "Loading" may be a list's last item."""
+    return bool(wording.BUSY.search(text) or (" " in text and wording.NEXT_PAGE.search(text)))
 
 
 def _only_figures(texts: Sequence[str]) -> bool:

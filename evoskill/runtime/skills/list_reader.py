@@ -247,7 +247,7 @@ class ListReader:
         if is_old and (failure := self._watch.failure(first, after)):
             raise _Short(f"{pager} showed no more: {failure}")
         if not moved(after) or after.table is None:
-            if self._has_ended(page, after):
+            if self._has_ended(page, after, pager):
                 return None
             raise _Short(f"{pager} showed no more")
         if not pagination.same_list(page.outside, after.outside):
@@ -258,7 +258,7 @@ class ListReader:
         if self._grew(page, after):
             return after
         if after.content in self._pages and not self._is_numbered(after):
-            if self._has_ended(page, page):
+            if self._has_ended(page, page, pager):
                 return None
             raise _Short(f"{pager} led to rows that it had shown before")
         self._done, self._rows, self._values = [*self._done, *self._values], [], []
@@ -301,7 +301,7 @@ class ListReader:
             return found[0] == self._count + 1
         return pagination.page_shown(page.outside) == self._turned + 1
 
-    def _has_ended(self, before: ListPage, after: ListPage) -> bool:
+    def _has_ended(self, before: ListPage, after: ListPage, pager: Element) -> bool:
         """Whether a pager that showed no more was only left there at the list's end."""
         if self._totals:
             return self._totals == {self._count}
@@ -311,7 +311,7 @@ class ListReader:
         if not after.records:
             return self._watch.is_empty(after)
         is_short = len(self._pages) > 1 and len(before.records) < len(self._pages[0])
-        return is_short or self._pager(after) is None
+        return is_short or all(e.name != pager.name for e in after.screen.shown)
 
     def _require_end(self, page: ListPage) -> None:
         """Raise _Short if anything on the last page says that there is more, or was."""
@@ -335,6 +335,8 @@ class ListReader:
         is_blank = any(row.height > 2 and not row.cells for row in table.rows[-1:])
         if self._is_virtual and (is_blank or list_ends.undrawn(page.screen, table)):
             raise _Short("its last rows were not drawn")
+        if self._pager(page) is None and (unused := list_ends.unused_pager(outside)):
+            raise _Short(f"{unused} may lead on")
         if not self._turned and count >= self._listing.page_size and self._pager(page) is None:
             for control in list_ends.followers(outside, table):
                 is_known = list_ends.label_of(control) in self._listing.followed_by

@@ -147,6 +147,15 @@ def test_load_more_by_post_is_a_lookup(lesson):
     site.gives_all("Paid")
 
 
+def test_a_pager_is_found_behind_a_dialog_and_may_only_look_disabled(lesson):
+    def draw(rows, query):
+        listed = paged(rows, query)
+        dimmed = "" if "Next" in listed else "<span class=disabled><a href=#>Next</a></span>"
+        return f"{listed}{dimmed}<div role=dialog style='position: fixed; right: 0; top: 0'><button>Chat</button></div>"
+
+    Orders(lesson, draw).teach().gives_all("Paid")
+
+
 def test_a_pager_that_would_write_is_held(lesson):
     site = Orders(lesson, paged).teach()
     site.draw = lambda rows, query: (

@@ -88,6 +88,7 @@ function describeControl(el, item, hidden) {
     href: item.role === 'link' && typeof el.href === 'string' ? el.href.slice(0, 500) : '',
     rel: attr(el, 'rel').toLowerCase().split(' ').find(word => word === 'next' || word === 'prev') || '',
     disabled: el.matches(':disabled') || !!el.closest('[aria-disabled=true]'),
+    dimmed: [el, el.parentElement].some(node => node && /(?:^|[\s_-])disabled(?:$|\s)/i.test(attr(node, 'class'))),
     readonly: !!el.readOnly, required: !!el.required || attr(el, 'aria-required') === 'true',
     form: el.form ? refOf(el.form) : '', submits: el.type === 'submit' && !!el.form, focused: el === focusedElement(),
     current: attr(el, 'aria-selected') === 'true' || !/^(?:false)?$/.test(attr(el, 'aria-current')),
