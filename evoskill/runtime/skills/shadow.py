@@ -17,7 +17,7 @@ from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.match import find
-from evoskill.runtime.skills import outputs
+from evoskill.runtime.skills import outputs, row_outputs
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.writes.allowance import Allowance
 
@@ -35,7 +35,7 @@ def compare(
     except SkillStopped as stop:
         return shadow(outcome="stopped", detail=f"it {stop}")
     difference = _difference(bound, allowance, planned, steps)
-    if difference := difference or _other_output(bound.values, planned, screens, reported):
+    if difference := difference or _other_output(bound.values, planned, steps, final, reported):
         return shadow(outcome="different", detail=difference)
     return shadow(outcome="same")
 
@@ -67,6 +67,8 @@ def _place(step: SkillStep, screen: Screen, values: Values) -> tuple[Screen, Ele
     """The screen and the step's target on it, if the step could be taken there."""
     if scenes.mismatch(step.scene.but(path=None) if step.seek else step.scene, screen, values):
         return None
+    if step.rows and not row_outputs.shows_list(step.rows, screen, values):
+        return None
     if step.target is None:
         return screen, None
     match = find(step.target, screen, values)
@@ -74,11 +76,16 @@ def _place(step: SkillStep, screen: Screen, values: Values) -> tuple[Screen, Ele
 
 
 def _other_output(
-    values: Values, planned: Sequence[SkillStep], screens: Sequence[Screen],
+    values: Values, planned: Sequence[SkillStep], steps: Sequence[Step], final: Screen,
     reported: Mapping[str, object],
 ) -> str | None:  # fmt: skip
     """The first of the agent's outputs that the skill would have read on none of the screens."""
+    screens = [*(step.screen for step in steps), final]
     for step in (step for step in planned if step.kind == "read" and step.output in reported):
+        if step.rows:
+            if other := row_outputs.other_rows(step, steps, final, values, reported[step.output]):
+                return other
+            continue
         theirs, readings = squeeze(str(reported[step.output])), []
         for _, element in filter(None, (_place(step, screen, values) for screen in screens)):
             with suppress(SkillStopped):
