@@ -89,7 +89,9 @@ class Settings(BaseSettings):
 
     patience: float = Field(6, gt=0, description="How long a skill waits on an idle screen.")
     timeout: float = Field(30, gt=0, description="How long anything waits on a busy one.")
-    max_pages: int = Field(50, ge=1, description="How far a skill pages or scrolls for a row.")
+    max_pages: int = Field(
+        50, ge=1, description="How far a skill pages or scrolls, for a row or a list."
+    )
 
     max_steps: int = Field(200, ge=1, description="Actions in one run.")
     max_seconds: float = Field(1800, gt=0, description="Length of one run.")

@@ -44,6 +44,7 @@ THROUGH, OUT_OF = Meaning("through"), Meaning("out_of")
 NEXT_MONTH = Meaning("next_month")
 PREVIOUS_MONTH = Meaning("previous_month")
 TOTAL = Meaning("total")
+NO_RESULTS = Meaning("no_results", place="whole")
 
 # How a desktop's button begins.
 BROWSES = Meaning("browses", place="start")

@@ -1,6 +1,7 @@
 """How a skill describes a list that it reads, and each of its columns."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from evoskill.model.base import Data
 from evoskill.model.text import quote
@@ -84,3 +85,16 @@ class Listing(Data):
 
     def describe(self) -> str:
         return ", ".join(column.describe() for column in self.columns)
+
+
+def incomplete(outputs: Mapping[str, Any]) -> list[str]:
+    """The lists among the outputs that were not read to their end."""
+    names = outputs.get(INCOMPLETE)
+    return [name for name in outputs if name in names] if isinstance(names, list) else []
+
+
+def mark_whole(outputs: dict[str, Any], name: str, *, whole: bool) -> None:
+    short = [other for other in incomplete(outputs) if other != name] + [name] * (not whole)
+    outputs.pop(INCOMPLETE, None)
+    if short:
+        outputs[INCOMPLETE] = short

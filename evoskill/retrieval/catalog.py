@@ -69,7 +69,12 @@ def _outputs(skill: Skill) -> list[str]:
 
 def _description(skill: Skill) -> str:
     sentences = [skill.with_limit(template.show(skill.task).rstrip("."))]
-    if names := [name for name in _outputs(skill) if name != COMPARED]:
-        sentences.append(f"Returns {', '.join(names)}")
+    columns = {step.output: step.column_names for step in skill.steps}
+    if said := [
+        f"{name} (rows of {', '.join(columns[name])})" if columns.get(name) else name
+        for name in _outputs(skill)
+        if name != COMPARED
+    ]:
+        sentences.append(f"Returns {', '.join(said)}")
     sentences.append(f"It is {skill.risk.value}, and works on {skill.origin}")
     return " ".join(s if s.endswith(("?", "。", "？")) else f"{s}." for s in sentences)

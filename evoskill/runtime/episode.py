@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from evoskill.errors import RunStoppedError
 from evoskill.model.action import Action, ActResult, as_action
+from evoskill.model.listing import incomplete, mark_whole
 from evoskill.model.redaction import marker
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
@@ -118,7 +119,11 @@ class _EpisodeBase:
     ) -> None:
         """The agent's own claim. `outputs` are values from the screen; prose goes in `reason`."""
         self._session.recorder.update_run(claim=bool(success), reason=reason)
-        self._session.outputs.update(to_jsonable_python(dict(outputs or {}), fallback=str))
+        known, given = self._session.outputs, to_jsonable_python(dict(outputs or {}), fallback=str)
+        for name in incomplete(known):
+            if given.get(name, known[name]) != known[name]:  # it has read on by itself
+                mark_whole(known, name, whole=True)
+        known.update(given)
 
     def spend(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0) -> None:
         """Count a model call. At the cost cap (US dollars) the run stops."""

@@ -14,10 +14,12 @@ from evoskill.language import wording
 from evoskill.model import credentials
 from evoskill.model.action import Action
 from evoskill.model.base import new_id
+from evoskill.model.listing import incomplete
 from evoskill.model.redaction import MARKER
 from evoskill.model.requests.names import TOKEN_NAME
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Screen
+from evoskill.model.skill import COMPARED
 from evoskill.model.task import Task
 from evoskill.model.text import squeeze
 from evoskill.model.trajectory import Run, StoredTask
@@ -275,6 +277,9 @@ class Runner:
                     return self._run_skill(bound, screen, retried=True)
             self._evidence.skill_stop = f"The skill {bound.name} stopped: {stop}."
             self._evidence.stop_code = stop.code
+            answers = {step.output for step in bound.skill.steps} - {"", COMPARED}
+            only_reads = not any(step.commits for step in bound.skill.steps)
+            self._evidence.unread = only_reads and not answers <= session.outputs.keys()
             if stop.code == "skill_stopped" and not (executor.done or fitted):
                 self._evidence.stop_code = "wrong_screen"
             # A task that starts on some other screen was never this skill's to do.
@@ -398,7 +403,7 @@ class Runner:
         recorder.end(final)
         evidence.writes = [write for step in recorder.steps for write in step.sent]
         evidence.writes += filter(None, [session.unseen.stand_in])
-        evidence.halt = session.halted
+        evidence.halt, evidence.incomplete = session.halted, incomplete(session.outputs)
         evidence.claim, evidence.agent_reason = recorder.run.claim, recorder.run.reason
         evidence.unsaved = bool(desktop_app(self._origin) and wording.UNSAVED.search(final.title))
         status, code, reason, judge = decide(evidence)

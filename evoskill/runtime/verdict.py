@@ -1,5 +1,6 @@
 """A run's status. Success needs evidence, and only the user's check settles a write in doubt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,10 @@ class RunEvidence:
     """The page showed a new error after that skill's write."""
     skill_stop: str = ""
     stop_code: RunCode = "skill_stopped"
+    unread: bool = False
+    """That skill stopped before it had read what the task asks for."""
+    incomplete: Sequence[str] = ()
+    """The lists that were not read to their end."""
     unserved: str = ""
     """Says that no skill does the task, where there is no agent either."""
     left_unfinished: str = ""
@@ -72,8 +77,6 @@ def decide(evidence: RunEvidence) -> Verdict:
     # Where nobody took over, the cause of a skill's stop says more than that the task is not done.
     is_cause = evidence.stop_code != "skill_stopped" and not evidence.agent_acted
     cause = evidence.stop_code if is_cause else None
-    if cause == "incomplete" and evidence.claim is None:  # no check can know what was left unread
-        return Verdict("failed", cause, evidence.skill_stop)
     if evidence.check is False:
         reason = f"The check failed. {context}".strip()
         return Verdict("failed", cause or "check_failed", reason, "check")
@@ -84,6 +87,12 @@ def decide(evidence: RunEvidence) -> Verdict:
             f"Not as expected: {evidence.unmet}. {context}".strip(),
             "expect",
         )
+    # No check sees the outputs.
+    if evidence.incomplete:
+        reason = f"Only a part of {evidence.incomplete[0]} was read. {evidence.skill_stop}"
+        return Verdict("failed", "incomplete", reason.strip())
+    if evidence.unread and not evidence.agent_acted and evidence.claim is None:
+        return Verdict("failed", evidence.stop_code, evidence.skill_stop)
     if evidence.check:
         return Verdict("success", "passed", "The check passed.", "check")
     if evidence.check_error:

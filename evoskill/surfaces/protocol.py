@@ -5,11 +5,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
 from evoskill.model.screen import Dialog, Element, Landing, Screen
+from evoskill.model.table import Table
 from evoskill.model.write import Write
 
 DialogPolicy = Callable[[Dialog], Dialog]
@@ -156,3 +157,14 @@ class Surface(Protocol):
 
     def pause(self, seconds: float) -> None:
         """Let time pass, and events arrive."""
+
+
+@runtime_checkable
+class ShowsLists(Protocol):
+    """A surface whose screens have `tables`."""
+
+    def expect_list(self, markup: str) -> None:
+        """From now on such cards are a list, even where there is one or none."""
+
+    def scroll_list(self, table: Table, top: float) -> None:
+        """Scroll what holds the list to this many pixels from its start."""

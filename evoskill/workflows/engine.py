@@ -11,10 +11,10 @@ from pydantic_core import to_jsonable_python
 from evoskill.errors import EvoskillError, InputError, LibraryError, NotFoundError
 from evoskill.model.conversion import PROGRAM, with_convention
 from evoskill.model.redaction import MARKER
+from evoskill.model.retry import is_safe_to_retry
 from evoskill.model.task import Task
 from evoskill.model.text import shorten
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import desktop_app
 from evoskill.model.workflow import WorkflowStep
 from evoskill.runtime.recording.secrets import redactor_for
 from evoskill.runtime.result import RunResult
@@ -149,17 +149,7 @@ class Engine:
 
 
 def _concluded(entry: WorkflowStep, run: Run) -> WorkflowStep:
-    writes = [write for step in run.steps if not step.screen.is_login for write in step.sent]
-    # A desktop application sends no request, so any input there may have changed something.
-    unseen = run.unrecorded or (desktop_app(run.origin) and run.steps)
-    untouched = all(write.outcome == "refused" for write in writes) and not unseen
-    entry = entry.but(
+    return entry.but(
         status=run.status, reason=run.reason, run_id=run.id, outputs=run.outputs,
-        repeatable=untouched and run.status in ("failed", "needs_approval"),
+        repeatable=is_safe_to_retry(run) and run.status in ("failed", "needs_approval"),
     )  # fmt: skip
-    # A check may pass on a task that nobody took up, such as one that expects some text to be gone.
-    concluded = run.judge or run.status == "unverified"
-    if concluded and not (run.agent_calls or run.skills or run.stopped_skill):
-        nobody = "No active skill does this task, and there is no agent."
-        return entry.but(status="failed", reason=nobody, run_id="", repeatable=untouched)
-    return entry

@@ -3,14 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evoskill.errors import InputError
+from evoskill.model.listing import INCOMPLETE
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:[.,]\d+)*")
-_NOT_DATA = ("downloads", "incomplete")
+_NOT_DATA = ("downloads", INCOMPLETE)
 
 
 def as_text(value: object) -> str:
@@ -28,17 +29,20 @@ def lists_in(outputs: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def as_csv(outputs: Mapping[str, Any], name: str | None = None) -> str:
-    """The list of that name, or the only one. Where there is none, the outputs are one row."""
+def as_csv(outputs: Mapping[str, Any], name: str | None = None, columns: Sequence[str] = ()) -> str:
+    """The list of that name, or the only one. Where there is none, the outputs are one row.
+
+    `columns` are the header even of an empty list.
+    """
     lists = lists_in(outputs)
     if name is None and len(lists) > 1:
         raise InputError(f"the result has the lists {', '.join(lists)}: name one with --output")
     single = {k: v for k, v in outputs.items() if k not in _NOT_DATA and name in (None, k)}
     rows = lists.get(name or next(iter(lists), ""), [single] if single else [])
-    columns = [*dict.fromkeys(column for row in rows for column in row)]
-    table = [columns, *([row.get(column) for column in columns] for row in rows)] if rows else []
+    names = [*dict.fromkeys([*columns, *(column for row in rows for column in row)])]
+    table: list[list[Any]] = [names, *([row.get(column) for column in names] for row in rows)]
     # With every cell in quotes, a spreadsheet that splits at semicolons finds no formula either.
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(
-        [*map(as_text, row)] for row in table
+        [*map(as_text, row)] for row in table if row
     )
     return text.getvalue()

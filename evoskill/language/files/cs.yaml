@@ -60,6 +60,7 @@ out_of: z, ze
 numbered_page: přejít na (stranu|stránku)
 next_month: další[ měsíc], následující měsíc
 previous_month: předchozí[ měsíc]
+no_results: (žádné výsledky|žádná data|žádné záznamy|nic nenalezeno)
 total: celkem, součet, mezisoučet, celkový součet, celková částka, průměr
 
 append: připiš, doplň

@@ -69,6 +69,7 @@ out_of: von
 numbered_page: (gehe zu|zu|zur) seite
 next_month: nächster monat, weiter, vor
 previous_month: (vorheriger|voriger) monat, zurück
+no_results: keine (ergebnisse|daten|einträge|treffer|datensätze)[ (gefunden|vorhanden)], nichts gefunden
 total: summe, gesamt, insgesamt, ergebnis, (gesamt|zwischen|end)(summe|betrag|ergebnis), durchschnitt,
   mittelwert
 

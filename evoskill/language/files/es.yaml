@@ -63,6 +63,7 @@ out_of: de
 numbered_page: ir a la página
 next_month: mes siguiente, siguiente, próximo mes
 previous_month: mes anterior, anterior
+no_results: (sin|no hay|no se encontraron) (resultados|datos|registros)
 total: totales, suma, total general, importe total, promedio
 
 append: añade ... al final, anexa[r]

@@ -66,6 +66,7 @@ out_of: sur
 numbered_page: aller à la page
 next_month: mois suivant, suivant
 previous_month: mois précédent, précédent
+no_results: (aucun|aucune) (résultat|donnée|élément|enregistrement)[ (trouvé|trouvée|disponible)]
 total: totaux, somme, sous[ ]total, total (général|ht|ttc), montant total, moyenne
 
 append: ajoute ... à la fin

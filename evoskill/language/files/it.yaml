@@ -63,6 +63,7 @@ out_of: di
 numbered_page: vai (a|alla) pagina
 next_month: mese successivo, successivo, prossimo mese
 previous_month: mese precedente, precedente
+no_results: nessun (risultato|dato|elemento)[ (trovato|disponibile)]
 total: totale, totali, somma, subtotale, totale (generale|complessivo), importo totale
 
 append: aggiungi ... alla fine, accoda

@@ -49,6 +49,7 @@ page: 페이지
 numbered_page: 페이지로 이동
 next_month: 다음[ 달]
 previous_month: 이전[ 달], 지난달
+no_results: "[검색 ](결과|데이터)(가 없습니다| 없음)"
 total: 합계, 총계, 소계, 총합, 총합계, 계, 총액, 합계 금액, 평균
 
 append: 덧붙, 끝에 추가

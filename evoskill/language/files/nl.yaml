@@ -63,6 +63,7 @@ out_of: van
 numbered_page: ga naar pagina
 next_month: volgende[ maand]
 previous_month: vorige[ maand]
+no_results: geen (resultaten|gegevens)[ gevonden], niets gevonden
 total: totaal, totalen, som, subtotaal, eindtotaal, totaalbedrag, gemiddelde
 
 append: aanvullen, vul ... aan

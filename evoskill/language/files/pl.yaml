@@ -59,6 +59,7 @@ out_of: z
 numbered_page: przejdź do strony
 next_month: następny[ miesiąc]
 previous_month: poprzedni[ miesiąc]
+no_results: brak (wyników|danych|rekordów)
 total: razem, suma, łącznie, ogółem, suma (końcowa|częściowa), średnia
 
 append: dopisz

@@ -65,6 +65,7 @@ out_of: de
 numbered_page: ir para a página
 next_month: próximo[ mês], mês seguinte
 previous_month: mês anterior, anterior
+no_results: nenhum (resultado|registro|registo|dado)[ encontrado], sem (resultados|dados)
 total: totais, soma, total geral, valor total
 
 append: acrescente, anexe

@@ -56,6 +56,7 @@ out_of: av
 numbered_page: gå till sida
 next_month: nästa[ månad]
 previous_month: föregående[ månad]
+no_results: inga (resultat|data|poster|träffar)[ hittades]
 total: summa, totalt, delsumma, totalsumma, totalbelopp, sammanlagt, medelvärde, genomsnitt
 
 append: lägg till ... i slutet

@@ -55,6 +55,7 @@ page: sayfa
 numbered_page: sayfaya git
 next_month: sonraki[ ay]
 previous_month: önceki[ ay]
+no_results: (sonuç|veri|kayıt) (yok|bulunamadı)
 total: toplam, (genel|ara) toplam, toplam tutar, ortalama
 
 append: sonuna ekle

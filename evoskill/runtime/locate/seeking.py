@@ -116,7 +116,7 @@ class ListSearch:
         self._first = self._first or screen
         self._seen.add(screen.state)
         try:
-            after, moved = self._seeker.use(pager, screen, _turning(pager), turned)
+            after, moved = self._seeker.use(pager, screen, turning(pager), turned)
         except UnreachableError:  # the page is still being drawn
             self._misses += 1
             if self._misses > _MAX_MISSES:
@@ -148,7 +148,7 @@ class ListSearch:
         return [cell.text for cell in cells if cell.column and cell.text != cell.column]
 
 
-def _turning(pager: Element) -> list[Action]:
+def turning(pager: Element) -> list[Action]:
     if not pager.input:
         return [Action(kind="click", ref=pager.ref)]
     number = str(int(pager.value) + 1)

@@ -128,7 +128,9 @@ class Executor:
         if missing := sorted(needs_of(steps) - self._values.keys() - made):
             secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])
             wanted = f"the {'secret' if secret else 'parameter'} {missing[0]!r}"
-            raise SkillStopped(wanted, "the task does not give it", blames_skill=False)
+            raise SkillStopped(
+                wanted, "the task does not give it", blames_skill=False, code="bad_value"
+            )
         for step in (step for step in steps if step.needs - made <= self._values.keys()):
             try:
                 fixed = (
@@ -138,9 +140,13 @@ class Executor:
                 )
                 text = template.render(fixed, self._values) if step.kind != "read" else ""
             except InputError as error:
-                raise SkillStopped("usable values", str(error), blames_skill=False) from None
+                raise SkillStopped(
+                    "usable values", str(error), blames_skill=False, code="bad_value"
+                ) from None
             if step.kind == "upload" and not all(Path(f).is_file() for f in text.split("\n")):
-                raise SkillStopped(f"the file {quote(text)}", "there is none", blames_skill=False)
+                raise SkillStopped(
+                    f"the file {quote(text)}", "there is none", blames_skill=False, code="bad_value"
+                )
 
     def _attempt(self, step: SkillStep, following: SkillStep | None, screen: Screen) -> Screen:
         """Locate the step's target and take the step, clearing overlays that are in the way."""

@@ -189,7 +189,9 @@ class ListWatch:
     def _counts_none(self, page: ListPage) -> bool:
         """Whether a text outside the list says that there is none of what it lists."""
         subjects = [self._name, *page.screen.headings[:1], page.table.caption if page.table else ""]
-        return any(list_ends.counts_none(text, subjects) for text in _prose(page.outside))
+        # Beside a list that is there, "No data" may be said of a chart.
+        is_bare = page.table is None and any(map(wording.NO_RESULTS.search, _prose(page.outside)))
+        return is_bare or any(list_ends.counts_none(t, subjects) for t in _prose(page.outside))
 
     def _says_empty(self, page: ListPage) -> bool:
         listing, table = self._listing, page.table

@@ -2,39 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol, runtime_checkable
 
 from evoskill.model.action import Action
-from evoskill.model.listing import INCOMPLETE
+from evoskill.model.listing import mark_whole
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.stitching import stitched
-from evoskill.model.table import Row, Table
+from evoskill.model.table import Row
 from evoskill.model.text import timeless
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.locate import list_ends, pagination, tables
-from evoskill.runtime.locate.seeking import Seeker, _turning
+from evoskill.runtime.locate.seeking import Seeker, turning
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills.list_pages import LATE, QUIET, ListPage, ListWatch
 from evoskill.runtime.writes.allowance import Allowance
-from evoskill.surfaces.protocol import SurfaceError, UnreachableError
+from evoskill.surfaces.protocol import ShowsLists, SurfaceError, UnreachableError
 
 _SCROLLS_PER_PAGE = 10  # allowed for each page of the setting `max_pages`
 _DRAWN = 0.1  # seconds for which the rows that a scroll has brought must stay
 _MAX_MISSES = 3  # clicks that did not reach a pager, or windows that did not join
 _KEPT_IN_VIEW = 0.25  # of a scroller's height: how far down a scroll leaves the last row
-
-
-@runtime_checkable
-class ShowsLists(Protocol):
-    """A surface whose screens have `tables`."""
-
-    def expect_list(self, markup: str) -> None:
-        """From now on such cards are a list, even where there is one or none."""
-
-    def scroll_list(self, table: Table, top: float) -> None:
-        """Scroll what holds the list to this many pixels from its start."""
 
 
 class _Short(Exception):
@@ -98,17 +86,14 @@ class ListReader:
     def _give(self, *, whole: bool) -> None:
         outputs, name = self._session.outputs, self._step.output
         outputs[name] = [*self._done, *self._values]
-        short = [other for other in outputs.pop(INCOMPLETE, []) if other != name]
-        if short := short if whole else [*short, name]:
-            outputs[INCOMPLETE] = short
+        mark_whole(outputs, name, whole=whole)
 
-    def _stop(self, why: str) -> Exception:
-        seen = f"it is incomplete after {self._count} rows: {why}"
-        stop = SkillStopped(f"to read {self._step.output} to its end", seen, blames_skill=False)
-        if self._session.hooks.check is None:
-            return stop
-        # A check that passes outweighs a stop, and it cannot see the outputs.
-        return RunHalted("failed", f"The skill {self._bound.name} stopped: {stop}.")
+    def _stop(self, why: str) -> SkillStopped:
+        return SkillStopped(
+            f"to read {self._step.output} to its end",
+            f"it is incomplete after {self._count} rows: {why}",
+            blames_skill=False, code="incomplete",
+        )  # fmt: skip
 
     def _read_all(self, page: ListPage) -> ListPage:
         is_later = list_ends.starts_later(page.outside, len(page.records))
@@ -268,7 +253,7 @@ class ListReader:
         session, screen = self._session, page.screen
         for _ in range(_MAX_MISSES):
             try:
-                for action in _turning(pager):
+                for action in turning(pager):
                     screen = self._seeker.move(action.but(ref=pager.ref), screen, pager)
                 return screen
             except UnreachableError:  # it is covered, or is being drawn anew

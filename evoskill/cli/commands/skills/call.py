@@ -70,13 +70,13 @@ def run(
     with open_store(library) as store:
         steps = find(store, name).skill.steps
     # Checked first: an error after the run would invite a retry.
-    lists = [*dict.fromkeys(step.output for step in steps if step.column_names)]
+    lists = {step.output: step.column_names for step in steps if step.rows}
     if output and output not in {step.output for step in steps}:
         raise InputError(f"{name} has no output {output!r}")
     if as_csv and not output and len(lists) > 1:
         raise InputError(f"{name} reads the lists {', '.join(lists)}: name one with --output")
     given: dict[str, Any] = {"url": url, "secrets": read_secrets(secret), "request_id": request_id}
-    values, loaded = parse_params(param), loading.load_agent(agent, ()) if agent else None
+    values, loaded = parse_params(param), loading.load_agent(agent, None) if agent else None
     interactive = prompts.on_terminal()
     with open_library(library, headed=headed, storage_state=storage_state) as opened:
         wrapped = opened.wrap(
@@ -91,15 +91,16 @@ def run(
     if as_json:
         print_json(result.to_dict())
     elif as_csv:
-        _print_rows(result, output or next(iter(lists), None))
+        chosen = output or next(iter(lists), None)
+        _print_rows(result, chosen, lists.get(chosen or "", []))
     else:
         report(result, library, as_json=False)
     raise typer.Exit(EXIT_STATUS[result.status])
 
 
-def _print_rows(result: "RunResult", name: str | None) -> None:
+def _print_rows(result: "RunResult", name: str | None, columns: list[str]) -> None:
     """Only a success is printed, so that a part of a list cannot pass for the whole."""
     if result.status == "success":
-        print_file(row_output.as_csv(result.outputs, name))
+        print_file(row_output.as_csv(result.outputs, name, columns))
     else:
         say(f"Run {result.run_id}: {result.status}. {result.reason}", stderr=True)
