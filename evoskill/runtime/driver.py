@@ -53,6 +53,11 @@ class DriverAccess:
         return self._session.recorder.steps
 
     @property
+    def has_finished(self) -> bool:
+        """Whether the agent has made its claim."""
+        return self._session.recorder.run.claim is not None
+
+    @property
     def outputs(self) -> Mapping[str, Any]:
         return self._session.outputs
 
@@ -63,6 +68,9 @@ class DriverAccess:
 
     def redact(self, text: str) -> str:
         return self._session.redactor.text(text)
+
+    def redacted_outputs(self) -> dict[str, Any]:
+        return self._session.redactor(dict(self._session.outputs))
 
     def read_handover(self) -> SkillProgress | None:
         """`Episode.hints` as data: what a skill did before the agent was called, redacted.
@@ -87,6 +95,11 @@ class DriverAccess:
         """The screen as it is, with no guard."""
         return self._session.surface.screen()
 
+    @property
+    def quiet_for(self) -> float:
+        """Seconds since a request was last under way."""
+        return self._session.surface.quiet_for
+
     def tabs(self) -> OpenTabs:
         session, screen = self._session, self._handler.screen
         urls = session.redactor(session.surface.tabs)
@@ -105,6 +118,14 @@ class DriverAccess:
     def met_dialog(self) -> bool:
         """Whether the latest `act` opened a native dialog, and so answered it."""
         return bool(self._handler.reported_dialogs)
+
+    def missing_proof(self) -> str | None:
+        """Why the latest `use_skill` has not proved that skill's own task done, redacted."""
+        return self._episode._parts.missing_proof()
+
+    def halt(self, halt: RunHalted) -> None:
+        """End the run for a RunHalted that a method here has raised."""
+        self._session.halt(halt)
 
     def undo(self, action: Action, screen: Screen, target: Element | None) -> Screen:
         """Perform an action that takes back another. It is recorded as a guard's."""

@@ -2,27 +2,29 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import cache
 from typing import Any, Literal
 
+from evoskill.errors import InputError
 from evoskill.language.lexicon import code_of, lacks_file
 from evoskill.model.action import Action
-from evoskill.model.approval import HelpRequest
+from evoskill.model.approval import ApprovalRequest, HelpRequest
 from evoskill.model.redaction import Redactor
 from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
-from evoskill.model.text import plain
-from evoskill.model.trajectory import Run, Source
+from evoskill.model.text import plain, quote, timeless
+from evoskill.model.trajectory import Run, RunCode, Source
 from evoskill.model.urls import path_pattern
-from evoskill.runtime.errors import RunHalted
+from evoskill.model.write import Write
+from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
 from evoskill.runtime.guards.rate_limit import RateLimiter
-from evoskill.runtime.hooks import Hooks
+from evoskill.runtime.hooks import SANDBOX_UPLOADS, Hooks
 from evoskill.runtime.recording.secrets import painted_over, secret_boxes
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 from evoskill.runtime.writes.approval import Approver
@@ -50,6 +52,16 @@ def _warn_of_language(code: str) -> None:
     )  # fmt: skip
 
 
+class _CancellableFirewall(WriteFirewall):
+    """Also stops the write of an action that was under way when the caller gave up."""
+
+    before_vetting: Callable[[], None]
+
+    def vet(self, write: Write) -> bool:
+        self.before_vetting()
+        return super().vet(write)
+
+
 class Session:
     """The shared state of one run.
 
@@ -71,9 +83,11 @@ class Session:
         self.recorder = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
         self.limits = Limits(settings)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
-        self.approver = Approver(task, redactor, hooks.approve, approvals, self._picture_for_person)
+        self.approver = Approver(
+            task, redactor, hooks.approve, approvals, self._picture_for_person, self._await_answer
+        )
         self.named_roles = NamedRoles(settings.reads, settings.writes)
-        self.firewall = WriteFirewall(
+        self.firewall = _CancellableFirewall(
             self.recorder,
             redactor,
             self.approver,
@@ -84,6 +98,7 @@ class Session:
             irreversible=irreversible,
             named=self.named_roles,
         )
+        self.firewall.before_vetting = self._halt_if_cancelled
         self.unseen = UnseenWrites(journal, run.id)
         self.halted: RunHalted | None = None
         self.outputs: dict[str, Any] = {}
@@ -102,6 +117,9 @@ class Session:
         """When a skill's latest step that commits began."""
         self.in_request = False
         """A request is being held for the firewall."""
+        self._is_held = False
+        if hooks.began:
+            hooks.began(run.id)
 
     @property
     def origin(self) -> str:
@@ -126,9 +144,18 @@ class Session:
         """Raise RunHalted if the run has been stopped, or has reached a cap."""
         if self.halted:
             raise self.halted
-        if self.hooks.cancelled and self.hooks.cancelled():
-            raise RunHalted("failed", "The caller cancelled it.", "cancelled")
+        if halt := self._cancellation():
+            raise halt
         self.limits.check(len(self.recorder.steps), self.recorder.run.usage)
+
+    def _cancellation(self) -> RunHalted | None:
+        if self.hooks.cancelled and self.hooks.cancelled():
+            return RunHalted("failed", "The caller cancelled it.", "cancelled")
+        return None
+
+    def _halt_if_cancelled(self) -> None:
+        if halt := self._cancellation():
+            self.halt(halt)
 
     def enforce_limits(self) -> None:
         """Stop the run if it has reached a cap, without raising or touching the browser."""
@@ -192,11 +219,33 @@ class Session:
                 self.check_running()
                 self.surface.pause(EVENT_POLL)
 
+    def _await_answer(self, request: ApprovalRequest) -> bool:
+        """Stay at a queued request, if the caller can hold a run. False if no answer came."""
+        if self.hooks.hold is None or self._is_held:
+            return False
+        answered, self._is_held = self.hooks.hold(request), True
+        try:
+            if self.in_request:  # to use the page now would let the run go on beside its write
+                while not wait([answered], EVENT_POLL).done:
+                    self.check_running()
+            else:
+                self.wait_for(answered.done)
+            self.check_running()
+        except RunHalted as halt:
+            if halt.code != "limit":
+                raise
+            return False
+        finally:
+            self._is_held = False
+            answered.cancel()
+        return answered.result()
+
     def perform(
         self, source: Source, action: Action, screen: Screen, target: Element | None, **more: Any
     ) -> Screen:
         """Carry out and record one action. Returns the screen that it led to."""
         self.check_running()
+        action = self._with_permitted_files(action)
         self.await_rate_limit(action.url)
         if action.kind in ENTERING and action.text:
             self.firewall.add_values(action.text)
@@ -212,6 +261,8 @@ class Session:
                 if self.recorder.steps[-1].writes:
                     self.surface.await_writes()
                     self.surface.settle()
+                if self._cancellation():  # the page may yet send what this action set off
+                    self.surface.vet_from_now()
         except SurfaceError as error:
             self.recorder.amend(error=str(error))
             self.recorder.end(screen)
@@ -222,6 +273,18 @@ class Session:
         self.recorder.end(after)
         return after
 
+    def _with_permitted_files(self, action: Action) -> Action:
+        in_sandbox = self.recorder.run.mode == "sandbox"
+        uploadable = SANDBOX_UPLOADS.get() if in_sandbox else self.hooks.uploadable
+        if not (action.files and uploadable):
+            return action
+        try:
+            return action.but(files=[*map(uploadable, action.files)])
+        except InputError as error:
+            # A replay that could not be made is no evidence against its skill.
+            code: RunCode = "surface_failed" if in_sandbox else "bad_value"
+            raise RunHalted("failed", str(error), code) from None
+
     def dismiss_overlay(self, screen: Screen, spare: Element | None = None) -> Screen | None:
         """Close a cookie notice or an announcement. Returns the new screen, or None."""
         control = overlays.dismiss_control(screen, spare)
@@ -231,15 +294,23 @@ class Session:
             return self.perform("guard", Action(kind="click", ref=control.ref), screen, control)
 
     def approve(self, what: str, screen: Screen, target: Element | None, skill: str = "") -> None:
-        """Get approval for an irreversible action, or raise RunHalted."""
-        entered = {e.title: e.value for e in screen.controls if e.input and e.value and e.title}
+        """Get approval for an irreversible action, or raise RunHalted.
+
+        Raises SkillStopped if the page has changed while the run waited for the answer.
+        """
         label = plain(target.title if target and not target.input else what)
         # Standing approvals hash the subject, so its wording must not change.
         subject = f"{label} on {path_pattern(screen.url, self.task.values)}"
-        self.approver.require(
+        waited = self.approver.require(
             self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,
-            record=screen.record(target), values=entered, skill=skill,
+            record=screen.record(target), values=_entered(screen), skill=skill,
         )  # fmt: skip
+        # A skill finds its target again by itself.
+        if waited and not skill and not _is_unchanged(screen, self.look(anew=True), target):
+            raise SkillStopped(
+                f"{quote(screen.record(target))} as it was approved",
+                "the page has changed meanwhile", blames_skill=False,
+            )  # fmt: skip
         self.firewall.grant_approval()
 
     def picture(self, raw: bytes | None = None, before: Screen | None = None) -> bytes:
@@ -258,3 +329,16 @@ class Session:
             with suppress(SurfaceError):
                 self.picture()
         return self._latest_picture
+
+
+def _entered(screen: Screen) -> dict[str, str]:
+    return {e.title: e.value for e in screen.controls if e.input and e.value and e.title}
+
+
+def _is_unchanged(then: Screen, now: Screen, target: Element | None) -> bool:
+    """Whether an input aimed at `target` would still do the same, to the same record."""
+    same = target and now.element(target.ref)
+    if target and not (same and (same.title, same.box) == (target.title, target.box)):
+        return False
+    is_same_record = timeless(now.record(same)) == timeless(then.record(target))
+    return is_same_record and now.url == then.url and _entered(now) == _entered(then)

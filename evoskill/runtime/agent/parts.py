@@ -33,6 +33,8 @@ class Parts:
         """Those that are like the task. Any other that is in service may be used too."""
         self._used: list[tuple[BoundSkill, bool]] = []
         """Each use, and whether it ran to its end."""
+        self._completed: Executor | None = None
+        """That of the latest use, if it ran to its end."""
 
     def use(self, name: str, values: Mapping[str, object]) -> ActResult:
         session = self._session
@@ -49,9 +51,11 @@ class Parts:
         )
         session.firewall.add_values(*given.values())
         executor, self._handler.anchor = Executor(session, bound), None
+        self._completed = None
         try:
             session.check_running()
             self._handler.screen = executor.run(session.look())
+            self._completed = executor
             result = ActResult(status="done", effect=str(progress_of(executor, bound)))
         except SkillStopped as stop:
             result = ActResult(status="refused", reason=str(progress_of(executor, bound, stop)))
@@ -63,6 +67,14 @@ class Parts:
             session.fired(bound.id)
             self._used.append((bound, result.ok))
         return session.redactor(result)
+
+    def missing_proof(self) -> str | None:
+        """Why the latest use has not proved the skill's own task done. Raises RunHalted."""
+        if self._completed is None:
+            return "it did not run to its end"
+        proof = self._completed.proof
+        self._handler.screen = proof.await_outcome(self._handler.screen)
+        return self._session.redactor(proof.missing(self._handler.screen))
 
     def _find(self, name: str) -> BoundSkill | None:
         if name in self.offers:

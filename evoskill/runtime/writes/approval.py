@@ -17,6 +17,7 @@ class Approver:
     """Gets approval from the review queue or from the `approve` hook.
 
     `approvals` is None in a sandbox or a recording, where everything is approved.
+    `await_answer` waits at a queued request, and says whether the queue is to be asked again.
     """
 
     def __init__(
@@ -26,20 +27,22 @@ class Approver:
         approve: Approve | None,
         approvals: ApprovalQueue | None,
         picture: Callable[[], bytes | None],
+        await_answer: Callable[[ApprovalRequest], bool],
     ) -> None:
         self._task, self._redactor, self._picture = task, redactor, picture
         self._approve, self._approvals = approve, approvals
+        self._await_answer = await_answer
 
     def require(
         self, origin: str, subject: str, summary: str, risk: Risk, *,
         released: tuple[str, dict[str, str]] | None = None, **more: Any,
-    ) -> None:  # fmt: skip
-        """Return if the action is approved, and halt the run if not.
+    ) -> bool:  # fmt: skip
+        """Halt the run unless the action is approved. Returns whether it waited for the queue.
 
         `released` are the subject and the values that an approval of library format 0007 has.
         """
         if self._approvals is None:
-            return
+            return False
         values = self._task.values | more.pop("values", {})
         request = self._redactor(
             ApprovalRequest(
@@ -48,20 +51,24 @@ class Approver:
             )
         )  # fmt: skip
         if self._approvals.use(request):
-            return
+            return False
         if released:
             then = {"subject": released[0], "values": self._task.values | released[1]}
             former = request.but(**self._redactor(then))
             if former != request and self._approvals.use(former):
-                return
+                return False
         request = request.but(screenshot=self._picture())
         if self._approve is None:
             queued = self._approvals.queue(request)
-            raise RunHalted(
-                "needs_approval",
-                f"{request.summary} needs approval. Run `evoskill review approve {queued}`, "
-                "then the task again.",
-            )
+            if not self._await_answer(request.but(id=queued)):
+                raise RunHalted(
+                    "needs_approval",
+                    f"{request.summary} needs approval. Run `evoskill review approve {queued}`, "
+                    "then the task again.",
+                )
+            if not self._approvals.use(request):
+                raise RunHalted("needs_approval", f"Not approved: {request.summary}")
+            return True
         try:
             approved = resolve(self._approve(request))
         except Exception as error:
@@ -70,3 +77,4 @@ class Approver:
             ) from error
         if not approved:
             raise RunHalted("needs_approval", f"Not approved: {request.summary}")
+        return False
