@@ -18,7 +18,8 @@ from benchmarks.pixels.demonstrator import Demonstrator, Do
 from benchmarks.pixels.desktop import CHORES, SEED, URL, records
 from evoskill import EvoskillError, Library, Sandbox, Task
 from evoskill.agents import ClaudeAgent, OpenAIAgent, Person
-from evoskill.agents.mcp.desk import Desk
+from evoskill.agents.mcp.call import Call
+from evoskill.agents.mcp.service import Service
 from evoskill.errors import InputError
 from evoskill.learning.compiler.composite import compile_run
 from evoskill.learning.tasks.template import TaskTemplate
@@ -153,13 +154,14 @@ def test_models_and_mcp_clients_work_in_the_application(homebank, models, tmp_pa
             assert library.wrap(agent).run(task).status == "success"
         assert "desktop application" in claude_server.said(models.claude.requests[0]["system"])
 
-        with closing(Desk(library)) as desk:
+        with closing(Service(library)) as service:
             with pytest.raises(InputError, match="desktop_apps"):
-                desk.start_task("Open a shell", "desktop://xterm", {})
-            screen = desk.start_task("Open the menu", URL, {})
+                service.start_task(Call(), "Open a shell", "desktop://xterm", {})
+            screen = service.start_task(Call(), "Open the menu", URL, {}).text
             number = screen.partition(' clickable "Manage"')[0].rpartition("[")[2].strip("]")
-            assert "Payees" in desk.act(int(number), kind="click")
-            assert "outside the application" in desk.act(None, kind="click", x=1300, y=850)
+            assert "Payees" in service.act(Call(), int(number), kind="click").text
+            beside = service.act(Call(), None, kind="click", x=1300, y=850)
+            assert "outside the application" in beside.text
 
 
 def test_a_person_teaches_on_their_own_display(homebank, tmp_path, monkeypatch):

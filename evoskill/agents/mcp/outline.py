@@ -1,6 +1,7 @@
 """A screen as a few lines of text, with a short number for each element."""
 
 from itertools import groupby
+from typing import NamedTuple
 
 from evoskill.errors import InputError
 from evoskill.model.screen import Element
@@ -10,7 +11,14 @@ from evoskill.runtime.episode import Observation
 _BUDGET = 6000  # characters of one reply
 _WIDEST = 12  # elements on one line
 _OPTIONS = 15
-_FLAGS = ("required", "disabled", "readonly", "covered", "current", "expanded")
+_FLAGS = ("required", "disabled", "readonly", "current", "expanded")
+_DIALOG = "A dialog is open. The page under it is left out; observe shows it."
+
+
+class _Line(NamedTuple):
+    text: str
+    key: str
+    """Its text whether or not something covers it."""
 
 
 class Outline:
@@ -19,6 +27,9 @@ class Outline:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._place, self._known = "", set[str]()
+        self._has_dialog = False
+        self._page = set[str]()
+        """The lines that were last seen with no dialog open."""
 
     def ref(self, number: int) -> str:
         if not 1 <= number <= len(self._numbers):
@@ -26,7 +37,7 @@ class Outline:
         return list(self._numbers)[number - 1]
 
     def whole(self, seen: Observation, *, find: str = "", offset: int = 0) -> str:
-        lines = self._take_in(seen)
+        lines = [line.text for line in self._take_in(seen)]
         if find:
             lines = [line for line in lines if find.casefold() in line.casefold()]
         body = _within_budget(lines, offset) or "Nothing matches. Is it on another page?"
@@ -34,18 +45,24 @@ class Outline:
 
     def changes(self, seen: Observation) -> str:
         """Only what is new, unless most of it is."""
-        place, known = self._place, self._known
+        place, known, page = self._place, self._known, self._page
+        had_dialog = self._has_dialog
         lines = self._take_in(seen)
-        new = [line for line in lines if line not in known]
-        gone = len(known - self._known) - len(new)
+        if place == self._place and self._has_dialog:
+            fresh = [line.text for line in lines if line.key not in known | page]
+            head = "New or changed:" if had_dialog else _DIALOG
+            return f"{head}\n{_within_budget(fresh, 0)}" if fresh else ""
+        new = [line.text for line in lines if line.key not in page]
+        gone = len(page - self._known) - len(new)
         mostly_new = len(new) + max(gone, 0) > len(lines) / 2 or sum(map(len, new)) > _BUDGET
         if place != self._place or mostly_new:
-            return f"{self._place}\n{_within_budget(lines, 0)}"
-        parts = ["New or changed:", *new] if new else []
+            return f"{self._place}\n{_within_budget([line.text for line in lines], 0)}"
+        parts = ["The dialog has closed."] if had_dialog else []
+        parts += ["New or changed:", *new] if new else []
         return "\n".join(parts + [f"Lines that are gone: {gone}"] * (gone > 0))
 
-    def _take_in(self, seen: Observation) -> list[str]:
-        self._place = f"Page {quote(seen.title)} at {shorten(seen.url, 200)}"
+    def _take_in(self, seen: Observation) -> list[_Line]:
+        place, self._place = self._place, f"Page {quote(seen.title)} at {shorten(seen.url, 200)}"
         if len(seen.tabs) > 1:
             tabs = ", ".join(f"{n} {shorten(url)}" for n, url in enumerate(seen.tabs))
             self._place += f"\nIn tab {seen.tab} of: {tabs}"
@@ -60,11 +77,17 @@ class Outline:
         ordered = sorted(worth_telling, key=lambda e: (not e.dialog, e.landmark == "navigation"))
         lines = []
         for (label, _), group in groupby(ordered, _line_of):
-            parts = [self._describe(element) for element in group]
-            lines += [
-                label + " ".join(parts[i : i + _WIDEST]) for i in range(0, len(parts), _WIDEST)
-            ]
-        self._known = set(lines)
+            parts = [(self._describe(element), element.covered) for element in group]
+            for start in range(0, len(parts), _WIDEST):
+                own = parts[start : start + _WIDEST]
+                text = " ".join(f"{part} covered" if covered else part for part, covered in own)
+                lines.append(_Line(label + text, label + " ".join(part for part, _ in own)))
+        self._known = {line.key for line in lines}
+        self._has_dialog = any(e.dialog for e in ordered)
+        if not self._has_dialog:
+            self._page = self._known
+        elif self._place != place:
+            self._page = {key for key in self._known if not key.startswith("dialog: ")}
         return lines
 
     def _describe(self, element: Element) -> str:

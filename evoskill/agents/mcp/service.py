@@ -1,38 +1,44 @@
-"""What the tools do. There is one browser, so there is one task at a time."""
+"""What the tools do. There is one browser for tasks, so there is one task at a time."""
 
 import shlex
-from collections.abc import Mapping
-from concurrent.futures import Future, wait
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from evoskill.agents.mcp import replies
-from evoskill.agents.mcp.job import Job, in_background
-from evoskill.errors import InputError
+from evoskill.agents.mcp.call import Call, Reply
+from evoskill.agents.mcp.current_task import CurrentTask, PageWork
+from evoskill.agents.mcp.learning import Learning
+from evoskill.agents.mcp.live_run import LiveRun
+from evoskill.agents.mcp.skills import Listed, Skills
+from evoskill.agents.mcp.unanswered import Asked, Unanswered
+from evoskill.agents.mcp.uploads import Uploads
+from evoskill.errors import InputError, NotFoundError
 from evoskill.learning.blame.diagnose import diagnose
-from evoskill.learning.report import LearnReport
 from evoskill.learning.sandbox import Sandbox
 from evoskill.library import Library
-from evoskill.model import template
-from evoskill.model.action import ActResult
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import desktop_app
-from evoskill.providers.text_encoder import load_encoder, similarities
-from evoskill.runtime.driver import DriverAccess
-from evoskill.runtime.episode import Episode
-from evoskill.runtime.hooks import Check
+from evoskill.model.urls import desktop_app, origin_of
+from evoskill.runtime.hooks import Check, Hooks
+from evoskill.runtime.result import RunResult
+from evoskill.store.location import locate
 from evoskill.surfaces.awaiting import is_async
 from evoskill.surfaces.desktop.launch import live_command
+from evoskill.wrapped import WrappedAgent
 
-_LEARNING_PATIENCE = 45  # seconds; clients commonly give up on a call after 60
-_LISTED = 8
+PATIENCE = 45  # seconds; clients commonly give up on a call after 60
+_LISTED, _LISTED_WITHOUT_QUERY, _OFFERED = 8, 40, 5
 _NEED_ELEMENT = ("click", "hover", "fill", "select", "check", "upload", "read")
 
 
-class Desk:
+class Service:
+    """Its methods block, and may be called from any thread."""
+
     def __init__(
         self, library: Library, *, sandbox: Sandbox | None = None, check: Check | None = None,
         secrets: Mapping[str, str] | None = None, uploads: Path | None = None,
@@ -44,120 +50,269 @@ class Desk:
             )
         if any(map(is_async, (check, *((sandbox.reset, sandbox.check) if sandbox else ())))):
             raise InputError("the MCP server takes plain functions as check and reset, not async")
-        self._library, self._sandbox, self._check = library, sandbox, check
-        self._secrets, self._uploads = dict(secrets or {}), uploads
-        self._job: Job | None = None
-        self._learning: Future[LearnReport] | None = None
-        self._progress = ""
+        self._library, self._sandbox = library, sandbox
+        self._secrets, self._uploads = dict(secrets or {}), Uploads(uploads)
+        self._hooks = Hooks(check=check, uploadable=self._uploads.path_of)
+        self._skills = Skills(library, self._secrets, self._uploads)
+        self._unanswered = Unanswered(locate(library._settings).folder / "unanswered")
+        self._current: CurrentTask | None = None
+        self._learning: Learning | None = None
+        self._task_lock, self._learning_lock = threading.Lock(), threading.Lock()
 
-    def start_task(self, text: str, url: str, params: Mapping[str, Any]) -> str:
+    # Starting a run
+
+    def start_task(
+        self, call: Call, text: str, url: str, params: Mapping[str, Any],
+        request_id: str | None = None,
+    ) -> Reply:  # fmt: skip
+        task = Task(text, self._start_address(url), params, self._secrets)
+
+        def offers() -> list[Listed]:
+            found, _ = self._skills.search(text, url, _OFFERED)
+            return [listed for listed in found if not listed.obstacle]
+
+        with self._turn(call):
+            return self._resume_if_repeated(call) or self._start(
+                call, task, Asked.of(text, params, url, url), request_id,
+                lambda agent: agent.run(task, request_id=request_id),
+                lambda page: page.opening(offers),
+            )  # fmt: skip
+
+    def run_skill(
+        self, call: Call, name: str, values: Mapping[str, Any], url: str | None = None,
+        request_id: str | None = None, finish: bool = False,
+    ) -> Reply:  # fmt: skip
+        with self._turn(call):
+            if reply := self._resume_if_repeated(call):
+                return reply
+            if self._is_meant_as_a_part(call):
+                return self._run_as_part(call, name, values, url, request_id, finish)
+            listed = self._skills.named(name)
+            if listed.obstacle and request_id is None:  # a repeat gets its result all the same
+                raise InputError(self._for_the_user(f"{name} was not run. {listed.obstacle}"))
+            given = self._skills.checked(listed, values)
+            task = Task(listed.text_for(given), url and self._start_address(url))
+            return self._start(
+                call, task, Asked.of(task.text, given, url or listed.info.origin, url), request_id,
+                lambda agent: agent.call(
+                    name, given, url=url, secrets=self._secrets, request_id=request_id
+                ),
+            )  # fmt: skip
+
+    def _start(
+        self, call: Call, task: Task, asked: Asked, request_id: str | None,
+        how: Callable[[WrappedAgent], RunResult], opening: PageWork | None = None,
+    ) -> Reply:  # fmt: skip
         self._require_idle()
-        if self._learning and not self._learning.done():
-            raise InputError("Learning is still under way. Call propose_skill to wait for it.")
-        if desktop_app(url):  # only the applications that the user has named can be started
-            live_command(url, self._library._settings)
-        task = Task(text, url if desktop_app(url) else _web_address(url), params, self._secrets)
-        job = self._job = Job(self._library, task, self._check)
+        if self._current:  # one that waits for a person is given up
+            self._current.run.await_end()
+            self._current.end_told = True
+        if request_id is None and (run := self._unanswered.that_wrote(asked, self._library._store)):
+            return self._outcome_of(run, preface=replies.RETRIED)
+        live = LiveRun(self._library, self._hooks, has_agent=opening is not None)
+        current = self._current = CurrentTask(task, live, asked, request_id, self._unanswered)
+        call.report("Opening the page")
+        return current.start(call, how, opening) or self._state(call)
 
-        def opening(episode: Episode) -> str:
-            screen = job.outline.whole(episode.observe())
-            return "" if episode.stopped else replies.opening(episode, screen)
+    # Inside a task
 
-        return job.do(opening) or self._outcome()
+    def observe(self, call: Call, find: str, offset: int, screenshot: bool) -> Reply:
+        with self._turn(call):
+            reply = self._open(call).look(lambda page: page.observe(find, offset, screenshot))
+            if reply is None:
+                raise InputError(self._state(call).text)
+            return reply
 
-    def observe(self, find: str, offset: int) -> tuple[str, bytes]:
-        job = self._open_job()
+    def act(self, call: Call, element: int | None, **action: Any) -> Reply:
+        with self._turn(call):
+            if reply := self._resume_if_repeated(call):
+                return reply
+            current = self._open(call)
+            if element is not None:
+                action["ref"] = current.outline.ref(element)
+            elif action["kind"] in _NEED_ELEMENT and "x" not in action:
+                raise InputError(f"{action['kind']} needs `element`, a number from the screen.")
+            if "url" in action:
+                _web_address(action["url"])
+            if "files" in action:
+                action["files"] = [*map(self._uploads.path_of, action["files"])]
+            if action["kind"] == "wait":
+                return current.look(lambda page: page.act(action, element)) or self._state(call)
+            return current.act(call, lambda page: page.act(action, element)) or self._state(call)
 
-        def look(episode: Episode) -> tuple[str, bytes]:
-            seen = episode.observe()
-            return job.outline.whole(seen, find=find, offset=offset), seen.screenshot
-
-        if (reply := job.do(look)) is None:
-            raise InputError(self._outcome())
-        return reply
-
-    def act(self, element: int | None, **action: Any) -> str:
-        job = self._open_job()
-        if element is not None:
-            action["ref"] = job.outline.ref(element)
-        elif action["kind"] in _NEED_ELEMENT and "x" not in action:
-            raise InputError(f"{action['kind']} needs `element`, a number from the screen.")
-        if "url" in action:
-            _web_address(action["url"])
-        if "files" in action:
-            action["files"] = [self._uploadable(name) for name in action["files"]]
-
-        def perform(episode: Episode) -> str:
-            if action["kind"] in ("type", "press") and (meant := action.pop("ref", None)):
-                focus = DriverAccess(episode).peek().focus
-                if focus is None or focus.ref != meant:
-                    raise InputError(
-                        f"Keys go to the focused field, and [{element}] is not it. "
-                        "Use fill, or click it first."
-                    )
-            return _after(job, episode, episode.act(action))
-
-        return job.do(perform) or self._outcome()
-
-    def run_skill(self, name: str, values: Mapping[str, Any]) -> str:
-        job = self._open_job()
-
-        def use(episode: Episode) -> str:
-            offer = next((offer for offer in episode.skills if offer.name == name), None)
-            if offer is None:
-                raise InputError(replies.not_on_offer(name, episode.skills))
-            if set(values) != set(offer.parameters):
-                raise InputError(f"{name} takes these values: {', '.join(offer.parameters)}.")
-            return _after(job, episode, episode.use_skill(name, values))
-
-        return job.do(use) or self._outcome()
-
-    def finish(self, success: bool, outputs: dict[str, str], reason: str) -> str:
-        self._open_job().finish(success, outputs, reason)
-        return self._outcome()
-
-    def find_skills(self, query: str) -> str:
-        skills = self._library._store.skills.select(
-            states=["active", "trial", "pending", "suspect"], kind="composite"
-        )
-        if query and len(skills) > 1:
-            encoder = load_encoder(self._library._settings.encoder)
-            scores = similarities(encoder, query, [template.show(s.skill.task) for s in skills])
-            skills = [s for _, s in sorted(zip(scores, skills, strict=True), key=lambda p: -p[0])]
-        return self._for_the_user(replies.listing(skills[:_LISTED], len(skills)))
-
-    def diagnose(self, run_id: str) -> str:
-        run = self._run(run_id)
-        if run.status not in ("failed", "unknown"):
-            return f"There is no failure to explain: the status of run {run.id} is {run.status}."
-        return replies.diagnosis(run, run.diagnosis or diagnose(run, None))
-
-    def propose_skill(self) -> str:
-        self._require_idle()
-
-        def progress(done: int, total: int, doing: str) -> None:
-            self._progress = f" ({done} of {total} kinds of task done; {doing})"
-
-        if self._learning is None:
-            self._progress = ""
-            self._learning = in_background(
-                lambda: self._library.learn(self._sandbox, progress=progress)
+    def fill(self, call: Call, fields: Mapping[int, object], intent: str) -> Reply:
+        with self._turn(call):
+            return (
+                self._resume_if_repeated(call)
+                or self._open(call).act(call, lambda page: page.fill(fields, intent))
+                or self._state(call)
             )
-        if not wait([self._learning], _LEARNING_PATIENCE).done:
-            return f"Still learning{self._progress}. Call propose_skill again for the result."
-        learning, self._learning = self._learning, None
-        return self._for_the_user(replies.learned(learning.result()))
+
+    def wait_for_text(self, call: Call, text: str, seconds: float) -> Reply:
+        with self._turn(call):
+            reply = self._open(call).look(lambda page: page.wait_for_text(text, seconds, call))
+            return reply or self._state(call)
+
+    def _run_as_part(
+        self, call: Call, name: str, values: Mapping[str, Any], url: str | None,
+        request_id: str | None, finish: bool,
+    ) -> Reply:  # fmt: skip
+        current = self._open(call)
+        start = current.task.url or ""
+        if url not in (None, start) or request_id not in (None, current.request_id):
+            raise InputError(
+                "A task is open, and has its own `url` and `request_id`. Leave them out to run the "
+                "skill as a part of it, or call finish first."
+            )
+        try:
+            listed = self._skills.named(name)
+        except NotFoundError as error:
+            raise InputError(f"Not run: {error}. Name another, or use act.") from None
+        if listed.obstacle:
+            raise InputError(self._for_the_user(f"{name} was not run. {listed.obstacle}"))
+        if not self._library._settings.same_system(listed.info.origin, origin_of(start)):
+            raise InputError(
+                f"{name} works on {listed.info.origin}. Call finish first, or use act."
+            )
+        given = self._skills.checked(listed, values)
+        asked = Asked.of(listed.text_for(given), given, start, start)
+        earlier = self._unanswered.that_wrote(asked, self._library._store)
+        if earlier and current.request_id is None:
+            said = self._outcome_of(earlier, preface=replies.RETRIED).text
+            raise InputError(f"{said}\nThe present task is still open.")
+        reply = current.act(call, lambda page: page.use_skill(listed, given, finish), asked)
+        return reply or self._state(call)
+
+    def resume(self, call: Call, seconds: float = PATIENCE) -> Reply:
+        with self._turn(call):
+            current = self._current
+            if current is None or current.run.broke:
+                raise InputError("No task is open. Call start_task first.")
+            if not current.run.is_open:
+                return self._state(call)
+            if not current.run.hold:
+                raise InputError("Nothing waits for approval. Go on with act, or finish.")
+            return self._resume(call, current, seconds)
+
+    def finish(self, call: Call, success: bool, outputs: Mapping[str, Any], reason: str) -> Reply:
+        with self._turn(call):
+            gives_up = self._current if not success and self._is_held else None
+            current = gives_up or self._open(call)
+            current.end(call, lambda page: page.finish(success, outputs, reason))
+            return self._state(call)
+
+    # The library
+
+    def find_skills(self, query: str, url: str | None = None) -> Reply:
+        limit = _LISTED if query.strip() else _LISTED_WITHOUT_QUERY
+        found, others = self._skills.search(query, url and self._start_address(url), limit)
+        text = self._for_the_user(replies.listing(found, others, has_query=bool(query.strip())))
+        return Reply(text, {"skills": [listed.to_dict() for listed in found], "others": others})
+
+    def diagnose(self, run_id: str) -> Reply:
+        runs = self._library._store.runs
+        if not run_id:
+            self._require_idle()
+            if not (latest := runs.summaries(limit=1)):
+                raise InputError("There are no runs yet. Call start_task first.")
+            run_id = latest[0].id
+        run = runs.get(run_id)
+        if run.status not in ("failed", "unknown"):
+            status = f"the status of run {run.id} is {run.status}"
+            return Reply(f"There is no failure to explain: {status}.")
+        return Reply(replies.diagnosis(run, run.diagnosis or diagnose(run, None)))
+
+    def propose_skill(self, call: Call) -> Reply:
+        with self._learning_lock:
+            if self._learning is None:
+                self._require_idle()
+                self._learning = Learning(self._library._settings, self._sandbox, self._uploads)
+            learning = self._learning
+        if not learning.wait(call, PATIENCE):
+            progress = f" ({learning.progress})" if learning.progress else ""
+            return Reply(f"Still learning{progress}. Call propose_skill again for the result.")
+        with self._learning_lock:
+            if self._learning is learning:
+                self._learning = None
+        return Reply(self._for_the_user(replies.learned(learning.report())))
 
     def close(self) -> None:
-        if self._job and self._job.is_open:
-            self._job.finish(False, {}, "The client left before it had finished.")
+        with self._task_lock:
+            if (current := self._current) and current.run.is_open:
+                left, call = "The client left before it had finished.", Call()
+                current.end(call, lambda page: page.finish(False, {}, left))
+                if not current.run.cancelled:
+                    call.answer()
         if self._learning:
-            wait([self._learning])
+            self._learning.close()
 
-    def _outcome(self) -> str:
-        assert self._job is not None
-        run = self._library._store.runs.get(self._job.result().run_id)
-        return self._for_the_user(replies.outcome(run, has_sandbox=self._sandbox is not None))
+    # The state of the current task
+
+    @contextmanager
+    def _turn(self, call: Call) -> Iterator[None]:
+        """Calls that use the task take turns, and a cancelled run has ended before the next."""
+        with self._task_lock:
+            if call.cancelled:
+                raise InputError("The call was cancelled before its turn.")
+            if self._current and self._current.run.cancelled:
+                self._current.run.await_end()
+            yield
+
+    @property
+    def _is_held(self) -> bool:
+        return bool(self._current and self._current.run.hold)
+
+    def _is_meant_as_a_part(self, call: Call) -> bool:
+        """Also if the task has ended unknown to the model: a skill alone would start elsewhere."""
+        current = self._current
+        if current is None or not current.is_by_hand or current.run.broke:
+            return False
+        is_retry = current.run.cancelled and current.is_repeat(call)
+        return current.run.is_open or not current.end_told or is_retry
+
+    def _resume_if_repeated(self, call: Call) -> Reply | None:
+        current = self._current
+        if current and current.run.hold and current.is_repeat(call):
+            return self._resume(call, current, 0)
+        return None
+
+    def _resume(self, call: Call, current: CurrentTask, seconds: float) -> Reply:
+        return current.resume(call, self._library._store.approvals, seconds) or self._state(call)
+
+    def _open(self, call: Call) -> CurrentTask:
+        current = self._current
+        if current is None or current.run.broke:
+            raise InputError("No task is open. Call start_task first.")
+        if current.run.hold:
+            raise InputError(self._state(call).text)
+        if not current.run.is_open:
+            raise InputError(f"No task is open; start_task opens one. {self._state(call).text}")
+        return current
+
+    def _require_idle(self) -> None:
+        current = self._current
+        if current and current.run.is_open and not (current.run.hold or current.run.cancelled):
+            raise InputError(f"The task {quote(current.task.text)} is open. Call finish first.")
+
+    def _state(self, call: Call) -> Reply:
+        """What the run waits for, or else how it ended."""
+        current = self._current
+        assert current is not None
+        if hold := current.run.hold:
+            reply = replies.held(self._library._store.runs.get(current.run.run_id), hold.request)
+            return Reply(self._for_the_user(reply.text), reply.data)
+        current.run.await_end()
+        run = self._library._store.runs.get(current.run.result().run_id)
+        call.on_answer(lambda: setattr(current, "end_told", True))
+        return self._outcome_of(run, preface="" if current.run.run_id else replies.STORED)
+
+    def _outcome_of(self, run: Run, preface: str) -> Reply:
+        if run.status == "running":
+            run = run.but(status="unknown", code="interrupted", reason="It was never ended.")
+        text = replies.outcome(run, has_sandbox=self._sandbox is not None)
+        result = RunResult(run, self._library._mark)
+        data = result.to_dict() | {"closest": result.closest, "repeated": bool(preface)}
+        return Reply(self._for_the_user(f"{preface}\n{text}".strip()), data | {"open": False})
 
     def _for_the_user(self, reply: str) -> str:
         """The user's terminal is elsewhere. A database URL is not told: it may hold a password."""
@@ -167,41 +322,11 @@ class Desk:
         where = "" if "://" in location else f", with --library {shlex.quote(str(store.folder))}"
         return f"{reply}\nCommands are for the user to run{where}."
 
-    def _open_job(self) -> Job:
-        if self._job is None or self._job.broke:
-            raise InputError("No task is open. Call start_task first.")
-        if not self._job.is_open:
-            raise InputError(f"No task is open; start_task opens one. {self._outcome()}")
-        return self._job
-
-    def _require_idle(self) -> None:
-        if self._job and self._job.is_open:
-            raise InputError(f"The task {quote(self._job.task.text)} is open. Call finish first.")
-
-    def _run(self, run_id: str) -> Run:
-        runs = self._library._store.runs
-        if not run_id:
-            self._require_idle()
-            if not (latest := runs.summaries(limit=1)):
-                raise InputError("There are no runs yet. Call start_task first.")
-            run_id = latest[0].id
-        return runs.get(run_id)
-
-    def _uploadable(self, name: str) -> str:
-        if self._uploads is None:
-            raise InputError("Uploads are off. The user can start the server with --uploads DIR.")
-        folder = self._uploads.resolve()
-        if not (path := (folder / name).resolve()).is_relative_to(folder):
-            raise InputError(f"Only files in {folder} can be uploaded.")
-        return str(path)
-
-
-def _after(job: Job, episode: Episode, result: ActResult) -> str:
-    """Nothing if the run has been stopped, since its outcome then says why."""
-    if result.stop:
-        return ""
-    changes = job.outline.changes(episode.observe())
-    return "" if episode.stopped else f"{result}\n{changes}".strip()
+    def _start_address(self, url: str) -> str:
+        if desktop_app(url):  # only the applications that the user has named can be started
+            live_command(url, self._library._settings)
+            return url
+        return _web_address(url)
 
 
 def _web_address(url: str) -> str:

@@ -66,8 +66,8 @@ def mcp(
     The model can neither approve a request nor judge a run: a person does that with
     `evoskill review` and `evoskill runs mark`.
     """
-    from evoskill.agents.mcp.desk import Desk
     from evoskill.agents.mcp.server import build_server, serve_http
+    from evoskill.agents.mcp.service import Service
 
     with redirect_stdout(sys.stderr):  # standard output is the protocol's
         loaded_sandbox = loading.load_sandbox(sandbox) if sandbox is not None else None
@@ -79,15 +79,15 @@ def mcp(
     with open_library(
         library, headed=headed, storage_state=storage_state, allowed_domains=allow_domain or None
     ) as opened:
-        desk = Desk(
+        service = Service(
             opened, sandbox=loaded_sandbox, check=loaded_check, secrets=secrets, uploads=uploads
         )
-        with closing(desk):
+        with closing(service):
             if listener is None:
-                build_server(desk).run("stdio")
+                build_server(service).run("stdio")
             else:
                 say_unwrapped(f"Serving MCP at http://{_LOOPBACK}:{port}/mcp", stderr=True)
-                serve_http(build_server(desk), listener)
+                serve_http(build_server(service), listener)
 
 
 def _load_check(reference: str) -> Check:

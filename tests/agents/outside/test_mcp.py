@@ -1,67 +1,20 @@
 import re
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client
 
 from evoskill import Library
-from evoskill.agents.mcp.desk import Desk
-from evoskill.agents.mcp.server import build_server
+from evoskill.agents.mcp.service import Service
 from evoskill.errors import InputError
 from evoskill.runtime.lifecycle import review
+from tests.agents.outside.mcp_model import connected, served
 from tests.agents.outside.suppliers import PAGES, ROOT, check_on, free_port, sandbox_of
 
 EVOSKILL = str(Path(sys.executable).with_name("evoskill"))
-
-
-class Model:
-    """The official client, called as a model would: it knows only the replies' text."""
-
-    def __init__(self, portal, client):
-        self.portal, self.client, self.heard = portal, client, ""
-
-    def reply(self, tool, **arguments):
-        return self.portal.call(self.client.call_tool, tool, arguments)
-
-    def __call__(self, tool, *, fails=False, **arguments):
-        reply = self.reply(tool, **arguments)
-        text = reply.content[0].text
-        assert reply.is_error == fails, text
-        self.heard += text
-        return text
-
-    def number(self, name):
-        return int(re.findall(rf'\[(\d+)\] (?!heading)\w+ "{name}"', self.heard)[-1])
-
-    def act(self, kind, label, **more):
-        return self("act", kind=kind, element=self.number(label), **more)
-
-    def start(self, site, name):
-        return self(
-            "start_task", text=f"Add the supplier {name}", url=site.url, params={"name": name}
-        )
-
-    def learn(self):
-        while "Still learning" in (said := self("propose_skill")):
-            pass
-        return said
-
-
-@contextmanager
-def connected(server):
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as c:
-        yield Model(portal, c)
-
-
-@contextmanager
-def served(library, **options):
-    with closing(Desk(library, **options)) as desk, connected(build_server(desk)) as model:
-        yield model
 
 
 def test_a_failure_is_diagnosed_repaired_and_replayed(library, serve):
@@ -84,7 +37,9 @@ def test_a_failure_is_diagnosed_repaired_and_replayed(library, serve):
         assert site.writes == [("add", {"name": "Cy Moss"})]
         assert library._store.runs.summaries()[0].agent_calls == 0
 
-        name = re.search(r"- ([\w-]+)\(name\), active", model("find_skills", query="new vendor"))[1]
+        name = re.search(r"- ([\w-]+)\(name\), active", model("find_skills", query="new supplier"))[
+            1
+        ]
         opening = model("start_task", text="Add the suppliers Di Roy and Ed Fox", url=site.url)
         assert f"- {name}(name)" in opening
         assert "takes these values: name" in model("run_skill", name=name, fails=True)
@@ -98,7 +53,7 @@ def test_a_model_neither_approves_nor_judges(library, serve):
         tools = model.portal.call(model.client.list_tools).tools
         assert {tool.name for tool in tools} == {
             "start_task", "observe", "act", "find_skills", "run_skill", "finish", "diagnose",
-            "propose_skill",
+            "propose_skill", "resume",
         }  # fmt: skip
         model.start(site, "Ada Park")
         assert "unverified" in model("finish", success=True, reason="It worked")
@@ -109,7 +64,7 @@ def test_a_model_neither_approves_nor_judges(library, serve):
         said = model.act("click", "Delete all")
         assert ("needs_approval" in said, site.writes) == (True, [])
         assert said.endswith(f"for the user to run, with --library {library._store.folder}.")
-        assert "No task is open" in model("observe", fails=True)
+        assert "You cannot approve" in model("observe", fails=True)
 
         review.decide(library._store, re.search(r"review approve (\w+)", said)[1], "approved")
         model("start_task", text="Tidy up", url=site.url)
@@ -168,7 +123,7 @@ def test_replies_are_compact(library, serve):
 def test_secrets_and_files_are_the_users_to_give(tmp_path, library, serve):
     site, secrets = serve(PAGES), {"pin": "s3cret-pin"}
     with pytest.raises(InputError, match="--allow-domain"):
-        Desk(library, secrets=secrets)
+        Service(library, secrets=secrets)
     Path("shared").mkdir()
     for name in ("shared/contract.txt", "private.txt"):
         Path(name).write_text("text")
