@@ -1,4 +1,4 @@
-"""Play a model's part against `evoskill mcp`: do a task, have it learned, and ask for it again.
+"""Play a model's part against `evoskill mcp`: do a task, have it learned, and run its skill.
 
 Needs the "demo" and "mcp" extras.
 """
@@ -33,28 +33,32 @@ async def main(shop, folder):
     async with Client(server) as client:
 
         async def call(tool, **arguments):
-            reply = (await client.call_tool(tool, arguments)).content[0].text
-            print(f"\n> {tool} {arguments}\n{reply}")
-            return reply
+            """The reply's text, and its structured content if it has any."""
+            reply = await client.call_tool(tool, arguments)
+            print(f"\n> {tool} {arguments}\n{reply.content[0].text}")
+            return reply.content[0].text, reply.structured_content
 
-        async def add_supplier(name):
-            text, url = f"Add the supplier {name}", f"{shop.url}shop/supplier/"
-            return await call("start_task", text=text, url=url, params={"name": name})
-
-        screen = await add_supplier("Elm Ceramics")
-        form = await call("act", kind="click", element=number_of('link "Add supplier"', screen))
-        await call(
-            "act", kind="fill", element=number_of('textbox "Name', form), text="Elm Ceramics"
+        name, url = "Elm Ceramics", f"{shop.url}shop/supplier/"
+        screen, _ = await call(
+            "start_task", text=f"Add the supplier {name}", url=url, params={"name": name}
         )
+        form, _ = await call("act", kind="click", element=number_of('link "Add supplier"', screen))
+        await call("act", kind="fill", fields={str(number_of('textbox "Name', form)): name})
         await call("act", kind="click", element=number_of('button "Save"', form))
-        run_id = re.search(r"Run (\w+)", await call("finish", success=True))[1]
+        _, result = await call("finish", success=True)
 
         # This part is the user's: no tool judges a run.
-        subprocess.run([EVOSKILL, "runs", "mark", run_id, "--success"], env=environment, check=True)
+        mark = [EVOSKILL, "runs", "mark", result["run_id"], "--success"]
+        subprocess.run(mark, env=environment, check=True)
 
-        while "Still learning" in await call("propose_skill"):
+        while "Still learning" in (await call("propose_skill"))[0]:
             pass
-        await add_supplier("Fjord Glass")
+
+        # From now on it takes two calls. The same request_id again writes nothing.
+        _, found = await call("find_skills", query="Fjord Glass is a new supplier")
+        skill, values = found["skills"][0]["name"], {"name": "Fjord Glass"}
+        for _ in range(2):
+            await call("run_skill", name=skill, values=values, request_id="ticket-481")
 
 
 with Shop() as shop, TemporaryDirectory() as folder:

@@ -12,7 +12,7 @@ from typing import Any, Concatenate, ParamSpec
 from evoskill.agents.mcp import replies
 from evoskill.agents.mcp.call import Call, Reply
 from evoskill.agents.mcp.outline import Outline
-from evoskill.agents.mcp.skills import Listed
+from evoskill.agents.mcp.skills import Listed, Offers
 from evoskill.errors import InputError
 from evoskill.model import inputs
 from evoskill.model.action import ActResult
@@ -46,14 +46,16 @@ def _ends_at_a_halt(
 
 
 class Page:
+    """The page of an episode, by the numbers of its outline."""
+
     def __init__(self, episode: Episode, outline: Outline) -> None:
         self.episode, self.driver, self._outline = episode, DriverAccess(episode), outline
 
     @_ends_at_a_halt
-    def opening(self, offers: Callable[[], list[Listed]]) -> Reply | None:
+    def opening(self, offers: Callable[[str], Offers]) -> Reply | None:
         self._await_render()
-        screen = self._outline.whole(self.episode.observe())
-        return Reply(replies.opening(self.episode, offers(), screen))
+        seen = self.episode.observe()
+        return Reply(replies.opening(self.episode, offers(seen.url), self._outline.whole(seen)))
 
     @_ends_at_a_halt
     def observe(self, find: str, offset: int, screenshot: bool) -> Reply | None:

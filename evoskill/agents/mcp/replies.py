@@ -3,7 +3,7 @@
 import json
 
 from evoskill.agents.mcp.call import Reply
-from evoskill.agents.mcp.skills import Listed
+from evoskill.agents.mcp.skills import Listed, Offers
 from evoskill.curation import run_requests
 from evoskill.curation.display import count, inert
 from evoskill.learning.report import LearnReport
@@ -44,12 +44,16 @@ _REVIEW = (
 )
 
 
-def opening(episode: Episode, offers: list[Listed], screen: str) -> str:
+def opening(episode: Episode, offers: Offers, screen: str) -> str:
     parts = ["The task is open. Use act, then finish.", episode.hints]
     if secrets := episode.task.secrets:
         parts.append(f"To enter a secret, fill in its marker: {', '.join(map(marker, secrets))}")
-    if offers:
-        parts += ["Skills for run_skill:", *map(_offer, offers)]
+    if offers.alike:
+        parts += ["Skills for run_skill:", *map(_offer, offers.alike)]
+    if offers.here:
+        named = "; ".join(f"{_signature(other)} {_wording(other)}" for other in offers.here)
+        parts.append(f"Not like the task in their words, but starting on this page: {named}")
+    if offers.alike or offers.here:
         parts.append("If one does the whole task, give run_skill finish=true: that ends the task.")
     return "\n".join(filter(None, [*parts, screen]))
 

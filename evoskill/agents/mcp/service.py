@@ -4,6 +4,7 @@ import shlex
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from evoskill.agents.mcp.call import Call, Reply
 from evoskill.agents.mcp.current_task import CurrentTask, PageWork
 from evoskill.agents.mcp.learning import Learning
 from evoskill.agents.mcp.live_run import LiveRun
-from evoskill.agents.mcp.skills import Listed, Skills
+from evoskill.agents.mcp.skills import Skills
 from evoskill.agents.mcp.unanswered import Asked, Unanswered
 from evoskill.agents.mcp.uploads import Uploads
 from evoskill.errors import InputError, NotFoundError
@@ -32,7 +33,7 @@ from evoskill.surfaces.desktop.launch import live_command
 from evoskill.wrapped import WrappedAgent
 
 PATIENCE = 45  # seconds; clients commonly give up on a call after 60
-_LISTED, _LISTED_WITHOUT_QUERY, _OFFERED = 8, 40, 5
+_LISTED, _LISTED_WITHOUT_QUERY = 8, 40
 _NEED_ELEMENT = ("click", "hover", "fill", "select", "check", "upload", "read")
 
 
@@ -67,15 +68,11 @@ class Service:
     ) -> Reply:  # fmt: skip
         task = Task(text, self._start_address(url), params, self._secrets)
 
-        def offers() -> list[Listed]:
-            found, _ = self._skills.search(text, url, _OFFERED)
-            return [listed for listed in found if not listed.obstacle]
-
         with self._turn(call):
             return self._resume_if_repeated(call) or self._start(
                 call, task, Asked.of(text, params, url, url), request_id,
                 lambda agent: agent.run(task, request_id=request_id),
-                lambda page: page.opening(offers),
+                lambda page: page.opening(partial(self._skills.offers, task)),
             )  # fmt: skip
 
     def run_skill(

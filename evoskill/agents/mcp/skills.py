@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from evoskill.agents.mcp import uploads
 from evoskill.agents.mcp.uploads import Uploads
@@ -13,14 +13,15 @@ from evoskill.errors import InputError, NotFoundError
 from evoskill.library import Library
 from evoskill.model import inputs, template
 from evoskill.model.skill import State, StoredSkill
-from evoskill.model.text import mentions
-from evoskill.model.urls import desktop_app, origin_of
+from evoskill.model.task import Task
+from evoskill.model.urls import desktop_app, origin_of, path_of
 from evoskill.providers.text_encoder import LexicalEncoder, load_encoder, similarities
 from evoskill.retrieval import catalog
 from evoskill.retrieval.catalog import SkillInfo
 from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.surfaces.browser.fence import Fence
 
+_OFFERED, _NAMED = 5, 20
 _MIN_LIKENESS = 0.25
 _OF_THE_BEST = 0.6  # a skill that is much less like the task than another is left out
 _MAX_BY_VALUE = 30  # skills whose runs are read, in search of a value that the task names
@@ -31,6 +32,17 @@ _NOT_IN_SERVICE = {
     "suspect": "It has failed twice in a row, and waits for the user in `evoskill review`.",
     "trial": "It is on trial: start_task with its wording tries it.",
 }
+
+
+def _names(text: str) -> set[str]:
+    """Its words that are not in lower case. A number would be found in too many places."""
+    return {word for word in re.findall(r"[^\W\d]{3,}", text) if not word.islower()}
+
+
+def _has_values(task: Task) -> bool:
+    """Whether it names something, as a task for a skill with inputs must."""
+    rest = task.text.strip().partition(" ")[2]
+    return bool(task.params or _names(rest) or re.search(r'[\d"“«@]', task.text))
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,15 @@ class Listed:
         return asdict(self.info) | more | {"needs_url": self.needs_url}
 
 
+class Offers(NamedTuple):
+    alike: list[Listed]
+    here: list[Listed]
+    """Others, which start on the task's page."""
+
+
 class Skills:
+    """Finds skills for a client, and checks the values that it gives them."""
+
     def __init__(self, library: Library, secrets: Mapping[str, str], files: Uploads) -> None:
         self._library, self._secrets, self._uploads = library, secrets, files
 
@@ -99,6 +119,23 @@ class Skills:
         listed = [self._listed(stored) for stored in chosen[:limit]]
         return listed, len(found) - len(listed)
 
+    def offers(self, task: Task, url: str) -> Offers:
+        """For a task that has opened at `url`."""
+        alike, _ = self.search(task.text, task.url, _OFFERED)
+        names = {listed.info.name for listed in alike}
+        # Words alone miss some rewordings, such as "Noor is now responsible for the lathe".
+        here = self._starting_at(task.url or url, url) if _has_values(task) else []
+        return Offers(
+            [listed for listed in alike if not listed.obstacle],
+            [listed for listed in here if listed.info.name not in names],
+        )
+
+    def _starting_at(self, application: str, url: str) -> list[Listed]:
+        found = catalog.in_service(self._library._store, application)
+        starts = ((stored, inputs.start_of(stored.skill)) for stored in found)
+        here = [stored for stored, start in starts if start and path_of(start) == path_of(url)]
+        return [listed for listed in map(self._listed, here[:_NAMED]) if not listed.obstacle]
+
     def _like(self, query: str, skills: list[StoredSkill]) -> list[StoredSkill]:
         """By meaning; then those that take a kind of value which the query names."""
         store = self._library._store
@@ -125,7 +162,7 @@ class Skills:
         return max(similarities(encoder, texts[0], texts[1:]))
 
     def _names_a_value(self, query: str, stored: StoredSkill) -> bool:
-        """Whether the query names a cell of a column in which one of the skill's examples stood.
+        """Whether the query has a name from a column in which one of the skill's examples stood.
 
         "Hand the Drill over to Mia" has no word of "Make {owner} the owner of {name}".
         """
@@ -135,10 +172,8 @@ class Skills:
             cells = {(c.column, c.text) for s in screens for row in s.rows.values() for c in row}
             examples = {p.example for p in stored.skill.parameters if not p.secret}
             columns = {column for column, text in cells if text in examples}
-            return any(
-                column in columns and re.search(r"[^\W\d]{2}", text) and mentions(query, text)
-                for column, text in cells
-            )
+            known = {name for column, text in cells if column in columns for name in _names(text)}
+            return not known.isdisjoint(_names(query))
         return False
 
     def _listed(self, stored: StoredSkill) -> Listed:

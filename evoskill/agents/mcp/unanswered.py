@@ -43,6 +43,8 @@ def _digest(said: object) -> str:
 
 
 class Unanswered:
+    """The records in one folder, which several servers may share."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 

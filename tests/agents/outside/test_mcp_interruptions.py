@@ -1,6 +1,5 @@
 """Calls that are cancelled and made again, and steps that wait for a person."""
 
-import time
 from threading import Event
 
 import pytest
@@ -101,9 +100,11 @@ def test_a_retry_that_overtakes_or_crosses_the_reply_does_not_write(library, tau
 
 
 def test_an_approval_resumes_the_run_at_its_step(library, serve):
-    script = "<script>fetch('/later').then(r => r.text()).then(t => $('#first').textContent = t)"
-    gate = Gate((200, {}, "Desk"))
-    site = serve({"/": ITEMS, "/live": f"{ITEMS}{script}</script>", "/later": gate})
+    script = """<script>new EventSource('/later').onmessage = event => {
+        $('#first').textContent = event.data; fetch('/shown') }</script>"""
+    gate, shown = Gate((200, {"Content-Type": "text/event-stream"}, "data: Desk\n\n")), Event()
+    pages = {"/later": gate, "/shown": lambda query: shown.set() or ""}
+    site = serve({"/": ITEMS, "/live": ITEMS + script} | pages)
 
     def delete(path=""):
         model("start_task", text="Delete the lamp", url=site.url + path)
@@ -131,7 +132,7 @@ def test_an_approval_resumes_the_run_at_its_step(library, serve):
 
         held = delete("live")
         gate.opened.set()
-        time.sleep(0.5)
+        assert shown.wait(60)
         answer(library, held)
         assert "the page has changed" in model("resume")
     assert site.writes == [("delete", {"name": "Lamp"})]

@@ -66,7 +66,10 @@ def test_a_task_in_other_words_takes_two_calls_and_once_judged_one(library, taug
         feedback.mark(library._store, ended["run_id"], True, None, None)
         assert model.data("start_task", text=wording("Cog"), url=site.url)["status"] == "success"
 
-        assert name not in model("start_task", text="Read the manual", url=site.url + "help")
+        for text, is_named in (("Dyna will now deliver to Asia", True), ("Tidy up", False)):
+            assert (name in model("start_task", text=text, url=site.url)) == is_named
+            model("finish", success=False)
+        assert name not in model("start_task", text="Read chapter 2", url=site.url + "help")
         site.on_post = lambda path, data: (422, {}, "No")
         assert "still open" in model("run_skill", name=name, values=BOLT, finish=True)
         assert model.data("finish", success=True)["code"] == "write_refused"
