@@ -35,8 +35,9 @@ _BY_PART = (
     "If the user says so with `evoskill runs mark {run} --success`, the run counts as a success."
 )
 RETRIED = (
-    "Not done again: the same call was made before, got no reply, and had already written. This is "
-    "its outcome. To do it once more on purpose, give start_task or run_skill a new request_id."
+    "Not done again: the same call was made before and got no reply. It had already written, or "
+    "may have, and this is its outcome. To do it once more on purpose, give start_task or "
+    "run_skill a new request_id."
 )
 STORED = "Not done again: this request_id has been used. This is its outcome."
 _REVIEW = (

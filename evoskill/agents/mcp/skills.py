@@ -12,6 +12,7 @@ from evoskill.calling.order import find
 from evoskill.errors import InputError, NotFoundError
 from evoskill.library import Library
 from evoskill.model import inputs, template
+from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.skill import State, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.urls import desktop_app, origin_of, path_of
@@ -189,6 +190,8 @@ class Skills:
             return _NOT_IN_SERVICE.get(stored.state, f"It is not in service: {stored.state}.")
         if skill.remainder:
             return "It does only a first part of its task: use start_task."
+        if unevaluated_condition(skill):
+            return "Its task has a condition that it cannot decide: use start_task."
         if lacking := [name for name in inputs.needed_secrets(skill) if name not in self._secrets]:
             return f"It needs a secret. The user can start the server with --secret {lacking[0]}."
         if self._uploads.folder is None and any(step.kind == "upload" for step in skill.steps):

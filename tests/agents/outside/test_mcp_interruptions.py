@@ -1,5 +1,8 @@
 """Calls that are cancelled and made again, and steps that wait for a person."""
 
+import subprocess
+import sys
+from contextlib import suppress
 from threading import Event
 
 import pytest
@@ -7,7 +10,8 @@ from mcp.types import CancelledNotification, CancelledNotificationParams
 
 from evoskill import Library
 from evoskill.runtime.lifecycle import review
-from tests.agents.outside.mcp_model import served
+from tests.agents.outside.mcp_model import connected, served
+from tests.agents.outside.suppliers import free_port
 from tests.support.suppliers import PAGES, TEXT, add_supplier, added
 
 BOLT = {"name": "Bolt", "region": "Asia", "limit": 20}
@@ -69,6 +73,27 @@ def test_a_cancelled_call_writes_no_more_and_its_retry_never_twice(library, taug
         assert "Not done again" in model("start_task", text="See to Cog", url=site.url)
     assert site.writes == [added("Bolt"), added("Bolt"), added("Cog")]
     assert library._store.skills.get(name).failures == 0
+
+
+def test_a_retry_after_the_server_was_killed_does_not_write(library, taught):
+    site, arguments = taught.site, {"name": taught.stored.name, "values": BOLT}
+    gate = site.on_post = Gate()
+    options = ["--port", str(free_port()), "--library", str(library._store.folder)]
+    command = [sys.executable, "-m", "evoskill", "mcp", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            with suppress(Exception), connected(server.stderr.readline().split()[-1]) as model:
+                call = model.begin("run_skill", **arguments)
+                gate.reached.wait(60)
+                server.kill()
+                call.result(60)
+        finally:
+            server.kill()
+            gate.opened.set()
+    with served(library) as model:
+        told = model.data("run_skill", **arguments)
+    assert (told["status"], told["repeated"]) == ("unknown", True)
+    assert site.writes == [added("Bolt")]
 
 
 def test_a_cancelled_click_does_not_send_its_write(library, serve):
