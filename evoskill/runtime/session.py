@@ -19,7 +19,6 @@ from evoskill.model.task import Task
 from evoskill.model.text import plain, quote, timeless
 from evoskill.model.trajectory import Run, RunCode, Source
 from evoskill.model.urls import path_pattern
-from evoskill.model.write import Write
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
@@ -52,16 +51,6 @@ def _warn_of_language(code: str) -> None:
     )  # fmt: skip
 
 
-class _CancellableFirewall(WriteFirewall):
-    """Also stops the write of an action that was under way when the caller gave up."""
-
-    before_vetting: Callable[[], None]
-
-    def vet(self, write: Write) -> bool:
-        self.before_vetting()
-        return super().vet(write)
-
-
 class Session:
     """The shared state of one run.
 
@@ -87,7 +76,7 @@ class Session:
             task, redactor, hooks.approve, approvals, self._picture_for_person, self._await_answer
         )
         self.named_roles = NamedRoles(settings.reads, settings.writes)
-        self.firewall = _CancellableFirewall(
+        self.firewall = WriteFirewall(
             self.recorder,
             redactor,
             self.approver,
@@ -97,8 +86,8 @@ class Session:
             values=task.values.values(),
             irreversible=irreversible,
             named=self.named_roles,
+            cancellation=self._cancellation,
         )
-        self.firewall.before_vetting = self._halt_if_cancelled
         self.unseen = UnseenWrites(journal, run.id)
         self.halted: RunHalted | None = None
         self.outputs: dict[str, Any] = {}
@@ -152,10 +141,6 @@ class Session:
         if self.hooks.cancelled and self.hooks.cancelled():
             return RunHalted("failed", "The caller cancelled it.", "cancelled")
         return None
-
-    def _halt_if_cancelled(self) -> None:
-        if halt := self._cancellation():
-            self.halt(halt)
 
     def enforce_limits(self) -> None:
         """Stop the run if it has reached a cap, without raising or touching the browser."""

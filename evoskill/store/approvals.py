@@ -48,7 +48,7 @@ class Approvals:
             session.add(row)
             return row.id
 
-    def use(self, request: ApprovalRequest) -> bool:
+    def use(self, request: ApprovalRequest, *, standing_counts: bool = True) -> bool:
         """Whether the request is approved. This uses up a single approval, but no standing one."""
         standing = select(ApprovalRow.id).where(
             ApprovalRow.scope == request.scope, ApprovalRow.state == "standing"
@@ -57,7 +57,7 @@ class Approvals:
             col(ApprovalRow.binding) == request.binding, col(ApprovalRow.state) == "approved"
         )
         with self._database.session(writing=True) as session:
-            if session.exec(standing).first():
+            if standing_counts and session.exec(standing).first():
                 return True
             return session.exec(single.values(state="used")).rowcount > 0
 

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from evoskill import Library, Task
+from evoskill.runtime.lifecycle import review
 from tests.support.claude_server import reply, text
 from tests.support.models import models  # noqa: F401
 from tests.support.openai_server import completion
@@ -121,3 +122,19 @@ def test_an_agent_that_takes_the_same_steps_makes_an_alias(tmp_path, page, serve
         served = library.wrap(None).run(free(site, "Cedar"), page=page)
         assert served.status == "success", str(report)
     assert site.writes == [added("Birch"), added("Cedar")]
+
+
+def test_a_standing_approval_does_not_cover_a_matchers_choice(lesson, library, page):
+    taught = lesson(TEXT, {"/": form(button="Pay")})
+    taught.teach(add_supplier, name="Acme", region="Europe", limit=500)
+    site, agent, approvals = taught.site, library.wrap(None), library._store.approvals
+    birch = {"name": "Birch", "region": "Asia", "limit": 20}
+    agent.call(taught.stored.name, birch, page=page)
+    review.decide(library._store, approvals.listing("waiting")[0].request.id, "standing")
+    assert agent.call(taught.stored.name, birch, page=page).status == "success"
+
+    use(library, lambda task, skills: (skills[0].name, {**birch, "name": "Cedar"}))
+    assert agent.run(free(site, "Cedar"), page=page).code == "needs_approval"
+    assert site.writes == [added("Birch")]
+    review.decide(library._store, approvals.listing("waiting")[0].request.id, "approved")
+    assert agent.run(free(site, "Cedar"), page=page).status == "success"

@@ -163,7 +163,7 @@ def approve(
             suggest("To withdraw it", f"review reject {request.id}", library)
         else:
             say(f"Approved once: {request.summary}")
-            say("Run the task again to carry it out.")
+            say("Run the task again to carry it out, or resume a run that MCP holds.")
 
 
 def reject(request_id: RequestArgument, library: LibraryOption = None) -> None:

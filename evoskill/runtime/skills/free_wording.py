@@ -74,8 +74,9 @@ class FreeWording:
     def _confirm(self, bound: BoundSkill, values: dict[str, str]) -> None:
         skill = bound.skill
         first = next((s for s in skill.steps if s.risk is not Risk.READ_ONLY and not s.login), None)
-        # An irreversible step asks by itself, and shows the task.
-        if skill.risk.needs_approval and not (first and first.is_irreversible):
+        if first and first.is_irreversible:  # that step asks by itself, and shows the task
+            self._session.approver.standing_counts = False
+        elif skill.risk.needs_approval:
             assert bound.alias is not None
             wording = bound.alias.wording or self._session.task.text
             self._session.approver.require(

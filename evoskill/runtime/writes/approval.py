@@ -32,6 +32,8 @@ class Approver:
         self._task, self._redactor, self._picture = task, redactor, picture
         self._approve, self._approvals = approve, approvals
         self._await_answer = await_answer
+        self.standing_counts = True
+        """False where the task may have been misunderstood, so that a person must see it."""
 
     def require(
         self, origin: str, subject: str, summary: str, risk: Risk, *,
@@ -50,12 +52,14 @@ class Approver:
                 task=self._task.text, origin=origin, values=values, risk=risk, **more,
             )
         )  # fmt: skip
-        if self._approvals.use(request):
+        if self._approvals.use(request, standing_counts=self.standing_counts):
             return False
         if released:
             then = {"subject": released[0], "values": self._task.values | released[1]}
             former = request.but(**self._redactor(then))
-            if former != request and self._approvals.use(former):
+            if former != request and self._approvals.use(
+                former, standing_counts=self.standing_counts
+            ):
                 return False
         request = request.but(screenshot=self._picture())
         if self._approve is None:

@@ -55,9 +55,10 @@ class WriteFirewall:
         values: Iterable[str],
         irreversible: IrreversibleWrites,
         named: NamedRoles,
+        cancellation: Callable[[], RunHalted | None] = lambda: None,
     ) -> None:
         self._recorder, self._redactor, self._approver = recorder, redactor, approver
-        self._journal, self._halt = journal, halt
+        self._journal, self._halt, self._cancellation = journal, halt, cancellation
         self._origin, self._values, self._irreversible = origin, set(values), irreversible
         self._named, self._roles = named, Roles(named)
         self._repeats = Repeats(recorder.run.id)
@@ -79,6 +80,8 @@ class WriteFirewall:
 
     def vet(self, write: Write) -> bool:
         """Whether a held write may leave. If not, `objection_to` says why."""
+        if cancelled := self._cancellation():  # its action was under way when the caller gave up
+            self._halt(cancelled)
         write = self._classify(write)
         is_watched = self._closed or self._on_trial or self._trial
         if write.background and not (write.sign == "optional" and is_watched):

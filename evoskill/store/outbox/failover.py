@@ -232,9 +232,12 @@ class _Approvals:
     def __init__(self, failover: FailoverStore) -> None:
         self._failover = failover
 
-    def use(self, request: ApprovalRequest) -> bool:
+    def use(self, request: ApprovalRequest, *, standing_counts: bool = True) -> bool:
         """False while offline, since an approval could not be marked as used."""
-        return self._failover.try_store(lambda store: store.approvals.use(request), lambda: False)
+        return self._failover.try_store(
+            lambda store: store.approvals.use(request, standing_counts=standing_counts),
+            lambda: False,
+        )
 
     def has_granted(self, skill: str, origin: str, task: str) -> bool:
         return self._failover.try_store(

@@ -79,7 +79,7 @@ def answer(visit: Visiting, request_id: str) -> Response:
     elif asked:
         notice = f"Version {asked.version} of {asked.name} is enabled."
     else:
-        notice = "Approved once. Run the task again to carry it out."
+        notice = "Approved once. Run the task again to carry it out, or resume its MCP run."
     return visit.done(notice, "review")
 
 
