@@ -2,25 +2,22 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from hashlib import sha256
 from typing import Any, NamedTuple
-from urllib.parse import quote as url_quote
-from urllib.parse import unquote_plus, urljoin
 
+from evoskill.calling.start import start_address, taught_run
 from evoskill.errors import InputError, NotFoundError
 from evoskill.model import inputs, template
-from evoskill.model.redaction import MARKER
-from evoskill.model.skill import Skill, StoredSkill
+from evoskill.model.skill import StoredSkill
 from evoskill.model.task import Task
-from evoskill.model.text import mentions
-from evoskill.model.urls import desktop_app, origin_of
+from evoskill.model.urls import origin_of
 from evoskill.retrieval import catalog
 from evoskill.retrieval.closest import out_of_service
 from evoskill.retrieval.skill_set import NamedSkill
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
+from evoskill.store.skills.repository import USABLE
 from evoskill.store.store import Store
 
 _MAX_NAMED = 10  # skills in a message
@@ -71,7 +68,7 @@ def of_call(
         stored = find(opened, name)
         params = inputs.checked(name, catalog.describe(opened, stored).input_schema, values)
         task, bound = _task(stored, params, as_given.secrets)
-        start = url or _start(opened, stored.skill, bound)
+        start = url or start_address(stored.skill, taught_run(opened, stored.skill), bound)
         origin = origin_of(start or page_url())
         if not start and not opened.settings.same_system(stored.skill.origin, origin):
             raise InputError(f"where {name} starts depends on the record: give a `url`")
@@ -83,10 +80,18 @@ def of_call(
         family = [
             s.id for s in opened.skills.family(stored.id) if s.skill.needs <= stored.skill.needs
         ]
-        named = NamedSkill(family, bound, out_of_service(stored.name, stored.state))
+        named = NamedSkill(family, bound, _why_not(stored))
         return Work(Task(task.text, start or None, params, task.secrets, None, task.steps), named)
 
     return Order(lambda: _digest(["call", of_task(as_given).digest()]), work)
+
+
+def _why_not(stored: StoredSkill) -> str:
+    """What is said if it does not serve the call."""
+    if stored.state not in USABLE:
+        return out_of_service(stored.name, stored.state)
+    does = "does only a first part of this task" if stored.skill.remainder else "was not available"
+    return f"The skill {stored.name} {does}."
 
 
 def find(store: Store, name: str) -> StoredSkill:
@@ -120,30 +125,3 @@ def _task(
     text, *steps = (template.render(said, values) for said in (skill.task, *skill.directions))
     task = Task(text, None, params, secrets, None, steps)
     return task, task.values | values
-
-
-def _start(store: Store, skill: Skill, values: Mapping[str, str]) -> str:
-    """Where the run that taught it began, unless that address is of the example's own record."""
-    if desktop_app(skill.origin):
-        return skill.origin
-    if start := inputs.start_of(skill):
-        with suppress(NotFoundError):
-            taught = store.runs.get(skill.source_run).task.url or ""
-            said = unquote_plus(taught.removeprefix(skill.origin)).casefold()
-            is_own = any(
-                mentions(said, p.example.casefold()) for p in skill.parameters if p.example
-            )
-            if taught.startswith(f"{skill.origin}/") and not (is_own or MARKER.search(said)):
-                return taught
-        return start
-    first = next((step for step in skill.steps if not step.login), skill.steps[0])
-    parts = template.parse(first.scene.path or template.ANYTHING)
-    slots = [part for part in parts if not isinstance(part, str)]
-    if not all(values.get(slot.name, "").strip(". ") for slot in slots):
-        return ""
-    path = "".join(
-        part if isinstance(part, str)
-        else url_quote(template.render(template.slot(*part), values), safe="")
-        for part in parts
-    )  # fmt: skip
-    return urljoin(skill.origin, "/" + path.lstrip("/"))

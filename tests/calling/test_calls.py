@@ -151,3 +151,21 @@ def test_radio_buttons_records_dates_and_lists(lesson, library, page):
     values = {"priority": "Urgent", "owner": "Cy", "due": date(2027, 5, 1), "tags": ["green"]}
     assert library.wrap(None).call(taught.stored.name, values, page=page).status == "success"
     assert taught.site.writes == [("add", {"p": "top", "o": "12", "d": "2027-05-01", "tags": ["green"]})]  # fmt: skip
+
+
+def test_a_call_does_not_fall_back_on_the_examples_record(lesson, library, page):
+    form = """<h1>Order</h1><label>Note <input id=n></label>
+    <button onclick="post('note', {order: location.search.slice(4), note: $('#n').value})">Save</button>"""
+
+    def add_note(page, note):
+        page.get_by_label("Note").fill(note)
+        page.get_by_role("button").click()
+
+    taught = lesson("Add the note {note} to this order", {"/": form})
+    taught.site.url += "?id=17"
+    name = taught.teach(add_note, note="Hello").stored.name
+    with pytest.raises(EvoskillError, match="give a `url`"):
+        library.wrap(None).call(name, {"note": "Bye"})
+    page.goto(taught.site.url.replace("id=17", "id=18"))
+    library.wrap(None).call(name, {"note": "Bye"}, page=page)
+    assert taught.site.writes == [("note", {"order": "18", "note": "Bye"})]

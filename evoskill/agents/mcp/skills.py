@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evoskill.agents.mcp import uploads
 from evoskill.agents.mcp.uploads import Uploads
 from evoskill.calling.order import find
+from evoskill.calling.start import start_address, taught_run
 from evoskill.errors import InputError, NotFoundError
 from evoskill.library import Library
 from evoskill.model import inputs, template
@@ -56,17 +57,8 @@ class Listed:
     """Why `run_skill` would refuse it. Empty if it runs."""
     files: list[str]
     """The inputs that name a file."""
-
-    @property
-    def needs_url(self) -> bool:
-        """Whether it starts on a record's own page, which its values do not name."""
-        skill = self.stored.skill
-        if desktop_app(skill.origin) or inputs.start_of(skill):
-            return False
-        first = next((step for step in skill.steps if not step.login), skill.steps[0])
-        parts = template.parse(first.scene.path or template.ANYTHING)
-        known = self.info.input_schema["properties"]
-        return any(not isinstance(part, str) and part.name not in known for part in parts)
+    needs_url: bool
+    """It starts on a record's own page, which its values do not name."""
 
     def text_for(self, values: Mapping[str, Any]) -> str:
         """Its own task in words."""
@@ -182,7 +174,9 @@ class Skills:
         controls = catalog.controls(store, stored)
         files = [name for name, control in controls.items() if control.kind == "file"]
         info = catalog.describe(store, stored, controls)
-        return Listed(stored, info, self._obstacle(stored), files)
+        examples = {p.name: p.example for p in stored.skill.parameters if not p.secret}
+        start = start_address(stored.skill, taught_run(store, stored.skill), examples)
+        return Listed(stored, info, self._obstacle(stored), files, needs_url=not start)
 
     def _obstacle(self, stored: StoredSkill) -> str:
         skill, settings = stored.skill, self._library._settings
