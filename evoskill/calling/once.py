@@ -58,7 +58,9 @@ class Once:
         if run.status == "running":
             close_abandoned(store, run.id)
             run = store.runs.get(run.id)
-        return run if run.passed or not is_safe_to_retry(run) else None
+        # An agent may have done the task by a way that showed no write, such as a plain link.
+        may_be_done = run.status == "unverified" and run.code != "interrupted" and run.agent_calls
+        return run if run.passed or may_be_done or not is_safe_to_retry(run) else None
 
     def begin(self) -> str:
         """The id for the new run."""

@@ -1,6 +1,7 @@
 """Whether a run has left the application as it was, so that its task may be tried again."""
 
 from evoskill.language import wording
+from evoskill.model.redaction import MARKER, marker
 from evoskill.model.requests.names import says_change
 from evoskill.model.trajectory import Run, Step
 from evoskill.model.urls import desktop_app
@@ -12,7 +13,20 @@ def is_safe_to_retry(run: Run) -> bool:
         return False
     if desktop_app(run.origin):  # no request shows what an input did
         return not run.steps
-    return not any(_may_have_written(step) for step in run.steps if not step.screen.is_login)
+    return not any(_may_have_written(step) for step in run.steps if not logs_in(step))
+
+
+def logs_in(step: Step) -> bool:
+    """A screen with a log-in box may have other forms too, whose writes are no log-in."""
+    if not step.screen.is_login:
+        return False
+    label = step.target.caption if step.target and not step.target.input else ""
+    if wording.LOG_IN.search(label):
+        return True
+    sent = (value for write in step.sent for value in write.fields.values())
+    has_password = any(MARKER.fullmatch(value) and value != marker("token") for value in sent)
+    in_password = step.target is not None and step.target.input == "password"
+    return (has_password or in_password) and not says_change(label)
 
 
 def _may_have_written(step: Step) -> bool:

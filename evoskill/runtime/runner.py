@@ -28,7 +28,7 @@ from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime import expectations
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
-from evoskill.runtime.agent.parts import Parts
+from evoskill.runtime.agent.parts import Parts, UnseenChanges
 from evoskill.runtime.episode import AsyncEpisode, Episode
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.login import Login
@@ -254,10 +254,13 @@ class Runner:
         session.firewall.add_values(*bound.values.values())
         recorder.update_run(alias=bound.alias)
 
+        unseen = UnseenChanges(session)
+
         def before_step() -> None:
             self._check_login()
             if executor.current:
                 trial.confirm_unseen_change(session, bound, executor.current)
+            unseen.before_step(executor)
 
         executor = Executor(
             session,
@@ -290,7 +293,7 @@ class Runner:
                 raise RunHalted("unknown", self._evidence.skill_stop) from None
             return progress_of(executor, bound, stop)
         finally:
-            trial.note_unseen_change(session, executor.done)
+            unseen.note(executor)
             if executor.acted or executor.done:
                 session.fired(bound.id)
                 self._guard_first_part(bound)
@@ -338,7 +341,8 @@ class Runner:
         first = len(session.recorder.steps)
         session.recorder.update_run(agent_calls=1)
         self._surface.watch_inputs()
-        self._surface.vet_from_now(session.firewall.guarded_paths)
+        # A write that is not held could leave after the run has lost its request id.
+        self._surface.vet_from_now(["*"] if config.request_id else session.firewall.guarded_paths)
         try:
             outcome = agent(episode)
             if inspect.isawaitable(outcome) and kind is Episode:

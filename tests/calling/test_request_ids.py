@@ -7,6 +7,8 @@ import threading
 import pytest
 
 from evoskill import EvoskillError, Library, Task
+from evoskill.model.retry import is_safe_to_retry
+from evoskill.model.trajectory import Run, StoredTask
 from tests.support.suppliers import PAGES, TEXT, add_supplier, added
 from tests.support.teaching import Lesson
 
@@ -82,3 +84,47 @@ def test_a_killed_caller(moment, location, page, serve, tmp_path):
     assert result.status == ("success" if moment == "before its write" else "unknown")
     assert not result.safe_to_retry
     assert site.requests.count("POST /api/add") == 1
+
+
+def test_an_agent_that_has_lost_its_id_cannot_write(library, page, serve):
+    site = serve(PAGES)
+
+    def agent(episode):
+        library._store.request_ids.revoke("T-1")
+        add_supplier(episode.page, **BIRCH)
+        episode.page.wait_for_timeout(150)
+
+    result = library.wrap(agent).run(Task("Add Birch", site.url), page=page, request_id="T-1")
+    assert (result.status, site.writes) == ("failed", [])
+
+
+def test_an_agents_unverified_run_is_not_repeated(library, page, serve):
+    site = serve({"/": "<a href=/next>Next</a>", "/next": "Done"})
+    agent = library.wrap(lambda episode: episode.page.get_by_role("link").click())
+    for _ in range(2):
+        agent.run(Task("Move the queue on", site.url), page=page, request_id="T-1")
+    assert site.requests.count("GET /next") == 1
+
+
+def test_a_verdict_does_not_say_that_nothing_was_written(library):
+    run = Run(task=StoredTask(text="Add Birch"), status="unknown")
+    library._store.runs.save(run)
+    assert not is_safe_to_retry(library._mark(run.id, False, None, None))
+
+
+def test_a_change_with_no_request_counts_from_its_start(lesson, library, page):
+    def form(script):
+        return {"/": f'<h1>Draft</h1><button onclick="{script}">Save</button>'}
+
+    taught = lesson("Save the draft", form("$('h1').textContent = 'Kept'"))
+    name = taught.teach(lambda page: page.get_by_role("button").click()).stored.name
+    if_killed = []
+
+    def look(query):
+        (running,) = library._store.runs.summaries(status="running")
+        if_killed.append(running.changed_unseen)
+        return ""
+
+    taught.site.pages = form("localStorage.saved = 1; fetch('/look')") | {"/look": look}
+    result = library.wrap(None).call(name, page=page)
+    assert (result.status != "success", result.safe_to_retry, if_killed) == (True, False, [True])

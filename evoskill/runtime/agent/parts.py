@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 
+from pydantic_core import to_jsonable_python
+
 from evoskill.errors import InputError
 from evoskill.model import inputs
 from evoskill.model.action import ActResult
 from evoskill.model.alias import Alias
+from evoskill.model.risk import Risk
+from evoskill.model.skill import SkillStep
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.retrieval.matching.aliases import alias_for
@@ -24,6 +28,30 @@ def open_parameters(bound: BoundSkill) -> list[str]:
     return [p.name for p in bound.skill.parameters if not p.secret and not p.pinned]
 
 
+class UnseenChanges:
+    """Notes the steps of one skill that change something with no request to show for it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._step: SkillStep | None = None
+        self._first = 0
+        """The index in the trajectory at which that step begins."""
+
+    def before_step(self, executor: Executor) -> None:
+        """Store the worst case, since a kill during the step would leave no sign of it."""
+        session, step = self._session, executor.current
+        self._step, self._first = step, len(session.recorder.steps)
+        changes = step and step.risk is not Risk.READ_ONLY and not (step.writes or step.login)
+        if changes and session.store:
+            session.store.runs.save(session.recorder.redacted().but(steps=[], changed_unseen=True))
+
+    def note(self, executor: Executor) -> None:
+        """A step that was taken counts, even if the skill then stopped at its effect."""
+        taken = any(not step.seeking for step in self._session.recorder.steps[self._first :])
+        last = [self._step] if self._step and taken else []
+        note_unseen_change(self._session, [*executor.done, *last])
+
+
 class Parts:
     """Carries out `Episode.use_skill`."""
 
@@ -35,6 +63,8 @@ class Parts:
         """Each use, and whether it ran to its end."""
         self._completed: Executor | None = None
         """That of the latest use, if it ran to its end."""
+        self._read: dict[str, object] = {}
+        """The outputs as the latest use left them."""
 
     def use(self, name: str, values: Mapping[str, object]) -> ActResult:
         session = self._session
@@ -50,8 +80,11 @@ class Parts:
             offered.id, name, offered.skill, given | pinned | dict(session.task.secrets)
         )
         session.firewall.add_values(*given.values())
-        executor, self._handler.anchor = Executor(session, bound), None
-        self._completed = None
+        unseen = UnseenChanges(session)
+        executor: Executor = Executor(
+            session, bound, before_step=lambda: unseen.before_step(executor)
+        )
+        self._handler.anchor = self._completed = None
         try:
             session.check_running()
             self._handler.screen = executor.run(session.look())
@@ -62,7 +95,8 @@ class Parts:
         except RunHalted as halt:
             session.halt(halt)
             result = ActResult(status="refused", reason=halt.reason, stop=True)
-        note_unseen_change(session, executor.done)
+        unseen.note(executor)
+        self._read = to_jsonable_python(session.outputs, fallback=str)
         if executor.acted:
             session.fired(bound.id)
             self._used.append((bound, result.ok))
@@ -93,6 +127,8 @@ class Parts:
         if (
             any(s.action.kind != "wait" and not s.error for s in own)
             or session.outputs.keys() - read
+            # An agent that filters or counts what was read does more than the skill.
+            or to_jsonable_python(session.outputs, fallback=str) != self._read
         ):
             return None
         if (offer := self._skills.offer(bound.name)) is None or session.recorder.run.unrecorded:

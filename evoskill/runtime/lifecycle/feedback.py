@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
+from evoskill.model.retry import logs_in
 from evoskill.model.skill import STARTER, StoredSkill
 from evoskill.model.trajectory import Correction, Run
 from evoskill.store.store import LiveStore, Store
@@ -108,12 +109,12 @@ def close_abandoned(store: Store, run_id: str) -> None:
     """End a run whose process was interrupted or killed before it could do so itself."""
     in_doubt = any(doubt.run_id == run_id for doubt in store.journal.unresolved(None))
     status = "unknown" if in_doubt else "unverified"
-    steps = store.runs.get(run_id).steps
-    logins = {write.id for step in steps if step.screen.is_login for write in step.writes}
+    run = store.runs.get(run_id)
+    logins = {write.id for step in run.steps if logs_in(step) for write in step.writes}
     wrote = bool(store.journal.sent_by(run_id) - logins)  # its last step may not have been stored
     store.runs.amend(
         run_id, status=status, code="interrupted", reason="The run was interrupted.",
-        changed_unseen=wrote,
+        changed_unseen=wrote or run.changed_unseen,
     )  # fmt: skip
 
 
@@ -138,6 +139,8 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
     run = store.runs.amend(
         run.id, studied=False, status="success" if success else "failed", judge="person",
         code="marked", reason=f"{_MARKED} {why}".strip(), correction=correction,
+        # That it failed does not say that nothing was written.
+        changed_unseen=run.changed_unseen or run.status in ("unknown", "running"),
         diagnosis=None, lesson="", taught=[], studied_with=[],
     )  # fmt: skip
     store.journal.settle(run.id)
