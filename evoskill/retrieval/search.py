@@ -126,13 +126,14 @@ class SkillSearch:
         return list(self._found.values())
 
     def _by_alias(self, summaries: Mapping[str, SkillSummary]) -> None:
-        found = {}
+        found, readings = {}, set[tuple[str, frozenset[tuple[str, str]]]]()
         for id_, aliases in self._store.aliases.of(summaries).items():
             for alias in aliases:
                 if (values := bind_alias(alias, summaries[id_].skill, self._task)) is not None:
                     match = ParaphraseMatch(values, exact=True, alias=alias)
                     found[id_] = Candidate(summaries[id_], match, ["alias"])
-        if len({c.summary.skill.task for c in found.values()}) == 1:
+                    readings.add((summaries[id_].skill.task, frozenset(values.items())))
+        if len(readings) == 1:  # "Add {name}" and "Add {name} Urgent" read one text in two ways
             self._found |= found
 
     def by_name(self, ids: Collection[str], values: dict[str, str]) -> list[Candidate]:

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from evoskill import Library, Task
+from evoskill.model.alias import Alias
 from evoskill.runtime.lifecycle import review
 from tests.support.claude_server import reply, text
 from tests.support.models import models  # noqa: F401
@@ -138,3 +139,26 @@ def test_a_standing_approval_does_not_cover_a_matchers_choice(lesson, library, p
     assert site.writes == [added("Birch")]
     review.decide(library._store, approvals.listing("waiting")[0].request.id, "approved")
     assert agent.run(free(site, "Cedar"), page=page).status == "success"
+
+
+@pytest.mark.parametrize("answer", ["Ada", "yes"])
+def test_an_agent_that_changes_what_was_read_makes_no_alias(answer, lesson, library, page):
+    taught = lesson("Who owns the lathe?", {"/": "<h1>Lathe</h1><dl><dt>Owner<dd>Ada</dl>"})
+    taught.teach_by(lambda episode: episode.finish(True, outputs={"owner": "Ada"}))
+
+    def agent(episode):
+        assert episode.use_skill(taught.stored.name, {}).ok
+        episode.finish(True, outputs={"owner": answer})
+
+    library.wrap(agent).run(Task("Look into that machine", taught.site.url), page=page).mark(True)
+    assert bool(library._store.aliases.of([taught.stored.id])) == (answer == "Ada")
+
+
+def test_a_task_that_two_aliases_read_differently_is_not_served(taught, library, page):
+    examples = {"name": "Birch Timber", "limit": "20"}
+    for wording, region in (("Give {limit} to {name}", "Europe"), ("Give {limit} to {name} Asia", "Asia")):  # fmt: skip
+        alias = Alias(skill=taught.stored.id, wording=wording, source="matcher", examples=examples)
+        library._store.aliases.add(alias.but(fixed={"region": region}))
+    for said in ("Give 20 to Elm Asia", "Give 20 to Elm"):
+        library.wrap(None).run(Task(said, taught.site.url), page=page)
+    assert taught.site.writes == [added("Elm", "eu")]

@@ -69,7 +69,9 @@ class Admission:
             home is None or home.state == "rejected" or bool(home.skill.remainder)
         )
         may_merge = self.replayer and outcome == "admit" and not ruling.evidence.weak
-        if is_new and outcome != "reject" and not may_merge and (same := self._alias(candidate)):
+        is_barred = home is not None and home.code == "rejected_by_person"
+        may_alias = is_new and outcome != "reject" and not (may_merge or is_barred)
+        if may_alias and (same := self._alias(candidate)):
             return same
         if outcome != "admit" or candidate.skill.remainder:
             return self._store(version, None, screenshot)

@@ -53,10 +53,19 @@ def alias_for(
     )  # fmt: skip
     said = words(" ".join(part for part in template.parse(wording) if isinstance(part, str)))
     again = bind_alias(alias, skill, task)
+
+    def is_meant(name: str, option: str) -> bool:
+        """Whether the wording's own words chose it, and neither a value nor the screen did."""
+        in_values = {word for example in alias.examples.values() for word in words(example)}
+        is_named = set(words(option)) <= set(said)
+        is_implied = source == "matcher" and in_values.isdisjoint(words(option))
+        return option in options.get(name, ()) and (is_named or is_implied)
+
     is_sound = (
         len(said) >= _MIN_WORDS
         and not MARKER.search(text)
-        and all(name in pinned or value in options.get(name, ()) for name, value in fixed.items())
+        and len(slots) == len({*slots})  # the 1 of "Add 1 to bin 1" is not twice the amount
+        and all(name in pinned or is_meant(name, value) for name, value in fixed.items())
         and again is not None
         and all(again.get(name) == value for name, value in own.items())
     )

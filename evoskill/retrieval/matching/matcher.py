@@ -107,16 +107,36 @@ def verified(choice: Choice, task: Task, offer: Offer) -> dict[str, Any]:
     pinned = {p.name for p in skill.parameters if p.pinned}
     for key, value in flat.items():
         name = key if key in params else key.rpartition(".")[0]
-        is_given = value in task.values.values() or (value.strip() and mentions(text, value))
+        is_given = value in task.values.values() or _stands_in(text, value)
         is_listed = value in offer.options.get(name, ()) and name not in pinned
         if MARKER.search(value) or not (is_given or is_listed):
             raise InputError(f"its value for {name!r}, {quote(value)}, is not in the task")
+        if not is_given and (other := _named_option(offer, name, text, [*flat.values()])):
+            raise InputError(f"its value for {name!r} is {quote(value)}, not {quote(other)}")
     if left := _unused(task, skill, [*flat.values()]):
         raise InputError(f"{choice.name} has no use for {quote(left)}")
     wording = template.generalise(text, inputs.worded(skill, params), respelled=False)
     if said := unevaluated_condition(skill.but(task=wording, wordings=[])):
         raise InputError(f"{choice.name} does not evaluate {quote(said)}")
     return params
+
+
+def _stands_in(text: str, value: str) -> bool:
+    """Whole: the 5 of "-5" does not, nor the ann of "ann@example.com"."""
+    if not value.strip():
+        return False
+    if value[0].isdigit():
+        return re.search(rf"(?<!−)(?<!(?<!\w)-)(?<!(?<!\w)\.){whole(value)}", text) is not None
+    return re.search(rf"(?<!\w[-@._]){whole(value)}(?![-@._]\w)", text) is not None
+
+
+def _named_option(offer: Offer, name: str, text: str, values: Sequence[str]) -> str | None:
+    """An option that the task names in full, and that none of the values accounts for."""
+    own = template.show(template.forget(offer.skill.task))
+    for option in offer.options.get(name, ()):
+        if mentions(text, option) and not any(mentions(said, option) for said in (own, *values)):
+            return option
+    return None
 
 
 def _unused(task: Task, skill: Skill, values: Sequence[str]) -> str | None:
