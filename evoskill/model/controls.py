@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from evoskill.model import template
+from evoskill.model import lists, template
+from evoskill.model.redaction import MARKER
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import ITEM, Skill, SkillStep
+from evoskill.model.spelling import days_meant
 from evoskill.model.target import Target
 from evoskill.model.text import plain
 from evoskill.model.trajectory import Run
@@ -29,9 +31,14 @@ def controls_of(skill: Skill, runs: Sequence[Run]) -> dict[str, Control]:
     """By parameter. `runs` are passing runs of the skill's task, the oldest first."""
     found: dict[str, Control] = {}
     screens = [step.screen for run in runs for step in run.steps]
+    examples = {
+        p.name: [*lists.split(p.example, p).values()] if p.separator else [p.example]
+        for p in skill.parameters
+        if p.example
+    }
     for step in skill.steps:
         if (name := _parameter_of(step)) and name not in found and step.target:
-            found[name] = _control(step, step.target, screens)
+            found[name] = _control(step, step.target, screens, examples.get(name, []))
     for name, value in (runs[0].task.params if runs else {}).items():
         known = found.get(name, Control())
         if isinstance(value, int | float) and not known.kind:
@@ -51,17 +58,26 @@ def _parameter_of(step: SkillStep) -> str:
     return ""
 
 
-def _control(step: SkillStep, target: Target, screens: Sequence[Screen]) -> Control:
+def _control(
+    step: SkillStep, target: Target, screens: Sequence[Screen], examples: Sequence[str]
+) -> Control:
     label = "" if target.role == "radio" else template.show(target.name or target.label)
     if step.kind == "upload":
         return Control(f"{label}: the path of a file".removeprefix(": "), "file")
     seen = [group for screen in screens if (group := [*_alike(target, screen)])]
-    lists = [_choices(group) for group in seen]
-    options = tuple(lists[-1]) if lists else ()
-    are_records = bool(options) and all(is_id(c) and c != o for o, c in lists[-1].items())
-    is_same = all(tuple(other) == options for other in lists)
+    offered = [_choices(group) for group in seen]
+    kind = _KINDS.get(seen[-1][0].input, "") if seen else ""
+    # A control may take the value in another form, as a list of months takes a date.
+    known = {option.casefold() for choices in offered for option in choices}
+    if known and not all(example.casefold() in known for example in examples):
+        return Control()
+    if kind == "number" and any(days_meant(example) for example in examples):
+        return Control()
+    options = tuple(o for o in offered[-1] if not MARKER.search(o)) if offered else ()
+    are_records = bool(options) and all(is_id(c) and c != o for o, c in offered[-1].items())
+    is_same = all(tuple(other) == options for other in offered)
     return Control(
-        label.rstrip(":* "), _KINDS.get(seen[-1][0].input, "") if seen else "", options,
+        label.rstrip(":* "), kind, options,
         is_fixed=1 < len(options) <= _MAX_FIXED and is_same and not are_records,
     )  # fmt: skip
 

@@ -11,7 +11,7 @@ from evoskill.errors import InputError
 from evoskill.model import lists, template
 from evoskill.model.controls import Control
 from evoskill.model.skill import Parameter, Skill
-from evoskill.model.spelling import as_number, days_meant
+from evoskill.model.spelling import as_number, days_meant, numbers_meant
 from evoskill.model.text import is_quoted, plain, quote
 
 Schema = dict[str, Any]
@@ -87,6 +87,9 @@ def _checked(what: str, wanted: Schema, value: object) -> object:
         exact = Decimal(str(value))
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         value = f"{exact:f}" if "e" in str(value).lower() else value
+    if "default" in wanted and str(value).strip().casefold() != wanted["default"].casefold():
+        only = quote(wanted["default"])
+        raise InputError(f"{what} can only be {only}, since the skill's steps do not depend on it")
     if "enum" in wanted:
         return _option(what, wanted["enum"], str(value))
     if wanted["type"] == "number" and as_number(str(value)) is None:
@@ -113,8 +116,19 @@ def worded(skill: Skill, params: Mapping[str, Any]) -> dict[str, str]:
     values = {}
     for p in (p for p in skill.parameters if p.name in params):
         value = params[p.name]
-        values[p.name] = _listed([*map(str, value)], p) if isinstance(value, list) else str(value)
+        texts = [_text(skill, p, item) for item in (value if isinstance(value, list) else [value])]
+        values[p.name] = _listed(texts, p) if isinstance(value, list) else texts[0]
     return values
+
+
+def _text(skill: Skill, parameter: Parameter, value: object) -> str:
+    """A skill that reads numbers as people write them could take 2.125 for 2125, but not 2.1250."""
+    text = str(value)
+    if isinstance(value, float | Decimal) and len(numbers_meant(text)) > 1:
+        slots = [template.slot(parameter.name, how) for how in ("number", "number:,")]
+        if any(slot in used for step in skill.steps for used in step.uses() for slot in slots):
+            return f"{text}0"
+    return text
 
 
 def _listed(items: list[str], parameter: Parameter) -> str:
