@@ -30,7 +30,10 @@ class Control(NamedTuple):
 def controls_of(skill: Skill, runs: Sequence[Run]) -> dict[str, Control]:
     """By parameter. `runs` are passing runs of the skill's task, the oldest first."""
     found: dict[str, Control] = {}
-    screens = [step.screen for run in runs for step in run.steps]
+    # A released version, whose runs have no code, did not record what an option submits. Its
+    # lists may hold a prompt to choose, or records.
+    current = [run for run in runs if run.code]
+    screens = [step.screen for run in current or runs for step in run.steps]
     examples = {
         p.name: [*lists.split(p.example, p).values()] if p.separator else [p.example]
         for p in skill.parameters
@@ -39,6 +42,8 @@ def controls_of(skill: Skill, runs: Sequence[Run]) -> dict[str, Control]:
     for step in skill.steps:
         if (name := _parameter_of(step)) and name not in found and step.target:
             found[name] = _control(step, step.target, screens, examples.get(name, []))
+    if not current:
+        found = {name: control._replace(is_fixed=False) for name, control in found.items()}
     for name, value in (runs[0].task.params if runs else {}).items():
         known = found.get(name, Control())
         if isinstance(value, int | float) and not known.kind:

@@ -135,7 +135,9 @@ def test_no_cell_becomes_a_formula(cells):
 
 
 def run_of(*steps, url=None):
-    return Run(task=StoredTask(text="x", url=url), status="failed", steps=list(steps))
+    return Run(
+        task=StoredTask(text="x", url=url), status="failed", code="marked", steps=list(steps)
+    )
 
 
 @pytest.mark.parametrize(
@@ -224,6 +226,8 @@ def test_a_schema_admits_the_skills_own_example(example, field, wanted):
     schema = input_schema(skill, controls_of(skill, [run_of(clicked("Save", screen=screen))]))
     schema["properties"]["name"].pop("description", None)
     assert schema["properties"]["name"] == {"type": "string"} | wanted
+    released = run_of(clicked("Save", screen=screen)).but(code="")
+    assert not controls_of(skill, [released])["name"].is_fixed
 
 
 @pytest.mark.parametrize("slot", ["{name}", "{name|number}", "{name|number:,}", "{name|number:.}"])
