@@ -33,6 +33,14 @@ def _on_json_option(context: typer.Context, as_json: bool) -> bool:
 
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.", callback=_on_json_option)]
+SecretOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="A value that is never stored. It is read from the variable "
+        "EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for.",
+    ),
+]
 HeadedOption = Annotated[
     bool, typer.Option("--headed", help="Show the browser or the application.")
 ]

@@ -33,9 +33,12 @@ def _may_have_written(step: Step) -> bool:
     writes = [write for write in step.writes if not write.background or write.sign == "optional"]
     if writes:
         return any(write.outcome not in ("refused", "blocked") for write in writes)
-    # An agent's click on "Archive" may be a plain link, or a call that passed for a lookup.
+    return bool(step.reads or step.writes) and is_worded_as_change(step)
+
+
+def is_worded_as_change(step: Step) -> bool:
+    """An agent's click on "Archive" may be a plain link, or a call that passed for a lookup."""
     if step.source not in ("agent", "page") or step.action.kind != "click" or step.dismissed:
         return False
     label = step.target.caption if step.target and not step.target.input else ""
-    asked_server = bool(step.reads or step.writes)
-    return asked_server and says_change(label) and not wording.OPENS.search(label)
+    return says_change(label) and not wording.OPENS.search(label)

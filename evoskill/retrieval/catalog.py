@@ -8,7 +8,7 @@ from typing import Any
 from evoskill.errors import NotFoundError
 from evoskill.model import template
 from evoskill.model.controls import Control, controls_of
-from evoskill.model.inputs import input_schema
+from evoskill.model.inputs import input_schema, start_of
 from evoskill.model.skill import COMPARED, Skill, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import origin_of
@@ -76,5 +76,5 @@ def _description(skill: Skill) -> str:
         if name != COMPARED
     ]:
         sentences.append(f"Returns {', '.join(said)}")
-    sentences.append(f"It is {skill.risk.value}, and works on {skill.origin}")
+    sentences.append(f"It is {skill.risk.value}, and works on {start_of(skill) or skill.origin}")
     return " ".join(s if s.endswith(("?", "。", "？")) else f"{s}." for s in sentences)

@@ -13,6 +13,7 @@ from evoskill.model.action import Action
 from evoskill.model.approval import ApprovalRequest, HelpRequest
 from evoskill.model.redaction import Redactor
 from evoskill.model.requests.patterns import NamedRoles
+from evoskill.model.retry import is_worded_as_change
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
@@ -237,6 +238,9 @@ class Session:
         if action.kind == "drag" and target:
             more["landings"] = self.surface.landings(target, (action.to_x or 0, action.to_y or 0))
         step = self.recorder.begin(source, action, screen, target=target, **more)
+        if self.store and self.recorder.run.request_id and is_worded_as_change(step):
+            # A kill during the click would leave no sign of it. The run's end overwrites this.
+            self.store.runs.save(self.recorder.redacted().but(steps=[], changed_unseen=True))
         if self.hooks.acting:
             self.hooks.acting(str(self.redactor(step.but(screen=Screen()))))
         try:

@@ -10,7 +10,7 @@ from evoskill import EvoskillError, Library, Task
 from evoskill.model.retry import is_safe_to_retry
 from evoskill.model.trajectory import Run, StoredTask
 from tests.support.suppliers import PAGES, TEXT, add_supplier, added
-from tests.support.teaching import Lesson
+from tests.support.teaching import Lesson, click
 
 BIRCH = {"name": "Birch", "region": "Asia", "limit": 20}
 CALLER = f"""
@@ -128,3 +128,16 @@ def test_a_change_with_no_request_counts_from_its_start(lesson, library, page):
     taught.site.pages = form("localStorage.saved = 1; fetch('/look')") | {"/look": look}
     result = library.wrap(None).call(name, page=page)
     assert (result.status != "success", result.safe_to_retry, if_killed) == (True, False, [True])
+
+
+def test_a_kill_during_an_agents_plain_link_is_not_retried(library, page, serve):
+    stored = []
+
+    def archive(query):
+        stored.extend(library._store.runs.summaries(status="running"))
+        return "Archived"
+
+    site = serve({"/": "<a href=/x>Archive</a>", "/x": archive})
+    agent = library.wrap(lambda episode: click(episode, "a"))
+    agent.run(Task("Archive it", site.url), page=page, request_id="T-1")
+    assert [run.changed_unseen for run in stored] == [True]

@@ -13,6 +13,7 @@ from evoskill.cli.options import (
     HeadedOption,
     JsonOption,
     LibraryOption,
+    SecretOption,
     open_library,
     open_store,
     trailing_command,
@@ -47,14 +48,7 @@ def run(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A value of the task. Repeat a name for a list."),
     ] = None,
-    secret: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="A value that is never stored. It is read from the variable "
-            "EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for.",
-        ),
-    ] = None,
+    secret: SecretOption = None,
     step: Annotated[
         list[str] | None,
         typer.Option(metavar="TEXT", help="A direction for the agent. Give one for each action."),

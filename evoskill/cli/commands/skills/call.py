@@ -10,7 +10,14 @@ from evoskill.agents import loading
 from evoskill.cli.commands.run import EXIT_STATUS, RequestIdOption, report
 from evoskill.cli.io import prompts, row_output
 from evoskill.cli.io.console import print_file, print_json, say
-from evoskill.cli.options import HeadedOption, JsonOption, LibraryOption, open_library, open_store
+from evoskill.cli.options import (
+    HeadedOption,
+    JsonOption,
+    LibraryOption,
+    SecretOption,
+    open_library,
+    open_store,
+)
 from evoskill.cli.params import parse_params, read_secrets
 from evoskill.errors import InputError
 
@@ -24,14 +31,7 @@ def run(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="One of its inputs. Repeat a name for a list."),
     ] = None,
-    secret: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="A value that is never stored. It is read from the variable "
-            "EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for.",
-        ),
-    ] = None,
+    secret: SecretOption = None,
     url: Annotated[
         str | None,
         typer.Option(
