@@ -19,6 +19,7 @@ from evoskill.surfaces.protocol import Clearance, Entry, SurfaceError
 
 _OUTAGE_STATUSES = (502, 503, 504)
 _MAX_READS = 6  # kept for one step
+_PROMPT = 1  # seconds within which a picture is of the page that had the input
 _REREAD = 0.3, 5
 """Seconds after a write between which a request is the page's own second look."""
 
@@ -47,13 +48,20 @@ class SessionWatcher:
                 and session.pending_events == 1
                 and target
             ):
-                session.recorder.put_screenshot(step.index, session.picture())
+                self._picture(step.index, screen)
         except RunHalted as halt:
             session.halt(halt)
         except SurfaceError:
             pass  # the agent has already moved on
         finally:
             session.pending_events -= 1
+
+    def _picture(self, index: int, screen: Screen) -> None:
+        session, began = self._session, monotonic()
+        picture = session.picture()
+        # A capture that was lost as the page left is taken again, and shows the next page.
+        if monotonic() - began < _PROMPT or session.surface.url == screen.url:
+            session.recorder.put_screenshot(index, picture)
 
     def on_amend(
         self, ref: str, entry: Entry | None, landings: Sequence[Landing] = (), **action: Any

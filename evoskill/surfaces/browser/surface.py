@@ -24,6 +24,7 @@ from evoskill.surfaces.browser.inputs import send_input
 from evoskill.surfaces.browser.network import Network
 from evoskill.surfaces.browser.new_tabs import NewTabs
 from evoskill.surfaces.browser.pages import dialogs_left_open
+from evoskill.surfaces.browser.pictures import picture_of
 from evoskill.surfaces.browser.scripts import call, library
 from evoskill.surfaces.browser.sockets import Sockets
 from evoskill.surfaces.browser.tabs import Tabs, listen
@@ -220,9 +221,7 @@ class BrowserSurface:
                 stamp = call(page.main_frame, "stamp", "picture")
         if stamp is None or stamp != self._picture[0]:
             with _translated():
-                jpeg = page.screenshot(
-                    type="jpeg", quality=80, scale="css", caret="initial", timeout=10_000
-                )
+                jpeg = picture_of(page)
             self._picture = (stamp or "", jpeg)
         return self._picture[1]
 
