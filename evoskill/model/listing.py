@@ -10,6 +10,8 @@ INCOMPLETE = "incomplete"
 """The output that names the lists which were not read to their end."""
 VALUE, TOTAL = "value", "total"
 """The slots in `Column.around` and in `Listing.counters`."""
+WITHOUT = "//"
+"""In a `Column.part`, it comes before the kinds of element whose texts are left out."""
 Form = Literal["text", "upper", "lower", "date", "boolean", "numeral", "number"]
 """A `numeral` is a number as text, such as "1209.50". A `date` is written as ISO does."""
 
@@ -39,6 +41,15 @@ class Column(Data):
     """Texts that stand for no value."""
     null: bool = False
     """No value is given as null, and not as an empty text."""
+
+    @property
+    def path(self) -> str:
+        """Its `part`, as a row's keys have it."""
+        return self.part.partition(WITHOUT)[0]
+
+    @property
+    def left_out(self) -> list[str]:
+        return self.part[len(self.path) :].removeprefix(WITHOUT).split()
 
     def describe(self) -> str:
         if self.name and self.heading not in ("", self.name):
@@ -74,7 +85,7 @@ class Listing(Data):
     page_size: int = 0
     """The most rows that it showed at once. A shorter list has not been cut off."""
     followed_by: list[str] = []
-    """The controls below its end, which show no further rows."""
+    """The controls and remarks around its end, which mean no further rows."""
 
     @property
     def names(self) -> list[str]:

@@ -10,6 +10,8 @@ class Row(Data):
 
     texts: dict[str, str] = {}
     """By column, counted from "0". A part of a cell is at "0/h3". A whole card is one cell."""
+    own: dict[str, list[str]] = {}
+    """By the same keys, a text without the elements in it, and then their kinds."""
     refs: list[str] = []
     """The screen's elements in it."""
     top: float = 0

@@ -8,7 +8,7 @@ from typing import get_args
 from evoskill.learning.errors import Unlearnable
 from evoskill.model import cells, template
 from evoskill.model.cells import NUMBER, Unreadable, Value
-from evoskill.model.listing import VALUE, Column, Form
+from evoskill.model.listing import VALUE, WITHOUT, Column, Form
 from evoskill.model.table import Row, Table
 from evoskill.model.text import plain, quote, whole, words
 from evoskill.runtime.locate import tables
@@ -34,18 +34,27 @@ def columns_giving(
             optional=bool(part and lacking), follows=_caption(name, key, rows),
             digits=not heading and all(re.search(r"\d", text) for text in texts),
         )  # fmt: skip
-        if column := next(
-            (c for c in _forms(place, texts, given) if _gives(c, texts, given)), None
-        ):
+        column = _giving(place, texts, given)
+        own = [row.own.get(key, [text])[0] for row, text in zip(rows, texts, strict=True)]
+        kinds = " ".join(sorted({kind for row in rows for kind in row.own.get(key, [])[1:]}))
+        # What stands around a value may be a badge, which the example happened not to vary.
+        if kinds and all(own) and (column is None or column.around):
+            bare = _giving(place.but(part=part + WITHOUT + kinds), own, given)
+            column = bare if bare and (column is None or not bare.around) else column
+        if column:
             found.append(column)
     return found
+
+
+def _giving(place: Column, texts: Sequence[str], given: Sequence[Value]) -> Column | None:
+    return next((c for c in _forms(place, texts, given) if _gives(c, texts, given)), None)
 
 
 def the_column(name: str, found: Sequence[Column], table: Table) -> Column:
     """The only one of these that can be meant. Its name decides between columns that are equal."""
 
     def title(column: Column) -> str:
-        return column.heading or column.follows or column.part.rpartition("/")[2]
+        return column.heading or column.follows or column.path.rpartition("/")[2]
 
     def own_words(text: str) -> set[str]:
         return set(words(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", text)))
@@ -57,7 +66,7 @@ def the_column(name: str, found: Sequence[Column], table: Table) -> Column:
         lambda c: template.ANYTHING not in "".join(c.around),
         lambda c: not c.around or c.form in ("numeral", "number"),
         # A cell is its column's whatever is in it. A card may gain parts.
-        lambda c: not c.part and table.width > 1,
+        lambda c: not c.path and table.width > 1,
         lambda c: not any(_holds(c, other) for other in found),
     ):
         best = [*filter(is_better, best)] or best
@@ -75,8 +84,8 @@ def the_column(name: str, found: Sequence[Column], table: Table) -> Column:
 
 def _holds(outer: Column, inner: Column) -> bool:
     is_same_cell = (outer.heading, outer.position) == (inner.heading, inner.position)
-    path = f"{outer.part}/" if outer.part and not inner.part.startswith('"') else ""
-    return is_same_cell and outer.part != inner.part != "" and inner.part.startswith(path)
+    path = f"{outer.path}/" if outer.path and not inner.path.startswith('"') else ""
+    return is_same_cell and outer.path != inner.path != "" and inner.path.startswith(path)
 
 
 def _caption(name: str, key: str, rows: Sequence[Row]) -> str:

@@ -50,7 +50,7 @@ def is_like(listing: Listing, table: Table) -> bool:
         return len(known & _plain(table.headings)) >= _HEADINGS_KEPT * len(known)
     if table.markup != listing.markup or any(table.headings):
         return False
-    parts = {key_of(column, table) for column in listing.columns if column.part}
+    parts = {key_of(column, table) for column in listing.columns if column.path}
     has_parts = not parts or not table.rows or any(parts & row.texts.keys() for row in table.rows)
     has_width = table.width == listing.width or not records(table)
     return has_width and (has_parts or "." in table.markup.partition(" ")[0])
@@ -74,7 +74,7 @@ def key_of(column: Column, table: Table) -> str:
             has = ", ".join(quote(heading, 30) for heading in table.headings if heading)
             raise SkillStopped(f"one column {quote(column.heading)}", f"the list has {has}")
         (at,) = places
-    return f"{at}/{column.part}" if column.part else str(at)
+    return f"{at}/{column.path}" if column.path else str(at)
 
 
 def keys_of(listing: Listing, table: Table) -> list[str]:
@@ -90,7 +90,7 @@ def records(table: Table, listing: Listing | None = None) -> list[Row]:
     """Its rows without headings, totals, titles of groups and remarks."""
     rows = [row for row in table.rows if _is_record(row, table)]
     if table.markup and not table.headings:
-        parts = [f"0/{c.part}" for c in listing.columns if c.part] if listing else []
+        parts = [f"0/{c.path}" for c in listing.columns if c.path] if listing else []
         usual = [row.texts.keys() for row in rows if not row.odd and len(row.texts) > 2]
 
         def is_card(row: Row) -> bool:
@@ -216,13 +216,22 @@ def _text(column: Column, key: str, row: Row) -> str:
         and plain(text_before(row, key)) != plain(column.follows)
     ):
         raise SkillStopped(f"a value after {quote(column.follows)}", "another caption is there")
-    if key in row.texts or not column.part or not row.texts.get(key.partition("/")[0]):
-        return row.texts.get(key, "")
+    if key in row.texts or not column.path or not row.texts.get(key.partition("/")[0]):
+        return _own_text(column, key, row) if column.left_out else row.texts.get(key, "")
     has_shifted = any(unranked(other) == unranked(key) for other in row.texts)
     if has_shifted or not column.optional:
         seen = f"it is not sure where the row {quote(' '.join(row.cells))} has that"
         raise SkillStopped(f"{column.describe()} in every row", seen)
     return ""
+
+
+def _own_text(column: Column, key: str, row: Row) -> str:
+    """An element of a new kind may hold some of the value, as the mark of a search does."""
+    text, *kinds = row.own.get(key, [row.texts.get(key, "")])
+    if key in row.own and not (text and {*kinds} <= {*column.left_out}):
+        seen = f"it is not sure how much of {quote(row.texts.get(key, ''))} that is"
+        raise SkillStopped(f"{column.describe()} in every row", seen)
+    return text
 
 
 def unranked(key: str) -> str:

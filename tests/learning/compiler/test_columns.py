@@ -80,3 +80,23 @@ def test_a_card_whose_parts_have_shifted_is_a_stop():
     card = Row(texts={"0": "a b", "0/span:1of2": "a", "0/span:2of2": "b"})
     with pytest.raises(SkillStopped, match="not sure where"):
         tables.read_rows(Listing(columns=[column]), Table(markup="ul > li"), [card], "")
+
+
+@pytest.mark.parametrize(
+    ("later", "value"),
+    [
+        (row("A-3 Paid", "x", own={"0": ["A-3", "span.badge"]}), "A-3"),
+        (row("A-3", "x"), "A-3"),
+        (row("A-3 Paid", "x", own={"0": ["A-", "mark", "span.badge"]}), None),
+        (row("A-3 Paid", "x", own={"0": [""]}), None),
+    ],
+)
+def test_a_value_beside_a_badge(later, value):
+    rows = (row(f"{code} Open", "x", own={"0": [code, "span.badge"]}) for code in ("A-1", "A-2"))
+    listing = Listing(columns=[learned("", ["A-1", "A-2"], table(["A", "B"], *rows))])
+    shown = table(["A", "B"], later)
+    if value:
+        assert tables.read_rows(listing, shown, shown.rows, "") == [value]
+    else:
+        with pytest.raises(SkillStopped, match="how much"):
+            tables.read_rows(listing, shown, shown.rows, "")

@@ -41,11 +41,16 @@ function labelBefore(el) {
 }
 
 // A part is known by its label, or else by its path. "span:2of3" is not there if one of the three is missing.
-function addParts(texts, root, column) {
+function addParts(texts, own, root, column) {
   let left = MAX_PARTS;
   const visit = (el, path) => {
     const children = shownChildren(el).filter(child => !FIELDS.has(tagOf(child)) && !isAction(child) && !isTable(child));
     const sorts = children.map(sortOf);
+    const inner = children.filter(child => child.textContent.trim());
+    if (path in texts && inner.length) {
+      const text = textOf(el, node => isAction(node) || inner.includes(node), false, MAX_CELL);
+      own[path] = text ? [text, ...inner.map(sortOf)] : [''];
+    }
     children.forEach((child, at) => {
       if (left <= 0 || !child.textContent.trim()) return;
       const count = sorts.filter(sort => sort === sorts[at]).length;
@@ -68,13 +73,13 @@ function addParts(texts, root, column) {
 
 // `cells` has an element for each column in which one begins.
 function rowOfCells(holders, cells, more = {}) {
-  const texts = {};
+  const texts = {}, own = {};
   cells.forEach((cell, column) => {
     if (!isRendered(cell)) return;
     texts[column] = cellText(cell);
-    if (cell.firstElementChild) addParts(texts, cell, column);
+    if (cell.firstElementChild) addParts(texts, own, cell, column);
   });
-  return {holders, texts, bold: allBold(cells.filter(isRendered)), ...more};
+  return {holders, texts, own: Object.keys(own).length ? own : null, bold: allBold(cells.filter(isRendered)), ...more};
 }
 
 function rowsIn(el) {
