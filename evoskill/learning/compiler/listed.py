@@ -149,6 +149,8 @@ def _is_turn(run: Run, step: Step, before: Table, screen: Screen, after: Table) 
     if pagination.is_pager(outside, step.target):
         return True
     old, new = _contents(before), _contents(after)
+    if old != new and pagination.follows_numbers(outside, step.target):
+        return True
     follows = any(e.ref == step.target.ref for e in list_ends.followers(outside, before))
     if follows and len(new) > len(old) and new[: len(old)] == old:
         return True

@@ -164,6 +164,13 @@ def is_pager(screen: Screen, element: Element) -> bool:
     return any(e and e.ref == element.ref for e in (*parts, _next_icon(screen)))
 
 
+def follows_numbers(screen: Screen, element: Element) -> bool:
+    """Whether it stands just after a pager's numbers, where an arrow with any name leads on."""
+    ends = [e.box.x + e.box.width for _, e in _numbered(screen) if in_line(e, element)]
+    is_button = element.is_control and not element.input and element.expanded is None
+    return is_button and bool(ends) and -2 <= element.box.x - max(ends) < element.box.width
+
+
 def as_target(element: Element) -> Target:
     """How a pager is remembered. A number stands for whichever comes next."""
     if number_of(element) is not None:
