@@ -130,7 +130,7 @@ def _listing(
             if len(texts) > 1 and all(value in row.cells for row in listed.records)
         ],
         page_size=len(tables.records(table)),
-        followed_by=sorted({*map(list_ends.label_of, list_ends.followers(outside, last))}),
+        followed_by=sorted(list_ends.signs(outside, last, values.values())),
     )  # fmt: skip
     twins = [
         other for other in screen.tables

@@ -1,7 +1,7 @@
 """What a page shows around a list: its pager, its total, and whether it is empty."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from evoskill.language import wording
 from evoskill.language.lexicon import Meaning
@@ -11,7 +11,7 @@ from evoskill.model.requests.names import says_change
 from evoskill.model.screen import Element, Screen
 from evoskill.model.table import Table
 from evoskill.model.target import Target
-from evoskill.model.text import plain, quote, words
+from evoskill.model.text import mentions, plain, quote, words
 from evoskill.runtime.locate import pagination, tables
 
 COUNT = r"(?<![\d.,])(\d{1,3}(?:[,.'’]\d{3})+|\d+)(?![.,]?\d)"
@@ -19,6 +19,7 @@ _RANGE = re.compile(rf"{COUNT}\s*[-–~〜]\s*{COUNT}\s*/\D{{0,12}}{COUNT}")
 _SHARE = re.compile(rf"(?<![/\d]){COUNT}(?: [^\W\d]+){{0,2}}\s*/\s*(?:[^\W\d]+ )?{COUNT}(?!\s*/)")
 _NEAR = 150  # pixels from a list within which a text or a control may be about it
 _NONE = Meaning("negation", "no_items")
+_SENTENCE = 3  # words
 _STEM = 4  # letters that two forms of one noun share
 
 
@@ -81,6 +82,47 @@ def followers(outside: Screen, table: Table) -> list[Element]:
 
 def label_of(control: Element) -> str:
     return re.sub(r"\d+", "0", plain(control.caption)) or control.role
+
+
+def signs(outside: Screen, table: Table, values: Iterable[str]) -> dict[str, Element]:
+    """By label, what may mean that there are more rows, unless a whole list had it too.
+
+    That is a control just above the list or anywhere below it, or a sentence beside it. A control
+    that names a value of the task or of a cell is a filter's.
+    """
+    left, top, width, height = table.box
+    asked = [plain(value) for value in values if words(value)]
+    data = {*asked, *(plain(text) for row in table.rows for text in row.cells)}
+    close = {e.ref for e in near(outside, table)}
+    found = {label_of(e): e for e in followers(outside, table)}
+    taken = {e.ref for e in followers(outside, table)}
+    for e in outside.shown:
+        if e.ref in taken or e.frame != table.frame or e.input or e.disabled or e.current:
+            continue
+        (x, y), label = e.box.centre, label_of(e)
+        if not e.is_control:
+            if e.ref in close and e.role != "heading" and _is_remark(e.name):
+                said = [word for word in words(e.name) if not any(word in a for a in asked)]
+                found[re.sub(r"\d+", "0", " ".join(said))] = e
+            continue
+        is_above = e.ref in close and y < top
+        is_below = y > top + height and left <= x <= left + width and e.landmark != "contentinfo"
+        name = plain(re.sub(r"[(（]?\d+[)）]?\s*$", "", e.name))
+        is_filter = name in data - {""} or any(mentions(plain(e.name), value) for value in asked)
+        if (is_above or is_below) and e.checked is None and not (is_filter or says_change(e.name)):
+            own = "" if words(e.name) else e.look
+            found[f"{'above' if is_above else 'below'}: {label} {own}".strip()] = e
+    return found
+
+
+def _is_remark(text: str) -> bool:
+    """A sentence, unlike a sum, a date or a count."""
+    return sum(not word.isdigit() for word in words(text)) >= _SENTENCE
+
+
+def may_be_cap(count: int) -> bool:
+    """Whether a server may have chosen this number of rows as the most that it sends."""
+    return count >= 10 and (count % 5 == 0 or count.bit_count() == 1)
 
 
 def pager_of(outside: Screen, table: Table, turned: int, known: Sequence[Target]) -> Element | None:

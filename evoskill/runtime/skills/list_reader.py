@@ -8,8 +8,8 @@ from evoskill.model.listing import mark_whole
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.stitching import stitched
-from evoskill.model.table import Row
-from evoskill.model.text import timeless
+from evoskill.model.table import Row, Table
+from evoskill.model.text import quote, timeless
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.locate import list_ends, pagination, tables
@@ -323,7 +323,18 @@ class ListReader:
         if self._pager(page) is None and (unused := list_ends.unused_pager(outside)):
             raise _Short(f"{unused} may lead on")
         if not self._turned and count >= self._listing.page_size and self._pager(page) is None:
-            for control in list_ends.followers(outside, table):
-                is_known = list_ends.label_of(control) in self._listing.followed_by
-                if not is_known and not pagination.is_pager(outside, control):
-                    raise _Short(f"{control} follows it, and may show more")
+            self._require_no_sign(outside, table)
+
+    def _require_no_sign(self, outside: Screen, table: Table) -> None:
+        """Raise _Short if a full page has something beside it that the whole example had not."""
+        following = {e.ref for e in list_ends.followers(outside, table)}
+        is_counted = self._totals == {self._count}
+        for label, e in list_ends.signs(outside, table, self._bound.values.values()).items():
+            if label in self._listing.followed_by or pagination.is_pager(outside, e):
+                continue
+            if e.ref in following:
+                raise _Short(f"{e} follows it, and may show more")
+            if e.is_control and not is_counted:
+                raise _Short(f"{e} is new beside it, and may show more")
+            if list_ends.may_be_cap(self._count) and not is_counted:
+                raise _Short(f"the page says {quote(e.name)}, which may mean that it is cut off")

@@ -11,7 +11,6 @@ from tests.support.lists import COLUMNS, Orders, as_json, click_all, orders, pag
 
 @pytest.fixture(autouse=True)
 def quickly(isolated, monkeypatch):
-    """A picture of a page that is leaving may take until its timeout."""
     monkeypatch.setenv("EVOSKILL_SCREENSHOTS", "false")
     monkeypatch.setenv("EVOSKILL_PATIENCE", "1")
 
@@ -229,3 +228,41 @@ def test_a_part_of_a_list_teaches_nothing(lesson, count, report, why):
     with pytest.raises(Unlearnable, match=why) as raised:
         Orders(lesson, paged, Open=count).teach(report)
     assert raised.value.remedy
+
+
+@pytest.mark.parametrize(
+    ("sign", "why"),
+    [
+        ("<a href='?p=2'>Earlier orders</a>", "is new beside it"),
+        ("<p>Too many to show here.</p>", "cut off"),
+    ],
+)
+def test_a_full_page_with_something_new_above_it_is_not_the_whole_list(lesson, sign, why):
+    def draw(rows, query):
+        return sign * (len(rows) > 10) + table(rows[:10])
+
+    site = Orders(lesson, draw, Paid=12, Late=10).teach()
+    is_short(site.run("Paid"), reported(site.data["Paid"][:10]), why)
+    site.gives_all("Late")
+
+
+def test_a_title_is_read_without_its_badge(lesson):
+    def draw(rows, query):
+        card = "<li><h3>{Order} <span class=badge>{Status}</span></h3><p>{Total}</p>"
+        return f"<ul class=orders>{''.join(card.format(**row) for row in rows)}</ul>"
+
+    Orders(lesson, draw).teach().gives_all("Paid")
+
+
+def test_an_arrow_with_any_name_after_the_numbers_turns_a_page(lesson):
+    def draw(rows, query):
+        pages = json.dumps([table(rows[at : at + 4]) for at in range(0, len(rows), 4)])
+        numbers = "".join(
+            f"<button onclick=go({n})>{n + 1}</button>" for n in range(-(-len(rows) // 4))
+        )
+        return f"""<div id=list></div><ul style='display: flex; list-style: none'><li>{numbers}
+        <li><button id=on onclick=go(at+1)>right</button></ul><script>const pages = {pages}; let at;
+        function go(n) {{ list.innerHTML = pages[at = n] || ''; on.disabled = n >= pages.length - 1 }}
+        go(0)</script>"""
+
+    Orders(lesson, draw, Open=6, Paid=10).teach(then=click_all("right")).gives_all("Paid")
