@@ -25,6 +25,7 @@ from evoskill.model.trajectory import Run, Step
 from evoskill.runtime.locate import list_ends, pagination, tables
 from evoskill.runtime.writes.roles import is_named_as_change
 
+_SHIFT = 100  # pixels by which what is around a list may come closer with other rows
 Found = dict[str, tuple[Listed, list[Column]]]
 """By output, the list that it was read from."""
 
@@ -130,7 +131,7 @@ def _listing(
             if len(texts) > 1 and all(value in row.cells for row in listed.records)
         ],
         page_size=len(tables.records(table)),
-        followed_by=sorted(list_ends.signs(outside, last, values.values())),
+        followed_by=sorted(list_ends.signs(outside, last, values.values(), _SHIFT)),
     )  # fmt: skip
     twins = [
         other for other in screen.tables

@@ -84,16 +84,21 @@ def label_of(control: Element) -> str:
     return re.sub(r"\d+", "0", plain(control.caption)) or control.role
 
 
-def signs(outside: Screen, table: Table, values: Iterable[str]) -> dict[str, Element]:
+def signs(
+    outside: Screen, table: Table, values: Iterable[str], slack: int = 0
+) -> dict[str, Element]:
     """By label, what may mean that there are more rows, unless a whole list had it too.
 
     That is a control just above the list or anywhere below it, or a sentence beside it. A control
-    that names a value of the task or of a cell is a filter's.
+    that names a heading, or a value of the task or of a cell, sorts or filters.
+    `slack` is how many pixels further to look.
     """
     left, top, width, height = table.box
     asked = [plain(value) for value in values if words(value)]
-    data = {*asked, *(plain(text) for row in table.rows for text in row.cells)}
-    close = {e.ref for e in near(outside, table)}
+    data = {*asked, *map(plain, table.headings)}
+    data |= {plain(text) for row in table.rows for text in row.cells}
+    wider = table.but(box=(left, top - slack, width, height + 2 * slack))
+    close = {e.ref for e in near(outside, wider)}
     found = {label_of(e): e for e in followers(outside, table)}
     taken = {e.ref for e in followers(outside, table)}
     for e in outside.shown:
@@ -110,8 +115,8 @@ def signs(outside: Screen, table: Table, values: Iterable[str]) -> dict[str, Ele
         name = plain(re.sub(r"[(（]?\d+[)）]?\s*$", "", e.name))
         is_filter = name in data - {""} or any(mentions(plain(e.name), value) for value in asked)
         if (is_above or is_below) and e.checked is None and not (is_filter or says_change(e.name)):
-            own = "" if words(e.name) else e.look
-            found[f"{'above' if is_above else 'below'}: {label} {own}".strip()] = e
+            own = label if words(e.name) else f"{label} {e.look}"
+            found[f"above: {own}" if is_above else own] = e
     return found
 
 

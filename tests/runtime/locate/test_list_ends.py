@@ -6,7 +6,12 @@ from evoskill.model.screen import Box, Element, Screen
 from evoskill.model.table import Row, Table
 from evoskill.runtime.locate import list_ends, pagination
 
-TABLE = Table(rows=[Row(texts={"0": "17", "1": "Berlin"})], width=2, box=(0, 300, 800, 200))
+TABLE = Table(
+    headings=["Order", "City"],
+    rows=[Row(texts={"0": "17", "1": "Berlin"})],
+    width=2,
+    box=(0, 300, 800, 200),
+)
 
 
 def at(y, role, name="", x=400, **more):
@@ -28,6 +33,7 @@ def signs(*elements, value="Paid"):
         (at(260, "button", disabled=True), False),
         (at(260, "link", "Berlin (3)"), False),
         (at(260, "button", "Status: Paid"), False),
+        (at(260, "button", "City"), False),
         (at(20, "link", "Help"), False),
         (at(900, "link", "Imprint", landmark="contentinfo"), False),
         (at(520, "text", "Sum: 1,200.50"), False),
