@@ -22,6 +22,7 @@ from evoskill.surfaces.protocol import ShowsLists, SurfaceError, UnreachableErro
 _SCROLLS_PER_PAGE = 10  # allowed for each page of the setting `max_pages`
 _DRAWN = 0.1  # seconds for which the rows that a scroll has brought must stay
 _MAX_MISSES = 3  # clicks that did not reach a pager, or windows that did not join
+_WINDOW = 8  # rows that a grid which scrolls by its own script is taken to show at least
 _KEPT_IN_VIEW = 0.25  # of a scroller's height: how far down a scroll leaves the last row
 
 
@@ -30,8 +31,11 @@ class _Short(Exception):
 
 
 def _calm_after_scroll(before: ListPage, answered: float, silent: float, now: ListPage) -> float:
-    is_new = now.records and [row.top for row in now.records] != [r.top for r in before.records]
-    return answered if is_new and now.content != before.content else silent
+    """Only a further last row is an answer: a virtual list also drops rows while it waits."""
+    if not (now.records and before.records):
+        return answered if now.records else silent
+    is_further = now.records[-1].top > before.records[-1].top
+    return answered if is_further and now.content != before.content else silent
 
 
 class ListReader:
@@ -176,11 +180,16 @@ class ListReader:
         while (table := page.table) and self._rows and not self._is_declared_whole(page):
             view, count = table.view, self._count
             has_pager = self._pager(page) is not None
-            if view.extent <= view.height + 2 or (has_pager and not self._may_hide_rows(page)):
+            is_fixed = view.extent <= view.height + 2
+            if has_pager and (is_fixed or not self._may_hide_rows(page)):
+                break
+            # A full box that has no scroller may still answer the wheel.
+            if is_fixed and (self._turned or count < max(self._listing.page_size, _WINDOW)):
                 break
             top = self._rows[-1].top - _KEPT_IN_VIEW * view.height
             to_end = to_end or top <= view.top or top + view.height >= view.extent
-            wait = LATE if misses or (to_end and not self._is_paged(page)) else QUIET
+            may_load = to_end and not (is_fixed or self._is_paged(page))
+            wait = LATE if misses or may_load else QUIET
             calm = partial(_calm_after_scroll, page, LATE if misses else _DRAWN, wait)
             is_stuck = to_end and top <= view.top + 1
             page = self._scroll(page, view.extent if is_stuck else top, calm)

@@ -266,3 +266,33 @@ def test_an_arrow_with_any_name_after_the_numbers_turns_a_page(lesson):
         go(0)</script>"""
 
     Orders(lesson, draw, Open=6, Paid=10).teach(then=click_all("right")).gives_all("Paid")
+
+
+def test_a_virtual_list_that_loads_late_at_its_end(lesson):
+    def draw(rows, query):
+        return f"""<div id=port style='height: 400px; overflow: auto'>
+        <div id=box class=rows style='position: relative'></div></div><script>
+        const rows = {json.dumps(rows)}; let loaded = Math.min(rows.length, 15), timer;
+        function draw() {{
+          const first = Math.floor(port.scrollTop / 40);
+          box.style.height = loaded * 40 + 'px';
+          box.innerHTML = rows.slice(0, loaded).map((row, at) => `<div class=row style="position: absolute;
+            height: 40px; top: ${{at * 40}}px"><b>${{row.Order}}</b> <i>${{row.Total}}</i></div>`)
+            .slice(first, first + 15).join('');
+        }}
+        port.onscroll = () => {{
+          draw(); clearTimeout(timer);
+          timer = setTimeout(() => {{ loaded = rows.length; draw() }}, 600);
+        }};
+        draw()</script>"""
+
+    Orders(lesson, draw, Paid=19).teach().gives_all("Paid")
+
+
+def test_a_grid_that_only_answers_the_wheel(lesson):
+    def draw(rows, query):
+        windows = [table(rows[at : at + 9]) for at in range(0, max(len(rows) - 6, 1), 3)]
+        return f"""<div id=box></div><script>const windows = {json.dumps(windows)};
+        (box.onwheel = () => {{ if (windows.length) box.innerHTML = windows.shift() }})()</script>"""
+
+    Orders(lesson, draw, Paid=15).teach().gives_all("Paid")

@@ -237,6 +237,10 @@ function scrollList({ref, top}) {
   const scroller = scrollerOf(el);
   if (scroller !== document.scrollingElement) scroller.scrollIntoView({block: 'nearest', behavior: 'instant'});
   scroller.scrollTo({top, behavior: 'instant'});
+  // A grid with no scrolling box may draw further rows by its own script.
+  if (scroller === document.scrollingElement && top + scroller.clientHeight >= scroller.scrollHeight) {
+    (el.lastElementChild || el).dispatchEvent(new WheelEvent('wheel', {deltaY: 100, bubbles: true, cancelable: true, composed: true}));
+  }
   return true;
 }
 
