@@ -8,8 +8,8 @@ from evoskill.model.listing import mark_whole
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.stitching import stitched
-from evoskill.model.table import Row
-from evoskill.model.text import timeless
+from evoskill.model.table import Row, Table
+from evoskill.model.text import quote, timeless
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.locate import list_ends, pagination, tables
@@ -22,6 +22,7 @@ from evoskill.surfaces.protocol import ShowsLists, SurfaceError, UnreachableErro
 _SCROLLS_PER_PAGE = 10  # allowed for each page of the setting `max_pages`
 _DRAWN = 0.1  # seconds for which the rows that a scroll has brought must stay
 _MAX_MISSES = 3  # clicks that did not reach a pager, or windows that did not join
+_WINDOW = 8  # rows that a grid which scrolls by its own script is taken to show at least
 _KEPT_IN_VIEW = 0.25  # of a scroller's height: how far down a scroll leaves the last row
 
 
@@ -30,8 +31,11 @@ class _Short(Exception):
 
 
 def _calm_after_scroll(before: ListPage, answered: float, silent: float, now: ListPage) -> float:
-    is_new = now.records and [row.top for row in now.records] != [r.top for r in before.records]
-    return answered if is_new and now.content != before.content else silent
+    """Only a further last row is an answer: a virtual list also drops rows while it waits."""
+    if not (now.records and before.records):
+        return answered if now.records else silent
+    is_further = now.records[-1].top > before.records[-1].top
+    return answered if is_further and now.content != before.content else silent
 
 
 class ListReader:
@@ -176,11 +180,16 @@ class ListReader:
         while (table := page.table) and self._rows and not self._is_declared_whole(page):
             view, count = table.view, self._count
             has_pager = self._pager(page) is not None
-            if view.extent <= view.height + 2 or (has_pager and not self._may_hide_rows(page)):
+            is_fixed = view.extent <= view.height + 2
+            if has_pager and (is_fixed or not self._may_hide_rows(page)):
+                break
+            # A full box that has no scroller may still answer the wheel.
+            if is_fixed and (self._turned or count < max(self._listing.page_size, _WINDOW)):
                 break
             top = self._rows[-1].top - _KEPT_IN_VIEW * view.height
             to_end = to_end or top <= view.top or top + view.height >= view.extent
-            wait = LATE if misses or (to_end and not self._is_paged(page)) else QUIET
+            may_load = to_end and not (is_fixed or self._is_paged(page))
+            wait = LATE if misses or may_load else QUIET
             calm = partial(_calm_after_scroll, page, LATE if misses else _DRAWN, wait)
             is_stuck = to_end and top <= view.top + 1
             page = self._scroll(page, view.extent if is_stuck else top, calm)
@@ -323,7 +332,18 @@ class ListReader:
         if self._pager(page) is None and (unused := list_ends.unused_pager(outside)):
             raise _Short(f"{unused} may lead on")
         if not self._turned and count >= self._listing.page_size and self._pager(page) is None:
-            for control in list_ends.followers(outside, table):
-                is_known = list_ends.label_of(control) in self._listing.followed_by
-                if not is_known and not pagination.is_pager(outside, control):
-                    raise _Short(f"{control} follows it, and may show more")
+            self._require_no_sign(outside, table)
+
+    def _require_no_sign(self, outside: Screen, table: Table) -> None:
+        """Raise _Short if a full page has something beside it that the whole example had not."""
+        following = {e.ref for e in list_ends.followers(outside, table)}
+        is_counted = self._totals == {self._count}
+        for label, e in list_ends.signs(outside, table, self._bound.values.values()).items():
+            if label in self._listing.followed_by or pagination.is_pager(outside, e):
+                continue
+            if e.ref in following:
+                raise _Short(f"{e} follows it, and may show more")
+            if e.is_control and not is_counted:
+                raise _Short(f"{e} is new beside it, and may show more")
+            if list_ends.may_be_cap(self._count) and not is_counted:
+                raise _Short(f"the page says {quote(e.name)}, which may mean that it is cut off")
