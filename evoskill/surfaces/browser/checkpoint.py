@@ -12,6 +12,7 @@ from playwright.sync_api import CDPSession, Error
 
 from evoskill.model.write import Write
 from evoskill.surfaces.browser.bodies import decoded
+from evoskill.surfaces.browser.clock import PageClock
 from evoskill.surfaces.browser.connections import Connections
 from evoskill.surfaces.browser.network import Flight, Network, has_data, is_for_page, reply_of
 from evoskill.surfaces.browser.sent import body_in
@@ -28,9 +29,10 @@ class Checkpoint:
 
     def __init__(
         self, network: Network, wire: Wire, watcher: Watcher, permits: Callable[[str], bool],
-        wait: Wait,
+        wait: Wait, clock: PageClock,
     ) -> None:  # fmt: skip
         self._network, self._watcher, self._permits = network, watcher, permits
+        self._clock = clock
         self._wire, self._connections = wire, Connections(wait)
         self._sessions: list[Channel] = []
         self._paths: list[str] = []
@@ -121,7 +123,8 @@ class Checkpoint:
         if self._network.is_write(request["method"], request["url"]):
             flight = self._network.flight("checkpoint", self._write_of(event))
             try:
-                clearance = clearance and self._watcher.vet(flight.write)
+                with self._clock.stopped():
+                    clearance = clearance and self._watcher.vet(flight.write)
             except BaseException:
                 self._refuse(session, event, flight)
                 raise

@@ -16,6 +16,7 @@ from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.decode import MAX_REPLY, reply_fields
 from evoskill.model.requests.reply import Reply
 from evoskill.model.write import Sign, Write
+from evoskill.surfaces.browser.clock import PageClock
 from evoskill.surfaces.browser.tabs import listen
 from evoskill.surfaces.browser.wire import Document, Wire
 from evoskill.surfaces.protocol import Clearance, Watcher
@@ -56,8 +57,11 @@ class _Socket:
 class Sockets:
     """Vets the frames that the page holds, and reports every frame with its outcome."""
 
-    def __init__(self, wire: Wire, watcher: Watcher, permits: Callable[[str], bool]) -> None:
+    def __init__(
+        self, wire: Wire, watcher: Watcher, permits: Callable[[str], bool], clock: PageClock
+    ) -> None:
         self._watcher, self._permits = watcher, permits
+        self._clock = clock
         self._sockets: dict[tuple[object, int], _Socket] = {}
         self._pages: dict[object, Page] = {}
         self._numbers = count(1)
@@ -172,7 +176,8 @@ class Sockets:
         clearance = Clearance.BLOCK
         try:
             if self._permits(socket.url):
-                clearance = self._watcher.vet(frame.write)
+                with self._clock.stopped():
+                    clearance = self._watcher.vet(frame.write)
             else:
                 self._watcher.on_forbidden(socket.url)
         finally:

@@ -18,6 +18,7 @@ from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.capture import Capture
 from evoskill.surfaces.browser.checkpoint import Checkpoint
+from evoskill.surfaces.browser.clock import PageClock
 from evoskill.surfaces.browser.fence import Fence
 from evoskill.surfaces.browser.frames import Frames
 from evoskill.surfaces.browser.inputs import send_input
@@ -54,6 +55,7 @@ class BrowserSurface:
 
     def __init__(self, page: Page, timeout: float) -> None:
         self._tabs, self._frames, self._timeout = Tabs(page), Frames(), timeout
+        self._clock = PageClock()
         self._stack, self._bodies = ExitStack(), Bodies()
         self._acted = self._sent = monotonic()
         """When the latest input began, and when it had been delivered."""
@@ -92,8 +94,10 @@ class BrowserSurface:
         permits, wait = self._fence.permits, self._wait_in_handler
         self._wire, self._capture = Wire(records=record), Capture(self._tabs, watcher)
         self._network = Network(self._tabs, watcher, self._bodies, wait)
-        self._sockets = Sockets(self._wire, watcher, permits)
-        self._checkpoint = Checkpoint(self._network, self._wire, watcher, permits, wait)
+        self._sockets = Sockets(self._wire, watcher, permits, self._clock)
+        self._checkpoint = Checkpoint(
+            self._network, self._wire, watcher, permits, wait, self._clock
+        )
         self._workers = ServiceWorkers(self._checkpoint.attach_worker, wait)
         self._traffic = Traffic(context, self._bodies)
         self._wire.handlers["form"] = self._network.forms.submitted
@@ -411,8 +415,8 @@ class BrowserSurface:
 
     def _wait(self, busy: Callable[[], bool], seconds: float) -> bool:
         """Whether there was anything to wait for."""
-        began, waited = monotonic(), False
-        while busy() and monotonic() - began < seconds:
+        began, deadline, waited = monotonic(), self._clock.now() + seconds, False
+        while busy() and self._clock.now() < deadline:
             self._tick(began)
             waited = True
         return waited
