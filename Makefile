@@ -16,7 +16,7 @@ check: lint
 test: .venv/.has-dev browser
 	@for setup in scripts/setup-tests-*.sh; do PYTHON=$(BIN)/python sh $$setup || exit 1; done
 	@$(MAKE) --no-print-directory lint
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # The request decoders, on far more inputs than the suite gives them.
 fuzz: .venv/.has-dev

@@ -157,6 +157,8 @@ def needed_secrets(skill: Skill) -> list[str]:
 
 def start_of(skill: Skill) -> str:
     """The address at which it starts. Empty if that depends on the record."""
+    if not skill.steps:  # a partial skill may be only a route
+        return ""
     first = next((step for step in skill.steps if not step.login), skill.steps[0])
     path = "/" if first.kind == "navigate" and not first.scene.path else first.scene.path
     return skill.origin + template.render(path, {}) if path and not template.has_slots(path) else ""
