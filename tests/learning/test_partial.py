@@ -20,7 +20,9 @@ def filing(code, hints=None):
         if hints is not None:
             hints.append(episode.hints)
         if not (hints and "first part" in hints[-1]):
-            page.get_by_role("link").click(timeout=1000)
+            if not page.get_by_role("link").count():
+                raise LookupError("this is not the start page")
+            page.get_by_role("link").click()
             page.fill("#t", episode.task.params["title"])
         page.fill("#c", code)
         page.get_by_role("button").click()
