@@ -5,14 +5,16 @@ import json
 import logging
 import zipfile
 import zlib
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from hashlib import sha256
 from io import BytesIO
 from time import time
 from typing import Any
 
+from evoskill.errors import LibraryError
 from evoskill.model.recording import Exchange
-from evoskill.store.files import Files
+from evoskill.store.files import FileInfo, Files
 
 log = logging.getLogger("evoskill")
 _INDEX = "exchanges.json"
@@ -23,10 +25,16 @@ _ASSET_COMPRESSION = 3
 
 
 class Recordings:
-    """One ZIP archive for each run. Scripts, styles, fonts and images are shared, by hash."""
+    """One ZIP archive for each run. Scripts, styles, fonts and images are shared, by hash.
 
-    def __init__(self, files: Files, max_days: float, max_megabytes: float) -> None:
-        self._files = files
+    `kept` gives the ids of the runs whose recordings are never pruned.
+    """
+
+    def __init__(
+        self, files: Files, max_days: float, max_megabytes: float,
+        kept: Callable[[], Collection[str]] = tuple,
+    ) -> None:  # fmt: skip
+        self._files, self._kept = files, kept
         self._max_age, self._max_bytes = max_days * 86400, max_megabytes * 1e6
         self._pruned, self._added = 0.0, 0
 
@@ -43,7 +51,7 @@ class Recordings:
                         f"{_ASSETS}/{name}", gzip.compress(exchange.body, _ASSET_COMPRESSION)
                     )
             archive.writestr(_INDEX, json.dumps(index))
-        self._write(f"{_FOLDER}/{run_id}.zip", buffer.getvalue())
+        self._write(_archive(run_id), buffer.getvalue())
         if time() - self._pruned > _PRUNE_AFTER or self._added > _PRUNE_SHARE * self._max_bytes:
             self.prune()
 
@@ -59,7 +67,7 @@ class Recordings:
     def load(self, run_id: str) -> list[Exchange] | None:
         """The run's traffic, or None if it was not recorded, or has been pruned or damaged."""
         try:
-            with zipfile.ZipFile(BytesIO(self._read(f"{_FOLDER}/{run_id}.zip"))) as archive:
+            with zipfile.ZipFile(BytesIO(self._read(_archive(run_id)))) as archive:
 
                 def body(entry: dict[str, str]) -> bytes:
                     if entry["asset"]:
@@ -77,22 +85,54 @@ class Recordings:
             return None
 
     def prune(self) -> None:
-        """Delete the oldest until age and size are within bounds.
+        """Delete the oldest until age and size are within bounds. The kept ones do not count.
 
         Each use of an asset renews it, so one goes only with the last recording that needs it.
         """
         self._pruned, self._added = time(), 0
         try:
+            lag = self._files.lag
             files = [
-                (changed + self._files.lag if name.startswith(_ASSETS) else changed, size, name)
-                for name, size, changed in self._files.under(_FOLDER)
-                if not name.endswith(".part")
+                file._replace(changed=file.changed + lag) if file.name.startswith(_ASSETS) else file
+                for file in self._files.under(_FOLDER)
+                if not file.name.endswith(".part")
             ]
-            total = sum(size for _, size, _ in files)
-            for changed, size, name in sorted(files):
-                if total <= self._max_bytes and time() - changed <= self._max_age:
-                    break
-                self._files.delete(name)
-                total -= size
-        except OSError as error:
+            for file in self._excess(self._without_kept(files)):
+                self._files.delete(file.name)
+        except (OSError, LibraryError) as error:
             log.warning("Old recordings could not be deleted: %s", error)
+
+    def _excess(self, files: list[FileInfo]) -> list[FileInfo]:
+        """The oldest of the files, without which the rest are within bounds."""
+        total, excess = sum(file.size for file in files), []
+        for file in sorted(files, key=lambda file: (file.changed, file.size)):
+            if total <= self._max_bytes and time() - file.changed <= self._max_age:
+                break
+            excess.append(file)
+            total -= file.size
+        return excess
+
+    def _without_kept(self, files: list[FileInfo]) -> list[FileInfo]:
+        """The library is asked, and archives are opened, only if something would be deleted."""
+        if not self._excess(files):
+            return []
+        kept = {_archive(run_id) for run_id in self._kept()} & {file.name for file in files}
+        files = [file for file in files if file.name not in kept]
+        due = [file.name for file in self._excess(files) if file.name.startswith(_ASSETS)]
+        needed = {asset for name in kept for asset in self._assets_of(name)} if due else set()
+        for name in needed.intersection(due):  # so that the next pruning need not look again
+            if not self._files.renew(name):
+                self._files.write(name, self._read(name))
+        return [file for file in files if file.name not in needed]
+
+    def _assets_of(self, name: str) -> list[str]:
+        try:
+            with zipfile.ZipFile(BytesIO(self._read(name))) as archive:
+                index = json.loads(archive.read(_INDEX))
+        except (FileNotFoundError, EOFError, zipfile.BadZipFile, zlib.error):
+            return []
+        return [f"{_ASSETS}/{entry['body']}" for entry in index if entry["asset"]]
+
+
+def _archive(run_id: str) -> str:
+    return f"{_FOLDER}/{run_id}.zip"

@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Collection
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +19,7 @@ from evoskill.store.approvals import Approvals
 from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
 from evoskill.store.jobs import Jobs
 from evoskill.store.journal import Journal, UnresolvedWrite
+from evoskill.store.kept_runs import kept_runs
 from evoskill.store.location import StorageLocation, locate
 from evoskill.store.recordings import Recordings
 from evoskill.store.request_ids import RequestIds
@@ -178,8 +180,9 @@ class Store:
         self.skill_index = SkillIndex(self.database)
         self.samples = Samples(self.database)
         self.recordings = Recordings(
-            self.files, settings.recording_days, settings.recording_megabytes
-        )
+            self.files, settings.recording_days, settings.recording_megabytes,
+            partial(kept_runs, self.database),
+        )  # fmt: skip
 
     def is_current(self) -> bool:
         """Whether this is still the library's database. Raises if it cannot be used.
