@@ -47,7 +47,8 @@ class Admission:
             return None
         candidate, outcome = ruling.candidate, ruling.decision.outcome
         home = self.store.skills.find_existing(candidate.skill)
-        if outcome == "trial" and home and home.state == "trial" and _same_steps(home, candidate):
+        is_repeat = outcome == "trial" and not candidate.stored
+        if is_repeat and home and home.state == "trial" and _same_steps(home, candidate):
             return self._report(home, home.reason)  # a new version would start its trial over
         if home and home.state == "trial" and _is_disproved(ruling):
             self.store.skills.set_state(home.id, "rejected", ruling.decision.reason)
