@@ -334,7 +334,8 @@ class Skill(Data):
         """Equal for two versions of one skill."""
         pinned = sorted((p.name, p.example) for p in self.parameters if p.pinned)
         start = next((step.scene.path for step in self.steps if not step.login), None)
-        job = (self.task, self.directions, pinned, start)
+        # A partial skill stands beside the draft of the whole, which starts on the same page.
+        job = (self.task, self.directions, pinned, None if self.remainder else start)
         said = (self.origin, self.describe() if self.trigger else job)
         return sha256(repr(said).encode()).hexdigest()
 

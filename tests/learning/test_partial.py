@@ -45,7 +45,8 @@ def test_the_first_part_runs_and_the_agents_continuation_completes_the_skill(les
     assert 'click button "Save"' in hints[-1] and "north" not in hints[-1]
 
     result.mark(True)
-    assert [skill.id for skill in taught.library.learn().admitted] == [part.id]
+    assert [skill.id for skill in taught.library.learn().admitted] == [report.drafts[0].id]
+    assert taught.library._store.skills.get(part.id).state == "retired"
     assert taught.replay(title="Cold room").status == "success"
     assert taught.site.writes == [("save", {"title": "Cold room", "code": "north"})]
 
