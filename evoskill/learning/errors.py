@@ -12,3 +12,7 @@ class Unlearnable(Exception):
         self.why, self.remedy = why, remedy
         self.again = again
         """The cause will pass, so the next `learn` should try anew."""
+
+
+class Refused(Unlearnable):
+    """The compiler will not vouch for what a passing run did. The run leaves a draft."""

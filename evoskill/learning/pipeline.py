@@ -4,34 +4,40 @@ Anything may propose a skill (`proposers/`). One gate decides (`gate/decision.py
 `Admission` puts the result into service.
 """
 
-import logging
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from time import monotonic
 
+from evoskill.errors import InputError
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.roles import with_named_roles
 from evoskill.learning.dedupe.general_form import RECURRENCE
+from evoskill.learning.drafts import leave_draft, stored_before
+from evoskill.learning.edited import edits_in_force, without_overtaken
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.gate import precedents
 from evoskill.learning.gate.admission import Admission
+from evoskill.learning.gate.decision import GateDecision
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.live_trial import finished_trials
 from evoskill.learning.gate.other_origins import try_on_other_origins
+from evoskill.learning.gate.recorded_examples import RecordedExamples
 from evoskill.learning.gate.revalidate import revalidate
 from evoskill.learning.notes import Notes
 from evoskill.learning.proposers.context import RecordingContext, SandboxContext, Tell
 from evoskill.learning.proposers.cross_app import nominate_general_skills
 from evoskill.learning.proposers.partial import goes_further, partial_rulings
 from evoskill.learning.replay.examples import SandboxExamples, live_origins
+from evoskill.learning.replay.recording import RecordingReplayer
 from evoskill.learning.replay.runner import ConfinedRunner
 from evoskill.learning.replay.sandbox import SandboxReplayer
-from evoskill.learning.report import LearnReport, Progress
+from evoskill.learning.report import LearnReport, Progress, SkillOutcome
 from evoskill.learning.restudy import Circumstances
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.tasks.groups import TaskGroup
 from evoskill.learning.triage import Triage
+from evoskill.learning.waiting import WithoutSandbox, note_on
 from evoskill.learning.with_recordings import RecordingStudy
 from evoskill.learning.with_sandbox import SandboxStudy
 from evoskill.model.base import now
@@ -44,10 +50,7 @@ from evoskill.settings import Settings
 from evoskill.store.store import Store
 from evoskill.surfaces.browser.host import Host
 
-log = logging.getLogger("evoskill")
-
 Study = SandboxStudy | RecordingStudy
-_STILL_WAITING = "%s is still a candidate, and not validated. %s"
 
 
 def learn(
@@ -66,10 +69,11 @@ def learn(
     tell = host.on_caller(progress) if progress else lambda *_: None
 
     # First the candidates that already wait: edits, imports, merges, general skills and trials.
-    for ruling in rule_on_waiting(store, replayer, partial(tell, 0, 0)):
-        admission.admit(ruling)
+    recorded = RecordedExamples(store, RecordingReplayer(store.recordings, runner), history)
+    _admit_waiting(rule_on_waiting(store, replayer, partial(tell, 0, 0), recorded), admission)
     unstudied = store.runs.summaries(studied=False)
     fresh = [store.runs.get(run.id) for run in unstudied if run.status != "running"]
+    edits = edits_in_force(store)
     for run in fresh:
         for ruling in finished_trials(store, run, history):
             admission.admit(ruling)
@@ -77,6 +81,7 @@ def learn(
     # Then what the new runs teach, and the old ones that something has changed for.
     fresh_ids = {run.id for run in fresh}
     due = notes.circumstances.due([run for run in history if run.id not in fresh_ids])
+    fresh, due = (without_overtaken(runs, edits, notes) for runs in (fresh, due))
     triage = Triage(store, settings, notes, history, examples)
     groups = triage.groups(fresh, due, practise=agent is not None)
     named = NamedRoles(settings.reads, settings.writes)
@@ -89,6 +94,8 @@ def learn(
             for study in _studies(group, triage, runner, say):
                 _propose_gate_admit(study, admission)
                 study.conclude(notes)
+                if triage.lacks_skill(group):
+                    leave_draft(study.context)
                 rulings += [ruling for ruling, _ in study.context.outcomes]
             if triage.lacks_skill(group):
                 _keep_part(RecordingContext(group, [], store, runner, say), rulings, admission)
@@ -108,7 +115,9 @@ def _propose_gate_admit(study: Study, admission: Admission) -> None:
         for batch in study.batches():  # from each of its PROPOSERS in turn
             for tried in context.gate.evaluate(batch):
                 ruling = precedents.weighed(context.store.skills, tried)
-                context.outcomes.append((ruling, admission.admit(ruling)))
+                if known := stored_before(context.store, ruling):
+                    context.report.skills.append(SkillOutcome.of(known))
+                context.outcomes.append((ruling, known or admission.admit(ruling)))
     except Unlearnable as problem:
         context.problem = problem
 
@@ -146,25 +155,50 @@ def _studies(
         yield RecordingStudy(RecordingContext(group, runs, store, runner, tell))
 
 
-def rule_on_waiting(store: Store, replayer: SandboxReplayer | None, tell: Tell) -> Iterator[Ruling]:
-    """Rulings on the candidates in the library. One that cannot be tested goes on waiting."""
+def rule_on_waiting(
+    store: Store, replayer: SandboxReplayer | None, tell: Tell,
+    recorded: RecordedExamples | None = None,
+) -> Iterator[Ruling]:  # fmt: skip
+    """Rulings on the candidates in the library: in the sandbox, or else by the live runs."""
     for stored in store.skills.waiting():
         if stored.state != "candidate" or stored.skill.proposer == RECURRENCE:
             continue
-        if replayer is None:
-            log.warning(_STILL_WAITING, stored.name, "That takes a sandbox.")
-            continue
+        tell(f"{stored.name}: validating version {stored.version}")
         candidate = Candidate(stored.skill, stored=stored)
-        ruling = revalidate(store, replayer, candidate, replacing=stored.id)
-        if ruling.decision.outcome == "untested":
-            log.warning(_STILL_WAITING, stored.name, ruling.decision.reason)
-        yield ruling
+        ruling = replayer and revalidate(store, replayer, candidate, replacing=stored.id)
+        is_open = not ruling or ruling.decision.outcome == "untested"
+        is_down = ruling and ruling.decision.code == "environment"
+        if recorded and is_open and not is_down and stored.skill.origin != ANY_ORIGIN:
+            say = partial(_say_of, tell, stored.name)
+            ruling = WithoutSandbox(store, recorded, say).rule_on(stored)
+        if ruling:
+            yield ruling
     nominate_general_skills(store)
     if replayer and replayer.agent:
         for stored in store.skills.waiting():
             general = stored.state == "candidate" and stored.skill.origin == ANY_ORIGIN
             if general and (found := try_on_other_origins(store, replayer, stored, tell)):
                 yield found
+
+
+def _admit_waiting(rulings: Iterator[Ruling], admission: Admission) -> None:
+    """Store the rulings, and report each candidate that still waits."""
+    store, decisions = admission.store, dict[str, GateDecision]()
+    for ruling in rulings:
+        waiting = ruling.candidate.stored
+        decision = ruling.decision
+        try:
+            admission.admit(ruling)
+        except InputError as clash:  # another skill has taken its task meanwhile
+            decision = GateDecision("untested", "rule", f"It cannot be stored: {clash}.")
+        if waiting:
+            decisions[waiting.id] = decision
+    still = (stored for stored in store.skills.waiting() if stored.state == "candidate")
+    admission.report.waiting += [note_on(stored, decisions.get(stored.id)) for stored in still]
+
+
+def _say_of(tell: Tell, name: str, doing: str) -> None:
+    tell(f"{name}: {doing}")
 
 
 def _close_abandoned_runs(store: Store, settings: Settings) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from evoskill.model.skill import StoredSkill
+
 Progress = Callable[[int, int, str], object]
 """Called with the kinds of task that are done, their total, and what is being tried."""
 TRIAL_ADVICE = (
@@ -24,6 +26,25 @@ class SkillOutcome:
     description: str
     evidence: str
     reason: str = ""
+
+    @classmethod
+    def of(cls, stored: StoredSkill) -> "SkillOutcome":
+        skill, evidence = stored.skill, str(stored.evidence)
+        return cls(
+            stored.id, stored.name, skill.kind, stored.state, skill.describe(), evidence,
+            stored.reason,
+        )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class WaitingNote:
+    """Why a candidate goes on waiting, and what would settle it."""
+
+    id: str
+    name: str
+    version: int
+    why: str
+    remedy: str
 
 
 @dataclass(frozen=True)
@@ -50,6 +71,10 @@ class LearnReport:
     seconds: float = 0
     partial: list[SkillOutcome] = field(default_factory=list)
     """The skills for only a first part of a task, or for its route. Their runs have a note too."""
+    drafts: list[SkillOutcome] = field(default_factory=list)
+    """What the runs that the compiler refused have left to be mended. Their notes name them."""
+    waiting: list[WaitingNote] = field(default_factory=list)
+    """The edits, imports and merges that nothing could judge, and that are not on trial."""
 
     @property
     def admitted(self) -> list[SkillOutcome]:
@@ -68,5 +93,8 @@ class LearnReport:
         if self.on_trial:
             lines.append(TRIAL_ADVICE)
         lines += [f"partial: {s.name}. {s.description}" for s in self.partial]
+        lines += [
+            f"waiting: {w.name}, version {w.version}. {w.why} {w.remedy}" for w in self.waiting
+        ]
         lines += [f"run {n.run_id} taught nothing: {n.why} {n.remedy}".strip() for n in self.notes]
         return "\n".join(lines) or "There was nothing new to learn from."

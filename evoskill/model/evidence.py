@@ -21,6 +21,7 @@ class Trial(Data):
     agent_calls: int = 0
     detail: str = ""
     run: str = ""
+    """The live run that this was, or whose recording was replayed."""
 
 
 class Evidence(Data):
@@ -29,6 +30,8 @@ class Evidence(Data):
     varied: list[Trial] = []
     """Replays in changed environments. They record where it holds."""
     other_values: bool = False
+    doubtful_step: int | None = None
+    """The step, from 0, for which it was refused, or at which a replay stopped."""
 
     @property
     def weak(self) -> bool:

@@ -224,6 +224,8 @@ class Run(Data):
     """The partial skill that did a first part of the task, and handed over."""
     stopped_skill: str = ""
     skill_stop: str = ""
+    stopped_step: int | None = None
+    """The step of that skill, from 0, at which it stopped."""
     closest: str = ""
     """If no skill took the task: which came closest, and why it did not fit."""
     alias: Alias | None = None

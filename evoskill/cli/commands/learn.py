@@ -127,7 +127,7 @@ def _ask_to_enable(pending: set[str], library: str | None) -> None:
 
 def print_report(report: LearnReport, library: str | None = None) -> None:
     rejected = [skill for skill in report.skills if skill.state == "rejected"]
-    if not report.skills and not report.notes:
+    if not (report.skills or report.notes or report.waiting):
         say("There was nothing new to learn from.")
         return
     effort = [count(report.replays, "replay")]
@@ -152,6 +152,12 @@ def print_report(report: LearnReport, library: str | None = None) -> None:
         heading(f"Rejected {count(len(rejected), 'candidate')}")
     for skill in rejected:
         _print_skill(skill)
+    if report.waiting:
+        heading(f"Still waiting: {count(len(report.waiting), 'candidate')}")
+    for waiting in report.waiting:
+        say()
+        title(waiting.name, "candidate", f"version {waiting.version}")
+        fields([("Why", waiting.why), ("Remedy", waiting.remedy)])
     if report.notes:
         heading(f"{count(len(report.notes), 'run')} taught nothing")
         _print_notes(report.notes)

@@ -219,6 +219,11 @@ def learned(report: LearnReport) -> Json:
     return {
         "skills": [_outcome(skill) for skill in report.skills],
         "partial": [_outcome(skill) for skill in report.partial],
+        "drafts": [_outcome(skill) for skill in report.drafts],
+        "waiting": [
+            {"id": w.id, "name": w.name, "version": w.version, "why": w.why, "remedy": w.remedy}
+            for w in report.waiting
+        ],
         "notes": [
             {"run": note.run_id, "task": note.task, "why": note.why, "remedy": note.remedy or None}
             for note in report.notes

@@ -17,6 +17,7 @@ from evoskill.learning.compiler.prune import (
     without_detours,
     without_retries,
 )
+from evoskill.learning.compiler.refusals import Refusals
 from evoskill.learning.compiler.searching import fold_searches
 from evoskill.learning.errors import Unlearnable
 from evoskill.learning.tasks.slots import is_single_slot, to_template
@@ -31,15 +32,18 @@ from evoskill.runtime.locate import datepicker
 
 
 def clean_trajectory(
-    run: Run, values: Values, *, tolerant: bool = False, branching: bool = True
-) -> list[Operation]:
+    run: Run, values: Values, *, tolerant: bool = False, branching: bool = True,
+    refusals: Refusals | None = None,
+) -> list[Operation]:  # fmt: skip
     """The operations that a skill should repeat.
 
     `tolerant` skips what cannot be replayed instead of raising Unlearnable, and keeps the mistakes.
     Without `branching`, a refused attempt is dropped even if the task gave a fallback for it.
     """
-    if run.unrecorded and not tolerant:
-        raise Unlearnable(f"Part of it was not recorded: {run.unrecorded[0]}.")
+    refusals = refusals or Refusals(lenient=tolerant)
+    if run.unrecorded:
+        with refusals.noting():
+            raise Unlearnable(f"Part of it was not recorded: {run.unrecorded[0]}.")
     ops: list[Operation] = []
     pending: dict[str, Any] = {}  # what skipped steps contribute to the next operation
     for step in run.steps:
@@ -50,12 +54,9 @@ def clean_trajectory(
             if step.sent and ops:  # a late write of the previous operation
                 ops[-1] = replace(ops[-1], writes=[*ops[-1].writes, *step.sent])
             continue
-        try:
+        new: list[Operation] = []
+        with refusals.noting(step.index):
             new = operations_of(step, after, ops[-1] if ops else None)
-        except Unlearnable:
-            if not tolerant:
-                raise
-            continue
         if new:
             new[0], pending = replace(new[0], **pending), {}
             new[-1] = replace(new[-1], writes=step.sent)

@@ -1,7 +1,8 @@
 """Compiling a passing run into a parameterised composite skill."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 
 from evoskill.learning.compiler import (
@@ -17,6 +18,7 @@ from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.compiler.optional_writes import with_optional_marked, with_optional_writes
 from evoskill.learning.compiler.page_turns import with_turns_as_lookups
 from evoskill.learning.compiler.postcondition import postcondition, with_output_reads, with_removal
+from evoskill.learning.compiler.refusals import Refusal, Refusals
 from evoskill.learning.compiler.roles import with_roles
 from evoskill.learning.compiler.server_keys import server_keys, without_keys
 from evoskill.learning.compiler.steps import to_steps
@@ -53,6 +55,8 @@ class Draft:
     """Whether another passing run did something else in place of that constant."""
     slot_examples: dict[str, str] = field(default_factory=dict)
     """Examples for the slots that no parameter fills: readings, keys, and a loop's item."""
+    refusals: Sequence[Refusal] = ()
+    """What a lenient compilation went on in spite of, each at its step."""
 
 
 def compile_run(
@@ -63,22 +67,30 @@ def compile_run(
     *,
     constant: Collection[str] | None = None,
     branching: bool = True,
+    lenient: bool = False,
 ) -> Draft:
     """The draft of one run, or Unlearnable.
 
     If `constant` is given, an entry that is not in it and that a screen showed is taken to have
-    been copied from that screen.
+    been copied from that screen. If `lenient`, only a run with no step is Unlearnable, and the
+    draft lists all else that is wrong with it.
     """
+    refusals = Refusals(lenient=lenient)
     listed = [p for p in task_template.parameters if p.separator]
     given = values
     one_item_lists = [p.name for p in listed if len(lists.items_of(p.name, values)) == 1]
     values = {name: value for name, value in values.items() if name not in one_item_lists}
-    found = list_reads.lists_of(run)
+    found = list_reads.lists_of(run.but(outputs={}))
+    with refusals.noting():
+        found = list_reads.lists_of(run)
     run = list_reads.with_list_lookups(with_turns_as_lookups(run), found, without_secrets(values))
     run = with_roles(run, without_secrets(values))
     run = with_optional_marked(run, without_secrets(values))
-    ops = clean_trajectory(run, values, branching=branching)
-    ops = with_output_reads(run, list_reads.with_list_reads(run, ops, found, values))
+    ops = clean_trajectory(run, values, branching=branching, refusals=refusals)
+    with refusals.noting():
+        ops = list_reads.with_list_reads(run, ops, found, values)
+    with refusals.noting():
+        ops = with_output_reads(run, ops)
     task_text = " ".join([task_template.text, *task_template.directions])
     ops = searching.fold_searches(ops, values, task_text)
     ops = derived_values.with_kept_text(ops, values)
@@ -88,10 +100,11 @@ def compile_run(
         raise Unlearnable("It has no steps: the task needed nothing done, or nothing was seen.")
     used = [v for v in without_secrets(values).values() if v]
     if twice := next((v for v in used if used.count(v) > 1), None):
-        raise Unlearnable(
-            f"Two of its parameters were both {twice!r}, so their places cannot be told apart.",
-            "Run the task once with values that differ.",
-        )
+        with refusals.noting():
+            raise Unlearnable(
+                f"Two of its parameters were both {twice!r}, so their places cannot be told apart.",
+                "Run the task once with values that differ.",
+            )
     writes = [
         [write for write in _without_resent(op) if not _is_incidental(write, ops, i)]
         for i, op in enumerate(ops)
@@ -105,15 +118,17 @@ def compile_run(
     }
     urls = [op.after.url for op in ops[first:]]
     keys = [key for key in server_keys(commits, values, urls) if key.value not in known]
-    steps = to_steps(ops, values, run.origin, writes, task_text, keys)
+    steps = to_steps(ops, values, run.origin, writes, task_text, keys, refusals)
     steps = with_removal(run, ops, with_optional_writes(run, ops, steps, values), values)
     steps = searching.with_searches(ops, steps, task_text)
     derived_values.order_dates(steps, values)
-    derived_values.split_dates(steps, values)
+    with refusals.noting():
+        derived_values.split_dates(steps, values)
     slot_examples = derived_values.link_reads(ops, steps) | {key.slot: key.value for key in keys}
-    hardcoded_values.check_dates(steps, values)
-    hardcoded_values.check_secrets(run, steps)
-    hardcoded_values.check_ranking(task_template.text, ops, steps)
+    refusals.check(lambda _, own: hardcoded_values.check_dates(own, values), ops, steps)
+    with refusals.noting():
+        hardcoded_values.check_secrets(run, steps)
+    refusals.check(partial(hardcoded_values.check_ranking, task_template.text), ops, steps)
     final_scene, visible_proof = postcondition(run, ops, values)
     final_scene = searching.wherever_found(final_scene, run.final, ops)
     if visible_proof:
@@ -127,7 +142,10 @@ def compile_run(
         proposer="compilation", source_run=run.id,
     )  # fmt: skip
     ambiguous = _ambiguous_parameters(steps, values)
-    suspicion = hardcoded_values.suspected_constant(run, ops, steps) or ""
+    refusals.check(lambda _, own: _first_ambiguity(own, values), ops, steps)
+    varies = any(step.needs for step in steps)
+    suspect = partial(hardcoded_values.suspected_constant, run, has_slots=varies)
+    suspicion, inputs = refusals.check(suspect, ops, steps), [op.step.index for op in ops]
     for parameter in listed:
         skill, values = _with_list(skill, parameter, values, given)
         slot_examples |= {ITEM: given.get(f"{parameter.name}.0", "")}
@@ -138,8 +156,12 @@ def compile_run(
         after = end + len(steps) - len(skill.steps)
         repeated = [write for step_writes in writes[end - 1 : after] for write in step_writes]
         writes = [*writes[: end - 1], repeated, *writes[after:]]
+        inputs = [*inputs[:end], *inputs[after:]]
     skill = with_parameters(skill.but(parameters=list(task_template.parameters)), values)
-    return Draft(skill, values, writes, ambiguous, suspicion, slot_examples=slot_examples)
+    return Draft(
+        skill, values, writes, ambiguous, suspicion, slot_examples=slot_examples,
+        refusals=refusals.by_step(inputs),
+    )  # fmt: skip
 
 
 def _with_list(
@@ -236,6 +258,19 @@ def fingerprint(screens: list[Screen]) -> str:
     """A hash of the controls that the screens have."""
     controls = sorted({control for screen in screens for control in screen.shape})
     return sha256("\n".join(controls).encode()).hexdigest()[:16]
+
+
+def entered_twice(name: str, values: Values) -> str:
+    """Why a parameter is ambiguous."""
+    return (
+        f"The value of {name!r}, {values[name]}, was entered twice, and one of those may be a "
+        "constant."
+    )
+
+
+def _first_ambiguity(steps: list[SkillStep], values: Values) -> str | None:
+    names = _ambiguous_parameters(steps, values)
+    return entered_twice(min(names), values) if names else None
 
 
 def _ambiguous_parameters(steps: list[SkillStep], values: Values) -> frozenset[str]:

@@ -22,14 +22,15 @@ REMEDY = "Give that value in the task; if it never varies, a run with other valu
 
 
 def suspected_constant(
-    run: Run, ops: Sequence[Operation], steps: Sequence[SkillStep]
+    run: Run, ops: Sequence[Operation], steps: Sequence[SkillStep], *, has_slots: bool
 ) -> str | None:
     """A sentence about the first value that the run entered or opened and the task does not give.
 
     The agent may have worked that value out. None if there is none; a date raises Unlearnable.
+    `has_slots` says whether any step of the whole skill uses a value.
     """
     asked = " ".join([run.task.text, *run.task.steps]).lower()
-    varies = bool(run.task.params or _ids(run.task.url or "")) or any(s.needs for s in steps)
+    varies = bool(run.task.params or _ids(run.task.url or "")) or has_slots
     shown: list[str] = []
     for op, step in zip(ops, steps, strict=True):
         screen = op.step.screen

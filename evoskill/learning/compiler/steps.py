@@ -8,12 +8,14 @@ from urllib.parse import quote_plus
 
 from evoskill.learning.compiler import hardcoded_values
 from evoskill.learning.compiler.operations import Operation
+from evoskill.learning.compiler.refusals import Refusals
 from evoskill.learning.compiler.scenes import describe_scene
 from evoskill.learning.compiler.searching import ways_to_seek
 from evoskill.learning.compiler.server_keys import ServerKey, without_keys
 from evoskill.learning.compiler.targets import (
     describe_drop,
     describe_target,
+    loose_target,
     positional_target,
     without_details,
 )
@@ -35,10 +37,10 @@ from evoskill.runtime.skills import outputs
 
 def to_steps(
     ops: list[Operation], values: Values, origin: str, writes: list[list[Write]], task_text: str,
-    keys: list[ServerKey],
+    keys: list[ServerKey], refusals: Refusals,
 ) -> list[SkillStep]:  # fmt: skip
     """One step for each operation. `writes` has, for each, the writes that it must declare."""
-    steps = [to_step(op, values, origin) for op in ops]
+    steps = [_step_or_sketch(op, values, origin, refusals) for op in ops]
     asked = template.show(template.forget(task_text))
     risks = step_risks(ops, writes, values, asked)
     inputs = [
@@ -150,6 +152,17 @@ def _still_holds(entry: Operation, submit: Operation) -> bool:
     if entry.appends:
         return field.value.endswith(entry.text)
     return field.input == "password" or same_entry(field.value, entry.text, masked=entry.masked)
+
+
+def _step_or_sketch(op: Operation, values: Values, origin: str, refusals: Refusals) -> SkillStep:
+    """Of a step that is refused, a draft keeps the kind, the entry and a loose target."""
+    with refusals.noting(op.step.index):
+        return to_step(op, values, origin)
+    return SkillStep(
+        kind="click" if op.kind == "drag" else op.kind, value=to_template(op.text, values),
+        target=loose_target(op.step.screen, op.target, values) if op.target else None,
+        checked=op.checked, tab=op.step.screen.tab, output=op.step.action.name or "",
+    )  # fmt: skip
 
 
 def to_step(op: Operation, values: Values, origin: str) -> SkillStep:

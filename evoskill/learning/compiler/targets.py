@@ -110,6 +110,11 @@ def describe_target(
     raise Unlearnable(f"{element} on {screen} cannot be told from others like it.")
 
 
+def loose_target(screen: Screen, element: Element, values: Values) -> Target:
+    """For a draft: all that is known of the element, though that may fit others too."""
+    return _attributes(screen, element, without_secrets(values))
+
+
 def describe_drop(step: Step, values: Values) -> Drop:
     """Where a drag ends: on what the task names, or in a grid's cell, or else in a lane."""
     for landing in step.landings:

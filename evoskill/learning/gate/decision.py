@@ -24,7 +24,7 @@ NO_BENEFIT: frozenset[Code] = frozenset(
 """The trials showed no harm, and no benefit either. `GatePolicy.waits_on` says what follows."""
 
 _ROUNDING = 1e-9
-_ON_TRIAL = "It is tried on the next real task, with each write confirmed."
+ON_TRIAL = "It is tried on the next real task, with each write confirmed."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +65,8 @@ class TrialPair:
     """Its check passes when nothing is done."""
     number: int = 0
     """Pairs with one number are of one task, and count as one win."""
+    run: str = ""
+    """The live run that this was, or whose recording was replayed."""
 
     @property
     def fired(self) -> bool:
@@ -129,7 +131,7 @@ def decide(
 
     failed = [a for pair in trials if pair.required for a in pair.with_it if not a.passed]
     if failed and all(attempt.inconclusive for attempt in failed):
-        reason = f"No replay could prove it. {failed[0].reason} {_ON_TRIAL}"
+        reason = f"No replay could prove it. {failed[0].reason} {ON_TRIAL}"
         return GateDecision("trial", "inconclusive", reason)
 
     attempts = [attempt for pair in trials for attempt in pair.with_it]
@@ -144,7 +146,7 @@ def decide(
             return no_benefit("idle_check", reason)
     if not wins:
         if all(attempt.beyond_recording for attempt in attempts):
-            return GateDecision("trial", "beyond_recording", _ON_TRIAL)
+            return GateDecision("trial", "beyond_recording", ON_TRIAL)
         return no_benefit("no_gain", "The agent did no better with it than without.")
 
     won = f"It won on {len(wins)} {'task' if len(wins) == 1 else 'tasks'}"
@@ -218,6 +220,7 @@ def trial_rows(pairs: Sequence[TrialPair]) -> list[Trial]:
             agent_calls=attempt.agent_calls,
             went_wrong=attempt.went_wrong,
             detail=attempt.reason,
+            run=pair.run,
         )
         for pair in pairs
         for attempt in pair.with_it

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.decision import GateDecision, GatePolicy, TrialPair, decide, trial_rows
-from evoskill.learning.gate.rules import check_rules
+from evoskill.learning.gate.rules import check_rules, offending_step
 from evoskill.learning.replay.replay import Replay
 from evoskill.model.evidence import Basis, Evidence
 
@@ -73,7 +73,13 @@ class Gate:
     ) -> Ruling:
         kind, policy = candidate.skill.kind, self.policy
         decision = decide(kind, trials.pairs, policy, broken_rule=broken_rule, doubt=trials.doubt)
-        ruling = Ruling(candidate, decision, trials.evidence, trials.replays, trials.spared)
+        evidence = trials.evidence
+        if broken_rule:
+            evidence = evidence.but(doubtful_step=offending_step(candidate, broken_rule))
+        elif kind == "composite" and decision.outcome != "admit":
+            stops = (replay.run.stopped_step for replay in trials.replays)
+            evidence = evidence.but(doubtful_step=next((s for s in stops if s is not None), None))
+        ruling = Ruling(candidate, decision, evidence, trials.replays, trials.spared)
         if not (vary and kind == "composite" and decision.outcome == "admit"):
             return ruling
         varied = self.experiment.vary(candidate, trials)

@@ -46,7 +46,7 @@ class RecordingExperiment:
         return run_variations(
             passed,
             self.replayer.settings.gate_variations,
-            lambda changes: self._composite_attempt(draft, source, draft.values, changes)[0],
+            lambda changes: self.replay_composite(draft, source, draft.values, changes)[0],
         )
 
     def _trials(self, candidate: Candidate) -> Trials:
@@ -84,7 +84,7 @@ class RecordingExperiment:
         pairs, replays, varied = list[TrialPair](), list[Replay](), False
         examples = islice(self._examples(candidate), self.replayer.settings.gate_tasks)
         for number, (draft, run) in enumerate(examples):
-            trials = self._composite(draft, run)
+            trials = self.composite_trials(draft, run)
             pairs += [replace(pair, number=number) for pair in trials.pairs]
             replays += trials.replays
             varied = len({pair.task for pair in pairs if pair.with_it[0].passed}) > 1
@@ -102,13 +102,13 @@ class RecordingExperiment:
         pairs, replays, varied = list[TrialPair](), list[Replay](), True
         for number, side in enumerate(draft.sides):
             own = replace(side.draft, skill=skill.ending_for(side.holds))
-            trials = self._composite(own, side.run)
+            trials = self.composite_trials(own, side.run)
             pairs += [replace(pair, number=number) for pair in trials.pairs]
             replays += trials.replays
             varied &= trials.evidence.other_values
         return Trials(pairs, evidence_of(self.basis, pairs).but(other_values=varied), replays)
 
-    def _composite(self, draft: Draft, source: Run) -> Trials:
+    def composite_trials(self, draft: Draft, source: Run, *, rename: bool = True) -> Trials:
         """With the recorded values, and then with others renamed throughout the pages."""
         self.tell("replaying against the recording")
         try:
@@ -122,20 +122,23 @@ class RecordingExperiment:
         bounds = (text for step in draft.skill.steps for c in step.conditions for text in c.to)
         # With another threshold, the recorded value may lie on the other side.
         other |= {name: draft.values[name] for text in bounds for name in template.names(text)}
-        examples = {"": draft.values} | ({"other values": other} if other != draft.values else {})
+        examples = {"": draft.values}
+        if rename and other != draft.values:
+            examples["other values"] = other
         pairs, replays = [], []
         for variation, values in examples.items():
-            attempt, replay = self._composite_attempt(draft, source, values)
-            pairs.append(TrialPair(replay.run.task.text, [attempt], variation=variation))
+            attempt, replay = self.replay_composite(draft, source, values)
+            pairs.append(TrialPair(replay.run.task.text, [attempt], (), variation, run=source.id))
             replays.append(replay)
             if not attempt.passed:
                 break
         evidence = evidence_of(self.basis, pairs).but(other_values=len(examples) > 1)
         return Trials(pairs, evidence, replays)
 
-    def _composite_attempt(
+    def replay_composite(
         self, draft: Draft, source: Run, values: dict[str, str], changes: Sequence[Variation] = ()
     ) -> tuple[Attempt, Replay]:
+        """One replay of the draft's skill with these values, on the recording of `source`."""
         skill, exchanges = draft.skill, self.replayer.recording_of(source)
         expected = [write for writes in draft.writes for write in writes]
         answers: dict[str, str] = {}
@@ -166,7 +169,9 @@ class RecordingExperiment:
             self.replayer.replay_script(mistake.script, passing, self.template, skill, drafts)
             for drafts in ([], [skill])
         )
-        pair = TrialPair(with_it.run.task.text, [attempt(with_it)], [attempt(without)])
+        pair = TrialPair(
+            with_it.run.task.text, [attempt(with_it)], [attempt(without)], run=passing.id
+        )
         return Trials([pair], evidence_of(self.basis, [pair]), [with_it])
 
     def _on_failed_run(self, skill: Skill, failed: Run) -> Trials:

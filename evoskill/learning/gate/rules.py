@@ -1,6 +1,7 @@
 """The static rules, which every candidate must meet, whoever proposed it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate import grounding, lint, migration_checks
@@ -26,3 +27,13 @@ FILE_RULES = tuple(rule for rule in RULES if rule is not lint.ignored_condition)
 def check_rules(candidate: Candidate, rules: Sequence[Rule] = RULES) -> str | None:
     """How the candidate breaks the first rule that it breaks."""
     return next(filter(None, (rule(candidate) for rule in rules)), None)
+
+
+def offending_step(candidate: Candidate, broken_rule: str) -> int | None:
+    """The step with which it comes to break the rule. None if it does so with no step at all."""
+    skill = candidate.skill
+    for count in range(len(skill.steps) + 1):
+        start = replace(candidate, skill=skill.but(steps=skill.steps[:count]))
+        if any(rule(start) == broken_rule for rule in FILE_RULES):
+            return count - 1 if count else None
+    return None

@@ -23,8 +23,9 @@ def run_variations(
     def trial(changes: Sequence[Variation]) -> TrialPair:
         words = ", ".join(_WORDS[change] for change in changes)
         return TrialPair(
-            passed.task, [attempt(changes)], variation=words, required=False, number=passed.number
-        )
+            passed.task, [attempt(changes)], variation=words, required=False,
+            number=passed.number, run=passed.run,
+        )  # fmt: skip
 
     if not variations:
         return []

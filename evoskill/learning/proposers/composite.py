@@ -1,19 +1,20 @@
 """Composite skills, compiled from the runs that passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler import generalise, hardcoded_values
-from evoskill.learning.compiler.composite import Draft, compile_run
+from evoskill.learning.compiler.composite import Draft, compile_run, entered_twice
 from evoskill.learning.compiler.deciding import DecidingDraft, drafts_for
-from evoskill.learning.errors import TEACH, Unlearnable
+from evoskill.learning.errors import TEACH, Refused, Unlearnable
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.proposers.context import RecordingContext, SandboxContext
 from evoskill.learning.proposers.protocol import Batch
 from evoskill.learning.proposers.redesign.proposer import inherit, outdated_skill
 from evoskill.learning.replay.replay import draft_id
+from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.skill import COMPARED, Skill
 from evoskill.model.trajectory import Run
@@ -39,7 +40,7 @@ class RecordedCompositeProposer:
         if not recorded:
             recorded, others = others, []
         # A recording holds one outcome of a try, and so cannot vouch for a branch.
-        drafts = drafts_for(recorded, group.template, group.origin, others, branching=False)
+        drafts = _drafts(recorded, group.template, group.origin, others, branching=False)
         candidates = [
             Candidate(draft.skill, source, group.passed, draft)
             for draft, source in drafts
@@ -56,17 +57,24 @@ class RecordedCompositeProposer:
         yield [next(proved, candidates[-1])]
 
 
-def _doubt(draft: Draft) -> Unlearnable | None:
+def _drafts(
+    runs: Sequence[Run], task_template: TaskTemplate, origin: str,
+    supporting_runs: Sequence[Run] = (), *, branching: bool = True,
+) -> list[tuple[Draft, Run]]:  # fmt: skip
+    try:
+        return drafts_for(runs, task_template, origin, supporting_runs, branching=branching)
+    except Unlearnable as problem:
+        raise Refused(problem.why, problem.remedy, again=problem.again) from None
+
+
+def _doubt(draft: Draft) -> Refused | None:
     """What one recording cannot settle."""
     if draft.suspected_constant:
-        return Unlearnable(draft.suspected_constant, hardcoded_values.REMEDY)
+        return Refused(draft.suspected_constant, hardcoded_values.REMEDY)
     if draft.ambiguous_parameters:
         name = min(draft.ambiguous_parameters)
-        return Unlearnable(
-            f"The value of {name!r}, {draft.values[name]}, was entered twice, and one of "
-            "those may be a constant.",
-            "Run the task once with another value.",
-        )
+        why = entered_twice(name, draft.values)
+        return Refused(why, "Run the task once with another value.")
     return None
 
 
@@ -89,7 +97,7 @@ class CompositeProposer:
         if group.is_covered and not group.failed:
             raise Unlearnable(_COVERED)
         short: list[Ruling] = []
-        for draft, source in drafts_for([*runs, *_idle(context)], context.template, group.origin):
+        for draft, source in _drafts([*runs, *_idle(context)], context.template, group.origin):
             skill = _link_atomic_calls(context, draft.skill, source)
             skill = skill.but(pitfalls=_pitfalls(context, source))
             if migrates := outdated or context.migrated:

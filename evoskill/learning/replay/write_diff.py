@@ -12,7 +12,7 @@ from evoskill.model.requests.identity import may_be_counter, without_counters
 from evoskill.model.skill import Skill
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
-from evoskill.model.urls import path_fits, path_pattern
+from evoskill.model.urls import path_fits, path_of, path_pattern
 from evoskill.model.write import Write
 
 _VOLATILE = re.compile(
@@ -79,4 +79,16 @@ def write_diff(
                 and not MARKER.search(then)
             ):
                 return f"{write} carried {name} = {quote(now)}, where {quote(should)} was expected."
+    return None
+
+
+def inexact_write(expected: Sequence[Write], sent: Sequence[Write]) -> str | None:
+    """A difference that `write_diff` lets pass as a counter or a nonce, and may be a record."""
+    for wanted, write in zip(expected, sent, strict=False):
+        recorded, replayed = ({"its path": path_of(w.url)} | w.arguments for w in (wanted, write))
+        for name in sorted(recorded.keys() | replayed.keys()):
+            then, now = recorded.get(name, ""), replayed.get(name, "")
+            is_hidden = MARKER.search(then) or "removed-token" in then + now
+            if then.split() != now.split() and not is_hidden:
+                return f"{write} had {quote(now)} for {name}, and the recorded one {quote(then)}."
     return None

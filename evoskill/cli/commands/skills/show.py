@@ -139,7 +139,7 @@ def show_skill(
         detail = json_output.skill_detail(stored, versions, names)
         print_json(detail | {"input_schema": inputs, "aliases": [*map(json_output.alias, aliases)]})
         return
-    _print_summary(stored, others, aliases)
+    _print_summary(stored, others, aliases, is_current=stored.version == current)
     print_procedure(stored, names)
     if stored.skill.pitfalls:
         heading("Pitfalls")
@@ -149,18 +149,22 @@ def show_skill(
     _print_provenance(stored, versions, current)
 
 
-def _print_summary(stored: StoredSkill, others: list[str], aliases: list[Alias]) -> None:
+def _print_summary(
+    stored: StoredSkill, others: list[str], aliases: list[Alias], *, is_current: bool
+) -> None:
     skill, rejected = stored.skill, stored.state == "rejected"
     usage = words.record(stored)
     remedies = (
         "It does not run until it is approved in `evoskill review`. "
         "Or use `skills rollback`, `skills retire` or `skills regenerate`."
     )
+    mend = f"Mend it with `evoskill skills edit {stored.name}`, or on the review page."
+    is_draft = rejected and is_current and not (stored.code or skill.remainder)
     title(stored.name, stored.state, skill.kind)
     fields(
         [
             ("Rejected" if rejected else "Note", stored.reason),
-            ("Next", remedies if stored.state == "suspect" else ""),
+            ("Next", remedies if stored.state == "suspect" else mend if is_draft else ""),
             ("Does", skill.describe() if skill.trigger else ""),
             (
                 "Learned on" if skill.trigger else "Task",
@@ -184,15 +188,17 @@ def print_procedure(stored: StoredSkill, names: dict[str, str]) -> None:
     heading("Steps")
     steps = stored.skill.steps
     width = len(str(len(steps)))
-    fields((f"{number:>{width}}", _step(step)) for number, step in enumerate(steps, 1))
+    doubtful = stored.evidence.doubtful_step if stored.evidence else None
+    fields((f"{at + 1:>{width}}", _step(step, at == doubtful)) for at, step in enumerate(steps))
     if stored.skill.remainder:
         heading("Left to the agent, as a hint")
         fields(("-", template.show(line)) for line in stored.skill.remainder)
 
 
-def _step(step: SkillStep) -> Cell:
+def _step(step: SkillStep, is_doubtful: bool) -> Cell:
     risk = coloured(step.risk) if step.risk.needs_approval else ""
-    return joined(step.describe(), aside("to log in" if step.login else ""), risk)
+    mark = styled("<- in doubt", "yellow") if is_doubtful else ""
+    return joined(step.describe(), aside("to log in" if step.login else ""), risk, mark)
 
 
 def print_evidence(evidence: Evidence) -> None:
