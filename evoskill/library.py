@@ -13,7 +13,7 @@ from evoskill.retrieval import catalog
 from evoskill.retrieval.catalog import SkillInfo
 from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Agent, Approve, Check, Help, Hooks, PageHook
-from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.lifecycle import verdicts
 from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.settings import load_settings
 from evoskill.store.store import Store
@@ -131,7 +131,7 @@ class Library:
 
     def _mark(self, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
         if not self._connection.closed:
-            return feedback.mark(self._connection.current(), run_id, success, step, instead)
+            return verdicts.mark(self._connection.current(), run_id, success, step, instead)
         with Library(**self._settings.model_dump()) as reopened:
             return reopened._mark(run_id, success, step, instead)
 

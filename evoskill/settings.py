@@ -53,6 +53,11 @@ class Settings(BaseSettings):
         None, pattern="^https?://", description="A Chroma server that holds the vector index."
     )
     frozen: bool = Field(False, description="Use the library's skills, and change none of them.")
+    reviewer: str = Field(
+        "",
+        max_length=100,
+        description="Your name in the history of changes; by default, your log-in name.",
+    )
     dormant_days: float = Field(
         90, gt=0, description="Time unused after which a skill goes dormant."
     )

@@ -15,6 +15,8 @@ _COMMANDS = {
     "learn": "learn.learn",
     "explore": "explore.explore",
     "ui": "ui.ui",
+    "changes": "undo.changes",
+    "undo": "undo.undo",
     "mcp": "mcp.mcp",
     "doctor": "doctor.install.doctor",
     "stats": "stats_gc.stats",

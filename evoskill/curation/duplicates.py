@@ -9,6 +9,7 @@ from evoskill.errors import InputError
 from evoskill.learning.dedupe.merge import Merge
 from evoskill.learning.dedupe.similarity import bucket_key, compare
 from evoskill.model.skill import StoredSkill
+from evoskill.runtime.lifecycle.decisions import deciding
 from evoskill.settings import Settings
 from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.skills.transitions import UNVALIDATED
@@ -68,16 +69,27 @@ def _objection(store: Store, settings: Settings, pair: Pair) -> str:
 def merge(store: Store, pair: Pair) -> StoredSkill:
     """The result is a candidate. Both skills serve until it has been validated."""
     kept, other = pair.merge.into, pair.other
-    for stored in (kept, other):
-        if waiting := store.skills.waiting(stored.id):
-            raise InputError(
-                f"version {waiting[0].version} of {stored.name} waits already: validate it, or "
-                "drop it with `evoskill skills rollback`"
-            )
-    return store.skills.add(
-        pair.merge.skill, None, "candidate", reason=UNVALIDATED, into=kept.id,
-        absorbs=store.skills.key(other.id), event="merged", detail=pair.merge.summary(other.name),
-    )  # fmt: skip
+    with deciding(store) as decision:
+        key, latest = store.skills.key(other.id), changes.newest(store, kept.id)
+        if (
+            latest.version > kept.version
+            and store.skills.merges(kept.id).get(latest.version) == key
+        ):
+            return latest
+        for stored in (kept, other):
+            if waiting := store.skills.waiting(stored.id):
+                raise InputError(
+                    f"version {waiting[0].version} of {stored.name} waits already: validate it, or "
+                    "drop it with `evoskill skills rollback`"
+                )
+            now = store.skills.get(stored.id)
+            if now.version != stored.version or now.state not in IN_SERVICE:
+                raise InputError(f"{stored.name} has changed since the preview: look again")
+        decision.name(kept.id, f"Merged {other.name} into {kept.name}.")
+        return store.skills.add(
+            pair.merge.skill, None, "candidate", reason=UNVALIDATED, into=kept.id, absorbs=key,
+            event="merged", detail=pair.merge.summary(other.name),
+        )  # fmt: skip
 
 
 def undo(store: Store, name: str) -> StoredSkill:

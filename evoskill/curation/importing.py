@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from evoskill.curation.vetting import same_content, vet
 from evoskill.errors import InputError
+from evoskill.model.precedence import IMPORT
 from evoskill.model.skill import Skill
-from evoskill.runtime.lifecycle.feedback import withdraw_stale_requests
+from evoskill.model.text import shorten
+from evoskill.runtime.lifecycle.decisions import deciding
 from evoskill.store.exchange.format import read_skill
 from evoskill.store.exchange.hosts import localise
 from evoskill.store.skills.transitions import UNVALIDATED, NewVersion
@@ -67,7 +69,7 @@ def _hidden(path: Path) -> bool:
 def _read(file: Path, origins: Mapping[str, str], earlier: list[Incoming]) -> Incoming:
     name, skill = read_skill(file)
     try:
-        skill = vet(localise(skill, origins)).but(source_run="", proposer="an import")
+        skill = vet(localise(skill, origins)).but(source_run="", proposer=IMPORT)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     if twin := next((other for other in earlier if other.name == name), None):
@@ -105,12 +107,13 @@ def add(store: Store, incoming: Sequence[Incoming], *, dry_run: bool = False) ->
         )  # fmt: skip
         entries.append((len(results), entry))
         results.append(Imported(one.file, name, "new version" if home else "new", skill))
-    if not dry_run:
-        added = store.skills.add_all([entry for _, entry in entries])
+    if entries and not dry_run:
+        with deciding(store) as decision:
+            added = store.skills.add_all([entry for _, entry in entries])
+            listed = shorten(", ".join(stored.name for stored in added), 200)
+            decision.name(added[0].id, f"Imported {listed}.")
         for (index, _), stored in zip(entries, added, strict=True):
             results[index] = results[index]._replace(name=stored.name)
-            if results[index].outcome == "new version":
-                withdraw_stale_requests(store, stored.id)
     return results
 
 

@@ -16,6 +16,7 @@ from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
 from evoskill.retrieval.matching.aliases import bind_alias
 from evoskill.retrieval.matching.exact import bind
+from evoskill.runtime.lifecycle.verdicts import follow_verdict
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.settings import Settings
 from evoskill.store.runs import FINAL
@@ -43,6 +44,9 @@ class Triage:
 
         With `practise`, a sandbox task that has never run live gets a group with no runs.
         """
+        for run in fresh:
+            if run.judge == "person":  # who may have given it while the library was frozen
+                follow_verdict(self.store, run.id)
         again = [self.store.runs.get(run.id) for run in due if self._is_still_open(run)]
         fresh = sorted([*fresh, *again], key=lambda run: run.started, reverse=True)
         groups = group_runs([run for run in fresh if self._worth_studying(run)])

@@ -72,7 +72,10 @@ class SandboxStudy:
                 notes.diagnose(run, passing)
                 if searched_in_vain:
                     context.store.runs.amend(run.id, searched=self._search_fingerprint(run))
-            notes.conclude(run, why, remedy.strip(), taught=context.admitted, again=again)
+            notes.conclude(
+                run, why, remedy.strip(), taught=context.admitted, again=again,
+                set_aside=context.set_aside.get(run.id, ""),
+            )  # fmt: skip
 
     def _excuse_outdated_skills(self) -> None:
         """A skill that stopped on a new UI did right, now that another serves that UI."""

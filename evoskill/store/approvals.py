@@ -4,16 +4,19 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlmodel import col, select, update
+from sqlmodel import Session, col, select, update
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.base import now
+from evoskill.model.precedence import Answer, is_rejected
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.queries import by_prefix
 from evoskill.store.sql.tables import ApprovalRow
 
 Decision = Literal["approved", "standing", "rejected"]
+UNANSWERED = ("waiting", "covered")
+"""A request is covered while a standing approval would let it pass. It can still be rejected."""
 
 
 class Queued(NamedTuple):
@@ -29,6 +32,32 @@ def _queued(row: ApprovalRow) -> Queued:
     return Queued(request, row.state, row.at)
 
 
+def _stands(session: Session, request: ApprovalRequest) -> bool:
+    """Whether a standing approval covers the request, and no rejection outranks that."""
+    standing = select(ApprovalRow.id).filter_by(scope=request.scope, state="standing")
+    if not session.exec(standing).first():
+        return False
+    rejected = select(ApprovalRow.binding).where(ApprovalRow.state == "rejected")
+    answered = select(ApprovalRow.body, ApprovalRow.state).where(
+        col(ApprovalRow.binding).in_(rejected) | (ApprovalRow.binding == request.binding),
+        col(ApprovalRow.state).in_(["approved", "standing", "used", "rejected"]),
+    )
+    answers = [
+        Answer(ApprovalRequest.model_validate_json(body), state != "rejected")
+        for body, state in session.exec(answered.order_by(col(ApprovalRow.at)))
+    ]
+    return not is_rejected(request, [a for a in answers if a.request.kind == "action"])
+
+
+def update_cover(session: Session, granted: str = "") -> None:
+    """Let wait again what is no longer covered, and cover what waits in the `granted` scope."""
+    concerned = (col(ApprovalRow.state) == "covered") | (
+        (col(ApprovalRow.state) == "waiting") & (ApprovalRow.scope == granted)
+    )
+    for row in session.exec(select(ApprovalRow).where(concerned)).all():
+        row.state = "covered" if _stands(session, _queued(row).request) else "waiting"
+
+
 class Approvals:
     """Requests for a person's approval, and the answers to them."""
 
@@ -38,28 +67,24 @@ class Approvals:
     def queue(self, request: ApprovalRequest) -> str:
         """Queue a request and return its id. One that is already waiting is not queued again."""
         same = select(ApprovalRow).where(
-            ApprovalRow.binding == request.binding, ApprovalRow.state == "waiting"
+            ApprovalRow.binding == request.binding, col(ApprovalRow.state).in_(UNANSWERED)
         )
         with self._database.session(writing=True) as session:
             row = session.exec(same).first() or ApprovalRow(
                 id=request.id, at=now(), binding=request.binding, scope=request.scope,
                 state="waiting", body=request.model_dump_json(), screenshot=request.screenshot,
             )  # fmt: skip
+            row.state = "waiting"
             session.add(row)
             return row.id
 
     def use(self, request: ApprovalRequest, *, standing_counts: bool = True) -> bool:
         """Whether the request is approved. This uses up a single approval, but no standing one."""
-        standing = select(ApprovalRow.id).where(
-            ApprovalRow.scope == request.scope, ApprovalRow.state == "standing"
-        )
-        single = update(ApprovalRow).where(
-            col(ApprovalRow.binding) == request.binding, col(ApprovalRow.state) == "approved"
-        )
+        same = update(ApprovalRow).where(col(ApprovalRow.binding) == request.binding)
         with self._database.session(writing=True) as session:
-            if standing_counts and session.exec(standing).first():
-                return True
-            return session.exec(single.values(state="used")).rowcount > 0
+            stands = standing_counts and _stands(session, request)
+            spent = same.where(col(ApprovalRow.state) == ("covered" if stands else "approved"))
+            return session.exec(spent.values(state="used")).rowcount > 0 or stands
 
     def has_granted(self, skill: str, origin: str, task: str) -> bool:
         """Whether an unused approval covers an action of the skill of that name in this task."""
@@ -82,9 +107,10 @@ class Approvals:
         """Record a person's answer. An approval can be changed until it has been used."""
         with self._database.session(writing=True) as session:
             row = by_prefix(session, ApprovalRow, request_id, "request")
-            if row.state in ("used", "rejected", "withdrawn"):
+            if row.state in ("used", "rejected", "withdrawn") and row.state != decision:
                 raise InputError(f"request {row.id} is already {row.state}")
             row.state = decision
+            update_cover(session, row.scope if decision == "standing" else "")
 
     def withdraw(self, skill_id: str, keep: Collection[str] = ()) -> None:
         """Close the waiting requests to enable a skill, except for the subjects in `keep`."""

@@ -77,6 +77,12 @@ class Journal:
             for row in session.exec(select(JournalRow).where(JournalRow.run_id == run_id)):
                 row.in_doubt = False
 
+    def reopen(self, write_ids: Collection[str]) -> None:
+        """Put writes in doubt again, since the word that settled them has been taken back."""
+        with self._database.session(writing=True) as session:
+            for row in session.exec(select(JournalRow).where(col(JournalRow.id).in_(write_ids))):
+                row.in_doubt = True
+
     def sent_by(self, run_id: str) -> set[str]:
         """The ids of the run's writes that were made, or may have been."""
         query = select(JournalRow.id).where(

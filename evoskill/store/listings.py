@@ -11,7 +11,7 @@ from evoskill.errors import NotFoundError
 from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run, Step
 from evoskill.store.runs import FINAL
-from evoskill.store.skills import rows, transitions
+from evoskill.store.skills import rollback, rows
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.tables import ApprovalRow, FeedbackRow, RunRow, SkillRow, StepRow
 
@@ -114,7 +114,7 @@ class Listings:
     def proven(self, skill_id: str) -> list[int]:
         """The versions to which the skill can be rolled back, the oldest first."""
         with self._database.session() as session:
-            return transitions.served_versions(session, rows.find(session, skill_id))
+            return rollback.served_versions(session, rows.find(session, skill_id))
 
     def waiting_requests(self) -> int:
         query = select(func.count()).where(ApprovalRow.state == "waiting")

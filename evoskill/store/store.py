@@ -15,6 +15,7 @@ from evoskill.model.trajectory import Run, Step
 from evoskill.model.write import Write
 from evoskill.settings import Settings
 from evoskill.store.approvals import Approvals
+from evoskill.store.decisions import Decisions
 from evoskill.store.files import Files, LocalFiles, RemoteFiles, private_folder
 from evoskill.store.jobs import Jobs
 from evoskill.store.journal import Journal, UnresolvedWrite
@@ -172,6 +173,7 @@ class Store:
         self.request_ids = RequestIds(self.database)
         self.journal = Journal(self.database)
         self.approvals = Approvals(self.database)
+        self.decisions = Decisions(self.database)
         self.jobs = Jobs(self.database)
         self.workflows = Workflows(self.database)
         self.index = VectorIndex(self.database, self.folder / "index", settings.chroma_url)

@@ -22,6 +22,7 @@ from evoskill.cli.io.console import (
     table,
     title,
 )
+from evoskill.cli.io.decision_text import DryRunOption, deciding, print_outcome
 from evoskill.cli.io.prompts import print_context, request_fields
 from evoskill.cli.options import JsonOption, LibraryOption, open_store, pass_library_on
 from evoskill.curation.requests import SECTIONS, open_requests, scope, version_asked
@@ -145,6 +146,7 @@ def approve(
             "--standing", help="Allow this action on this origin from now on, with any values."
         ),
     ] = False,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Enable a skill, or allow an action once.
@@ -155,7 +157,8 @@ def approve(
     from evoskill.runtime.lifecycle.review import decide
 
     with open_store(library) as store:
-        request = decide(store, request_id, "standing" if standing else "approved")
+        with deciding(store, dry_run=dry_run) as decision:
+            request = decide(store, request_id, "standing" if standing else "approved")
         if request.kind == "enable_skill":
             say(f"The skill {store.skills.get(request.skill).name} is enabled.")
         elif standing:
@@ -164,13 +167,20 @@ def approve(
         else:
             say(f"Approved once: {request.summary}")
             say("Run the task again to carry it out, or resume a run that MCP holds.")
+    print_outcome(decision, library)
 
 
-def reject(request_id: RequestArgument, library: LibraryOption = None) -> None:
-    """Reject a request, or withdraw an approval."""
+def reject(
+    request_id: RequestArgument, dry_run: DryRunOption = False, library: LibraryOption = None
+) -> None:
+    """Reject a request, or withdraw an approval.
+
+    No standing approval covers an action that was rejected, until it is approved itself.
+    """
     from evoskill.runtime.lifecycle.review import decide
 
-    with open_store(library) as store:
-        waiting = store.approvals.get(request_id).state == "waiting"
+    with open_store(library) as store, deciding(store, dry_run=dry_run) as decision:
+        granted = store.approvals.get(request_id).state in ("approved", "standing")
         request = decide(store, request_id, "rejected")
-    say(f"{'Rejected' if waiting else 'Withdrawn'}: {shorten(request.summary, _SUMMARY_LENGTH)}")
+    say(f"{'Withdrawn' if granted else 'Rejected'}: {shorten(request.summary, _SUMMARY_LENGTH)}")
+    print_outcome(decision, library)

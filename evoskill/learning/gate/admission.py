@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.dedupe.merge import find_merge
+from evoskill.learning.gate import persons_word
 from evoskill.learning.gate.decision import Outcome
 from evoskill.learning.gate.gate import Ruling
 from evoskill.learning.gate.revalidate import revalidate
@@ -53,6 +54,7 @@ class Admission:
             self.store.skills.set_state(home.id, "rejected", ruling.decision.reason)
         self._keep_source(candidate)
         runs = [*filter(None, [candidate.source]), *(replay.run for replay in ruling.replays)]
+        behind = persons_word.runs_behind(candidate, in_sandbox=not ruling.evidence.weak)
         version = NewVersion(
             candidate.skill,
             ruling.evidence,
@@ -61,26 +63,35 @@ class Admission:
             platform=runs[0].platform if runs else "",
             into=candidate.stored.id if candidate.stored else "",
             adapts=candidate.serves_beside.id if candidate.serves_beside else "",
+            rests_on=[run.id for run in behind],
         )
-        screenshot = ruling.replays[-1].screenshot if ruling.replays else None
-        if candidate.stored:
-            return self._settle(candidate.stored, version, screenshot)
-        is_new = not version.adapts and (
+        is_new = not (version.adapts or candidate.stored) and (
             home is None or home.state == "rejected" or bool(home.skill.remainder)
         )
+        may_join = is_new and outcome != "reject"
+        may_join = may_join and not persons_word.objection(self.store, candidate)
         may_merge = self.replayer and outcome == "admit" and not ruling.evidence.weak
-        is_barred = home is not None and home.code == "rejected_by_person"
-        may_alias = is_new and outcome != "reject" and not (may_merge or is_barred)
-        if may_alias and (same := self._alias(candidate)):
-            return same
-        if outcome != "admit" or candidate.skill.remainder:
-            return self._store(version, None, screenshot)
-        home = None if version.adapts else home
-        if is_new and not ruling.evidence.weak:
+        if may_join and may_merge and not candidate.skill.remainder:
             version = self._merged(version, candidate) or version
-        retired = home is not None and home.code == "retired_by_person"
-        concern = "a person had retired it" if retired else _risk(version.skill)
-        return self._store(version, concern, screenshot)
+        # Replays take minutes, and people go on deciding meanwhile.
+        with self.store.database.transaction():
+            if any(persons_word.is_outdated(self.store, run) for run in behind):
+                return None
+            if may_join and not may_merge and (same := self._alias(candidate)):
+                return same
+            if (waiting := candidate.stored) and not self._still_waits(waiting):
+                return self.store.skills.get(waiting.id, waiting.version)
+            if version.absorbs and self.store.skills.get(version.into).state not in IN_SERVICE:
+                return None
+            version, concern = self._with_concern(version, candidate)
+            (stored,) = self.store.skills.add_all([version])
+            withdraw_stale_requests(self.store, stored.id)
+            request = None
+            if concern:
+                screenshot = ruling.replays[-1].screenshot if ruling.replays else None
+                request = enabling_request(stored, f"{concern}; {version.evidence}", screenshot)
+                request = request.but(id=self.store.approvals.queue(request))
+        return self._conclude(stored, version, request)
 
     def _keep_source(self, candidate: Candidate) -> None:
         """A skill's provenance must stay open to inspection, even where that is a replay."""
@@ -89,17 +100,25 @@ class Admission:
             if screenshot := candidate.source_screenshot:
                 self.store.runs.save_screenshot(candidate.source.id, FINAL, screenshot)
 
-    def _settle(
-        self, waiting: StoredSkill, version: NewVersion, screenshot: bytes | None
-    ) -> StoredSkill:
-        skills = self.store.skills
-        still_waiting = [(w.version, w.state) for w in skills.waiting(waiting.id)]
-        if still_waiting != [(waiting.version, "candidate")]:  # withdrawn or settled meanwhile
-            return skills.get(waiting.id, waiting.version)
-        concern = None
-        if version.state == "active":
-            concern = _risk(version.skill) or _unchecked(version.skill, skills.get(waiting.id))
-        return self._store(version, concern, screenshot)
+    def _still_waits(self, waiting: StoredSkill) -> bool:
+        now = [(w.version, w.state) for w in self.store.skills.waiting(waiting.id)]
+        return now == [(waiting.version, "candidate")]
+
+    def _with_concern(
+        self, version: NewVersion, candidate: Candidate
+    ) -> tuple[NewVersion, str | None]:
+        """The version as it may be stored, and why it waits for a person's approval, if it does."""
+        if version.state == "rejected":
+            return version, None
+        skill, concern = version.skill, persons_word.objection(self.store, candidate)
+        if version.state == "trial" or skill.remainder:
+            refusal = f"It is not proved, and {concern}."
+            return replace(version, state="rejected", reason=refusal) if concern else version, None
+        concern = concern or _risk(skill)
+        if candidate.stored:
+            concern = concern or _unchecked(skill, self.store.skills.get(candidate.stored.id))
+        reason = f"{concern}, and waits for `evoskill review`"
+        return replace(version, state="pending", reason=reason) if concern else version, concern
 
     def _alias(self, candidate: Candidate) -> StoredSkill | None:
         """The skill that takes the same steps, which is given the candidate's wording."""
@@ -141,20 +160,16 @@ class Admission:
             self.store.skills.add_all([replace(merged, state="rejected", reason=reason)])
         return merged if ruling.decision.outcome == "admit" else None
 
-    def _store(
-        self, version: NewVersion, concern: str | None, screenshot: bytes | None
+    def _conclude(
+        self, stored: StoredSkill, version: NewVersion, request: ApprovalRequest | None
     ) -> StoredSkill:
-        """With a `concern`, the version waits for a person's approval."""
-        if concern:
-            reason = f"{concern}, and waits for `evoskill review`"
-            version = replace(version, state="pending", reason=reason)
-        (stored,) = self.store.skills.add_all([version])
-        withdraw_stale_requests(self.store, stored.id)
+        """Ask the `approve` hook about a version that waits for a person, and report it."""
         reason = version.reason
-        if concern:
-            self._ask(enabling_request(stored, f"{concern}; {version.evidence}", screenshot))
+        if request and self.approve is not None:
+            approved = bool(resolve(self.approve(request)))
+            review.decide(self.store, request.id, "approved" if approved else "rejected")
             stored = self.store.skills.get(stored.id, stored.version)
-            reason = reason if stored.state == "pending" else stored.reason
+            reason = stored.reason
         if version.absorbs:
             reason = "; ".join(filter(None, (f"it {version.detail}", reason)))
         if stored.state != "rejected":
@@ -182,12 +197,6 @@ class Admission:
             )
         )
         return stored
-
-    def _ask(self, request: ApprovalRequest) -> None:
-        queued = self.store.approvals.queue(request)  # first, so that a crash loses nothing
-        if self.approve is not None:
-            approved = bool(resolve(self.approve(request)))
-            review.decide(self.store, queued, "approved" if approved else "rejected")
 
 
 def _is_disproved(ruling: Ruling) -> bool:

@@ -87,6 +87,8 @@ class SandboxContext(LearningContext):
         """The group's, until a whole run or a stopped skill shows more of the values."""
         self.repairs: Sequence[Skill] = ()
         """The atomic skills with which the agent's failures passed."""
+        self.set_aside: dict[str, str] = {}
+        """By run id, why a person's correction gave no repair."""
         self.migrated: StoredSkill | None = None
         """The stopped skill, once its steps have been taken on the new screens."""
         stopped = store.skills.select(ids={r.stopped_skill for r in group.runs}, kind="composite")

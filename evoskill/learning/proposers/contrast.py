@@ -9,6 +9,7 @@ from evoskill.learning.compiler.atomic import AtomicSkillBuilder, with_writes
 from evoskill.learning.compiler.clean import clean_trajectory
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.errors import Unlearnable
+from evoskill.learning.gate.persons_word import follows_correction
 from evoskill.learning.proposers.context import RecordingContext
 from evoskill.learning.proposers.protocol import Batch
 from evoskill.learning.replay.replay import draft_id
@@ -21,25 +22,38 @@ _MAX_INSERTED = 3  # steps
 
 
 class ContrastProposer:
-    """Compares a failed run with a passing run of the same task."""
+    """Compares a failed run with a passing run of the same task.
+
+    Where a person has corrected the run, only a lesson that agrees is proposed.
+    """
 
     def propose(self, context: RecordingContext) -> Iterator[Batch]:
         failed = context.failed
         if failed is None:
             return
         if not failed.agent_calls:
-            raise Unlearnable("A skill made this run, and the failure has been counted against it.")
+            raise Unlearnable(
+                "A skill made this run, and the failure has been counted against it.",
+                "Mend the skill in `evoskill ui`, or with `evoskill skills edit`."
+                if failed.correction
+                else "",
+            )
         for passing in context.group.passed[:1]:
             try:
-                yield [_candidate(context, failed, passing)]
+                found = contrast(failed, passing, context.builder(failed, "contrast"))
             except Unlearnable:
                 if failed.correction is None:
                     raise
+                return
+            marked = failed.correction is None or failed.correction.step in found.steps
+            if marked and follows_correction(found.skill, failed):
+                yield [_candidate(context, failed, passing, found)]
 
 
-def _candidate(context: RecordingContext, failed: Run, passing: Run) -> Candidate:
-    template = context.group.template
-    skill, script = contrast(failed, passing, context.builder(failed, "contrast"))
+def _candidate(
+    context: RecordingContext, failed: Run, passing: Run, found: "Contrast"
+) -> Candidate:
+    template, skill, script = context.group.template, found.skill, found.script
     context.require_new(skill)
     replay = context.replayer.replay_script(script, passing, template, skill, [skill])
     skill = with_writes(skill, draft_id(skill), replay.run, template.values(passing) or {})
@@ -52,6 +66,12 @@ class Contrast(NamedTuple):
     skill: Skill
     script: list[ScriptStep]
     """The passing run's steps, with the failed run's mistake put back in."""
+    steps: range
+    """The indexes of the failed run's steps that made the mistake."""
+
+
+def _span(operation: Operation) -> range:
+    return range(operation.first.index, operation.step.index + 1)
 
 
 def contrast(failed: Run, passing: Run, builder: AtomicSkillBuilder) -> Contrast:
@@ -75,9 +95,12 @@ def contrast(failed: Run, passing: Run, builder: AtomicSkillBuilder) -> Contrast
                 return Contrast(
                     builder.at(operations[i].first, "before", added, cause),
                     [*good[:j], bad[i], *good[j_end + 1 :]],
+                    _span(operations[i]),
                 )
             return Contrast(
-                builder.at(operations[-1].step, "after", added, cause), [*good[: j - 1], bad[-1]]
+                builder.at(operations[-1].step, "after", added, cause),
+                [*good[: j - 1], bad[-1]],
+                _span(operations[-1]),
             )
         right = good[j].step if change == "replace" else None
         if right and right.target and right.kind == bad[i].step.kind:
@@ -91,12 +114,12 @@ def contrast(failed: Run, passing: Run, builder: AtomicSkillBuilder) -> Contrast
             )
             instead = SkillStep(kind="click", target=right.target) if bad[i].clicks_first else right
             skill = builder.at(operations[i].first, "instead", [instead.but(changes=False)], cause)
-            return Contrast(skill, [*good[:j], bad[i], *good[j + 1 :]])
+            return Contrast(skill, [*good[:j], bad[i], *good[j + 1 :]], _span(operations[i]))
         if right and _did_nothing(operations[i]) and j_end - j <= _MAX_INSERTED:
             # Such as a shortcut that the page does not have, in place of a click on Save.
             steps = [scripted.step.but(changes=False) for scripted in good[j:j_end]]
             skill = builder.at(operations[i].first, "instead", steps, "missing step")
-            return Contrast(skill, [*good[:j], bad[i], *good[j_end:]])
+            return Contrast(skill, [*good[:j], bad[i], *good[j_end:]], _span(operations[i]))
         break
     raise Unlearnable("It does not differ from the passing run in any single step.")
 

@@ -3,26 +3,27 @@
 from collections.abc import Iterator
 
 from evoskill.learning.candidate import Candidate
-from evoskill.learning.compiler.atomic import AtomicSkillBuilder, with_writes
+from evoskill.learning.compiler.atomic import with_writes
 from evoskill.learning.compiler.targets import describe_target
 from evoskill.learning.errors import TEACH, Unlearnable
-from evoskill.learning.proposers.context import RecordingContext
+from evoskill.learning.proposers.context import LearningContext, RecordingContext
 from evoskill.learning.proposers.protocol import Batch
 from evoskill.learning.proposers.repair import edits
 from evoskill.learning.replay.replay import draft_id
+from evoskill.model.precedence import CORRECTION
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.trajectory import Run
-from evoskill.providers.text_encoder import TextEncoder, load_encoder
+from evoskill.providers.text_encoder import load_encoder
 
 _PROMISING = 0.8  # the score from which an edit is taken to be what the person meant
 
 
 class CorrectionProposer:
-    """Turns a marked step into a lesson, where nothing else has explained the failure."""
+    """Turns a marked step into a lesson, unless a passing run has just proved the same."""
 
     def propose(self, context: RecordingContext) -> Iterator[Batch]:
         failed = context.failed
-        if failed is None or context.outcomes:
+        if failed is None or context.admitted or (context.outcomes and not failed.correction):
             return
         if not failed.steps:
             raise Unlearnable("It failed before any step.", f"{TEACH}.")
@@ -32,23 +33,25 @@ class CorrectionProposer:
                 f"Point at the wrong step with `evoskill runs mark {failed.id}`, "
                 "do the task once with `evoskill teach`, or learn with a sandbox.",
             )
-        builder = context.builder(failed, "a person's correction")
-        skill = _corrected(failed, builder, load_encoder(context.settings.encoder))
+        skill = lesson_of(context, failed)
         context.require_new(skill)
         context.tell("replaying the correction against the recording")
         replay = context.replayer.replay_correction(failed, context.group.template, skill)
         if replay and draft_id(skill) in replay.run.skills:
-            skill = with_writes(skill, draft_id(skill), replay.run, builder.values)
+            values = context.group.template.values(failed) or {}
+            skill = with_writes(skill, draft_id(skill), replay.run, values)
         yield [Candidate(skill, failed, [failed])]
 
 
-def _corrected(failed: Run, builder: AtomicSkillBuilder, encoder: TextEncoder) -> Skill:
+def lesson_of(context: LearningContext, failed: Run) -> Skill:
     """What a person said the step should have done; if they only pointed, the likeliest edit."""
     assert failed.correction is not None
+    builder = context.builder(failed, CORRECTION)
     step, instead = failed.steps[failed.correction.step], failed.correction.instead
     if step.action.kind == "type" and step.index and instead:  # the click before chose the field
         step = failed.steps[step.index - 1]
     if instead is None:
+        encoder = load_encoder(context.settings.encoder)
         proposed = [e for e in edits.propose(failed, builder, encoder) if e.step == step.index]
         if proposed and proposed[0].score >= _PROMISING:
             return proposed[0].skill

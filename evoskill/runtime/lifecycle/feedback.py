@@ -2,15 +2,11 @@
 
 from collections.abc import Collection
 
-from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.retry import logs_in
 from evoskill.model.skill import STARTER, StoredSkill
-from evoskill.model.trajectory import Correction, Run
+from evoskill.model.trajectory import Run
 from evoskill.store.store import LiveStore, Store
-
-_MARKED = "Marked by a person."
-_MAX_CONTROLS_LISTED = 30
 
 
 def enabling_request(
@@ -76,23 +72,37 @@ def withdraw_stale_requests(store: Store, skill_id: str) -> None:
     store.approvals.withdraw(skill_id, keep=open_)
 
 
+def update_requests(store: Store, skill_id: str) -> None:
+    """Leave in the review queue one request for each of its versions that needs an answer."""
+    withdraw_stale_requests(store, skill_id)
+    for version in (store.skills.get(skill_id), *store.skills.waiting(skill_id)):
+        if version.state in ("pending", "suspect"):
+            store.approvals.queue(enabling_request(version, version.reason or version.state))
+
+
 def count_verdict(store: LiveStore, run: Run) -> None:
     """Count a run for the skills that finished. One that stopped is counted by the runner."""
     shadowed = [run.shadow.skill] if run.shadow else []
     store.skills.note_use({*run.skills, *run.hinted, *shadowed})
     _count_wording(store, run)
+    for skill_id, succeeded in outcomes_of(run).items():
+        count_outcome(store, skill_id, run, succeeded=succeeded)
+
+
+def outcomes_of(run: Run) -> dict[str, bool]:
+    """By skill id, whether the run's verdict counts for it or against it."""
+    outcomes = {}
     if run.passed and (shadow := run.shadow):
         # A skill on trial that never runs has no other way of showing that it stops.
         against = ("different", "stopped") if shadow.on_trial else ("different",)
         if shadow.outcome in against:
-            count_outcome(store, shadow.skill, run, succeeded=False)
+            outcomes[shadow.skill] = False
     # An agent that expects the start page raises or gives up, and so never gets to a judge.
     if run.begun_by and run.status == "failed" and not (run.judge or run.environment_failed):
-        count_outcome(store, run.begun_by, run, succeeded=False)
+        outcomes[run.begun_by] = False
     if run.status == "success" or (run.status == "failed" and run.judge):
-        for skill_id in run.skills:
-            if skill_id != run.stopped_skill:
-                count_outcome(store, skill_id, run, succeeded=run.passed)
+        outcomes |= {id_: run.passed for id_ in run.skills if id_ != run.stopped_skill}
+    return outcomes
 
 
 def _count_wording(store: LiveStore, run: Run) -> None:
@@ -116,33 +126,3 @@ def close_abandoned(store: Store, run_id: str) -> None:
         run_id, status=status, code="interrupted", reason="The run was interrupted.",
         changed_unseen=wrote or run.changed_unseen,
     )  # fmt: skip
-
-
-def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
-    """Apply a person's verdict to a run. `step` counts from 1, as `runs show` does."""
-    run, correction = store.runs.get(run_id), None
-    if run.mode != "live":
-        raise InputError(f"run {run.id} is a replay from learning; only a live run can be marked")
-    if success and (step is not None or instead):
-        raise InputError("a step to blame goes with a failure, not with a success")
-    if instead and step is None:
-        raise InputError("say at which step that control should have been used")
-    if step is not None:
-        if not 1 <= step <= len(run.steps):
-            raise InputError(f"run {run.id} has {len(run.steps)} steps, and no step {step}")
-        correction = Correction(step=step - 1, instead=instead)
-        if instead and not run.steps[step - 1].screen.named(instead):
-            names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
-            had = ", ".join(names[:_MAX_CONTROLS_LISTED])
-            raise InputError(f"step {step} had no control {instead!r}; it had {had}")
-    why = run.reason.removeprefix(_MARKED).strip() if run.status == "failed" and not success else ""
-    run = store.runs.amend(
-        run.id, studied=False, status="success" if success else "failed", judge="person",
-        code="marked", reason=f"{_MARKED} {why}".strip(), correction=correction,
-        # That it failed does not say that nothing was written.
-        changed_unseen=run.changed_unseen or run.status in ("unknown", "running"),
-        diagnosis=None, lesson="", taught=[], studied_with=[],
-    )  # fmt: skip
-    store.journal.settle(run.id)
-    count_verdict(store, run)
-    return run

@@ -13,10 +13,10 @@ from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run, Step, StoredTask
 from evoskill.store.maintenance.copy import record_tables
 from evoskill.store.runs import packed
-from evoskill.store.skills import transitions
+from evoskill.store.skills import rollback, transitions
 from evoskill.store.skills.rows import hash_of
 from evoskill.store.sql.database import Database, begin_epoch
-from evoskill.store.sql.tables import FeedbackRow, RunRow, SkillRow, StepRow, VersionRow
+from evoskill.store.sql.tables import FeedbackRow, GroundRow, RunRow, SkillRow, StepRow, VersionRow
 
 _LOST = "Part of this run's record was damaged."
 _BATCH = 200
@@ -58,11 +58,11 @@ def repair_skills(database: Database, ids: Collection[str]) -> None:
         for row in session.exec(select(SkillRow).where(col(SkillRow.id).in_(ids))).all():
             versions = session.exec(select(VersionRow).where(VersionRow.skill_id == row.id)).all()
             intact = {v.version: v for v in versions if _is_intact(v)}
-            earlier = [n for n in transitions.served_versions(session, row) if n in intact]
+            earlier = [n for n in rollback.served_versions(session, row) if n in intact]
             if row.version not in intact and not earlier:
                 _delete_skill(session, row.id)
                 continue
-            for table in (VersionRow, FeedbackRow):
+            for table in (VersionRow, FeedbackRow, GroundRow):
                 gone = (col(table.skill_id) == row.id) & col(table.version).not_in(intact)
                 session.exec(delete(table).where(gone))
             if row.waiting not in intact:

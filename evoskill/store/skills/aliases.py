@@ -63,7 +63,7 @@ class Aliases:
                 alias = Alias.model_validate_json(row.body)
                 if row.run_id == run_id or (used and used.skill == alias.skill):
                     session.delete(row)
-                    _log(session, alias, "alias removed", f"run {run_id} failed")
+                    _log(session, alias, "alias removed", f"run {run_id} is no success")
 
 
 def _log(session: Session, alias: Alias, kind: str, why: str) -> None:

@@ -14,7 +14,7 @@ from evoskill.model.base import now
 from evoskill.model.confidence import is_suspect
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill, State, StateCode, StoredSkill
-from evoskill.store.skills import rows, transitions
+from evoskill.store.skills import grounds, outcomes, propagation, rollback, rows, transitions
 from evoskill.store.skills.transitions import NewVersion
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.queries import among
@@ -24,6 +24,7 @@ log = logging.getLogger("evoskill")
 IN_SERVICE: tuple[State, ...] = ("active", "dormant")
 """A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
 USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
+_OUT = ("rejected", "retired")
 _REJECTED = "a person rejected it"
 _USE_RESOLUTION = timedelta(hours=1)  # of the time of last use; it spares most runs a write
 _MAX_IDLE_DAYS = 100_000  # many more would overflow a date
@@ -44,6 +45,7 @@ class Event(NamedTuple):
     kind: str
     version: int
     detail: str
+    who: str = ""
 
 
 class Setback(NamedTuple):
@@ -52,11 +54,6 @@ class Setback(NamedTuple):
     version: StoredSkill
     in_use: Literal["", "failed", "stopped"]
     at: datetime
-
-
-def _is_provisional(session: Session, row: SkillRow) -> bool:
-    skill = rows.stored(row, rows.version_of(session, row)).skill
-    return row.state == "trial" or (row.state in IN_SERVICE and bool(skill.remainder))
 
 
 class Skills:
@@ -128,7 +125,7 @@ class Skills:
     def history(self, name_or_id: str) -> list[Event]:
         with self._database.session() as session:
             found = transitions.events(session, rows.find(session, name_or_id))
-            return [Event(e.at, e.kind, e.version, e.detail) for e in found]
+            return [Event(e.at, e.kind, e.version, e.detail, e.who) for e in found]
 
     def setbacks(self, name_or_id: str) -> list[Setback]:
         """The skill's rejected versions, the oldest first."""
@@ -137,11 +134,21 @@ class Skills:
             transitions.FAILED_IN_USE: "failed",
             transitions.STOPPED_IN_USE: "stopped",
         }
-        return [
+        found = (
             Setback(self.get(name_or_id, event.version), kinds[event.kind], event.at)
             for event in self.history(name_or_id)
             if event.kind in kinds
-        ]
+        )
+        # The verdict that ended its trial may have been taken back.
+        return [s for s in found if not s.in_use or (s.version.reason and s.version.state in _OUT)]
+
+    def disowned(self, name_or_id: str) -> list[Skill]:
+        """Its versions that were made from a passing run which is now marked as failed."""
+        with self._database.session() as session:
+            row = rows.find(session, name_or_id)
+            query = select(VersionRow).where(VersionRow.skill_id == row.id)
+            versions = session.exec(query.where(VersionRow.rejection != "")).all()
+            return [rows.stored(row, v).skill for v in versions if grounds.is_disowned(session, v)]
 
     def last_success(self, skill_id: str) -> str:
         """The id of the latest passing run that it took part in. Empty if there is none."""
@@ -178,13 +185,17 @@ class Skills:
         origins: Collection[str] | None = None,
         ids: Collection[str] | None = None,
         partial: bool = False,
+        taken_out: bool = False,
         **equal: Any,
     ) -> list[StoredSkill]:
         """Current versions, the most trusted first. `equal` names columns of either table.
 
-        A skill for only a part of its task is left out, unless `partial` is set.
+        A skill for only a part of its task is left out, unless `partial` is set. With
+        `taken_out`, only those that a person has retired or rejected.
         """
         where: list[Any] = [VersionRow.version == SkillRow.version]
+        if taken_out:
+            where.append(SkillRow.code != "")
         for column, wanted in (("state", states), ("origin", origins), ("id", ids)):
             if wanted is not None:
                 where.append(col(getattr(SkillRow, column)).in_(wanted))
@@ -227,6 +238,9 @@ class Skills:
         """Apply a person's answer to one version: the current one, or the one that waits."""
         with self._changing(skill_id) as (session, row):
             waits = version == row.waiting and row.waiting_state == "pending"
+            if approved:
+                rollback.require_may_serve(session, row, rows.version_of(session, row, version))
+                row.code = ""
             if waits and not approved:
                 transitions.withdraw(session, row, _REJECTED, "rejected", "rejected_by_person")
             elif waits:
@@ -252,11 +266,28 @@ class Skills:
     def retire(self, skill_id: str, reason: str, code: StateCode = "") -> None:
         with self._changing(skill_id) as (session, row):
             transitions.retire(session, row, reason, code=code)
+            if code:
+                propagation.follow_retirement(session, row)
+
+    def retire_to_relearn(self, skill_id: str) -> None:
+        """Retire it so that a new version needs no approval on that account."""
+        with self._changing(skill_id) as (session, row):
+            row.code = ""
+            transitions.retire(session, row, "it is to be learned anew")
+
+    def follow_verdict(self, run_id: str) -> list[StoredSkill]:
+        """Withdraw or reinstate what rests on the run. Returns the skills that this concerns.
+
+        A frozen library only returns them.
+        """
+        with self._database.session(writing=True) as session:
+            concerned = propagation.follow_verdict(session, run_id, dry_run=self.frozen)
+            return [rows.stored(row, rows.version_of(session, row)) for row in concerned]
 
     def roll_back(self, skill_id: str, to: int | None = None) -> StoredSkill:
         """Serve with an earlier version again: by default the last that served before this."""
         with self._changing(skill_id) as (session, row):
-            transitions.roll_back(session, row, to)
+            rollback.roll_back(session, row, to)
             return rows.stored(row, rows.version_of(session, row))
 
     def record(
@@ -265,8 +296,7 @@ class Skills:
     ) -> StoredSkill:  # fmt: skip
         """Count a run for or against the version that was current when the run `began`.
 
-        A later verdict on the same run replaces it. A skill on trial, or a partial one, is
-        rejected at its first failure, or at the second in a row where it only `stopped`.
+        A later verdict on the same run replaces it. `stopped` says that it wrote nothing wrong.
         """
         if self.frozen:
             return self.get(skill_id)
@@ -281,17 +311,18 @@ class Skills:
                 skill_id=skill_id, run_id=run_id, version=version or row.version, at=now(),
                 succeeded=succeeded,
             )  # fmt: skip
-            feedback.succeeded = succeeded
-            session.add(feedback)
-            outcomes = transitions.update_confidence(session, row)
-            failed = not succeeded and feedback.version == row.version
-            if failed and _is_provisional(session, row):
-                if not stopped or is_suspect(outcomes):
-                    transitions.reject_in_use(session, row, run_id, stopped=stopped)
-            elif failed and row.state in IN_SERVICE and is_suspect(outcomes):
-                why = f"it failed twice in a row, last in run {run_id}"
-                transitions.change_state(session, row, "suspect", why)
+            outcomes.count(session, row, feedback, succeeded, stopped=stopped)
             return rows.stored(row, rows.version_of(session, row))
+
+    def forget_run(self, run_id: str, *, keep: Collection[str]) -> None:
+        """Stop counting a run for or against any skill but those in `keep`."""
+        if self.frozen:
+            return
+        uses = select(FeedbackRow).where(FeedbackRow.run_id == run_id)
+        with self._database.session(writing=True) as session:
+            for use in session.exec(uses.where(col(FeedbackRow.skill_id).not_in(keep))).all():
+                row = session.get_one(SkillRow, use.skill_id)
+                outcomes.count(session, row, use, None, stopped=False)
 
     def discount_failures(self, skill_id: str, run_ids: Collection[str], why: str) -> StoredSkill:
         """Stop counting failures that were not the skill's own, as on a UI that it is not for."""
@@ -301,8 +332,8 @@ class Skills:
                 ~col(FeedbackRow.succeeded),
             )  # fmt: skip
             if session.exec(failures).rowcount:
-                outcomes = transitions.update_confidence(session, row)
-                if row.state == "suspect" and not is_suspect(outcomes):
+                left = transitions.update_confidence(session, row)
+                if row.state == "suspect" and not is_suspect(left):
                     transitions.set_state(row, "active")
                 transitions.log(session, row, "forgiven", why)
             return rows.stored(row, rows.version_of(session, row))

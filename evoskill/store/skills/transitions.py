@@ -9,14 +9,17 @@ from evoskill.errors import InputError
 from evoskill.model.base import new_id, now
 from evoskill.model.confidence import confidence_after
 from evoskill.model.evidence import Evidence
+from evoskill.model.precedence import EDIT, IMPORT
 from evoskill.model.skill import Skill, State, StateCode
-from evoskill.store.skills import rows
+from evoskill.store.skills import grounds, rows
 from evoskill.store.sql.tables import EventRow, FeedbackRow, SkillRow, VersionRow
 
 SERVED = ("active", "dormant", "suspect")
 """The states of a version that has been validated, and approved where that is needed."""
 FAILED_IN_USE, STOPPED_IN_USE = "failed in use", "stopped in use"
 """The kinds of event with which real tasks end a trial, or a partial skill's service."""
+WHO = "who"
+"""The key in a session's `info` of the person whose decision it carries out."""
 UNVALIDATED = "it does not run until it has been validated"
 
 
@@ -40,20 +43,22 @@ class NewVersion:
     event: str = ""
     """The kind of event to log, in place of the usual one."""
     detail: str = ""
+    rests_on: Sequence[str] = ()
+    """The ids of runs that it was made from, beside its source and those in its evidence."""
 
 
 def log(session: Session, row: SkillRow, kind: str, detail: str = "", version: int = 0) -> None:
     """Add an event to the skill's history, by default about its current version."""
     event = EventRow(
         skill_id=row.id, at=now(), kind=kind, version=version or row.version, detail=detail,
-        current=row.version, state=row.state,
+        current=row.version, state=row.state, who=session.info.get(WHO, ""),
     )  # fmt: skip
     session.add(event)
 
 
 def set_state(row: SkillRow, state: str, reason: str = "", code: StateCode = "") -> None:
-    """Set the state without logging an event."""
-    row.state, row.reason, row.code, row.merged_into = state, reason, code, ""
+    """Set the state without logging an event. That a person took the skill out is kept."""
+    row.state, row.reason, row.code, row.merged_into = state, reason, code or row.code, ""
 
 
 def events(session: Session, row: SkillRow) -> Sequence[EventRow]:
@@ -78,6 +83,9 @@ def add_version(session: Session, new: NewVersion) -> tuple[SkillRow, VersionRow
         version.rejection = new.reason or "it was rejected"
     version.validated, version.platform = now(), new.platform
     session.add(version)
+    grounds.record(session, row, version, skill, new.evidence, new.rests_on)
+    if validates_waiting and skill.proposer in (EDIT, IMPORT) and state in ("active", "trial"):
+        row.code = ""
     if validates_waiting:
         row.waiting, row.waiting_state = 0, ""
     elif state != "rejected":
@@ -162,15 +170,14 @@ def make_current(
     set_state(row, state, reason)
     row.key, row.kind, row.origin = rows.key_for(row, skill), skill.kind, skill.origin
     update_confidence(session, row)
-    if state == "active" and (other := _merged_skill(session, version)):
-        retire(session, other, f"it was merged into {row.name}", "absorbed")
-        other.merged_into = row.id
+    if state == "active" and (other := grounds.merged_skill(session, version)):
+        absorb(session, row, other)
 
 
-def _merged_skill(session: Session, version: VersionRow) -> SkillRow | None:
-    """The skill that was merged into this version, if any."""
-    query = select(SkillRow).where(SkillRow.key == version.absorbs, SkillRow.id != version.skill_id)
-    return session.exec(query).first() if version.absorbs else None
+def absorb(session: Session, row: SkillRow, other: SkillRow) -> None:
+    """Retire a skill whose task `row` now does."""
+    retire(session, other, f"it was merged into {row.name}", "absorbed")
+    other.merged_into = row.id
 
 
 def update_confidence(session: Session, row: SkillRow) -> list[bool]:
@@ -197,24 +204,11 @@ def change_state(
     code: StateCode = "",
 ) -> None:
     """Set the state and log it, unless neither the state nor the reason changes."""
-    if (row.state, row.reason) == (state, reason):
+    if (row.state, row.reason) == (state, reason) and code in ("", row.code):
         return
     set_state(row, state, reason, code)
     usual_kind = "enabled" if state == "active" else state
     log(session, row, kind or usual_kind, reason)
-
-
-def reject_in_use(session: Session, row: SkillRow, run_id: str, *, stopped: bool) -> None:
-    """Reject the current version, which is on trial or partial, for what a real task showed."""
-    version = rows.version_of(session, row)
-    if stopped:
-        why = f"it stopped twice in a row, last in run {run_id}"
-    elif rows.stored(row, version).skill.remainder:
-        why = f"the agent failed after it in run {run_id}"
-    else:
-        why = f"its trial failed in run {run_id}"
-    version.rejection = why
-    change_state(session, row, "rejected", why, STOPPED_IN_USE if stopped else FAILED_IN_USE)
 
 
 def withdraw(
@@ -236,35 +230,8 @@ def retire(
     change_state(session, row, "retired", reason, kind, code)
 
 
-def served_versions(session: Session, row: SkillRow) -> list[int]:
-    """The versions that have served, and that no person has rejected since. The oldest first."""
-    verdicts = {
-        event.current: event.state in SERVED
-        for event in events(session, row)
-        if event.state in (*SERVED, "rejected")
-    }
-    return sorted(number for number, served in verdicts.items() if served)
-
-
-def roll_back(session: Session, row: SkillRow, to: int | None) -> None:
-    """Make an earlier version current again, and undo the merges that came after it."""
-    served = served_versions(session, row)
-    if to is None:
-        to = max((number for number in served if number < row.version), default=None)
-    if to is None:
-        raise InputError(f"{row.name} has no earlier version that was ever in service")
-    version, previous = rows.version_of(session, row, to), row.version
-    if to not in served:
-        raise InputError(f"version {to} of {row.name} was never in service, or has been rejected")
-    if to == previous and row.state in SERVED:
-        raise InputError(f"{row.name} is at version {to} already")
-    withdraw(session, row, f"the skill was rolled back to version {to}")
-    make_current(session, row, version, "active")
-    detail = f"from version {previous}" if to != previous else "back in service"
-    log(session, row, "rolled back", detail)
-    for number in served:
-        other = _merged_skill(session, rows.version_of(session, row, number))
-        if to < number <= previous and other and other.merged_into == row.id:
-            before = next(e.state for e in reversed(events(session, other)) if e.kind != "absorbed")
-            set_state(other, before)
-            log(session, other, "restored", f"its merge into {row.name} was undone")
+def state_before(session: Session, row: SkillRow, *kinds: str) -> str:
+    """The state that the skill had before its latest event of those kinds."""
+    history = events(session, row)
+    at = max(index for index, event in enumerate(history) if event.kind in kinds)
+    return history[max(at - 1, 0)].state

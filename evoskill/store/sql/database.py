@@ -1,6 +1,7 @@
 """Opening the database, and bringing it to the current format."""
 
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import (
     AbstractContextManager,
@@ -24,7 +25,7 @@ from evoskill.model.base import new_id
 from evoskill.store.sql.engines import postgresql_engine, sqlite_engine
 from evoskill.store.sql.tables import Table
 
-FORMAT = "0009"
+FORMAT = "0010"
 VERSION_TABLE = "evoskill_format"
 
 
@@ -50,6 +51,10 @@ def without_password(url: URL) -> str:
     return url.difference_update_query(["password", "sslpassword"]).render_as_string()
 
 
+class _Shared(threading.local):
+    session: Session | None = None
+
+
 class Database:
     """A library's SQLite or PostgreSQL database, migrated to the current format on opening."""
 
@@ -58,6 +63,7 @@ class Database:
         """None for PostgreSQL."""
         self.where = without_password(url)
         self._engine = sqlite_engine(self.file) if self.file else postgresql_engine(url)
+        self._shared = _Shared()
         self._writer = self._engine.execution_options(writing=True)
         self._light_writer = self._engine.execution_options(writing=True, light=True)
         try:
@@ -133,6 +139,10 @@ class Database:
     @contextmanager
     def session(self, *, writing: bool = False) -> Iterator[Session]:
         """A transaction. Writers hold a lock, so what one has read stays true until it commits."""
+        if shared := self._shared.session:
+            yield shared
+            shared.flush()
+            return
         engine = self._writer if writing else self._engine
         with (
             self._as_library_errors(),
@@ -140,6 +150,17 @@ class Database:
             session.begin(),
         ):
             yield session
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """One writing transaction, which all that this thread does with the database joins."""
+        outer = self._shared.session
+        with self.session(writing=True) as session:
+            self._shared.session = session
+            try:
+                yield session
+            finally:
+                self._shared.session = outer
 
     def connection(self, *, writing: bool = False) -> AbstractContextManager[Connection]:
         """A transaction like `session`, for plain SQL."""
@@ -154,6 +175,10 @@ class Database:
 
     @contextmanager
     def _begin(self, engine: Engine) -> Iterator[Connection]:
+        if shared := self._shared.session:
+            shared.flush()
+            yield shared.connection()
+            return
         with self._as_library_errors(), engine.begin() as connection:
             yield connection
 

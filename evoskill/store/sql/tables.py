@@ -48,6 +48,7 @@ class SkillRow(Table, table=True):
     version: int
     state: str
     code: str = ""
+    """That a person took it out. This stays, whatever its state, until a person brings it back."""
     reason: str = ""
     merged_into: str = ""
     """The id of the skill whose merge retired this one."""
@@ -77,6 +78,8 @@ class EventRow(Table, table=True):
     """The skill's current version afterwards."""
     state: str
     """The skill's state afterwards."""
+    who: str = ""
+    """The person whose decision it followed from, if any."""
 
 
 class VersionRow(Table, table=True):
@@ -97,6 +100,28 @@ class VersionRow(Table, table=True):
     fingerprint: str
     absorbs: str = ""
     """For a merge, the key of the skill that went into it."""
+
+
+class GroundRow(Table, table=True):
+    """A verdict on a live run that a version rests on. `body` is a `Ground` as JSON."""
+
+    __tablename__ = "skill_grounds"
+
+    skill_id: str = Field(primary_key=True, foreign_key="skills.id")
+    version: int = Field(primary_key=True)
+    run_id: str = Field(primary_key=True, index=True)
+    body: str
+
+
+class DecisionRow(Table, table=True):
+    """One change that a person made. `body` is a `Decision` as JSON."""
+
+    __tablename__ = "decisions"
+
+    id: str = Field(primary_key=True)
+    number: int = Field(unique=True)
+    subject: str = Field(index=True)
+    body: str
 
 
 class VectorRow(Table, table=True):

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Path, Response
 
 from evoskill.curation import run_words
 from evoskill.model.trajectory import Run, Status
-from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.lifecycle import verdicts
 from evoskill.store.runs import FINAL
 from evoskill.ui.frames import frames_of
 from evoskill.ui.paging import Page
@@ -80,7 +80,7 @@ def mark(visit: Visiting, run_id: str) -> Response:
         visit.require_seen(_stamp(run))
         if run.mode != "live" or run.status == "running":
             raise HTTPException(409, "Only a live run that has ended takes a verdict here.")
-        run = feedback.mark(store, run.id, verdict == "success", step, instead)
+        run = verdicts.mark(store, run.id, verdict == "success", step, instead)
     notice = f"The run is marked {run.status}. The next “evoskill learn” will study it."
     return visit.done(notice, "runs", run.id)
 

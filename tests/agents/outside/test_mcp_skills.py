@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 
 from evoskill import Sandbox, Task
-from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.lifecycle import verdicts
 from tests.agents.outside.mcp_model import served
 from tests.support.suppliers import PAGES, TEXT, add_supplier, added
 
@@ -63,7 +63,7 @@ def test_a_task_in_other_words_takes_two_calls_and_once_judged_one(library, taug
         ended = model.data("run_skill", name=name, values=BOLT, finish=True)
         assert (ended["status"], ended["open"]) == ("unverified", False)
         assert "postconditions hold" in ended["reason"]
-        feedback.mark(library._store, ended["run_id"], True, None, None)
+        verdicts.mark(library._store, ended["run_id"], True, None, None)
         assert model.data("start_task", text=wording("Cog"), url=site.url)["status"] == "success"
 
         for text, is_named in (("Dyna will now deliver to Asia", True), ("Tidy up", False)):

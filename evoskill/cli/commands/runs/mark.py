@@ -6,6 +6,7 @@ import typer
 
 from evoskill.cli.io import request_text, run_text
 from evoskill.cli.io.console import coloured, count, fields, heading, say, suggest
+from evoskill.cli.io.decision_text import DryRunOption, deciding, print_outcome
 from evoskill.cli.io.prompts import ask, choose
 from evoskill.cli.options import LibraryOption, open_store
 from evoskill.curation.run_words import UNJUDGED, correction
@@ -34,6 +35,7 @@ def mark(
         str | None,
         typer.Option(metavar="NAME", help="The control that this step should have used."),
     ] = None,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Say whether runs worked, so that they can teach.
@@ -41,16 +43,19 @@ def mark(
     With no RUN it walks through the unverified and unknown runs, the oldest first. With a RUN and
     --success or --failed it asks nothing.
     """
-    from evoskill.runtime.lifecycle import feedback
+    from evoskill.runtime.lifecycle import verdicts
 
     scripted = success or failed or step is not None or instead is not None
     if scripted and run_id is None:
         raise InputError("name the run to mark; `evoskill runs list` shows their ids")
-    if scripted and success == failed:
+    if (scripted or dry_run) and success == failed:
         raise InputError("give either --success or --failed")
     with open_store(library) as store:
         if run_id is not None and scripted:
-            _print_verdict(feedback.mark(store, run_id, success, step, instead))
+            with deciding(store, dry_run=dry_run) as decision:
+                run = verdicts.mark(store, run_id, success, step, instead)
+            _print_verdict(run)
+            print_outcome(decision, library)
             return
         waiting = [run for status in UNJUDGED for run in store.runs.summaries(status=status)]
         waiting.sort(key=lambda run: run.started)
@@ -66,7 +71,7 @@ def mark(
 
 def _ask_verdicts(store: "Store", run_ids: list[str]) -> int:
     """Show each run and ask for its verdict. Returns how many were marked."""
-    from evoskill.runtime.lifecycle import feedback
+    from evoskill.runtime.lifecycle import verdicts
 
     marked = 0
     for number, run_id in enumerate(run_ids, 1):
@@ -83,7 +88,7 @@ def _ask_verdicts(store: "Store", run_ids: list[str]) -> int:
         if answer != "skip":
             step = _ask_step(run) if answer == "no" else None
             instead = _ask_control(run.steps[step - 1]) if step else None
-            _print_verdict(feedback.mark(store, run.id, answer == "yes", step, instead))
+            _print_verdict(verdicts.mark(store, run.id, answer == "yes", step, instead))
             marked += 1
         if number < len(run_ids):
             say()

@@ -11,6 +11,7 @@ import typer
 
 from evoskill.cli.commands.skills.show import SkillArgument
 from evoskill.cli.io.console import count, print_diff, say, suggest
+from evoskill.cli.io.decision_text import DryRunOption, deciding, print_consequences, print_outcome
 from evoskill.cli.io.prompts import choose, on_terminal
 from evoskill.cli.options import MAX_INTEGER, LibraryOption, open_store, settings_for
 from evoskill.errors import EvoskillError, InputError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def suggest_validation(library: str | None) -> None:
-    suggest("To validate", "learn --sandbox MODULE:NAME", library)
+    suggest("To validate", "learn", library)
 
 
 def merge(
@@ -31,6 +32,7 @@ def merge(
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Merge without asking.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Undo KEEP's latest merge.")] = False,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Merge a near-copy into a skill, after a preview.
@@ -39,19 +41,25 @@ def merge(
     terminal and without --yes, this only shows the preview.
     """
     from evoskill.curation import duplicates
+    from evoskill.runtime.lifecycle.decisions import preview
 
     if undo == (other is not None):
         raise InputError("name two skills to merge, or one with --undo")
     with open_store(library) as store:
         if other is None:
-            stored = duplicates.undo(store, keep)
+            with deciding(store, dry_run=dry_run) as decision:
+                stored = duplicates.undo(store, keep)
             say(f"The merge is undone, and {stored.name} is at version {stored.version}.")
+            print_outcome(decision, library)
             return
         pair = duplicates.plan(store, settings_for(library), keep, other)
         kept = pair.merge.into.name
         say(f"{kept} and {pair.other.name} are {pair.merge.similarity}.")
         print_diff(pair.preview)
-        if not yes and not _confirm_merge():
+        asks = dry_run or not yes
+        if asks and not store.skills.frozen:
+            print_consequences(preview(store, lambda: duplicates.merge(store, pair)))
+        if dry_run or (asks and not _confirm_merge()):
             suggest(
                 "Nothing was changed. To merge",
                 f"skills merge {kept} {pair.other.name} --yes",
@@ -78,6 +86,7 @@ def edit(
             help="Take the new text from here. `skills show --yaml` prints the present text.",
         ),
     ] = None,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:  # fmt: skip
     """Change a skill's YAML in $VISUAL or $EDITOR.
@@ -89,23 +98,37 @@ def edit(
     with open_store(library) as store:
         store.skills.require_unfrozen()
         before = changes.newest(store, name)
-        candidate = _from_file(store, before, file) if file else _from_editor(store, before)
-    if candidate is None:
-        say("Nothing was changed.")
-        return
-    print_diff(changes.difference(before, candidate))
-    say(f"Version {candidate.version} of {candidate.name} is a candidate.")
-    suggest_validation(library)
+        if dry_run and file is None:
+            raise InputError(
+                "--dry-run goes with --file, since the text of an editor would be lost"
+            )
+        if file:
+            _edit(store, before, file, dry_run=dry_run, library=library)
+        else:
+            _edit_in_editor(store, before, library)
 
 
-def _from_file(store: "Store", stored: StoredSkill, file: Path) -> StoredSkill | None:
+def _edit(
+    store: "Store", before: StoredSkill, file: Path, *, dry_run: bool, library: str | None
+) -> None:
     from evoskill.curation import changes
     from evoskill.model.documents import read_bytes
 
-    return changes.edit(store, stored.id, read_bytes(file), str(file))
+    data = read_bytes(file)
+    with deciding(store, dry_run=dry_run) as decision:
+        if changes.newest(store, before.id).version != before.version:
+            raise InputError(f"{before.name} has had another version since you began to edit it")
+        if candidate := changes.edit(store, before.id, data, str(file)):
+            print_diff(changes.difference(before, candidate))
+    if candidate is None:
+        say("Nothing was changed.")
+        return
+    say(f"Version {candidate.version} of {candidate.name} is a candidate.")
+    print_outcome(decision, library)
+    suggest_validation(library)
 
 
-def _from_editor(store: "Store", stored: StoredSkill) -> StoredSkill | None:
+def _edit_in_editor(store: "Store", stored: StoredSkill, library: str | None) -> None:
     from evoskill.curation import changes
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
@@ -118,14 +141,13 @@ def _from_editor(store: "Store", stored: StoredSkill) -> StoredSkill | None:
     try:
         if status := subprocess.run([*command, path], check=False).returncode:
             raise InputError(f"the editor ended with status {status}")
-        candidate = _from_file(store, stored, Path(path))
+        _edit(store, stored, Path(path), dry_run=False, library=library)
     except (EvoskillError, OSError) as error:
         raise InputError(
             f"{str(error).rstrip('.')}. Your text is kept: correct it, then run "
             f"`evoskill skills edit {stored.name} --file {path}`"
         ) from None
     Path(path).unlink()
-    return candidate
 
 
 def rollback(
@@ -136,6 +158,7 @@ def rollback(
             metavar="VERSION", min=1, max=MAX_INTEGER, help="Any version that was once in service."
         ),
     ] = None,
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Go back to the version that served before.
@@ -144,38 +167,36 @@ def rollback(
     """
     from evoskill.curation import changes
 
-    with open_store(library) as store:
-        latest = changes.newest(store, name)
+    with open_store(library) as store, deciding(store, dry_run=dry_run) as decision:
         stored = changes.roll_back(store, name, to)
-    if latest.state in ("candidate", "pending") and latest.version != stored.version:
-        say(f"Version {latest.version}, which waited, is dropped.")
     say(f"{stored.name} is at version {stored.version}, and {stored.state}.")
+    print_outcome(decision, library)
 
 
 def retire(
     name: SkillArgument,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for its history.")] = "",
+    dry_run: DryRunOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Take a skill out of use. Nothing is deleted."""
     from evoskill.curation import changes
-    from evoskill.store.skills.transitions import SERVED
 
-    with open_store(library) as store:
-        served = store.skills.get(name).state in SERVED
+    with open_store(library) as store, deciding(store, dry_run=dry_run) as decision:
         stored = changes.retire(store, name, reason)
-    say(f"{stored.name} is retired.")
-    if served:
-        suggest("To undo", f"skills rollback {stored.name} --to {stored.version}", library)
+    print_outcome(decision, library, f"{stored.name} is retired.")
 
 
-def regenerate(name: SkillArgument, library: LibraryOption = None) -> None:
+def regenerate(
+    name: SkillArgument, dry_run: DryRunOption = False, library: LibraryOption = None
+) -> None:
     """Take a skill out of use, and have it learned anew."""
     from evoskill.curation import changes
 
-    with open_store(library) as store:
-        runs = changes.regenerate(store, name)
-        say(f"{store.skills.get(name).name} is out of use.")
+    with open_store(library) as store, deciding(store, dry_run=dry_run) as decision:
+        runs, stored = changes.regenerate(store, name), store.skills.get(name)
+    say(f"{stored.name} is out of use.")
+    print_outcome(decision, library)
     if runs:
         suggest(f"To learn it anew from {count(len(runs), 'run')}", "learn", library)
     else:

@@ -23,16 +23,17 @@ def history(
         print_json(
             [
                 {"at": e.at.isoformat(), "skill": skill, "version": e.version, "event": e.kind,
-                 "detail": e.detail or None}
+                 "detail": e.detail or None, "who": e.who or None}
                 for skill, e in events
             ]
         )  # fmt: skip
         return
+    columns = {"Skill": len(family) > 1, "Who": any(event.who for _, event in events)}
     table(
-        ["When", "Skill", "Version", "Event", "Detail"],
-        ([moment(e.at), skill, str(e.version), e.kind, e.detail] for skill, e in events),
+        ["When", "Skill", "Version", "Event", "Who", "Detail"],
+        ([moment(e.at), skill, str(e.version), e.kind, e.who, e.detail] for skill, e in events),
         wrap=["Skill", "Detail"],
-        hide=[] if len(family) > 1 else ["Skill"],
+        hide=[name for name, is_told in columns.items() if not is_told],
     )
 
 

@@ -5,7 +5,9 @@ from functools import partial
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.atomic import with_writes
+from evoskill.learning.errors import Unlearnable
 from evoskill.learning.proposers.context import SandboxContext
+from evoskill.learning.proposers.correction import lesson_of
 from evoskill.learning.proposers.llm.proposer import model_repair
 from evoskill.learning.proposers.protocol import Batch
 from evoskill.learning.proposers.repair.search import Repair
@@ -14,6 +16,7 @@ from evoskill.learning.replay.replay import draft_id
 from evoskill.learning.replay.scripted_agent import ScriptedAgent, script_of
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.skill import Skill
+from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.runtime.hooks import Agent
 
@@ -101,6 +104,8 @@ class Repairer:
             if start.passed:
                 return Repair(given, start)
             starts.append((player, start))
+            if repair := self._by_correction(task, player, given):
+                return repair
             if repair := search.repair(task, player, start, builder, given, limit):
                 return repair
         if not starts:
@@ -109,6 +114,25 @@ class Repairer:
         attempt, known = partial(search.attempt, task, player, given=given), context.baselines.known
         found = model_repair(context.settings, context.report, start, builder, known, attempt)
         return found and Repair((*given, *found.skills), found.run)
+
+    def _by_correction(self, task: Task, player: Agent, given: tuple[Skill, ...]) -> Repair | None:
+        """What people said should have been done is tried before any search."""
+        context = self._context
+        for failed in (run for run in context.group.failed if run.correction and run.agent_calls):
+            try:
+                lesson = lesson_of(context, failed)
+            except Unlearnable as problem:
+                context.set_aside[failed.id] = problem.why
+                continue
+            if lesson.key in {skill.key for skill in (*given, *context.baselines.known)}:
+                continue
+            run = context.search.attempt(task, player, (*given, lesson))
+            if run.passed:
+                self._source = failed
+                context.set_aside.pop(failed.id, None)
+                return Repair((*given, lesson), run)
+            context.set_aside[failed.id] = "With it, the task still failed in the sandbox."
+        return None
 
     def _players(self, failed: Run, values: dict[str, str]) -> list[tuple[Agent, int | None]]:
         """Who tries the edits, and how many. Skills cannot reach an agent that avoids `act`."""
