@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from evoskill.learning.gate.provenance import made_by
 from evoskill.learning.notes import Notes
+from evoskill.model.precedence import EDIT
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.matching.exact import bind
+from evoskill.runtime.lifecycle.verdicts import follow_verdict
 from evoskill.store.skills.repository import USABLE
 from evoskill.store.store import Store
 
@@ -15,8 +16,7 @@ def edits_in_force(store: Store) -> list[StoredSkill]:
     """The edited composites that serve, are on trial, or wait."""
     skills = store.skills
     newest = [*skills.waiting(), *skills.select(states=[*USABLE, "pending"], kind="composite")]
-    written = (s for s in newest if s.skill.kind == "composite" and s.version > 1)
-    return [stored for stored in written if made_by(store, stored) == "edited"]
+    return [s for s in newest if s.skill.kind == "composite" and s.skill.proposer == EDIT]
 
 
 def without_overtaken(runs: Sequence[Run], edits: Sequence[StoredSkill], notes: Notes) -> list[Run]:
@@ -30,6 +30,8 @@ def without_overtaken(runs: Sequence[Run], edits: Sequence[StoredSkill], notes: 
         elif run.lesson and run.studied_with:
             notes.pass_over(run)
         else:
+            if run.judge == "person":  # as triage would have
+                follow_verdict(notes.store, run.id)
             notes.conclude(run, f"The skill {edit.name} has been edited since.")
     return kept
 

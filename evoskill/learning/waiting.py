@@ -6,6 +6,7 @@ Each meets the gate in the sandbox, else on recordings, else on real tasks.
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.atomic import AtomicSkillBuilder
@@ -14,7 +15,6 @@ from evoskill.learning.gate.decision import NO_BENEFIT, ON_TRIAL, GateDecision, 
 from evoskill.learning.gate.gate import Experiment, Gate, Ruling
 from evoskill.learning.gate.live_trial import trial_in_shadow
 from evoskill.learning.gate.mend_trials import AtomicMendExperiment, CompositeMendExperiment
-from evoskill.learning.gate.provenance import made_by
 from evoskill.learning.gate.recorded_examples import Example, RecordedExamples, template_of
 from evoskill.learning.gate.recording_trials import RecordingExperiment
 from evoskill.learning.proposers.context import Tell
@@ -22,6 +22,7 @@ from evoskill.learning.proposers.contrast import contrast
 from evoskill.learning.proposers.draft import is_draft
 from evoskill.learning.replay.scripted_agent import ScriptStep
 from evoskill.learning.report import WaitingNote
+from evoskill.model.precedence import EDIT
 from evoskill.model.skill import ANY_ORIGIN, Skill, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
@@ -49,7 +50,7 @@ class WithoutSandbox:
         """Untested if it has to go on waiting."""
         failed = self._failed_source(stored.skill)
         gate = Gate(self._experiment(stored, failed), GatePolicy(waits_on=NO_BENEFIT))
-        (ruling,) = gate.evaluate([Candidate(stored.skill, failed, stored=stored)])
+        ruling = self._grounded(gate.evaluate([Candidate(stored.skill, failed, stored=stored)])[0])
         decision = ruling.decision
         if decision.outcome == "reject" and decision.code != "rule":
             return _with_remedy(ruling)
@@ -59,13 +60,19 @@ class WithoutSandbox:
         if obstacle := self._obstacle_to_trial(stored):
             waits = GateDecision("untested", "inconclusive", f"{why} {obstacle}")
             shadowed = trial_in_shadow(self.store, stored, self.examples.history)
-            return shadowed or replace(ruling, decision=waits)
+            return self._grounded(shadowed) if shadowed else replace(ruling, decision=waits)
         current = self.store.skills.get(stored.id)
         reason = f"{why} {ON_TRIAL}"
         if current.state in IN_SERVICE:
             back = f"`evoskill skills rollback {stored.name}`"
             reason += f" Version {current.version} no longer runs; {back} brings it back."
         return replace(ruling, decision=GateDecision("trial", "inconclusive", reason))
+
+    def _grounded(self, ruling: Ruling) -> Ruling:
+        """With its runs as they were read, so that admission notices a verdict that has changed."""
+        ids = {trial.run for trial in ruling.evidence.trials}
+        runs = [run for run in self.examples.history if run.id in ids]
+        return replace(ruling, candidate=replace(ruling.candidate, grounded_in=runs))
 
     def _failed_source(self, skill: Skill) -> Run | None:
         """The run whose mistake an atomic skill mends, while that counts as failed."""
@@ -99,7 +106,7 @@ class WithoutSandbox:
             return "A desktop application has no request that a person could confirm on trial."
         if stored.version in skills.merges(stored.id):
             return "Both skills stay as they are until it is proved."
-        if made_by(self.store, stored) != "edited" and current.state in IN_SERVICE:
+        if skill.proposer != EDIT and current.state in IN_SERVICE:
             return f"Version {current.version} goes on serving until it is proved."
         if not skill.source_run and current.state not in SERVED and _passes_unchecked(skill):
             return "It comes from a file, and lets requests pass that no trial would confirm."
@@ -132,19 +139,20 @@ def _with_remedy(rejection: Ruling) -> Ruling:
 
 
 def note_on(stored: StoredSkill, decision: GateDecision | None) -> WaitingNote:
-    """Why a candidate goes on waiting. There is no `decision` if nothing could try it."""
-    skill = stored.skill
-    why, remedy = "It is for every application, and only a sandbox can try that.", _RUN_IT
-    if decision and decision.code == "environment":
-        remedy = SEE_TO_THAT
-    elif decision and decision.code == "rule":
-        remedy = f"Edit it, or drop it with `evoskill skills rollback {stored.name}`."
-    elif skill.origin == ANY_ORIGIN:
-        remedy = "Learn with the agent, and a sandbox of an application on which it can help."
-    elif skill.kind == "atomic":
-        remedy = f"{_IN_SANDBOX}, and with the agent."
-    elif desktop_app(skill.origin):
-        remedy = f"{_IN_SANDBOX}."
-    return WaitingNote(
-        stored.id, stored.name, stored.version, decision.reason if decision else why, remedy
-    )
+    """Why a candidate goes on waiting. There is no `decision` if nothing has tried it."""
+    skill, code = stored.skill, decision and decision.code
+    note = partial(WaitingNote, stored.id, stored.name, stored.version)
+    why = decision.reason if decision else "Only a sandbox can try a skill for every application."
+    if skill.origin == ANY_ORIGIN and code != "environment":
+        return note(why, "Learn with the agent, and a sandbox of an application where it can help.")
+    if decision is None or decision.outcome != "untested":
+        return note(
+            "It, or a verdict on one of its runs, changed during the study.", "Learn again."
+        )
+    if code == "environment":
+        return note(why, SEE_TO_THAT)
+    if code == "rule":
+        return note(why, f"Edit it, or drop it with `evoskill skills rollback {stored.name}`.")
+    if skill.kind == "atomic":
+        return note(why, f"{_IN_SANDBOX}, and with the agent.")
+    return note(why, f"{_IN_SANDBOX}." if desktop_app(skill.origin) else _RUN_IT)

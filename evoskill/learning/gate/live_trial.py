@@ -8,10 +8,10 @@ from evoskill.learning.compiler.atomic import with_writes
 from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
 from evoskill.learning.gate.gate import Gate, Ruling, Trials
 from evoskill.learning.gate.inputs import acts_alike
-from evoskill.learning.gate.provenance import made_by
 from evoskill.learning.replay.replay import Replay
 from evoskill.learning.tasks.template import values_of
 from evoskill.model.evidence import Basis
+from evoskill.model.precedence import EDIT, IMPORT
 from evoskill.model.redaction import marker
 from evoskill.model.skill import Skill, StoredSkill
 from evoskill.model.trajectory import Run
@@ -102,7 +102,7 @@ def _proving(store: Store, stored: StoredSkill, history: Sequence[Run]) -> list[
             return True
         return acts_alike(skill, store.runs.get(run.id), _values(skill, run))
 
-    is_written = made_by(store, stored) in ("edited", "imported")
+    is_written = skill.proposer in (EDIT, IMPORT)
     return proving_runs(stored, [*filter(counts, history)] if is_written else history)
 
 
