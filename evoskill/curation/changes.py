@@ -30,7 +30,9 @@ def edit(store: Store, name: str, data: bytes, source: str) -> StoredSkill | Non
     with deciding(store) as decision:
         base = newest(store, store.skills.get_whole(name).id)
         skill = _vetted(store, base, named, source)
-        if same_content(skill, base.skill):
+        # A rejected edit may be tried again, as after a verdict that told against it has changed.
+        is_retry = (base.state, base.skill.proposer) == ("rejected", EDIT)
+        if same_content(skill, base.skill) and not is_retry:
             return None
         decision.name(base.id, f"Edited {base.name}.")
         return store.skills.add(
