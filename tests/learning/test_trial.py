@@ -72,7 +72,8 @@ def test_a_wrong_one_is_rejected_and_gets_no_second_trial(on_trial):
     on_trial.replay(name="Bo Lind").mark(False)
     assert on_trial.state() == "rejected"
     report = on_trial.library.learn(again=True)
-    assert report.admitted == [] and "Learn with a sandbox." in [n.remedy for n in report.notes]
+    assert report.admitted == []
+    assert any(note.remedy.startswith("Learn with a sandbox. Or mend") for note in report.notes)
     on_trial.replay(name="Cy Dunn")
     assert on_trial.site.writes == []
 

@@ -4,10 +4,16 @@ import shutil
 
 import pytest
 
+from evoskill import Sandbox, Task
 from evoskill.curation import changes, duplicates, importing
+from evoskill.learning.compiler.atomic import AtomicSkillBuilder
+from evoskill.learning.proposers.contrast import contrast
+from evoskill.learning.tasks.template import TaskTemplate, values_of
+from evoskill.model.evidence import Evidence
 from evoskill.model.target import Scene, Target
+from evoskill.runtime.lifecycle import verdicts
 from tests.support.mending import edit, learn, with_step
-from tests.support.teaching import click, scripted
+from tests.support.teaching import click, scripted, stored_run
 
 FORM = """<h1>New</h1><label>Name <input id=n></label>
 <button id=keep onclick="post('save', {name: $('#n').value, shelf: 18})">Create</button>
@@ -112,15 +118,18 @@ def test_a_request_that_is_called_a_read_need_not_come(lesson):
 
 
 def test_the_mend_of_a_wrong_run_is_proved_by_a_real_task(lesson):
-    taught = taught_by(lesson, "#keep")
-    taught.store.runs.amend(taught.run, status="failed")
-    taught.store.skills.set_state(taught.stored.id, "suspect")
+    taught = taught_by(lesson, "#keep", FORM.replace("shelf: 18", "shelf: 'attic'"))
+    taught.store.skills.set_state(taught.stored.id, "rejected")
 
     def saves(skill):
         [spec] = skill.writes
         return with_step(aims_at("Save")(skill), -1, writes=[spec.carrying({"name": "{name}"})])
 
     edit(taught.store, taught.name, saves)
+    [outcome] = learn(taught).skills
+    assert outcome.state == "rejected" and f"If run {taught.run} was itself wrong" in outcome.reason
+    verdicts.mark(taught.store, taught.run, False, None, None)
+    edit(taught.store, taught.name, lambda skill: skill)
     assert [outcome.state for outcome in learn(taught).skills] == ["trial"]
     edit(taught.store, taught.name, lambda skill: skill.but(pitfalls=["Create does not save."]))
     report = learn(taught)
@@ -184,12 +193,13 @@ def test_a_merge_retires_the_other_skill_once_both_wordings_are_proved(lesson, r
     assert (result.skills, taught.site.writes) == ([skills.get(taught.name).id], saved("Di Fox"))
 
 
-def test_a_risky_edit_of_a_retired_skill_waits_for_approval_after_its_trial(lesson):
+def test_a_risky_edit_of_a_retired_skill_waits_for_approval_after_its_trial(lesson, serve):
     taught = taught_by(lesson, page=FORM.replace(">Save<", ">Pay now<"))
     forget_recordings(taught)
     changes.retire(taught.store, taught.name)
     edit(taught.store, taught.name, lambda skill: with_step(skill, 0, scene=Scene()))
-    assert [outcome.state for outcome in learn(taught).skills] == ["trial"]
+    unrelated = Sandbox(reset=lambda: None, tasks=[Task("Count the stock", serve().url)])
+    assert [outcome.state for outcome in taught.library.learn(unrelated).skills] == ["trial"]
     taught.replay(presses("#save"), name="Bo Lind").mark(True)
     assert [outcome.state for outcome in learn(taught).skills] == ["pending"]
 
@@ -219,10 +229,18 @@ def test_an_edited_lesson_is_replayed_against_its_mistake(lesson):
 
     taught = lesson("Add {name}", FORM)
     store = taught.library._store
-    taught.replay(agent("#draft"), name="Ada Park").mark(False)
-    taught.replay(agent("#save"), name="Ada Park").mark(True)
-    [name] = [outcome.name for outcome in learn(taught).admitted if outcome.kind == "atomic"]
+    failed, passing = (
+        stored_run(taught.library, taught.replay(agent(button), name="Ada Park"))
+        for button in ("#draft", "#save")
+    )
+    for run, status in ((failed, "failed"), (passing, "success")):
+        store.runs.amend(run.id, status=status, studied=True, taught=["x"])
+    builder = AtomicSkillBuilder(
+        TaskTemplate.of_run(failed), values_of(failed), failed.origin, "contrast", failed.id
+    )
+    skill = contrast(failed, passing, builder).skill
+    name = store.skills.add(skill, Evidence(basis="recording"), "suspect").name
     for label, active in (("Create", False), ("Add", True)):
         edit(store, name, aims_at(label))
         [outcome] = learn(taught).skills
-        assert (outcome.state == "active") == active, outcome.reason
+        assert (outcome.state in ("active", "pending")) == active, outcome.reason

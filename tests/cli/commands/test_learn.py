@@ -4,6 +4,8 @@ import pytest
 
 from evoskill.cli.commands.learn import print_report
 from evoskill.learning.report import LearnReport, RunNote, SkillOutcome
+from evoskill.model.evidence import Evidence
+from tests.cli.records import a_skill
 from tests.cli.terminal import converse
 
 FORM = """<h1>Suppliers</h1><label>Name <input id=who></label>
@@ -105,3 +107,20 @@ def test_a_run_that_gives_no_whole_skill_leaves_its_route(cli, site, documented)
     assert "add-supplier" in cli("skills", "list").text
     assert 'click button "Save"' in cli("skills", "show", "add-supplier").text
     assert "remainder" in cli("skills", "show", "add-supplier", "--yaml").text
+
+
+def test_a_candidate_that_goes_on_waiting_is_reported_with_a_remedy(cli, store, documented):
+    a_skill(store)
+    a_skill(store, "candidate", label="Save that", proposer="an import")
+    said = " ".join(cli("learn").text.split())
+    assert "Still waiting: 1 candidate" in said and "Version 1 goes on serving" in said
+    (waiting,) = documented(cli("learn", "--json").json)["waiting"]
+    assert waiting["version"] == 2 and "evoskill runs mark" in waiting["remedy"]
+
+
+def test_a_draft_is_shown_with_its_doubtful_step(cli, store):
+    stored = a_skill(store, "rejected")
+    store.skills.add(stored.skill, Evidence(basis="recording", doubtful_step=0), "rejected")
+    shown = cli("skills", "show", stored.name).text
+    (marked,) = [line for line in shown.splitlines() if "in doubt" in line]
+    assert 'fill textbox "Name"' in marked and f"skills edit {stored.name}" in shown
