@@ -198,7 +198,11 @@ def test_a_risky_edit_of_a_retired_skill_waits_for_approval_after_its_trial(less
     forget_recordings(taught)
     changes.retire(taught.store, taught.name)
     edit(taught.store, taught.name, lambda skill: with_step(skill, 0, scene=Scene()))
-    unrelated = Sandbox(reset=lambda: None, tasks=[Task("Count the stock", serve().url)])
+    unrelated = Sandbox(
+        reset=lambda: None,
+        check=lambda task, page: True,
+        tasks=[Task("Count the stock", serve().url)],
+    )
     assert [outcome.state for outcome in taught.library.learn(unrelated).skills] == ["trial"]
     taught.replay(presses("#save"), name="Bo Lind").mark(True)
     assert [outcome.state for outcome in learn(taught).skills] == ["pending"]

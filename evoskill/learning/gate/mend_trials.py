@@ -20,6 +20,7 @@ from evoskill.learning.replay.write_diff import inexact_write, write_diff
 from evoskill.model import template
 from evoskill.model.skill import ENTRIES, Skill, SkillStep
 from evoskill.model.text import quote
+from evoskill.model.write import WriteSpec
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,12 @@ class CompositeMendExperiment:
             is_new = matters and step not in self.proved_steps
             if is_new and not any(was_taken(step, run, e.values) for run, e in passed):
                 yield f"No recording has the case for step {number}."
+        known = {name for _, example in passed for name in example.run.outputs}
+        known |= {name for write in skill.writes for name in _slots_of(write)}
+        unchanged = {step.describe() for step in self.proved_steps}
+        for step in (step for step in skill.steps if step.output and step.output not in known):
+            if step.describe() not in unchanged:
+                yield f"No recorded run shows what {step.output} should be."
         commits = [step for step in skill.steps if step.commits]
         if commits and all(step.optional and step not in self.proved_steps for step in commits):
             yield "It may skip every step that writes."
@@ -148,6 +155,10 @@ class AtomicMendExperiment:
                 replays.append(with_it)
         untried = TrialPair(skill.task, [unjudged("No recording of a passing run sets it off.")])
         return Trials(pairs or [untried], evidence_of(self.basis, pairs), replays)
+
+
+def _slots_of(write: WriteSpec) -> set[str]:
+    return {name for text in (write.path, *write.fields.values()) for name in template.names(text)}
 
 
 def _atomic_attempt(replay: Replay, example: Example) -> Attempt:

@@ -65,8 +65,6 @@ def _doubt(replay: Replay, example: Example) -> str | None:
     run, source, values = replay.run, example.run, example.values
     if unread := sorted(source.outputs.keys() - run.outputs.keys()):
         return f"It did not return {unread[0]}, as the recorded run did."
-    if unknown := sorted(run.outputs.keys() - source.outputs.keys()):
-        return f"The recorded run does not show what {unknown[0]} should be."
     ours, theirs = inputs_of(run, values), inputs_of(source, values)
     if ours == theirs:
         return None

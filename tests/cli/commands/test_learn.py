@@ -105,8 +105,9 @@ def test_a_run_that_gives_no_whole_skill_leaves_its_route(cli, site, documented)
     assert cli("learn").text == "There was nothing new to learn from."
     assert documented(cli("learn", "--again", "--json").json)["notes"]
     assert "add-supplier" in cli("skills", "list").text
-    assert 'click button "Save"' in cli("skills", "show", "add-supplier").text
-    assert "remainder" in cli("skills", "show", "add-supplier", "--yaml").text
+    assert 'click button "Save"' in cli("skills", "show", "add-supplier-2").text
+    assert "remainder" in cli("skills", "show", "add-supplier-2", "--yaml").text
+    assert '"2031-01-02" <- in doubt' in cli("skills", "show", "add-supplier").text
 
 
 def test_a_candidate_that_goes_on_waiting_is_reported_with_a_remedy(cli, store, documented):
