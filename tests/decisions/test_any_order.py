@@ -6,7 +6,7 @@ import tempfile
 from contextlib import suppress
 from functools import partial
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -192,5 +192,7 @@ class People(RuleBasedStateMachine):
 
 TestPeople = People.TestCase
 TestPeople.settings = settings(
-    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "0")) // 100 or 15, stateful_step_count=25
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "0")) // 100 or 15,
+    stateful_step_count=25,
+    phases=[Phase.generate],  # shrinking a failure would take minutes
 )

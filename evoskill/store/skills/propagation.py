@@ -55,8 +55,8 @@ def _reinstate(session: Session, row: SkillRow, version: VersionRow, run_id: str
     at = max(i for i, e in enumerate(history) if (e.kind, e.version) == (WITHDRAWN, number))
     before = history[at - 1]
     has_waited = before.state == "candidate" or all(e.current != number for e in history)
-    newest = max(event.version for event in history)
-    if has_waited and (number != newest or row.waiting or row.state == "retired"):
+    is_overtaken = any(e.kind in ("retired", "absorbed", "rolled back") for e in history[at:])
+    if has_waited and (is_overtaken or number < row.version or row.waiting):
         return
     if grounds.obstacle(session, row, version):
         return
