@@ -47,6 +47,15 @@ def test_it_opens_whole(then, library):
     assert all(store.skills.key(s.id) == s.skill.key for s in store.skills.select())
 
 
+def test_its_skills_rest_on_the_verdicts_of_their_runs(library):
+    store = library._store
+    stored = store.skills.select(states=["active"], kind="composite")[0]
+    library._mark(stored.skill.source_run, False, None, None)
+    assert store.skills.get(stored.id).state == "rejected"
+    library._mark(stored.skill.source_run, True, None, None)
+    assert store.skills.get(stored.id) == stored
+
+
 def test_codes_are_derived_from_its_prose(then, location):
     backup.restore(FIXTURE, Settings(library=location), replace=False)
     with closing(Store(Settings(library=location))) as store:
