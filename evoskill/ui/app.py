@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from evoskill.errors import EvoskillError, InputError, NotFoundError
-from evoskill.ui.pages import changes, duplicates, overview, review, runs, skills
+from evoskill.ui.pages import changes, duplicates, learn, mend, overview, review, runs, skills
 from evoskill.ui.site import Site
 from evoskill.ui.visit import NoLibraryError, Visit
 
@@ -18,7 +18,7 @@ def build_app(site: Site) -> FastAPI:
     # A trace would hold the address, and with it the key.
     app = FastAPI(openapi_url=None, redirect_slashes=False, telemetry={"exclude": lambda _: True})
     app.state.site = site
-    for part in (overview, runs, skills, changes, review, duplicates):
+    for part in (overview, runs, skills, changes, review, duplicates, mend, learn):
         app.include_router(part.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (HTTPException, RequestValidationError, EvoskillError, NoLibraryError, Exception):

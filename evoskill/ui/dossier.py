@@ -60,6 +60,11 @@ class Dossier:
     request_names: dict[str, str]
     """Those of its lookups and incidental writes, by kind."""
 
+    @property
+    def doubtful_step(self) -> int | None:
+        """The index of the step at which learning gave up on a draft."""
+        return getattr(self.stored.evidence, "doubtful_step", None)
+
     @classmethod
     def of(cls, visit: Visit, stored: StoredSkill) -> "Dossier":
         store, source, evidence = visit.store, stored.skill.source_run, stored.evidence

@@ -63,5 +63,6 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._server.should_exit = True
         self._thread.join()
+        self._site.learner.close()
         self._listener.close()
         self._site.close()

@@ -6,6 +6,7 @@ from threading import Lock
 from evoskill.errors import LibraryError
 from evoskill.settings import Settings
 from evoskill.store.store import Store
+from evoskill.ui.learner import Learner
 
 _NOTICES_KEPT = 50
 
@@ -17,6 +18,7 @@ class Site:
         """Every form carries it. Unlike the key, it is in no address."""
         self.changing = Lock()
         """Held from comparing what the person saw until the change is made."""
+        self.learner = Learner(settings)
         self._store: Store | None = None
         self._opening = Lock()
         self._notices: dict[str, str] = {}
