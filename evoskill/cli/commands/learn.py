@@ -81,6 +81,7 @@ def learn(
     """
     import asyncio
 
+    from evoskill.curation.learning_lock import only_learner
     from evoskill.surfaces.awaiting import is_async
 
     loaded_agent = loading.load_agent(agent, trailing_command(context))
@@ -93,7 +94,12 @@ def learn(
         if loaded_sandbox
         else [loaded_agent]
     )
-    with open_library(library, headed=headed, judge=judge) as opened, ProgressBar() as bar:
+    with (
+        open_library(library, headed=headed, judge=judge) as opened,
+        open_store(library) as store,
+        only_learner(store),
+        ProgressBar() as bar,
+    ):
         if any(map(is_async, hooks)):
             report = asyncio.run(
                 opened.alearn(loaded_sandbox, agent=loaded_agent, progress=bar, again=again)
