@@ -78,12 +78,22 @@ class _Owner:
         self._playwright = self._browser = None
 
 
+async def _start_async() -> Any:
+    """A start that is cancelled half-way would leave Playwright's driver running."""
+    starting = asyncio.ensure_future(async_playwright().start())
+    try:
+        return await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        await (await starting).stop()
+        raise
+
+
 class LoopHost(_Owner):
     """An asynchronous browser on the caller's event loop. Use it under `awaiting.run_sync`."""
 
     def __init__(self, settings: Settings) -> None:
         def start() -> Any:
-            started: Any = async_playwright().start()
+            started: Any = _start_async()
             return bridge.wrap(awaiting.resolve(started))
 
         super().__init__(settings, start)
