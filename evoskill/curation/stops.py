@@ -42,6 +42,8 @@ class Stop:
     step: int | None
     """The index of the step that it stopped in, or that a person has blamed."""
     finished: bool
+    changed_since: bool
+    """That step, or with none the skill, is no longer as it was in the run."""
     held: list[tuple[Write, int | None]]
     """The requests that it held back, each with the index of the step that it left undone."""
 
@@ -68,9 +70,8 @@ def latest_stops(store: Store, stored: StoredSkill, limit: int = 3) -> list[Stop
         run = store.runs.get(summary.id)
         before = [v for v in versions if v.evidence and v.validated <= run.started]
         ran = stored if run.id in replays else max(before, key=_recency, default=stored)
-        is_alike = [s.kind for s in ran.skill.steps] == [s.kind for s in stored.skill.steps]
         values = values_in(run, [stored.skill, *(v.skill for v in versions)])
-        stops.append(_stop(run, stored, values, is_alike=is_alike))
+        stops.append(_stop(run, stored, ran.skill, values))
     return stops
 
 
@@ -78,12 +79,15 @@ def _recency(version: StoredSkill) -> tuple[bool, int]:
     return version.state != "rejected", version.version
 
 
-def _stop(run: Run, stored: StoredSkill, values: Values, *, is_alike: bool) -> Stop:
+def _stop(run: Run, stored: StoredSkill, ran: Skill, values: Values) -> Stop:
+    steps = stored.skill.steps
+    is_alike = [step.kind for step in ran.steps] == [step.kind for step in steps]
     is_replay = run.mode != "live"  # there a skill goes by another id
     own = [s for s in run.steps if s.source == "skill" and (is_replay or s.skill == stored.id)]
     stopped = bool(run.stopped_skill) and (is_replay or run.stopped_skill == stored.id)
     at = run.stopped_step if stopped and is_alike else None
-    steps = stored.skill.steps
+    if at is not None and at >= len(steps):  # a rollback has hidden which version ran
+        at = None
     if not stopped and run.correction:
         blamed = run.steps[run.correction.step]
         at = next((i for i, step in enumerate(steps) if _carries_out(blamed, step, values)), None)
@@ -94,7 +98,8 @@ def _stop(run: Run, stored: StoredSkill, values: Values, *, is_alike: bool) -> S
         if write.outcome == "blocked"
     ]
     moment = Moment(run, own[-1].index + 1 if own else 0, values)
-    return Stop(moment, run.skill_stop if stopped else run.reason, at, not stopped, held)
+    changed = ran.steps[at] != steps[at] if at is not None and is_alike else ran != stored.skill
+    return Stop(moment, run.skill_stop if stopped else run.reason, at, not stopped, changed, held)
 
 
 def _unfinished(

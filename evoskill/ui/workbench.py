@@ -117,7 +117,7 @@ class Workbench:
             is_found = step.target and match.find(step.target, moment.screen, values).state
             if was_taken or (is_there and is_found != "found"):
                 places.add(("target", str(stop.step)))
-            if not was_taken and not (is_there and is_found == "found"):
+            if not was_taken and is_found != "found":
                 places.add(("optional", str(stop.step)))
             if was_taken and not moment.run.steps[moment.position].sent:
                 places |= {("read", f"{stop.step}.{n}") for n in range(len(step.writes))}
@@ -195,7 +195,8 @@ class Workbench:
         at, skill = given.get("at", ""), self.skill
         match kind:
             case "condition":
-                return conditions.drop(skill, at)
+                drop = conditions.drop_everywhere if given.get("everywhere") else conditions.drop
+                return drop(skill, at)
             case "optional":
                 return optional.make_optional(skill, _number(at))
             case "parameter":

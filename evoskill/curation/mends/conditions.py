@@ -11,6 +11,7 @@ from evoskill.curation.mends.mend import (
     chosen,
     is_asked_for,
     listed,
+    slots_in,
     with_step,
 )
 from evoskill.errors import InputError
@@ -19,7 +20,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.skill import Ending, Skill, SkillStep, Trigger
 from evoskill.model.target import Attribute, Scene, Target
 from evoskill.model.template import Values
-from evoskill.model.text import quote
+from evoskill.model.text import quote, words
 from evoskill.runtime.locate import match, scenes
 
 _ATTRIBUTES: dict[Attribute, str] = {
@@ -29,8 +30,12 @@ _ATTRIBUTES: dict[Attribute, str] = {
     "place": "place in its row",
 }  # fmt: skip
 _LAST_PROOF = (
-    "This takes away the last proof of success. Unless your check, the task's `expect` or a later "
-    "read confirms a run, it will end as unverified, and not as a success."
+    "This takes away the skill's last proof of success. A run will end as unverified, unless your "
+    "check or the task's expectation confirms it, or the application shows what was saved."
+)
+_ONLY_PROOF = (
+    "This is the last proof of success. The reply to the write proves nothing, so a page that only "
+    "repeats the values, as one that asks to confirm them does, would pass for a success."
 )
 _REPLY_PROVES = "The last screen no longer proves success by itself. The reply to the write does."
 
@@ -46,11 +51,18 @@ class Requirement:
     """Raises InputError if the condition may not go."""
     is_unmet: Callable[[Screen, Values], bool] = lambda screen, values: False
     """Whether it is what stands in the way on that screen."""
+    of_screen: bool = False
 
     @property
     def part(self) -> str:
         """One of "step", "trigger", "end" and "otherwise"."""
         return self.key.partition(".")[0]
+
+    @property
+    def where(self) -> str:
+        if self.step is not None:
+            return f"step {self.step + 1}"
+        return "the trigger" if self.part == "trigger" else "the end"
 
 
 def requirements(skill: Skill) -> list[Requirement]:
@@ -62,6 +74,29 @@ def requirements(skill: Skill) -> list[Requirement]:
 
 def drop(skill: Skill, key: str) -> Mended:
     return chosen(requirements(skill), key).dropped()
+
+
+def alike(skill: Skill, key: str) -> list[Requirement]:
+    """That condition of a screen, at every place that has it. A target's is its own."""
+    found = requirements(skill)
+    own = chosen(found, key)
+    return [other for other in found if other.said == own.said] if own.of_screen else [own]
+
+
+def drop_everywhere(skill: Skill, key: str) -> Mended:
+    """For a page that has changed. The condition stays where it may not go, with a caution."""
+    places, cautions, mended = alike(skill, key), [], skill
+    for place in places:  # in order, so that a check which must stay is the one nearest the write
+        try:
+            same = (r for r in requirements(mended) if r.said == place.said)
+            result = next(r for r in same if (r.part, r.step) == (place.part, place.step)).dropped()
+        except InputError as error:
+            cautions.append(f"It stays at {place.where}. {error}")
+        else:
+            mended = result.skill
+            cautions += result.cautions
+    summary = f"The skill no longer requires that {places[0].said}."
+    return Mended(mended, summary, [*dict.fromkeys(cautions)])
 
 
 class _Check(NamedTuple):
@@ -145,7 +180,8 @@ def _marks(target: Target, noun: str) -> Iterator[_Mark]:
 def _of_step(skill: Skill, index: int, step: SkillStep) -> Iterator[Requirement]:
     for check in _checks(step.scene):
         mend = partial(_without_check, skill, index, check)
-        yield Requirement(f"step.{index}.{check.key}", index, check.said, mend, check.is_unmet)
+        key = f"step.{index}.{check.key}"
+        yield Requirement(key, index, check.said, mend, check.is_unmet, of_screen=True)
     for mark in _marks(step.target, "the target") if step.target else ():
         mend = partial(_without_mark, skill, index, mark, step.but(target=mark.rest))
         yield Requirement(f"step.{index}.{mark.key}", index, mark.said, mend, mark.is_unmet)
@@ -227,10 +263,12 @@ def _with_trigger(skill: Skill, trigger: Trigger, said: str) -> Mended:
 def _of_endings(skill: Skill) -> Iterator[Requirement]:
     for check in _checks(skill.postcondition):
         mend = partial(_without_proof, skill, check, None)
-        yield Requirement(f"end.{check.key}", None, check.said, mend, check.is_unmet)
+        yield Requirement(
+            f"end.{check.key}", None, check.said, mend, check.is_unmet, of_screen=True
+        )
     for check in _checks(skill.otherwise.postcondition) if skill.otherwise else ():
         mend = partial(_without_proof, skill, check, skill.otherwise)
-        yield Requirement(f"otherwise.{check.key}", None, check.said, mend)
+        yield Requirement(f"otherwise.{check.key}", None, check.said, mend, of_screen=True)
 
 
 def _without_proof(skill: Skill, check: _Check, otherwise: Ending | None) -> Mended:
@@ -238,14 +276,39 @@ def _without_proof(skill: Skill, check: _Check, otherwise: Ending | None) -> Men
     proves = proved and _still_proves(skill, check)
     ending = {"postcondition": check.rest, "visible_proof": proves}
     mended = skill.but(otherwise=otherwise.but(**ending)) if otherwise else skill.but(**ending)
-    last = next((step.writes for step in reversed(skill.steps) if step.commits), [])
+    last = next((step for step in reversed(skill.steps) if step.commits), None)
     if proves:
         cautions = []
-    elif last and all(write.reply and write.reply.is_proof for write in last):
+    elif last and all(write.reply and write.reply.is_proof for write in last.writes):
         cautions = [_REPLY_PROVES] if proved else []
+    elif last and _lets_echo_pass(last, (otherwise or skill).postcondition, check.rest):
+        raise InputError(_ONLY_PROOF)
     else:
         cautions = [_LAST_PROOF] if skill.kind == "composite" else []
     return Mended(mended, f"Success no longer requires that {check.said}.", cautions)
+
+
+def _lets_echo_pass(commit: SkillStep, final: Scene, rest: Scene) -> bool:
+    """Whether only the dropped condition keeps a page that repeats the entries from passing.
+
+    Where a reply proves nothing, a run takes those entries on a page from the server as proof.
+    """
+
+    def is_unlike_echo(scene: Scene) -> bool:
+        texts = (template.show(template.forget(text)) for text in (*scene.shows, *scene.says))
+        return _is_elsewhere(scene, commit.scene) or any(map(words, texts))
+
+    has_entries = slots_in(text for write in commit.writes for text in write.fields.values())
+    was_last_text = (final.shows or final.says) and not (rest.shows or rest.says)
+    return bool(has_entries and (is_unlike_echo(final) or was_last_text)) and not is_unlike_echo(
+        rest
+    )
+
+
+def _is_elsewhere(scene: Scene, other: Scene) -> bool:
+    moved = None not in (scene.path, other.path) and scene.path != other.path
+    renamed = scene.headings and other.headings and not {*scene.headings} & {*other.headings}
+    return bool(moved or renamed)
 
 
 def _still_proves(skill: Skill, check: _Check) -> bool:
@@ -261,6 +324,4 @@ def _still_proves(skill: Skill, check: _Check) -> bool:
     if any(step.output or step.downloads for step in skill.steps):
         return True
     start = next((step.scene for step in skill.steps if not step.login), Scene())
-    moved = None not in (start.path, rest.path) and start.path != rest.path
-    renamed = start.headings and rest.headings and not {*start.headings} & {*rest.headings}
-    return not check.is_content and bool(moved or renamed)
+    return not check.is_content and _is_elsewhere(rest, start)

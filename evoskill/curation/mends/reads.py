@@ -96,8 +96,12 @@ def _need(without: Skill, index: int, spec: WriteSpec) -> str:
             return ""
         if carried:
             return carries
-        is_only = not any(other.commits for other in without.steps)
-        return "It is the write with which the task ends." if is_only or changes else ""
+        # A last "Finish" may carry nothing, and yet be what makes the earlier writes count.
+        leads_on = step.target and (
+            step.target.role == "tab" or step.target.landmark == "navigation"
+        )
+        is_after = any(other.commits for other in without.steps) and (step.searches or leads_on)
+        return "" if is_after and not changes else "It is the write with which the task ends."
     # A search carries a value too, which is then found on the screen or saved by another write.
     saved = (t for other in later for w in other.writes for t in (w.path, *w.fields.values()))
     found = (t for other in later[1:] if other.target for t in other.target.templates())

@@ -60,7 +60,8 @@ def _suits(step: SkillStep, element: Element) -> bool:
 
 
 def _whereabouts(screen: Screen, element: Element) -> str:
-    if cells := [cell.text for cell in screen.cells(element) if cell.text != element.name]:
+    others = (cell for cell in screen.cells(element) if cell.text != element.name)
+    if cells := [c.text for c in others if not element.column or c.column != element.column]:
         return f" in the row of {quote(' | '.join(cells[:3]), 60)}"
     if element.dialog:
         return f" in the dialog {quote(element.dialog, 60)}"

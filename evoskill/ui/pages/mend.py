@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from evoskill.curation import changes
-from evoskill.curation.mends import parameters, targets
+from evoskill.curation.mends import conditions, parameters, targets
 from evoskill.curation.mends.mend import chosen
 from evoskill.curation.vetting import same_content, vet
 from evoskill.errors import InputError
@@ -46,12 +46,14 @@ def pick(visit: Visiting, skill_id: str, step: Number, view: Text = "") -> Respo
 @router.get("/{kind}")
 def preview(
     visit: Visiting, skill_id: str, kind: Kind, at: Text, name: Text = "", wording: Text = "",
-    view: Text = "", pick: Text = "",
+    view: Text = "", pick: Text = "", everywhere: Text = "",
 ) -> Response:  # fmt: skip
     # First, so that a change made meanwhile cannot pass for one that was seen.
     standing, bench = Standing.of(visit, skill_id), Workbench(visit, skill_id)
     given = {"at": at, "name": name, "wording": wording, "view": view, "pick": pick}
-    shown: dict[str, Any] = {"fixed": None, "mended": None, "refusal": ""}
+    shown: dict[str, Any] = {"fixed": None, "alike": [], "mended": None, "refusal": ""}
+    if kind == "condition":
+        shown["alike"], given["everywhere"] = conditions.alike(bench.skill, at), everywhere
     if kind == "parameter":
         fixed = shown["fixed"] = chosen(parameters.fixed_texts(bench.skill), at)
         usual = parameters.suggested_name(bench.skill, fixed)
