@@ -287,9 +287,11 @@ class Runner:
                 self._evidence.stop_code = "wrong_screen"
             # A task that starts on some other screen was never this skill's to do.
             self._skill_at_fault = stop.blames_skill and (bool(executor.done) or fitted)
-            recorder.update_run(skill_stop=self._evidence.skill_stop, stopped_skill=bound.id)
-            at = (i for i, step in enumerate(bound.skill.steps) if step is executor.current)
-            recorder.update_run(stopped_step=next(at, None))
+            own = enumerate(bound.skill.steps)
+            recorder.update_run(
+                skill_stop=self._evidence.skill_stop, stopped_skill=bound.id,
+                stopped_step=next((at for at, step in own if step is executor.current), None),
+            )  # fmt: skip
             self._surface.await_writes()
             if any(w.outcome == "unknown" for step in recorder.steps for w in step.sent):
                 raise RunHalted("unknown", self._evidence.skill_stop) from None
