@@ -104,6 +104,7 @@ def test_stopping_the_server_in_a_replay_closes_the_browser(paid, store, http, m
 def test_no_second_click_tab_or_person_starts_another(location, start, slow):
     with closing(Store(Settings(library=location))) as store:
         run = a_run(store)
+        draft = store.skills.add(supplier(source_run=run.id), None, "rejected")
         slow.result = LearnReport(notes=[RunNote(run.id, "A task", "It has no verdict.", "Judge.")])
         one, other = start(library=location), start(library=location)
         click, second_tab, colleague = one.form("learn"), one.form("learn"), other.form("learn")
@@ -113,7 +114,8 @@ def test_no_second_click_tab_or_person_starts_another(location, start, slow):
         assert (refused.status_code, "is at work on this library" in refused.text) == (409, True)
         slow.go.set()
         assert "It has no verdict. Judge. A task" in ended(one)
-        assert f'/runs/{run.id}"' in one.get("learn").text
+        for address in (f"/runs/{run.id}", f"/skills/{draft.id}/mend"):
+            assert f'{address}"' in one.get("learn").text
         one.post("learn", click)
         ended(one)
         assert slow.calls == 1

@@ -30,12 +30,14 @@ def show(visit: Visiting, learner: Learning) -> Response:
     notes: dict[tuple[str, str], list[RunNote]] = {}
     for note in report.notes if report else ():
         notes.setdefault((note.why, note.remedy), []).append(note)
+    rejected = store.skills.select(states=["rejected"]) if notes else []
     open_ = (queued.request for queued in requests.open_requests(store))
     return visit.page(
         "learn",
         attempt=attempt,
         report=report,
         notes=notes,
+        drafts={stored.skill.source_run: stored for stored in rejected},
         asking={request.skill: request.id for request in open_ if request.kind == "enable_skill"},
         candidates=[stored for stored in store.skills.waiting() if stored.state == "candidate"],
     )
