@@ -208,17 +208,15 @@ def test_a_mend_is_kept_once_and_only_as_it_was_seen(ui, store, start):
     assert "No run shows this step" in ui.text(f"{address}/pick?step=1")
 
 
-@pytest.mark.parametrize(
-    "state", ["rejected", "suspect", "retired", "trial", "pending", "candidate"]
-)
-def test_a_skill_in_any_state_can_be_mended(ui, store, state):
-    stored = store.skills.add(supplier(), PROOF, state, reason="it went wrong")
-    address = f"skills/{stored.id}/mend"
-    assert f'/{address}"' in ui.get(f"skills/{stored.id}").text
-    form = ui.form(f"{address}/condition?at=step.0.path")
-    assert ui.post(f"{address}/condition", form).status_code == 303
-    assert store.skills.waiting()[0].skill.steps[0].scene.path is None
-    assert "Version 2 waits to be validated" in ui.text(address)
+def test_a_skill_in_any_state_can_be_mended(ui, store):
+    for state in ("rejected", "suspect", "retired", "trial", "pending", "candidate"):
+        stored = store.skills.add(supplier(f"Add {{name}} as {state}"), PROOF, state)
+        address = f"skills/{stored.id}/mend"
+        assert f'/{address}"' in ui.get(f"skills/{stored.id}").text, state
+        form = ui.form(f"{address}/condition?at=step.0.path")
+        assert ui.post(f"{address}/condition", form).status_code == 303, state
+        assert store.skills.waiting(stored.id)[0].skill.steps[0].scene.path is None, state
+        assert "Version 2 waits to be validated" in ui.text(address), state
 
 
 def test_a_stop_of_a_version_with_other_steps_marks_none(ui, store):
