@@ -157,6 +157,8 @@ class Correction(Data):
     step: int
     instead: str | None = None
     """The name of the control that the step should have used."""
+    element: int | None = None
+    """Which control of that name: its index in the step's `screen.elements`."""
 
 
 class Usage(Data):
