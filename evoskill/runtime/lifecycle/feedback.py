@@ -118,7 +118,10 @@ def close_abandoned(store: Store, run_id: str) -> None:
     )  # fmt: skip
 
 
-def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
+def mark(
+    store: Store, run_id: str, success: bool, step: int | None, instead: str | None, *,
+    element: int | None = None,
+) -> Run:  # fmt: skip
     """Apply a person's verdict to a run. `step` counts from 1, as `runs show` does."""
     run, correction = store.runs.get(run_id), None
     if run.mode != "live":
@@ -130,7 +133,7 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
     if step is not None:
         if not 1 <= step <= len(run.steps):
             raise InputError(f"run {run.id} has {len(run.steps)} steps, and no step {step}")
-        correction = Correction(step=step - 1, instead=instead)
+        correction = Correction(step=step - 1, instead=instead, element=element)
         if instead and not run.steps[step - 1].screen.named(instead):
             names = sorted({e.title for e in run.steps[step - 1].screen.controls if e.title})
             had = ", ".join(names[:_MAX_CONTROLS_LISTED])
