@@ -44,6 +44,12 @@ def tally(names: Counter[str], limit: int | None = 6) -> str:
     return f"{names.total():,}: {', '.join(shown)}" if names else ""
 
 
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    rounded = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(rounded, rounded) if 0 < share < 1 else rounded
+
+
 def moment(at: datetime) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M}"
 

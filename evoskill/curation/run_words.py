@@ -1,9 +1,11 @@
 """Text about a run, shared by the terminal and the review page. Steps are numbered from 1."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evoskill.curation.display import dollars
 from evoskill.errors import EvoskillError
+from evoskill.model.choices import choices_of
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Correction, Diagnosis, Run, Step
 from evoskill.model.write import Write
@@ -21,6 +23,7 @@ _JUDGES = {
     "check": "the check function", "expect": "the task's expectation", "person": "a person",
     "skill": "the skill's postconditions",
 }  # fmt: skip
+_LABEL_LENGTH = 200
 _SOURCES = {"skill": "by a skill", "guard": "by a guard"}
 
 
@@ -101,8 +104,11 @@ def reply(write: Write) -> str:
     return "not sent" if write.outcome == "blocked" else "no answer"
 
 
-def correction(given: Correction) -> str:
-    fault = f"should have used {quote(given.instead)}" if given.instead else "went wrong"
+def correction(given: Correction, steps: Sequence[Step] = ()) -> str:
+    """With the run's `steps`, it says which of several controls of one name is meant."""
+    offered = choices_of(steps[given.step]) if given.step < len(steps) else []
+    meant = next((c.label for c in offered if c.element == given.element), given.instead)
+    fault = f"should have used {quote(meant, _LABEL_LENGTH)}" if meant else "went wrong"
     return f"step {given.step + 1} {fault}"
 
 

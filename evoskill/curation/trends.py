@@ -1,15 +1,12 @@
 """What many runs show together: success over time, what skills saved, and what still fails."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
-from evoskill.model import template
-from evoskill.model.text import QUOTED, squeeze
+from evoskill.curation.task_kinds import kind_of
 from evoskill.model.trajectory import Run
 from evoskill.store.skills.repository import IN_SERVICE
 
@@ -40,11 +37,53 @@ class Trouble(NamedTuple):
     cause: str
 
 
+class Record(NamedTuple):
+    """How one skill has gone wrong."""
+
+    stops: int
+    failures: int
+    latest: Run
+    """The newest of those runs."""
+    has_passed_since: bool
+
+
 def outcome_of(run: Run) -> str:
     """A success of a skill alone is "served", and a run with no verdict is "open"."""
     if run.passed:
         return "served" if run.served_by and not run.agent_calls else "passed"
     return "failed" if run.status == "failed" else "open"
+
+
+def skills_in(run: Run, role: str) -> set[str]:
+    """The ids of the skills that were "used", "stopped" or "failed"; the names of those "taught".
+
+    One that stopped has not also failed, and none fails through a breakdown around it.
+    """
+    if role == "taught":
+        return set(run.taught)
+    if role == "stopped":
+        return {run.stopped_skill} - {""}
+    acted = {*run.skills, run.served_by, run.begun_by}
+    if role == "failed":
+        is_failure = run.status == "failed" and not run.environment_failed
+        return acted - {"", run.stopped_skill} if is_failure else set()
+    return {*acted, *run.hinted, run.stopped_skill} - {""}
+
+
+def going_wrong(runs: Sequence[Run]) -> dict[str, Record]:
+    """By id, the skills that stopped or failed among `runs`, which are the newest first."""
+    records: dict[str, Record] = {}
+    passed: set[str] = set()
+    for run in runs:
+        stopped, failed = skills_in(run, "stopped"), skills_in(run, "failed")
+        for skill in stopped | failed:
+            known = records.get(skill) or Record(0, 0, run, skill in passed)
+            records[skill] = known._replace(
+                stops=known.stops + (skill in stopped), failures=known.failures + (skill in failed)
+            )
+        if run.passed:
+            passed |= set(run.skills) - stopped
+    return records
 
 
 def over_time(runs: Sequence[Run]) -> list[Period]:
@@ -64,18 +103,14 @@ def over_time(runs: Sequence[Run]) -> list[Period]:
     return [Period(_A_MONDAY + place * width, width, counts[place]) for place in places]
 
 
-def kind_of(run: Run) -> tuple[str, str]:
-    """Its origin, and its wording without the values. Steps are not at hand to infer them from."""
-    lists = (v if isinstance(v, list) else [v] for v in run.task.params.values())
-    given = {str(place): str(value) for place, value in enumerate(chain.from_iterable(lists))}
-    text = squeeze(run.task.text)
-    if given:
-        return run.origin, template.gist(template.generalise(text, given, respelled=False))
-    return run.origin, template.gist(re.sub(r"\d+", "0", template.literal(QUOTED.sub("0", text))))
-
-
 def savings(runs: Sequence[Run], sources: Mapping[str, Run]) -> Savings:
-    """A run that a skill did alone saved a call, at the agent's mean cost for that kind of task.
+    saved = [price for _, price in prices(runs, sources)]
+    known = [price for price in saved if price is not None]
+    return Savings(len(saved), sum(known), len(known))
+
+
+def prices(runs: Sequence[Run], sources: Mapping[str, Run]) -> Iterator[tuple[Run, float | None]]:
+    """Each run that a skill did alone, and what it saved: the agent's mean cost for its kind.
 
     Where the agent did none among `runs`, the skill's entry in `sources` gives the cost.
     """
@@ -84,14 +119,11 @@ def savings(runs: Sequence[Run], sources: Mapping[str, Run]) -> Savings:
         if run.agent_calls:
             costs[kind_of(run)].append(run.usage.cost)
     means = {kind: fmean(spent) for kind, spent in costs.items()}
-    served = [run for run in runs if outcome_of(run) == "served"]
-    prices = []
-    for run in served:
-        source = sources.get(run.served_by)
-        price = means.get(kind_of(run), source.usage.cost if source else None)
-        if price is not None:
-            prices.append(max(0.0, price - run.usage.cost))
-    return Savings(len(served), sum(prices), len(prices))
+    for run in runs:
+        if outcome_of(run) == "served":
+            source = sources.get(run.served_by)
+            price = means.get(kind_of(run), source.usage.cost if source else None)
+            yield run, None if price is None else max(0.0, price - run.usage.cost)
 
 
 def unfixed(runs: Sequence[Run], states: Mapping[str, str]) -> list[Trouble]:
@@ -109,10 +141,11 @@ def unfixed(runs: Sequence[Run], states: Mapping[str, str]) -> list[Trouble]:
             learned = any(states.get(name) in IN_SERVICE for name in run.taught)
             if not learned and (with_skill or kind_of(run) not in helped):
                 failures[kind_of(run)].append(run)
-    found = [Trouble(group, _usual_cause(group)) for group in failures.values()]
+    found = [Trouble(group, usual_cause(group)) for group in failures.values()]
     return sorted(found, key=lambda trouble: -len(trouble.runs))
 
 
-def _usual_cause(runs: Sequence[Run]) -> str:
+def usual_cause(runs: Sequence[Run]) -> str:
+    """The commonest in their diagnoses. Empty if none is known."""
     causes = Counter(r.diagnosis.cause for r in runs if r.diagnosis)
     return next((cause for cause, _ in causes.most_common() if cause != "unknown"), "")

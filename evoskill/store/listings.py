@@ -1,7 +1,7 @@
 """Reading a library a page at a time."""
 
 import gzip
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -15,6 +15,16 @@ from evoskill.store.skills import rows, transitions
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.tables import ApprovalRow, FeedbackRow, RunRow, SkillRow, StepRow
 
+_IDS_AT_ONCE = 5000  # a statement takes only so many parameters
+
+
+class RunEntry(NamedTuple):
+    """As much of a run as is needed to count it and to put it in order."""
+
+    id: str
+    started: datetime
+    status: str
+
 
 class Use(NamedTuple):
     """A run in which a skill was used, and its verdict."""
@@ -22,6 +32,20 @@ class Use(NamedTuple):
     run_id: str
     at: datetime
     succeeded: bool
+
+
+def _live(
+    query: Any, statuses: Collection[str], since: datetime | None, until: datetime | None
+) -> Any:
+    """The query for live runs, the newest first. `until` itself is left out."""
+    query = query.where(RunRow.mode == "live")
+    if statuses:
+        query = query.where(col(RunRow.status).in_(statuses))
+    if since:
+        query = query.where(RunRow.started >= since)
+    if until:
+        query = query.where(RunRow.started < until)
+    return query.order_by(col(RunRow.started).desc(), col(RunRow.id))
 
 
 def _skills_like(words: str) -> list[Any]:
@@ -60,19 +84,33 @@ class Listings:
 
         `mentioning` is looked for anywhere in a run's JSON, so it may match more than was meant.
         """
-        query = select(RunRow.body).where(RunRow.mode == "live")
-        if status:
-            query = query.where(RunRow.status == status)
-        if since:
-            query = query.where(RunRow.started >= since)
+        query = _live(select(RunRow.body), [status] if status else [], since, None)
         if mentioning:
             query = query.where(col(RunRow.body).contains(mentioning, autoescape=True))
-        query = query.order_by(col(RunRow.started).desc(), col(RunRow.id))
         return [Run.model_validate_json(b) for b in self._all(query.offset(skip).limit(limit))]
+
+    def entries(
+        self, statuses: Collection[str] = (), since: datetime | None = None,
+        until: datetime | None = None, limit: int | None = None,
+    ) -> list[RunEntry]:  # fmt: skip
+        """Live runs, the newest first. No record is read."""
+        query = _live(select(RunRow.id, RunRow.started, RunRow.status), statuses, since, until)
+        return [RunEntry(*row) for row in self._all(query.limit(limit))]
+
+    def scan(
+        self, statuses: Collection[str] = (), since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> Iterator[Run]:  # fmt: skip
+        """The runs of `entries`, without their steps."""
+        bodies = self._all(_live(select(RunRow.body), statuses, since, until))
+        return map(Run.model_validate_json, bodies)
 
     def summaries(self, ids: Collection[str]) -> dict[str, Run]:
         """The runs among `ids` that this library has. An imported skill names others."""
-        bodies = self._all(select(RunRow.body).where(col(RunRow.id).in_(ids)))
+        wanted, bodies = list(ids), []
+        for at in range(0, len(wanted), _IDS_AT_ONCE):
+            among = col(RunRow.id).in_(wanted[at : at + _IDS_AT_ONCE])
+            bodies += self._all(select(RunRow.body).where(among))
         return {run.id: run for run in map(Run.model_validate_json, bodies)}
 
     def screen(self, run_id: str, index: int) -> Screen:
@@ -103,6 +141,9 @@ class Listings:
     def skill_states(self) -> dict[str, str]:
         """Each skill's state, by its name."""
         return dict(self._all(select(SkillRow.name, SkillRow.state)))
+
+    def skill_origins(self) -> list[str]:
+        return self._all(select(SkillRow.origin).distinct())
 
     def uses(self, skill_id: str, version: int) -> list[Use]:
         """The verdicts that made the version's confidence, the oldest first."""

@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from evoskill.errors import EvoskillError, InputError, NotFoundError
+from evoskill.ui.bad_values import explain_values
 from evoskill.ui.pages import changes, duplicates, overview, review, runs, skills
 from evoskill.ui.site import Site
 from evoskill.ui.visit import NoLibraryError, Visit
@@ -35,7 +36,7 @@ def _explain(request: Request, error: Exception) -> Response:
         why = "There is no such page." if status == 404 else error.detail
     elif isinstance(error, RequestValidationError):
         status = 400
-        why = "; ".join(f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())
+        why = explain_values(error.errors())
     elif isinstance(error, EvoskillError):
         refused = 409 if isinstance(error, InputError) else 503
         status, why = 404 if isinstance(error, NotFoundError) else refused, str(error)

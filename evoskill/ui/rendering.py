@@ -11,6 +11,7 @@ from markupsafe import Markup
 from evoskill.curation import (
     display,
     requests,
+    run_filter,
     run_requests,
     run_words,
     skill_requests,
@@ -41,7 +42,7 @@ def _environment() -> Environment:
     )  # fmt: skip
     environment.globals |= {
         "run_words": run_words, "skill_words": skill_words, "requests": requests,
-        "run_requests": run_requests, "skill_requests": skill_requests,
+        "run_requests": run_requests, "skill_requests": skill_requests, "run_filter": run_filter,
     }  # fmt: skip
     environment.filters |= {
         "colour": display.colour_of,
@@ -51,7 +52,7 @@ def _environment() -> Environment:
         "moment": display.moment,
         "around_slots": _around_slots,
         "figure": "{:,}".format,
-        "percent": "{:.0%}".format,
+        "percent": display.percent,
         "sentence": lambda text: text[:1].upper() + text[1:],
         "shorten": shorten,
         "shown": template.show,

@@ -153,7 +153,7 @@ def print_diagnosis(run: Run, diagnosis: Diagnosis) -> None:
     if diagnosis.compared_with:
         rows.append(("Compared with", f"run {diagnosis.compared_with}"))
     if run.correction:
-        rows.append(("A person says", words.correction(run.correction)))
+        rows.append(("A person says", words.correction(run.correction, run.steps)))
     fields(rows)
 
 

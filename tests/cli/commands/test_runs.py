@@ -106,7 +106,7 @@ def test_mark_walks_through_the_unjudged_runs(cli, store):
 
     after = [store.runs.get(run.id) for run in runs]
     assert [run.status for run in after] == ["success", "failed", *["unverified"] * 3]
-    assert after[1].correction == Correction(step=1, instead="Save supplier")
+    assert after[1].correction == Correction(step=1, instead="Save supplier", element=2)
     assert store.journal.unresolved(None) == []
     assert "Model says success: The list shows Ada." in shown.text
     assert 'Wrote Step 2, click button "Import" POST /api/import refused (400)' in shown.text

@@ -6,18 +6,16 @@ import typer
 
 from evoskill.cli.io import request_text, run_text
 from evoskill.cli.io.console import coloured, count, fields, heading, say, suggest
+from evoskill.cli.io.control_prompt import ask_control
 from evoskill.cli.io.prompts import ask, choose
 from evoskill.cli.options import LibraryOption, open_store
 from evoskill.curation.run_words import UNJUDGED, correction
 from evoskill.errors import InputError
-from evoskill.model.text import plain, quote
-from evoskill.model.trajectory import Run, Step
+from evoskill.model.text import quote
+from evoskill.model.trajectory import Run
 
 if TYPE_CHECKING:
     from evoskill.store.store import Store
-
-_CONTROLS_SHOWN = 40
-_NAME_LENGTH = 50
 
 
 def mark(
@@ -82,8 +80,9 @@ def _ask_verdicts(store: "Store", run_ids: list[str]) -> int:
             break
         if answer != "skip":
             step = _ask_step(run) if answer == "no" else None
-            instead = _ask_control(run.steps[step - 1]) if step else None
-            _print_verdict(feedback.mark(store, run.id, answer == "yes", step, instead))
+            instead, element = ask_control(run.steps[step - 1]) if step else (None, None)
+            success = answer == "yes"
+            _print_verdict(feedback.mark(store, run.id, success, step, instead, element=element))
             marked += 1
         if number < len(run_ids):
             say()
@@ -113,29 +112,6 @@ def _ask_step(run: Run) -> int | None:
             return int(answer)
         say(f"There is no step {quote(answer)}.", stderr=True)
     return None
-
-
-def _ask_control(step: Step) -> str | None:
-    names = list(dict.fromkeys(e.title for e in step.screen.controls if e.title))
-    if not names:
-        return None
-    say("That screen had:")
-    _list_controls(names)
-    while answer := ask("Which should it have used? (its name, or Enter if none):"):
-        if named := step.screen.named(answer):
-            return named[0].title
-        # Part of a name only narrows the list: a skill will be built on this answer.
-        similar = [name for name in names if plain(answer) in plain(name)]
-        say(f"No control is named {quote(answer)}.", "These come close:" if similar else "")
-        _list_controls(similar)
-    return None
-
-
-def _list_controls(names: list[str]) -> None:
-    shown = [quote(name, _NAME_LENGTH) for name in names[:_CONTROLS_SHOWN]]
-    if more := names[_CONTROLS_SHOWN:]:
-        shown.append(f"and {len(more)} more (type part of a name to search)")
-    fields([("", ", ".join(shown))], indent=0)
 
 
 def _print_verdict(run: Run) -> None:

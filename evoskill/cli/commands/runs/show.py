@@ -1,7 +1,7 @@
 """`evoskill runs list` and `runs show`."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -18,6 +18,7 @@ from evoskill.cli.io.console import (
     table,
 )
 from evoskill.cli.options import MAX_INTEGER, JsonOption, LibraryOption, open_store
+from evoskill.curation.run_filter import RunFilter
 from evoskill.curation.run_words import diagnosis_of, done_by
 from evoskill.model.text import shorten
 
@@ -28,12 +29,50 @@ _TASK_LENGTH = 100
 
 def list_runs(
     status: Annotated[
-        Literal["success", "failed", "unverified", "unknown", "needs_approval", "running"] | None,
+        str | None,
         typer.Option(
             "--status",
             metavar="STATUS",
-            help="Only these: success, failed, unverified, unknown, needs_approval or running.",
+            help="Only these: success, failed, unverified, unknown, needs_approval or running; "
+            "or unjudged, for those that wait for a verdict.",
         ),
+    ] = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Only tasks whose text has all of these.")
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Only tasks of the same kind as this run's.")
+    ] = None,
+    skill: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only runs that used or taught this skill. Or its id."),
+    ] = None,
+    role: Annotated[
+        str | None,
+        typer.Option(
+            "--role",
+            metavar="ROLE",
+            help="Only where that skill, or else any, was used, stopped, failed or was taught: "
+            "used, stopped, failed or taught.",
+        ),
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GROUP",
+            help="Only what the review page's overview counts as served, passed, open, called, "
+            "unpriced or unfixed.",
+        ),
+    ] = None,
+    origin: Annotated[
+        str | None, typer.Option(metavar="URL", help="Only on this application. Or its host.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Only from then on: 2026-03-31, or '2026-03-31 14:30'."),
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only through that day, or before that time.")
     ] = None,
     limit: Annotated[
         int | None,
@@ -48,14 +87,21 @@ def list_runs(
     library: LibraryOption = None,
 ) -> None:
     """List live runs, the newest first."""
+    from evoskill.curation.run_search import find_runs, load_runs
+
+    wanted = RunFilter.of(
+        {"task": task, "kind": kind, "skill": skill, "role": role, "status": status, "only": only,
+         "origin": origin, "since": since, "until": until}
+    )  # fmt: skip
     shown = limit or _RUNS_SHOWN
     with open_store(library) as store:
-        runs = store.runs.summaries(status=status, limit=limit if as_json else shown + 1)
+        runs = load_runs(store, find_runs(store, wanted, limit if as_json else shown + 1))
     if as_json:
         print_json([json_output.run_summary(run) for run in runs])
         return
     if not runs:
-        say(f"No run is {status}." if status else "No runs yet. Start one with `evoskill run`.")
+        fits = f"No run is {status}." if [*wanted.given] == ["status"] else "No run fits."
+        say(fits if wanted.given else "No runs yet. Start one with `evoskill run`.")
         return
     wide = console().width >= _WIDE_TERMINAL
     headers = ["Run", "Started", "Status", "By", "Time", "Task"]
