@@ -1,8 +1,10 @@
 """The review queue, as a person meets it."""
 
+import re
 from typing import TYPE_CHECKING
 
 from evoskill.curation.field_names import is_context
+from evoskill.model import template
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.skill import StoredSkill
 from evoskill.model.text import is_telling, mentions
@@ -16,6 +18,10 @@ SECTIONS = {
     "approved": "Approved for the next run of the task",
     "standing": "Standing approvals, for any values",
 }
+# The forms of a subject. Approvals hash it, so every release has written the same.
+_TRIAL = ", with a skill on trial"
+_REQUEST = re.compile(r"([A-Z]+) (/.*?) [0-9a-f]{8}\b ?(.*?)((?:, which run .*)?)")
+_CONTROL = re.compile(r"(.*) on (/.*)")
 
 
 def is_open(queued: "Queued") -> bool:
@@ -30,8 +36,21 @@ def open_requests(store: "Store") -> list["Queued"]:
 
 
 def scope(request: ApprovalRequest) -> str:
-    """What a standing approval of it would cover."""
-    return f"“{request.subject}” on {request.origin}, for any task and values"
+    """What a standing approval of it would cover, and on which pages."""
+    subject = request.subject.removesuffix(_TRIAL)
+    when = f"{request.subject.removeprefix(subject)}, for any task, record and values"
+    what, where = f"“{subject}”", f"every page of {request.origin}"
+    # An agent's own question is its summary too, and a wording for a skill follows that one's name.
+    is_free_text = subject == request.summary or subject.startswith(f"{request.skill} for ")
+    if not is_free_text and (sent := _REQUEST.fullmatch(subject)):
+        method, path, action, doubt = sent.groups()
+        named = f" ({action})" if action else ""
+        return f"the request {method} {template.show(path)}{named}{doubt}, from {where}{when}"
+    if not is_free_text and (pressed := _CONTROL.fullmatch(subject)):
+        what, path = f"“{pressed[1]}”", pressed[2]
+        pages = "every page like" if template.has_slots(path) else "the page"
+        where = f"{pages} {template.show(path)} of {request.origin}, whatever its query"
+    return f"{what} on {where}{when}"
 
 
 def values_and_context(request: ApprovalRequest) -> tuple[dict[str, str], dict[str, str]]:

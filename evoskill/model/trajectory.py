@@ -100,6 +100,13 @@ class Step(Data):
     seeking: bool = False
     """Paging or scrolling on the way to a target."""
     seconds: float = 0
+    pictured_ahead: bool = False
+    """For an input on the page itself: its screenshot was taken before it."""
+
+    @property
+    def picture_may_be_late(self) -> bool:
+        """Earlier releases pictured an input on the page when it was reported, and so after it."""
+        return self.source == "page" and not self.pictured_ahead
 
     @property
     def dismissed(self) -> Dialog | None:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from functools import cache
 from typing import Any, Literal
 
@@ -25,7 +24,7 @@ from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
 from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import SANDBOX_UPLOADS, Hooks
-from evoskill.runtime.recording.secrets import painted_over, secret_boxes
+from evoskill.runtime.recording.pictures import Pictures
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
 from evoskill.runtime.writes.approval import Approver
 from evoskill.runtime.writes.firewall import WriteFirewall
@@ -72,6 +71,7 @@ class Session:
         )
         self.recorder = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
         self.limits = Limits(settings)
+        self.pictures = Pictures(surface, redactor)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
         self.approver = Approver(
             task, redactor, hooks.approve, approvals, self._picture_for_person, self._await_answer
@@ -96,7 +96,6 @@ class Session:
         """A hook of the user's is driving the page, and its inputs are not recorded."""
         self.pending_events = 0
         """Event handlers that are still at work, which the run must wait for."""
-        self._latest_picture: bytes | None = None
         self.throttled = False
         """The page itself was answered 429, and must be loaded again."""
         self.page_statuses: dict[str, int] = {}
@@ -293,6 +292,7 @@ class Session:
         waited = self.approver.require(
             self.origin, subject, what[0].upper() + what[1:], Risk.IRREVERSIBLE,
             record=screen.record(target), values=_entered(screen), skill=skill,
+            screen=screen, target=target,
         )  # fmt: skip
         # A skill finds its target again by itself.
         if waited and not skill and not _is_unchanged(screen, self.look(anew=True), target):
@@ -304,20 +304,13 @@ class Session:
 
     def picture(self, raw: bytes | None = None, before: Screen | None = None) -> bytes:
         """A screenshot with no secret on it."""
-        if before is None and self.redactor.secrets:
-            before = self.surface.screen()
-        raw = raw or self.surface.screenshot()
-        boxes = secret_boxes(before, self.redactor) if before else []
-        if self.redactor.secrets:  # the page may have changed while it was pictured
-            boxes += secret_boxes(self.surface.screen(), self.redactor)
-        self._latest_picture = painted_over(raw, boxes)
-        return self._latest_picture
+        return self.pictures.take(raw, before)
 
-    def _picture_for_person(self) -> bytes | None:
-        if not self.in_request:  # a page that waits on its request cannot be pictured
-            with suppress(SurfaceError):
-                self.picture()
-        return self._latest_picture
+    def _picture_for_person(
+        self, screen: Screen | None = None, target: Element | None = None
+    ) -> bytes | None:
+        # A page that waits on its request cannot be pictured.
+        return self.pictures.for_person(screen, target, anew=not self.in_request)
 
 
 def _entered(screen: Screen) -> dict[str, str]:

@@ -58,6 +58,9 @@ class Watcher(Protocol):
     ) -> None:
         """The latest input went on: more was typed, or a click became a drag."""
 
+    def on_rest(self) -> None:
+        """Inputs are being watched, and the screen has come to rest before the next."""
+
     def on_write(self, write: Write) -> None:
         """Called when a write is first seen, and again with its outcome."""
 
@@ -127,6 +130,12 @@ class Surface(Protocol):
 
     def screenshot(self) -> bytes:
         """A JPEG of the viewport, one pixel to a unit of `Screen`."""
+
+    def picture_ahead(self) -> None:
+        """Take a screenshot for `picture_before_input`, if that needs one."""
+
+    def picture_before_input(self) -> bytes | None:
+        """During `on_input`: a screenshot of its screen, if one was taken before the input."""
 
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
         """Where the point is on a canvas, what that shows is added to `screen`."""

@@ -171,7 +171,8 @@ def print_screenshots(store: "Store", run: Run, blamed: int | None = None) -> No
     legend = []
     if numbered := [index for index in paths if index is not None]:
         index = blamed if blamed in numbered and blamed is not None else numbered[0]
-        legend.append(f"{paths[index].name} is the screen before step {index + 1}")
+        when = "just after" if run.steps[index].picture_may_be_late else "before"
+        legend.append(f"{paths[index].name} is the screen {when} step {index + 1}")
     if None in paths:
         legend.append(f"{paths[None].name} is the last screen")
     say(f"  {'; '.join(legend)}.", style="dim")

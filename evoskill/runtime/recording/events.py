@@ -1,6 +1,7 @@
 """Entering a surface's events in the trajectory."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -19,7 +20,6 @@ from evoskill.surfaces.protocol import Clearance, Entry, SurfaceError
 
 _OUTAGE_STATUSES = (502, 503, 504)
 _MAX_READS = 6  # kept for one step
-_PROMPT = 1  # seconds within which a picture is of the page that had the input
 _REREAD = 0.3, 5
 """Seconds after a write between which a request is the page's own second look."""
 
@@ -29,6 +29,7 @@ class SessionWatcher:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._keeps_pictures = bool(session.store and session.settings.screenshots)
 
     def on_input(
         self, action: Action, screen: Screen, target: Element | None, hovered: Element | None
@@ -36,32 +37,33 @@ class SessionWatcher:
         session = self._session
         if session.user_hook_running:
             return
-        step = session.recorder.begin("page", action, screen, target=target, hovered=hovered)
+        picture = session.pictures.before_input(screen) if self._keeps_pictures else None
+        step = session.recorder.begin(
+            "page", action, screen, target=target, hovered=hovered, pictured_ahead=bool(picture)
+        )
         session.firewall.before_input(target)
         session.unseen.before_input(action, target, session.origin, session.origin)
+        if picture:
+            session.recorder.put_screenshot(step.index, picture)
         session.pending_events += 1
         try:
             session.limits.check(step.index, session.recorder.run.usage)
-            if (
-                session.store
-                and session.settings.screenshots
-                and session.pending_events == 1
-                and target
-            ):
-                self._picture(step.index, screen)
         except RunHalted as halt:
             session.halt(halt)
-        except SurfaceError:
-            pass  # the agent has already moved on
         finally:
             session.pending_events -= 1
 
-    def _picture(self, index: int, screen: Screen) -> None:
-        session, began = self._session, monotonic()
-        picture = session.picture()
-        # A capture that was lost as the page left is taken again, and shows the next page.
-        if monotonic() - began < _PROMPT or session.surface.url == screen.url:
-            session.recorder.put_screenshot(index, picture)
+    def on_rest(self) -> None:
+        session, last = self._session, self._session.recorder.last
+        uses_act = last is not None and last.source == "agent"  # which takes its own pictures
+        if not self._keeps_pictures or uses_act or session.user_hook_running or session.in_request:
+            return
+        session.pending_events += 1
+        try:
+            with suppress(SurfaceError):  # the agent has already moved on
+                session.surface.picture_ahead()
+        finally:
+            session.pending_events -= 1
 
     def on_amend(
         self, ref: str, entry: Entry | None, landings: Sequence[Landing] = (), **action: Any

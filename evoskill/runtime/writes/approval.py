@@ -6,6 +6,7 @@ from typing import Any
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.redaction import Redactor
 from evoskill.model.risk import Risk
+from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.hooks import Approve
@@ -26,7 +27,7 @@ class Approver:
         redactor: Redactor,
         approve: Approve | None,
         approvals: ApprovalQueue | None,
-        picture: Callable[[], bytes | None],
+        picture: Callable[[Screen | None, Element | None], bytes | None],
         await_answer: Callable[[ApprovalRequest], bool],
     ) -> None:
         self._task, self._redactor, self._picture = task, redactor, picture
@@ -37,11 +38,13 @@ class Approver:
 
     def require(
         self, origin: str, subject: str, summary: str, risk: Risk, *,
-        released: tuple[str, dict[str, str]] | None = None, **more: Any,
+        released: tuple[str, dict[str, str]] | None = None,
+        screen: Screen | None = None, target: Element | None = None, **more: Any,
     ) -> bool:  # fmt: skip
         """Halt the run unless the action is approved. Returns whether it waited for the queue.
 
         `released` are the subject and the values that an approval of library format 0007 has.
+        `target` is the control of `screen` that the request's picture marks.
         """
         if self._approvals is None:
             return False
@@ -61,7 +64,7 @@ class Approver:
                 former, standing_counts=self.standing_counts
             ):
                 return False
-        request = request.but(screenshot=self._picture())
+        request = request.but(screenshot=self._picture(screen, target))
         if self._approve is None:
             queued = self._approvals.queue(request)
             if not self._await_answer(request.but(id=queued)):

@@ -328,6 +328,7 @@ class WriteFirewall:
                 f"Send {write}{why}", risk, released=(write.signature + why, stored.data),
                 values=identity.without_counters(stored.arguments),
                 record=last.screen.record(last.target) if last else "", skill=skill,
+                screen=last.screen if last else None, target=last.target if last else None,
             )  # fmt: skip
 
         if doubt := self._repeats.take_doubt(stored):

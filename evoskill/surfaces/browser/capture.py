@@ -24,6 +24,8 @@ class Capture:
         self._clicked_at = ""
         self.muted = False
         """While evoskill itself is acting."""
+        self.look = ""
+        """The page's `appearance` just before the latest input. Empty if it is not known."""
 
     def start(self, stack: ExitStack) -> None:
         if self.on:
@@ -69,7 +71,7 @@ class Capture:
             action = Action(kind="navigate", url=event["url"])
             if "history" in how or "reload" in how:
                 action = Action(kind="back" if "history" in how else "reload")
-            screen = Screen(url=page.url, tab=self._tabs.index(page))
+            screen, self.look = Screen(url=page.url, tab=self._tabs.index(page)), ""
             self._watcher.on_input(action, screen, None, None)
 
         listen(stack, session, "Page.frameRequestedNavigation", requested)
@@ -80,6 +82,10 @@ class Capture:
         if self.muted or not self.on or not self._tabs.owns(page):
             return
         message = scripts.loads(text)
+        if "rested" in message:
+            if page == self._tabs.active:
+                self._watcher.on_rest()
+            return
         if "amend" in message:
             entry = Entry(**message["entry"]) if message.get("entry") else None
             landings = [Landing(**landing) for landing in message.get("landings", ())]
@@ -97,4 +103,5 @@ class Capture:
         target = screen.element(message["ref"])
         if target is None and action.kind != "press":
             target = Element(role="blank")
+        self.look = message.get("look", "")
         self._watcher.on_input(action, screen, target, screen.element(message["hovered"]))

@@ -9,11 +9,11 @@ from playwright.sync_api import Frame
 
 _FILES = (
     "dom", "widgets", "describe", "rows", "tables", "snapshot", "messages", "changes", "input",
-    "drag", "capture",
+    "drag", "appearance", "capture",
 )  # fmt: skip
 _EXPORTS = (
     "snapshot, snapshotUnless, stamp, aim, subjectAt, entry, elementOf, selectAll, assign, "
-    "scrollOn, scrollList, mute, calm, capture, landings, dropPoint"
+    "scrollOn, scrollList, mute, calm, capture, landings, dropPoint, appearance"
 )
 # One JSON string crosses the wire several times faster than the same data as objects.
 _CALL = """async ([name, argument]) =>

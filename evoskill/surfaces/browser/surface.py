@@ -14,6 +14,7 @@ from evoskill.model.action import Action
 from evoskill.model.recording import Exchange
 from evoskill.model.screen import Dialog, Element, Landing, Screen
 from evoskill.model.table import Table
+from evoskill.model.urls import is_application
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.capture import Capture
@@ -62,6 +63,8 @@ class BrowserSurface:
         self._touched: Element | None = None
         self._tabs_due = 0
         self._picture = ("", b"")
+        self._ahead = ("", b"")
+        """A picture for the next input, and the page's `appearance` while it was taken."""
 
     @property
     def native(self) -> Any:
@@ -174,6 +177,7 @@ class BrowserSurface:
             self._bodies.keep()
             self._tabs.adopts_strays = True
             self._capture.start(self._stack)
+        self._watcher.on_rest()
 
     def vetting(self, *, paused: bool = False) -> AbstractContextManager[None]:
         return self._checkpoint.holding(everything=not paused)
@@ -228,6 +232,21 @@ class BrowserSurface:
                 jpeg = picture_of(page)
             self._picture = (stamp or "", jpeg)
         return self._picture[1]
+
+    def picture_ahead(self) -> None:
+        if self._network.navigating or not is_application(self.url):
+            return
+        with _translated():
+            frame = self._tabs.active.main_frame
+            if (look := call(frame, "appearance")) == self._ahead[0]:
+                return
+            jpeg = BrowserSurface.screenshot(self)  # a subclass's may be of an earlier moment
+            if call(frame, "appearance") == look:
+                self._ahead = (look, jpeg)
+
+    def picture_before_input(self) -> bytes | None:
+        look, jpeg = self._ahead
+        return jpeg if look and look == self._capture.look else None
 
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
         with _translated():

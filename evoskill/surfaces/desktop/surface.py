@@ -41,6 +41,7 @@ class DesktopSurface:
             self._eye, self.screen, self._send, self._await_stillness, _select_all
         )
         self._recorder: Recorder | None = None
+        self._before_input: View | None = None
         self._unanswered: list[Write] = []
         self._acted, self._settled, self._answers = monotonic(), False, True
         self._focused = 0
@@ -125,8 +126,13 @@ class DesktopSurface:
         return self._eye.see(blank, panes)
 
     def screenshot(self) -> bytes:
-        pixels = self._display.view().pixels
-        return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+        return _jpeg(self._display.view())
+
+    def picture_ahead(self) -> None:
+        """Each input comes with the view before it."""
+
+    def picture_before_input(self) -> bytes | None:
+        return _jpeg(self._before_input) if self._before_input else None
 
     def element_at(self, screen: Screen, point: tuple[float, float]) -> Element:
         return element_at(screen.elements, point)
@@ -254,10 +260,15 @@ class DesktopSurface:
                 action = action if target else action.but(text="…")  # it may be a password
             self._hands.note(action, target)
             self._presses.note(action, target)
+            self._before_input = made.view
             self._watcher.on_input(action.but(ref=target and target.ref), screen, target, None)
             self._settled = False
             if write := self._presses.write_for(action, screen, target):
                 self._watcher.on_write(write.answered(Reply(status=200, drawn=True)))
+
+
+def _jpeg(view: View) -> bytes:
+    return cv2.imencode(".jpg", view.pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
 
 
 def _typed_into(before: Screen, after: Screen) -> Element | None:

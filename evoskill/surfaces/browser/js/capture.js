@@ -10,6 +10,10 @@ function capture(binding) {
   const modifiersOf = event => ['Alt', 'Control', 'Meta', 'Shift'].filter(key => event.getModifierState(key));
   let hovers = [], pressed = null, typed = null, keyDown = null, selectedAll = null;
 
+  // The report of an input comes too late for a picture, so one is taken before each.
+  const tellOfRest = () => window === top && awaitRest(() => window[binding] && send({rested: true}));
+  tellOfRest();
+
   // A driver's synthetic event has none of the page's own scripts on its stack.
   const on = (type, handle) => addEventListener(type, event => {
     if (!window[binding] || performance.now() < state.mutedUntil) return;
@@ -29,10 +33,16 @@ function capture(binding) {
     } catch { /* another origin's page cannot be read from here */ }
     state.current = {kind: action.kind, el};
     hovers = [];
-    send({action, frames, ref: el && refOf(el), hovered: hovered ? refOf(hovered) : null});
+    const look = window === top ? appearance() : '';
+    inputsSeen++;
+    send({action, frames, look, ref: el && refOf(el), hovered: hovered ? refOf(hovered) : null});
+    tellOfRest();
   }
 
-  const amend = (el, action = {}) => send({amend: action, ref: refOf(el), entry: entry(refOf(el))});
+  function amend(el, action = {}) {
+    send({amend: action, ref: refOf(el), entry: entry(refOf(el))});
+    tellOfRest();
+  }
   const continues = (kind, el) => state.current?.kind === kind && state.current.el === el;
   function click(event, hit) {
     const el = subjectOf(hit);
