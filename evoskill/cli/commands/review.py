@@ -85,6 +85,8 @@ def _row(request: ApprovalRequest, state: str) -> list[Cell]:
     applies_to = f"on {request.origin}"
     if request.kind == "action" and state != "standing":
         applies_to = f'for "{shorten(request.task)}" {applies_to}'
+    elif request.kind == "action":
+        applies_to = f"covers {scope(request)}"
     what = lines([shorten(request.summary, _SUMMARY_LENGTH), styled(applies_to, "dim")])
     return [styled(request.id, "cyan"), coloured(request.risk), what]
 
