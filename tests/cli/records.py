@@ -5,7 +5,7 @@ from evoskill.model.approval import ApprovalRequest
 from evoskill.model.evidence import Evidence, Trial
 from evoskill.model.requests.reply import Reply, ReplyShape
 from evoskill.model.risk import Risk
-from evoskill.model.screen import Box, Element, Screen
+from evoskill.model.screen import Box, Cell, Element, Screen
 from evoskill.model.skill import Parameter, Skill, SkillStep
 from evoskill.model.target import Target
 from evoskill.model.trajectory import Diagnosis, Effect, Run, Signal, Step, StoredTask
@@ -38,6 +38,17 @@ def a_run(store, text="Add the supplier Ada Park", label="Import", **changes):
     ).but(**changes)  # fmt: skip
     store.runs.save(run)
     return run
+
+
+def a_twin_run(store):
+    """Its one step clicks the first of three Edit buttons."""
+    rows = {name: [Cell(column="Name", text=name)] for name in ("Ada", "Bo", "Cy")}
+    edits = [Element(ref=name, role="button", name="Edit", row=name) for name in rows]
+    step = Step(
+        index=0, source="agent", action=Action(kind="click", ref="Ada"),
+        screen=Screen(elements=edits, rows=rows), target=edits[0],
+    )  # fmt: skip
+    return a_run(store, steps=[step])
 
 
 DIAGNOSIS = Diagnosis(

@@ -4,7 +4,7 @@ import pytest
 
 from evoskill.model.trajectory import Correction, Shadow, Usage
 from evoskill.model.write import Write
-from tests.cli.records import DIAGNOSIS, ORIGIN, a_run, a_skill
+from tests.cli.records import DIAGNOSIS, ORIGIN, a_run, a_skill, a_twin_run
 
 
 def test_list_is_newest_first_and_filters(cli, store, documented):
@@ -17,6 +17,18 @@ def test_list_is_newest_first_and_filters(cli, store, documented):
     assert [r["id"] for r in cli("runs", "list", "--status", "failed", "--json").json] == [first.id]
     cut = cli("runs", "list", "--limit", 1).out
     assert second.id in cut and first.id not in cut and "--limit" in cut
+
+
+def test_list_takes_each_condition_of_the_filter(cli, store):
+    skill = a_skill(store)
+    wanted, _ = a_run(store, stopped_skill=skill.id), a_run(store, "Pay")
+    for flags in (
+        "--task SUPPLIER --status unjudged --only open", f"--kind {wanted.id[:6]} --since 2020-01-01",
+        f"--skill {skill.name} --origin {ORIGIN}", "--role stopped --until 2999-01-01",
+    ):  # fmt: skip
+        assert [r["id"] for r in cli("runs", "list", "--json", *flags.split()).json] == [wanted.id]
+    assert cli("runs", "list", "--origin", "erp.example").text == "No run fits."
+    assert "until cannot be" in cli("runs", "list", "--until", "soon").error
 
 
 @pytest.mark.parametrize("width", [80, 120])
@@ -113,6 +125,13 @@ def test_mark_walks_through_the_unjudged_runs(cli, store):
     assert 'refused (400) name = "Ada Park"' in shown.text
     assert 'These come close: "Save supplier"' in shown.text
     assert judged.id not in shown.out and runs[4].id not in shown.out
+
+
+def test_mark_asks_which_of_several_controls_is_meant(cli, store):
+    run = a_twin_run(store)
+    shown = cli("runs", "mark", typed="n\n1\nedit\n3\n2\n").text
+    assert "1 Edit (row Bo) 2 Edit (row Cy)" in shown and "row Ada" not in shown
+    assert store.runs.get(run.id).correction == Correction(step=0, instead="Edit", element=2)
 
 
 def test_shadow_counts_as_saved_only_what_a_skill_would_have_done_right(cli, store, documented):
