@@ -81,7 +81,7 @@ def lead_on(visit: Visit, run: Run, notice: str) -> Response:
     if judging is None:
         return visit.done(notice, "runs", run.id)
     if judging.following:
-        notice = f"Before this one: “{shorten(run.task.text)}”. {notice}"
+        notice = f"You have just judged “{shorten(run.task.text)}”. {notice}"
     response = visit.done(notice, "runs", judging.following or run.id)
     query = judging.onward if judging.following else judging.here
     response.headers["location"] = str(

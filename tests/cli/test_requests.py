@@ -11,6 +11,7 @@ from evoskill.curation.run_requests import patterns
 from evoskill.model.requests.patterns import NamedRoles
 from evoskill.model.write import Write
 from evoskill.runtime.lifecycle.feedback import enabling_request
+from tests.cli.records import a_run
 from tests.cli.rpc_records import CONTEXT, MARKUP, an_rpc_request, an_rpc_run, an_rpc_skill, rpc
 
 DECLARED = (
@@ -36,6 +37,19 @@ def test_a_run_shows_its_commit_first(cli, store, documented):
     first, second = documented(cli("runs", "show", run.id, "--json").json)["steps"]
     assert [lookup["sign"] for lookup in first["lookups"]] == ["name"] * 3 + ["load"]
     assert second["writes"][0]["operation"] == "supplier.create"
+
+
+def test_five_steps_with_many_bare_writes_fit_a_screen_and_name_each(cli, store):
+    first, last = an_rpc_run(store).steps
+    doubt = rpc("panel.z").but(outcome="unknown")
+    steps = [
+        *(first.but(index=n) for n in range(4)),
+        last.but(index=4, writes=[doubt, *last.writes]),
+    ]
+    shown = cli("runs", "show", a_run(store, steps=steps).id)
+    assert len(shown.out.splitlines()) < 55
+    assert "POST /rpc (panel.a) ×" in shown.text and 'name = "Ada Park"' in shown.text
+    assert shown.text.count("POST /rpc (panel.z) unknown") == 2
 
 
 def test_an_mcp_client_is_told_the_commit_and_every_write_in_doubt(store):

@@ -135,6 +135,9 @@ def test_runs_are_judged_by_single_keys(ui, store, page):
         page.keyboard.down("y")
     page.keyboard.down("y")  # it is still held
     page.keyboard.up("y")
+    page.get_by_text("Yes, it worked").hover()
+    page.mouse.down(click_count=2)  # as if the first half had been on the run before
+    page.mouse.up(click_count=2)
     page.get_by_text("Blame step").click()
     page.get_by_label("What it should have used").press("n")
     page.locator("h1").click()

@@ -1,6 +1,7 @@
 """Printing the requests of a run or a skill."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.text import Text
 
@@ -23,13 +24,38 @@ from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run
 from evoskill.model.write import Write
 
+_IN_FULL = 3
+
 
 def outcome(write: Write) -> Text:
     return joined(str(write), coloured(write.outcome), f"({run_words.reply(write)})")
 
 
 def wrote(run: Run) -> Text:
-    return lines(map(_commit, run_requests.commits(run))) or styled("nothing", "dim")
+    """After the first few, a write that was accepted and has no field of its own is only named."""
+    commits = run_requests.commits(run)
+    shown, bare = commits[:_IN_FULL], []
+    for commit in commits[_IN_FULL:]:
+        write = commit.write
+        if commit.entered or commit.others or write.is_partial or write.outcome != "accepted":
+            shown.append(commit)
+        else:
+            bare.append(write)
+    rest = f"Also accepted, {_named(bare)}" if bare else ""
+    return lines([*map(_commit, shown), rest]) or styled("nothing", "dim")
+
+
+def outcomes(writes: Sequence[Write]) -> list[Text]:
+    """A line for each write of a step. Many that were accepted share one."""
+    accepted = [write for write in writes if write.outcome == "accepted"]
+    if len(accepted) <= _IN_FULL:
+        return [*map(outcome, writes)]
+    others = (write for write in writes if write.outcome != "accepted")
+    return [joined(coloured("accepted"), _named(accepted)), *map(outcome, others)]
+
+
+def _named(writes: Iterable[Write]) -> str:
+    return tally(Counter(map(str, writes)), limit=None)
 
 
 def _commit(commit: Commit) -> Text:

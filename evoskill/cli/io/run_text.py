@@ -122,7 +122,8 @@ def _step(step: Step, *, blamed: bool) -> Text:
         style = "red" if step.error or step.effect.errors else "dim"
         parts.append(styled(f"→ {words.outcome(step)}", style))
     parts += [f"→ {effect}" for effect in words.side_effects(step)]
-    parts += [joined("→", request_text.outcome(w)) for w in step.writes if not w.background]
+    writes = [write for write in step.writes if not write.background]
+    parts += [joined("→", outcome) for outcome in request_text.outcomes(writes)]
     return lines(parts)
 
 

@@ -3,6 +3,11 @@ let submitted = false;
 addEventListener("submit", () => { submitted = true; });
 addEventListener("pageshow", () => { submitted = false; });
 
+// The second half of a double click may land on the same button of the next run.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button[aria-keyshortcuts]")) event.preventDefault();
+});
+
 addEventListener("keydown", (event) => {
   const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   const typing = event.isComposing || event.target.closest("input, select, textarea");
