@@ -1,13 +1,14 @@
 """All that a person should see of one version of a skill before trusting it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from evoskill.curation import changes, skill_requests
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.skills.transitions import SERVED
 from evoskill.ui.sightings import Sighting, sightings
-from evoskill.ui.visit import Visit, stamp
+from evoskill.ui.visit import Foresight, Visit, stamp
 
 _TEACHERS = 3
 
@@ -19,12 +20,14 @@ class Standing:
     current: StoredSkill
     waiting: StoredSkill | None
     proven: list[int]
+    """The versions that can be brought back."""
+    visit: Visit
 
     @classmethod
     def of(cls, visit: Visit, skill_id: str) -> "Standing":
         current = visit.store.skills.get(skill_id)
         waiting = next(iter(visit.store.skills.waiting(current.id)), None)
-        return cls(current, waiting, visit.browsing.proven(current.id))
+        return cls(current, waiting, visit.browsing.proven(current.id), visit)
 
     @property
     def stamp(self) -> str:
@@ -42,6 +45,16 @@ class Standing:
         """The version that a rollback would most likely go to."""
         usable = [number for number in self.proven if self.can_return_to(number)]
         return max((n for n in usable if n <= self.current.version), default=None)
+
+    def foresee(
+        self, change: Literal["drop", "rollback", "retire", "regenerate"], to: int | None = None
+    ) -> Foresight:
+        store, skill_id = self.visit.store, self.current.id
+        if change == "retire":
+            return self.visit.foresee(change, lambda: changes.retire(store, skill_id))
+        if change == "regenerate":  # without the search for its runs, which moves no skill
+            return self.visit.foresee(change, lambda: store.skills.retire_to_relearn(skill_id))
+        return self.visit.foresee(change, lambda: changes.roll_back(store, skill_id, to))
 
     def can_return_to(self, version: int) -> bool:
         serves = version == self.current.version and self.current.state in SERVED

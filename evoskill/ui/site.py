@@ -16,12 +16,12 @@ class Site:
         self.settings = settings
         self.token = token_urlsafe(24)
         """Every form carries it. Unlike the key, it is in no address."""
-        self.changing = Lock()
-        """Held from comparing what the person saw until the change is made."""
+        self.led_to: dict[str, str] = {}
+        """By the id of a recent decision, the address that its form was answered with."""
         self.learner = Learner(settings)
         self._store: Store | None = None
         self._opening = Lock()
-        self._notices: dict[str, str] = {}
+        self._notices: dict[str, tuple[str, str]] = {}
 
     def store(self) -> Store:
         """The library as it is now: it may be made, restored or moved while the page is up."""
@@ -35,14 +35,18 @@ class Site:
             self._store = Store(self.settings, create=False)
             return self._store
 
-    def leave_notice(self, text: str) -> str:
+    def leave_notice(self, text: str, decision_id: str = "") -> str:
         """For the page after a change. Only the returned name travels in the address."""
         name = token_urlsafe(6)
-        self._notices = dict([*self._notices.items(), (name, text)][-_NOTICES_KEPT:])
+        self._notices = dict([*self._notices.items(), (name, (text, decision_id))][-_NOTICES_KEPT:])
         return name
 
-    def take_notice(self, name: str) -> str:
-        return self._notices.pop(name, "")
+    def note_answer(self, decision_id: str, address: str) -> None:
+        self.led_to = dict([*self.led_to.items(), (decision_id, address)][-_NOTICES_KEPT:])
+
+    def take_notice(self, name: str) -> tuple[str, str]:
+        """Its text, and the id of the decision that it tells of."""
+        return self._notices.pop(name, ("", ""))
 
     def close(self) -> None:
         if self._store:

@@ -7,7 +7,7 @@ from evoskill.model.trajectory import Correction, Run, StoredTask
 from tests.decisions.desk import deletion
 
 SAVE, SEND = Correction(step=2, instead="Save"), Correction(step=2, instead="Send")
-ACME = deletion("Acme")
+ACME = deletion("Acme").but(values={"id": "1"})
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,10 @@ def test_which_changes_of_verdict_take_a_ground_away(then, now, searched, stands
         ([(ACME, True), (ACME, False)], True),
         ([(ACME, False), (deletion("Bolt"), True)], True),
         ([(deletion("Bolt"), False)], False),
-        ([(deletion("Bolt", "Delete Acme"), False)], False),
+        ([(deletion("Bolt", "Delete Acme").but(values={"id": "2"}), False)], False),
+        ([(deletion("Acme, edited today", "Delete Acme"), False)], True),
+        ([(ACME.but(values={"id": "another token"}), False)], True),
+        ([(deletion("Acme", "Delete Bolt").but(values={"id": "2"}), False)], False),
         ([(deletion("Acme", "Remove Acme"), False)], True),
         ([(deletion("Acme", "Remove Acme"), False), (ACME, True)], False),
         ([(ACME.but(subject="POST /delete", record=""), False)], True),

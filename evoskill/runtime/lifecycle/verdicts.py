@@ -20,8 +20,14 @@ _MARKED = "Marked by a person."
 _MAX_CONTROLS_LISTED = 30
 
 
-def mark(store: Store, run_id: str, success: bool, step: int | None, instead: str | None) -> Run:
-    """Apply a person's verdict to a run. `step` counts from 1, as `runs show` does."""
+def mark(
+    store: Store, run_id: str, success: bool, step: int | None, instead: str | None, *,
+    element: int | None = None,
+) -> Run:  # fmt: skip
+    """Apply a person's verdict to a run. `step` counts from 1, as `runs show` does.
+
+    `element` says which control named `instead` is meant, by its index on that step's screen.
+    """
     with deciding(store) as decision:
         run = store.runs.get(run_id)
         if run.mode != "live":
@@ -30,7 +36,7 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
             )
         if success and (step is not None or instead):
             raise InputError("a step to blame goes with a failure, not with a success")
-        verdict = _verdict(run, success, _correction(run, step, instead))
+        verdict = _verdict(run, success, _correction(run, step, instead, element))
         if verdict == Verdict.of(run):
             return run
         blame = f", at step {step}" if step else ""
@@ -47,7 +53,9 @@ def mark(store: Store, run_id: str, success: bool, step: int | None, instead: st
         return set_verdict(store, run, verdict)
 
 
-def _correction(run: Run, step: int | None, instead: str | None) -> Correction | None:
+def _correction(
+    run: Run, step: int | None, instead: str | None, element: int | None
+) -> Correction | None:
     if step is None:
         if instead:
             raise InputError("say at which step that control should have been used")
@@ -59,7 +67,7 @@ def _correction(run: Run, step: int | None, instead: str | None) -> Correction |
         names = sorted({e.title for e in screen.controls if e.title})
         had = ", ".join(names[:_MAX_CONTROLS_LISTED])
         raise InputError(f"step {step} had no control {instead!r}; it had {had}")
-    return Correction(step=step - 1, instead=instead)
+    return Correction(step=step - 1, instead=instead, element=element)
 
 
 def _verdict(run: Run, success: bool, correction: Correction | None) -> Verdict:

@@ -231,7 +231,7 @@ def retire(
 
 
 def state_before(session: Session, row: SkillRow, *kinds: str) -> str:
-    """The state that the skill had before its latest event of those kinds."""
+    """The state that the skill had before its latest event of those kinds; else its first."""
     history = events(session, row)
-    at = max(index for index, event in enumerate(history) if event.kind in kinds)
+    at = max((index for index, event in enumerate(history) if event.kind in kinds), default=0)
     return history[max(at - 1, 0)].state

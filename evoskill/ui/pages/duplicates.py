@@ -29,7 +29,15 @@ def _show(visit: Visit, pairs: list[duplicates.Pair], paging: Page) -> Response:
         for pair in pairs
     ]
     waits = {stored.id: stored for stored in visit.store.skills.waiting()}
-    return visit.page("duplicates", pairs=shown, paging=paging, waits=waits)
+    return visit.page(
+        "duplicates",
+        pairs=shown,
+        paging=paging,
+        waits=waits,
+        foresee=lambda pair: visit.foresee(
+            pair.other.id, lambda: duplicates.merge(visit.store, pair)
+        ),
+    )
 
 
 @router.post("/{keep}/{other}")
