@@ -125,11 +125,12 @@ class Visit:
                 raise HTTPException(409, _CHANGED)
 
     def _earlier(self, form: str) -> DecisionRecord | None:
-        """The decision that this very form made, if nothing has been decided about it since."""
+        """The decision that this very form made, if all still stands as it left it."""
         touched: set[str] = set()
         for record in self.store.decisions.listing(_RECENT_DECISIONS):
             if record.form == form:
-                return None if record.undone_at or record.touched & touched else record
+                moved = record.after.without(self.store.decisions.snapshot()).skills
+                return None if record.undone_at or moved or record.touched & touched else record
             touched |= set() if record.undone_at else record.touched
         return None
 
