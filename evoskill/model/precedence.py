@@ -68,12 +68,12 @@ def is_rejected(request: ApprovalRequest, answers: Sequence[Answer]) -> bool:
 
 def _is_same_deed(a: ApprovalRequest, b: ApprovalRequest) -> bool:
     """The same action on the same record, however it was asked for; or a part of the same task."""
-    if a.origin != b.origin:
-        return False
-    if a.subject == b.subject and a.record and b.record:
-        return a.record == b.record
-    agree = all(a.values[name] == b.values[name] for name in a.values.keys() & b.values.keys())
-    return agree and (a.task == b.task or (a.subject == b.subject and bool(a.values)))
+    same_values = all(a.values[n] == b.values[n] for n in a.values.keys() & b.values.keys())
+    same_record = bool(a.record) and a.record == b.record
+    if a.task == b.task:  # a token may differ between two tries, and so may a row's date
+        return a.origin == b.origin and (same_values or same_record)
+    has_record = same_record or (bool(a.values) and a.values.keys() == b.values.keys())
+    return a.scope == b.scope and same_values and has_record
 
 
 def objection(
@@ -119,5 +119,5 @@ def follows_correction(skill: Skill, run: Run, used: Collection[Element]) -> boo
         return True
     if correction.instead is None:
         return skill.kind == "atomic"
-    meant = run.steps[correction.step].screen.named(correction.instead)
+    meant = correction.meant(run.steps[correction.step].screen)
     return bool({element.ref for element in meant} & {element.ref for element in used})

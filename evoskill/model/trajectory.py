@@ -100,6 +100,13 @@ class Step(Data):
     seeking: bool = False
     """Paging or scrolling on the way to a target."""
     seconds: float = 0
+    pictured_ahead: bool = False
+    """For an input on the page itself: its screenshot was taken before it."""
+
+    @property
+    def picture_may_be_late(self) -> bool:
+        """Earlier releases pictured an input on the page when it was reported, and so after it."""
+        return self.source == "page" and not self.pictured_ahead
 
     @property
     def dismissed(self) -> Dialog | None:
@@ -157,6 +164,14 @@ class Correction(Data):
     step: int
     instead: str | None = None
     """The name of the control that the step should have used."""
+    element: int | None = None
+    """Which control of that name: its index in the step's `screen.elements`."""
+
+    def meant(self, screen: Screen) -> list[Element]:
+        """The controls of its step's screen that it may mean."""
+        if self.element is not None:
+            return screen.elements[self.element : self.element + 1]
+        return screen.named(self.instead) if self.instead else []
 
 
 class Usage(Data):
@@ -226,6 +241,8 @@ class Run(Data):
     stopped_step: int | None = None
     """The index of that skill's step that was under way. None before the first, and in a loop."""
     skill_stop: str = ""
+    stopped_step: int | None = None
+    """The step of that skill, from 0, at which it stopped."""
     closest: str = ""
     """If no skill took the task: which came closest, and why it did not fit."""
     alias: Alias | None = None

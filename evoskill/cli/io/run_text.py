@@ -122,7 +122,8 @@ def _step(step: Step, *, blamed: bool) -> Text:
         style = "red" if step.error or step.effect.errors else "dim"
         parts.append(styled(f"→ {words.outcome(step)}", style))
     parts += [f"→ {effect}" for effect in words.side_effects(step)]
-    parts += [joined("→", request_text.outcome(w)) for w in step.writes if not w.background]
+    writes = [write for write in step.writes if not write.background]
+    parts += [joined("→", outcome) for outcome in request_text.outcomes(writes)]
     return lines(parts)
 
 
@@ -153,7 +154,7 @@ def print_diagnosis(run: Run, diagnosis: Diagnosis) -> None:
     if diagnosis.compared_with:
         rows.append(("Compared with", f"run {diagnosis.compared_with}"))
     if run.correction:
-        rows.append(("A person says", words.correction(run.correction)))
+        rows.append(("A person says", words.correction(run.correction, run.steps)))
     fields(rows)
 
 
@@ -171,7 +172,8 @@ def print_screenshots(store: "Store", run: Run, blamed: int | None = None) -> No
     legend = []
     if numbered := [index for index in paths if index is not None]:
         index = blamed if blamed in numbered and blamed is not None else numbered[0]
-        legend.append(f"{paths[index].name} is the screen before step {index + 1}")
+        when = "just after" if run.steps[index].picture_may_be_late else "before"
+        legend.append(f"{paths[index].name} is the screen {when} step {index + 1}")
     if None in paths:
         legend.append(f"{paths[None].name} is the last screen")
     say(f"  {'; '.join(legend)}.", style="dim")

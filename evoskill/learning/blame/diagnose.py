@@ -70,7 +70,7 @@ def diagnose(run: Run, passing: Run | None, proven: Symptom | None = None) -> Di
         )  # fmt: skip
     if run.correction and run.correction.instead:
         detail = f"a person says that it should have used {quote(run.correction.instead)}"
-        meant = run.steps[run.correction.step].screen.named(run.correction.instead)
+        meant = run.correction.meant(run.steps[run.correction.step].screen)
         out_of_view = bool(meant) and all(e.offscreen or e.hidden for e in meant)
         chosen = Symptom(
             run.correction.step, 1, "off screen" if out_of_view else "look-alike", detail

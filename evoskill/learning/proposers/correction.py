@@ -59,8 +59,12 @@ def lesson_of(context: LearningContext, failed: Run) -> Skill:
             f"Step {step.index + 1} was marked as wrong, but not what would have been right.",
             "Name the control with `evoskill runs mark`, or show it with `evoskill teach`.",
         )
-    targets = []
-    for element in sorted(step.screen.named(instead), key=lambda e: e.hidden):
+    targets, meant = [], failed.correction.meant(step.screen)
+    if step.index != failed.correction.step:  # the index is one of the later screen
+        refs = {e.ref for e in failed.correction.meant(failed.steps[step.index + 1].screen)}
+        named = step.screen.named(instead)
+        meant = [element for element in named if element.ref in refs] or named
+    for element in sorted(meant, key=lambda e: e.hidden):
         try:
             targets.append((describe_target(step.screen, element, builder.values), element))
         except Unlearnable:
@@ -70,7 +74,7 @@ def lesson_of(context: LearningContext, failed: Run) -> Skill:
     if not choices or len({target.describe() for target, _ in choices}) > 1:
         raise Unlearnable(
             f"More than one control is called {instead!r} at that step.",
-            "Do the task once with `evoskill teach`.",
+            f"Choose among them with `evoskill runs mark {failed.id}`, or in `evoskill ui`.",
         )
     target, element = choices[0]
     new = SkillStep.model_validate({"kind": "click", **builder.same_input(step), "target": target})

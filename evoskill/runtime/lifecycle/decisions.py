@@ -17,7 +17,7 @@ _OPEN = "decision"
 
 @dataclass
 class Deciding:
-    """A decision while it is made. `consequences` and `record` are set when it has ended."""
+    """A decision while it is made. Its last three fields are filled in when it ends."""
 
     subject: str = ""
     summary: str = ""
@@ -26,6 +26,8 @@ class Deciding:
     verdict: Verdict | None = None
     settled: list[str] = field(default_factory=list)
     consequences: list[str] = field(default_factory=list)
+    moves: set[str] = field(default_factory=set)
+    """For each skill that it moves, a word for where to."""
     record: DecisionRecord | None = None
     """None if it changed nothing, or was only previewed."""
 
@@ -57,6 +59,9 @@ def deciding(store: Store, *, dry_run: bool = False) -> Iterator[Deciding]:
         yield decision
         before, after = _differences(store, start)
         decision.consequences += consequences(store, before, after, decision.subject)
+        decision.moves = {
+            f"{id_}:{to.version}:{to.state}:{to.waiting}" for id_, to in after.skills.items()
+        }
         if dry_run:
             raise _PreviewEnded
         if decision.summary and (decision.verdict or after != before):

@@ -19,6 +19,12 @@ def served_versions(session: Session, row: SkillRow) -> list[int]:
     return sorted(n for n in session.exec(standing) if served.get(n) and n != row.waiting)
 
 
+def choices(session: Session, row: SkillRow) -> list[int]:
+    """The versions that can be brought back, the oldest first."""
+    unfinished = _was_on_its_way(session, row, rows.version_of(session, row))
+    return sorted({*served_versions(session, row), *([row.version] if unfinished else [])})
+
+
 def require_may_serve(session: Session, row: SkillRow, version: VersionRow) -> None:
     if why := grounds.obstacle(session, row, version):
         raise InputError(f"version {version.version} of {row.name} cannot serve: {why}")

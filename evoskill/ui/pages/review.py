@@ -8,7 +8,7 @@ from evoskill.curation import changes, requests
 from evoskill.errors import NotFoundError
 from evoskill.model.skill import StoredSkill
 from evoskill.runtime.lifecycle.review import decide
-from evoskill.store.approvals import Decision, Queued
+from evoskill.store.approvals import UNANSWERED, Decision, Queued
 from evoskill.store.skills.transitions import SERVED
 from evoskill.ui.dossier import Dossier, Standing
 from evoskill.ui.paging import Page
@@ -49,6 +49,9 @@ def show(visit: Visiting, request_id: str) -> Response:
         failures=[use for use in uses if not use.succeeded][-_FAILURES_SHOWN:],
         lines=changes.difference(replaced, asked)[2:] if replaced and asked else [],
         seen=_stamp(queued, asked),
+        foresee=lambda answer: visit.foresee(
+            queued.request.id, lambda: decide(visit.store, request_id, answer)
+        ),
     )
 
 
@@ -73,7 +76,7 @@ def answer(visit: Visiting, request_id: str) -> Response:
             raise HTTPException(409, f"This request is already {queued.state}.")
         request = decide(store, queued.request.id, decision)
     if decision == "rejected":
-        notice = "Rejected." if queued.state == "waiting" else "The approval is withdrawn."
+        notice = "Rejected." if queued.state in UNANSWERED else "The approval is withdrawn."
     elif decision == "standing":
         notice = f"Approved from now on: {requests.scope(request)}."
     elif asked:
