@@ -76,7 +76,7 @@ class Dossier:
     @property
     def doubtful_step(self) -> int | None:
         """The index of the step at which learning gave up on a draft."""
-        return getattr(self.stored.evidence, "doubtful_step", None)
+        return self.stored.evidence.doubtful_step if self.stored.evidence else None
 
     @classmethod
     def of(cls, visit: Visit, stored: StoredSkill) -> "Dossier":
