@@ -121,7 +121,7 @@ class Settings(BaseSettings):
     login_check_steps: int = Field(25, ge=1, description="Actions between calls of `logged_in`.")
     login_check_minutes: float = Field(5, gt=0, description="Time between calls of `logged_in`.")
 
-    screenshots: bool = Field(True, description="Keep a screenshot of each step of an agent.")
+    screenshots: bool = Field(True, description="Keep screenshots of an agent's steps.")
     recordings: bool = Field(True, description="Keep the pages and replies that live runs saw.")
     recording_days: float = Field(14, gt=0, description="Age at which a recording is deleted.")
     recording_megabytes: float = Field(500, gt=0, description="Size of all recordings together.")

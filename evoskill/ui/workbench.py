@@ -86,7 +86,7 @@ class Workbench:
         """The index of the step at which learning gave up on a draft. It outlasts a mend."""
         judged = next((v for v in self._versions if v.evidence), self.base)
         is_alike = len(judged.skill.steps) == len(self.skill.steps)
-        return judged.evidence.doubtful_step if judged.evidence else None if is_alike else None
+        return judged.evidence.doubtful_step if judged.evidence and is_alike else None
 
     def frame(self, moment: Moment, index: int | None) -> Frame:
         """The moment's picture, with that step's target marked if it is there."""
