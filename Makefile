@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without cached bytecode, each process that a test or a job starts compiles every package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo check fuzz test lint docs browser
+.PHONY: demo check fuzz test test-long lint docs browser
 
 # Options go in ARGS, as in `make demo ARGS=--headed`.
 demo: .venv/.has-demo browser
@@ -18,9 +18,14 @@ test: .venv/.has-dev browser
 	@$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
-# The request decoders, on far more inputs than the suite gives them.
+# The campaigns that `test` leaves out.
+test-long:
+	@$(MAKE) --no-print-directory test ARGS="--long $(ARGS)"
+
+# The request decoders and people's decisions, on far more inputs than the suite gives them.
 fuzz: .venv/.has-dev
-	FUZZ_EXAMPLES=50000 $(BIN)/pytest -n 2 tests/model/requests/test_fuzz.py $(ARGS)
+	FUZZ_EXAMPLES=50000 $(BIN)/pytest -n 2 tests/model/requests/test_fuzz.py \
+		tests/decisions/test_any_order.py $(ARGS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

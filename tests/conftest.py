@@ -28,6 +28,7 @@ def pytest_addoption(parser):
         action="store_true",
         help="Leave out the tests marked `heavy`, and fail any other that starts a browser.",
     )
+    parser.addoption("--long", action="store_true", help="Run only the tests marked `long`.")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m reads the markers
@@ -35,9 +36,14 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if HEAVY_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.heavy)
-    if config.getoption("--light"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("heavy")])
-        items[:] = [item for item in items if not item.get_closest_marker("heavy")]
+
+    def is_wanted(item):
+        is_long = item.get_closest_marker("long") is not None
+        is_too_heavy = config.getoption("--light") and item.get_closest_marker("heavy")
+        return is_long == config.getoption("--long") and not is_too_heavy
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 from evoskill import Sandbox
 from tests.learning.test_with_recordings import FORM, learn, presses
+from tests.support.teaching import yes
 
 THREE = FORM + """<button id=send onclick="post('send', {name: $('#n').value})">Send</button>"""
 
@@ -10,7 +11,7 @@ def test_a_verdict_that_is_taken_back_stops_the_write(lesson):
     taught = lesson("Add {name}", FORM)
     result = taught.replay(presses("#draft"), name="Ada Park")
     result.mark(True)
-    learn(taught)
+    assert [skill.state for skill in learn(taught, approve=yes).skills] == ["active"]
     result.mark(False)
     learn(taught)
     assert (taught.replay(name="Bo Lind").skills, taught.site.writes) == ([], [])
