@@ -58,4 +58,6 @@ def _explain(request: Request, error: Exception) -> Response:
         status, why = 404 if isinstance(error, NotFoundError) else refused, str(error)
     else:
         status, why = 500, f"unexpected {type(error).__name__}; the terminal shows where"
-    return visit.bare_page("error", status, code=status, why=why, posted=request.method != "GET")
+    posted = request.method != "GET"
+    back = visit.subject_link() if posted and status == 409 else ""
+    return visit.bare_page("error", status, code=status, why=why, posted=posted, back=back)

@@ -7,10 +7,17 @@ from evoskill.curation import changes, skill_requests
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.skills.transitions import SERVED
+from evoskill.store.store import Store
 from evoskill.ui.sightings import Sighting, sightings
 from evoskill.ui.visit import Foresight, Visit, stamp
 
 _TEACHERS = 3
+
+
+def unproved(store: Store) -> list[StoredSkill]:
+    """The candidates and the skills on trial, which only a `learn` can put in service."""
+    candidates = [stored for stored in store.skills.waiting() if stored.state == "candidate"]
+    return [*candidates, *store.skills.select(states=["trial"])]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from evoskill.curation import (
 )
 from evoskill.model import template
 from evoskill.model.text import shorten
+from evoskill.ui.advice import on_page
 
 _SLOT = r"\{(\w[\w .-]*)\}"
 
@@ -52,6 +53,7 @@ def _environment() -> Environment:
         "moment": display.moment,
         "around_slots": _around_slots,
         "figure": "{:,}".format,
+        "on_page": on_page,
         "percent": display.percent,
         "sentence": lambda text: text[:1].upper() + text[1:],
         "shorten": shorten,

@@ -81,6 +81,11 @@ class Visit:
         path = self._request.scope["path"].split("/")[2:]
         return self.link(*path, **{**self._request.query_params, "done": None, **query})
 
+    def subject_link(self) -> str:
+        """The page of the run, skill, request or change that this form is about."""
+        path = self._request.scope["path"].split("/")[2:]
+        return self.link(*path[: 1 if path[0] in ("learn", "duplicates") else 2])
+
     def page(self, template: str, /, **shown: Any) -> Response:
         notice, change = self._site.take_notice(self._request.query_params.get("done", ""))
         return self.bare_page(

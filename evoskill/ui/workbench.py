@@ -19,6 +19,7 @@ from evoskill.ui.frames import Frame, clipped, frames_of
 from evoskill.ui.visit import Visit
 
 Kind = Literal["condition", "optional", "parameter", "read", "target"]
+_STOPS_READ, _STOPS_SHOWN = 12, 3
 
 
 class Offer(NamedTuple):
@@ -69,7 +70,9 @@ class Workbench:
 
     @cached_property
     def stops(self) -> list[Stop]:
-        return stops.latest_stops(self._store, self.base)
+        """A write that waits for approval stops a skill too, and there is nothing to mend."""
+        latest = stops.latest_stops(self._store, self.base, _STOPS_READ)
+        return [stop for stop in latest if stop.run.status != "needs_approval"][:_STOPS_SHOWN]
 
     @cached_property
     def _versions(self) -> list[StoredSkill]:
@@ -86,7 +89,7 @@ class Workbench:
         """The index of the step at which learning gave up on a draft. It outlasts a mend."""
         judged = next((v for v in self._versions if v.evidence), self.base)
         is_alike = len(judged.skill.steps) == len(self.skill.steps)
-        return judged.evidence.doubtful_step if judged.evidence else None if is_alike else None
+        return judged.evidence.doubtful_step if judged.evidence and is_alike else None
 
     def frame(self, moment: Moment, index: int | None) -> Frame:
         """The moment's picture, with that step's target marked if it is there."""

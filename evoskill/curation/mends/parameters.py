@@ -12,8 +12,10 @@ from evoskill.model.redaction import MARKER
 from evoskill.model.screen import TOGGLE_ROLES
 from evoskill.model.skill import COMPARED, ITEM, Parameter, Skill, SkillStep
 from evoskill.model.target import Scene, Target
+from evoskill.model.task import Task
 from evoskill.model.text import is_telling, quote, squeeze, words
 from evoskill.model.write import WriteSpec
+from evoskill.retrieval.matching.exact import bind
 
 _NAME = re.compile(r"[^\W\d_]\w{0,39}")
 _MAX_WORDING = 1000
@@ -100,6 +102,7 @@ def make_parameter(skill: Skill, key: str, name: str, wording: str) -> Mended:
                 f"{quote(fixed.text)} chooses what {write.method} {template.show(write.path)} "
                 "does. Another value would be another operation, which needs a skill of its own."
             )
+    _check_old_task(skill, mended, fixed, name)
     summary = f"{quote(fixed.text)} becomes the parameter {template.slot(name)}."
     return Mended(mended, summary, [*_cautions(skill, mended, fixed, name)])
 
@@ -131,6 +134,17 @@ def _check_wording(skill: Skill, name: str, wording: str) -> None:
         raise InputError(f"The wording has {listed(unknown)}, which is no parameter of the skill.")
     if not words(template.show(template.forget(wording))):
         raise InputError("The wording must also say what to do.")
+
+
+def _check_old_task(old: Skill, new: Skill, fixed: FixedText, name: str) -> None:
+    """The task that taught the skill must not come to mean another value."""
+    text = template.show(old.task, {p.name: p.example for p in old.parameters if p.example})
+    value = (bind(new, Task(text)) or {}).get(name, fixed.text)
+    if value.casefold() != fixed.text.casefold():
+        raise InputError(
+            f"With that wording, {quote(text, 200)} would use {quote(value)} in place of "
+            f"{quote(fixed.text)}. Word it so that a task gives the very text to use."
+        )
 
 
 def _cautions(old: Skill, new: Skill, fixed: FixedText, name: str) -> Iterator[str]:

@@ -97,5 +97,6 @@ def _of_requests(store: Store, after: Snapshot, subject: str) -> Iterator[str]:
         if request.kind == "action":
             about = f"for {quote(request.task, 200)} ({shorten(request.summary)})"
         else:
-            about = f"to enable {store.skills.get(request.skill).name}"
+            version = request.subject.partition(":")[0]
+            about = f"to enable version {version} of {store.skills.get(request.skill).name}"
         yield f"The request {about} {_REQUEST[state]}."

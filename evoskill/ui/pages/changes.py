@@ -58,5 +58,5 @@ def regenerate(visit: Visiting, skill_id: str) -> Response:
         runs = changes.regenerate(visit.store, stored.id)
     then = "None of its runs can teach it: have the agent do the task once, then learn."
     if runs:
-        then = f"The next “evoskill learn” studies {count(len(runs), 'run')} anew."
+        then = f"The next “Learn” studies {count(len(runs), 'run')} anew."
     return visit.done(f"{stored.name} is out of use. {then}", "skills", stored.id)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from evoskill.curation import requests
 from evoskill.learning.report import RunNote
+from evoskill.ui.dossier import unproved
 from evoskill.ui.learner import Learner
 from evoskill.ui.site import Site
 from evoskill.ui.visit import Visiting
@@ -31,6 +32,7 @@ def show(visit: Visiting, learner: Learning) -> Response:
     for note in report.notes if report else ():
         notes.setdefault((note.why, note.remedy), []).append(note)
     rejected = store.skills.select(states=["rejected"]) if notes else []
+    waiting = unproved(store)
     open_ = (queued.request for queued in requests.open_requests(store))
     return visit.page(
         "learn",
@@ -39,7 +41,9 @@ def show(visit: Visiting, learner: Learning) -> Response:
         notes=notes,
         drafts={stored.skill.source_run: stored for stored in rejected},
         asking={request.skill: request.id for request in open_ if request.kind == "enable_skill"},
-        candidates=[stored for stored in store.skills.waiting() if stored.state == "candidate"],
+        candidates=[stored for stored in waiting if stored.state == "candidate"],
+        on_trial=[stored for stored in waiting if stored.state == "trial"],
+        waits={(note.id, note.version): note for note in report.waiting} if report else {},
     )
 
 

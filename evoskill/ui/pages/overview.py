@@ -15,6 +15,7 @@ from evoskill.model.base import now
 from evoskill.model.skill import StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.skills.repository import USABLE
+from evoskill.ui.dossier import unproved
 from evoskill.ui.paging import Page
 from evoskill.ui.visit import Number, Visit, Visiting
 
@@ -64,6 +65,7 @@ def overview(
         ailing=ailing_page.cut(ailing),
         ailing_page=ailing_page,
         paging=paging,
+        unproved=Counter(stored.state for stored in unproved(visit.store)),
         has_skills=bool(skills),
         unjudged={status: statuses[status] for status in UNJUDGED if status in statuses},
         to_judge=_to_judge(visit),

@@ -121,7 +121,7 @@ def mark(visit: Visiting, run_id: str) -> Response:
             raise HTTPException(409, "Only a live run that has ended takes a verdict here.")
         instead, element = _meant(visit, run, step) if verdict == "blamed" else (None, None)
         run = verdicts.mark(store, run.id, verdict == "success", step, instead, element=element)
-    notice = f"The run is marked {run.status}. The next “evoskill learn” will study it."
+    notice = f"The run is marked {run.status}. The next “Learn” will study it."
     return lead_on(visit, run, notice)
 
 
