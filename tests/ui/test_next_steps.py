@@ -72,7 +72,7 @@ def test_bringing_back_compares_no_version_with_itself(ui, store):
 
 
 def test_a_wording_may_not_give_the_old_task_another_value():
-    skill = supplier("Add the supplier {name} in the capital")
+    skill = supplier("Add the supplier {name} in Bergen")
     key = next(fixed.key for fixed in parameters.fixed_texts(skill) if fixed.text == "Oslo")
-    with pytest.raises(InputError, match='"capital" in place of "Oslo"'):
-        parameters.make_parameter(skill, key, "city", "Add the supplier {name} in the {city}")
+    with pytest.raises(InputError, match='"Bergen" in place of "Oslo"'):
+        parameters.make_parameter(skill, key, "city", "Add the supplier {name} in {city}")
