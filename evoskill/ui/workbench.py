@@ -19,6 +19,7 @@ from evoskill.ui.frames import Frame, clipped, frames_of
 from evoskill.ui.visit import Visit
 
 Kind = Literal["condition", "optional", "parameter", "read", "target"]
+_STOPS_READ, _STOPS_SHOWN = 12, 3
 
 
 class Offer(NamedTuple):
@@ -69,7 +70,9 @@ class Workbench:
 
     @cached_property
     def stops(self) -> list[Stop]:
-        return stops.latest_stops(self._store, self.base)
+        """A write that waits for approval stops a skill too, and there is nothing to mend."""
+        latest = stops.latest_stops(self._store, self.base, _STOPS_READ)
+        return [stop for stop in latest if stop.run.status != "needs_approval"][:_STOPS_SHOWN]
 
     @cached_property
     def _versions(self) -> list[StoredSkill]:
