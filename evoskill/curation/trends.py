@@ -62,7 +62,7 @@ def skills_in(run: Run, role: str) -> set[str]:
     if role == "taught":
         return set(run.taught)
     if role == "stopped":
-        return {run.stopped_skill} - {""}
+        return {run.stopped_skill} - {""} if run.status != "needs_approval" else set()
     acted = {*run.skills, run.served_by, run.begun_by}
     if role == "failed":
         is_failure = run.status == "failed" and not run.environment_failed

@@ -280,6 +280,7 @@ class Runner:
                     return self._run_skill(bound, screen, retried=True)
             self._evidence.skill_stop = f"The skill {bound.name} stopped: {stop}."
             self._evidence.stop_code = stop.code
+            self._evidence.saved = bool(executor.write_results.accepted)
             answers = {step.output for step in bound.skill.steps} - {"", COMPARED}
             only_reads = not any(step.commits for step in bound.skill.steps)
             self._evidence.unread = only_reads and not answers <= session.outputs.keys()

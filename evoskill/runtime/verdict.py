@@ -39,6 +39,8 @@ class RunEvidence:
     """The page showed a new error after that skill's write."""
     skill_stop: str = ""
     stop_code: RunCode = "skill_stopped"
+    saved: bool = False
+    """The application had accepted a write of that skill's by then."""
     unread: bool = False
     """That skill stopped before it had read what the task asks for."""
     incomplete: Sequence[str] = ()
@@ -122,6 +124,7 @@ def decide(evidence: RunEvidence) -> Verdict:
             "failed", "agent_gave_up", f"The agent gave up. {evidence.agent_reason}".strip()
         )
     if unfinished and evidence.claim is None:
-        return Verdict("failed", evidence.stop_code, unfinished)
+        saved = " A write was accepted, and another run would repeat it." if evidence.saved else ""
+        return Verdict("failed", evidence.stop_code, unfinished + saved)
     said = f"The agent said: {evidence.agent_reason} " if evidence.agent_reason else ""
     return Verdict("unverified", "unproved", f"{said}Nothing checked the outcome.")
