@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, case, col, func, select, update
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
@@ -32,21 +32,36 @@ def _queued(row: ApprovalRow) -> Queued:
     return Queued(request, row.state, row.at)
 
 
-def _stands(session: Session, request: ApprovalRequest) -> bool:
-    """Whether a standing approval covers the request, and no rejection outranks that."""
-    standing = select(ApprovalRow.id).filter_by(scope=request.scope, state="standing")
+def _stands(session: Session, *forms: ApprovalRequest) -> bool:
+    """Whether a standing approval covers a request, and no rejection outranks that.
+
+    `forms` are the request as each release words it. An answer to one is an answer to all.
+    """
+    in_scope = col(ApprovalRow.scope).in_([form.scope for form in forms])
+    standing = select(ApprovalRow.id).where(in_scope, ApprovalRow.state == "standing")
     if not session.exec(standing).first():
         return False
+    own = [form.binding for form in forms]
     rejected = select(ApprovalRow.binding).where(ApprovalRow.state == "rejected")
     answered = select(ApprovalRow.body, ApprovalRow.state).where(
-        col(ApprovalRow.binding).in_(rejected) | (ApprovalRow.binding == request.binding),
+        col(ApprovalRow.binding).in_(rejected) | col(ApprovalRow.binding).in_(own),
         col(ApprovalRow.state).in_(["approved", "standing", "used", "rejected"]),
     )
+    given = case(
+        (col(ApprovalRow.state) == "rejected", ApprovalRow.rejected), else_=ApprovalRow.granted
+    )
     answers = [
-        Answer(ApprovalRequest.model_validate_json(body), state != "rejected")
-        for body, state in session.exec(answered.order_by(col(ApprovalRow.at)))
+        Answer(asked, state != "rejected")
+        for body, state in session.exec(answered.order_by(func.coalesce(given, ApprovalRow.at)))
+        if (asked := ApprovalRequest.model_validate_json(body)).kind == "action"
     ]
-    return not is_rejected(request, [a for a in answers if a.request.kind == "action"])
+    return not any(
+        is_rejected(
+            form,
+            [Answer(form, True) if a.approved and a.request.binding in own else a for a in answers],
+        )
+        for form in forms
+    )
 
 
 def update_cover(session: Session, granted: str = "") -> None:
@@ -78,12 +93,16 @@ class Approvals:
             session.add(row)
             return row.id
 
-    def use(self, request: ApprovalRequest, *, standing_counts: bool = True) -> bool:
-        """Whether the request is approved. This uses up a single approval, but no standing one."""
-        same = update(ApprovalRow).where(col(ApprovalRow.binding) == request.binding)
+    def use(self, *forms: ApprovalRequest, standing_counts: bool = True) -> bool:
+        """Whether a request is approved. This uses up a single approval, but no standing one.
+
+        `forms` are the request as each release words it.
+        """
+        same = update(ApprovalRow).where(col(ApprovalRow.binding).in_([f.binding for f in forms]))
         with self._database.session(writing=True) as session:
-            stands = standing_counts and _stands(session, request)
-            spent = same.where(col(ApprovalRow.state) == ("covered" if stands else "approved"))
+            stands = standing_counts and _stands(session, *forms)
+            states = ("approved", "covered") if stands else ("approved",)
+            spent = same.where(col(ApprovalRow.state).in_(states))
             return session.exec(spent.values(state="used")).rowcount > 0 or stands
 
     def has_granted(self, skill: str, origin: str, task: str) -> bool:
@@ -109,6 +128,10 @@ class Approvals:
             row = by_prefix(session, ApprovalRow, request_id, "request")
             if row.state in ("used", "rejected", "withdrawn") and row.state != decision:
                 raise InputError(f"request {row.id} is already {row.state}")
+            if decision == "rejected":
+                row.rejected = now()
+            elif row.state in UNANSWERED:
+                row.granted = now()
             row.state = decision
             update_cover(session, row.scope if decision == "standing" else "")
 

@@ -43,7 +43,7 @@ class Desk:
         run, skill = read or self.store.runs.get(run_id), supplier(task).but(source_run=run_id)
         if risk:
             skill = skill.but(steps=[step.but(risk=risk) for step in skill.steps])
-        return self._admit(Candidate(skill, run, [run]), outcome)
+        return self.admit(Candidate(skill, run, [run]), outcome)
 
     def teach(self, task=ADD, **options):
         """A skill of its own, even if another takes the same steps; and its run."""
@@ -54,9 +54,9 @@ class Desk:
 
     def validate(self, outcome="admit"):
         waiting = [s for s in self.store.skills.waiting() if s.state == "candidate"]
-        return [self._admit(Candidate(s.skill, stored=s), outcome) for s in waiting]
+        return [self.admit(Candidate(s.skill, stored=s), outcome) for s in waiting]
 
-    def _admit(self, candidate, outcome):
+    def admit(self, candidate, outcome):
         ruling = Ruling(candidate, GateDecision(outcome, "proved", "So ruled."), RECORDED)
         return Admission(self.store, LearnReport()).admit(ruling)
 

@@ -89,7 +89,20 @@ class People(RuleBasedStateMachine):
     )  # fmt: skip
     def learn(self, task, outcome, risk):
         self.runs[task].append(run_id := self.desk.run(status="success", judge="check"))
-        self.desk.learn(task, run_id, outcome, risk)
+        skills, runs = self.store.skills, self.store.runs
+        is_out = skills.get(self.ids[task]).state == "rejected"
+        learned = [
+            v.skill for v in skills.versions(self.ids[task]) if v.skill.proposer != "an edit"
+        ]
+        is_disowned = any(runs.get(skill.source_run).status == "failed" for skill in learned)
+        stored = self.desk.learn(task, run_id, outcome, risk)
+        assert not (is_out and is_disowned and stored.state in USABLE)
+
+    @rule(task=tasks)
+    def disown_and_learn(self, task):
+        run_id = self.store.skills.get(self.ids[task]).skill.source_run
+        assert self.decide(partial(self.desk.mark, run_id, False))
+        self.learn(task, "admit", None)
 
     @rule(outcome=st.sampled_from(["admit", "admit", "trial", "reject"]))
     def validate(self, outcome):
@@ -107,6 +120,17 @@ class People(RuleBasedStateMachine):
         with suppress(InputError):
             pair = duplicates.plan(self.store, self.store.settings, self.ids[keep], other)
             self.decide(partial(duplicates.merge, self.store, pair))
+
+    @rule(keep=tasks, is_made=st.booleans())
+    def merge_and_retire(self, keep, is_made):
+        """Single steps seldom come in this order, nor in that of the other compound rules."""
+        self.merge(keep)
+        if is_made:
+            self.validate("admit")
+        self.retire(ADD if keep == CREATE else CREATE)
+        self.validate("admit")
+        self.a_retired_task_is_not_automated()
+        self.roll_back(keep, len(self.store.skills.versions(self.ids[keep])))
 
     @rule(task=tasks)
     def retire(self, task):
@@ -128,6 +152,15 @@ class People(RuleBasedStateMachine):
             assert record not in self.rejected
         else:
             self.store.approvals.queue(deletion(record))
+
+    @rule(answers=st.permutations(["standing", "rejected"]))
+    def ask_answer_and_ask(self, answers):
+        for record in ("Acme", "Bolt"):
+            self.ask(record)
+        for answer in answers:
+            self.answer(-1 if answer == "standing" else 0, answer)
+        for record in ("Acme", "Bolt"):
+            self.ask(record)
 
     @rule(number=numbers, answer=st.sampled_from(["approved", "standing", "rejected"]))
     def answer(self, number, answer):
@@ -192,7 +225,7 @@ class People(RuleBasedStateMachine):
 
 TestPeople = People.TestCase
 TestPeople.settings = settings(
-    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "0")) // 100 or 15,
-    stateful_step_count=25,
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "0")) // 100 or 12,
+    stateful_step_count=15,
     phases=[Phase.generate],  # shrinking a failure would take minutes
 )

@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from evoskill import Library
+from evoskill.runtime.lifecycle.verdicts import follow_verdict
 from evoskill.settings import Settings
 from evoskill.store.maintenance import backup
 from evoskill.store.store import Store
@@ -54,6 +56,20 @@ def test_its_skills_rest_on_the_verdicts_of_their_runs(library):
     assert store.skills.get(stored.id).state == "rejected"
     library._mark(stored.skill.source_run, True, None, None)
     assert store.skills.get(stored.id) == stored
+
+
+def test_a_skill_whose_run_had_been_marked_as_failed_is_withdrawn_by_the_next_learn(then):
+    with closing(sqlite3.connect(next(Path("old").glob("*.db")))) as old, old:
+        name, run_id = old.execute(
+            "SELECT name, source_run FROM skills JOIN skill_versions ON id = skill_id "
+            "WHERE state = 'active' AND kind = 'composite'"
+        ).fetchone()
+        marked = "json_set(body, '$.status', 'failed', '$.judge', 'person')"
+        old.execute(f"UPDATE runs SET status = 'failed', body = {marked} WHERE id = ?", [run_id])
+    with closing(Store(Settings(library="old"))) as store:
+        assert run_id in [run.id for run in store.runs.summaries(studied=False)]
+        follow_verdict(store, run_id)
+        assert store.skills.get(name).state == "rejected"
 
 
 def test_codes_are_derived_from_its_prose(then, location):

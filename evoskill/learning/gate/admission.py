@@ -13,6 +13,7 @@ from evoskill.learning.report import LearnReport, SkillOutcome
 from evoskill.model import template
 from evoskill.model.alias import Alias
 from evoskill.model.approval import ApprovalRequest
+from evoskill.model.precedence import EDIT, IMPORT
 from evoskill.model.skill import Skill, State, StoredSkill
 from evoskill.model.text import quote
 from evoskill.retrieval.matching.aliases import bind_alias
@@ -117,7 +118,11 @@ class Admission:
             return replace(version, state="rejected", reason=refusal) if concern else version, None
         concern = concern or _risk(skill)
         if candidate.stored:
-            concern = concern or _unchecked(skill, self.store.skills.get(candidate.stored.id))
+            current = self.store.skills.get(candidate.stored.id)
+            concern = concern or _unchecked(skill, current if current.state in SERVED else None)
+        elif skill.proposer in (EDIT, IMPORT) and (home := self.store.skills.find_existing(skill)):
+            # It ends its trial, which has confirmed none of those requests.
+            concern = concern or _unchecked(skill, self.store.skills.last_served(home.id))
         reason = f"{concern}, and waits for `evoskill review`"
         return replace(version, state="pending", reason=reason) if concern else version, concern
 
@@ -217,12 +222,12 @@ def _risk(skill: Skill) -> str | None:
     return f"it is {skill.risk}" if skill.risk.needs_approval else None
 
 
-def _unchecked(skill: Skill, current: StoredSkill) -> str | None:
-    """What a file may claim that no replay vouches for, beyond the version that is in service."""
+def _unchecked(skill: Skill, served: StoredSkill | None) -> str | None:
+    """What a file may claim that no replay vouches for, beyond the version that has served."""
 
     def leeway(s: Skill) -> set[str]:
         return {*s.background, *s.incidental, *origins_of(s)[1:]}
 
-    trusted = leeway(current.skill) if current.state in SERVED else set()
+    trusted = leeway(served.skill) if served else set()
     beyond = sorted(leeway(skill) - trusted)
     return f"it may reach {', '.join(beyond)} unchecked" if beyond else None

@@ -1,7 +1,7 @@
 """The end of a trial: real tasks that the skill did, or would have done as the agent did."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.compiler.atomic import with_writes
@@ -48,7 +48,14 @@ def finished_trials(store: Store, run: Run, history: Sequence[Run]) -> Iterator[
         if runs:
             basis: Basis = "person" if stored.skill.kind == "atomic" else "live"
             latest = Replay(run, store.runs.screenshot(run.id, FINAL))
-            yield from Gate(_LiveRuns(runs, latest, basis)).evaluate([candidate])
+            # Until now, a failure of any run of the trial would have ended it. So does a later one.
+            used = [
+                r for r in history
+                if stored.id in r.skills and stored.id != r.stopped_skill
+                and r.started >= stored.validated and r.status not in ("failed", "running")
+            ]  # fmt: skip
+            for ruling in Gate(_LiveRuns(runs, latest, basis)).evaluate([candidate]):
+                yield replace(ruling, candidate=replace(ruling.candidate, grounded_in=used))
 
 
 def trial_in_shadow(store: Store, stored: StoredSkill, history: Sequence[Run]) -> Ruling | None:

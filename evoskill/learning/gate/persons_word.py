@@ -37,8 +37,15 @@ def objection(store: Store, candidate: Candidate) -> str | None:
         return None
     named = candidate.stored or candidate.serves_beside
     home = skills.get(named.id) if named else skills.find_existing(skill)
+    if candidate.serves_beside and (
+        why := _against_adaptation(store, candidate.serves_beside, skill)
+    ):
+        return why
     if home and home.state in (*USABLE, "suspect") and not (home.code or home.skill.remainder):
-        return None
+        is_as_it_serves = precedence.actions(skill) == precedence.actions(home.skill)
+        return (
+            None if is_as_it_serves else precedence.objection(skill, [], skills.disowned(home.id))
+        )
     origins = store.settings.origins_like(skill.origin)
     taken_out = skills.select(origins=origins, kind=skill.kind, taken_out=True, partial=True)
     aliases = store.aliases.of([other.id for other in taken_out])
@@ -53,6 +60,18 @@ def objection(store: Store, candidate: Candidate) -> str | None:
     own = [home, skills.successor(home.id)]
     own = [other for other in own if skill.remainder or not other.skill.remainder]
     return precedence.objection(skill, [*own, *alike], skills.disowned(home.id))
+
+
+def _against_adaptation(store: Store, adapted: StoredSkill, skill: Skill) -> str | None:
+    """An adaptation takes the place of an earlier one for its UI, or of one that was rejected."""
+    replaced = [
+        other
+        for other in store.skills.family(adapted.id)
+        if other.id != adapted.id
+        and (other.skill.fingerprint == skill.fingerprint or other.state == "rejected")
+    ]
+    disowned = [old for other in replaced for old in store.skills.disowned(other.id)]
+    return precedence.objection(skill, replaced, disowned)
 
 
 def _is_alike(skill: Skill, other: StoredSkill, aliases: list[str]) -> bool:

@@ -55,15 +55,12 @@ class Approver:
                 task=self._task.text, origin=origin, values=values, risk=risk, **more,
             )
         )  # fmt: skip
-        if self._approvals.use(request, standing_counts=self.standing_counts):
-            return False
+        forms = [request]
         if released:
             then = {"subject": released[0], "values": self._task.values | released[1]}
-            former = request.but(**self._redactor(then))
-            if former != request and self._approvals.use(
-                former, standing_counts=self.standing_counts
-            ):
-                return False
+            forms.append(request.but(**self._redactor(then)))
+        if self._approvals.use(*forms, standing_counts=self.standing_counts):
+            return False
         request = request.but(screenshot=self._picture(screen, target))
         if self._approve is None:
             queued = self._approvals.queue(request)
@@ -73,7 +70,7 @@ class Approver:
                     f"{request.summary} needs approval. Run `evoskill review approve {queued}`, "
                     "then the task again.",
                 )
-            if not self._approvals.use(request):
+            if not self._approvals.use(*forms):
                 raise RunHalted("needs_approval", f"Not approved: {request.summary}")
             return True
         try:

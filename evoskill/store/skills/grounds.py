@@ -9,7 +9,7 @@ from evoskill.model.precedence import Ground, takes_over
 from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run
 from evoskill.store.skills import rows
-from evoskill.store.sql.tables import GroundRow, RunRow, SkillRow, VersionRow
+from evoskill.store.sql.tables import EventRow, FeedbackRow, GroundRow, RunRow, SkillRow, VersionRow
 
 
 def _live_run(session: Session, run_id: str) -> Run | None:
@@ -102,4 +102,18 @@ def obstacle(session: Session, row: SkillRow, version: VersionRow) -> str | None
     for other in taken_over(session, row, version):
         if other.code == "retired_by_person":
             return f"it also does the task of {other.name}, which a person retired"
-    return lost(session, version)
+    return lost(session, version) or _failed_trial(session, version)
+
+
+def _failed_trial(session: Session, version: VersionRow) -> str | None:
+    """A verdict that came while the skill was out of use could not end its trial then."""
+    own = {"skill_id": version.skill_id}
+    states = set(session.exec(select(EventRow.state).filter_by(current=version.version, **own)))
+    if "trial" not in states or "active" in states:
+        return None
+    failures = select(FeedbackRow.run_id).filter_by(version=version.version, succeeded=False, **own)
+    for run_id in session.exec(failures).all():
+        run = _live_run(session, run_id)
+        if run and run.status == "failed" and run.judge and run.stopped_skill != version.skill_id:
+            return f"its trial failed in run {run_id}"
+    return None

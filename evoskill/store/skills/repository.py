@@ -150,6 +150,13 @@ class Skills:
             versions = session.exec(query.where(VersionRow.rejection != "")).all()
             return [rows.stored(row, v).skill for v in versions if grounds.is_disowned(session, v)]
 
+    def last_served(self, name_or_id: str) -> StoredSkill | None:
+        """The newest version that has been in service, and that nothing has been said against."""
+        with self._database.session() as session:
+            row = rows.find(session, name_or_id)
+            served = rollback.served_versions(session, row)
+            return rows.stored(row, rows.version_of(session, row, served[-1])) if served else None
+
     def last_success(self, skill_id: str) -> str:
         """The id of the latest passing run that it took part in. Empty if there is none."""
         query = select(FeedbackRow.run_id).filter_by(skill_id=skill_id, succeeded=True)

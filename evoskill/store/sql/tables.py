@@ -174,6 +174,9 @@ class ApprovalRow(Table, table=True):
     state: str
     body: str
     screenshot: bytes | None = None
+    granted: datetime | None = None
+    rejected: datetime | None = None
+    """Kept apart, so that an approval has its own time again when its withdrawal is undone."""
 
 
 class RequestIdRow(Table, table=True):

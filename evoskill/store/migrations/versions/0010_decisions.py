@@ -13,6 +13,8 @@ down_revision = "0009"
 
 def upgrade() -> None:
     op.add_column("skill_events", sa.Column("who", sa.String(), nullable=False, server_default=""))
+    for answer in ("granted", "rejected"):
+        op.add_column("approvals", sa.Column(answer, sa.DateTime(timezone=True), nullable=True))
     op.create_table(
         "decisions",
         sa.Column("id", sa.String(), primary_key=True),
@@ -27,22 +29,34 @@ def upgrade() -> None:
         sa.Column("run_id", sa.String(), primary_key=True, index=True),
         sa.Column("body", sa.String(), nullable=False),
     )
-    op.bulk_insert(grounds, list(_grounds()))
+    disowned: set[str] = set()
+    op.bulk_insert(grounds, list(_grounds(disowned)))
+    study = sa.text("UPDATE runs SET studied = false WHERE id = :id")
+    for run_id in disowned:  # so that the next `learn` withdraws what rests on it
+        op.execute(study.bindparams(id=run_id))
 
 
-def _grounds() -> Iterator[dict[str, object]]:
-    """Each version rests on its source run, and on the live runs that ended its trial."""
+def _grounds(disowned: set[str]) -> Iterator[dict[str, object]]:
+    """Each version rests on its source run, and on the live runs that ended its trial.
+
+    Adds to `disowned` the runs that a person marked as failed after they had taught a composite.
+    """
     connection = op.get_bind()
     versions = sa.text(
-        "SELECT skill_id, v.version, kind, source_run, evidence FROM skill_versions v "
+        "SELECT skill_id, v.version, kind, source_run, evidence, v.body FROM skill_versions v "
         "JOIN skills ON skills.id = skill_id"
     )
     live = sa.text("SELECT body FROM runs WHERE id = :id AND mode = 'live'")
-    for skill_id, version, kind, source, proof in connection.execute(versions).all():
+    for skill_id, version, kind, source, proof, body in connection.execute(versions).all():
         with suppress(ValueError, TypeError, AttributeError, KeyError):  # left for `doctor`
             evidence = json.loads(proof or "{}")
             for run_id in {source, *(t.get("run", "") for t in evidence.get("trials", []))}:
                 run = json.loads(connection.scalar(live, {"id": run_id}) or "null")
+                is_learned = json.loads(body).get("proposer") not in ("an edit", "an import")
+                is_marked = run and (run["status"], run.get("judge")) == ("failed", "person")
+                if kind == "composite" and is_marked and (is_learned or run_id != source):
+                    disowned.add(run_id)
+                    run |= {"status": "success", "correction": None}
                 if run and not (kind == "composite" and run["status"] == "failed"):
                     ground = {
                         "run": run_id, "status": run["status"],
