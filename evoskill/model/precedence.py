@@ -61,7 +61,7 @@ def is_rejected(request: ApprovalRequest, answers: Sequence[Answer]) -> bool:
     for asked, approved in reversed(answers):
         if approved:
             lifted.add(asked.binding)
-        elif not lifted & {asked.binding, request.binding} and _is_same_deed(asked, request):
+        elif _is_same_deed(asked, request) and not lifted & {asked.binding, request.binding}:
             return True
     return False
 

@@ -32,36 +32,43 @@ def _queued(row: ApprovalRow) -> Queued:
     return Queued(request, row.state, row.at)
 
 
-def _stands(session: Session, *forms: ApprovalRequest) -> bool:
-    """Whether a standing approval covers a request, and no rejection outranks that.
+def _standing_scopes(session: Session) -> set[str]:
+    return set(session.exec(select(ApprovalRow.scope).filter_by(state="standing")))
 
-    `forms` are the request as each release words it. An answer to one is an answer to all.
-    """
-    in_scope = col(ApprovalRow.scope).in_([form.scope for form in forms])
-    standing = select(ApprovalRow.id).where(in_scope, ApprovalRow.state == "standing")
-    if not session.exec(standing).first():
-        return False
-    own = [form.binding for form in forms]
+
+def _answers(session: Session, bindings: Collection[str]) -> list[Answer]:
+    """In order of time, those to any request that was rejected or has one of these bindings."""
     rejected = select(ApprovalRow.binding).where(ApprovalRow.state == "rejected")
     answered = select(ApprovalRow.body, ApprovalRow.state).where(
-        col(ApprovalRow.binding).in_(rejected) | col(ApprovalRow.binding).in_(own),
+        col(ApprovalRow.binding).in_(rejected) | col(ApprovalRow.binding).in_(bindings),
         col(ApprovalRow.state).in_(["approved", "standing", "used", "rejected"]),
     )
     given = case(
         (col(ApprovalRow.state) == "rejected", ApprovalRow.rejected), else_=ApprovalRow.granted
     )
-    answers = [
+    return [
         Answer(asked, state != "rejected")
         for body, state in session.exec(answered.order_by(func.coalesce(given, ApprovalRow.at)))
         if (asked := ApprovalRequest.model_validate_json(body)).kind == "action"
     ]
-    return not any(
-        is_rejected(
-            form,
-            [Answer(form, True) if a.approved and a.request.binding in own else a for a in answers],
-        )
-        for form in forms
-    )
+
+
+def _stands(session: Session, forms: Collection[ApprovalRequest]) -> bool:
+    """Whether a standing approval covers a request, and no rejection outranks that.
+
+    An answer to one of its `forms` is an answer to all.
+    """
+    if _standing_scopes(session).isdisjoint(form.scope for form in forms):
+        return False
+    own = {form.binding for form in forms}
+    answers = _answers(session, own)
+    for form in forms:
+        granted = Answer(form, approved=True)
+        if is_rejected(
+            form, [granted if a.approved and a.request.binding in own else a for a in answers]
+        ):
+            return False
+    return True
 
 
 def update_cover(session: Session, granted: str = "") -> None:
@@ -69,8 +76,11 @@ def update_cover(session: Session, granted: str = "") -> None:
     concerned = (col(ApprovalRow.state) == "covered") | (
         (col(ApprovalRow.state) == "waiting") & (ApprovalRow.scope == granted)
     )
-    for row in session.exec(select(ApprovalRow).where(concerned)).all():
-        row.state = "covered" if _stands(session, _queued(row).request) else "waiting"
+    if found := session.exec(select(ApprovalRow).where(concerned)).all():
+        scopes, answers = _standing_scopes(session), _answers(session, {r.binding for r in found})
+        for row in found:
+            stands = row.scope in scopes and not is_rejected(_queued(row).request, answers)
+            row.state = "covered" if stands else "waiting"
 
 
 class Approvals:
@@ -93,14 +103,17 @@ class Approvals:
             session.add(row)
             return row.id
 
-    def use(self, *forms: ApprovalRequest, standing_counts: bool = True) -> bool:
+    def use(self, *forms: ApprovalRequest, standing_counts: bool = True, asked: str = "") -> bool:
         """Whether a request is approved. This uses up a single approval, but no standing one.
 
-        `forms` are the request as each release words it.
+        `forms` are the request as each release words it. A standing approval that was given on
+        the queued request `asked` always counts.
         """
         same = update(ApprovalRow).where(col(ApprovalRow.binding).in_([f.binding for f in forms]))
         with self._database.session(writing=True) as session:
-            stands = standing_counts and _stands(session, *forms)
+            row = session.get(ApprovalRow, asked) if asked else None
+            is_own = row is not None and row.state == "standing"
+            stands = (standing_counts or is_own) and _stands(session, forms)
             states = ("approved", "covered") if stands else ("approved",)
             spent = same.where(col(ApprovalRow.state).in_(states))
             return session.exec(spent.values(state="used")).rowcount > 0 or stands

@@ -72,7 +72,9 @@ class WriteJournal(Protocol):
 class ApprovalQueue(Protocol):
     """The review queue, from the side that asks."""
 
-    def use(self, *forms: ApprovalRequest, standing_counts: bool = True) -> bool: ...
+    def use(
+        self, *forms: ApprovalRequest, standing_counts: bool = True, asked: str = ""
+    ) -> bool: ...
 
     def has_granted(self, skill: str, origin: str, task: str) -> bool: ...
 

@@ -133,6 +133,11 @@ class People(RuleBasedStateMachine):
         self.roll_back(keep, len(self.store.skills.versions(self.ids[keep])))
 
     @rule(task=tasks)
+    def retire_and_learn(self, task):
+        self.retire(task)
+        self.learn(task, "admit", None)
+
+    @rule(task=tasks)
     def retire(self, task):
         if self.decide(partial(changes.retire, self.store, self.ids[task])):
             self.taken_out.add(task)

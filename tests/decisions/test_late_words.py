@@ -1,6 +1,6 @@
 """A person's word counts the same, however late it comes and by whatever way a skill returns."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 
@@ -10,6 +10,7 @@ from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.admission import Admission
 from evoskill.learning.gate.live_trial import finished_trials
 from evoskill.learning.report import LearnReport
+from evoskill.model.alias import Alias
 from evoskill.model.redaction import Redactor
 from evoskill.model.risk import Risk
 from evoskill.model.task import Task
@@ -19,7 +20,7 @@ from evoskill.runtime.lifecycle import review
 from evoskill.runtime.lifecycle.undo import undo
 from evoskill.runtime.writes.approval import Approver
 from tests.curation.samples import supplier
-from tests.decisions.desk import ADD, deletion
+from tests.decisions.desk import ADD, CREATE, deletion
 
 
 def served(store, stored, name, **fields):
@@ -135,3 +136,35 @@ def test_disowned_steps_wait_for_approval_after_a_rollback_too(store, desk):
     desk.mark(learn_other_steps().skill.source_run, False)
     changes.roll_back(store, stored.id, 1)
     assert learn_other_steps().state == "pending"
+
+
+@pytest.mark.parametrize("answered", ["itself", "another"])
+def test_a_held_request_that_a_person_must_see_needs_an_answer_of_its_own(store, answered):
+    def answer(held):
+        other = store.approvals.queue(deletion("Bolt"))
+        return bool(review.decide(store, held.id if answered == "itself" else other, "standing"))
+
+    approver = Approver(
+        Task("Tidy Acme"), Redactor({}), None, store.approvals, lambda *_: None, answer
+    )
+    approver.standing_counts = False
+    with pytest.raises(RunHalted) if answered == "another" else nullcontext():
+        approver.require("https://erp.test", "click Delete", "Delete", Risk.IRREVERSIBLE)
+
+
+def test_a_retirement_ends_the_alias_by_which_another_skill_does_the_task(store, desk):
+    desk.teach(ADD)
+    stored, _ = desk.teach(CREATE, state="trial")
+    run = served(store, stored, "Bolt", status="unverified")
+    desk.mark(run.id, False)
+    store.aliases.add(
+        Alias(
+            skill=store.skills.select(states=["active"])[0].id, wording=CREATE, source="same steps"
+        )
+    )
+    desk.mark(run.id, True)
+    changes.retire(store, stored.id)
+    assert desk.automated() == {ADD}
+    assert "no longer answers" in " ".join(desk.last.consequences)
+    undo(store, desk.last.id)
+    assert store.decisions.snapshot().aliases

@@ -20,12 +20,12 @@ def undo(store: Store, decision_id: str) -> DecisionRecord:
         if record.verdict:
             set_verdict(store, store.runs.get(record.subject), record.verdict)
             store.journal.reopen(record.settled)
-            for body in record.before.aliases.values():
-                store.aliases.add(Alias.model_validate_json(body))
         else:
             if record.after.skills:
                 store.skills.require_unfrozen()
             store.decisions.restore(record)
+        for body in record.before.aliases.values():
+            store.aliases.add(Alias.model_validate_json(body))
         record = record.but(undone_by=reviewer(store.settings), undone_at=now())
         store.decisions.save(record)
     return record

@@ -70,7 +70,7 @@ class Approver:
                     f"{request.summary} needs approval. Run `evoskill review approve {queued}`, "
                     "then the task again.",
                 )
-            if not self._approvals.use(*forms):
+            if not self._approvals.use(*forms, standing_counts=self.standing_counts, asked=queued):
                 raise RunHalted("needs_approval", f"Not approved: {request.summary}")
             return True
         try:

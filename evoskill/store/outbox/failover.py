@@ -232,10 +232,10 @@ class _Approvals:
     def __init__(self, failover: FailoverStore) -> None:
         self._failover = failover
 
-    def use(self, *forms: ApprovalRequest, standing_counts: bool = True) -> bool:
+    def use(self, *forms: ApprovalRequest, standing_counts: bool = True, asked: str = "") -> bool:
         """False while offline, since an approval could not be marked as used."""
         return self._failover.try_store(
-            lambda store: store.approvals.use(*forms, standing_counts=standing_counts),
+            lambda store: store.approvals.use(*forms, standing_counts=standing_counts, asked=asked),
             lambda: False,
         )
 

@@ -66,6 +66,22 @@ class Aliases:
                     _log(session, alias, "alias removed", f"run {run_id} is no success")
 
 
+def withdraw_wordings(session: Session, retired: SkillRow) -> None:
+    """Remove those by which another skill would go on doing the task of this one."""
+    skill = rows.stored(retired, rows.version_of(session, retired)).skill
+    if skill.kind != "composite" or skill.remainder:
+        return
+    others = select(SkillRow.id).where(
+        SkillRow.origin == retired.origin, SkillRow.id != (retired.family or retired.id)
+    )
+    keys = [rows.hash_of(wording) for wording in (skill.task, *skill.wordings)]
+    query = select(AliasRow).where(col(AliasRow.key).in_(keys), col(AliasRow.skill_id).in_(others))
+    for row in session.exec(query).all():
+        session.delete(row)
+        why = f"a person retired {retired.name}"
+        _log(session, Alias.model_validate_json(row.body), "alias removed", why)
+
+
 def _log(session: Session, alias: Alias, kind: str, why: str) -> None:
     """The event also has each version indexed again."""
     if skill := session.get(SkillRow, alias.skill):

@@ -3,7 +3,7 @@
 from sqlmodel import Session, col, select
 
 from evoskill.errors import InputError
-from evoskill.store.skills import grounds, rollback, rows, transitions
+from evoskill.store.skills import aliases, grounds, rollback, rows, transitions
 from evoskill.store.sql.tables import RunRow, SkillRow, VersionRow
 
 WITHDRAWN, REINSTATED = "verdict changed", "verdict restored"
@@ -71,7 +71,8 @@ def _reinstate(session: Session, row: SkillRow, version: VersionRow, run_id: str
 
 
 def follow_retirement(session: Session, retired: SkillRow) -> None:
-    """Drop or undo each merge by which another skill would do the task of this one."""
+    """Drop or undo each merge and alias by which another skill would do the task of this one."""
+    aliases.withdraw_wordings(session, retired)
     merging = select(VersionRow.skill_id).where(VersionRow.absorbs == retired.key)
     query = select(SkillRow).where(col(SkillRow.id).in_(merging), SkillRow.id != retired.id)
     why = f"a person retired {retired.name}, which was merged into it"
