@@ -121,9 +121,12 @@ class People(RuleBasedStateMachine):
             pair = duplicates.plan(self.store, self.store.settings, self.ids[keep], other)
             self.decide(partial(duplicates.merge, self.store, pair))
 
-    @rule(keep=tasks, is_made=st.booleans())
+    @rule(keep=tasks, is_made=st.sampled_from([True, False]))
     def merge_and_retire(self, keep, is_made):
         """Single steps seldom come in this order, nor in that of the other compound rules."""
+        for task, skill_id in self.ids.items():  # a merge needs both in service
+            if self.store.skills.get(skill_id).state not in USABLE:
+                self.roll_back(task, 1)
         self.merge(keep)
         if is_made:
             self.validate("admit")
@@ -158,12 +161,12 @@ class People(RuleBasedStateMachine):
         else:
             self.store.approvals.queue(deletion(record))
 
-    @rule(answers=st.permutations(["standing", "rejected"]))
-    def ask_answer_and_ask(self, answers):
-        for record in ("Acme", "Bolt"):
-            self.ask(record)
-        for answer in answers:
-            self.answer(-1 if answer == "standing" else 0, answer)
+    @rule(answers=st.sampled_from([("standing", "rejected"), ("rejected", "standing")]))
+    def answer_both_and_ask(self, answers):
+        for record, answer in zip(("Acme", "Bolt"), answers, strict=True):
+            queued = self.store.approvals.queue(deletion(record))
+            unanswered = self.store.approvals.listing("waiting", "covered")
+            self.answer([q.request.id for q in unanswered].index(queued), answer)
         for record in ("Acme", "Bolt"):
             self.ask(record)
 
