@@ -241,8 +241,6 @@ class Run(Data):
     stopped_step: int | None = None
     """The index of that skill's step that was under way. None before the first, and in a loop."""
     skill_stop: str = ""
-    stopped_step: int | None = None
-    """The step of that skill, from 0, at which it stopped."""
     closest: str = ""
     """If no skill took the task: which came closest, and why it did not fit."""
     alias: Alias | None = None
