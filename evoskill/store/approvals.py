@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, case, col, func, select, update
 
 from evoskill.errors import InputError
 from evoskill.model.approval import ApprovalRequest
@@ -32,21 +32,43 @@ def _queued(row: ApprovalRow) -> Queued:
     return Queued(request, row.state, row.at)
 
 
-def _stands(session: Session, request: ApprovalRequest) -> bool:
-    """Whether a standing approval covers the request, and no rejection outranks that."""
-    standing = select(ApprovalRow.id).filter_by(scope=request.scope, state="standing")
-    if not session.exec(standing).first():
-        return False
+def _standing_scopes(session: Session) -> set[str]:
+    return set(session.exec(select(ApprovalRow.scope).filter_by(state="standing")))
+
+
+def _answers(session: Session, bindings: Collection[str]) -> list[Answer]:
+    """In order of time, those to any request that was rejected or has one of these bindings."""
     rejected = select(ApprovalRow.binding).where(ApprovalRow.state == "rejected")
     answered = select(ApprovalRow.body, ApprovalRow.state).where(
-        col(ApprovalRow.binding).in_(rejected) | (ApprovalRow.binding == request.binding),
+        col(ApprovalRow.binding).in_(rejected) | col(ApprovalRow.binding).in_(bindings),
         col(ApprovalRow.state).in_(["approved", "standing", "used", "rejected"]),
     )
-    answers = [
-        Answer(ApprovalRequest.model_validate_json(body), state != "rejected")
-        for body, state in session.exec(answered.order_by(col(ApprovalRow.at)))
+    given = case(
+        (col(ApprovalRow.state) == "rejected", ApprovalRow.rejected), else_=ApprovalRow.granted
+    )
+    return [
+        Answer(asked, state != "rejected")
+        for body, state in session.exec(answered.order_by(func.coalesce(given, ApprovalRow.at)))
+        if (asked := ApprovalRequest.model_validate_json(body)).kind == "action"
     ]
-    return not is_rejected(request, [a for a in answers if a.request.kind == "action"])
+
+
+def _stands(session: Session, forms: Collection[ApprovalRequest]) -> bool:
+    """Whether a standing approval covers a request, and no rejection outranks that.
+
+    An answer to one of its `forms` is an answer to all.
+    """
+    if _standing_scopes(session).isdisjoint(form.scope for form in forms):
+        return False
+    own = {form.binding for form in forms}
+    answers = _answers(session, own)
+    for form in forms:
+        granted = Answer(form, approved=True)
+        if is_rejected(
+            form, [granted if a.approved and a.request.binding in own else a for a in answers]
+        ):
+            return False
+    return True
 
 
 def update_cover(session: Session, granted: str = "") -> None:
@@ -54,8 +76,11 @@ def update_cover(session: Session, granted: str = "") -> None:
     concerned = (col(ApprovalRow.state) == "covered") | (
         (col(ApprovalRow.state) == "waiting") & (ApprovalRow.scope == granted)
     )
-    for row in session.exec(select(ApprovalRow).where(concerned)).all():
-        row.state = "covered" if _stands(session, _queued(row).request) else "waiting"
+    if found := session.exec(select(ApprovalRow).where(concerned)).all():
+        scopes, answers = _standing_scopes(session), _answers(session, {r.binding for r in found})
+        for row in found:
+            stands = row.scope in scopes and not is_rejected(_queued(row).request, answers)
+            row.state = "covered" if stands else "waiting"
 
 
 class Approvals:
@@ -78,12 +103,19 @@ class Approvals:
             session.add(row)
             return row.id
 
-    def use(self, request: ApprovalRequest, *, standing_counts: bool = True) -> bool:
-        """Whether the request is approved. This uses up a single approval, but no standing one."""
-        same = update(ApprovalRow).where(col(ApprovalRow.binding) == request.binding)
+    def use(self, *forms: ApprovalRequest, standing_counts: bool = True, asked: str = "") -> bool:
+        """Whether a request is approved. This uses up a single approval, but no standing one.
+
+        `forms` are the request as each release words it. A standing approval that was given on
+        the queued request `asked` always counts.
+        """
+        same = update(ApprovalRow).where(col(ApprovalRow.binding).in_([f.binding for f in forms]))
         with self._database.session(writing=True) as session:
-            stands = standing_counts and _stands(session, request)
-            spent = same.where(col(ApprovalRow.state) == ("covered" if stands else "approved"))
+            row = session.get(ApprovalRow, asked) if asked else None
+            is_own = row is not None and row.state == "standing"
+            stands = (standing_counts or is_own) and _stands(session, forms)
+            states = ("approved", "covered") if stands else ("approved",)
+            spent = same.where(col(ApprovalRow.state).in_(states))
             return session.exec(spent.values(state="used")).rowcount > 0 or stands
 
     def has_granted(self, skill: str, origin: str, task: str) -> bool:
@@ -109,6 +141,10 @@ class Approvals:
             row = by_prefix(session, ApprovalRow, request_id, "request")
             if row.state in ("used", "rejected", "withdrawn") and row.state != decision:
                 raise InputError(f"request {row.id} is already {row.state}")
+            if decision == "rejected":
+                row.rejected = now()
+            elif row.state in UNANSWERED:
+                row.granted = now()
             row.state = decision
             update_cover(session, row.scope if decision == "standing" else "")
 
