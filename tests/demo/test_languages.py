@@ -19,6 +19,7 @@ def shop(request):
         yield shop
 
 
+@pytest.mark.long
 def test_a_failure_becomes_a_skill(shop, page, library):
     def task(name):
         return Task(shop.wording.format(name), f"{shop.url}shop/category/")

@@ -31,6 +31,7 @@ def cluster():
             yield nodes
 
 
+@pytest.mark.long
 def test_a_job_runs_on_two_nodes_and_outlives_one(cluster, active):
     Path("in pairs").touch()  # neither worker finishes a case before the other has begun one
     holds = [Path("hold at Cobalt"), Path("hold at Delta")]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from tests.cli.records import a_run
 from tests.jobs.support import HOOKS, OWN, is_gone, launch, logged, outcome, until, write_job
 from tests.support.teaching import library_bytes
@@ -47,6 +49,7 @@ def test_a_redesign_fails_the_job_marks_the_skill_and_calls_the_webhook(
     assert [run["state"] for run in cli("replay", "list", "--json").json] == ["failed", "passed"]
 
 
+@pytest.mark.long
 def test_a_killed_job_leaves_nothing_running_and_resumes_through_a_lost_worker(cli, store, active):
     sandbox = OWN | {"start": f"{{python}} '{HOOKS}' {{port}}", "shared": True}
     job = write_job(["Acme", "Birch", "Cobalt"], sandbox=sandbox)

@@ -21,6 +21,7 @@ def test_every_starter_skill_is_harmless_and_has_a_job():
 
 @pytest.mark.parametrize("job", JOBS, ids=lambda path: path.stem)
 @pytest.mark.heavy
+@pytest.mark.long
 def test_each_skill_wins_twice_and_stays_out_of_every_other_run(cli, job, monkeypatch):
     monkeypatch.delenv("EVOSKILL_PATIENCE")
     ran = cli("replay", "run", job, "--json")

@@ -56,6 +56,7 @@ def numbering(account, number):
     return Task(NUMBER.text.format_map(values), URL, values)
 
 
+@pytest.mark.long
 def test_a_failure_becomes_a_validated_skill(homebank, tmp_path):
     def check(task, surface):
         assert "HomeBank" in surface.screen().title
