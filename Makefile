@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without cached bytecode, each process that a test or a job starts compiles every package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo check fuzz test test-long lint docs browser
+.PHONY: demo check fuzz test test-long soak lint docs browser
 
 # Options go in ARGS, as in `make demo ARGS=--headed`.
 demo: .venv/.has-demo browser
@@ -21,6 +21,10 @@ test: .venv/.has-dev browser
 # The campaigns that `test` leaves out.
 test-long:
 	@$(MAKE) --no-print-directory test ARGS="--long $(ARGS)"
+
+# 500 rows through a workflow, with log-ins that expire, three kills and a browser crash.
+soak: .venv/.has-dev browser
+	SOAK_ROWS=500 $(BIN)/pytest --long -s tests/workflows/test_soak.py $(ARGS)
 
 # The request decoders and people's decisions, on far more inputs than the suite gives them.
 fuzz: .venv/.has-dev

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from evoskill.library import Library, WrappedAgent
     from evoskill.model.action import Action, ActResult
     from evoskill.model.approval import ApprovalRequest, HelpRequest
+    from evoskill.model.secret import Secret
     from evoskill.model.task import Expect, Task
     from evoskill.model.workflow import WorkflowResult
     from evoskill.retrieval.catalog import SkillInfo
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ActResult", "Action", "ApprovalRequest", "AsyncEpisode", "Episode", "EvoskillError", "Expect",
-    "HelpRequest", "LearnReport", "Library", "Observation", "RunResult", "Sandbox", "SkillInfo",
-    "Task", "Tool", "Workflow", "WorkflowResult", "WrappedAgent",
+    "HelpRequest", "LearnReport", "Library", "Observation", "RunResult", "Sandbox", "Secret",
+    "SkillInfo", "Task", "Tool", "Workflow", "WorkflowResult", "WrappedAgent",
 ]  # fmt: skip
 
 # Lightest first, and loaded on demand, so that a CLI listing does not pay for Playwright.

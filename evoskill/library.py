@@ -1,5 +1,6 @@
 """The facade: wrap an agent, run tasks, learn."""
 
+from collections.abc import Hashable
 from contextlib import ExitStack
 from functools import partial
 from os import PathLike, fspath
@@ -43,6 +44,7 @@ class Library:
         self._resources.enter_context(own_words)
         self._rate_limiter = RateLimiter(self._settings.requests_per_minute)
         self._host = ThreadHost(self._settings)
+        self._logins: dict[Hashable, Any] = {}
         self._running: set[str] = set()
 
     @property

@@ -84,6 +84,9 @@ class Settings(BaseSettings):
     storage_state: Path | None = Field(
         None, description="A saved Playwright log-in, for live runs that start their own browser."
     )
+    keep_login: bool = Field(
+        True, description="Start such a run with the log-in that a hook or a skill has made before."
+    )
 
     dom: bool = Field(True, description="Read pages from their DOM; if false, from pixels alone.")
     desktop_apps: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")], str] = Field(

@@ -14,11 +14,13 @@ from evoskill.calling.order import Order, Work
 from evoskill.calling.tools import Tool, tools_for
 from evoskill.errors import InputError
 from evoskill.model.base import new_id
+from evoskill.model.secret import Secrets
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.retrieval.retriever import retrieve
 from evoskill.retrieval.skill_set import SkillSet
+from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.result import RunResult
 from evoskill.runtime.runner import RunConfig, Runner
@@ -28,6 +30,7 @@ from evoskill.store.store import LiveStore, Store
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
 from evoskill.surfaces.browser.host import Host, LoopHost
+from evoskill.surfaces.browser.login_state import LoginState
 from evoskill.surfaces.browser.pages import open_page
 from evoskill.surfaces.desktop.launch import live_command, open_desktop
 from evoskill.surfaces.pixels.page import page_surface
@@ -45,6 +48,7 @@ class _Job(NamedTuple):
     work: Work
     run_id: str
     request_id: str = ""
+    kept_login: KeptLogin | None = None
 
 
 class WrappedAgent:
@@ -73,7 +77,7 @@ class WrappedAgent:
 
     def call(
         self, name: str, values: Mapping[str, Any] | None = None, *, page: Any = None,
-        url: str | None = None, secrets: Mapping[str, str] | None = None,
+        url: str | None = None, secrets: Secrets | None = None,
         request_id: str | None = None,
     ) -> RunResult:  # fmt: skip
         """Run a skill by name, from `url` or from where it was learned. Otherwise as `run`.
@@ -85,7 +89,7 @@ class WrappedAgent:
 
     async def acall(
         self, name: str, values: Mapping[str, Any] | None = None, *, page: Any = None,
-        url: str | None = None, secrets: Mapping[str, str] | None = None,
+        url: str | None = None, secrets: Secrets | None = None,
         request_id: str | None = None,
     ) -> RunResult:  # fmt: skip
         """`call` for an asynchronous agent and page."""
@@ -95,7 +99,7 @@ class WrappedAgent:
 
     def tools(
         self, *, origin: str | None = None, page: Any = None,
-        secrets: Mapping[str, str] | None = None,
+        secrets: Secrets | None = None,
     ) -> list[Tool]:  # fmt: skip
         """A tool for each of `library.skills(origin=origin)`. Calling one is a `call`."""
         call = partial(self.call, page=page, secrets=secrets)
@@ -103,7 +107,7 @@ class WrappedAgent:
         return tools_for(self._library.skills(origin=origin), call, acall)
 
     def _order(
-        self, name: str, values: object, url: str | None, secrets: Mapping[str, str] | None,
+        self, name: str, values: object, url: str | None, secrets: Secrets | None,
         page: Any,
     ) -> Order:  # fmt: skip
         store = self._library._connection.current
@@ -165,6 +169,10 @@ class WrappedAgent:
         hooks, state = self._hooks, self._library._settings.storage_state
         approve, help_ = (hook and host.on_caller(hook) for hook in (hooks.approve, hooks.help))
         with open_page(host, {"storage_state": state} if state else {}, self._agent) as page:
+            if self._library._settings.keep_login:
+                job = job._replace(
+                    kept_login=KeptLogin(self._library._logins, LoginState(page.context))
+                )
             return self._run(job, page, replace(hooks, approve=approve, help=help_))
 
     def _run_on_desktop(self, job: _Job) -> RunResult:
@@ -188,6 +196,7 @@ class WrappedAgent:
             config = RunConfig(
                 task, self._agent, skills_for, settings, library._rate_limiter, hooks, store,
                 shadow=self._shadow, run_id=job.run_id, request_id=job.request_id,
+                kept_login=job.kept_login,
             )  # fmt: skip
             runner = Runner(config, surface())
             library._running.add(runner.run_id)

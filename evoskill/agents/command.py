@@ -67,7 +67,7 @@ def _briefing(episode: Episode, outputs: Path) -> dict[str, str]:
         "EVOSKILL_TARGET_ID": target_id(episode.page),
         "EVOSKILL_TASK": "\n".join([task.text, *directions]),
         "EVOSKILL_PARAMS": json.dumps(task.params, ensure_ascii=False, default=str),
-        "EVOSKILL_SECRETS": json.dumps(task.secrets, ensure_ascii=False),
+        "EVOSKILL_SECRETS": json.dumps(dict(task.secrets), ensure_ascii=False),
         "EVOSKILL_HINTS": episode.hints,
         "EVOSKILL_OUTPUTS": str(outputs),
     }

@@ -51,13 +51,8 @@ class Once:
                 f"in run {row.run_id}"
             )
         self._latest = row.run_id
-        try:
-            run = store.runs.get(row.run_id)
-        except NotFoundError:  # it ended before the run began, as when no browser could be started
+        if (run := _ended(store, row.run_id)) is None:
             return None
-        if run.status == "running":
-            close_abandoned(store, run.id)
-            run = store.runs.get(run.id)
         # An agent may have done the task by a way that showed no write, such as a plain link.
         may_be_done = run.status == "unverified" and run.code != "interrupted" and run.agent_calls
         return run if run.passed or may_be_done or not is_safe_to_retry(run) else None
@@ -75,3 +70,25 @@ class Once:
 
     def _taken(self) -> LibraryError:
         return LibraryError(f"another caller is at work on {self._id!r}: ask again for its result")
+
+
+def run_for(store: Store, request_id: str) -> Run | None:
+    """The request's latest run, which can write no more. None if no run of it has begun."""
+    if (release := store.request_ids.try_lock(request_id)) is None:
+        raise LibraryError(f"another caller is at work on {request_id!r}")
+    try:
+        row = store.request_ids.revoke(request_id)
+        return _ended(store, row.run_id) if row else None
+    finally:
+        release()
+
+
+def _ended(store: Store, run_id: str) -> Run | None:
+    try:
+        run = store.runs.get(run_id)
+    except NotFoundError:  # it ended before the run began, as when no browser could be started
+        return None
+    if run.status == "running":
+        close_abandoned(store, run.id)
+        run = store.runs.get(run.id)
+    return run

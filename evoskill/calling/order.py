@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from evoskill.calling.start import start_address, taught_run
 from evoskill.errors import InputError, NotFoundError
 from evoskill.model import inputs, template
+from evoskill.model.secret import Secrets, texts_of
 from evoskill.model.skill import StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.urls import origin_of
@@ -53,7 +54,7 @@ def of_task(given: Task | str) -> Order:
 
 def of_call(
     store: Callable[[], Store], name: str, values: object, url: str | None,
-    secrets: Mapping[str, str] | None, page_url: Callable[[], str],
+    secrets: Secrets | None, page_url: Callable[[], str],
 ) -> Order:  # fmt: skip
     """`page_url` gives the address of the caller's page, and nothing if there is none."""
     if not isinstance(name, str) or not name.strip():
@@ -111,7 +112,7 @@ def find(store: Store, name: str) -> StoredSkill:
 
 
 def _task(
-    stored: StoredSkill, params: dict[str, Any], secrets: Mapping[str, str]
+    stored: StoredSkill, params: dict[str, Any], secrets: Secrets
 ) -> tuple[Task, dict[str, str]]:
     """The task in the skill's own words, and the skill's values."""
     skill = stored.skill
@@ -120,7 +121,7 @@ def _task(
     for secret in (*inputs.needed_secrets(skill), *worded):
         if secret not in secrets:
             raise InputError(f"the skill {stored.name} needs {secret!r} among the `secrets`")
-    values = dict(secrets) | inputs.worded(skill, params)
+    values = texts_of(secrets) | inputs.worded(skill, params)
     inputs.require_named(skill.task, values)
     text, *steps = (template.render(said, values) for said in (skill.task, *skill.directions))
     task = Task(text, None, params, secrets, None, steps)

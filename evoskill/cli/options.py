@@ -38,7 +38,8 @@ SecretOption = Annotated[
     typer.Option(
         metavar="NAME",
         help="A value that is never stored. It is read from the variable "
-        "EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for.",
+        "EVOSKILL_SECRET_<NAME> or <NAME>, or else asked for. EVOSKILL_SECRET_<NAME>_TOTP gives a "
+        "seed for one-time codes, _COMMAND a program that prints it, and _ORIGINS where it may go.",
     ),
 ]
 HeadedOption = Annotated[

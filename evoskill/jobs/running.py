@@ -11,6 +11,7 @@ from evoskill.jobs import apply_results, shapes, verdict, webhook
 from evoskill.jobs.dispatch import Dispatcher
 from evoskill.jobs.records import Case, Plan, Report, Result, state_of
 from evoskill.jobs.workers import Engine, LocalWorker, Order, Setup, WorkerLost
+from evoskill.model.secret import Secrets
 from evoskill.model.skill import ANY_ORIGIN
 from evoskill.model.urls import origin_of
 from evoskill.settings import Settings
@@ -28,7 +29,7 @@ class Means:
 
     engine: Engine = LocalWorker
     workers: int | None = None
-    secrets: dict[str, str] = field(default_factory=dict, repr=False)
+    secrets: Secrets = field(default_factory=dict, repr=False)
     progress: Callable[[int, int, str], object] = lambda *_: None
 
 

@@ -1,7 +1,7 @@
 """The job file."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 from urllib.parse import quote, urlsplit
 
@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 from evoskill.language import wording
 from evoskill.model import template
 from evoskill.model.base import Data
+from evoskill.model.secret import Secrets
 from evoskill.model.task import Expect, Task
 from evoskill.model.urls import origin_of, rebase
 from evoskill.settings import Variation
@@ -131,7 +132,7 @@ class Example(Data):
     expect: Expect | None = None
     check: str | None = None
 
-    def to_task(self, base: str, secrets: Mapping[str, str]) -> Task:
+    def to_task(self, base: str, secrets: Secrets) -> Task:
         """An address of the live system is moved onto the sandbox."""
         if not self.url:
             url = base

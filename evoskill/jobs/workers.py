@@ -15,6 +15,7 @@ from evoskill.errors import EvoskillError
 from evoskill.jobs.records import Result, Subject
 from evoskill.jobs.sandbox_supervisor import end_group
 from evoskill.jobs.spec import Example, Job
+from evoskill.model.secret import Secrets
 from evoskill.settings import Variation
 from evoskill.store.jobs import Pictures
 
@@ -36,7 +37,7 @@ class Setup:
     folder: str
     settings: dict[str, Any]
     live_origins: set[str]
-    secrets: dict[str, str] = field(repr=False)
+    secrets: Secrets = field(repr=False)
     written: frozenset[str] = frozenset()
     """The origins that live runs wrote to."""
     number: int = 1

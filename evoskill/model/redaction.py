@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from evoskill.model.code_boxes import pieces_on
+from evoskill.model.screen import Screen
 from evoskill.model.text import whole
 
 T = TypeVar("T")
@@ -68,17 +70,20 @@ class Redactor:
 
     def __init__(self, secrets: Mapping[str, str] | None = None) -> None:
         self.secrets: dict[str, str] = {}
+        self.known: list[tuple[str, str]] = []
+        """Each name with each value that it has had, the longest first."""
         self._pattern: re.Pattern[str] | None = None
-        self._names: list[str] = []
         for name, value in (secrets or {}).items():
             self.add(name, value)
 
-    def add(self, name: str, value: str) -> None:
-        if not value.strip():
+    def add(self, name: str, value: str, *, beside_earlier: bool = False) -> None:
+        """With `beside_earlier`, the name's earlier values stay secret too."""
+        if not value.strip() or MARKER.fullmatch(value):
             return
         self.secrets[name] = value
-        self._names = sorted(self.secrets, key=lambda n: -len(self.secrets[n]))
-        groups = "|".join(f"({self._forms(self.secrets[n])})" for n in self._names)
+        kept = [pair for pair in self.known if beside_earlier or pair[0] != name]
+        self.known = sorted(dict.fromkeys([*kept, (name, value)]), key=lambda pair: -len(pair[1]))
+        groups = "|".join(f"({self._forms(secret)})" for _, secret in self.known)
         self._pattern = re.compile(f"⟦[^⟦⟧]+⟧|{groups}", re.I)
 
     @staticmethod
@@ -94,13 +99,13 @@ class Redactor:
         return rf"{escaped}|(?:{packed})(?:[\w+/-]?==?)?"
 
     def knows(self, value: str) -> bool:
-        return value in self.secrets.values()
+        return any(value == secret for _, secret in self.known)
 
     def text(self, text: str) -> str:
         if self._pattern is None:
             return text
         return self._pattern.sub(
-            lambda hit: marker(self._names[hit.lastindex - 1]) if hit.lastindex else hit[0], text
+            lambda hit: marker(self.known[hit.lastindex - 1][0]) if hit.lastindex else hit[0], text
         )
 
     def blanked(self, text: str) -> str:
@@ -123,6 +128,12 @@ class Redactor:
     def _clean(self, value: Any) -> Any:
         if type(value) is str:
             return self.text(value)
+        if isinstance(value, Screen) and (pieces := pieces_on(value, self.known)):
+            elements = [
+                e.but(value=pieces[e.ref].marker) if e.value and e.ref in pieces else e
+                for e in value.elements
+            ]
+            value = value.but(elements=elements)
         if isinstance(value, BaseModel):
             changes = {
                 name: self._clean(item)

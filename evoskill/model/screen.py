@@ -194,6 +194,8 @@ class Screen(Data):
     """It was made from a screenshot, and lacks what is scrolled away."""
     unsure: list[str] = []
     """Texts that may have been misread."""
+    in_login: bool = False
+    """It is a further page of a log-in, such as the one that asks for a code."""
 
     @property
     def shown(self) -> list[Element]:
@@ -223,12 +225,18 @@ class Screen(Data):
     @property
     def is_login(self) -> bool:
         passwords = [e for e in self.controls if e.input == "password"]
-        if len(passwords) != 1:
-            return False
+        if self.in_login or len(passwords) != 1:
+            return self.in_login or (not passwords and self._asks_only_who)
         form = [e for e in self.controls if e.takes_text and e.form == passwords[0].form]
         return sorted(e.autocomplete for e in form) in _LOG_IN_FORMS or any(
             e.role == "button" and wording.LOG_IN.search(e.name) for e in self.controls
         )
+
+    @property
+    def _asks_only_who(self) -> bool:
+        """Whether it is the first page of a log-in that asks for the password on the next."""
+        fields = [e.autocomplete for e in self.controls if e.takes_text]
+        return fields == ["username"] and any(map(wording.LOG_IN.search, self.headings))
 
     @property
     def subjects(self) -> list[str]:

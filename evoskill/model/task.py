@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from evoskill.errors import InputError
 from evoskill.model.base import Data, explain
+from evoskill.model.secret import Secret, texts_of
 from evoskill.model.urls import desktop_app, origin_of
 
 MAX_TEXT = 20_000
@@ -37,7 +38,8 @@ class Task:
     text: str
     url: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
-    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    secrets: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """Each is text, a function that is asked for it at each entry, or a `Secret`."""
     expect: Expect | Mapping[str, Any] | None = None
     steps: Sequence[str] = ()
     """Plain-language directions for the agent, one action each."""
@@ -58,6 +60,12 @@ class Task:
         object.__setattr__(self, "expect", self.expectation)
         _check_url(self.url)
         _check_values(self)
+        object.__setattr__(self, "_texts", texts_of(self.secrets))
+
+    @property
+    def _secret_texts(self) -> dict[str, str]:
+        """`texts_of` its secrets as they were given, which asks no function."""
+        return dict(self.__dict__["_texts"])
 
     @property
     def expectation(self) -> Expect | None:
@@ -102,8 +110,8 @@ def _check_values(task: Task) -> None:
         if any(isinstance(item, Mapping | list | tuple | set | bytes) for item in items):
             raise InputError(f"parameter {name!r} is nested: give text, a number or a flat list")
     for name, secret in task.secrets.items():
-        if not isinstance(secret, str):
-            raise InputError(f"secret {name!r} must be text")
+        if not (isinstance(secret, str | Secret) or callable(secret)):
+            raise InputError(f"secret {name!r} must be text, or a function that returns it")
         if name in task.params:
             raise InputError(f"{name!r} is both a parameter and a secret")
     values = task.values

@@ -22,6 +22,8 @@ class WorkflowStep(Data):
     """A person said "done" or "skipped"."""
     reason: str = ""
     run_id: str = ""
+    request_id: str = ""
+    """By which the run of a task is found after a kill."""
     outputs: Any = None
     repeatable: bool = False
     """It is known to have changed nothing, or to do no harm when done again."""

@@ -37,7 +37,7 @@ class BoundSkill:
         values = bind(skill, task)
         same_task = values is not None
         if values is None:
-            values = task.values | dict(task.secrets)
+            values = task.values | task._secret_texts
         return cls(id_, name or id_, skill, values, same_task)
 
 

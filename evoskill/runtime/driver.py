@@ -63,7 +63,8 @@ class DriverAccess:
 
     @property
     def secrets(self) -> Mapping[str, str]:
-        """Every secret known so far, by the name in its marker."""
+        """Every secret known so far, by the name in its marker. Each function is asked."""
+        self._session.secrets.ask(self._session.task.secrets)
         return self._session.redactor.secrets
 
     def redact(self, text: str) -> str:

@@ -70,10 +70,13 @@ class _EpisodeBase:
         self._session, self._handler, self._atomic_skills = session, handler, atomic_skills
         self._parts, self._handover = parts, handover
         self._ignored = 0
+        self._task = session.secrets.for_agent(
+            lambda: sum(len(step.writes) for step in session.recorder.steps), session.stop_soon
+        )
 
     @property
     def task(self) -> Task:
-        return self._session.task
+        return self._task
 
     @property
     def page(self) -> Any:
@@ -96,8 +99,9 @@ class _EpisodeBase:
         lines += [
             f"{name}: {value}" for name, value in task.values.items() if value not in task.text
         ]
-        if redactor.secrets:
-            markers = ", ".join(map(marker, redactor.secrets))
+        functions = [name for name, text in task._secret_texts.items() if text == marker(name)]
+        if names := dict.fromkeys([*redactor.secrets, *functions]):
+            markers = ", ".join(map(marker, names))
             lines.append(f"To enter a secret, type its marker exactly as written: {markers}")
         return redactor.text("\n".join(lines))
 

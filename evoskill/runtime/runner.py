@@ -31,6 +31,7 @@ from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.agent.parts import Parts, UnseenChanges
 from evoskill.runtime.episode import AsyncEpisode, Episode
 from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.guards.login import Login
 from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Agent, Hooks
@@ -80,6 +81,8 @@ class RunConfig:
     """Is given a screenshot of the screen that the run starts on."""
     run_id: str = field(default_factory=new_id)
     request_id: str = ""
+    kept_login: KeptLogin | None = None
+    """Given for a run in a browser context that ends with it."""
 
 
 class Runner:
@@ -107,7 +110,7 @@ class Runner:
             run, config.task, redactor, surface, settings=config.settings, hooks=config.hooks,
             rate_limiter=config.rate_limiter, store=config.store, irreversible=irreversible,
         )  # fmt: skip
-        self._login = Login(session, self._skill_set.logins)
+        self._login = Login(session, self._skill_set.logins, config.kept_login)
         self._atomic_skills = AtomicSkills(
             SkillSet() if config.shadow else self._skill_set, config.settings.encoder
         )
@@ -126,6 +129,8 @@ class Runner:
         live = config.store is not None
         record = live and config.settings.recordings and not desktop_app(self._origin)
         allowed = config.settings.allowed_domains if live else []
+        if config.kept_login:
+            self._login.restore(next(filter(self._may_run, self._composites()[:1]), None))
         try:
             with self._surface.watch(SessionWatcher(session), allowed=allowed, record=record):
                 try:
@@ -136,6 +141,8 @@ class Runner:
                     what = "application" if desktop_app(self._origin) else "browser"
                     self._evidence.crash = "surface_failed", f"The {what} failed: {error}"
                 run = self._conclude()
+                if config.kept_login and run.passed:
+                    config.kept_login.refresh()
                 worth_learning = not run.served_by or run.status == "failed"
                 if record and worth_learning:
                     self._save_recording(run)
@@ -259,6 +266,8 @@ class Runner:
         def before_step() -> None:
             self._check_login()
             if executor.current:
+                if executor.done and executor.done[-1].login and not executor.current.login:
+                    self._login.keep(bound)
                 trial.confirm_unseen_change(session, bound, executor.current)
             unseen.before_step(executor)
 

@@ -18,7 +18,7 @@ from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import plain, quote, timeless
 from evoskill.model.trajectory import Run, RunCode, Source
-from evoskill.model.urls import path_pattern
+from evoskill.model.urls import origin_of, path_pattern
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
@@ -26,6 +26,7 @@ from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import SANDBOX_UPLOADS, Hooks
 from evoskill.runtime.recording.pictures import Pictures
 from evoskill.runtime.recording.trajectory import TrajectoryRecorder
+from evoskill.runtime.task_secrets import TaskSecrets
 from evoskill.runtime.writes.approval import Approver
 from evoskill.runtime.writes.firewall import WriteFirewall
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
@@ -33,7 +34,7 @@ from evoskill.runtime.writes.unseen import UnseenWrites
 from evoskill.settings import Settings
 from evoskill.store.store import LiveStore
 from evoskill.surfaces.awaiting import resolve
-from evoskill.surfaces.protocol import Surface, SurfaceError
+from evoskill.surfaces.protocol import HasFrames, Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
 ENTERING = ("type", "fill", "select")
@@ -70,6 +71,7 @@ class Session:
             rate_limiter,
         )
         self.recorder = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
+        self.secrets = TaskSecrets(task, redactor)
         self.limits = Limits(settings)
         self.pictures = Pictures(surface, redactor)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
@@ -233,6 +235,8 @@ class Session:
         action = self._with_permitted_files(action)
         self.await_rate_limit(action.url)
         if action.kind in ENTERING and action.text:
+            if why := self.secrets.objection(action.text, lambda: self.origin_at(target)):
+                raise RunHalted("failed", why)
             self.firewall.add_values(action.text)
         if action.kind == "drag" and target:
             more["landings"] = self.surface.landings(target, (action.to_x or 0, action.to_y or 0))
@@ -244,7 +248,7 @@ class Session:
             self.hooks.acting(str(self.redactor(step.but(screen=Screen()))))
         try:
             with self.surface.vetting():
-                self.surface.perform(action, target)
+                self._input(action, screen, target)
                 self.surface.settle(briefly=source == "skill" and action.kind == "fill")
                 if self.recorder.steps[-1].writes:
                     self.surface.await_writes()
@@ -260,6 +264,22 @@ class Session:
         after = self.surface.screen()
         self.recorder.end(after)
         return after
+
+    def _input(self, action: Action, screen: Screen, target: Element | None) -> None:
+        """A secret that is meant for a row of boxes goes into them piece by piece."""
+        is_entry = action.kind in ("type", "fill")
+        pieces = self.secrets.pieces(action.text or "", screen, target) if is_entry else []
+        for box, text, _ in pieces:
+            self.surface.perform(Action(kind="fill", ref=box.ref, text=text), box)
+        if not pieces:
+            self.surface.perform(action, target)
+
+    def origin_at(self, element: Element | None) -> str:
+        """The origin of the frame that holds the element, or else of the page."""
+        surface = self.surface
+        if element and element.frame and isinstance(surface, HasFrames):
+            return origin_of(surface.address_of(element))
+        return origin_of(surface.url)
 
     def _with_permitted_files(self, action: Action) -> Action:
         in_sandbox = self.recorder.run.mode == "sandbox"

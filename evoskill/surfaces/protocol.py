@@ -177,3 +177,11 @@ class ShowsLists(Protocol):
 
     def scroll_list(self, table: Table, top: float) -> None:
         """Scroll what holds the list to this many pixels from its start."""
+
+
+@runtime_checkable
+class HasFrames(Protocol):
+    """A surface on which an element may belong to another site than its screen."""
+
+    def address_of(self, element: Element) -> str:
+        """That of its own document; of the screen if that is gone."""

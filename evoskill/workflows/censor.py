@@ -1,19 +1,19 @@
 """What of a workflow's values may be stored."""
 
 import json
-from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
 from evoskill.language import wording
 from evoskill.model.redaction import Redactor, marker
+from evoskill.model.secret import Secrets, texts_of
 
 
 class Censor:
     """Takes secrets out of values on their way to the store. They are never put back."""
 
-    def __init__(self, secrets: Mapping[str, str]) -> None:
-        self.text = Redactor(secrets).text
+    def __init__(self, secrets: Secrets) -> None:
+        self.text = Redactor(texts_of(secrets)).text
 
     def storable(self, value: Any, name: str = "") -> Any:
         if isinstance(value, dict):

@@ -8,27 +8,27 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from evoskill.calling.once import run_for
 from evoskill.errors import EvoskillError, InputError, LibraryError, NotFoundError
+from evoskill.model.base import new_id
 from evoskill.model.conversion import PROGRAM, with_convention
 from evoskill.model.redaction import MARKER
-from evoskill.model.retry import is_safe_to_retry
 from evoskill.model.task import Task
 from evoskill.model.text import shorten
-from evoskill.model.trajectory import Run
-from evoskill.model.workflow import WorkflowStep
 from evoskill.runtime.recording.secrets import redactor_for
 from evoskill.runtime.result import RunResult
 from evoskill.surfaces.awaiting import resolve
 from evoskill.workflows.censor import Censor
 from evoskill.workflows.checking import Functions
 from evoskill.workflows.definition import Step
-from evoskill.workflows.logbook import Logbook, Stop, named
+from evoskill.workflows.logbook import Logbook, Stop, concluded, named
 from evoskill.workflows.rows import rows_of
 from evoskill.workflows.scope import Scope, evaluate, holds
 from evoskill.workflows.tasks import TaskMaker
 
 MAX_TURNS = 100_000
 """Rows of all loops together, since nested loops multiply."""
+_TRIES = 2  # of a task whose browser broke down before anything was written
 _NO_RESULT = object()
 
 
@@ -40,7 +40,7 @@ class _RowSkipped(Exception):
 class Engine:
     maker: TaskMaker
     functions: Functions
-    perform: Callable[[Task], RunResult]
+    perform: Callable[[Task, str], RunResult]
     logbook: Logbook
     censor: Censor
     folder: Path
@@ -133,23 +133,20 @@ class Engine:
     def _task(self, step: Step, request: dict[str, Any], scope: Scope, row: str) -> Any:
         task, runs = self.maker.task(step, scope), self.maker.store.runs
         what = shorten(redactor_for(task).text(task.text), 200)
-        entry = self.logbook.begin(request, what, row, repeatable=False)
-        try:
-            result = self.perform(task)
-        except LibraryError:
-            raise
-        except EvoskillError as error:  # such as a browser that does not start
-            began = any(run.started >= entry.started for run in runs.summaries(limit=1))
-            status = "unknown" if began else "failed"
-            entry = entry.but(status=status, reason=str(error), repeatable=not began)
-        else:
-            entry = _concluded(entry, runs.get(result.run_id))
+        for _ in range(_TRIES):
+            request_id = f"workflow-{new_id()}"
+            entry = self.logbook.begin(request, what, row, repeatable=False, request_id=request_id)
+            try:
+                run = runs.get(self.perform(task, request_id).run_id)
+            except LibraryError:
+                raise
+            except EvoskillError as error:  # such as a browser that does not start
+                began = run_for(self.maker.store, request_id) is not None
+                status = "unknown" if began else "failed"
+                entry = entry.but(status=status, reason=str(error), repeatable=not began)
+                break
+            entry = concluded(entry, run)
+            if not (entry.repeatable and run.code == "surface_failed" and not run.outage):
+                break
         self.logbook.end(entry)
         return entry.outputs
-
-
-def _concluded(entry: WorkflowStep, run: Run) -> WorkflowStep:
-    return entry.but(
-        status=run.status, reason=run.reason, run_id=run.id, outputs=run.outputs,
-        repeatable=is_safe_to_retry(run) and run.status in ("failed", "needs_approval"),
-    )  # fmt: skip

@@ -6,8 +6,10 @@ A resumed run goes through the workflow from the top, and takes what is done fro
 from contextlib import suppress
 from typing import Literal
 
+from evoskill.calling.once import run_for
 from evoskill.errors import NotFoundError
-from evoskill.model.trajectory import Status
+from evoskill.model.retry import is_safe_to_retry
+from evoskill.model.trajectory import Run, Status
 from evoskill.model.workflow import WorkflowResult, WorkflowStep
 from evoskill.store.store import Store
 from evoskill.workflows.censor import Censor
@@ -35,6 +37,8 @@ class Logbook:
         if self._position == len(self._steps):
             return None
         step = self._steps[self._position]
+        if step.status == "running" and step.request_id:
+            step = self._put(self._recovered(step))
         if step.is_open:
             settled = self._settled(step)
             if settled is None:
@@ -44,6 +48,15 @@ class Logbook:
         self._require_same(step, request)
         self._position += 1
         return step
+
+    def _recovered(self, step: WorkflowStep) -> WorkflowStep:
+        """A task that a kill cut short, as its run shows it."""
+        if (run := run_for(self._store, step.request_id)) is None:
+            return step.but(status="failed", reason="It had not begun.", repeatable=True)
+        step = concluded(step, run)
+        if run.code == "interrupted" and not step.repeatable:
+            step = step.but(status="unknown", reason="It was cut short, and may have been done.")
+        return step.but(outputs=self._censor.storable(step.outputs))
 
     def _settled(self, step: WorkflowStep) -> WorkflowStep | None:
         if self._decision == "retry":
@@ -69,10 +82,12 @@ class Logbook:
             if not step.is_open or not (step.repeatable or self._decision):
                 raise _changed(step)
 
-    def begin(self, request: object, what: str, row: str, *, repeatable: bool) -> WorkflowStep:
+    def begin(
+        self, request: object, what: str, row: str, *, repeatable: bool, request_id: str = ""
+    ) -> WorkflowStep:
         step = WorkflowStep(
             position=self._position, what=self._censor.text(what), row=row,
-            digest=self._censor.digest(request), repeatable=repeatable,
+            digest=self._censor.digest(request), repeatable=repeatable, request_id=request_id,
         )  # fmt: skip
         return self._put(step)
 
@@ -92,6 +107,14 @@ class Logbook:
             raise Stop("unknown", f"{named(step)}: another process has taken or ended this run.")
         self._steps[step.position :] = [step]
         return step
+
+
+def concluded(step: WorkflowStep, run: Run) -> WorkflowStep:
+    is_undone = run.status in ("failed", "needs_approval") or run.code == "interrupted"
+    return step.but(
+        status=run.status, reason=run.reason, run_id=run.id, outputs=run.outputs,
+        repeatable=is_undone and is_safe_to_retry(run),
+    )  # fmt: skip
 
 
 def named(step: WorkflowStep) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote as url_quote
@@ -13,6 +12,7 @@ from evoskill.language.locales import Convention, convention_of
 from evoskill.model import template
 from evoskill.model.inputs import needed_secrets, start_of, worded
 from evoskill.model.inputs import require_named as require_named
+from evoskill.model.secret import Secrets, texts_of
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.template import Slot
@@ -25,7 +25,7 @@ from evoskill.workflows.scope import Scope, as_text, evaluate, filled, render, s
 class TaskMaker:
     definition: Definition
     store: Store
-    secrets: Mapping[str, str]
+    secrets: Secrets
 
     @property
     def convention(self) -> Convention:
@@ -77,7 +77,7 @@ class TaskMaker:
         if step.skill:
             skill = self.skill(step)
             params = {p.name: p.example for p in skill.parameters if p.pinned} | params
-            values = secrets | worded(skill, params)
+            values = texts_of(secrets) | worded(skill, params)
             require_named(skill.task, values)
             said = [template.render(text, values) for text in (skill.task, *skill.directions)]
             url = urljoin(start_of(skill), url) if "://" not in url else url
@@ -89,7 +89,7 @@ class TaskMaker:
         if not (step.url or self.definition.url or (step.skill and start_of(self.skill(step)))):
             raise InputError("it needs a `url`, of its own or of the workflow's")
 
-    def _secrets(self, step: Step) -> dict[str, str]:
+    def _secrets(self, step: Step) -> Secrets:
         names = self.definition.secrets if step.secrets is None else step.secrets
         return {name: self.secrets[name] for name in names}
 

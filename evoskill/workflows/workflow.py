@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import partial
 from os import PathLike
 from os.path import normpath
 from pathlib import Path
@@ -17,6 +16,7 @@ from evoskill.library import WrappedAgent
 from evoskill.model import template
 from evoskill.model.base import explain
 from evoskill.model.documents import read_document
+from evoskill.model.secret import GivenSecret
 from evoskill.model.task import Task
 from evoskill.model.workflow import WorkflowResult
 from evoskill.store.files import private_folder
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from evoskill.runtime.result import RunResult
 
 Inputs = Mapping[str, Any] | None
-Secrets = Mapping[str, str] | None
-Perform = Callable[[Task], "RunResult"]
+Secrets = Mapping[str, GivenSecret] | None
+Perform = Callable[[Task, str], "RunResult"]
 
 
 class Workflow:
@@ -116,7 +116,7 @@ class Workflow:
             raise InputError(
                 "the agent, page, a hook or a function is asynchronous: use `arun` or `aresume`"
             )
-        return partial(agent.run, page=page)
+        return lambda task, request_id: agent.run(task, page=page, request_id=request_id)
 
     def _start(
         self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets
@@ -212,8 +212,8 @@ def _awaiting(agent: WrappedAgent, page: Any) -> Perform:
     if not all(part is None or awaiting.is_async(part) for part in (agent._agent, page)):
         raise InputError("the agent or the page is not asynchronous: use `run` or `resume`")
 
-    def perform(task: Task) -> "RunResult":
-        running: Awaitable[RunResult] = agent.arun(task, page=page)
+    def perform(task: Task, request_id: str) -> "RunResult":
+        running: Awaitable[RunResult] = agent.arun(task, page=page, request_id=request_id)
         result: RunResult = awaiting.resolve(cast(Any, running))
         return result
 

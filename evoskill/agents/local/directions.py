@@ -90,7 +90,9 @@ class _Reader:
         self._named = {plain(name): value for name, value in task.values.items()}
         self._named |= {plain(name): marker(name) for name in task.secrets}
         # A known value is taken whole, even if it holds quotation marks itself.
-        known = sorted({*task.values.values(), *task.secrets.values(), ""}, key=len, reverse=True)
+        known = sorted(
+            {*task.values.values(), *task._secret_texts.values(), ""}, key=len, reverse=True
+        )
         self._quoted = re.compile(f'"(?:{"|".join(map(re.escape, known))})"|{QUOTED.pattern}')
         self._literals: list[str] = []
 

@@ -21,6 +21,7 @@ from evoskill.errors import InputError, NotFoundError
 from evoskill.learning.blame.diagnose import diagnose
 from evoskill.learning.sandbox import Sandbox
 from evoskill.library import Library
+from evoskill.model.secret import Secrets
 from evoskill.model.task import Task
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Run
@@ -42,7 +43,7 @@ class Service:
 
     def __init__(
         self, library: Library, *, sandbox: Sandbox | None = None, check: Check | None = None,
-        secrets: Mapping[str, str] | None = None, uploads: Path | None = None,
+        secrets: Secrets | None = None, uploads: Path | None = None,
     ) -> None:  # fmt: skip
         if secrets and not library._settings.allowed_domains:
             raise InputError(

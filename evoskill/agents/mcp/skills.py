@@ -14,6 +14,7 @@ from evoskill.errors import InputError, NotFoundError
 from evoskill.library import Library
 from evoskill.model import inputs, template
 from evoskill.model.decisions import unevaluated_condition
+from evoskill.model.secret import Secrets
 from evoskill.model.skill import State, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.urls import desktop_app, origin_of, path_of
@@ -78,7 +79,7 @@ class Offers(NamedTuple):
 class Skills:
     """Finds skills for a client, and checks the values that it gives them."""
 
-    def __init__(self, library: Library, secrets: Mapping[str, str], files: Uploads) -> None:
+    def __init__(self, library: Library, secrets: Secrets, files: Uploads) -> None:
         self._library, self._secrets, self._uploads = library, secrets, files
 
     def named(self, name: str) -> Listed:

@@ -8,6 +8,7 @@ from evoskill.learning.compiler.operations import (
     Operation,
     add_operation,
     as_appended,
+    fold_boxes,
     fold_keys,
     operations_of,
 )
@@ -64,7 +65,7 @@ def clean_trajectory(
             add_operation(ops, op)
     asked = " ".join([run.task.text, *run.task.steps, *values.values()])
     ops = fold_keys([_with_kept_choices(as_appended(op), asked) for op in ops], values)
-    ops = _fold_calendars(fold_searches(ops, values), values)
+    ops = _fold_calendars(fold_searches(fold_boxes(ops), values), values)
     ops = _mark_interruptions(ops)
     ops = [o for i, o in enumerate(ops) if not _is_idle(o, ops[i + 1 :])]
     if not tolerant:

@@ -8,6 +8,7 @@ from evoskill.language.sentences import says
 from evoskill.learning.compiler.operations import Operation
 from evoskill.learning.errors import Unlearnable
 from evoskill.model import template
+from evoskill.model.code_boxes import PIECE
 from evoskill.model.redaction import marker
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
@@ -115,10 +116,12 @@ def check_secrets(run: Run, steps: Sequence[SkillStep]) -> None:
     pieces = [
         s for s in typing if not template.names(s.value) and (s.kind == "fill" or len(s.value) == 1)
     ]
-    if unentered and len(pieces) > 1:
+    in_part = [found[1] for step in steps if (found := PIECE.search(template.show(step.value)))]
+    if in_part or (unentered and len(pieces) > 1):
         raise Unlearnable(
-            f"It typed the secret {unentered[0]!r} in pieces, which a skill would take for fixed.",
-            "Enter it in one field, or leave this task to the agent.",
+            f"It typed the secret {(in_part or unentered)[0]!r} in pieces, which a skill would "
+            "take for fixed.",
+            "Enter it in one field or one row of boxes, or leave this task to the agent.",
         )
 
 

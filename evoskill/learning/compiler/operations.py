@@ -6,7 +6,9 @@ from itertools import takewhile
 from typing import Any
 
 from evoskill.learning.errors import Unlearnable
+from evoskill.model.code_boxes import PIECE
 from evoskill.model.listing import Listing
+from evoskill.model.redaction import marker
 from evoskill.model.screen import Element, Screen, Typing
 from evoskill.model.spelling import same_entry
 from evoskill.model.target import Target
@@ -274,3 +276,25 @@ def fold_keys(ops: list[Operation], values: Values) -> list[Operation]:
 def _is_character(op: Operation) -> bool:
     key = op.text.removeprefix("Shift+")
     return op.kind == "press" and (len(key) == 1 or key == "Space")
+
+
+def fold_boxes(ops: list[Operation]) -> list[Operation]:
+    """The pieces of a secret that went into a row of boxes are one entry, into the first."""
+    folded: list[Operation] = []
+    begun, expected = 0, 1
+    for op in ops:
+        piece = PIECE.fullmatch(op.text) if op.kind == "fill" else None
+        folded.append(op)
+        if piece is None:
+            continue
+        whole, number, count = marker(piece[1]), int(piece[2]), int(piece[3])
+        if number == 1:
+            begun, expected = len(folded) - 1, 1
+        if number != expected:
+            continue
+        expected += 1
+        parts = folded[begun:]
+        if number == count or op.step.action.text == whole:
+            writes = [write for part in parts for write in part.writes]
+            folded[begun:] = [replace(parts[0], text=whole, after=op.after, writes=writes)]
+    return folded

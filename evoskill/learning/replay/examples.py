@@ -8,6 +8,7 @@ from evoskill.errors import InputError
 from evoskill.learning.sandbox import Sandbox
 from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.redaction import MARKER, restore
+from evoskill.model.secret import texts_of
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app, is_loopback, origin_of, rebase
@@ -101,11 +102,8 @@ class SandboxExamples:
         return list(found.values())[: self.settings.gate_tasks]
 
     def _task_of(self, run: Run, own: list[Task]) -> Task | None:
-        task = run.task.to_task(self._secrets)
-        params = {
-            k: restore(v, self._secrets) if isinstance(v, str) else v
-            for k, v in task.params.items()
-        }
+        task, texts = run.task.to_task(), texts_of(self._secrets)
+        params = {k: restore(v, texts) if isinstance(v, str) else v for k, v in task.params.items()}
         url = task.url or next(
             (step.screen.url for step in run.steps if step.screen.url.startswith("http")), None
         )
@@ -113,9 +111,9 @@ class SandboxExamples:
             url = rebase(url, origin_of(own[0].url))
         secrets = {name: s for name, s in self._secrets.items() if name not in params}
         task = Task(
-            restore(task.text, self._secrets), url, params,
+            restore(task.text, texts), url, params,
             secrets, task.expect,
-            [restore(step, self._secrets) for step in task.steps],
+            [restore(step, texts) for step in task.steps],
         )  # fmt: skip
         return None if MARKER.search(f"{task.text} {task.params}") else task
 

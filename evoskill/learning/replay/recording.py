@@ -11,6 +11,7 @@ from evoskill.learning.replay.runner import ConfinedRunner, Environment
 from evoskill.learning.replay.scripted_agent import ScriptedAgent, ScriptStep, script_of
 from evoskill.learning.tasks.template import TaskTemplate, is_secret
 from evoskill.model import template
+from evoskill.model.code_boxes import rows_of_boxes, sizes_of
 from evoskill.model.recording import Exchange
 from evoskill.model.redaction import marker, restore
 from evoskill.model.screen import Element
@@ -124,10 +125,15 @@ def task_with(skill: Skill, source: Run, old: dict[str, str], new: dict[str, str
 
 def _stand_in(name: str, source: Run) -> str:
     """A secret that its field will take."""
-    entries = (step for step in source.steps if marker(name) in (step.action.text, step.value))
-    field = next((step.target for step in entries if step.target), Element(role=""))
-    if field.numeric:
-        return str(int(sha256(name.encode()).hexdigest(), 16))[: field.max_length or _DIGITS]
+    starts = (marker(name), f"⟦{name}, part 1 of ")
+    texts = ((s, text) for s in source.steps for text in (s.action.text, s.value) if s.target)
+    entry = next((step for step, text in texts if text and text.startswith(starts)), None)
+    field = (entry and entry.target) or Element(role="")
+    rows = (row for row in rows_of_boxes(entry.screen) if row[0].ref == field.ref) if entry else ()
+    room = sum(sizes_of(next(iter(rows), [])))
+    if field.numeric or room:
+        digits = str(int(sha256(name.encode()).hexdigest(), 16))
+        return digits[: room or field.max_length or _DIGITS]
     return f"stand-in/{name}+0Aa"[-field.max_length :]
 
 

@@ -62,7 +62,7 @@ class ScriptedAgent:
     def __call__(self, episode: Episode) -> None:
         # It runs inside the core, so it blocks even on an asynchronous page.
         driver = DriverAccess(episode)
-        values = dict(episode.task.secrets) | (
+        values = episode.task._secret_texts | (
             self._template.bind(episode.task) or episode.task.values
         )
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from evoskill.language import sentences, wording
 from evoskill.model import lists, template
+from evoskill.model.code_boxes import PIECE
 from evoskill.model.redaction import MARKER, marker
 from evoskill.model.screen import Element
 from evoskill.model.skill import Parameter
@@ -72,7 +73,7 @@ def is_secret(value: str) -> bool:
 def _secrets(run: Run) -> dict[str, str]:
     """Each secret's marker, by name. A stored run holds the marker in place of the value."""
     texts = [run.task.text, *run.task.steps, *(step.action.text or "" for step in run.steps)]
-    names = {name for text in texts for name in MARKER.findall(text)}
+    names = {name for text in texts for name in MARKER.findall(PIECE.sub(r"⟦\1⟧", text))}
     return {name: marker(name) for name in sorted(names)}
 
 

@@ -70,7 +70,7 @@ def _bind_form(
     items = {k: v for k, v in task.values.items() if k not in given}
     for name in (list_parameters.keys() & values.keys()) - spans.keys():
         items |= lists.split(values[name], list_parameters[name], text)
-    values = dict(task.secrets) | items | values
+    values = task._secret_texts | items | values
     if any(p.pinned and values.get(p.name) != p.example for p in parameters):
         return None
     # Directions may hold values and steps that the text leaves out.
@@ -116,7 +116,7 @@ def _values_from_params(
     """`values`, if the wording with them filled in is the task's text."""
     if not values or not values.keys() <= by_name.keys():
         return None
-    return values if _same_wording(text, task.text, dict(task.secrets) | values) else None
+    return values if _same_wording(text, task.text, task._secret_texts | values) else None
 
 
 def _values_from_text(

@@ -83,7 +83,7 @@ def mask_task(task: Task) -> MaskedText:
     masked = MaskedText(_SLOT.sub("\ufffd", squeeze(task.text)), ())
     masked = masked.with_masked(_quoted_spans(masked.text))
     taken = {value.text for value in masked.values}
-    given = {squeeze(v) for v in (task.values | dict(task.secrets)).values()} - taken - {""}
+    given = {squeeze(v) for v in (task.values | task._secret_texts).values()} - taken - {""}
     if not given:
         return masked
     pattern = "|".join(map(whole, sorted(given, key=len, reverse=True)))

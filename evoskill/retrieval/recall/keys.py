@@ -44,7 +44,7 @@ def of_skill(skill: Skill) -> dict[str, str]:
 
 def wording_keys(kind: str, task: Task, masked: MaskedText) -> set[str]:
     """The keys of skills with the task's exact wording, where its values are known."""
-    generalised = template.generalise(task.text, task.values | dict(task.secrets))
+    generalised = template.generalise(task.text, task.values | task._secret_texts)
     return {f"{kind} says {template.gist(wording)}" for wording in (generalised, masked.template)}
 
 

@@ -150,10 +150,14 @@ class ActionHandler:
         session = self._session
         if action.kind not in ("type", "fill") or not MARKER.search(action.text or ""):
             return action
-        if session.origin and not session.settings.same_system(
-            session.origin, origin_of(screen.url)
-        ):
+        names = dict.fromkeys(MARKER.findall(action.text or ""))
+        field = screen.element(action.ref) if action.ref else screen.focus
+        if why := session.secrets.objection(action.text or "", lambda: session.origin_at(field)):
+            raise Refusal(why)
+        is_home = session.settings.same_system(session.origin, origin_of(screen.url))
+        if session.origin and not (is_home or all(map(session.secrets.has_origins, names))):
             raise Refusal(f"A secret is typed only on {session.origin}.")
+        session.secrets.ask(names)
         return action.but(text=restore(action.text or "", session.redactor.secrets))
 
     def _resolve(self, action: Action, screen: Screen) -> tuple[Action, Element | None]:

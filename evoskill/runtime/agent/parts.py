@@ -77,7 +77,7 @@ class Parts:
             return session.redactor(ActResult(status="refused", reason=f"Not run: {error}."))
         pinned = {p.name: p.example for p in offered.skill.parameters if p.pinned}
         bound = BoundSkill(
-            offered.id, name, offered.skill, given | pinned | dict(session.task.secrets)
+            offered.id, name, offered.skill, given | pinned | session.task._secret_texts
         )
         session.firewall.add_values(*given.values())
         unseen = UnseenChanges(session)

@@ -6,6 +6,7 @@ from evoskill.model.action import Action
 from evoskill.model.screen import Screen
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.guards.kept_logins import KeptLogin, user_by_hook, user_by_skill
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills.executor import Executor
 from evoskill.surfaces.awaiting import resolve
@@ -16,8 +17,10 @@ _MAX_ATTEMPTS = 2  # more could lock the account
 class Login:
     """Renews a run's log-in, by the user's hook or else by a skill's log-in steps."""
 
-    def __init__(self, session: Session, skills: list[BoundSkill]) -> None:
-        self._session = session
+    def __init__(
+        self, session: Session, skills: list[BoundSkill], kept: KeptLogin | None = None
+    ) -> None:
+        self._session, self._kept = session, kept
         self._skills = [
             bound
             for bound in skills
@@ -30,6 +33,26 @@ class Login:
     def possible(self) -> bool:
         """Whether there is a way to log in, and an attempt left."""
         return bool(self._session.hooks.login or self._skills) and self._attempts < _MAX_ATTEMPTS
+
+    def restore(self, bound: BoundSkill | None) -> None:
+        """Start logged in, if that skill or the hook would log in as they have in an earlier run.
+
+        An agent that logs in by itself expects the log-in page, and so gets it.
+        """
+        session = self._session
+        if self._kept and bound and bound.skill.steps[0].login:
+            self._kept.restore(session.origin, user_by_skill(session.task, bound))
+        elif self._kept and session.hooks.login:
+            self._kept.restore(session.origin, user_by_hook(session.task, session.hooks.login))
+        elif self._kept and bound and self._skills:
+            self._kept.restore(session.origin, user_by_skill(session.task, self._skills[0]))
+
+    def keep(self, by: BoundSkill | None) -> None:
+        """Keep the log-in that has just been made by that skill, or else by the hook."""
+        session, task = self._session, self._session.task
+        if self._kept:
+            user = user_by_skill(task, by) if by else user_by_hook(task, session.hooks.login)
+            self._kept.keep(session.origin, user)
 
     def expired(self) -> bool:
         """Whether the user's `logged_in` says no. It is asked only when a check is due."""
@@ -63,6 +86,7 @@ class Login:
         screen = session.look()
         if screen.is_login:
             raise RunHalted("failed", f"Logging in did not get past {screen}")
+        self.keep(None if session.hooks.login else self._skills[0])
         return screen
 
     def _by_hook(self) -> None:

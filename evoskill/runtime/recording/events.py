@@ -86,6 +86,11 @@ class SessionWatcher:
         )
         if entry and last.action.kind in ENTERING:
             session.firewall.add_values(entry.value)
+            # It has been typed by now, but no request need carry it away.
+            if why := session.secrets.objection(
+                entry.value, lambda: session.origin_at(last.target)
+            ):
+                session.halt(RunHalted("failed", why))
 
     def on_write(self, write: Write) -> None:
         session = self._session

@@ -7,13 +7,14 @@ from urllib.parse import unquote, urlencode, urlsplit
 from PIL import Image, ImageDraw
 
 from evoskill.language import wording
+from evoskill.model.code_boxes import pieces_on
 from evoskill.model.credentials import mask_url, tokens_in
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.requests.names import is_plain_word, names_secret
 from evoskill.model.screen import Box, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import mentions
-from evoskill.model.trajectory import StoredTask
+from evoskill.model.trajectory import Step, StoredTask
 from evoskill.model.urls import query_of
 from evoskill.model.write import Write
 
@@ -28,7 +29,7 @@ def redactor_for(task: Task) -> Redactor:
     named = {name: v for name, v in task.values.items() if wording.SECRET_NAME.search(name)}
     in_url = {f"url_token{i or ''}": token for i, token in enumerate(sorted(tokens_in(url)))}
     password = {"url_password": unquote(urlsplit(url).password or "")}
-    return Redactor(password | in_url | named | dict(task.secrets))
+    return Redactor(password | in_url | named | task._secret_texts)
 
 
 def without_url_tokens(screen: Screen) -> Screen:
@@ -55,6 +56,32 @@ def learn_password(redactor: Redactor, task: Task, value: str) -> bool:
         name = begun[0] if begun else next(n for n in free if n not in redactor.secrets)
     redactor.add(name, value)
     return True
+
+
+def without_pieces(step: Step, redactor: Redactor) -> Step:
+    """The step with markers for the pieces of a secret that it enters or sends box by box."""
+    if not redactor.known:
+        return step
+    action, target = step.action, step.target
+    key = action.key if len(action.key or "") == 1 else ""
+    entered = (target.ref, step.value or action.text or key or "") if target else ("", "")
+    if target and redactor.knows(action.text or ""):  # all of it, of which its box has the start
+        entered = (target.ref, (action.text or "")[0])
+    pieces = pieces_on(step.screen, redactor.known, entered)
+    if not pieces:
+        return step
+    hidden = {(p.box.field, p.text): p.marker for p in pieces.values()}
+    writes = [
+        write.but(fields={k: hidden.get((k, v), v) for k, v in write.fields.items()})
+        for write in step.writes
+    ]
+    if not (target and (own := pieces.get(target.ref))):
+        return step.but(writes=writes)
+    text = own.marker if action.text and own.text.startswith(action.text) else action.text
+    return step.but(
+        action=action.but(text=text, key="•" if key else action.key), writes=writes,
+        value=step.value and own.marker, target=target.but(value=target.value and own.marker),
+    )  # fmt: skip
 
 
 def stored_task(task: Task, redactor: Redactor) -> StoredTask:
@@ -104,11 +131,12 @@ def _without_query_values(url: str) -> str:
 
 def secret_boxes(screen: Screen, redactor: Redactor) -> list[Box]:
     """Where the screen shows a secret, or a filled password field."""
+    pieces = pieces_on(screen, redactor.known) if redactor.known else {}
     return [
         e.box
         for e in screen.shown
         if any(redactor.finds(text) for text in (e.name, e.value) if text)
-        or (e.input == "password" and e.value)
+        or ((e.input == "password" or e.ref in pieces) and e.value)
     ]
 
 

@@ -10,12 +10,14 @@ from evoskill.model.screen import Screen
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Effect, Run, Source, Step
 from evoskill.model.write import Write
+from evoskill.runtime.recording.logins import further_login_steps
 from evoskill.runtime.recording.pages import judged_by_page
 from evoskill.runtime.recording.secrets import (
     learn_password,
     secret_boxes,
     stored_task,
     without_credentials,
+    without_pieces,
     without_url_tokens,
 )
 from evoskill.store.runs import FINAL
@@ -126,6 +128,10 @@ class TrajectoryRecorder:
         self.end(final)
         self.update_run(final=without_url_tokens(final))
         run = self.redacted()
+        if further := further_login_steps(run.steps, self._task.url or ""):
+            for index in further:
+                self.amend(index, screen=self.steps[index].screen.but(in_login=True))
+            run = self.redacted()
         if self._runs:
             self._runs.save(run.but(steps=[]))
         if screenshot:
@@ -137,7 +143,7 @@ class TrajectoryRecorder:
         return self._redactor(self.run).but(task=task, steps=[*map(self._redact_step, self.steps)])
 
     def _redact_step(self, step: Step) -> Step:
-        step = self._redactor(step)
+        step = self._redactor(without_pieces(step, self._redactor))
         if step.target and step.target.input == "password":
             text, value = (_masked_password(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key

@@ -88,6 +88,7 @@ class Executor:
         self.acted = False
         self._dismissals = 0
         self.current: SkillStep | None = None
+        self._asked_for: SkillStep | None = None
 
     def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
         """Run `steps`, by default all. Returns the last screen, or raises SkillStopped."""
@@ -106,6 +107,8 @@ class Executor:
                         screen, _ = Waiter(session).until(session.look(), lambda s: not is_busy(s))
                     if not branches.takes(step, screen, refused=self.write_results.refused):
                         continue
+                    if step.login and self._is_past_login(step, screen):
+                        continue
                     self.current = step
                     self._before_step()
                     screen = self._attempt(step, following, screen)
@@ -113,6 +116,17 @@ class Executor:
             raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
         self.current = None
         return screen
+
+    def _is_past_login(self, step: SkillStep, screen: Screen) -> bool:
+        """Whether the log-in has ended without this step, as on a device that it remembers."""
+        work = next((s for s in self._bound.skill.steps if not (s.login or s.optional)), None)
+        if screen.is_login or not (work and step.target):
+            return False
+        if find(step.target, screen, self._values).element:
+            return False
+        return scenes.mismatch(work.scene, screen, self._values) is None and bool(
+            work.target and find(work.target, screen, self._values).element
+        )
 
     def after(self, before: Screen, screen: Screen) -> Screen:
         """Run a skill that follows an action, which was taken on `before`."""
@@ -249,6 +263,9 @@ class Executor:
             return ListReader(self._session, self._bound, step).read()
         if step.kind == "read" and element:
             return self._read(step, screen, locator)
+        if step.kind == "fill" and self._asked_for is not self.current:
+            self._asked_for = self.current  # a step is taken again if its field was out of reach
+            self._values |= self._session.secrets.ask(template.names(step.value))
         if step.kind == "fill" and element:
             self._conversions.before_entry(step, element, screen)
         if element and self.allowance:
@@ -343,6 +360,7 @@ class Executor:
             return dialog.but(accepted=dialog.kind == "alert")
 
         self.acted = True
+        screen = screen.but(in_login=True) if step.login and not screen.is_login else screen
         with session.surface.answering(answer):
             screen = session.perform("skill", action, screen, element, skill=self._bound.id)
         self.write_results.check_dialogs(step)

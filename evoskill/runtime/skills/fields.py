@@ -6,6 +6,7 @@ from datetime import date
 from functools import partial
 
 from evoskill.model import template
+from evoskill.model.code_boxes import Piece
 from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.spelling import days_meant, same_entry
@@ -111,6 +112,15 @@ class FieldChecks:
             return "it is gone"
         if self._is_goal(step, entry.value, entry.checked):
             return None
+        if step.kind == "fill" and (pieces := self._pieces(step, element)):
+            held = [(self._session.surface.entry(box), text) for box, text, _ in pieces]
+            is_whole = all(now and now.value == text for now, text in held)
+            return None if is_whole else "its boxes hold something else"
         if step.kind == "check":
             return "it is not ticked" if step.checked else "it is ticked"
         return f"it holds {'something else' if element.input == 'password' else quote(entry.value)}"
+
+    def _pieces(self, step: SkillStep, field: Element) -> list[Piece]:
+        session, text = self._session, template.render(step.value, self._values)
+        is_secret = session.redactor.knows(text)
+        return session.secrets.pieces(text, session.surface.screen(), field) if is_secret else []

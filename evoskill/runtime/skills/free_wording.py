@@ -53,7 +53,7 @@ class FreeWording:
             return None
         alias = alias_for(offer.id, offer.skill, task, values, "matcher", offer.options)
         bound = BoundSkill(
-            offer.id, offer.info.name, offer.skill, dict(session.task.secrets) | values, alias=alias
+            offer.id, offer.info.name, offer.skill, session.task._secret_texts | values, alias=alias
         )
         self._confirm(bound, inputs.worded(offer.skill, params))
         return bound

@@ -261,6 +261,11 @@ class BrowserSurface:
         with _translated():
             return self._frames.drop_point(dragged, landing)
 
+    def address_of(self, element: Element) -> str:
+        with suppress(UnreachableError):
+            return self._frames.of(element).url
+        return self.url
+
     def entry(self, element: Element) -> Entry | None:
         self._await_page()
         with suppress(Error, UnreachableError):
