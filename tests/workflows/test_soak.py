@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from evoskill import Library, Task
+from evoskill.runtime.lifecycle import verdicts
 from evoskill.settings import Settings
 from evoskill.store.store import Store
 from tests.support.portal import PASSWORD, SEED, Portal, clerk
@@ -90,23 +91,16 @@ def test_each_row_is_stored_once(portal, tmp_path):
         *((what, chance.uniform(0.05, 0.8)) for what in ("kill", "crash", "kill")),
     ]
     night = Night(portal, {names[ROWS * n // 5]: event for n, event in enumerate(events, 1)})
-    began, asked, status = time.monotonic(), 0, night.run("run", "night.yaml")
+    began, asked, resumed, status = time.monotonic(), 0, 0, night.run("run", "night.yaml")
     with closing(Store(Settings())) as store:
-        for _ in events:
-            if status == 0:
-                break
+        while status and (resumed := resumed + 1) <= 2 * len(events):
             [run] = store.workflows.summaries(2)
-            status = night.run("resume", run.id)
-            step = store.workflows.get(run.id).steps[-1]
+            step, decision = store.workflows.get(run.id).steps[-1], []
             if status > 0 and not step.repeatable:  # a person looks in the application
                 is_there = any(name in step.what for _, name in portal.rows[1:])
-                verdict = ["--success" if is_there else "--failed"]
-                subprocess.run(
-                    [sys.executable, "-m", "evoskill", "runs", "mark", step.run_id, *verdict],
-                    check=True,
-                )
-                asked += 1
-                status = night.run("resume", run.id, *([] if is_there else ["--retry"]))
+                verdicts.mark(store, step.run_id, is_there, None, None)
+                asked, decision = asked + 1, [] if is_there else ["--retry"]
+            status = night.run("resume", run.id, *decision)
     assert (status, len(night.done)) == (0, len(events))
     assert [name for _, name in portal.rows[1:]] == names
     assert 1 <= asked <= len(events)

@@ -111,7 +111,8 @@ class Executor:
                         continue
                     self.current = step
                     self._before_step()
-                    screen = self._attempt(step, following, screen)
+                    attempt = self._attempt_login if step.login else self._attempt
+                    screen = attempt(step, following, screen)
         except SurfaceError as error:
             raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
         self.current = None
@@ -191,6 +192,29 @@ class Executor:
             else:
                 self.done.append(step)
                 return screen
+
+    def _attempt_login(
+        self, step: SkillStep, following: SkillStep | None, screen: Screen
+    ) -> Screen:
+        """A code that is refused may have been spent or have expired, so a new one gets one try."""
+        session, entry = self._session, step if step.kind == "fill" else self._asked_for
+        try:
+            return self._attempt(step, following, screen)
+        except SkillStopped:
+            sent = session.recorder.steps[-1].sent if session.recorder.steps else []
+            if not (entry and entry.target and sent and sent[-1].outcome == "refused"):
+                raise
+            screen = session.look()
+            if screen.is_login or not find(entry.target, screen, self._values).element:
+                raise
+            fresh = session.secrets.ask(template.names(entry.value))
+            if fresh.items() <= self._values.items():
+                raise
+        self._values |= fresh
+        if entry is not step:
+            self._asked_for = step
+            screen = self._attempt(entry, step, screen)
+        return self._attempt(step, following, screen)
 
     def _resolve_call(self, step: SkillStep, screen: Screen) -> SkillStep:
         """The step, with the target of the atomic skill that it calls if its own is gone."""

@@ -33,10 +33,21 @@ def test_a_skill_logs_in_with_a_new_code_once_for_each_session_and_user(portal, 
         assert [agent.run(adding(portal, name)).status for name in names] == ["success"] * 4
         assert len(portal.logins) == len(portal.issued) == 3
 
+        portal.sessions.clear()
+        codes = iter([min(portal.spent), portal.issue(), *portal.spent])
+        assert agent.run(adding(portal, "Fair", code=lambda: next(codes))).status == "success"
+        portal.sessions.clear()
+        portal.reset()
+        result = agent.run(adding(portal, "Gone", code=lambda: next(codes)))
+        assert (result.safe_to_retry, portal.requests.count("POST /code")) == (True, 2)
+
         portal.asks_code = False
         assert agent.run(adding(portal, "Flux", "clerk-bo")).status == "success"
-        assert portal.rows == [*(("clerk-ann", n) for n in ["Acme", *names]), ("clerk-bo", "Flux")]
-        assert len(portal.issued) == 3
+        assert portal.rows == [
+            *(("clerk-ann", n) for n in ["Acme", *names, "Fair"]),
+            ("clerk-bo", "Flux"),
+        ]
+        assert len(portal.issued) == 4
 
         steps = stored_run(library, taught).steps
         boxes = [e for step in steps for e in step.screen.controls if e.name.startswith("Digit")]
