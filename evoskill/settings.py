@@ -128,6 +128,17 @@ class Settings(BaseSettings):
     recordings: bool = Field(True, description="Keep the pages and replies that live runs saw.")
     recording_days: float = Field(14, gt=0, description="Age at which a recording is deleted.")
     recording_megabytes: float = Field(500, gt=0, description="Size of all recordings together.")
+    run_days: float | None = Field(
+        None,
+        gt=0,
+        description="Age at which a run is deleted, unless needed; unset for never.",
+    )
+    screenshot_days: float | None = Field(
+        None, gt=0, description="Age at which a run's screenshots are deleted; unset for never."
+    )
+    trace_values: bool = Field(
+        False, description="Put tasks, values and reasons in traces. Secrets stay out."
+    )
 
     search_runs: int = Field(30, ge=1, description="Sandbox runs spent on repairing one task.")
     search_seconds: float = Field(600, gt=0, description="Time spent on repairing one task.")

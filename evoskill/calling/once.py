@@ -85,7 +85,7 @@ def run_for(store: Store, request_id: str) -> Run | None:
 
 def _ended(store: Store, run_id: str) -> Run | None:
     try:
-        run = store.runs.get(run_id)
+        run = store.runs.get(run_id, or_result=True)
     except NotFoundError:  # it ended before the run began, as when no browser could be started
         return None
     if run.status == "running":

@@ -10,10 +10,12 @@ from sqlmodel import col, func, or_, select
 from evoskill.errors import NotFoundError
 from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run, Step
-from evoskill.store.runs import FINAL
+from evoskill.store.kept_runs import UNFINISHED
+from evoskill.store.runs import FINAL, PRUNED
 from evoskill.store.skills import rollback, rows
 from evoskill.store.sql.database import Database
 from evoskill.store.sql.tables import ApprovalRow, FeedbackRow, RunRow, SkillRow, StepRow
+from evoskill.store.workflows import WorkflowRow
 
 _IDS_AT_ONCE = 5000  # a statement takes only so many parameters
 
@@ -110,7 +112,7 @@ class Listings:
         wanted, bodies = list(ids), []
         for at in range(0, len(wanted), _IDS_AT_ONCE):
             among = col(RunRow.id).in_(wanted[at : at + _IDS_AT_ONCE])
-            bodies += self._all(select(RunRow.body).where(among))
+            bodies += self._all(select(RunRow.body).where(among, RunRow.mode != PRUNED))
         return {run.id: run for run in map(Run.model_validate_json, bodies)}
 
     def screen(self, run_id: str, index: int) -> Screen:
@@ -156,6 +158,25 @@ class Listings:
         """The versions to which the skill can be rolled back, the oldest first."""
         with self._database.session() as session:
             return rollback.choices(session, rows.find(session, skill_id))
+
+    def unstudied(self) -> int:
+        query = select(func.count()).where(RunRow.mode == "live", ~col(RunRow.studied))
+        return int(self._all(query)[0])
+
+    def oldest_request(self) -> datetime | None:
+        """When the request was queued that has waited longest."""
+        query = select(ApprovalRow.at).where(ApprovalRow.state == "waiting")
+        return next(iter(self._all(query.order_by(col(ApprovalRow.at)).limit(1))), None)
+
+    def unfinished_workflows(self) -> dict[str, str]:
+        """By id, the status of each workflow run that is not over, the oldest first."""
+        query = select(WorkflowRow.id, WorkflowRow.status).order_by(col(WorkflowRow.started))
+        return dict(self._all(query.where(UNFINISHED)))
+
+    def database_bytes(self) -> int:
+        if file := self._database.file:
+            return file.stat().st_size
+        return int(self._all(select(func.pg_database_size(func.current_database())))[0])
 
     def waiting_requests(self) -> int:
         query = select(func.count()).where(ApprovalRow.state == "waiting")

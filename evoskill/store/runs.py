@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import text
 from sqlmodel import col, select
 
+from evoskill.errors import NotFoundError
 from evoskill.model.base import Data
 from evoskill.model.screen import Screen
 from evoskill.model.trajectory import Run, Step
@@ -19,6 +20,8 @@ from evoskill.store.sql.tables import RunRow, StepRow
 log = logging.getLogger("evoskill")
 FINAL = -1
 """Stands for a step's index where the screen after the last step is meant."""
+PRUNED = "pruned"
+"""In a row's `mode`: no listing shows it, and it holds at most a request id's result."""
 _COMPRESSION = 3
 _PUT_STEP = text(
     "INSERT INTO steps (run_id, position, body) VALUES (:run_id, :position, :body) "
@@ -91,9 +94,12 @@ class Runs:
                 row.studied = studied
         return run
 
-    def get(self, run_id: str) -> Run:
+    def get(self, run_id: str, *, or_result: bool = False) -> Run:
+        """With `or_result`, a pruned run gives what is kept of it: its result and its writes."""
         with self._database.session() as session:
             row = by_prefix(session, RunRow, run_id, "run")
+            if row.mode == PRUNED and not or_result:
+                raise NotFoundError(f"run {row.id} has been pruned for its age")
             query = select(StepRow).where(StepRow.run_id == row.id).order_by(col(StepRow.position))
             steps = [Step.model_validate_json(gzip.decompress(s.body)) for s in session.exec(query)]
         final = Screen.model_validate_json(gzip.decompress(row.final))
@@ -113,8 +119,7 @@ class Runs:
             query = query.where(RunRow.status == status)
         if studied is not None:
             query = query.where(RunRow.studied == studied)
-        if live_only:
-            query = query.where(RunRow.mode == "live")
+        query = query.where(RunRow.mode == "live" if live_only else RunRow.mode != PRUNED)
         with self._database.session() as session:
             return [Run.model_validate_json(body) for body in session.exec(query)]
 

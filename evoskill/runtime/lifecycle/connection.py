@@ -10,6 +10,7 @@ from evoskill.errors import LibraryError, NotFoundError
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.skill_set import SkillSet
 from evoskill.runtime.lifecycle import feedback
+from evoskill.runtime.lifecycle.upkeep import Upkeep
 from evoskill.settings import Settings
 from evoskill.store.location import locate
 from evoskill.store.outbox import flush
@@ -57,7 +58,7 @@ class StoreConnection:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._outbox = settings, Outbox(locate(settings))
-        self._lock = threading.Lock()
+        self._lock, self._upkeep = threading.Lock(), Upkeep()
         self._store: Store | None = None
         self._has_existed = self.closed = False
         try:
@@ -101,6 +102,7 @@ class StoreConnection:
         """
         try:
             store = self.current()
+            self._upkeep.start_if_due(store)
         except RefusedError:
             raise
         except LibraryError as error:
@@ -146,6 +148,7 @@ class StoreConnection:
 
     def close(self, abandoned: list[str]) -> None:
         """`abandoned` are the runs that were interrupted before they could end themselves."""
+        self._upkeep.close()
         with self._lock:
             store, self._store, self.closed = self._store, None, True
         if store:

@@ -1,9 +1,10 @@
 """Taking a decision back."""
 
-from evoskill.errors import InputError
+from evoskill.errors import InputError, NotFoundError
 from evoskill.model.alias import Alias
 from evoskill.model.base import now
 from evoskill.model.decision_record import DecisionRecord
+from evoskill.model.trajectory import Run
 from evoskill.runtime.lifecycle.decisions import deciding, reviewer
 from evoskill.runtime.lifecycle.verdicts import set_verdict
 from evoskill.store.store import Store
@@ -18,7 +19,7 @@ def undo(store: Store, decision_id: str) -> DecisionRecord:
         decision.subject = record.subject
         _require_latest(store, record)
         if record.verdict:
-            set_verdict(store, store.runs.get(record.subject), record.verdict)
+            set_verdict(store, _judged_run(store, record), record.verdict)
             store.journal.reopen(record.settled)
         else:
             if record.after.skills:
@@ -29,6 +30,13 @@ def undo(store: Store, decision_id: str) -> DecisionRecord:
         record = record.but(undone_by=reviewer(store.settings), undone_at=now())
         store.decisions.save(record)
     return record
+
+
+def _judged_run(store: Store, record: DecisionRecord) -> Run:
+    try:
+        return store.runs.get(record.subject)
+    except NotFoundError:
+        raise InputError(f"run {record.subject} has been pruned, so its verdict stands") from None
 
 
 def _require_latest(store: Store, record: DecisionRecord) -> None:

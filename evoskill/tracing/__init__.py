@@ -1,0 +1,1 @@
+"""OpenTelemetry spans, by the GenAI semantic conventions."""
