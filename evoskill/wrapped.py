@@ -20,6 +20,7 @@ from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.retrieval.retriever import retrieve
 from evoskill.retrieval.skill_set import SkillSet
+from evoskill.runtime import traces
 from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.result import RunResult
@@ -35,6 +36,7 @@ from evoskill.surfaces.browser.pages import open_page
 from evoskill.surfaces.desktop.launch import live_command, open_desktop
 from evoskill.surfaces.pixels.page import page_surface
 from evoskill.surfaces.protocol import Surface
+from evoskill.tracing.spans import carried
 
 if TYPE_CHECKING:
     from evoskill.library import Library
@@ -120,6 +122,7 @@ class WrappedAgent:
                 f"the agent, page or a hook is asynchronous: use `await agent.{instead}`"
             )
 
+    @traces.run
     def _do(self, order: Order, page: Any, request_id: str | None) -> RunResult:
         with self._turn(order, request_id, time.sleep) as job:
             if isinstance(job, RunResult):
@@ -129,8 +132,9 @@ class WrappedAgent:
             if page is not None:
                 return self._run(job, page, self._hooks)
             host = self._library._host
-            return host.run(partial(self._run_in_new_page, job, host))
+            return host.run(carried(partial(self._run_in_new_page, job, host)))
 
+    @traces.async_run
     async def _ado(self, order: Order, page: Any, request_id: str | None, verb: str) -> RunResult:
         def do() -> RunResult:
             with self._turn(order, request_id, _sleep_on_loop) as job:

@@ -87,7 +87,8 @@ class ClaudeToolset(Toolset):
     def respond(self, reply: Any) -> list[Json]:
         """Count the reply's cost and run its calls. Returns what to append, the reply first."""
         message = api.as_message(reply)
-        self._count(api.usage_of(self._settings, self._model, message))
+        usage = api.usage_of(self._settings, self._model, message)
+        self._count(usage, model=self._model, provider="anthropic")
         reason, content = message.get("stop_reason"), message["content"]
         turn = [{"role": "assistant", "content": content}] if content else []
         uses_tools = any(block["type"] == "tool_use" for block in content)

@@ -20,6 +20,7 @@ from evoskill.model.text import shorten
 from evoskill.model.trajectory import Diagnosis, Run
 from evoskill.runtime.hooks import Agent
 from evoskill.settings import Settings
+from evoskill.store.maintenance.pruning import sparing_runs
 from evoskill.store.store import Store
 from evoskill.surfaces.browser.host import Host
 
@@ -38,6 +39,7 @@ def is_doubtful(run: Run) -> bool:
     return run.status == "failed" and bool(run.agent_calls) and not (settled or run.outage)
 
 
+@sparing_runs
 def explore(
     store: Store, settings: Settings, host: Host, *, sandbox: Sandbox, agent: Agent | None,
     limit: int, progress: Progress,

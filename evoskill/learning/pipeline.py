@@ -47,12 +47,14 @@ from evoskill.retrieval.rank.training import update_index_and_reranker
 from evoskill.runtime.hooks import Agent, Approve
 from evoskill.runtime.lifecycle import feedback
 from evoskill.settings import Settings
+from evoskill.store.maintenance.pruning import sparing_runs
 from evoskill.store.store import Store
 from evoskill.surfaces.browser.host import Host
 
 Study = SandboxStudy | RecordingStudy
 
 
+@sparing_runs
 def learn(
     store: Store, settings: Settings, host: Host, sandbox: Sandbox | None,
     agent: Agent | None, approve: Approve | None, progress: Progress | None, *, again: bool,

@@ -10,6 +10,7 @@ from evoskill.providers.images import ImageLimit, Picture, Size, fitted
 from evoskill.providers.language_model import Answer, Shape, parsed
 from evoskill.providers.prices import priced
 from evoskill.settings import Settings
+from evoskill.tracing.model_calls import model_call
 
 Toolset = Literal["computer", "browser", "computer_20251124"]
 LEGACY: Toolset = "computer_20251124"
@@ -45,6 +46,7 @@ class Claude:
             raise NoKeyError("Claude needs a key: set ANTHROPIC_API_KEY.")
         return client
 
+    @model_call("anthropic", lambda self, reply: usage_of(self._settings, self.model, reply))
     def send(self, **request: Any) -> dict[str, Any]:
         with explained(self._sdk, self._client, "Claude", "ANTHROPIC_API_KEY"):
             reply = self._client.messages.create(

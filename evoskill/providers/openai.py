@@ -12,6 +12,7 @@ from evoskill.providers.images import ImageLimit, fitted
 from evoskill.providers.language_model import Answer, Shape, parsed
 from evoskill.providers.prices import priced
 from evoskill.settings import Settings
+from evoskill.tracing.model_calls import model_call
 
 COMPUTER_TOOL = {"type": "computer"}
 IMAGE_LIMIT = ImageLimit(1600, 1500, 32)
@@ -41,11 +42,13 @@ class OpenAI:
             max_retries=settings.model_retries,
         )
 
+    @model_call("openai", lambda self, reply: usage_of(self._settings, self.model, reply))
     def send(self, **request: Any) -> dict[str, Any]:
         with explained(self._sdk, self._client, "OpenAI", "OPENAI_API_KEY"):
             reply = self._client.responses.create(**{"model": self.model, **request})
         return as_response(reply)
 
+    @model_call("openai", lambda self, answer: answer.usage)
     def ask(
         self, shape: type[Shape], *, system: str, text: str, images: Sequence[bytes] = ()
     ) -> Answer[Shape]:

@@ -14,6 +14,7 @@ from evoskill.model.risk import Risk
 from evoskill.model.screen import Element, Screen
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Usage
+from evoskill.runtime import traces
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.agent.parts import Parts, open_parameters
@@ -129,11 +130,15 @@ class _EpisodeBase:
                 mark_whole(known, name, whole=True)
         known.update(given)
 
-    def spend(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0) -> None:
+    def spend(
+        self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0, *, model: str = "",
+        provider: str = "",
+    ) -> None:  # fmt: skip
         """Count a model call. At the cost cap (US dollars) the run stops."""
         recorder = self._session.recorder
         spent = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
         recorder.update_run(usage=recorder.run.usage + spent)
+        traces.spent(recorder, spent, provider, model)
         if recorder.run.usage.cost >= self._session.settings.max_cost:
             self._session.enforce_limits()
 

@@ -25,7 +25,7 @@ from evoskill.model.text import squeeze
 from evoskill.model.trajectory import Run, StoredTask
 from evoskill.model.urls import desktop_app, is_application, origin_of
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
-from evoskill.runtime import expectations
+from evoskill.runtime import expectations, traces
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.agent.parts import Parts, UnseenChanges
@@ -124,6 +124,7 @@ class Runner:
         self.screenshot: bytes | None = None
         """A picture of the final screen, once the run is over."""
 
+    @traces.steps
     def run(self) -> Run:
         config, session = self._config, self._session
         live = config.store is not None

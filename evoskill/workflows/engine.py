@@ -18,6 +18,7 @@ from evoskill.model.text import shorten
 from evoskill.runtime.recording.secrets import redactor_for
 from evoskill.runtime.result import RunResult
 from evoskill.surfaces.awaiting import resolve
+from evoskill.workflows import traces
 from evoskill.workflows.censor import Censor
 from evoskill.workflows.checking import Functions
 from evoskill.workflows.definition import Step
@@ -122,6 +123,7 @@ class Engine:
         self.logbook.end(entry)
         return entry.outputs
 
+    @traces.function
     def _invoke(self, request: dict[str, Any]) -> Any:
         """On a plain copy: a resumed run would not see what a function did to its arguments."""
         returned = self.functions[request["call"]](**json.loads(json.dumps(request["with"])))

@@ -22,7 +22,7 @@ from evoskill.model.workflow import WorkflowResult
 from evoskill.store.files import private_folder
 from evoskill.store.store import Store
 from evoskill.surfaces import awaiting
-from evoskill.workflows import checking
+from evoskill.workflows import checking, traces
 from evoskill.workflows.censor import Censor
 from evoskill.workflows.definition import Definition
 from evoskill.workflows.engine import Engine
@@ -181,6 +181,7 @@ class Workflow:
         hide = Censor({}).storable
         return [loop._replace(rows=hide(loop.rows), used=hide(loop.used)) for loop in loops]
 
+    @traces.workflow
     def _conduct(
         self, run: WorkflowResult, maker: TaskMaker, perform: Perform,
         inputs: dict[str, Any], decision: Decision | None,

@@ -300,7 +300,7 @@ class Service:
             reply = replies.held(self._library._store.runs.get(current.run.run_id), hold.request)
             return Reply(self._for_the_user(reply.text), reply.data)
         current.run.await_end()
-        run = self._library._store.runs.get(current.run.result().run_id)
+        run = self._library._store.runs.get(current.run.result().run_id, or_result=True)
         call.on_answer(lambda: setattr(current, "end_told", True))
         return self._outcome_of(run, preface="" if current.run.run_id else replies.STORED)
 

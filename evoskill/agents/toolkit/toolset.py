@@ -82,8 +82,8 @@ class Toolset(ABC):
     @abstractmethod
     def _user_message(self, text: str, picture: Picture | None = None) -> Json: ...
 
-    def _count(self, usage: Usage) -> None:
-        self._episode.spend(usage.input_tokens, usage.output_tokens, usage.cost)
+    def _count(self, usage: Usage, **called: str) -> None:
+        self._episode.spend(usage.input_tokens, usage.output_tokens, usage.cost, **called)
         self._context_tokens = usage.input_tokens
         self._idle_turns += 1
         # The step caps see only actions, and a model can look, or fail to act, for ever.

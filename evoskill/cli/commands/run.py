@@ -125,7 +125,7 @@ def report(result: "RunResult", library: str | None, as_json: bool) -> None:
 
 def _print_run(run_id: str, library: str | None, as_json: bool) -> None:
     with open_store(library) as store:
-        record = store.runs.get(run_id)
+        record = store.runs.get(run_id, or_result=True)
         if as_json:
             print_json(json_output.run_detail(store, record, record.diagnosis))
         else:

@@ -10,6 +10,7 @@ from evoskill.model.screen import Screen
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Effect, Run, Source, Step
 from evoskill.model.write import Write
+from evoskill.runtime import traces
 from evoskill.runtime.recording.logins import further_login_steps
 from evoskill.runtime.recording.pages import judged_by_page
 from evoskill.runtime.recording.secrets import (
@@ -58,6 +59,7 @@ class TrajectoryRecorder:
         """Say that something happened which the steps do not show."""
         self.update_run(unrecorded=sorted({*self.run.unrecorded, what}))
 
+    @traces.step
     def begin(self, source: Source, action: Action, screen: Screen, **more: Any) -> Step:
         """Open a new step, ending the one before on this screen."""
         self.end(screen)

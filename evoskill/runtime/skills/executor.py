@@ -17,6 +17,7 @@ from evoskill.model.template import Values
 from evoskill.model.text import quote, timeless
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime import traces
 from evoskill.runtime.errors import SkillStopped
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.locator import Locator
@@ -90,6 +91,7 @@ class Executor:
         self.current: SkillStep | None = None
         self._asked_for: SkillStep | None = None
 
+    @traces.skill
     def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
         """Run `steps`, by default all. Returns the last screen, or raises SkillStopped."""
         session, skill = self._session, self._bound.skill

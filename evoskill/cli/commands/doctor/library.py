@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from datetime import timedelta
 from functools import cache
 from time import time
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -20,7 +19,6 @@ _REPAIR = "Run `evoskill doctor --repair`."
 _RESTORE = "`evoskill restore --replace FILE` puts back a backup."
 _PARTIAL_FILE_SECONDS = 3600  # a younger partial file may still be being written
 _CHROMA_TIMEOUT = 5
-_DEAD_RUN_FACTOR = 2  # a run this many times older than its time limit has died
 
 
 class Finding(NamedTuple):
@@ -131,7 +129,7 @@ def _record_damage(store: "Store", _: "Settings") -> Iterator[Damage]:
 
 
 def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:
-    from evoskill.model.base import now
+    from evoskill.curation.health import dead_runs
     from evoskill.runtime.lifecycle.feedback import close_abandoned
     from evoskill.store.outbox.spool import Outbox
 
@@ -145,8 +143,7 @@ def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:
     if waiting := len(list(outbox.unclaimed())):
         yield Damage("standby", f"{count(waiting, 'run')} kept here during an outage", flush)
 
-    since = now() - timedelta(seconds=_DEAD_RUN_FACTOR * settings.max_seconds)
-    dead = [run.id for run in store.runs.summaries(status="running") if run.started < since]
+    dead = dead_runs(store)
 
     def close() -> None:
         for run_id in dead:
