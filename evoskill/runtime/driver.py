@@ -162,6 +162,10 @@ class DriverAccess:
         """Set `Episode.stopped` if the run has reached a cap. It does not use the page."""
         self._session.enforce_limits()
 
+    def qualify_cost(self, note: str) -> None:
+        """Say why the counted cost may be wrong, should it stop the run."""
+        self._session.limits.cost_note = note
+
     def note_unrecorded(self, what: str) -> None:
         """Say that something happened which the steps do not show."""
         self._session.recorder.note_unrecorded(what)

@@ -17,6 +17,8 @@ class Limits:
         self._settings, self._began = settings, monotonic()
         self._idle = self._repeats = 0
         self._previous: object = None
+        self.cost_note = ""
+        """Why the cost that is counted may not be the real one."""
 
     @property
     def elapsed(self) -> float:
@@ -38,9 +40,8 @@ class Limits:
                 "failed", f"Stopped at the cap of {settings.max_seconds:g} s (max_seconds)", "limit"
             )
         if usage.cost >= settings.max_cost:
-            raise RunHalted(
-                "failed", f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)", "limit"
-            )
+            cap = f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)"
+            raise RunHalted("failed", ". ".join(filter(None, (cap, self.cost_note))), "limit")
 
     def progress(self, step: Step, after: Screen, *, pixels_changed: bool = False) -> None:
         """Count a step that had no effect. Raises RunHalted after too many in a row."""
