@@ -76,8 +76,8 @@ class Library:
         """The composite skills in service, by name. `origin` is any address of an application."""
         if origin is not None and not (isinstance(origin, str) and is_application(origin)):
             raise InputError("origin is a whole address, such as https://example.com")
-        store = self._connection.current()
-        return [catalog.describe(store, stored) for stored in catalog.in_service(store, origin)]
+        with self._connection.reading() as store:
+            return [catalog.describe(store, each) for each in catalog.in_service(store, origin)]
 
     def learn(
         self,

@@ -78,12 +78,12 @@ def open_library(library: str | None, **options: Any) -> "Library":
 
 
 @contextmanager
-def open_store(library: str | None) -> Iterator["Store"]:
+def open_store(library: str | None, *, reading: bool = False) -> Iterator["Store"]:
     """For commands that need no browser and no text model, and must start fast."""
     from evoskill.store.store import Store
 
     settings = settings_for(library)
-    with settings.own_words(), closing(Store(settings, create=False)) as store:
+    with settings.own_words(), closing(Store(settings, create=False, reading=reading)) as store:
         yield store
 
 

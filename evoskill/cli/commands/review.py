@@ -52,7 +52,7 @@ def list_requests(as_json: JsonOption = False, library: LibraryOption = None) ->
 
     `evoskill review` alone does the same.
     """
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         queue = open_requests(store)
         suspects = store.skills.select(states=["suspect"], ids=[q.request.skill for q in queue])
     if as_json:
@@ -103,7 +103,7 @@ def show_request(
     """Show all that a request would allow."""
     from evoskill.store.files import write_private
 
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         queued = store.approvals.get(request_id)
         request = queued.request
         stored = version_asked(store, request)

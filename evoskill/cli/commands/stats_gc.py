@@ -27,7 +27,7 @@ def stats(
     """Show what the library holds, and what its skills have done."""
     from evoskill.curation.housekeeping import statistics
 
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         counts, frozen = statistics(store, days), store.skills.frozen
     if as_json:
         print_json(asdict(counts) | {"frozen": frozen})

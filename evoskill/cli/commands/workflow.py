@@ -162,7 +162,7 @@ def list_runs(
     library: LibraryOption = None,
 ) -> None:
     """List runs of workflows, the newest first."""
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         runs = store.workflows.summaries(limit)
     if as_json:
         print_json([run.model_dump(mode="json", exclude={"steps"}) for run in runs])
@@ -175,7 +175,7 @@ def list_runs(
 
 def show(run_id: IdArgument, as_json: JsonOption = False, library: LibraryOption = None) -> None:
     """Show a workflow run and its steps."""
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         _print(store.workflows.get(run_id), as_json, None)
 
 

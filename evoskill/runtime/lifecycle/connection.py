@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 
 from evoskill.errors import LibraryError, NotFoundError
@@ -89,6 +89,15 @@ class StoreConnection:
             store = self.store()
         flush_outbox(store, self._outbox)
         return store
+
+    @contextmanager
+    def reading(self) -> Iterator[Store]:
+        """The current store, or a copy for the moment if the library is read-only."""
+        if self.closed or not locate(self._settings).is_read_only:
+            yield self.current()
+            return
+        with closing(Store(self._settings, reading=True)) as store:
+            yield store
 
     def run(
         self,

@@ -94,7 +94,7 @@ def list_runs(
          "origin": origin, "since": since, "until": until}
     )  # fmt: skip
     shown = limit or _RUNS_SHOWN
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         runs = load_runs(store, find_runs(store, wanted, limit if as_json else shown + 1))
     if as_json:
         print_json([json_output.run_summary(run) for run in runs])
@@ -135,7 +135,7 @@ def show_run(
     library: LibraryOption = None,
 ) -> None:
     """Show a run's steps and writes, and why it failed."""
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         run = store.runs.get(run_id)
         diagnosis = diagnosis_of(run)
         if as_json:

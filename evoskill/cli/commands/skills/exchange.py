@@ -62,7 +62,7 @@ def export(
     chosen = format_ or ("playwright" if implied == "playwright" else "yaml")
     if implied not in (None, chosen):
         raise InputError(f"{output} is no name for the format {chosen}")
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         results = files.export(store, names or [], chosen)
     texts = {name: text for result in results for name, text in result.files.items()}
     if not texts:

@@ -13,7 +13,7 @@ def history(
     name: SkillArgument, as_json: JsonOption = False, library: LibraryOption = None
 ) -> None:
     """Show what has happened to a skill and its adaptations."""
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         family = store.skills.family(name)
         events = [
             (member.name, event) for member in family for event in store.skills.history(member.id)
@@ -61,7 +61,7 @@ def diff(
     """
     from evoskill.curation import changes
 
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         if other or old:
             before = store.skills.get(name, old)
             later = other or name

@@ -53,7 +53,7 @@ def list_skills(
     library: LibraryOption = None,
 ) -> None:
     """List skills, the most trusted first."""
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         skills = store.skills.select(states=[state] if state else None, partial=True)
         listed = {(stored.id, stored.version) for stored in skills}
         waiting_versions = [s for s in store.skills.waiting() if (s.id, s.version) not in listed]
@@ -119,7 +119,7 @@ def show_skill(
 
     if as_yaml and as_json:
         raise InputError("give --yaml or --json, not both")
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         if as_yaml:
             from evoskill.curation.changes import as_text, newest
 
