@@ -23,9 +23,9 @@ def drift(then: bytes, now: bytes, point: tuple[float, float]) -> int:
     )
     if max(ImageChops.difference(a, b).tobytes()) <= _NOISE:
         return 0
-    from imagehash import phash  # brings SciPy, which most runs never need
+    from evoskill.providers.image_hash import perceptual_hash  # brings NumPy
 
-    return int(phash(a) - phash(b))
+    return (perceptual_hash(a) ^ perceptual_hash(b)).bit_count()
 
 
 @dataclass

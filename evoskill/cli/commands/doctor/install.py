@@ -125,12 +125,15 @@ def _check_desktop(settings: "Settings") -> Finding:
 
 
 def _check_text_model(settings: "Settings") -> Finding:
+    from evoskill.providers.onnx import NoRuntimeError
     from evoskill.providers.text_encoder import LexicalEncoder, open_encoder
 
     if settings.encoder == LexicalEncoder.name:
         return Finding("text model", "absent", "Turned off: tasks are matched by their words.")
     try:
         open_encoder(settings.encoder).encode("Save")
+    except NoRuntimeError as error:
+        return Finding("text model", "absent", f"Tasks are matched by their words: {error}.")
     except Exception as error:  # the hub, its HTTP client and onnxruntime share no base class
         cause = str(error).strip().partition("\n")[0]
         remedy = (

@@ -211,13 +211,13 @@ def _check_services(store: "Store", settings: "Settings") -> Iterator[Finding]:
         detail = f"Screenshots and recordings stay on this machine, in {store.folder}"
         yield Finding("files", "absent", detail, "EVOSKILL_FILES shares them.")
     if settings.chroma_url:
-        import httpx
+        import httpx2
 
-        url = httpx.URL(settings.chroma_url.rstrip("/") + "/api/v2/heartbeat")
+        url = httpx2.URL(settings.chroma_url.rstrip("/") + "/api/v2/heartbeat")
         server = url.netloc.decode()
         try:
-            httpx.get(url, timeout=_CHROMA_TIMEOUT).raise_for_status()
+            httpx2.get(url, timeout=_CHROMA_TIMEOUT).raise_for_status()
             yield Finding("chroma", "ok", f"{server} answers")
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             detail = f"{server} does not answer as Chroma does ({type(error).__name__})"
             yield Finding("chroma", "problem", detail, "Check EVOSKILL_CHROMA_URL.")
