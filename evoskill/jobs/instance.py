@@ -30,6 +30,7 @@ from evoskill.model.urls import origin_of
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(port|url|worker|scratch|python)\}")
 _VACATING = 5  # seconds for the server of a job that was just killed to go away
 _LOG_TAIL = 600
+_ISOLATED = "-P" if sys.platform == "win32" else "-IS"  # there, the supervisor imports psutil
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ class SandboxProcess:
     def _tether(self, start: str, stop: str, log: IO[bytes]) -> "subprocess.Popen[bytes]":
         commands = [self._instance.fill(command) for command in (start, stop)]
         holder = subprocess.Popen(
-            [sys.executable, "-IS", sandbox_supervisor.__file__, *commands],
+            [sys.executable, _ISOLATED, sandbox_supervisor.__file__, *commands],
             stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True,
         )  # fmt: skip
         return self._running.enter_context(holder)  # leaving closes its input, and waits

@@ -8,21 +8,51 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 _GRACE, _STOPPING = 10, 120
 
 
-def end_group(process: "subprocess.Popen[bytes]", *, gently: bool = False) -> None:
+def end_group(
+    process: "subprocess.Popen[bytes]", *, gently: bool = False, started: float | None = None
+) -> None:
     """End a process that was started in a session of its own, and its children."""
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
+    if sys.platform == "win32":
+        end_tree(process, started)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGTERM if gently else signal.SIGKILL)
 
 
+def end_tree(process: "subprocess.Popen[bytes]", started: float | None = None) -> None:
+    """Kill a process and its descendants, where there are no process groups.
+
+    Given the time when it was `started`, also those that outlived it: Windows keeps their parent's
+    id. A supervisor among them is spared, so that it can run its stop command.
+    """
+    import psutil
+
+    waiting = []
+    with suppress(psutil.Error):
+        if process.poll() is None:
+            waiting = [psutil.Process(process.pid)]
+        elif started is not None:  # an older process may be the child of an earlier owner of the id
+            waiting = [
+                other
+                for other in psutil.process_iter(["ppid", "create_time"])
+                if other.info["ppid"] == process.pid and (other.info["create_time"] or 0) >= started
+            ]
+    while waiting:
+        member = waiting.pop()
+        with suppress(psutil.Error):
+            if __file__ not in member.cmdline():
+                waiting += member.children()
+                member.kill()
+
+
 def main(start: str, stop: str) -> int:
+    started = time.time()
     server = subprocess.Popen(start, shell=True, stdin=subprocess.DEVNULL, start_new_session=True)
     over = threading.Event()
 
@@ -31,7 +61,8 @@ def main(start: str, stop: str) -> int:
         over.set()
 
     threading.Thread(target=await_release, daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: over.set())
+    for interruption in (signal.SIGTERM, signal.SIGINT):  # on Windows, Ctrl-C reaches it too
+        signal.signal(interruption, lambda *_: over.set())
     # A command that exits with 0 has put its server in the background.
     while not over.wait(0.05) and not server.poll():
         pass
@@ -39,7 +70,7 @@ def main(start: str, stop: str) -> int:
     if stop:
         with suppress(subprocess.TimeoutExpired):
             subprocess.run(stop, shell=True, stdin=subprocess.DEVNULL, timeout=_STOPPING)
-    end_group(server, gently=True)
+    end_group(server, gently=True, started=started)
     for _ in range(_GRACE * 20):
         if server.poll() is not None and not _lingers(server):
             break
