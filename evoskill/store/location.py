@@ -10,6 +10,7 @@ from sqlalchemy.exc import ArgumentError
 
 from evoskill.errors import InputError
 from evoskill.settings import Settings
+from evoskill.store.sql.snapshot import is_read_only
 
 
 class StorageLocation(NamedTuple):
@@ -25,6 +26,10 @@ class StorageLocation(NamedTuple):
     def file(self) -> Path | None:
         """The database, if it is SQLite."""
         return Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.file is not None and is_read_only(self.file)
 
     @property
     def state(self) -> Path:

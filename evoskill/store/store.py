@@ -1,6 +1,7 @@
 """One library's storage, and the part of it that a live run needs."""
 
 import errno
+import logging
 from collections.abc import Collection
 from datetime import datetime
 from functools import partial
@@ -30,7 +31,7 @@ from evoskill.store.search.reranker_samples import Samples
 from evoskill.store.search.vector_index import VectorIndex
 from evoskill.store.skills.aliases import Aliases
 from evoskill.store.skills.repository import Skills
-from evoskill.store.sql.database import Database, RefusedError, UnavailableError
+from evoskill.store.sql.database import Database, RefusedError, Snapshot, UnavailableError
 from evoskill.store.workflows import Workflows
 
 MOVED = "MOVED"
@@ -161,16 +162,27 @@ def _make_room(location: StorageLocation, named: str, create: bool) -> None:
 
 
 class Store:
-    """The repositories of one library, opened from a folder or a database URL."""
+    """The repositories of one library, opened from a folder or a database URL.
 
-    def __init__(self, settings: Settings, *, create: bool = True) -> None:
+    A caller that is only `reading` can also open a library that this user may not change.
+    """
+
+    def __init__(self, settings: Settings, *, create: bool = True, reading: bool = False) -> None:
         self.settings = settings
         self.location = places = locate(settings)
         self.folder = places.folder
         self.files: Files = RemoteFiles(places.remote) if places.remote else LocalFiles(self.folder)
         _refuse_if_moved(places)
-        _make_room(places, settings.library, create)
-        self.database = Database(places.url, self.folder / "format.lock", create=create)
+        if reading and places.is_read_only:
+            self.database: Database = Snapshot(places.url)
+        else:
+            _make_room(places, settings.library, create)
+            self.database = Database(places.url, self.folder / "format.lock", create=create)
+        if places.file and places.file.drive.startswith("\\\\"):
+            logging.getLogger("evoskill").warning(
+                "%s is on a network path. Two machines that use it at once will damage it: "
+                "to share a library, move it to PostgreSQL.", places.file,
+            )  # fmt: skip
         self.runs = Runs(self.database, self.files, self.folder)
         self.skills = Skills(self.database, frozen=settings.frozen)
         self.aliases = Aliases(self.database, frozen=settings.frozen)

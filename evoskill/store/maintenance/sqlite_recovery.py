@@ -9,6 +9,7 @@ from typing import NamedTuple
 from evoskill.errors import LibraryError
 from evoskill.model.base import new_id, now
 from evoskill.store.sql.database import FORMAT, VERSION_TABLE
+from evoskill.store.sql.engines import sqlite_uri
 
 _EXTRA_ROW_IDS = 10_000  # to try past the last that is known, where the listing breaks off
 _MAX_SPARSENESS = 100  # row numbers to try for each that is known: a damaged one may be huge
@@ -28,7 +29,7 @@ class Recovery(NamedTuple):
 
 
 def _connect(file: Path) -> closing[sqlite3.Connection]:
-    uri = f"{file.as_uri()}?mode=rw"
+    uri = sqlite_uri(file, "mode=rw")
     return closing(sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
@@ -41,7 +42,8 @@ class _Partition:
 class VectorIndex:
     """Nearest-neighbour search over the skills' vectors.
 
-    Only one process may open Chroma's files, so any other keeps its copy in memory.
+    Only one process may open Chroma's files, so any other keeps its copy in memory. So does
+    every process where chromadb is not installed.
     """
 
     def __init__(self, database: Database, folder: Path, server: str | None = None) -> None:
@@ -140,11 +142,20 @@ class VectorIndex:
         }
         partition.collection.upsert(list(vectors), np.array(list(vectors.values())))
         partition.revision = rows[-1][0]
-        partition.collection.modify(
-            metadata={"revision": partition.revision, "last": _vector_id(*rows[-1][1:])}
-        )
+        if self._client is not None:
+            partition.collection.modify(
+                metadata={"revision": partition.revision, "last": _vector_id(*rows[-1][1:])}
+            )
 
     def _open(self, partition: _Partition, space: str, origin: str) -> None:
+        if find_spec("chromadb") is None:
+            from evoskill.store.search.exact_collection import ExactCollection
+
+            if self._server:
+                log.warning("chroma_url is not used, since chromadb is not installed.")
+                self._server = None
+            partition.collection = ExactCollection()
+            return
         if self._client is None:
             self._connect()
         name = self._prefix + blake2b(repr((space, origin)).encode(), digest_size=8).hexdigest()
@@ -196,10 +207,10 @@ def _vector_id(skill_id: str, vector: bytes) -> str:
 
 def _server_client(url: str, settings: Any) -> Any:
     import chromadb
-    import httpx
+    import httpx2
 
     # Chroma's client has no time limit and no setting for one: a silent server would hang a run.
-    httpx.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
+    httpx2.get(f"{url.rstrip('/')}/api/v2/heartbeat", timeout=_SERVER_SECONDS).raise_for_status()
     parts = urlsplit(url)
     secure = parts.scheme == "https"
     client: Any = chromadb.HttpClient(

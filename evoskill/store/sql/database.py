@@ -14,6 +14,7 @@ from contextlib import (
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, inspect, text
@@ -23,6 +24,7 @@ from sqlmodel import Field, Session
 from evoskill.errors import LibraryError, NotFoundError
 from evoskill.model.base import new_id
 from evoskill.store.sql.engines import postgresql_engine, sqlite_engine
+from evoskill.store.sql.snapshot import copy_database, is_read_only
 from evoskill.store.sql.tables import Table
 
 FORMAT = "0010"
@@ -58,10 +60,10 @@ class _Shared(threading.local):
 class Database:
     """A library's SQLite or PostgreSQL database, migrated to the current format on opening."""
 
-    def __init__(self, url: URL, lock: Path, *, create: bool = True) -> None:
+    def __init__(self, url: URL, lock: Path, *, create: bool = True, named: str = "") -> None:
         self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
         """None for PostgreSQL."""
-        self.where = without_password(url)
+        self.where = named or without_password(url)
         self._engine = sqlite_engine(self.file) if self.file else postgresql_engine(url)
         self._shared = _Shared()
         self._writer = self._engine.execution_options(writing=True)
@@ -74,6 +76,11 @@ class Database:
                 if not (found or create):
                     raise NotFoundError(f"there is no library in the database {self.where}")
                 if found != FORMAT:
+                    if self.file and is_read_only(self.file):
+                        raise UnavailableError(
+                            f"the library at {self.where} is read-only, and of an older format: "
+                            "it can only be listed and shown"
+                        )
                     with FileLock(lock) if self.file else nullcontext():
                         self._migrate()
             self.identity = self.current_identity()
@@ -198,6 +205,24 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+class Snapshot(Database):
+    """A copy of a read-only SQLite database, in the current format. It refuses every write."""
+
+    def __init__(self, url: URL) -> None:
+        self.where = where = without_password(url)
+        self._scratch = TemporaryDirectory(prefix="evoskill-snapshot-")
+        copy = Path(self._scratch.name, "library.db")
+        with self._as_library_errors():
+            copy_database(Path(where), copy)
+        super().__init__(url.set(database=str(copy)), copy.with_suffix(".lock"), named=where)
+        self._engine.dispose()
+        self._engine = self._writer = self._light_writer = sqlite_engine(copy, query_only=True)
+
+    def close(self) -> None:
+        super().close()
+        self._scratch.cleanup()
 
 
 def _close_quietly(stack: ExitStack) -> None:

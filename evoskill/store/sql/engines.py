@@ -1,8 +1,10 @@
 """Making SQLite and PostgreSQL behave alike: one writer at a time, and readers see a snapshot."""
 
+import os
 import sqlite3
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, cast
+from urllib.parse import quote
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
@@ -29,13 +31,19 @@ _TAKE_WRITE_LOCK = (
 )
 
 
-def sqlite_engine(file: Path) -> Engine:
+def sqlite_uri(file: PurePath, options: str) -> str:
+    """Unlike `as_uri`, it keeps a Windows network path's server in the path, as SQLite asks."""
+    path = file.as_posix()
+    return f"file://{'' if path.startswith('/') else '/'}{quote(os.fsencode(path), '/:')}?{options}"
+
+
+def sqlite_engine(file: Path, *, query_only: bool = False) -> Engine:
     def connect() -> sqlite3.Connection:
         # "rw": a library that has vanished must not come back empty.
         connection = sqlite3.connect(
-            f"{file.as_uri()}?mode=rw", uri=True, check_same_thread=False, isolation_level=None
+            sqlite_uri(file, "mode=rw"), uri=True, check_same_thread=False, isolation_level=None
         )
-        for pragma in _PRAGMAS:
+        for pragma in (*_PRAGMAS, f"query_only = {query_only}"):
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
