@@ -163,11 +163,19 @@ class Settings(BaseSettings):
     claude_base_url: str | None = Field(
         None, pattern="^https?://", description="Where Claude is served, if not by Anthropic."
     )
+    claude_client: Any = Field(
+        None,
+        description='"bedrock", "vertex", an SDK client, or a function that makes one. The last '
+        'two may be named as "MODULE:NAME".',
+    )
     openai_model: str = Field(
         "gpt-6.2-sol", min_length=1, description="The model of the OpenAI agent, judge and matcher."
     )
     openai_base_url: str | None = Field(
         None, pattern="^https?://", description="An OpenAI-compatible server, which needs no key."
+    )
+    openai_client: Any = Field(
+        None, description='An SDK client or a function that makes one, or its "MODULE:NAME".'
     )
     model_timeout: float = Field(300, gt=0, description="How long one call to a model may take.")
     model_retries: int = Field(4, ge=0, description="Retries after a rate limit or server error.")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -68,3 +69,36 @@ def test_the_base_install_brings_no_torch():
     names = {name for name, _ in seen}
     assert "onnxruntime" in names
     assert not names & {"torch", "django"}
+
+
+@pytest.fixture(params=["wheel", "git"])
+def installed(request, tmp_path):
+    """The command of a new environment. From git, it is the last commit."""
+    if request.param == "wheel":
+        source = Path(request.getfixturevalue("wheel").filename).as_uri()
+    else:
+        source = f"git+{ROOT.as_uri()}"
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    install = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile"]
+    subprocess.run([*install, f"evoskill[demo] @ {source}"], check=True, cwd=tmp_path)
+    return tmp_path / "venv/bin/evoskill"
+
+
+@pytest.mark.long
+def test_an_install_runs_the_demo_outside_the_checkout(installed, tmp_path):
+    # The suite's own settings would shorten the demo.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name == "EVOSKILL_BROWSER" or not name.startswith(("EVOSKILL_", "PYTHON"))
+    }
+
+    def run(*arguments):
+        done = subprocess.run(
+            [installed, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    assert "Judged by the shop's database" in run("demo")
+    assert "active" in run("skills", "list", "--library", ".evoskill-demo")

@@ -9,6 +9,7 @@ from evoskill.agents.toolkit.conversation import converse
 from evoskill.agents.toolkit.toolset import HALTED, Call, Json, OwnTools, Toolset, checked
 from evoskill.errors import InputError
 from evoskill.providers import claude as api
+from evoskill.providers.claude_models import is_legacy_bedrock
 from evoskill.providers.failures import ModelError
 from evoskill.providers.images import Picture
 from evoskill.runtime.driver import DriverAccess
@@ -21,7 +22,7 @@ _WORTH_RETRYING = ("max_tokens", "server_timeout", "schema_enforcement_failed")
 
 
 class ClaudeAgent:
-    """`model` defaults to the setting `claude_model`; `client` is an `anthropic.Anthropic`."""
+    """`model` defaults to the setting `claude_model`; and `client` to `claude_client`."""
 
     def __init__(
         self,
@@ -41,7 +42,8 @@ class ClaudeAgent:
             )
             toolset = ClaudeToolset(episode, toolset=self._toolset, model=claude.model)
             toolset.system = f"{toolset.system}\n\n{self._instructions}".strip()
-            converse(toolset, lambda history: claude.send(**toolset.request, messages=history))
+            cached = api.with_breakpoint if is_legacy_bedrock(claude.model) else list
+            converse(toolset, lambda sent: claude.send(**toolset.request, messages=cached(sent)))
         except ModelError as error:
             DriverAccess(episode).report_outage(error)
 
@@ -73,13 +75,12 @@ class ClaudeToolset(Toolset):
     @property
     def request(self) -> Json:
         """Every argument of `messages.create` but `messages`."""
-        cached = {"cache_control": {"type": "ephemeral"}}
         return {
             "model": self._model,
             "max_tokens": api.MAX_TOKENS,
             # One breakpoint serves every run; the other follows the end of this conversation.
-            "system": [api.text_block(self.system) | cached],
-            "extra_body": cached,
+            "system": [api.text_block(self.system) | api.CACHED],
+            "extra_body": {} if is_legacy_bedrock(self._model) else dict(api.CACHED),
             "tools": self.tools,
             "extra_headers": api.headers_for(self._kind),
         }
@@ -87,7 +88,7 @@ class ClaudeToolset(Toolset):
     def respond(self, reply: Any) -> list[Json]:
         """Count the reply's cost and run its calls. Returns what to append, the reply first."""
         message = api.as_message(reply)
-        self._count(api.usage_of(self._settings, self._model, message))
+        self._count(api.usage_of(self._settings, self._model, message), self._model)
         reason, content = message.get("stop_reason"), message["content"]
         turn = [{"role": "assistant", "content": content}] if content else []
         uses_tools = any(block["type"] == "tool_use" for block in content)
@@ -121,7 +122,7 @@ class ClaudeToolset(Toolset):
 
     def _call(self, block: Json) -> Call:
         family, name, given = block.get("toolset_name"), block["name"], block.get("input")
-        if self._kind == api.LEGACY and name == "computer":
+        if self._kind in api.LEGACY and name == "computer":
             name = str(given.get("action")) if isinstance(given, dict) else ""
         elif family != self._kind:  # a member's name is not reserved: a tool may share it
             return self._function(f"{family}.{name}" if family else name, given)
@@ -133,7 +134,10 @@ class ClaudeToolset(Toolset):
         if self._kind != "browser":
             return [_block(members.computer(self._controls, name, Arguments(given)))]
         outcome = members.browser(self._controls, name, Arguments(given))
-        state = {"type": "browser_state", "tabs": self._controls.tabs.inventory("tab_id")}
+        tabs = self._controls.tabs
+        state: Json = {"type": "browser_state", "tabs": tabs.inventory("tab_id")}
+        if name == "new_tab":
+            state["state_changes"] = [{"type": "tab_opened", "tab_id": tabs.open[tabs.active].id}]
         return [state] if name in members.TAB_MEMBERS else [_block(outcome), state]
 
     def _user_message(self, text: str, picture: Picture | None = None) -> Json:

@@ -94,7 +94,7 @@ class OpenAIToolset(Toolset):
     def respond(self, reply: Any) -> list[Json]:
         """Count the reply's cost and run its calls. Returns what to append, the reply first."""
         response = api.as_response(reply)
-        self._count(api.usage_of(self._settings, self._model, response))
+        self._count(api.usage_of(self._settings, self._model, response), self._model)
         if self.done:
             return []
         if fault := api.fault_of(response):

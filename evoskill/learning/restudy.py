@@ -16,6 +16,7 @@ _SANDBOX = "sandbox:"
 _IRRELEVANT = {
     "library", "files", "chroma_url", "frozen", "headed", "judge", "dormant_days", "prices",
     "recording_days", "recording_megabytes", "claude_base_url", "openai_base_url",
+    "claude_client", "openai_client",
     "matcher", "reviewer", "keep_login",
 }  # fmt: skip
 

@@ -1,20 +1,27 @@
 """The Messages API. Newer fields go in `extra_body`, which every version of the SDK passes on."""
 
-import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from evoskill.model.trajectory import Usage
+from evoskill.providers.claude_models import family_and_version
+from evoskill.providers.clients import given_client
 from evoskill.providers.failures import ModelError, NoKeyError, explained, old_sdk, refusal
 from evoskill.providers.images import ImageLimit, Picture, Size, fitted
 from evoskill.providers.language_model import Answer, Shape, parsed
 from evoskill.providers.prices import priced
 from evoskill.settings import Settings
 
-Toolset = Literal["computer", "browser", "computer_20251124"]
-LEGACY: Toolset = "computer_20251124"
+Toolset = Literal["computer", "browser", "computer_20251124", "computer_20250124"]
+LEGACY = {
+    "computer_20251124": "computer-use-2025-11-24",
+    "computer_20250124": "computer-use-2025-01-24",
+}
+"""The computer tools from before toolsets, each with its beta."""
+CACHED = {"cache_control": {"type": "ephemeral"}}
 MAX_TOKENS = 16_000
-_PREDATES_TOOLSETS = re.compile(r"claude-[a-z]+-4-[5-7]\b")
+_CLOUDS = {"bedrock": "AnthropicBedrock", "vertex": "AnthropicVertex"}
 _UNFINISHED = {
     "max_tokens": "Claude's reply was cut off at its token limit.",
     "server_timeout": "Claude's reply was cut off by a timeout at the server.",
@@ -29,16 +36,26 @@ class Claude:
 
         self._sdk, self._settings = anthropic, settings
         self.model = model or settings.claude_model
-        self._client = client or self._connect()
+        given = settings.claude_client
+        self._client = client or (self._given(given) if given else self._connect())
+        self._key = "the client's credentials" if client or given else "ANTHROPIC_API_KEY"
+
+    def _options(self) -> dict[str, Any]:
+        settings = self._settings
+        return {
+            "base_url": settings.claude_base_url,
+            "timeout": settings.model_timeout,
+            "max_retries": settings.model_retries,
+        }
+
+    def _given(self, given: Any) -> Any:
+        if isinstance(given, str) and given in _CLOUDS:
+            given = partial(getattr(self._sdk, _CLOUDS[given]), **self._options())
+        return given_client("claude_client", given, "messages")
 
     def _connect(self) -> Any:
-        settings = self._settings
         try:
-            client = self._sdk.Anthropic(
-                base_url=settings.claude_base_url,
-                timeout=settings.model_timeout,
-                max_retries=settings.model_retries,
-            )
+            client = self._sdk.Anthropic(**self._options())
         except self._sdk.AnthropicError as error:
             raise ModelError(f"Claude's credentials cannot be used: {error}") from None
         if not (client.api_key or client.auth_token or getattr(client, "credentials", None)):
@@ -46,7 +63,7 @@ class Claude:
         return client
 
     def send(self, **request: Any) -> dict[str, Any]:
-        with explained(self._sdk, self._client, "Claude", "ANTHROPIC_API_KEY"):
+        with explained(self._sdk, self._client, "Claude", self._key):
             reply = self._client.messages.create(
                 **{"model": self.model, "max_tokens": MAX_TOKENS, **request}
             )
@@ -102,18 +119,24 @@ def usage_of(settings: Settings, model: str, reply: Mapping[str, Any]) -> Usage:
 
 
 def toolset_for(model: str, wanted: Toolset) -> Toolset:
-    return LEGACY if wanted == "computer" and _PREDATES_TOOLSETS.search(model) else wanted
+    """The computer tool that the model takes, unless another one is wanted by name."""
+    family, version = family_and_version(model)
+    if wanted != "computer" or version is None or version > (4, 7):
+        return wanted
+    zooms = version >= ((4, 5) if family == "opus" else (4, 6))
+    return "computer_20251124" if zooms else "computer_20250124"
 
 
 def image_limit(toolset: Toolset) -> ImageLimit:
     # Newer models take 2576 pixels, but only 2000 once a request holds more than 20 images.
-    return ImageLimit(1568, 1466, 28) if toolset == LEGACY else ImageLimit(2000, 4784, 28)
+    return ImageLimit(1568, 1466, 28) if toolset in LEGACY else ImageLimit(2000, 4784, 28)
 
 
 def tool_definition(toolset: Toolset, display: Size) -> dict[str, Any]:
-    if toolset == LEGACY:
+    if toolset in LEGACY:
         size = {"display_width_px": display[0], "display_height_px": display[1]}
-        return {"type": LEGACY, "name": "computer", "enable_zoom": True, **size}
+        zoom = {"enable_zoom": True} if toolset == "computer_20251124" else {}
+        return {"type": toolset, "name": "computer", **zoom, **size}
     import anthropic
 
     if not hasattr(anthropic.types, f"{toolset.title()}Toolset20260801Param"):
@@ -122,7 +145,16 @@ def tool_definition(toolset: Toolset, display: Size) -> dict[str, Any]:
 
 
 def headers_for(toolset: Toolset) -> dict[str, str]:
-    return {"anthropic-beta": "computer-use-2025-11-24"} if toolset == LEGACY else {}
+    return {"anthropic-beta": LEGACY[toolset]} if toolset in LEGACY else {}
+
+
+def with_breakpoint(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A copy that is cached up to its end, for an API that takes no top-level `cache_control`."""
+    *earlier, last = messages
+    if last["role"] != "user":  # a reply must go back unchanged
+        return messages
+    *blocks, final = last["content"]
+    return [*earlier, last | {"content": [*blocks, final | CACHED]}]
 
 
 def text_block(text: str) -> dict[str, Any]:

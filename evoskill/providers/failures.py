@@ -40,7 +40,6 @@ def refusal(provider: str, explanation: str | None, usage: Usage | None = None) 
 def explained(sdk: Any, client: Any, provider: str, key_variable: str) -> Iterator[None]:
     """Both SDKs name their exceptions alike. By the time one is raised, they have retried."""
     address = origin_of(str(client.base_url))
-    other_faults = (getattr(sdk, "AnthropicError", None) or sdk.OpenAIError, ValueError)
     try:
         yield
     except sdk.APITimeoutError:
@@ -55,7 +54,7 @@ def explained(sdk: Any, client: Any, provider: str, key_variable: str) -> Iterat
         raise ModelError(
             f"{provider} {summary} (HTTP {status}: {quote(said, 300)}).", status=status
         ) from None
-    except other_faults as error:
+    except Exception as error:  # a cloud's credential library has exceptions of its own
         raise ModelError(f"The call to {provider} failed: {quote(str(error), 300)}.") from None
 
 

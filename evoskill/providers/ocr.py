@@ -18,6 +18,7 @@ from PIL import Image, ImageOps
 
 from evoskill.errors import MissingExtraError
 from evoskill.model.text import CJK, squeeze
+from evoskill.providers.onnx import load_onnxruntime
 
 _HEIGHT, _MAX_WIDTH = 48, 4000
 _SURE = 0.85
@@ -84,8 +85,7 @@ def model_file() -> Path:
 
 @cache
 def _model() -> tuple[Any, list[str]]:
-    import onnxruntime
-
+    onnxruntime = load_onnxruntime()
     options = onnxruntime.SessionOptions()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     options.intra_op_num_threads = min(2, cores or 1)  # a line is too small for more

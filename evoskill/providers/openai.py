@@ -7,6 +7,7 @@ from typing import Any
 from evoskill.errors import MissingExtraError
 from evoskill.model.text import quote
 from evoskill.model.trajectory import Usage
+from evoskill.providers.clients import given_client
 from evoskill.providers.failures import ModelError, NoKeyError, explained, refusal
 from evoskill.providers.images import ImageLimit, fitted
 from evoskill.providers.language_model import Answer, Shape, parsed
@@ -30,6 +31,8 @@ def load_sdk() -> Any:
 class OpenAI:
     def __init__(self, settings: Settings, *, model: str | None = None, client: Any = None) -> None:
         key = os.environ.get("OPENAI_API_KEY")
+        if not client and settings.openai_client:
+            client = given_client("openai_client", settings.openai_client, "chat")
         if not (client or key or settings.openai_base_url):
             raise NoKeyError("OpenAI needs a key: set OPENAI_API_KEY.")
         self._sdk, self._settings = load_sdk(), settings

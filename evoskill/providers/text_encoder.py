@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from evoskill.errors import MissingExtraError
 from evoskill.model.text import words
+from evoskill.providers.onnx import load_onnxruntime
 
 Vector = NDArray[np.float32]
 log = logging.getLogger("evoskill")
 _MAX_TOKENS = 256
+_HUB_SECONDS = 5
 _TRANSFORMERS = "sentence-transformers:"
 
 
@@ -50,7 +52,7 @@ class LexicalEncoder:
 
 class OnnxEncoder:
     def __init__(self, name: str) -> None:
-        import onnxruntime
+        onnxruntime = load_onnxruntime()
         from tokenizers import Tokenizer
 
         self.name = name
@@ -80,10 +82,13 @@ class OnnxEncoder:
 def _model_file(model: str, file: str) -> Path:
     if Path(model).is_dir():
         return Path(model, file)
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
-    cached = try_to_load_from_cache(model, file)
-    return Path(cached if isinstance(cached, str) else hf_hub_download(model, file))
+    if isinstance(cached := hub.try_to_load_from_cache(model, file), str):
+        return Path(cached)
+    # One try first: with no network, the download would go on trying for half a minute.
+    hub.get_hf_file_metadata(hub.hf_hub_url(model, file), timeout=_HUB_SECONDS)
+    return Path(hub.hf_hub_download(model, file))
 
 
 class TransformersEncoder:

@@ -20,7 +20,7 @@ from tests.support.claude_server import (
     text,
     tool,
 )
-from tests.support.model_server import Fault, locate
+from tests.support.model_server import KEY, Fault, locate
 from tests.support.models import FORM, GREEN, ORDER, PAD, YELLOW, models, steps_of  # noqa: F401
 
 member = claude_server.browser
@@ -76,7 +76,7 @@ def test_a_batch_is_recorded_with_aims_predictions_and_cost(claude, run, serve, 
         ("", "it holds the name"),
         ("Save", '"Saved."'),
     ]
-    assert (result.usage.input_tokens, result.usage.cost) == (26_000, pytest.approx(0.02))
+    assert (result.usage.input_tokens, result.usage.cost) == (26_000, pytest.approx(0.018))
     first, second = claude.requests
     assert first["cache_control"] == first["system"][0]["cache_control"] == {"type": "ephemeral"}
     assert said(first["system"]).endswith("Names are never abbreviated.")
@@ -361,3 +361,29 @@ def test_bad_arguments_are_named():
         ClaudeAgent(toolset="desktop")
     with pytest.raises(InputError, match="needs the Episode"):
         ClaudeToolset(object())
+
+
+def bedrock(server):
+    return anthropic.AnthropicBedrock(api_key=KEY, aws_region="eu-west-1", base_url=server.url)
+
+
+def test_an_older_model_on_bedrock_gets_its_tool_and_a_cache_that_it_accepts(claude, run, serve):
+    site = serve(FORM)
+    claude.play(lambda request: fill_in(request, older), finish())
+    model = "eu.anthropic.claude-haiku-4-5-20251001-v1:0"
+    result = run(site, ClaudeAgent(model=model, client=bedrock(claude)))
+
+    assert site.writes == [("add", {"name": "Ada"})]
+    assert result.usage.cost == pytest.approx(0.011)
+    for request in claude.requests:
+        assert request["tools"][0]["type"] == "computer_20250124"
+        assert "cache_control" in request["messages"][-1]["content"][-1]
+
+
+def test_a_run_that_a_guessed_price_stops_says_so(claude, run, serve):
+    site = serve(FORM)
+    claude.play(lambda request: fill_in(request) | {"usage": {"input_tokens": 600_000}})
+    result = run(site, ClaudeAgent(model="claude-haiku-9"))
+
+    assert (result.status, site.writes) == ("failed", [])
+    assert "(max_cost). No price is known for claude-haiku-9" in result.reason

@@ -40,7 +40,7 @@ def ask(provider, images=(), **settings):
 
 
 @pytest.mark.parametrize(
-    ("provider", "tokens", "cost"), [("claude", 13_000, 0.01), ("openai", 1000, 0.003)]
+    ("provider", "tokens", "cost"), [("claude", 13_000, 0.009), ("openai", 1000, 0.003)]
 )
 def test_an_answer_is_typed_and_priced_and_large_images_are_shrunk(server, provider, tokens, cost):
     picture = BytesIO()

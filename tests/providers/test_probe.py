@@ -19,7 +19,7 @@ def test_each_provider_gets_one_call_with_its_real_tool(models):
     ]
     assert [r["tools"] for r in models.claude.requests] == [[{"type": "computer_toolset_20260801"}]]
     assert [r["tools"] for r in models.openai.requests] == [[{"type": "computer"}]]
-    assert "$0.0100" in probes[0].detail
+    assert "$0.0090" in probes[0].detail
 
 
 def test_a_provider_without_a_key_is_not_called(models, monkeypatch):

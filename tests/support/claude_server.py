@@ -5,6 +5,7 @@ import re
 from hashlib import sha256
 from itertools import count
 from math import ceil
+from urllib.parse import unquote
 
 from tests.support.model_server import Fault, ModelServer, check_schema, decoded, nested, require
 
@@ -17,6 +18,13 @@ USAGE = {
     "input_tokens": 1000, "output_tokens": 100,
     "cache_creation_input_tokens": 2000, "cache_read_input_tokens": 10_000,
 }  # fmt: skip
+# Which models take which of the older computer tools, and under which beta.
+_OLDER_TOOLS = {
+    "computer_20251124": ("computer-use-2025-11-24", r"opus-4-[5-8]|sonnet-4-6|[a-z]-5$"),
+    "computer_20250124": ("computer-use-2025-01-24", r"(haiku|sonnet)-4-5|opus-4-1"),
+}
+_BEDROCK = re.compile(r"/model/(.+)/invoke")
+_VERTEX = re.compile(r".*/publishers/anthropic/models/(.+):rawPredict")
 _ids = count()
 
 
@@ -68,9 +76,14 @@ class ClaudeServer(ModelServer):
         super().__init__()
 
     def answer(self, path, headers, body):
-        require(path == "/v1/messages", f"no such path: {path}")
+        if cloud := _BEDROCK.fullmatch(path) or _VERTEX.fullmatch(path):
+            require("model" not in body and body["anthropic_version"], "not a cloud's request")
+            body = body | {"model": unquote(cloud[1])}
+        require(cloud or path == "/v1/messages", f"no such path: {path}")
+        if _BEDROCK.fullmatch(path) and re.search("-4-[1-6]", body["model"]):
+            require("cache_control" not in body, "legacy Bedrock takes no top-level cache_control")
         self.requests.append(body)
-        _check_options(headers, body)
+        _check_options([headers.get("anthropic-beta", ""), *body.get("anthropic_beta", [])], body)
         _check_images(body)
         self._check_history(body)
         turn = self.model(body)
@@ -101,23 +114,28 @@ class ClaudeServer(ModelServer):
 
 def _prefix(body, length):
     fixed = [body.get("system"), body.get("tools"), body["messages"][:length]]
+    fixed = json.loads(json.dumps(fixed))
+    for node in nested(fixed if _is_old(body) else None):  # their breakpoints may move
+        node.pop("cache_control", None)
     return sha256(json.dumps(fixed, sort_keys=True).encode()).hexdigest()
 
 
 def _is_old(body):
-    return re.search(r"-4-[5-7]", body["model"])
+    return re.search(r"-4-[1-7]", body["model"])
 
 
-def _check_options(headers, body):
+def _check_options(betas, body):
     require(not {"temperature", "top_p", "top_k"} & set(body), "option not accepted")
     require(body.get("tool_choice", {}).get("type") not in ("any", "tool"), "no forced tool")
     require(sum("cache_control" in node for node in nested(body)) <= 4, "four breakpoints at most")
     names = [entry["name"] for entry in body.get("tools", []) if "name" in entry]
     require(len(names) == len(set(names)), "tool names must be unique")
     for entry in body.get("tools", []):
-        if entry.get("type") == "computer_20251124":
-            require(not re.search(r"-5-[5-9]", body["model"]), "this model takes the toolset")
-            require("computer-use-2025-11-24" in headers.get("anthropic-beta", ""), "no beta")
+        if entry.get("type") in _OLDER_TOOLS:
+            beta, takers = _OLDER_TOOLS[entry["type"]]
+            require(re.search(takers, body["model"]), "this model takes another computer tool")
+            require(beta in ",".join(betas), "no beta")
+            require("enable_zoom" not in entry or entry["type"] == "computer_20251124", "no zoom")
             require(entry["name"] == "computer" and entry["display_width_px"], "no display")
         elif "type" in entry:
             require(re.fullmatch("(computer|browser)_toolset_20260801", entry["type"]), "no tool")
@@ -127,6 +145,8 @@ def _check_options(headers, body):
             for name in (entry["name"], *entry["input_schema"].get("properties", {})):
                 require(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name), f"bad name {name}")
     check_schema(body.get("output_config"))
+    for node in nested(body.get("output_config")):
+        require("reasoning" not in node.get("properties", {}), "refused: reasoning_extraction")
 
 
 def _check_images(body):
@@ -159,3 +179,7 @@ def _check_results(uses, content):
         for state in states:
             require(sum(tab["active"] for tab in state["tabs"]) == 1, "one tab is active")
             require(len({tab["tab_id"] for tab in state["tabs"]}) == len(state["tabs"]), "tab ids")
+            if use["name"] == "new_tab":
+                active = next(tab["tab_id"] for tab in state["tabs"] if tab["active"])
+                opened = [c for c in state.get("state_changes", []) if c["type"] == "tab_opened"]
+                require([c["tab_id"] for c in opened] == [active], "new_tab reports its tab_opened")

@@ -25,7 +25,7 @@ def skill(when, at, *steps, cause="missing step"):
 
 
 def draft(*skills):
-    return {"reasoning": "PROSE", "skills": list(skills)}
+    return {"skills": list(skills)}
 
 
 def finding(at, cause="missing step"):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from evoskill.agents.toolkit.toolset import Json, Toolset
 
-# Requests are capped at 32 MB, and on some models at 100 images and 200,000 tokens.
-MAX_BYTES, MAX_IMAGES, MAX_TOKENS = 24_000_000, 80, 160_000
+# Requests are capped, in the worst case, at 20 MB, 100 images and 200,000 tokens.
+MAX_BYTES, MAX_IMAGES, MAX_TOKENS = 18_000_000, 80, 160_000
 
 
 def converse(toolset: Toolset, send: Callable[[list[Json]], Json]) -> None:

@@ -15,6 +15,7 @@ from evoskill.model.text import quote, shorten
 from evoskill.model.trajectory import Usage
 from evoskill.providers.failures import ModelError
 from evoskill.providers.images import ImageLimit, Picture
+from evoskill.providers.prices import assumption
 from evoskill.providers.prompts import render
 from evoskill.runtime.driver import DriverAccess
 from evoskill.runtime.episode import Episode
@@ -82,7 +83,9 @@ class Toolset(ABC):
     @abstractmethod
     def _user_message(self, text: str, picture: Picture | None = None) -> Json: ...
 
-    def _count(self, usage: Usage) -> None:
+    def _count(self, usage: Usage, model: str) -> None:
+        driver = DriverAccess(self._episode)
+        driver.qualify_cost(assumption(driver.settings, model))
         self._episode.spend(usage.input_tokens, usage.output_tokens, usage.cost)
         self._context_tokens = usage.input_tokens
         self._idle_turns += 1

@@ -48,7 +48,6 @@ class PlannedSkill(BaseModel):
 
 # The model's whole answer.
 class RepairPlan(BaseModel):
-    reasoning: str
     skills: list[PlannedSkill]
 
 
