@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -21,14 +22,18 @@ OLDEST, NEWEST = map(
 @pytest.mark.heavy
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_the_base_install_resolves_from_wheels(platform):
-    for minor in range(OLDEST, NEWEST + 1):
+    oldest = 12 if platform == "aarch64-pc-windows-msvc" else OLDEST  # as the README says
+    for minor in range(oldest, NEWEST + 1):
         command = [
             sys.executable, "-m", "uv", "pip", "compile", "--quiet", ROOT / "pyproject.toml",
             "--python", sys.executable, "--python-version", f"3.{minor}",
             "--python-platform", platform, "--only-binary", ":all:",
         ]  # fmt: skip
         environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
-        done = subprocess.run(command, capture_output=True, text=True, env=environment)
+        run = partial(subprocess.run, capture_output=True, text=True, env=environment)
+        # What uv has cached of the index is tried first, since that is many times faster.
+        if (done := run([*command, "--offline"])).returncode:
+            done = run(command)
         assert done.returncode == 0, f"3.{minor}: {done.stderr}"
         names = set(re.findall(r"^([\w-]+)==", done.stdout, re.M))
         has_runtime = minor <= (13 if platform == "x86_64-apple-darwin" else 14)
