@@ -66,8 +66,8 @@ class Database:
         self.where = named or without_password(url)
         self._engine = sqlite_engine(self.file) if self.file else postgresql_engine(url)
         self._shared = _Shared()
-        self._writer = self._engine.execution_options(writing=True)
-        self._light_writer = self._engine.execution_options(writing=True, light=True)
+        self._writer: Engine = self._engine.execution_options(writing=True)
+        self._light_writer: Engine = self._engine.execution_options(writing=True, light=True)
         try:
             with self._as_library_errors():
                 with self._engine.connect() as connection:
