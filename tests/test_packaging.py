@@ -77,7 +77,8 @@ def installed(request, tmp_path):
     if request.param == "wheel":
         source = Path(request.getfixturevalue("wheel").filename).as_uri()
     else:
-        source = f"git+{ROOT.as_uri()}"
+        # An older pip takes no URL without a host.
+        source = "git+" + ROOT.as_uri().replace("file://", "file://localhost")
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     install = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile"]
     subprocess.run([*install, f"evoskill[demo] @ {source}"], check=True, cwd=tmp_path)
