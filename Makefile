@@ -14,13 +14,14 @@ check: lint
 	$(BIN)/pytest -n 2 --light $(ARGS)
 
 test: .venv/.has-dev browser
-	@for setup in scripts/setup-tests-*.sh; do PYTHON=$(BIN)/python sh $$setup || exit 1; done
+	@for setup in desktop postgres; do PYTHON=$(BIN)/python sh scripts/setup-tests-$$setup.sh || exit 1; done
 	@$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
-# The campaigns that `test` leaves out.
-test-long:
-	@$(MAKE) --no-print-directory test ARGS="--long $(ARGS)"
+# The campaigns that `test` leaves out, and the tests that need an environment of their own.
+test-long: .venv/.has-dev browser
+	@for setup in scripts/setup-tests-*.sh; do PYTHON=$(BIN)/python sh $$setup || exit 1; done
+	$(BIN)/pytest -n 2 --dist worksteal --long $(ARGS)
 
 # 500 rows through a workflow, with log-ins that expire, three kills and a browser crash.
 soak: .venv/.has-dev browser

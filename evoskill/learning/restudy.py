@@ -17,6 +17,7 @@ _IRRELEVANT = {
     "library", "files", "chroma_url", "frozen", "headed", "judge", "dormant_days", "prices",
     "recording_days", "recording_megabytes", "claude_base_url", "openai_base_url",
     "run_days", "screenshot_days", "trace_values",
+    "claude_client", "openai_client",
     "matcher", "reviewer", "keep_login",
 }  # fmt: skip
 

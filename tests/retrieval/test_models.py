@@ -13,9 +13,10 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.heavy
+@pytest.mark.long
 def test_sentence_transformers_and_open_clip_on_real_weights():
     python = ROOT / ".cache/models/bin/python"
-    assert python.exists(), "run scripts/setup-tests-models.sh, as `make test` does"
+    assert python.exists(), "run scripts/setup-tests-models.sh, as `make test-long` does"
     command = [python, "-m", "pytest", "-q", "--tb=short", "tests/retrieval/model_cases.py"]
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)

@@ -36,7 +36,7 @@ def stats(
     from evoskill.curation.housekeeping import statistics, window_start
 
     start = window_start(since, days)
-    with open_store(library) as store:
+    with open_store(library, reading=True) as store:
         counts, state, frozen = statistics(store, start), health(store), store.skills.frozen
     if as_json:
         print_json(asdict(counts) | asdict(state) | {"frozen": frozen})

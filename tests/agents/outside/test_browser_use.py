@@ -17,6 +17,7 @@ URL = "https://shop.example/login"
 
 @pytest.mark.skipif(not PYTHON.exists(), reason="run scripts/setup-tests-browser-use.sh first")
 @pytest.mark.heavy
+@pytest.mark.long
 def test_the_real_package(tmp_path):
     quiet = {
         "ANONYMIZED_TELEMETRY": "false", "BROWSER_USE_CLOUD_SYNC": "false",
