@@ -21,6 +21,7 @@ from evoskill.store.store import Store
 _BEAT = 1
 _LISTENING = 3  # seconds in which a run that is alive shows it
 _NOT_FOR_WORKERS = {"library", "files", "chroma_url", "storage_state", "matcher"}
+_NOT_FOR_WORKERS |= {"browser_url", "browser_headers"}  # replays are local, and these hold keys
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ class _EpisodeBase:
     @property
     def page(self) -> Any:
         """The caller's Playwright page. Driving it directly is recorded."""
+        self._session.page_taken = True
         return self._session.surface.native
 
     @property

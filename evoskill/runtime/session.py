@@ -108,6 +108,8 @@ class Session:
         """When a skill's latest step that commits began."""
         self.in_request = False
         """A request is being held for the firewall."""
+        self.page_taken = False
+        """The agent has asked for the page, and so may drive it."""
         self._is_held = False
         if hooks.began:
             hooks.began(run.id)

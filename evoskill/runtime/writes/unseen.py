@@ -33,7 +33,12 @@ class UnseenWrites:
 
     def before_input(self, action: Action, target: Element | None, origin: str, url: str) -> None:
         """Called for each input of an agent that drives the page itself."""
-        if self._journal and not self.stand_in and _may_write(action, target):
+        if _may_write(action, target):
+            self.suspect(origin, url)
+
+    def suspect(self, origin: str, url: str) -> None:
+        """From now until `clear`, a write may have been sent."""
+        if self._journal and not self.stand_in:
             self._origin, self.stand_in = origin, Write(method=UNSEEN, url=url)
             self._open.add(self.stand_in.id)
             self._journal.enter(self._run_id, origin, self.stand_in)
