@@ -1,5 +1,6 @@
 """The facade: wrap an agent, run tasks, learn."""
 
+import threading
 from collections.abc import Hashable
 from contextlib import ExitStack
 from functools import partial
@@ -19,7 +20,8 @@ from evoskill.runtime.lifecycle.connection import StoreConnection
 from evoskill.settings import load_settings
 from evoskill.store.store import Store
 from evoskill.surfaces import awaiting
-from evoskill.surfaces.browser.host import Host, ThreadHost
+from evoskill.surfaces.browser.host import Host
+from evoskill.surfaces.browser.pool import HostPool
 from evoskill.wrapped import WrappedAgent as WrappedAgent
 from evoskill.wrapped import on_loop, require_async
 
@@ -43,7 +45,8 @@ class Library:
         self._resources = ExitStack()
         self._resources.enter_context(own_words)
         self._rate_limiter = RateLimiter(self._settings.requests_per_minute)
-        self._host = ThreadHost(self._settings)
+        self._host = HostPool(self._settings)
+        self._learning = threading.RLock()
         self._logins: dict[Hashable, Any] = {}
         self._running: set[str] = set()
 
@@ -95,9 +98,10 @@ class Library:
         hooks = (agent, approve, *((sandbox.reset, sandbox.check) if sandbox else ()))
         if any(map(awaiting.is_async, hooks)):
             raise InputError("the agent or a hook is asynchronous: use `await library.alearn(...)`")
-        return self._host.run(
-            partial(self._learn, self._host, sandbox, agent, approve, progress, again)
-        )
+        with self._learning:
+            return self._host.run(
+                partial(self._learn, self._host, sandbox, agent, approve, progress, again)
+            )
 
     async def alearn(
         self,

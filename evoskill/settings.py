@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ImportString, ValidationError
+from pydantic import AfterValidator, Field, ImportString, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from evoskill.errors import InputError
@@ -22,6 +22,12 @@ Variation = Literal["dark", "zoom", "viewport", "slow"]
 def _checked_pattern(text: str) -> str:
     RequestPattern.parse(text)
     return text
+
+
+def _checked_address(address: SecretStr) -> SecretStr:
+    if not address.get_secret_value().startswith(("ws://", "wss://", "http://", "https://")):
+        raise ValueError("must begin with ws://, wss://, http:// or https://")
+    return address
 
 
 _RequestPattern = Annotated[str, AfterValidator(_checked_pattern)]
@@ -80,6 +86,18 @@ class Settings(BaseSettings):
     )
 
     browser: str | None = Field(None, description="The Chrome or Chromium to start.")
+    browser_url: Annotated[SecretStr, AfterValidator(_checked_address)] | None = Field(
+        None, description="The address of a remote browser, for live runs that are given no page."
+    )
+    browser_protocol: Literal["cdp", "playwright"] = Field(
+        "cdp", description="Whether that address is a CDP endpoint or a Playwright server."
+    )
+    browser_headers: dict[str, SecretStr] = Field(
+        {}, description='Headers for connecting to it, as {"Authorization": "Bearer KEY"}.'
+    )
+    max_browsers: int = Field(
+        4, ge=1, description="Browsers that one library uses at once, for runs on several threads."
+    )
     headed: bool = Field(False, description="Show the browsers that evoskill starts.")
     storage_state: Path | None = Field(
         None, description="A saved Playwright log-in, for live runs that start their own browser."

@@ -29,9 +29,9 @@ from evoskill.settings import Settings
 from evoskill.store.store import LiveStore, Store
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.browser import bridge
-from evoskill.surfaces.browser.host import Host, LoopHost
+from evoskill.surfaces.browser.host import Host, LoopHost, ThreadHost
 from evoskill.surfaces.browser.login_state import LoginState
-from evoskill.surfaces.browser.pages import open_page
+from evoskill.surfaces.browser.pages import open_page, require_usable
 from evoskill.surfaces.desktop.launch import live_command, open_desktop
 from evoskill.surfaces.pixels.page import page_surface
 from evoskill.surfaces.protocol import Surface
@@ -49,6 +49,7 @@ class _Job(NamedTuple):
     run_id: str
     request_id: str = ""
     kept_login: KeptLogin | None = None
+    on_stuck: Callable[[Callable[[], Run]], bool] | None = None
 
 
 class WrappedAgent:
@@ -128,8 +129,20 @@ class WrappedAgent:
                 return self._run_on_desktop(job)
             if page is not None:
                 return self._run(job, page, self._hooks)
-            host = self._library._host
-            return host.run(partial(self._run_in_new_page, job, host))
+            pool = self._library._host
+            if host := pool.current:  # called by the agent of another run, whose browser it shares
+                return self._run_in_new_page(job, host)
+            with pool.lend() as host:
+                job = job._replace(on_stuck=partial(self._abandon, host, job.run_id))
+                return host.run(partial(self._run_in_new_page, job, host))
+
+    def _abandon(self, host: ThreadHost, run_id: str, end: Callable[[], Run]) -> bool:
+        def result() -> RunResult:
+            run = end()
+            self._library._running.discard(run_id)
+            return RunResult(run, self._library._mark)
+
+        return host.abandon(result)
 
     async def _ado(self, order: Order, page: Any, request_id: str | None, verb: str) -> RunResult:
         def do() -> RunResult:
@@ -168,7 +181,9 @@ class WrappedAgent:
     def _run_in_new_page(self, job: _Job, host: Host) -> RunResult:
         hooks, state = self._hooks, self._library._settings.storage_state
         approve, help_ = (hook and host.on_caller(hook) for hook in (hooks.approve, hooks.help))
-        with open_page(host, {"storage_state": state} if state else {}, self._agent) as page:
+        options = {"storage_state": state} if state else {}
+        remote = self._library._settings.browser_url is not None
+        with open_page(host, options, self._agent, remote=remote) as page:
             if self._library._settings.keep_login:
                 job = job._replace(
                     kept_login=KeptLogin(self._library._logins, LoginState(page.context))
@@ -181,10 +196,7 @@ class WrappedAgent:
             return self._run_on(lambda: surface, job, self._hooks)
 
     def _run(self, job: _Job, page: Any, hooks: Hooks) -> RunResult:
-        if not hasattr(page, "main_frame"):
-            raise InputError(f"page must be a Playwright page, not {type(page).__name__}")
-        if page.is_closed():
-            raise InputError("the page has been closed")
+        require_usable(page)
         return self._run_on(partial(page_surface, page, self._library._settings), job, hooks, page)
 
     def _run_on(
@@ -196,7 +208,7 @@ class WrappedAgent:
             config = RunConfig(
                 task, self._agent, skills_for, settings, library._rate_limiter, hooks, store,
                 shadow=self._shadow, run_id=job.run_id, request_id=job.request_id,
-                kept_login=job.kept_login,
+                kept_login=job.kept_login, on_stuck=job.on_stuck,
             )  # fmt: skip
             runner = Runner(config, surface())
             library._running.add(runner.run_id)

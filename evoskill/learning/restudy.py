@@ -17,6 +17,7 @@ _IRRELEVANT = {
     "library", "files", "chroma_url", "frozen", "headed", "judge", "dormant_days", "prices",
     "recording_days", "recording_megabytes", "claude_base_url", "openai_base_url",
     "matcher", "reviewer", "keep_login",
+    "browser_url", "browser_protocol", "browser_headers", "max_browsers",
 }  # fmt: skip
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import monotonic
 from typing import Literal
 
@@ -34,6 +35,7 @@ from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.guards.login import Login
 from evoskill.runtime.guards.rate_limit import RateLimiter
+from evoskill.runtime.guards.watchdog import Watchdog
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.lifecycle import feedback
 from evoskill.runtime.locate.locator import LoggedOut
@@ -83,6 +85,8 @@ class RunConfig:
     request_id: str = ""
     kept_login: KeptLogin | None = None
     """Given for a run in a browser context that ends with it."""
+    on_stuck: Callable[[Callable[[], Run]], bool] | None = None
+    """Takes the browser from an agent that cannot be interrupted, then calls what ends the run."""
 
 
 class Runner:
@@ -357,21 +361,43 @@ class Runner:
         self._surface.watch_inputs()
         # A write that is not held could leave after the run has lost its request id.
         self._surface.vet_from_now(["*"] if config.request_id else session.firewall.guarded_paths)
+        on_stuck, halt = config.on_stuck, session.limits.out_of_time()
+        watchdog = Watchdog(
+            session.limits.remaining, lambda: session.stop_soon(halt),
+            (lambda: on_stuck(self._close_abandoned)) if on_stuck else None,
+        )  # fmt: skip
         try:
-            outcome = agent(episode)
+            outcome = watchdog.call(partial(agent, episode))
             if inspect.isawaitable(outcome) and kind is Episode:
                 getattr(outcome, "close", lambda: None)()
                 raise InputError("the agent is asynchronous: use `await agent.arun(task)`")
-            awaiting.resolve(outcome)
+            watchdog.wait(outcome)
         except Exception as error:
             log.debug("The agent raised %s", session.redactor.text(repr(error)))
             message = squeeze(str(error))[:_MAX_ERROR_LENGTH]
             reason = f"The agent raised {type(error).__name__}: {message}"
             self._evidence.crash = "agent_raised", reason
+        if watchdog.fired:
+            session.halt(halt)
+            if watchdog.may_act and not desktop_app(self._origin):
+                self._surface.await_writes()
+                awaiting.resolve(self._surface.native.close())
+                return
         self._surface.settle()
         self._evidence.agent_acted = len(session.recorder.steps) > first
         if not first and (alias := parts.alias()):
             session.recorder.update_run(alias=alias)
+
+    def _close_abandoned(self) -> Run:
+        """Close the run from another thread. What the page sent meanwhile was never reported."""
+        session = self._session
+        if session.page_taken or session.recorder.steps:
+            session.unseen.suspect(session.origin, session.origin)
+        self._evidence.abandoned = True
+        try:
+            return self._close(Screen())
+        finally:
+            session.unseen.release()
 
     def _conclude(self) -> Run:
         """Wait for what is still under way, judge the final screen, and close the run."""

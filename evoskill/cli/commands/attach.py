@@ -7,8 +7,8 @@ from playwright.async_api import async_playwright
 from playwright.sync_api import Error, sync_playwright
 
 from evoskill.errors import BrowserError
-from evoskill.model.urls import origin_of
 from evoskill.runtime.result import RunResult
+from evoskill.surfaces.browser.remote import connection_error
 
 
 def run(do: Callable[..., RunResult], endpoint: str) -> RunResult:
@@ -17,7 +17,7 @@ def run(do: Callable[..., RunResult], endpoint: str) -> RunResult:
             browser = playwright.chromium.connect_over_cdp(endpoint)
             page = browser.contexts[0].new_page()
         except Error as error:
-            raise _unreachable_error(endpoint) from error
+            raise _connection_error(error, endpoint) from None
         try:
             return do(page=page)
         finally:
@@ -31,7 +31,7 @@ async def arun(do: Callable[..., Awaitable[RunResult]], endpoint: str) -> RunRes
             browser = await playwright.chromium.connect_over_cdp(endpoint)
             page = await browser.contexts[0].new_page()
         except Error as error:
-            raise _unreachable_error(endpoint) from error
+            raise _connection_error(error, endpoint) from None
         try:
             return await do(page=page)
         finally:
@@ -39,10 +39,10 @@ async def arun(do: Callable[..., Awaitable[RunResult]], endpoint: str) -> RunRes
                 await page.close()
 
 
-def _unreachable_error(endpoint: str) -> BrowserError:
-    # Only the origin is named: a hosted browser's address carries its key.
-    where = origin_of(endpoint) if "://" in endpoint else "that address"
-    return BrowserError(
-        f"no browser answers at {where}. Start Chrome with --remote-debugging-port=9222 and "
-        "--user-data-dir=FOLDER, and give --cdp http://127.0.0.1:9222"
+def _connection_error(error: Error, endpoint: str) -> BrowserError:
+    start = (
+        "Start Chrome with --remote-debugging-port=9222 and --user-data-dir=FOLDER, "
+        "and give --cdp http://127.0.0.1:9222"
     )
+    mend = "Give --cdp the address of a --remote-debugging-port, such as http://127.0.0.1:9222"
+    return connection_error(error.message, endpoint, start=start, mend=mend)

@@ -26,6 +26,10 @@ class Limits:
     def remaining(self) -> float:
         return self._settings.max_seconds - self.elapsed
 
+    def out_of_time(self) -> RunHalted:
+        seconds = self._settings.max_seconds
+        return RunHalted("failed", f"Stopped at the cap of {seconds:g} s (max_seconds)", "limit")
+
     def check(self, steps: int, usage: Usage) -> None:
         """Raise RunHalted at a cap."""
         settings = self._settings
@@ -34,9 +38,7 @@ class Limits:
                 "failed", f"Stopped at the cap of {settings.max_steps} steps (max_steps)", "limit"
             )
         if self.remaining <= 0:
-            raise RunHalted(
-                "failed", f"Stopped at the cap of {settings.max_seconds:g} s (max_seconds)", "limit"
-            )
+            raise self.out_of_time()
         if usage.cost >= settings.max_cost:
             raise RunHalted(
                 "failed", f"Stopped at the cost cap of ${settings.max_cost:g} (max_cost)", "limit"

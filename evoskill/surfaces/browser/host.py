@@ -2,14 +2,16 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
-from contextlib import suppress
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar
 
+import psutil
 from greenlet import getcurrent
 from playwright.async_api import async_playwright
 from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
@@ -17,12 +19,13 @@ from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync
 from evoskill.errors import BrowserError
 from evoskill.settings import Settings
 from evoskill.surfaces import awaiting
-from evoskill.surfaces.browser import bridge
+from evoskill.surfaces.browser import bridge, remote
 from evoskill.surfaces.browser.launch import launch, launch_persistent
 
 T = TypeVar("T")
 _UNWINDING = 15  # seconds that interrupted work gets to store its run and close its page
 _DELIVERY = 1  # and before that, to come back to Playwright from an agent's own code
+_TIDYING = 1  # seconds for Playwright's driver to remove the profile of a killed browser
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,9 @@ class Host(Protocol):
 
     def browser(self) -> Browser:
         """Started at first need, and again after a crash. Call it within `run`."""
+
+    def remote_browser(self) -> AbstractContextManager[Browser]:
+        """A new connection to the browser at `browser_url`. Call it within `run`."""
 
     def own_browser(self, options: Mapping[str, Any], needs: BrowserNeeds) -> BrowserContext:
         """The only context of a new browser, which closes with it. Call it within `run`."""
@@ -60,6 +66,10 @@ class _Owner:
             self._playwright = self._playwright or self._start()
             self._browser = launch(self._playwright, self._settings)
         return self._browser
+
+    def remote_browser(self) -> AbstractContextManager[Browser]:
+        self._playwright = self._playwright or self._start()
+        return remote.connected(self._playwright, self._settings)
 
     def own_browser(self, options: Mapping[str, Any], needs: BrowserNeeds) -> BrowserContext:
         self._playwright = self._playwright or self._start()
@@ -117,39 +127,92 @@ class ThreadHost(_Owner):
         self._work: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._turn = threading.Lock()
-        self._abandoned = False
+        self._done: Future[Any] = Future()
+        self._driver: psutil.Process | None = None
+        self.abandoned = False
+        """Its thread is stuck, and its browser has been killed."""
         self._thread = threading.Thread(target=self._serve, name="evoskill-browser", daemon=True)
 
     def _start_playwright(self) -> Playwright:
-        playwright = sync_playwright().start()
+        manager: Any = sync_playwright()
+        playwright: Playwright = manager.start()
         self._loop, self._worker = asyncio.get_running_loop(), getcurrent()
+        # Playwright has no public way to be ended from another thread.
+        with suppress(AttributeError):
+            self._driver = psutil.Process(manager._client._transport._proc.pid)
         return playwright
+
+    @property
+    def is_current(self) -> bool:
+        return threading.current_thread() is self._thread
 
     def _serve(self) -> None:
         while (work := self._work.get()) is not None:
             work()
 
     def run(self, work: Callable[[], T]) -> T:
-        if threading.current_thread() is self._thread:
+        if self.is_current:
             return work()
         with self._turn:
-            if self._abandoned:
+            if self.abandoned:
                 raise BrowserError("this library's browser was interrupted; open the library again")
             if self._thread.ident is None:
                 self._thread.start()
             done: Future[T] = Future()
+            self._done = done
             errands = self._errands = SimpleQueue()
             done.add_done_callback(lambda _: errands.put(None))
-            self._work.put(partial(_fulfil, done, work))
+            self._work.put(partial(self._answer, done, work))
             try:
                 while (errand := errands.get()) is not None:
                     errand()
             except KeyboardInterrupt:
-                self._abandoned = True
-                if self._interrupt(done):
-                    self._abandoned = not wait([done], _UNWINDING).done
+                try:
+                    if self._interrupt(done):
+                        wait([done], _UNWINDING)
+                finally:
+                    if not done.done():
+                        self._kill()
                 raise
             return done.result()
+
+    def _answer(self, done: "Future[T]", work: Callable[[], T]) -> None:
+        own: Future[T] = Future()
+        _fulfil(own, work)
+        if not self.abandoned:
+            _fulfil(done, own.result)
+
+    def abandon(self, instead: Callable[[], object]) -> bool:
+        """Kill the browser under stuck work. Its `run` then returns what `instead` gives."""
+        if self._driver is None:  # with its browser alive, the work could still write
+            return False
+
+        def end() -> object:
+            self._kill()
+            return instead()
+
+        # The stuck work may wake as its browser dies, and must not be the one to answer.
+        self.abandoned = True
+        _fulfil(self._done, end)
+        return True
+
+    def _kill(self) -> None:
+        """With the driver goes a remote browser's connection, and so the run's context."""
+        self.abandoned = True
+        self._work.put(None)
+        if self._driver is None:
+            return
+        with suppress(psutil.NoSuchProcess):
+            if browsers := self._driver.children(recursive=True):
+                for process in browsers:
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+                time.sleep(_TIDYING)
+            self._driver.kill()
+            # Not `wait`, which would take the exit status that asyncio is waiting for.
+            deadline = time.monotonic() + _UNWINDING
+            while self._driver.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.01)
 
     def _interrupt(self, work: "Future[Any]") -> bool:
         """Pass Ctrl-C on to the browser's thread, where it next waits for Playwright.
@@ -170,7 +233,7 @@ class ThreadHost(_Owner):
 
     def on_caller(self, function: Callable[..., T]) -> Callable[..., T]:
         def errand(*arguments: Any) -> T:
-            if threading.current_thread() is not self._thread:
+            if not self.is_current:
                 return function(*arguments)
             done: Future[T] = Future()
             self._errands.put(partial(_fulfil, done, partial(function, *arguments)))
@@ -179,14 +242,17 @@ class ThreadHost(_Owner):
         return errand
 
     def close(self) -> None:
-        if self._thread.is_alive() and not self._abandoned:
-            self.run(self._stop)
-            self._work.put(None)
-            self._thread.join()
+        if self._thread.is_alive() and not self.abandoned:
+            with suppress(BrowserError):  # the run that it waited for has been abandoned
+                self.run(self._stop)
+                self._work.put(None)
+                self._thread.join()
 
 
 def _fulfil(future: "Future[T]", work: Callable[[], T]) -> None:
     try:
-        future.set_result(work())
+        settle = partial(future.set_result, work())
     except BaseException as error:
-        future.set_exception(error)
+        settle = partial(future.set_exception, error)
+    with suppress(InvalidStateError):  # the work was abandoned, and has come back after all
+        settle()

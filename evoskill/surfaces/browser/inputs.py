@@ -1,5 +1,6 @@
 """Mouse and keyboard."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 Wait = Callable[[], bool]
 _ASSIGNED = {"select", "date", "time", "datetime-local", "month", "week", "color", "range"}
+_EDITING = re.compile(r"(?:Control|Meta)(?=\+(?:Shift\+)?(?:Key)?[acvxz]$)|ControlOrMeta", re.I)
 _DRAG_PAUSE, _KEY_PAUSE = 80, 15  # milliseconds
 
 
@@ -84,10 +86,19 @@ def _holding(page: Page, action: Action) -> Iterator[None]:
             page.keyboard.up(key)
 
 
+def _for_platform(page: Page, chord: str) -> str:
+    """Select all, copy, paste, cut and undo take Meta on a Mac. The browser's platform counts."""
+    if not _EDITING.search(chord):
+        return chord
+    is_mac = page.evaluate("navigator.platform").startswith("Mac")
+    return _EDITING.sub("Meta" if is_mac else "Control", chord)
+
+
 def _press(page: Page, action: Action) -> None:
+    key = _for_platform(page, action.key or "")
     with _holding(page, action):
         for _ in range(action.count):
-            page.keyboard.press(action.key or "", delay=action.seconds * 1000)
+            page.keyboard.press(key, delay=action.seconds * 1000)
 
 
 def _type(page: Page, text: str) -> None:
@@ -121,7 +132,7 @@ def _fill(page: Page, frames: Frames, field: Element, text: str, await_requests:
             "rich",
             "code",
         ):  # an editor has a selection of its own
-            page.keyboard.press("ControlOrMeta+a")
+            page.keyboard.press(_for_platform(page, "ControlOrMeta+a"))
 
     select_all()
     if not field.focused and await_requests():  # leaving the last field may draw the form anew

@@ -15,6 +15,7 @@ from evoskill.settings import Settings
 QUIET_FLAGS = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 VIEWPORT = {"width": 1280, "height": 800}
 _COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
+_EDGE_COMMANDS = ("microsoft-edge", "microsoft-edge-stable", "msedge")
 _HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _INSTALL_PATHS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -22,11 +23,15 @@ _INSTALL_PATHS = (
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Google\Chrome\Application\chrome.exe",
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
+    r"%ProgramFiles%\Microsoft\Edge\Application\msedge.exe",
+    r"%LocalAppData%\Microsoft\Edge\Application\msedge.exe",
 )
 
 
 def installed_browser(settings: Settings) -> str | None:
-    """The configured or installed Chrome or Chromium. None leaves it to Playwright's own."""
+    """The configured or installed Chrome, Chromium or Edge. None leaves it to Playwright's own."""
     if settings.browser:
         if found := shutil.which(settings.browser):
             return found
@@ -37,7 +42,7 @@ def installed_browser(settings: Settings) -> str | None:
     if browser := _first_on_path(_COMMANDS):
         return browser
     paths = map(os.path.expandvars, _INSTALL_PATHS)
-    return next((path for path in paths if Path(path).is_file()), None)
+    return next((path for path in paths if Path(path).is_file()), _first_on_path(_EDGE_COMMANDS))
 
 
 def _first_on_path(commands: Sequence[str]) -> str | None:
@@ -116,10 +121,15 @@ def _options_error(error: Exception) -> InputError:
 
 
 def _launch_error(error: Error, settings: Settings) -> BrowserError:
+    why = (
+        " Learning needs one on this machine, even with browser_url."
+        if settings.browser_url
+        else ""
+    )
     if settings.headed and "XServer" in error.message.replace(" ", ""):
         return BrowserError("a visible browser needs a display, and there is none")
     return BrowserError(
-        f"no browser could be started ({error.message.splitlines()[0]}).",
+        f"no browser could be started ({error.message.splitlines()[0]}).{why}",
         remedy="Install Chrome or Chromium, run `playwright install chromium`, or name one in "
         "EVOSKILL_BROWSER.",
     )

@@ -7,24 +7,59 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import BrowserContext, Dialog, Error, Page
+from playwright.sync_api import Browser, BrowserContext, Dialog, Error, Page
 
-from evoskill.errors import BrowserError
+from evoskill.errors import BrowserError, InputError
 from evoskill.surfaces.browser.host import Host
 from evoskill.surfaces.browser.launch import new_context
 from evoskill.surfaces.browser.tabs import listen
 
 
 @contextmanager
-def open_page(host: Host, options: Mapping[str, Any], agent: object = None) -> Iterator[Page]:
-    """`options` are those of `new_context`, and `agent` is who will use the page."""
+def open_page(
+    host: Host, options: Mapping[str, Any], agent: object = None, *, remote: bool = False
+) -> Iterator[Page]:
+    """`options` are those of `new_context`, and `agent` is who will use the page.
+
+    Only a live run may be `remote`: a replay is confined by a proxy on this machine.
+    """
     needs = getattr(agent, "_browser_needs", None)
-    context = host.own_browser(options, needs) if needs else new_context(host.browser(), options)
-    try:
-        yield next(iter(context.pages), None) or context.new_page()
-    finally:
-        with suppress(Error):
-            context.close()
+    if needs and remote:
+        need = "a debugging port" if needs.debugging_port else "a window"
+        raise InputError(
+            f"this agent needs a browser of its own with {need} on this machine, "
+            "and cannot use a remote one: leave out the setting browser_url"
+        )
+    with ExitStack() as stack:
+        if needs:
+            context = host.own_browser(options, needs)
+        else:
+            browser = stack.enter_context(host.remote_browser()) if remote else host.browser()
+            _require_chromium(browser)
+            context = new_context(browser, options)
+        try:
+            yield next(iter(context.pages), None) or context.new_page()
+        finally:
+            with suppress(Error):
+                context.close()
+
+
+def require_usable(page: Any) -> None:
+    """Raise InputError for a page that no run can be made on."""
+    if not hasattr(page, "main_frame"):
+        raise InputError(f"page must be a Playwright page, not {type(page).__name__}")
+    if page.is_closed():
+        raise InputError("the page has been closed")
+    if browser := page.context.browser:
+        _require_chromium(browser)
+
+
+def _require_chromium(browser: Browser) -> None:
+    if (name := browser.browser_type.name) != "chromium":
+        raise InputError(
+            f"the browser is {name}, whose writes evoskill cannot guard: "
+            "use Chromium, Chrome or Edge (playwright.chromium)"
+        )
 
 
 def debugging_endpoint(page: Page) -> str:

@@ -20,6 +20,7 @@ from evoskill.surfaces.browser.bodies import Bodies
 from evoskill.surfaces.browser.capture import Capture
 from evoskill.surfaces.browser.checkpoint import Checkpoint
 from evoskill.surfaces.browser.clock import PageClock
+from evoskill.surfaces.browser.downloads import save_download
 from evoskill.surfaces.browser.fence import Fence
 from evoskill.surfaces.browser.frames import Frames
 from evoskill.surfaces.browser.inputs import send_input
@@ -135,7 +136,8 @@ class BrowserSurface:
         def downloading(download: Download) -> None:
             if ours():
                 self._traffic.downloaded(download.url, download.suggested_filename)
-                self._watcher.on_download(download.suggested_filename, download.save_as)
+                save = partial(save_download, download)
+                self._watcher.on_download(download.suggested_filename, save)
 
         def tab_due(event: dict[str, Any]) -> None:
             if ours():

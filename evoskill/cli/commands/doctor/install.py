@@ -67,6 +67,8 @@ def _print(finding: Finding) -> None:
 def _run_checks(settings: "Settings", live: bool, repair: bool) -> Iterator[Finding]:
     yield Finding("python", "ok", f"{platform.python_version()} on {platform.system()}")
     yield _check_browser(settings)
+    if settings.browser_url:
+        yield _check_remote_browser(settings, settings.browser_url.get_secret_value())
     yield _check_text_model(settings)
     yield from check_library(settings, repair)
     for extra, (module, purpose) in _EXTRAS.items():
@@ -102,9 +104,33 @@ def _check_browser(settings: "Settings") -> Finding:
             "EVOSKILL_BROWSER names the one to use."
         )
         cause = error.problem if isinstance(error, BrowserError) else str(error)
+        if settings.browser_url:
+            return Finding("browser", "absent", "None starts here, so `learn` cannot run.", remedy)
         return Finding("browser", "problem", cause.partition("\n")[0], remedy)
     where = installed_browser(settings) or "Playwright's own"
     return Finding("browser", "ok", f"Chromium {version} starts ({where})")
+
+
+def _check_remote_browser(settings: "Settings", address: str) -> Finding:
+    from playwright.sync_api import Error
+
+    from evoskill.surfaces.browser.host import ThreadHost
+    from evoskill.surfaces.browser.pages import open_page
+    from evoskill.surfaces.browser.remote import public_name
+
+    def connect() -> str:
+        with open_page(host, {}, remote=True) as page:
+            page.screenshot()
+            return page.context.browser.version if page.context.browser else ""
+
+    where = public_name(address)
+    try:
+        with closing(ThreadHost(settings)) as host:
+            return Finding("remote", "ok", f"Chromium {host.run(connect)} answers at {where}")
+    except EvoskillError as error:
+        return Finding("remote", "problem", str(error))
+    except Error:
+        return Finding("remote", "problem", f"The browser at {where} could not show a page.")
 
 
 def _check_desktop(settings: "Settings") -> Finding:
