@@ -19,6 +19,7 @@ _IRRELEVANT = {
     "run_days", "screenshot_days", "trace_values",
     "claude_client", "openai_client",
     "matcher", "reviewer", "keep_login",
+    "browser_url", "browser_protocol", "browser_headers", "max_browsers",
 }  # fmt: skip
 
 
