@@ -10,8 +10,9 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote, unquote
 
+from evoskill.model.addresses import credentials_in
 from evoskill.model.recording import STORED, Exchange
-from evoskill.model.redaction import Redactor, marker
+from evoskill.model.redaction import Redactor
 from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secret, spaced
 
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
@@ -21,6 +22,7 @@ _ESCAPED = rf"((?:[\w.~+/=%:|!*-]|\\[\\/]){{{_SHORTEST},}})"  # as a string in a
 _QUOTE = r"""(?:\\?["']|&#3[49];|&quot;|&#x2[27];)"""
 _ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_ESCAPED}{_QUOTE}", re.I)
 _IN_URL = re.compile(rf"[?&;#]{_NAME}={_VALUE}", re.I)
+_LINK = re.compile(r"""(?:://|["']/|\b(?:href|src|action)=["']?)[^\s"'<>`]+""")
 _TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
 _NAME_END = re.compile(r"[\w.-]+\Z")
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
@@ -62,18 +64,22 @@ def tokens_in(text: str) -> set[str]:
     return {token for token in found if len(token) >= _SHORTEST}
 
 
-def mask_url(url: str) -> str:
-    return _IN_URL.sub(lambda found: found[0].removesuffix(found[1]) + marker("token"), url)
+def strip(
+    exchanges: list[Exchange], known: Iterable[str], redactor: Redactor, said: str = ""
+) -> list[Exchange]:
+    """Each token becomes one stand-in everywhere, so that the recorded pages still work.
 
-
-def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -> list[Exchange]:
-    """Each token becomes one stand-in everywhere, so that the recorded pages still work."""
+    `said` is what the task and its screens say, which may name records.
+    """
     texts = [_searchable(exchange) for exchange in exchanges]
-    tokens = {t for t in known if len(t) >= 16 or (len(t) >= _SHORTEST and not t.isalpha())}
+    tokens = {t for t in known if _is_distinct(t)}
     addresses = unquote(" ".join(exchange.url for exchange in exchanges))
     for exchange, text in zip(exchanges, texts, strict=True):
         around = (exchange.url, exchange.location, exchange.sent, *dict(exchange.headers).values())
         tokens |= tokens_in(" ".join([*around, "" if exchange.asset else text]))
+        links = [] if exchange.asset else _LINK.findall(text)
+        in_addresses = credentials_in(" ".join([exchange.url, exchange.location, *links]), said)
+        tokens |= {token for token in in_addresses if _is_distinct(token)}
         if exchange.method == STORED:  # a log-in may be kept under any name
             tokens |= {t for t in _stored_tokens(json.loads(text)) if t not in addresses}
     stand_ins = {
@@ -114,6 +120,11 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
         )
         for e, text in zip(exchanges, texts, strict=True)
     ]
+
+
+def _is_distinct(token: str) -> bool:
+    """Whether it can be replaced everywhere without harm to a page's own words."""
+    return len(token) >= 16 or (len(token) >= _SHORTEST and not token.isalpha())
 
 
 def _spellings(token: str) -> set[str]:

@@ -48,6 +48,13 @@ class Cell(Data):
     text: str
 
 
+class Caption(Data):
+    """Text that is drawn, and is no element's name or value, such as a placeholder."""
+
+    text: str
+    box: Box
+
+
 class Landing(Data):
     """Where a drag ended, by an element of the screen on which it began."""
 
@@ -187,6 +194,7 @@ class Screen(Data):
     """Its lists, with every row that is drawn, also where it is `truncated`."""
     messages: list[str] = []
     """The latest messages that its page has shown, also those that have gone."""
+    captions: list[Caption] = []
     busy: bool = False
     truncated: bool = False
     """There were more elements than are kept, so a match cannot be proved unique."""

@@ -141,8 +141,8 @@ class Runner:
                     what = "application" if desktop_app(self._origin) else "browser"
                     self._evidence.crash = "surface_failed", f"The {what} failed: {error}"
                 run = self._conclude()
-                if config.kept_login and run.passed:
-                    config.kept_login.refresh()
+                if config.kept_login:
+                    config.kept_login.conclude(run)
                 worth_learning = not run.served_by or run.status == "failed"
                 if record and worth_learning:
                     self._save_recording(run)
@@ -463,9 +463,8 @@ class Runner:
         named = {v for w in sent for k, v in w.fields.items() if TOKEN_NAME.search(k)}
         tokens += named - self._session.recorder.typed
         try:
-            store.recordings.save(
-                run.id, credentials.strip(exchanges, tokens, self._session.redactor)
-            )
+            redactor, said = self._session.redactor, self._session.recorder.said
+            store.recordings.save(run.id, credentials.strip(exchanges, tokens, redactor, said))
         except OSError as error:
             log.warning("The recording of run %s could not be kept: %s", run.id, error)
 

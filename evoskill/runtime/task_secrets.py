@@ -59,6 +59,15 @@ class TaskSecrets:
                 return f"The secret {name!r} is typed only on {', '.join(allowed)}, not on {here}."
         return None
 
+    def quoted_in_data(self, names: Iterable[str], field: Element | None) -> str | None:
+        """The parameter that holds the marker of one of these secrets, if `field` would show it.
+
+        Data, such as a row of a file, must not be able to have a secret written into a record.
+        """
+        known = {*self._secrets, *self._redactor.secrets} & {*names}
+        given = () if field and field.input == "password" else self._task.values.items()
+        return next((key for key, text in given if known & {*MARKER.findall(text)} - {key}), None)
+
     def pieces(self, text: str, screen: Screen, field: Element | None) -> list[Piece]:
         """The text, if it is a secret, as the row of boxes that begins with `field` takes it."""
         if field is None or not self._redactor.knows(text):

@@ -137,7 +137,8 @@ class Engine:
             request_id = f"workflow-{new_id()}"
             entry = self.logbook.begin(request, what, row, repeatable=False, request_id=request_id)
             try:
-                run = runs.get(self.perform(task, request_id).run_id)
+                result = self.perform(task, request_id)
+                run = runs.get(result.run_id).but(outputs=result.outputs)  # with whole addresses
             except LibraryError:
                 raise
             except EvoskillError as error:  # such as a browser that does not start

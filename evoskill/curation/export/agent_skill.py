@@ -8,7 +8,7 @@ from contextlib import suppress
 from evoskill.curation import skill_requests
 from evoskill.curation.display import tally
 from evoskill.curation.export import script
-from evoskill.curation.export.rendering import one_line, render
+from evoskill.curation.export.rendering import markdown_line, one_line, render
 from evoskill.model import template
 from evoskill.model.text import quote, shorten
 from evoskill.store.exchange.format import dump_skill
@@ -35,9 +35,10 @@ def write(name: str, clean: Scrubbed) -> dict[str, str]:
         about = f"{skill.describe()} Use when working on that screen in a browser."
     # The format's parsers end the front matter at the first three dashes, wherever they stand.
     description = re.sub("-{3,}", "–", shorten(one_line(about), _DESCRIPTION))
+    description = description.replace("<", "‹").replace(">", "›")  # the format allows no tags
     instructions = render(
         "SKILL.md.j2", name=name, description=json.dumps(description, ensure_ascii=False),
-        skill=skill, scripted=bool(scripts), options=script.options(skill), line=one_line,
+        skill=skill, scripted=bool(scripts), options=script.options(skill), line=markdown_line,
         show=template.show, writes=skill_requests.declared(skill),
         lookups=tally(skill_requests.named(skill.background)),
         incidental=tally(skill_requests.named(skill.incidental), limit=None),

@@ -152,6 +152,8 @@ class ActionHandler:
             return action
         names = dict.fromkeys(MARKER.findall(action.text or ""))
         field = screen.element(action.ref) if action.ref else screen.focus
+        if quoted := session.secrets.quoted_in_data(names, field):
+            raise Refusal(f"The parameter {quoted!r} holds a secret's marker, which is not typed.")
         if why := session.secrets.objection(action.text or "", lambda: session.origin_at(field)):
             raise Refusal(why)
         is_home = session.settings.same_system(session.origin, origin_of(screen.url))

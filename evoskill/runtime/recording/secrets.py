@@ -7,8 +7,9 @@ from urllib.parse import unquote, urlencode, urlsplit
 from PIL import Image, ImageDraw
 
 from evoskill.language import wording
+from evoskill.model.addresses import credentials_in
 from evoskill.model.code_boxes import pieces_on
-from evoskill.model.credentials import mask_url, tokens_in
+from evoskill.model.credentials import tokens_in
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.requests.names import is_plain_word, names_secret
 from evoskill.model.screen import Box, Screen
@@ -24,18 +25,28 @@ _JPEG_QUALITY = 80
 
 
 def redactor_for(task: Task) -> Redactor:
-    """A redactor for the task's secrets, its secret-looking parameters and its URL's tokens."""
-    url = task.url or ""
-    named = {name: v for name, v in task.values.items() if wording.SECRET_NAME.search(name)}
-    in_url = {f"url_token{i or ''}": token for i, token in enumerate(sorted(tokens_in(url)))}
-    password = {"url_password": unquote(urlsplit(url).password or "")}
-    return Redactor(password | in_url | named | task._secret_texts)
+    """A redactor for the task's secrets, its secret-looking parameters and its addresses' tokens.
+
+    A parameter that is an address with a credential is secret as a whole, and so stays a parameter.
+    """
+    url, said = task.url or "", said_in(task)
+    named = {
+        name: value
+        for name, value in task.values.items()
+        if wording.SECRET_NAME.search(name) or credentials_in(value, said)
+    }
+    password = unquote(urlsplit(url).password or "")
+    others = {unquote(token) for token in credentials_in(f"{url} {said}", said)} - {password}
+    own = tokens_in(url)
+    tokens = [*sorted(own), *sorted(others - {unquote(token) for token in own})]
+    in_url = {f"url_token{i or ''}": token for i, token in enumerate(tokens)}
+    return Redactor({"url_password": password} | in_url | named | task._secret_texts)
 
 
-def without_url_tokens(screen: Screen) -> Screen:
-    """The screen with tokens masked in its address and links, where no task names them."""
-    links = [e.but(href=mask_url(e.href)) if "=" in e.href else e for e in screen.elements]
-    return screen.but(url=mask_url(screen.url), elements=links)
+def said_in(task: Task, *screens: Screen) -> str:
+    """The words of a task and of screens. What they name is a record, and no credential."""
+    texts = (screen.text for screen in screens)
+    return "\n".join([task.text, *task.steps, *task.values.values(), *texts])
 
 
 def learn_password(redactor: Redactor, task: Task, value: str) -> bool:
@@ -82,6 +93,17 @@ def without_pieces(step: Step, redactor: Redactor) -> Step:
         action=action.but(text=text, key="•" if key else action.key), writes=writes,
         value=step.value and own.marker, target=target.but(value=target.value and own.marker),
     )  # fmt: skip
+
+
+def without_held_passwords(step: Step) -> Step:
+    """The step without what its writes send for password fields that the page had filled."""
+    held = {e.field for e in step.screen.elements if e.input == "password"} if step.writes else ()
+
+    def hidden(write: Write) -> Write:
+        own = (k for k, v in write.fields.items() if k in held and v and "⟦" not in v)
+        return write.but(fields=write.fields | dict.fromkeys(own, marker("token")))
+
+    return step.but(writes=[*map(hidden, step.writes)]) if held else step
 
 
 def stored_task(task: Task, redactor: Redactor) -> StoredTask:
@@ -132,10 +154,10 @@ def _without_query_values(url: str) -> str:
 def secret_boxes(screen: Screen, redactor: Redactor) -> list[Box]:
     """Where the screen shows a secret, or a filled password field."""
     pieces = pieces_on(screen, redactor.known) if redactor.known else {}
-    return [
+    return [caption.box for caption in screen.captions if redactor.finds(caption.text)] + [
         e.box
         for e in screen.shown
-        if any(redactor.finds(text) for text in (e.name, e.value) if text)
+        if any(redactor.finds(text) for text in (e.name, e.value, *e.options) if text)
         or ((e.input == "password" or e.ref in pieces) and e.value)
     ]
 

@@ -4,7 +4,7 @@ from time import monotonic
 from typing import Any
 
 from evoskill.model.action import Action
-from evoskill.model.credentials import mask_url
+from evoskill.model.addresses import with_masked_addresses
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.screen import Screen
 from evoskill.model.task import Task
@@ -14,11 +14,12 @@ from evoskill.runtime.recording.logins import further_login_steps
 from evoskill.runtime.recording.pages import judged_by_page
 from evoskill.runtime.recording.secrets import (
     learn_password,
+    said_in,
     secret_boxes,
     stored_task,
     without_credentials,
+    without_held_passwords,
     without_pieces,
-    without_url_tokens,
 )
 from evoskill.store.runs import FINAL
 from evoskill.store.store import RunSink
@@ -33,6 +34,7 @@ class TrajectoryRecorder:
         self.run, self._task, self._redactor, self._runs = run, task, redactor, runs
         self.steps: list[Step] = []
         self._open_since: float | None = None
+        self._shown: set[str] = set()
         if runs:
             runs.save(run)
 
@@ -51,6 +53,11 @@ class TrajectoryRecorder:
         open_ = (s for s in entries if not (s.target and s.target.input == "password"))
         return {text for step in open_ for text in (step.action.text, step.value) if text}
 
+    @property
+    def said(self) -> str:
+        """What the task and the screens so far say."""
+        return "\n".join([said_in(self._task, self.run.final), *self._shown])
+
     def update_run(self, **changes: Any) -> None:
         self.run = self.run.but(**changes)
 
@@ -63,6 +70,7 @@ class TrajectoryRecorder:
         self.end(screen)
         step = Step(index=len(self.steps), source=source, action=action, screen=screen, **more)
         self.steps.append(step)
+        self._shown.update(screen.text.splitlines())
         self._open_since = monotonic()
         if source == "page":
             # Nothing signals the end of such a step, so it is saved now. Its text may be half of
@@ -83,6 +91,7 @@ class TrajectoryRecorder:
         if self._open_since is None:
             return
         step, seconds = self.steps[-1], monotonic() - self._open_since
+        self._shown.update(after.text.splitlines())
         held = after.element(step.target.ref) if step.target else None
         if held and held.input != "password" and step.action.kind != "read":
             step = step.but(value=held.value if held.input else None, checked=held.checked)
@@ -124,9 +133,9 @@ class TrajectoryRecorder:
         self._runs.forget_replaced()
 
     def close(self, final: Screen, screenshot: bytes | None) -> Run:
-        """Save the finished run. Returns it redacted."""
+        """Save the finished run. Returns it redacted, but with the addresses in its outputs whole."""
         self.end(final)
-        self.update_run(final=without_url_tokens(final))
+        self.update_run(final=final)
         run = self.redacted()
         if further := further_login_steps(run.steps, self._task.url or ""):
             for index in further:
@@ -136,32 +145,26 @@ class TrajectoryRecorder:
             self._runs.save(run.but(steps=[]))
         if screenshot:
             self.put_screenshot(FINAL, screenshot)
-        return run
+        return run.but(outputs=self._redactor(self.run.outputs))
 
     def redacted(self) -> Run:
-        task = stored_task(self._task, self._redactor)
-        return self._redactor(self.run).but(task=task, steps=[*map(self._redact_step, self.steps)])
+        task, said = stored_task(self._task, self._redactor), self.said
+        run = with_masked_addresses(self._redactor(self.run), said)
+        return run.but(task=task, steps=[self._redact_step(step, said) for step in self.steps])
 
-    def _redact_step(self, step: Step) -> Step:
+    def _redact_step(self, step: Step, said: str) -> Step:
         step = self._redactor(without_pieces(step, self._redactor))
         if step.target and step.target.input == "password":
             text, value = (_masked_password(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key
             step = step.but(action=step.action.but(text=text, key=key), value=value)
-        target, url, typed = step.target, step.action.url, self.typed if step.writes else ()
-        return step.but(
-            writes=[without_credentials(write, typed) for write in step.writes],
-            reads=[read.but(url=mask_url(read.url)) for read in step.reads],
-            screen=without_url_tokens(step.screen),
-            target=target and target.but(href=mask_url(target.href)),
-            hovered=step.hovered and step.hovered.but(href=mask_url(step.hovered.href)),
-            action=step.action.but(url=url and mask_url(url)),
-            effect=step.effect.but(navigated=mask_url(step.effect.navigated)),
-        )
+        typed = self.typed if step.writes else ()
+        step = step.but(writes=[without_credentials(write, typed) for write in step.writes])
+        return with_masked_addresses(without_held_passwords(step), said)
 
     def _save(self, step: Step) -> None:
         if self._runs:
-            self._runs.save_step(self.run.id, self._redact_step(step))
+            self._runs.save_step(self.run.id, self._redact_step(step, self.said))
 
 
 def _masked_password(entry: str | None) -> str | None:

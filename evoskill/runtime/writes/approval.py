@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from evoskill.model.addresses import told_apart, with_masked_addresses
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.redaction import Redactor
 from evoskill.model.risk import Risk
@@ -49,12 +50,15 @@ class Approver:
         if self._approvals is None:
             return False
         values = self._task.values | more.pop("values", {})
+        values = {name: told_apart(value) for name, value in values.items()}
         request = self._redactor(
             ApprovalRequest(
                 kind="action", subject=self._redactor.text(subject), summary=summary,
                 task=self._task.text, origin=origin, values=values, risk=risk, **more,
             )
         )  # fmt: skip
+        request = request.but(record=told_apart(request.record))
+        request = with_masked_addresses(request)
         forms = [request]
         if released:
             then = {"subject": released[0], "values": self._task.values | released[1]}

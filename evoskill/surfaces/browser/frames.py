@@ -27,6 +27,7 @@ def merge(snapshots: list[dict[str, Any]], tab: int) -> Screen:
         top["elements"] += other["elements"]
         top["rows"] |= other["rows"]
         top["tables"] += other["tables"]
+        top["captions"] += other["captions"]
         top["truncated"] |= other["truncated"]
     return Screen.model_validate(top | {"tab": tab})
 
@@ -38,6 +39,8 @@ class Frames:
         self._inner: dict[Frame, str | None] = {}
         """The stamp of each inner frame at the latest look. None if it was not shown."""
         self._list = ""
+        self.passwords: set[str] = set()
+        """What the pages themselves have put into password fields."""
 
     def expect_list(self, markup: str) -> None:
         if markup != self._list:
@@ -56,7 +59,9 @@ class Frames:
 
     def _snapshot(self, frame: Frame, known: str) -> Any:
         asked = {"known": known, "list": self._list}
-        return call(frame, "snapshotUnless", asked) or {"snapshot": None}
+        answer = call(frame, "snapshotUnless", asked) or {"snapshot": None}
+        self.passwords.update(answer.get("passwords") or ())
+        return answer
 
     def _inner_frames_rest(self, page: Page) -> bool:
         if [frame for frame in page.frames[1:_MAX_FRAMES] if frame.url] != list(self._inner):
@@ -79,7 +84,7 @@ class Frames:
                 answer = self._snapshot(frame, "")
                 snapshots.append(self._noted(frame, answer["snapshot"]))
                 self._inner[frame] = answer["stamp"]
-                for box in (table["box"] for table in snapshots[-1]["tables"]):
+                for box in (it["box"] for k in ("tables", "captions") for it in snapshots[-1][k]):
                     box[0], box[1] = box[0] + origin[0], box[1] + origin[1]
                 for element in snapshots[-1]["elements"]:
                     box = element["box"]

@@ -204,7 +204,8 @@ class BrowserSurface:
     def recording(self) -> tuple[list[Exchange], list[str]]:
         with suppress(SurfaceError):
             self._wait(lambda: self._traffic.fetching > 0, 1.5)
-        return self._traffic.result()
+        exchanges, tokens = self._traffic.result()
+        return exchanges, [*tokens, *self._frames.passwords]
 
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
         return self._network.reads_since(moment) + self._sockets.reads_since(moment)

@@ -53,5 +53,5 @@ function stamp(kind) {
 
 function snapshotUnless({known, list}) {
   const name = stamp('screen');
-  return name === known ? {stamp: name} : {stamp: name, snapshot: snapshot(list)};
+  return name === known ? {stamp: name} : {stamp: name, snapshot: snapshot(list), passwords: [...filledByPage]};
 }

@@ -45,7 +45,7 @@ const inputKind = remembered(el => {
   if (tag === 'select') return 'select';
   if (takesKeys(el)) return hostOf(el) ? 'code' : tag === 'textarea' ? 'textarea' : 'rich';
   if (tag !== 'input') return isEditor(el) ? 'rich' : '';
-  if (/^(?:current|new)-password$/.test(el.autocomplete)) return 'password';
+  if (holdsPassword(el)) return 'password';
   return el.type === 'file' || el.type === 'range' || !(el.type in INPUT_ROLES) ? el.type : '';
 });
 

@@ -26,8 +26,10 @@ const observer = new MutationObserver(records => {
   state.signs++;
   onMutation();
 });
-const observe = root =>
+function observe(root) {
   observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
+  unmaskings.observe(root, {subtree: true, childList: true, attributeFilter: ['type'], attributeOldValue: true});
+}
 
 // A new frame or tab keeps its window, and so this script, when it leaves its first blank document.
 function watchDocument() {

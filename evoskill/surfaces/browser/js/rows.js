@@ -71,7 +71,7 @@ function rowFinder() {
     return cellElements(row).flatMap(cell => {
       const column = columnOf(row, cell), parts = partsOf(cell);
       const entry = cell.querySelector('input[type=text],input:not([type]),input[type=email]');
-      const text = textOf(cell, isAction) || (entry ? entry.value : textOf(cell));
+      const text = textOf(cell, isAction) || (entry && inputKind(entry) !== 'password' ? entry.value : textOf(cell));
       const whole = text ? [{column, text: text.slice(0, 500)}] : [];
       return parts.length > 1 ? [...whole, ...keyed(parts, column + '/')] : whole;
     });

@@ -211,5 +211,6 @@ function readPage(list) {
   if (document.body) visit(document.body, {});
   const language = document.documentElement?.lang.slice(0, 35) || '';
   const messages = [...messagesShown], tables = tablesOf(frame, list, taken);
-  return {url: location.href, title: document.title, language, width, height, elements, rows, tables, messages, busy, truncated};
+  return {url: location.href, title: document.title, language, width, height, elements, rows, tables, messages, busy, truncated,
+          captions: captions()};
 }

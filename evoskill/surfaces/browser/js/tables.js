@@ -22,7 +22,7 @@ const cellText = remembered(el => {
   const text = textOf(el, isAction, false, MAX_CELL);
   if (text || !el.firstElementChild) return text;
   const field = el.querySelector('input:not([type=hidden],[type=password],[type=button],[type=submit]),select,textarea');
-  if (field && isRendered(field)) return squeeze(checkedOf(field) === null ? valueOf(field) : String(checkedOf(field)));
+  if (field && isRendered(field) && inputKind(field) !== 'password') return squeeze(checkedOf(field) === null ? valueOf(field) : String(checkedOf(field)));
   const picture = el.querySelector('img[alt],[role=img][aria-label]');
   return textOf(el) || (picture && isRendered(picture) ? squeeze(attr(picture, 'alt') || attr(picture, 'aria-label')) : '');
 });
