@@ -68,7 +68,7 @@ def test_a_workflow_uses_whole_addresses_and_stores_none(serve, tmp_path, page):
 
     steps = [
         {"task": "Read the link at {url}", "url": "{url}", "id": "read"},
-        {"task": "Look", "url": "{read.link}"},
+        {"task": "Look", "url": "{read.link|url}"},
     ]
     flow = Workflow({"name": "f", "inputs": ["url"], "steps": steps, "outputs": {"x": "{url}"}})
     with Library(tmp_path / "library", encoder="lexical") as library:

@@ -1,7 +1,6 @@
 """An application behind a password and a one-time code in six boxes, with sessions that end."""
 
 import threading
-import time
 from http.cookies import SimpleCookie
 from secrets import token_hex
 
@@ -70,7 +69,7 @@ class Portal(Site):
             return _go(onward, **{"Set-Cookie": f"session={key}; HttpOnly"})
         if path == "/code":
             code = "".join(data[f"d{n}"] for n in range(1, 7))
-            is_right = code in self.issued or self.totp.verify(code, time.time(), valid_window=1)
+            is_right = code in self.issued or self.totp.verify(code, valid_window=1)
             if code in self.spent or not is_right:
                 return 401, {}, CODE
             self.spent.add(code)

@@ -33,7 +33,8 @@ def redactor_for(task: Task) -> Redactor:
     named = {
         name: value
         for name, value in task.values.items()
-        if wording.SECRET_NAME.search(name) or credentials_in(value, said)
+        if wording.SECRET_NAME.search(name)
+        or (credentials_in(value, said) and not _is_visited(value, url))
     }
     password = unquote(urlsplit(url).password or "")
     others = {unquote(token) for token in credentials_in(f"{url} {said}", said)} - {password}
@@ -41,6 +42,11 @@ def redactor_for(task: Task) -> Redactor:
     tokens = [*sorted(own), *sorted(others - {unquote(token) for token in own})]
     in_url = {f"url_token{i or ''}": token for i, token in enumerate(tokens)}
     return Redactor({"url_password": password} | in_url | named | task._secret_texts)
+
+
+def _is_visited(address: str, start: str) -> bool:
+    """An address in the application itself must stay legible, apart from its credentials."""
+    return address.split("/")[:3] == start.split("/")[:3]
 
 
 def said_in(task: Task, *screens: Screen) -> str:

@@ -133,7 +133,7 @@ class TrajectoryRecorder:
         self._runs.forget_replaced()
 
     def close(self, final: Screen, screenshot: bytes | None) -> Run:
-        """Save the finished run. Returns it redacted, but with the addresses in its outputs whole."""
+        """Save the finished run. Returns it redacted, with whole addresses in its outputs."""
         self.end(final)
         self.update_run(final=final)
         run = self.redacted()

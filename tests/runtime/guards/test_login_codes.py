@@ -1,11 +1,16 @@
 """Secrets that are asked for, codes in boxes, single sign-on, and log-ins that are kept."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from evoskill import Library, Secret, Task
-from tests.support.portal import PASSWORD, Portal, clerk, log_in
+from evoskill.model.skill import SkillStep
+from evoskill.model.target import Target
+from evoskill.providers.secret_sources import Totp
+from evoskill.runtime.guards.kept_logins import user_by_skill
+from tests.support.portal import LOG_IN, PASSWORD, SEED, Portal, clerk, log_in
 from tests.support.teaching import library_bytes, stored_run, yes
 
 pytestmark = pytest.mark.heavy
@@ -113,3 +118,79 @@ def test_a_function_that_fails_ends_the_run_and_its_message_is_not_kept(serve, l
         result = library.wrap(agent).run(task, page=page)
         assert (result.status, result.code, result.safe_to_retry) == ("failed", "bad_value", True)
         assert "KeyError" in result.reason and "vault-token" not in result.reason
+
+
+def test_a_wrong_code_is_sent_once_and_a_time_based_one_logs_in(portal, tmp_path):
+    with Library(tmp_path / "library", gate_variations=[], encoder="lexical") as library:
+        library.wrap(clerk).run(adding(portal, "Acme")).mark(True)
+        library.learn(approve=yes)
+        wrong = library.wrap(None).run(adding(portal, "Bolt", code=lambda: "000111"))
+        assert (wrong.status, wrong.safe_to_retry) == ("failed", True)
+        assert portal.requests.count("POST /code") == 2
+        right = library.wrap(None).run(adding(portal, "Bolt", code=Totp(SEED)))
+    assert right.status == "success" and [name for _, name in portal.rows] == ["Acme", "Bolt"]
+
+
+def test_a_code_that_confirms_the_task_is_no_log_in(serve, library, page):
+    site = serve({
+        "/": LOG_IN, "/done": "<a href=/list>Payments</a>", "/list": "<h1>Payments</h1>",
+        "/code": """<h1>Your code</h1><p>Enter it to release payment 7.</p>
+          <form method=post action=/code><label>Code <input name=c></label><button>Verify</button></form>""",
+    })  # fmt: skip
+    site.on_post = lambda path, data: (
+        303,
+        {"Location": {"/login": "/code"}.get(path, "/done")},
+        "",
+    )
+
+    def agent(episode):
+        for name in ("password", "code"):
+            page.get_by_label(name).fill(episode.task.secrets[name])
+            page.get_by_role("button").click()
+        page.get_by_role("link").click()
+        episode.finish(False)
+
+    task = Task("Release it", site.url, secrets={"password": PASSWORD, "code": lambda: "481516"})
+    result = library.wrap(agent).run(task, page=page)
+    assert "POST /code" in site.requests and not result.safe_to_retry
+
+
+def test_a_log_in_that_an_agent_changed_reaches_no_later_run(portal, tmp_path):
+    def hook(page):
+        log_in(page, "clerk-ann", PASSWORD, portal.issue)
+
+    def as_another(episode):
+        episode.page.goto(portal.url + "login")
+        log_in(episode.page, "clerk-bo", PASSWORD, portal.issue)
+
+    def add(episode):
+        episode.page.get_by_label("Name").fill("Acme")
+        episode.page.get_by_role("button").click()
+        episode.page.get_by_text("was added").wait_for()
+
+    with Library(tmp_path / "library", encoder="lexical") as library:
+        for agent in (as_another, add):
+            library.wrap(agent, login=hook, check=lambda *_: True).run(Task("Work", portal.url))
+    assert portal.rows == [("clerk-ann", "Acme")]
+
+
+def test_users_that_functions_name_after_a_company_share_no_log_in():
+    steps = [
+        SkillStep(kind="fill", login=True, value=f"{{{name}}}", target=Target(role="textbox", name=name))
+        for name in ("company", "user", "password")
+    ]  # fmt: skip
+
+    def user(who):
+        task = Task("Work", secrets={"company": "acme", "user": who, "password": lambda: PASSWORD})
+        bound = SimpleNamespace(skill=SimpleNamespace(steps=steps), values=task._secret_texts)
+        return user_by_skill(task, bound)
+
+    ann, bo = (lambda: "ann"), (lambda: "bo")
+    assert user(ann) == user(ann) != user(bo)
+
+
+def test_a_marker_in_a_parameter_does_not_become_the_secret(serve, library, page):
+    site, results = serve({"/": "<label>Note <input></label>"}), []
+    task = Task("Note it", site.url, {"note": "see ⟦key⟧"}, {"key": "s3cret-key"})
+    library.wrap(typing("Note", task.params["note"], results)).run(task, page=page)
+    assert results[0].status == "refused" and page.get_by_label("Note").input_value() == ""
