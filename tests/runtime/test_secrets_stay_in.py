@@ -64,11 +64,13 @@ def test_a_workflow_uses_whole_addresses_and_stores_none(serve, tmp_path, page):
     start = site.url.replace("//", "//ann:hunter2x@") + "?key=AIzaSyD4x9Qk2LmP0"
 
     def agent(episode):
+        if episode.task.text.startswith("Open "):
+            page.goto(episode.task.text.removeprefix("Open "))
         episode.finish(True, outputs={"link": site.url + "next?sig=7c1f9e2ab04d"})
 
     steps = [
         {"task": "Read the link at {url}", "url": "{url}", "id": "read"},
-        {"task": "Look", "url": "{read.link|url}"},
+        {"task": "Open {read.link}", "url": "{url}"},
     ]
     flow = Workflow({"name": "f", "inputs": ["url"], "steps": steps, "outputs": {"x": "{url}"}})
     with Library(tmp_path / "library", encoder="lexical") as library:

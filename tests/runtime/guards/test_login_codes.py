@@ -120,6 +120,7 @@ def test_a_function_that_fails_ends_the_run_and_its_message_is_not_kept(serve, l
         assert "KeyError" in result.reason and "vault-token" not in result.reason
 
 
+@pytest.mark.long
 def test_a_wrong_code_is_sent_once_and_a_time_based_one_logs_in(portal, tmp_path):
     with Library(tmp_path / "library", gate_variations=[], encoder="lexical") as library:
         library.wrap(clerk).run(adding(portal, "Acme")).mark(True)
