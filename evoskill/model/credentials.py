@@ -5,14 +5,15 @@ import html
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from urllib.parse import quote, unquote
 
 from evoskill.model.addresses import credentials_in
 from evoskill.model.recording import STORED, Exchange
-from evoskill.model.redaction import Redactor
+from evoskill.model.redaction import Redactor, marker
 from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secret, spaced
 
 _SHORTEST = 8  # a shorter cookie is a preference, such as "en" or "dark"
@@ -35,6 +36,7 @@ _NAMED_IN_BINARY = re.compile(
 _PACKED = re.compile(rb"\x1f\x8b\x08|\A.{0,8}\x78[\x01\x9c\xda]|\x28\xb5\x2f\xfd", re.S)
 _TOO_SHORT_TO_PACK = 400  # bytes
 _NEVER = 4_102_444_800  # the year 2100
+_CODE_LENGTHS = range(4, 33)
 _TAG = re.compile(r"<(?:input|meta)\b[^>]*>", re.I)
 _TAG_NAME = re.compile(rf"""\b(?:name|id|type)\s*=\s*["']?{_NAME}""", re.I)
 _TAG_VALUE = re.compile(r"""\b(?:value|content)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""", re.I)
@@ -114,12 +116,25 @@ def strip(
             location=clean(e.location),
             action=clean(e.action),
             headers=tuple((name, clean(value)) for name, value in e.headers),
-            arguments=tuple((clean(name), clean(value)) for name, value in e.arguments),
+            arguments=tuple(
+                (clean(name), clean(value)) for name, value in _unspread(e.arguments, redactor)
+            ),
             sent=clean(e.sent),
             body=body(e, text),
         )
         for e, text in zip(exchanges, texts, strict=True)
     ]
+
+
+def _unspread(fields: Sequence[tuple[str, str]], redactor: Redactor) -> list[tuple[str, str]]:
+    """The fields, with a marker in each of a row that spells a code."""
+    values = [value for _, value in fields]
+    for name, code in redactor.known:
+        for start in range(len(values)) if len(code) in _CODE_LENGTHS else ():
+            sums = accumulate(values[start : start + len(code)])
+            if count := next((n for n, text in enumerate(sums, 1) if text == code), 0):
+                values[start : start + count] = [marker(name)] * count
+    return [(name, value) for (name, _), value in zip(fields, values, strict=True)]
 
 
 def _is_distinct(token: str) -> bool:

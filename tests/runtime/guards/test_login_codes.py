@@ -51,6 +51,7 @@ def test_a_skill_logs_in_with_a_new_code_once_for_each_session_and_user(portal, 
             re.fullmatch(r"\d", text) for text in [*(e.value for e in boxes), *sent, *typed]
         )
     stored = library_bytes(tmp_path / "library")
+    assert b'["d1", "' in stored and not re.search(rb'"d\d", "\d', stored)
     assert not any(
         secret.encode() in stored for secret in (PASSWORD, *portal.issued, *portal.sessions)
     )
