@@ -5,11 +5,13 @@ import html
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from urllib.parse import quote, unquote
 
+from evoskill.model.addresses import credentials_in
 from evoskill.model.recording import STORED, Exchange
 from evoskill.model.redaction import Redactor, marker
 from evoskill.model.requests.names import TOKEN_NAME, is_plain_word, names_secret, spaced
@@ -21,6 +23,7 @@ _ESCAPED = rf"((?:[\w.~+/=%:|!*-]|\\[\\/]){{{_SHORTEST},}})"  # as a string in a
 _QUOTE = r"""(?:\\?["']|&#3[49];|&quot;|&#x2[27];)"""
 _ASSIGNED = re.compile(rf"(?<![\w.-]){_NAME}{_QUOTE}?\s*[:=]\s*{_QUOTE}{_ESCAPED}{_QUOTE}", re.I)
 _IN_URL = re.compile(rf"[?&;#]{_NAME}={_VALUE}", re.I)
+_LINK = re.compile(r"""(?:://|["']/|\b(?:href|src|action)=["']?)[^\s"'<>`]+""")
 _TELLING = re.compile(f"{TOKEN_NAME.pattern}|password")
 _NAME_END = re.compile(r"[\w.-]+\Z")
 _BARE = re.compile(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|\bBearer ([\w.~+/=-]{16,})")
@@ -33,6 +36,7 @@ _NAMED_IN_BINARY = re.compile(
 _PACKED = re.compile(rb"\x1f\x8b\x08|\A.{0,8}\x78[\x01\x9c\xda]|\x28\xb5\x2f\xfd", re.S)
 _TOO_SHORT_TO_PACK = 400  # bytes
 _NEVER = 4_102_444_800  # the year 2100
+_CODE_LENGTHS = range(4, 33)
 _TAG = re.compile(r"<(?:input|meta)\b[^>]*>", re.I)
 _TAG_NAME = re.compile(rf"""\b(?:name|id|type)\s*=\s*["']?{_NAME}""", re.I)
 _TAG_VALUE = re.compile(r"""\b(?:value|content)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""", re.I)
@@ -62,18 +66,22 @@ def tokens_in(text: str) -> set[str]:
     return {token for token in found if len(token) >= _SHORTEST}
 
 
-def mask_url(url: str) -> str:
-    return _IN_URL.sub(lambda found: found[0].removesuffix(found[1]) + marker("token"), url)
+def strip(
+    exchanges: list[Exchange], known: Iterable[str], redactor: Redactor, said: str = ""
+) -> list[Exchange]:
+    """Each token becomes one stand-in everywhere, so that the recorded pages still work.
 
-
-def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -> list[Exchange]:
-    """Each token becomes one stand-in everywhere, so that the recorded pages still work."""
+    `said` is what the task and its screens say, which may name records.
+    """
     texts = [_searchable(exchange) for exchange in exchanges]
-    tokens = {t for t in known if len(t) >= 16 or (len(t) >= _SHORTEST and not t.isalpha())}
+    tokens = {t for t in known if _is_distinct(t)}
     addresses = unquote(" ".join(exchange.url for exchange in exchanges))
     for exchange, text in zip(exchanges, texts, strict=True):
         around = (exchange.url, exchange.location, exchange.sent, *dict(exchange.headers).values())
         tokens |= tokens_in(" ".join([*around, "" if exchange.asset else text]))
+        links = [] if exchange.asset else _LINK.findall(text)
+        in_addresses = credentials_in(" ".join([exchange.url, exchange.location, *links]), said)
+        tokens |= {token for token in in_addresses if _is_distinct(token)}
         if exchange.method == STORED:  # a log-in may be kept under any name
             tokens |= {t for t in _stored_tokens(json.loads(text)) if t not in addresses}
     stand_ins = {
@@ -108,12 +116,30 @@ def strip(exchanges: list[Exchange], known: Iterable[str], redactor: Redactor) -
             location=clean(e.location),
             action=clean(e.action),
             headers=tuple((name, clean(value)) for name, value in e.headers),
-            arguments=tuple((clean(name), clean(value)) for name, value in e.arguments),
+            arguments=tuple(
+                (clean(name), clean(value)) for name, value in _unspread(e.arguments, redactor)
+            ),
             sent=clean(e.sent),
             body=body(e, text),
         )
         for e, text in zip(exchanges, texts, strict=True)
     ]
+
+
+def _unspread(fields: Sequence[tuple[str, str]], redactor: Redactor) -> list[tuple[str, str]]:
+    """The fields, with a marker in each of a row that spells a code."""
+    values = [value for _, value in fields]
+    for name, code in redactor.known:
+        for start in range(len(values)) if len(code) in _CODE_LENGTHS else ():
+            sums = accumulate(values[start : start + len(code)])
+            if count := next((n for n, text in enumerate(sums, 1) if text == code), 0):
+                values[start : start + count] = [marker(name)] * count
+    return [(name, value) for (name, _), value in zip(fields, values, strict=True)]
+
+
+def _is_distinct(token: str) -> bool:
+    """Whether it can be replaced everywhere without harm to a page's own words."""
+    return len(token) >= 16 or (len(token) >= _SHORTEST and not token.isalpha())
 
 
 def _spellings(token: str) -> set[str]:
