@@ -44,6 +44,7 @@ class Night:
 
     def __init__(self, portal, plan):
         self.portal, self.plan, self.process, self.done = portal, plan, None, []
+        self.struck = []
         portal.on_row = self.on_row
 
     def run(self, *arguments):
@@ -71,6 +72,7 @@ class Night:
     def strike(self, what):
         family = self.process.children(recursive=True)
         browsers = [child for child in family if "chrom" in child.name().lower()]
+        self.struck.append((what, bool(browsers)))
         for victim in browsers if what == "crash" else [self.process, *family]:
             with suppress(psutil.NoSuchProcess):
                 victim.kill()
@@ -101,7 +103,7 @@ def test_each_row_is_stored_once(portal, tmp_path):
                 verdicts.mark(store, step.run_id, is_there, None, None)
                 asked, decision = asked + 1, [] if is_there else ["--retry"]
             status = night.run("resume", run.id, *decision)
-    assert (status, len(night.done)) == (0, len(events))
+    assert (status, night.struck) == (0, [(what, True) for what, _ in events])
     assert [name for _, name in portal.rows[1:]] == names
     assert 1 <= asked <= len(events)
     assert len(portal.logins) <= 2 + ROWS // portal.lasts + len(events)
