@@ -233,4 +233,6 @@ def load_settings(**given: Any) -> Settings:
     except ValidationError as error:
         raise InputError(f"bad setting (or EVOSKILL_* variable) {explain(error)}") from None
     except SettingsError as error:
-        raise InputError(f'{error}: write lists as JSON, such as ["example.com"]') from None
+        raise InputError(
+            f'{error}: write lists as JSON, such as ["example.com"], and tables as {{"a": "b"}}'
+        ) from None

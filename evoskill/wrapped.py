@@ -21,6 +21,7 @@ from evoskill.model.urls import desktop_app
 from evoskill.retrieval.retriever import retrieve
 from evoskill.retrieval.skill_set import SkillSet
 from evoskill.runtime import traces
+from evoskill.runtime.guards.backstop import Backstop
 from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.result import RunResult
@@ -51,7 +52,7 @@ class _Job(NamedTuple):
     run_id: str
     request_id: str = ""
     kept_login: KeptLogin | None = None
-    on_stuck: Callable[[Callable[[], Run]], bool] | None = None
+    backstop: Backstop | None = None
 
 
 class WrappedAgent:
@@ -136,8 +137,10 @@ class WrappedAgent:
             if host := pool.current:  # called by the agent of another run, whose browser it shares
                 return self._run_in_new_page(job, host)
             with pool.lend() as host:
-                job = job._replace(on_stuck=partial(self._abandon, host, job.run_id))
-                return host.run(carried(partial(self._run_in_new_page, job, host)))
+                abandon = partial(self._abandon, host, job.run_id)
+                with Backstop(self._library._settings, abandon) as backstop:
+                    job = job._replace(backstop=backstop)
+                    return host.run(carried(partial(self._run_in_new_page, job, host)))
 
     def _abandon(self, host: ThreadHost, run_id: str, end: Callable[[], Run]) -> bool:
         def result() -> RunResult:
@@ -185,6 +188,10 @@ class WrappedAgent:
     def _run_in_new_page(self, job: _Job, host: Host) -> RunResult:
         hooks, state = self._hooks, self._library._settings.storage_state
         approve, help_ = (hook and host.on_caller(hook) for hook in (hooks.approve, hooks.help))
+        check = hooks.check
+        if backstop := job.backstop:
+            approve, help_ = (hook and backstop.sparing(hook) for hook in (approve, help_))
+            check = check and backstop.sparing(check)
         options = {"storage_state": state} if state else {}
         remote = self._library._settings.browser_url is not None
         with open_page(host, options, self._agent, remote=remote) as page:
@@ -192,7 +199,7 @@ class WrappedAgent:
                 job = job._replace(
                     kept_login=KeptLogin(self._library._logins, LoginState(page.context))
                 )
-            return self._run(job, page, replace(hooks, approve=approve, help=help_))
+            return self._run(job, page, replace(hooks, check=check, approve=approve, help=help_))
 
     def _run_on_desktop(self, job: _Job) -> RunResult:
         settings, url = self._library._settings, job.work.task.url or ""
@@ -212,7 +219,7 @@ class WrappedAgent:
             config = RunConfig(
                 task, self._agent, skills_for, settings, library._rate_limiter, hooks, store,
                 shadow=self._shadow, run_id=job.run_id, request_id=job.request_id,
-                kept_login=job.kept_login, on_stuck=job.on_stuck,
+                kept_login=job.kept_login, backstop=job.backstop,
             )  # fmt: skip
             runner = Runner(config, surface())
             library._running.add(runner.run_id)

@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from evoskill.settings import Settings
+from evoskill.surfaces.browser import launch
+
 ROOT = Path(__file__).parents[1]
 SYSTEMS = ("manylinux_2_28", "apple-darwin", "pc-windows-msvc")
 PLATFORMS = [f"{cpu}-{system}" for system in SYSTEMS for cpu in ("x86_64", "aarch64")]
@@ -86,3 +89,23 @@ def test_an_unreachable_hub_is_asked_once(tmp_path):
                     hub.accept()[0].close()
                     asked += 1
             assert (process.stdout.read().strip(), asked) == (b"lexical", 1)
+
+
+@pytest.mark.parametrize(
+    ("installed", "chosen"),
+    [
+        ([], None),
+        (["microsoft-edge"], "microsoft-edge"),
+        (["microsoft-edge", "chromium"], "chromium"),
+        (["msedge.exe"], "msedge.exe"),
+        (["msedge.exe", "chrome.exe"], "chrome.exe"),
+    ],
+)
+def test_edge_is_used_if_there_is_no_chrome(tmp_path, monkeypatch, installed, chosen):
+    for name in installed:
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    places = [str(tmp_path / re.split(r"[\\/]", path)[-1]) for path in launch._INSTALL_PATHS]
+    monkeypatch.setattr(launch, "_INSTALL_PATHS", places)
+    found = launch.installed_browser(Settings(browser=None))
+    assert found == (chosen and str(tmp_path / chosen))

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import time
 from typing import Any
 
 from evoskill.errors import InputError
@@ -19,6 +20,7 @@ from evoskill.runtime.episode import Episode
 from evoskill.surfaces.browser.host import BrowserNeeds
 from evoskill.surfaces.browser.pages import debugging_endpoint, target_id
 from evoskill.surfaces.browser.tabs import listen, undo
+from evoskill.surfaces.process_trees import end_tree
 
 _STDERR = 2
 _GRACE = 2  # seconds between asking a process to end and killing it
@@ -85,6 +87,7 @@ def _read_outputs(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def _running(argv: list[str], environment: dict[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
+    started = time()
     try:
         # Its output goes to standard error, since ours may be JSON that something reads.
         process = subprocess.Popen(
@@ -94,7 +97,7 @@ def _running(argv: list[str], environment: dict[str, str]) -> Iterator["subproce
         raise InputError(f"the command could not be started: {error.strerror}") from None
 
     def end() -> None:
-        _end(process)
+        _end(process, started)
 
     atexit.register(end)  # the browser's thread may be abandoned before it gets to `finally`
     try:
@@ -104,10 +107,10 @@ def _running(argv: list[str], environment: dict[str, str]) -> Iterator["subproce
         atexit.unregister(end)
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: "subprocess.Popen[bytes]", started: float) -> None:
     """End the process, and any of its children that could still drive the browser."""
     if sys.platform == "win32":
-        process.kill()
+        end_tree(process, started)
     else:
         for how in (signal.SIGTERM, signal.SIGKILL):
             with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):

@@ -30,7 +30,7 @@ from evoskill.model.urls import origin_of
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(port|url|worker|scratch|python)\}")
 _VACATING = 5  # seconds for the server of a job that was just killed to go away
 _LOG_TAIL = 600
-_ISOLATED = "-P" if sys.platform == "win32" else "-IS"  # there, the supervisor imports psutil
+_ISOLATED = "-P" if sys.platform == "win32" else "-IS"  # there, it needs site-packages
 
 
 @dataclass(frozen=True)

@@ -26,29 +26,10 @@ def end_group(
 
 
 def end_tree(process: "subprocess.Popen[bytes]", started: float | None = None) -> None:
-    """Kill a process and its descendants, where there are no process groups.
+    """A supervisor among its descendants is spared, so that it can run its stop command."""
+    from evoskill.surfaces import process_trees  # only Windows runs this file with site-packages
 
-    Given the time when it was `started`, also those that outlived it: Windows keeps their parent's
-    id. A supervisor among them is spared, so that it can run its stop command.
-    """
-    import psutil
-
-    waiting = []
-    with suppress(psutil.Error):
-        if process.poll() is None:
-            waiting = [psutil.Process(process.pid)]
-        elif started is not None:  # an older process may be the child of an earlier owner of the id
-            waiting = [
-                other
-                for other in psutil.process_iter(["ppid", "create_time"])
-                if other.info["ppid"] == process.pid and (other.info["create_time"] or 0) >= started
-            ]
-    while waiting:
-        member = waiting.pop()
-        with suppress(psutil.Error):
-            if __file__ not in member.cmdline():
-                waiting += member.children()
-                member.kill()
+    process_trees.end_tree(process, started, sparing=__file__)
 
 
 def main(start: str, stop: str) -> int:

@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import monotonic
@@ -32,6 +32,7 @@ from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.agent.parts import Parts, UnseenChanges
 from evoskill.runtime.episode import AsyncEpisode, Episode
 from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.guards.backstop import Backstop
 from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.guards.login import Login
 from evoskill.runtime.guards.rate_limit import RateLimiter
@@ -85,8 +86,8 @@ class RunConfig:
     request_id: str = ""
     kept_login: KeptLogin | None = None
     """Given for a run in a browser context that ends with it."""
-    on_stuck: Callable[[Callable[[], Run]], bool] | None = None
-    """Takes the browser from an agent that cannot be interrupted, then calls what ends the run."""
+    backstop: Backstop | None = None
+    """Given for a run whose browser can be taken from it."""
 
 
 class Runner:
@@ -127,6 +128,9 @@ class Runner:
         self.run_id = run.id
         self.screenshot: bytes | None = None
         """A picture of the final screen, once the run is over."""
+        self._held = config.backstop.held if config.backstop else nullcontext
+        if config.backstop:
+            config.backstop.end = self._close_abandoned
 
     @traces.steps
     def run(self) -> Run:
@@ -153,9 +157,9 @@ class Runner:
                     self._save_recording(run)
                 return run
         except BaseException as error:
-            if session.recorder.run.status == "running":
-                self._evidence.crash = "interrupted", f"The run was cut short by {error!r}"
-                with suppress(LibraryError):
+            with self._held(), suppress(LibraryError):
+                if session.recorder.run.status == "running":
+                    self._evidence.crash = "interrupted", f"The run was cut short by {error!r}"
                     self._close(Screen())
             if isinstance(error, SurfaceError):
                 return session.recorder.redacted()
@@ -362,10 +366,10 @@ class Runner:
         self._surface.watch_inputs()
         # A write that is not held could leave after the run has lost its request id.
         self._surface.vet_from_now(["*"] if config.request_id else session.firewall.guarded_paths)
-        on_stuck, halt = config.on_stuck, session.limits.out_of_time()
+        backstop, halt = config.backstop, session.limits.out_of_time()
         watchdog = Watchdog(
             session.limits.remaining, lambda: session.stop_soon(halt),
-            (lambda: on_stuck(self._close_abandoned)) if on_stuck else None,
+            backstop.abandon if backstop else None,
         )  # fmt: skip
         try:
             outcome = watchdog.call(partial(agent, episode))
@@ -392,6 +396,10 @@ class Runner:
     def _close_abandoned(self) -> Run:
         """Close the run from another thread. What the page sent meanwhile was never reported."""
         session = self._session
+        if session.recorder.run.status != "running":  # it hung while its page was being closed
+            traces.report(session)
+            return session.recorder.redacted()
+        session.stop_soon(session.limits.out_of_time())
         if session.page_taken or session.recorder.steps:
             session.unseen.suspect(session.origin, session.origin)
         self._evidence.abandoned = True
@@ -399,6 +407,7 @@ class Runner:
             return self._close(Screen())
         finally:
             session.unseen.release()
+            traces.report(session)
 
     def _conclude(self) -> Run:
         """Wait for what is still under way, judge the final screen, and close the run."""
@@ -417,8 +426,9 @@ class Runner:
             if self._config.settings.screenshots and not (served and evidence.check is not False):
                 self.screenshot = session.picture(before=final)
         self._surface.await_writes()
-        session.unseen.clear()
-        return self._close(final)
+        with self._held():
+            session.unseen.clear()
+            return self._close(final)
 
     def _judge(self, screen: Screen) -> Screen:
         """Apply `Task.expect` and the user's check. Returns the screen that was judged."""

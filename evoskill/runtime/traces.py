@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import wraps
 from time import time_ns
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
     from evoskill.runtime.recording.trajectory import TrajectoryRecorder
     from evoskill.runtime.runner import Runner
+    from evoskill.runtime.session import Session
     from evoskill.runtime.skills.executor import Executor
 
 log = logging.getLogger("evoskill")
@@ -74,15 +76,25 @@ def steps(carry_out: Callable[["Runner"], Run], runner: "Runner") -> Run:
     session, span = runner._session, get_current_span()
     if session.store is None or not span.is_recording():
         return carry_out(runner)
-    trace = _traces[session.recorder] = _Trace([span])
+    _traces[session.recorder] = _Trace([span])
     try:
         return carry_out(runner)
     finally:
-        del _traces[session.recorder]
-        try:
-            _report(trace, session.recorder.redacted(), session.settings.trace_values)
-        except Exception as error:  # the caller must still learn what the run has written
-            log.warning("Run %s could not be traced: %s", runner.run_id, type(error).__name__)
+        report(session)
+
+
+def report(session: "Session") -> None:
+    """Give a run that has ended the spans of its steps, once, from whichever thread ended it."""
+    recorder = session.recorder
+    if (trace := _traces.pop(recorder, None)) is None:
+        return
+    try:
+        while len(trace.open) > 1:  # a skill that was abandoned
+            spans.fail(stuck := trace.open.pop(), "limit")
+            stuck.end()
+        _report(trace, recorder.redacted(), session.settings.trace_values)
+    except Exception as error:  # the caller must still learn what the run has written
+        log.warning("Run %s could not be traced: %s", recorder.run.id, type(error).__name__)
 
 
 def _report(trace: _Trace, run: Run, with_values: bool) -> None:
@@ -140,7 +152,8 @@ def skill(execute: Callable[..., Any], executor: "Executor", /, *args: Any, **kw
         try:
             return execute(executor, *args, **kwargs)
         finally:
-            trace.open.remove(span)
+            with suppress(ValueError):  # `report` has ended it
+                trace.open.remove(span)
 
 
 def spent(recorder: "TrajectoryRecorder", usage: Usage, provider: str, model: str) -> None:

@@ -27,7 +27,7 @@ class RunEvidence:
     crash: tuple[RunCode, str] | None = None
     """What broke, and how."""
     abandoned: bool = False
-    """The agent hung, and its browser was killed before it could report what it had sent."""
+    """The run hung, and its browser was killed before it could report what it had sent."""
     check: bool | None = None
     check_error: str = ""
     expectation_checked: bool = False
@@ -65,7 +65,7 @@ def decide(evidence: RunEvidence) -> Verdict:
     as_expected = evidence.expectation_checked and evidence.unmet is None
     proved = evidence.proof_checked and evidence.missing_proof is None
     if doubtful and halt and evidence.abandoned:
-        reason = f"{halt.reason}. The agent hung, and a write may have been made unseen."
+        reason = f"{halt.reason}. It hung, and a write may have been made unseen."
         return Verdict("unknown", "limit", reason)
     if doubtful and evidence.check is None:
         write = doubtful[0]

@@ -3,9 +3,11 @@
 import subprocess
 import sys
 from time import monotonic, sleep
+from types import SimpleNamespace
 
 import psutil
 
+from evoskill.agents import command
 from evoskill.jobs import sandbox_supervisor
 
 # A worker, with a browser under a shell and a sandbox's supervisor, whose input is the worker's.
@@ -35,3 +37,12 @@ def test_descendants_end_and_a_supervisor_still_stops_its_sandbox(tmp_path):
         sandbox_supervisor.end_tree(worker)
     until(stopped.exists)
     until(lambda: not browser.is_running() or browser.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_command_agent_takes_its_children_with_it(monkeypatch):
+    monkeypatch.setattr(command, "sys", SimpleNamespace(platform="win32"))
+    script = "sleep 120 & echo $!; wait"
+    with subprocess.Popen(["sh", "-c", script], stdout=subprocess.PIPE) as agent:
+        child = psutil.Process(int(agent.stdout.readline()))
+        command._end(agent, 0)
+    until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)

@@ -11,7 +11,7 @@ import sys
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -21,9 +21,11 @@ from evoskill import Library, Task
 from evoskill.agents.command import CommandAgent
 from evoskill.cli.commands.doctor.install import _check_remote_browser
 from evoskill.errors import BrowserError, InputError
+from evoskill.runtime.guards import backstop
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.launch import QUIET_FLAGS, installed_browser
 from evoskill.surfaces.browser.pages import open_page
+from tests.support.relay import Relay
 
 KEY = "hunter2"
 PAGE = """<input type=file aria-label=Scan onchange="files[0].text().then(text => post('scan', {text}))">
@@ -106,6 +108,27 @@ def test_runs_over_cdp_move_files_spare_other_tabs_and_outlive_a_restart(serve):
     assert site.writes[1:] == [("save", {})] * 2
     stored = [file for file in Path("library").rglob("*") if file.is_file()]
     assert not [file for file in stored if KEY.encode() in file.read_bytes()]
+
+
+@pytest.mark.long
+def test_a_connection_that_falls_silent_costs_one_run(serve, monkeypatch):
+    monkeypatch.setattr(backstop, "_MIN_MARGIN", 0)
+    site, port = serve(PAGES), free_port()
+
+    def unheard(episode):
+        act_on(episode, "Save")
+        relay.silent = True
+        act_on(episode, "Save")
+
+    with chromium(port), closing(Relay(port)) as relay:
+        url = f"http://127.0.0.1:{relay.port}"
+        with Library("library", browser_url=url, max_seconds=10, timeout=3) as library:
+            for _ in range(2):
+                result = library.wrap(unheard).run(Task("Save", site.url), request_id="T-1")
+                assert (result.status, result.safe_to_retry) == ("unknown", False)
+            relay.silent = False
+            assert library.wrap(lambda e: None).run(Task("Look", site.url)).status == "unverified"
+    assert site.writes == [("save", {})]
 
 
 def test_a_run_on_a_playwright_server_moves_files(serve):

@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,6 +14,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from evoskill import Library, Task, Workflow
 from evoskill.agents import ClaudeAgent
+from evoskill.runtime.guards import backstop
 from tests.support.claude_server import ClaudeServer, finish
 from tests.support.model_server import KEY
 from tests.support.suppliers import PAGES, TEXT, add_supplier, added
@@ -133,6 +135,24 @@ def test_a_ready_agents_call_is_counted_once(tmp_path, page, serve, traces, monk
         server.stop()
     assert (traces.above(call), call.attributes["gen_ai.provider.name"]) == ([RUN], "anthropic")
     assert call.attributes["gen_ai.usage.input_tokens"] == result.usage.input_tokens > 0
+
+
+def test_a_run_that_is_abandoned_has_its_steps(library, serve, traces, monkeypatch):
+    wake, stuck = threading.Event(), []
+    monkeypatch.setattr(backstop, "monotonic", lambda: 10**6 * len(stuck))
+
+    def agent(episode):
+        episode.act({"kind": "press", "key": "Tab"})
+        stuck.append(threading.current_thread())
+        wake.wait()
+
+    library.wrap(agent).run(Task("Look", serve({"/": "<button>Go</button>"}).url))
+    before = list(traces.named("execute_tool press"))
+    wake.set()
+    stuck[0].join()
+    assert traces.named("execute_tool press") == before
+    assert [traces.above(step) for step in before] == [[RUN]]
+    assert traces.named(RUN)[0].attributes["error.type"] == "limit"
 
 
 def test_nothing_is_imported_without_an_sdk():

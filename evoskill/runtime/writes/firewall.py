@@ -97,6 +97,9 @@ class WriteFirewall:
             self._halt(halt)
             self._objections[write.id] = halt.reason
             return False
+        if self._closed:  # while a person was asked
+            self._objections[write.id] = self._objection(write) or ""
+            return False
         self._released.add(write.id)
         self.record(write)
         if trouble := self._journal_trouble:

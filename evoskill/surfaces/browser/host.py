@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, InvalidStateError, wait
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
@@ -126,9 +126,10 @@ class ThreadHost(_Owner):
         self._loop: asyncio.AbstractEventLoop | None = None
         self._work: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self._turn = threading.Lock()
+        self._turn = threading.RLock()
         self._done: Future[Any] = Future()
         self._driver: psutil.Process | None = None
+        self._closed = False
         self.abandoned = False
         """Its thread is stuck, and its browser has been killed."""
         self._thread = threading.Thread(target=self._serve, name="evoskill-browser", daemon=True)
@@ -149,6 +150,9 @@ class ThreadHost(_Owner):
     def _serve(self) -> None:
         while (work := self._work.get()) is not None:
             work()
+        if self._playwright and self.abandoned:  # the stuck work has woken, and left its loop open
+            with suppress(Exception):
+                self._playwright.stop()
 
     def run(self, work: Callable[[], T]) -> T:
         if self.is_current:
@@ -156,6 +160,8 @@ class ThreadHost(_Owner):
         with self._turn:
             if self.abandoned:
                 raise BrowserError("this library's browser was interrupted; open the library again")
+            if self._closed:
+                raise BrowserError("this library has been closed")
             if self._thread.ident is None:
                 self._thread.start()
             done: Future[T] = Future()
@@ -242,11 +248,13 @@ class ThreadHost(_Owner):
         return errand
 
     def close(self) -> None:
-        if self._thread.is_alive() and not self.abandoned:
-            with suppress(BrowserError):  # the run that it waited for has been abandoned
+        # Its own thread would wait for the turn of the very caller that it works for.
+        with nullcontext() if self.is_current else self._turn:
+            if self._thread.is_alive() and not self.abandoned:
                 self.run(self._stop)
                 self._work.put(None)
                 self._thread.join()
+            self._closed = True
 
 
 def _fulfil(future: "Future[T]", work: Callable[[], T]) -> None:

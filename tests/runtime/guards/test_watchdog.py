@@ -11,8 +11,11 @@ import psutil
 import pytest
 
 from evoskill import Library, Task
-from evoskill.runtime.guards import watchdog
+from evoskill.errors import BrowserError
+from evoskill.runtime.guards import backstop, watchdog
 from evoskill.runtime.guards.limits import Limits
+from evoskill.settings import Settings
+from evoskill.surfaces.browser.host import ThreadHost
 
 PAGES = {"/": "<button onclick=\"post('save')\">Save</button>"}
 
@@ -79,6 +82,77 @@ def test_a_stuck_thread_loses_its_browser_and_can_write_no_more(soon_overdue, se
         assert library.wrap(loops).run(Task("Loop", site.url)).code == "limit"
         assert library._store.runs.get(result.run_id).status == "unknown"
     assert site.writes == []
+
+
+def test_a_secrets_function_that_hangs_ends_the_run(serve, monkeypatch):
+    site, wake, stuck = serve(PAGES), threading.Event(), []
+    monkeypatch.setattr(backstop, "_LOOK", 0.05)
+    monkeypatch.setattr(backstop, "monotonic", lambda: 10**6 * len(stuck))
+
+    def code():
+        stuck.append(threading.current_thread())
+        wake.wait()
+        return "738155"
+
+    def agent(episode):
+        page = episode.page
+        assert episode.task.secrets["code"]
+        page.click("button")
+
+    with Library("library") as library:
+        result = library.wrap(agent).run(Task("Save", site.url, secrets={"code": code}))
+        assert (result.status, result.code, result.safe_to_retry) == ("unknown", "limit", False)
+        wake.set()
+        stuck[0].join()
+        assert library._store.runs.get(result.run_id).status == "unknown"
+        assert len(library._store.journal.unresolved(None)) == 1
+    assert site.writes == []
+
+
+def test_the_backstop_waits_for_a_hook_and_then_takes_the_browser_once(monkeypatch):
+    for name in ("_MIN_MARGIN", "_TIMEOUTS", "_LOOK"):
+        monkeypatch.setattr(backstop, name, 0.001)
+    taken = threading.Semaphore(0)
+    guard = backstop.Backstop(Settings(max_seconds=0.001), lambda end: taken.release() or True)
+
+    def person():
+        guard.__enter__()
+        return taken.acquire(timeout=0.2)
+
+    assert not guard.sparing(person)()
+    assert taken.acquire(timeout=60)
+    assert guard.abandon() and not taken.acquire(blocking=False)
+    with pytest.raises(watchdog.Abandoned), guard.held():
+        pass
+
+
+def test_an_approval_that_comes_after_the_run_was_stopped_sends_nothing(serve, page, monkeypatch):
+    site, asked, stopped = serve(PAGES), threading.Event(), threading.Event()
+    fire = watchdog.Watchdog._fire
+    monkeypatch.setattr(
+        watchdog.Watchdog, "_watch", lambda self, _: (asked.wait(), fire(self), stopped.set())
+    )
+
+    def approve(request):
+        asked.set()
+        return stopped.wait(60)
+
+    def agent(episode):
+        episode.page.click("button")
+        while not (asked.is_set() or site.writes):
+            episode.page.wait_for_timeout(20)
+
+    with Library("library", irreversible_writes=["POST /api/save"]) as library:
+        result = library.wrap(agent, approve=approve).run(Task("Go", site.url), page=page)
+    assert (result.status, result.code, site.writes) == ("failed", "limit", [])
+
+
+def test_a_host_that_was_closed_after_it_was_lent_refuses_work():
+    host = ThreadHost(Settings())
+    host.run(int)
+    host.close()
+    with pytest.raises(BrowserError, match="closed"):
+        host.run(int)
 
 
 def lives(process):
