@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -60,6 +61,13 @@ class WrappedAgent:
 
     def __init__(self, library: "Library", agent: Agent | None, hooks: Hooks, shadow: bool) -> None:
         self._library, self._agent, self._hooks, self._shadow = library, agent, hooks, shadow
+        self._ids_are_own = False
+
+    def _for_workflow(self) -> "WrappedAgent":
+        """A workflow's request ids only find its runs, and must not hold up an agent's writes."""
+        twin = copy(self)
+        twin._ids_are_own = True
+        return twin
 
     def run(
         self, task: Task | str, *, page: Any = None, request_id: str | None = None
@@ -219,6 +227,7 @@ class WrappedAgent:
             config = RunConfig(
                 task, self._agent, skills_for, settings, library._rate_limiter, hooks, store,
                 shadow=self._shadow, run_id=job.run_id, request_id=job.request_id,
+                holds_all_writes=bool(job.request_id) and not self._ids_are_own,
                 kept_login=job.kept_login, backstop=job.backstop,
             )  # fmt: skip
             runner = Runner(config, surface())

@@ -2,36 +2,30 @@
 
 import inspect
 import logging
-import re
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
 from typing import Literal
 
 from evoskill.errors import InputError, LibraryError
 from evoskill.language import wording
-from evoskill.model import credentials
 from evoskill.model.action import Action
 from evoskill.model.base import new_id
 from evoskill.model.listing import incomplete
-from evoskill.model.redaction import MARKER
-from evoskill.model.requests.names import TOKEN_NAME
-from evoskill.model.risk import Risk
 from evoskill.model.screen import Screen
-from evoskill.model.skill import COMPARED
 from evoskill.model.task import Task
 from evoskill.model.text import squeeze
-from evoskill.model.trajectory import Run, StoredTask
+from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app, is_application, origin_of
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime import expectations, traces
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
-from evoskill.runtime.agent.parts import Parts, UnseenChanges
+from evoskill.runtime.agent.parts import Parts
 from evoskill.runtime.episode import AsyncEpisode, Episode
-from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.guards.backstop import Backstop
 from evoskill.runtime.guards.kept_logins import KeptLogin
 from evoskill.runtime.guards.login import Login
@@ -39,20 +33,20 @@ from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.guards.watchdog import Watchdog
 from evoskill.runtime.hooks import Agent, Hooks
 from evoskill.runtime.lifecycle import feedback
-from evoskill.runtime.locate.locator import LoggedOut
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.recording.events import SessionWatcher
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
+from evoskill.runtime.recording.traffic import save_recording
 from evoskill.runtime.session import EVENT_POLL, Session
 from evoskill.runtime.skills import shadow, trial
+from evoskill.runtime.skills.composite_run import CompositeRun
 from evoskill.runtime.skills.executor import Executor
 from evoskill.runtime.skills.free_wording import FreeWording
-from evoskill.runtime.skills.handover import SkillProgress, progress_of, route_of, spoiled
+from evoskill.runtime.skills.handover import SkillProgress, route_of
 from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
-from evoskill.runtime.writes.unseen import UNSEEN, UnseenWrites
+from evoskill.runtime.writes.unresolved import check_unresolved_writes
 from evoskill.settings import Settings
-from evoskill.store.journal import UnresolvedWrite
 from evoskill.store.store import LiveStore
 from evoskill.surfaces import awaiting
 from evoskill.surfaces.protocol import Surface, SurfaceError
@@ -84,6 +78,8 @@ class RunConfig:
     """Is given a screenshot of the screen that the run starts on."""
     run_id: str = field(default_factory=new_id)
     request_id: str = ""
+    holds_all_writes: bool = False
+    """Each write of an agent's is held until it is journalled, and so known after a kill."""
     kept_login: KeptLogin | None = None
     """Given for a run in a browser context that ends with it."""
     backstop: Backstop | None = None
@@ -120,11 +116,11 @@ class Runner:
             SkillSet() if config.shadow else self._skill_set, config.settings.encoder
         )
         self._evidence = RunEvidence(writes=[])
-        self._skill_at_fault = False
+        self._composite = CompositeRun(
+            session, self._evidence, self._login, self._atomic_skills, config.drafts
+        )
         self._unconfirmed: BoundSkill | None = None
         """A skill on trial that did not run, since nobody could confirm its commits."""
-        self._final: Screen | None = None
-        """The screen on which a skill has just checked its postcondition."""
         self.run_id = run.id
         self.screenshot: bytes | None = None
         """A picture of the final screen, once the run is over."""
@@ -154,7 +150,7 @@ class Runner:
                     config.kept_login.conclude(run)
                 worth_learning = not run.served_by or run.status == "failed"
                 if record and worth_learning:
-                    self._save_recording(run)
+                    save_recording(session)
                 return run
         except BaseException as error:
             with self._held(), suppress(LibraryError):
@@ -168,7 +164,7 @@ class Runner:
             session.unseen.release()
 
     def _execute(self) -> None:
-        self._check_unresolved_writes()
+        check_unresolved_writes(self._session, self._origin)
         screen = self._open()
         if self._config.on_opening:
             self._config.on_opening(self._session.picture(before=screen))
@@ -182,7 +178,7 @@ class Runner:
         if self._config.store and not self._config.shadow and (not bound or bound.skill.remainder):
             bound = self._match_freely() or bound
         if bound and self._may_run(bound):
-            handover = self._run_skill(bound, screen)
+            handover = self._composite.run(bound, screen)
             if handover is None:
                 return
             screen = self._session.look()
@@ -229,30 +225,6 @@ class Runner:
             return False
         return bool(bound.skill.steps)
 
-    def _check_unresolved_writes(self) -> None:
-        """A task that left a write unknown does not run again unless a person says so."""
-        session, store = self._session, self._config.store
-        if store is None:
-            return
-        origins = self._config.settings.origins_like(self._origin) if self._origin else None
-
-        def unresolved() -> list[UnresolvedWrite]:
-            found = store.journal.unresolved(origins)
-            return [doubt for doubt in found if not UnseenWrites.is_open(doubt.write_id)]
-
-        doubts = unresolved()
-        for doubt in doubts:
-            if _same_task(doubt.task, self._task):
-                summary = f"Repeat this task (run {doubt.run_id} may have made {doubt.request})"
-                session.approver.require(
-                    self._origin, f"repeat {doubt.run_id}", summary, Risk.IRREVERSIBLE
-                )
-                store.journal.settle(doubt.run_id)
-                doubts = unresolved()
-                if not any(_same_task(other.task, self._task) for other in doubts):
-                    break
-        session.firewall.guard_unresolved(d for d in doubts if not d.request.startswith(UNSEEN))
-
     def _open(self) -> Screen:
         session, url = self._session, self._task.url
         if url:
@@ -260,93 +232,6 @@ class Runner:
             self._surface.perform(Action(kind="navigate", url=url))
         self._surface.settle()
         return session.look()
-
-    def _run_skill(
-        self, bound: BoundSkill, screen: Screen, *, retried: bool = False
-    ) -> SkillProgress | None:
-        """Run a composite skill. Returns how far it got, or None if it did the whole task."""
-        session, recorder = self._session, self._session.recorder
-        session.firewall.default_origin(bound.skill.origin)
-        session.firewall.add_values(*bound.values.values())
-        recorder.update_run(alias=bound.alias)
-
-        unseen = UnseenChanges(session)
-
-        def before_step() -> None:
-            self._check_login()
-            if executor.current:
-                if executor.done and executor.done[-1].login and not executor.current.login:
-                    self._login.keep(bound)
-                trial.confirm_unseen_change(session, bound, executor.current)
-            unseen.before_step(executor)
-
-        executor = Executor(
-            session,
-            bound,
-            draft=bound.id in self._config.drafts,
-            before_step=before_step,
-            atomics=self._atomic_skills.on,
-        )
-        fitted = executor.fits(screen)
-        try:
-            with session.firewall.confirming(bound):
-                screen = executor.run(screen)
-        except SkillStopped as stop:
-            if isinstance(stop, LoggedOut) and self._login.possible and not retried:
-                screen = self._login.renew(self._task.url)
-                if not executor.write_results.accepted:
-                    return self._run_skill(bound, screen, retried=True)
-            self._evidence.skill_stop = f"The skill {bound.name} stopped: {stop}."
-            self._evidence.stop_code = stop.code
-            self._evidence.saved = bool(executor.write_results.accepted)
-            answers = {step.output for step in bound.skill.steps} - {"", COMPARED}
-            only_reads = not any(step.commits for step in bound.skill.steps)
-            self._evidence.unread = only_reads and not answers <= session.outputs.keys()
-            if stop.code == "skill_stopped" and not (executor.done or fitted):
-                self._evidence.stop_code = "wrong_screen"
-            # A task that starts on some other screen was never this skill's to do.
-            self._skill_at_fault = stop.blames_skill and (bool(executor.done) or fitted)
-            own = enumerate(bound.skill.steps)
-            recorder.update_run(
-                skill_stop=self._evidence.skill_stop, stopped_skill=bound.id,
-                stopped_step=next((at for at, step in own if step is executor.current), None),
-            )  # fmt: skip
-            self._surface.await_writes()
-            if any(w.outcome == "unknown" for step in recorder.steps for w in step.sent):
-                raise RunHalted("unknown", self._evidence.skill_stop) from None
-            return progress_of(executor, bound, stop)
-        finally:
-            unseen.note(executor)
-            if executor.acted or executor.done:
-                session.fired(bound.id)
-                self._guard_first_part(bound)
-        if bound.skill.remainder:
-            recorder.update_run(begun_by=bound.id)
-            self._evidence.left_unfinished = f"The skill {bound.name} does only a first part."
-            return progress_of(executor, bound)
-        recorder.update_run(served_by=bound.id)
-        self._session.firewall.finish_skill(executor.allowance)
-        if self._config.hooks.check is None:
-            proof, evidence = executor.proof, self._evidence
-            self._final = final = proof.await_outcome(screen)
-            evidence.proof_checked = True
-            evidence.missing_proof = proof.missing(final) or trial.unverified_parameter(bound)
-            evidence.new_error = bool(proof.new_errors(final))
-        else:  # the check judges, but should not be called on a page that is still on its way
-            self._surface.settle()
-        return None
-
-    def _guard_first_part(self, bound: BoundSkill) -> None:
-        """An agent that reads no hint starts over, and may then save an entry made twice."""
-        if bound.skill.remainder:
-            recorder = self._session.recorder
-            done = [step for step in recorder.steps if step.skill == bound.id and not step.seeking]
-            first = len(recorder.steps)
-            self._session.firewall.halt_if(lambda: spoiled(done, recorder.steps[first:]))
-
-    def _check_login(self) -> None:
-        if self._login.expired():
-            raise LoggedOut(self._surface.screen())
 
     def _call_agent(self, agent: Agent, screen: Screen, handover: SkillProgress | None) -> None:
         session, config = self._session, self._config
@@ -363,9 +248,14 @@ class Runner:
         handler.prepare()
         first = len(session.recorder.steps)
         session.recorder.update_run(agent_calls=1)
+        if (
+            config.store and config.request_id
+        ):  # after a kill, this shows that an agent had the page
+            config.store.runs.save(session.recorder.redacted().but(steps=[]))
         self._surface.watch_inputs()
         # A write that is not held could leave after the run has lost its request id.
-        self._surface.vet_from_now(["*"] if config.request_id else session.firewall.guarded_paths)
+        held = ["*"] if config.holds_all_writes else session.firewall.guarded_paths
+        self._surface.vet_from_now(held)
         backstop, halt = config.backstop, session.limits.out_of_time()
         watchdog = Watchdog(
             session.limits.remaining, lambda: session.stop_soon(halt),
@@ -417,7 +307,7 @@ class Runner:
             while session.pending_events and monotonic() < deadline:
                 self._surface.pause(EVENT_POLL)
             self._surface.await_writes()
-            final = self._final or self._surface.screen()
+            final = self._composite.final or self._surface.screen()
             session.recorder.end(final)
             halted = session.halted and session.halted.status != "unknown"
             if not (halted or evidence.crash or evidence.unserved):
@@ -483,39 +373,7 @@ class Runner:
             )
             if evidence.check or (evidence.check is False and answered):
                 store.journal.settle(run.id)
-            if self._skill_at_fault:
+            if self._composite.at_fault:
                 feedback.count_outcome(store, run.stopped_skill, run, succeeded=False)
             feedback.count_verdict(store, run)
         return run
-
-    def _save_recording(self, run: Run) -> None:
-        store, steps = self._config.store, self._session.recorder.steps
-        assert store is not None
-        exchanges, tokens = self._surface.recording()
-        writes = {
-            (w.method, w.url, "" if w.method == "GET" else w.action) for s in steps for w in s.sent
-        }
-        exchanges = [replace(e, is_write=(e.method, e.url, e.action) in writes) for e in exchanges]
-        sent = (w for step in steps for w in step.writes)
-        named = {v for w in sent for k, v in w.fields.items() if TOKEN_NAME.search(k)}
-        tokens += named - self._session.recorder.typed
-        try:
-            redactor, said = self._session.redactor, self._session.recorder.said
-            store.recordings.save(run.id, credentials.strip(exchanges, tokens, redactor, said))
-        except OSError as error:
-            log.warning("The recording of run %s could not be kept: %s", run.id, error)
-
-
-def _same_task(stored: StoredTask, task: Task) -> bool:
-    """Whether a stored task is this one. A redacted secret matches any text."""
-
-    def same(redacted: object, given: object) -> bool:
-        pieces = MARKER.split(squeeze(str(redacted)))[::2]
-        return (
-            re.fullmatch(".+".join(map(re.escape, pieces)), squeeze(str(given)), re.I) is not None
-        )
-
-    then, now = stored.to_task().values, task.values
-    return same(stored.text, task.text) and all(
-        same(then[k], now[k]) for k in then.keys() & now.keys()
-    )

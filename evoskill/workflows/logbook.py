@@ -110,7 +110,10 @@ class Logbook:
 
 
 def concluded(step: WorkflowStep, run: Run) -> WorkflowStep:
-    is_undone = run.status in ("failed", "needs_approval") or run.code == "interrupted"
+    # A skill's writes are journalled before they leave, and an agent's may not be.
+    is_undone = run.status in ("failed", "needs_approval") or (
+        run.code == "interrupted" and not run.agent_calls
+    )
     return step.but(
         status=run.status, reason=run.reason, run_id=run.id, outputs=run.outputs,
         repeatable=is_undone and is_safe_to_retry(run),

@@ -116,7 +116,8 @@ class Workflow:
             raise InputError(
                 "the agent, page, a hook or a function is asynchronous: use `arun` or `aresume`"
             )
-        return lambda task, request_id: agent.run(task, page=page, request_id=request_id)
+        run = agent._for_workflow().run
+        return lambda task, request_id: run(task, page=page, request_id=request_id)
 
     def _start(
         self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets
@@ -214,7 +215,9 @@ def _awaiting(agent: WrappedAgent, page: Any) -> Perform:
         raise InputError("the agent or the page is not asynchronous: use `run` or `resume`")
 
     def perform(task: Task, request_id: str) -> "RunResult":
-        running: Awaitable[RunResult] = agent.arun(task, page=page, request_id=request_id)
+        running: Awaitable[RunResult] = agent._for_workflow().arun(
+            task, page=page, request_id=request_id
+        )
         result: RunResult = awaiting.resolve(cast(Any, running))
         return result
 

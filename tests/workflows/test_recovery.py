@@ -14,6 +14,7 @@ from evoskill.workflows.logbook import Logbook, Stop
     [
         (None, None, "again"),
         ("running", None, "again"),
+        ("running", "an agent's, unseen", "ask"),
         ("running", "refused", "again"),
         ("running", "pending", "ask"),
         ("running", "accepted", "ask"),
@@ -25,6 +26,8 @@ def test_only_a_task_that_may_have_written_needs_a_person(library, status, outco
     store.workflows.start(flow, "identity")
     Logbook(store, flow, Censor({}), None).begin("add", "Add", "", repeatable=False, request_id="r")
     run = Run(task=StoredTask(text="Add"), status=status or "running", outputs={"id": "7"})
+    if outcome == "an agent's, unseen":
+        run, outcome = run.but(agent_calls=1), None
     if status:
         store.request_ids.assign("r", "digest", run.id, after=None)
         store.runs.save(run)
