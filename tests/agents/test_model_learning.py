@@ -72,6 +72,7 @@ def hasty(player):
 
 
 @pytest.mark.parametrize("provider", PLAYERS)
+@pytest.mark.long
 def test_a_failure_becomes_a_replay_a_hint_and_a_tool(models, page, serve, provider):
     def add(name):
         return Task(f"Add the supplier {name}", site.url, {"name": name})

@@ -19,6 +19,7 @@ QUIET = {"LANGSMITH_TRACING": "false", "LANGCHAIN_TRACING_V2": "false", "EVOSKIL
 
 
 @pytest.mark.parametrize("framework", ["anthropic", "pydantic_ai", "langchain"])
+@pytest.mark.long
 def test_a_model_mends_its_input_and_calls_the_skill(framework, models, page, serve):
     site = serve(PAGES)
     with Library(".evoskill") as library:

@@ -85,7 +85,7 @@ def test_a_skill_says_what_it_writes_and_what_it_cannot_check(cli, store, docume
 
     (exported,) = export(store, [], "agent-skills")
     instructions = " ".join(next(iter(exported.files.values())).replace("  - ", "").split())
-    assert DECLARED in instructions.partition("## Steps")[0]
+    assert DECLARED.replace("<", "&lt;") in instructions.partition("## Steps")[0]
 
     data = documented(cli("skills", "show", stored.name, "--json").json)
     assert (data["lookups"], data["incidental"]) == (["tag.list", "menu.tree"], ["PUT /draft"])

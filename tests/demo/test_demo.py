@@ -21,6 +21,7 @@ def run_demo(monkeypatch, *names):
 
 
 @pytest.mark.heavy
+@pytest.mark.long
 def test_it_fails_learns_reuses_and_migrates(monkeypatch, tmp_path):
     ran = run_demo(monkeypatch, "End a coupon", "Change a price")
     assert ran.exit_code == 0, (ran.output, ran.exception)

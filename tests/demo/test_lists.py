@@ -1,5 +1,7 @@
 """Django's admin, whose lists are paged and counted, and are left out where they are empty."""
 
+import pytest
+
 from evoskill import Task
 
 
@@ -15,6 +17,7 @@ def cells(page, field):
     return page.locator(f"#result_list .field-{field}").all_inner_texts()
 
 
+@pytest.mark.long
 def test_every_page_of_the_orders(shop, page, library):
     def agent(episode):
         rows = []
@@ -35,6 +38,7 @@ def test_every_page_of_the_orders(shop, page, library):
     assert len(stored) == 17
 
 
+@pytest.mark.long
 def test_a_search_with_other_words(shop, page, library):
     def agent(episode):
         page.locator("#searchbar").fill(episode.task.params["word"])

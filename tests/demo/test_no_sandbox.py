@@ -7,6 +7,8 @@ from contextlib import closing
 from dataclasses import replace
 from zipfile import ZipFile
 
+import pytest
+
 from evoskill import Library
 from evoskill.agents import LocalAgent
 from evoskill.demo.chores import CHORES, is_done
@@ -83,6 +85,7 @@ def test_a_marked_run_with_its_log_in_becomes_a_skill_and_leaves_no_credential(
     assert [(p, c) for p, data in files.items() for c in credentials if c.encode() in data] == []
 
 
+@pytest.mark.long
 def test_a_marked_correction_prevents_the_failure_on_the_next_task(shop, page, library):
     chore, asked = BY_NAME["Add a category"], []
 

@@ -12,6 +12,7 @@ from tests.support.teaching import library_bytes
 HOSTILE = '<img src=x onerror="document.title=1">]]>&'
 
 
+@pytest.mark.long
 def test_a_redesign_fails_the_job_marks_the_skill_and_calls_the_webhook(
     cli, store, active, serve, page, monkeypatch
 ):

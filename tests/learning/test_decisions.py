@@ -92,6 +92,7 @@ RELEASED, HELD, LEFT, STOPPED = (True, ["release"]), (True, ["hold"]), (True, []
     ],
     ids=["table", "cards", "definitions", "field", "pairs"],
 )
+@pytest.mark.long
 def test_one_side_is_served_until_the_agent_has_shown_the_other(lesson, site):
     taught = lesson(EITHER, site)
     show(taught, presses("Release"), name="Paper")

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from benchmarks.pixels.demonstrator import Demonstrator, Do
 from evoskill import Library, Sandbox, Task
 
@@ -39,6 +41,7 @@ def learn(library, site, agent, task_for, values, stored):
     )
 
 
+@pytest.mark.long
 def test_with_the_dom_off_a_row_is_found_further_down_and_never_guessed(
     tmp_path, serve, browser, chinese_font
 ):

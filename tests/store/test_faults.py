@@ -23,6 +23,7 @@ KILLS = int(os.environ.get("FAULT_KILLS", "8"))
 FORM = """<label>Name <input id=n></label><button id=s onclick="post('save', {name: $('#n').value})">Save</button>"""
 
 
+@pytest.mark.long
 def test_eight_processes_leave_one_active_version_and_exact_counts(location, found):
     told, versions, counted = crowd.audit(location, crowd.perform("together", location, 8))
     assert [len(all_) for all_ in versions.values()] == [16, 16, 16]

@@ -42,7 +42,8 @@ def free_port():
 
 @contextmanager
 def listening(command, port):
-    can_part = shutil.which("unshare") and not subprocess.run([*APART, "true"]).returncode
+    probe = [*APART, "test", "-e", command[0]]  # the program itself may lie under /tmp
+    can_part = shutil.which("unshare") and not subprocess.run(probe).returncode
     process = subprocess.Popen(
         [*(APART if can_part else []), *command], start_new_session=True, cwd="/",
         stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,

@@ -145,16 +145,31 @@ def test_the_query_of_a_form_is_read_and_renamed_in_its_charset():
     assert perturb("山田商事").encode("cp932").decode("cp932") != "山田商事"
 
 
-@pytest.mark.parametrize("html", [SCRIPTED, FORM], ids=["fetch", "form"])
+@pytest.mark.parametrize(
+    "html",
+    [
+        # Only the reply proves this one, and on a busy machine its body is sometimes not read.
+        pytest.param(SCRIPTED, id="fetch", marks=pytest.mark.long),
+        pytest.param(
+            SCRIPTED.replace('})">', "}).then(() => location = '/done')\">"),
+            id="fetch, then a page",
+        ),
+        pytest.param(FORM, id="form"),
+    ],
+)
 def test_a_write_through_a_service_worker_is_held_and_recorded_once(wired, html):
     worker = (200, {"Content-Type": "text/javascript"}, WORKER)
     lesson = wired("Add {name}", {"/": html + BEHIND_WORKER, "/sw.js": worker})
     if html is FORM:
         redirect_after_post(lesson)
+    else:
+        lesson.site.pages["/done"] = lambda query: (
+            f"<h1>Added {lesson.site.writes[-1][1]['name']}</h1>"
+        )
     assert len(demonstrate(lesson, add, name="Acme").writes) == 1
     learn_from_recording(lesson)
     result = lesson.replay(name="Bolt")
-    assert (result.status, lesson.site.writes) == ("success", [("add", {"name": "Bolt"})])
+    assert (result.status, lesson.site.writes) == ("success", [("add", {"name": "Bolt"})]), result
     assert len(stored_run(lesson.library, result).writes) == 1
     lesson.site.pages["/"] += "<script>$('#go').onmousedown = () => $('#t').value = 'Else'</script>"
     assert lesson.replay(name="Cord").status != "success" and lesson.site.writes == []

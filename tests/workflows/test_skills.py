@@ -103,6 +103,7 @@ def test_values_stay_values(adding, library, page):
     assert site.requests[0] == "GET /%2F%2Fother%2F..%2Fx%3Fy"
 
 
+@pytest.mark.long
 def test_the_example(serve, monkeypatch):
     monkeypatch.setenv("EVOSKILL_ENCODER", "lexical")
     site, example = serve(PAGES), Path(__file__).parents[2] / "examples/workflow.py"

@@ -27,6 +27,7 @@ def python(code, *arguments, **options):
     return CommandAgent([sys.executable, "-c", code, *arguments], **options)
 
 
+@pytest.mark.long
 def test_a_failed_run_is_repaired_and_replayed_without_the_process(library, serve):
     site, hasty = serve(PAGES), program("hasty")
     agent = library.wrap(hasty, check=check_on(site))
@@ -168,6 +169,7 @@ def test_a_bad_command_is_refused_at_once(argv):
 
 
 @pytest.mark.heavy
+@pytest.mark.long
 def test_the_example():
     command = [sys.executable, ROOT / "examples/command_agent.py"]
     said = subprocess.run(command, capture_output=True, text=True, timeout=300)

@@ -168,6 +168,7 @@ def test_http_serves_loopback_clients_only(serve):
 
 
 @pytest.mark.heavy
+@pytest.mark.long
 def test_the_example_over_stdio():
     command = [sys.executable, ROOT / "examples/mcp_client.py"]
     said = subprocess.run(command, capture_output=True, text=True, timeout=300)

@@ -140,6 +140,7 @@ def test_a_closed_terminal_is_no_help(library, serve, page):
     assert agent.run(Task("Look", serve(PAGES).url), page=page).status == "needs_approval"
 
 
+@pytest.mark.long
 def test_the_example(window):
     def add_in_admin(page):
         page.get_by_role("link", name="Add supplier").click()

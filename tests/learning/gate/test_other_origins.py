@@ -81,6 +81,7 @@ def test_what_enters_decides_or_names_a_record_stays_at_home(step):
     assert general_form(lesson_at("/suppliers", **step)) is None
 
 
+@pytest.mark.long
 def test_a_lesson_that_recurs_is_admitted_only_by_winning_elsewhere(library, page, serve):
     home, abroad = serve({"/": LIST}), serve({"/": LIST})
     origin = home.url.rstrip("/")

@@ -1,5 +1,7 @@
 """A skill is carried over to a redesigned application, and still serves the old one."""
 
+import pytest
+
 from tests.learning.test_with_sandbox import Course, states
 from tests.support.teaching import idle, scripted
 
@@ -18,6 +20,7 @@ def add(page, name):
     page.get_by_text("Submit").click()
 
 
+@pytest.mark.long
 def test_one_learn_with_no_agent_finds_renamed_and_hidden_targets_again(lesson):
     course = Course(lesson, "Add {name}", OLD)
     course.run(scripted(add), "Ada Park")

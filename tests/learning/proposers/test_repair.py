@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from evoskill import Library, Sandbox
 from evoskill.agents import LocalAgent
 from evoskill.cli.main import main
@@ -16,6 +18,7 @@ def diagnosis(course, result):
     return found.step, found.cause
 
 
+@pytest.mark.long
 def test_an_agent_that_gives_up_before_a_dialog_opens_and_then_cannot_see_the_end_of_it(lesson):
     html = f"""<h1>People</h1><button onclick="setTimeout(() => f.hidden = false, 400)">New</button>
     <div id=f hidden>{FIELD}{FAR}<label><input type=checkbox id=c>Active</label>
@@ -129,6 +132,7 @@ def test_a_lesson_leaves_alone_the_step_that_names_the_field_it_once_hit(lesson)
     assert 'fill textbox "Name again"' in report.skills[0].description
 
 
+@pytest.mark.long
 def test_the_right_search_box_is_then_waited_for(lesson):
     html = """<h1>People</h1><input aria-label=Search><input aria-label="Search term" id=q
     oninput="clearTimeout(window.t); t = setTimeout(() => found.innerText = q.value, 500)">
