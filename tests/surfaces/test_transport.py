@@ -148,8 +148,7 @@ def test_the_query_of_a_form_is_read_and_renamed_in_its_charset():
 @pytest.mark.parametrize(
     "html",
     [
-        # Only the reply proves this one, and on a busy machine its body is sometimes not read.
-        pytest.param(SCRIPTED, id="fetch", marks=pytest.mark.long),
+        pytest.param(SCRIPTED, id="fetch"),
         pytest.param(
             SCRIPTED.replace('})">', "}).then(() => location = '/done')\">"),
             id="fetch, then a page",

@@ -250,9 +250,10 @@ class Network:
                 self._ended(request)
             return
         flight.head, flight.since = reply_of(request.url, status, headers), monotonic()
-        body = (
-            self._bodies.of(response) if has_data(request.resource_type, status, headers) else None
-        )
+        may_say = has_data(request.resource_type, status, headers)
+        body = self._bodies.of(response) if may_say else None
+        if may_say and not body and request.service_worker:
+            return  # a reply that a worker passes on has its body on the page's side alone
         self._await_body(flight)
         if _was_streamed(request, flight):
             flight.write = flight.write.but(truncated=True)
