@@ -8,10 +8,9 @@ from evoskill.curation import changes
 from evoskill.errors import InputError
 from evoskill.learning.dedupe.merge import Merge
 from evoskill.learning.dedupe.similarity import bucket_key, compare
-from evoskill.model.skill import StoredSkill
+from evoskill.model.skill import IN_SERVICE, StoredSkill
 from evoskill.runtime.lifecycle.decisions import deciding
 from evoskill.settings import Settings
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.skills.transitions import UNVALIDATED
 from evoskill.store.store import Store
 

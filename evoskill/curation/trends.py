@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from evoskill.curation.task_kinds import kind_of
+from evoskill.model.skill import IN_SERVICE
 from evoskill.model.trajectory import Run
-from evoskill.store.skills.repository import IN_SERVICE
 
 MAX_PERIODS = 32
 _WIDTHS = [timedelta(minutes=n) for n in (1, 5, 15, 60, 180, 360, 1440, 7 * 1440, 28 * 1440)]

@@ -5,9 +5,8 @@ from evoskill.jobs.trials import decision_on, trials_of
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.decision import evidence_of
 from evoskill.learning.report import LearnReport
-from evoskill.model.skill import StoredSkill
+from evoskill.model.skill import IN_SERVICE, StoredSkill
 from evoskill.runtime.lifecycle.feedback import enabling_request
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 

@@ -14,14 +14,13 @@ from evoskill.learning.dedupe.general_form import source_origins
 from evoskill.learning.gate.rules import check_rules
 from evoskill.model import template
 from evoskill.model.documents import read_document
-from evoskill.model.skill import ANY_ORIGIN, StoredSkill
+from evoskill.model.skill import ANY_ORIGIN, IN_SERVICE, StoredSkill
 from evoskill.model.text import quote
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.matching.exact import bind, bind_wording
 from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
 from evoskill.store.exchange.format import read_skill
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 MAX_CASES = 20_000

@@ -11,7 +11,7 @@ from evoskill.learning.tasks.groups import TaskGroup, group_runs
 from evoskill.learning.tasks.template import TaskTemplate, infer_parameters
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.redaction import marker
-from evoskill.model.skill import StoredSkill
+from evoskill.model.skill import IN_SERVICE, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Diagnosis, Run, Usage
 from evoskill.retrieval.matching.aliases import bind_alias
@@ -20,7 +20,6 @@ from evoskill.runtime.lifecycle.verdicts import follow_verdict
 from evoskill.runtime.recording.secrets import redactor_for, stored_task
 from evoskill.settings import Settings
 from evoskill.store.runs import FINAL
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 _IN_FORCE = (*IN_SERVICE, "pending")

@@ -23,11 +23,10 @@ from evoskill.learning.proposers.draft import is_draft
 from evoskill.learning.replay.scripted_agent import ScriptStep
 from evoskill.learning.report import WaitingNote
 from evoskill.model.precedence import EDIT
-from evoskill.model.skill import ANY_ORIGIN, Skill, StoredSkill
+from evoskill.model.skill import ANY_ORIGIN, IN_SERVICE, Skill, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import desktop_app
 from evoskill.store.exchange.hosts import origins_of
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.skills.transitions import SERVED
 from evoskill.store.store import Store
 

@@ -22,6 +22,9 @@ from evoskill.model.write import WriteSpec
 State = Literal[
     "active", "pending", "trial", "suspect", "dormant", "candidate", "rejected", "retired"
 ]
+IN_SERVICE: tuple[State, ...] = ("active", "dormant")
+"""A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
+OUT_OF_USE: tuple[State, ...] = ("rejected", "retired")
 StateCode = Literal["", "rejected_by_person", "retired_by_person"]
 """Why a skill is in its state, where that changes what learning may do with it."""
 Seek = Literal["page", "scroll", "section"]

@@ -9,10 +9,9 @@ from evoskill.errors import NotFoundError
 from evoskill.model import template
 from evoskill.model.controls import Control, controls_of
 from evoskill.model.inputs import input_schema, start_of
-from evoskill.model.skill import COMPARED, Skill, StoredSkill
+from evoskill.model.skill import COMPARED, IN_SERVICE, Skill, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.model.urls import origin_of
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from evoskill.errors import LibraryError
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.screen import Screen
-from evoskill.model.skill import ANY_ORIGIN, STARTER
+from evoskill.model.skill import ANY_ORIGIN, IN_SERVICE, STARTER
 from evoskill.model.task import Task
 from evoskill.model.urls import path_of
 from evoskill.retrieval import catalog
@@ -22,7 +22,6 @@ from evoskill.retrieval.skill_set import BoundSkill, NamedSkill, SkillSet
 from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
 from evoskill.store.search.summaries import SkillSummary
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 log = logging.getLogger("evoskill")

@@ -4,6 +4,7 @@ from sqlmodel import Session, col, func, select
 
 from evoskill.errors import InputError
 from evoskill.model.decision_record import DecisionRecord, Position, Snapshot
+from evoskill.model.skill import OUT_OF_USE
 from evoskill.store.approvals import UNANSWERED, update_cover
 from evoskill.store.skills import rollback, rows, transitions
 from evoskill.store.sql.database import Database
@@ -11,7 +12,6 @@ from evoskill.store.sql.queries import by_prefix
 from evoskill.store.sql.tables import AliasRow, ApprovalRow, DecisionRow, SkillRow, VersionRow
 
 _UNDONE = "a person undid the change that made it"
-_OUT = ("rejected", "retired")
 
 
 class Decisions:
@@ -85,7 +85,9 @@ class Decisions:
             for row in changed:
                 rollback.restore_merged(session, row)
             for row in changed:
-                for live in filter(None, (row.waiting, 0 if row.state in _OUT else row.version)):
+                for live in filter(
+                    None, (row.waiting, 0 if row.state in OUT_OF_USE else row.version)
+                ):
                     rollback.require_may_serve(session, row, rows.version_of(session, row, live))
             _restore_requests(session, record)
 
@@ -95,7 +97,7 @@ def _require_unmoved(row: SkillRow, left: Position) -> None:
         0,
         left.waiting,
     )
-    has_ended = row.state in _OUT and left.state not in (*_OUT, "candidate")
+    has_ended = row.state in OUT_OF_USE and left.state not in (*OUT_OF_USE, "candidate")
     if is_newer or has_ended:
         raise InputError(
             f"{row.name} has changed since: it is at version {row.waiting or row.version}, and "

@@ -16,7 +16,7 @@ from evoskill.library import WrappedAgent
 from evoskill.model import template
 from evoskill.model.base import explain
 from evoskill.model.documents import read_document
-from evoskill.model.secret import GivenSecret
+from evoskill.model.secret import Secrets
 from evoskill.model.task import Task
 from evoskill.model.workflow import WorkflowResult
 from evoskill.store.files import private_folder
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from evoskill.runtime.result import RunResult
 
 Inputs = Mapping[str, Any] | None
-Secrets = Mapping[str, GivenSecret] | None
 Perform = Callable[[Task, str], "RunResult"]
 
 
@@ -73,14 +72,14 @@ class Workflow:
 
     def run(
         self, agent: WrappedAgent, inputs: Inputs = None, *,
-        secrets: Secrets = None, page: Any = None,
+        secrets: Secrets | None = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         """Do each task through `agent`, until all are done or one is not a proven success."""
         return self._start(_store_of(agent), self._blocking(agent, page), inputs, secrets)
 
     def resume(
         self, agent: WrappedAgent, run_id: str, decision: Decision | None = None, *,
-        inputs: Inputs = None, secrets: Secrets = None, page: Any = None,
+        inputs: Inputs = None, secrets: Secrets | None = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         """Go on from where a run stopped. `decision` is a person's word on the step it stopped at.
 
@@ -91,7 +90,7 @@ class Workflow:
 
     async def arun(
         self, agent: WrappedAgent, inputs: Inputs = None, *,
-        secrets: Secrets = None, page: Any = None,
+        secrets: Secrets | None = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         """`run` for an asynchronous agent and page. Any function may be a coroutine function."""
         store, perform = _store_of(agent), _awaiting(agent, page)
@@ -99,7 +98,7 @@ class Workflow:
 
     async def aresume(
         self, agent: WrappedAgent, run_id: str, decision: Decision | None = None, *,
-        inputs: Inputs = None, secrets: Secrets = None, page: Any = None,
+        inputs: Inputs = None, secrets: Secrets | None = None, page: Any = None,
     ) -> WorkflowResult:  # fmt: skip
         store, perform = _store_of(agent), _awaiting(agent, page)
         return await awaiting.run_sync(
@@ -120,7 +119,7 @@ class Workflow:
         return lambda task, request_id: run(task, page=page, request_id=request_id)
 
     def _start(
-        self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets
+        self, store: Store, perform: Perform, inputs: Inputs, secrets: Secrets | None
     ) -> WorkflowResult:
         maker, given, _ = self._prepare(store, inputs, secrets)
         censor = Censor(maker.secrets)
@@ -133,7 +132,7 @@ class Workflow:
 
     def _resume(
         self, store: Store, perform: Perform, run_id: str, decision: Decision | None,
-        inputs: Inputs, secrets: Secrets,
+        inputs: Inputs, secrets: Secrets | None,
     ) -> WorkflowResult:  # fmt: skip
         if decision not in (None, *get_args(Decision)):
             raise InputError(f"a decision is one of {', '.join(get_args(Decision))}")
@@ -160,7 +159,7 @@ class Workflow:
         return censor.digest([self._name, inputs | paths])
 
     def _prepare(
-        self, store: Store, inputs: Inputs, secrets: Secrets, earlier: Inputs = None
+        self, store: Store, inputs: Inputs, secrets: Secrets | None, earlier: Inputs = None
     ) -> tuple[TaskMaker, dict[str, Any], list[KnownLoop]]:
         definition = self._definition
         if not isinstance(inputs, Mapping | None) or not isinstance(secrets, Mapping | None):

@@ -23,7 +23,10 @@ def exchange(seer):
     request.post_data_buffer, request.service_worker = b'{"name": "Acme"}', seer == "worker"
     request.is_navigation_request.return_value = False
     body = b"" if seer == "worker" else b'{"id": 7}'
-    return {"request": request, "response": Mock(request=request, status=200, headers=JSON, body=body)}
+    return {
+        "request": request,
+        "response": Mock(request=request, status=200, headers=JSON, body=body),
+    }
 
 
 @pytest.mark.parametrize("order", ORDERS, ids=lambda order: " ".join(seer for seer, _ in order))

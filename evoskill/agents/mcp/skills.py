@@ -15,13 +15,12 @@ from evoskill.library import Library
 from evoskill.model import inputs, template
 from evoskill.model.decisions import unevaluated_condition
 from evoskill.model.secret import Secrets
-from evoskill.model.skill import State, StoredSkill
+from evoskill.model.skill import IN_SERVICE, State, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.urls import desktop_app, origin_of, path_of
 from evoskill.providers.text_encoder import LexicalEncoder, load_encoder, similarities
 from evoskill.retrieval import catalog
 from evoskill.retrieval.catalog import SkillInfo
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.surfaces.browser.fence import Fence
 
 _OFFERED, _NAMED = 5, 20

@@ -10,7 +10,6 @@ from evoskill.cli.io.console import count, print_json, say, say_unwrapped
 from evoskill.cli.options import JsonOption, LibraryOption, open_store, settings_for
 
 if TYPE_CHECKING:
-    from evoskill.model.approval import ApprovalRequest
     from evoskill.store.store import Store
 
 
@@ -22,21 +21,9 @@ def flush_outbox(store: "Store") -> None:
     connection.flush_outbox(store, Outbox(store.location))
 
 
-def missing_requests(store: "Store") -> "list[ApprovalRequest]":
-    """A request for each pending or suspect skill that has none in the review queue."""
-    from evoskill.runtime.lifecycle.feedback import enabling_request
-
-    queued = {(q.request.skill, q.request.subject) for q in store.approvals.listing("waiting")}
-    skills = (*store.skills.select(states=["pending", "suspect"]), *store.skills.waiting())
-    requests = {
-        (s.id, s.version): enabling_request(s, s.reason or s.state)
-        for s in skills
-        if s.state in ("pending", "suspect")
-    }
-    return [r for r in requests.values() if (r.skill, r.subject) not in queued]
-
-
 def queue_missing_requests(store: "Store") -> None:
+    from evoskill.runtime.lifecycle.feedback import missing_requests
+
     for request in missing_requests(store):
         store.approvals.queue(request)
 

@@ -7,11 +7,10 @@ from typing import Literal
 
 from evoskill.curation.export import agent_skill, script
 from evoskill.errors import InputError
-from evoskill.model.skill import StoredSkill
+from evoskill.model.skill import IN_SERVICE, StoredSkill
 from evoskill.store.exchange.format import dump_skill
 from evoskill.store.exchange.hosts import HostPlaceholders
 from evoskill.store.exchange.scrub import Scrubbed, scrub
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.skills.rows import name_for
 from evoskill.store.store import Store
 

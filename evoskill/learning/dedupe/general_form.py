@@ -3,10 +3,9 @@
 from evoskill.language import wording
 from evoskill.model import template
 from evoskill.model.risk import Risk
-from evoskill.model.skill import ANY_ORIGIN, Skill, SkillStep, StoredSkill
+from evoskill.model.skill import ANY_ORIGIN, IN_SERVICE, Skill, SkillStep, StoredSkill
 from evoskill.model.target import Scene, Target
 from evoskill.settings import Settings
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 RECURRENCE = "recurrence"

@@ -8,9 +8,9 @@ from evoskill.learning.compiler.searching import ways_of
 from evoskill.learning.dedupe.similarity import SkillSimilarity, bucket_key, compare
 from evoskill.model import template
 from evoskill.model.risk import highest
-from evoskill.model.skill import Skill, SkillStep, State, StoredSkill
+from evoskill.model.skill import IN_SERVICE, Skill, SkillStep, State, StoredSkill
 from evoskill.model.target import Scene
-from evoskill.store.skills.repository import IN_SERVICE, Skills
+from evoskill.store.skills.repository import Skills
 
 T = TypeVar("T")
 

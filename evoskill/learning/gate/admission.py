@@ -14,7 +14,7 @@ from evoskill.model import template
 from evoskill.model.alias import Alias
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.precedence import EDIT, IMPORT
-from evoskill.model.skill import Skill, State, StoredSkill
+from evoskill.model.skill import IN_SERVICE, Skill, State, StoredSkill
 from evoskill.model.text import quote
 from evoskill.retrieval.matching.aliases import bind_alias
 from evoskill.runtime.hooks import Approve
@@ -22,7 +22,6 @@ from evoskill.runtime.lifecycle import review
 from evoskill.runtime.lifecycle.feedback import enabling_request, withdraw_stale_requests
 from evoskill.store.exchange.hosts import origins_of
 from evoskill.store.runs import FINAL
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.skills.transitions import SERVED, NewVersion
 from evoskill.store.store import Store
 from evoskill.surfaces.awaiting import resolve

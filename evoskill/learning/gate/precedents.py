@@ -10,8 +10,9 @@ from typing import Literal
 
 from evoskill.learning.gate.decision import GateDecision
 from evoskill.learning.gate.gate import Ruling
-from evoskill.model.skill import Skill, StoredSkill
-from evoskill.store.skills.repository import IN_SERVICE, Setback, Skills
+from evoskill.model.precedence import actions
+from evoskill.model.skill import IN_SERVICE, Skill, StoredSkill
+from evoskill.store.skills.repository import Setback, Skills
 
 Support = Literal["recording", "stop", "nothing"]
 """What speaks for a candidate: its replays passed, they stopped safely, or there was none."""
@@ -62,7 +63,7 @@ def precedent(
             continue
         rows = [*evidence.trials, *evidence.varied] if evidence and not in_use else []
         failed = any(row.fired and not row.passed_with for row in rows)
-        unchanged = _actions(old) == _actions(skill) or newest_run is None or newest_run <= at
+        unchanged = actions(old) == actions(skill) or newest_run is None or newest_run <= at
         by_server = in_use == "failed" or (failed and evidence is not None and not evidence.weak)
         by_recording = {
             "recording": False,
@@ -75,7 +76,3 @@ def precedent(
         if stops_again and (support != "recording" or skill.remainder):
             return version
     return None
-
-
-def _actions(skill: Skill) -> list[str]:
-    return [step.describe() for step in skill.steps]

@@ -17,10 +17,9 @@ from evoskill.learning.tasks.groups import TaskGroup
 from evoskill.model import lists, template
 from evoskill.model.evidence import Evidence
 from evoskill.model.risk import Risk
-from evoskill.model.skill import ENTRIES, Skill, SkillStep
+from evoskill.model.skill import ENTRIES, IN_SERVICE, Skill, SkillStep
 from evoskill.model.target import Scene
 from evoskill.model.trajectory import Run
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 _MAX_INPUTS = 30  # of a run, among which a first part is looked for

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evoskill.learning.replay.sandbox import SandboxReplayer
-from evoskill.model.skill import ANY_ORIGIN, Skill, StoredSkill
+from evoskill.model.skill import ANY_ORIGIN, IN_SERVICE, Skill, StoredSkill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.starter_pack import starter_pack
 from evoskill.settings import Settings
-from evoskill.store.skills.repository import IN_SERVICE
 from evoskill.store.store import Store
 
 

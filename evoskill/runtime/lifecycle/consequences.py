@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from evoskill.model import template
 from evoskill.model.alias import Alias
 from evoskill.model.decision_record import Position, Snapshot
+from evoskill.model.skill import IN_SERVICE
 from evoskill.model.text import quote, shorten
 from evoskill.store.store import Store
 
-_SERVING = ("active", "dormant")
 _BECOMES = {
     "active": "serves", "dormant": "serves", "trial": "is on trial", "retired": "is retired",
     "suspect": "is suspect, and does not run", "pending": "waits for approval",
@@ -44,8 +44,8 @@ def _of_skill(
     name = now.name
     if was and (was.version, was.state) != (now.version, now.state) and now.state != "candidate":
         version = f" with version {now.version}, in place of version {was.version}"
-        if was.version == now.version or now.state not in (*_SERVING, "trial"):
-            version = " again" if now.state in _SERVING and was.state != "pending" else ""
+        if was.version == now.version or now.state not in (*IN_SERVICE, "trial"):
+            version = " again" if now.state in IN_SERVICE and was.state != "pending" else ""
         plain = not now.reason or now.reason.startswith("a person") or now.state == "pending"
         yield f"{name} {_BECOMES[now.state]}{version}" + ("." if plain else f": {now.reason}.")
     elif was and now.code and not was.code:

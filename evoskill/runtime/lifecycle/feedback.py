@@ -1,12 +1,14 @@
 """What a verdict means for the skills that took part in the run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from evoskill.model.approval import ApprovalRequest
 from evoskill.model.retry import logs_in
-from evoskill.model.skill import STARTER, StoredSkill
+from evoskill.model.skill import STARTER, State, StoredSkill
 from evoskill.model.trajectory import Run
 from evoskill.store.store import LiveStore, Store
+
+_ASKING: tuple[State, ...] = ("pending", "suspect")
 
 
 def enabling_request(
@@ -68,16 +70,27 @@ def discount_failures(
 def withdraw_stale_requests(store: Store, skill_id: str) -> None:
     """Close the requests about a skill that no longer need an answer."""
     versions = (store.skills.get(skill_id), *store.skills.waiting(skill_id))
-    open_ = [enabling_request(v, "").subject for v in versions if v.state in ("pending", "suspect")]
+    open_ = [request.subject for request in _requests_for(versions)]
     store.approvals.withdraw(skill_id, keep=open_)
 
 
 def update_requests(store: Store, skill_id: str) -> None:
     """Leave in the review queue one request for each of its versions that needs an answer."""
     withdraw_stale_requests(store, skill_id)
-    for version in (store.skills.get(skill_id), *store.skills.waiting(skill_id)):
-        if version.state in ("pending", "suspect"):
-            store.approvals.queue(enabling_request(version, version.reason or version.state))
+    for request in _requests_for((store.skills.get(skill_id), *store.skills.waiting(skill_id))):
+        store.approvals.queue(request)
+
+
+def missing_requests(store: Store) -> list[ApprovalRequest]:
+    """A request for each version in the library that needs an answer, and has none in the queue."""
+    queued = {(q.request.skill, q.request.subject) for q in store.approvals.listing("waiting")}
+    requests = _requests_for((*store.skills.select(states=_ASKING), *store.skills.waiting()))
+    return [r for r in requests if (r.skill, r.subject) not in queued]
+
+
+def _requests_for(versions: Iterable[StoredSkill]) -> list[ApprovalRequest]:
+    asking = {(v.id, v.version): v for v in versions if v.state in _ASKING}
+    return [enabling_request(v, v.reason or v.state) for v in asking.values()]
 
 
 def count_verdict(store: LiveStore, run: Run) -> None:

@@ -30,6 +30,7 @@ from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.skills.conversions import Conversions
 from evoskill.runtime.skills.fields import FieldChecks, choice_in
 from evoskill.runtime.skills.list_reader import ListReader
+from evoskill.runtime.skills.login_steps import SecretEntries, is_past_login
 from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
@@ -89,7 +90,7 @@ class Executor:
         self.acted = False
         self._dismissals = 0
         self.current: SkillStep | None = None
-        self._asked_for: SkillStep | None = None
+        self._secrets = SecretEntries(session, self._values)
 
     @traces.skill
     def run(self, screen: Screen, steps: list[SkillStep] | None = None) -> Screen:
@@ -109,7 +110,7 @@ class Executor:
                         screen, _ = Waiter(session).until(session.look(), lambda s: not is_busy(s))
                     if not branches.takes(step, screen, refused=self.write_results.refused):
                         continue
-                    if step.login and self._is_past_login(step, screen):
+                    if step.login and is_past_login(self._bound, step, screen):
                         continue
                     self.current = step
                     self._before_step()
@@ -119,17 +120,6 @@ class Executor:
             raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
         self.current = None
         return screen
-
-    def _is_past_login(self, step: SkillStep, screen: Screen) -> bool:
-        """Whether the log-in has ended without this step, as on a device that it remembers."""
-        work = next((s for s in self._bound.skill.steps if not (s.login or s.optional)), None)
-        if screen.is_login or not (work and step.target):
-            return False
-        if find(step.target, screen, self._values).element:
-            return False
-        return scenes.mismatch(work.scene, screen, self._values) is None and bool(
-            work.target and find(work.target, screen, self._values).element
-        )
 
     def after(self, before: Screen, screen: Screen) -> Screen:
         """Run a skill that follows an action, which was taken on `before`."""
@@ -198,23 +188,13 @@ class Executor:
     def _attempt_login(
         self, step: SkillStep, following: SkillStep | None, screen: Screen
     ) -> Screen:
-        """A code that is refused may have been spent or have expired, so a new one gets one try."""
-        session, entry = self._session, step if step.kind == "fill" else self._asked_for
         try:
             return self._attempt(step, following, screen)
         except SkillStopped:
-            sent = session.recorder.steps[-1].sent if session.recorder.steps else []
-            if not (entry and entry.target and sent and sent[-1].outcome == "refused"):
+            if (renewed := self._secrets.renew(step)) is None:
                 raise
-            screen = session.look()
-            if screen.is_login or not find(entry.target, screen, self._values).element:
-                raise
-            fresh = session.secrets.ask(template.names(entry.value))
-            if fresh.items() <= self._values.items():
-                raise
-        self._values |= fresh
+        entry, screen = renewed
         if entry is not step:
-            self._asked_for = step
             screen = self._attempt(entry, step, screen)
         return self._attempt(step, following, screen)
 
@@ -289,9 +269,8 @@ class Executor:
             return ListReader(self._session, self._bound, step).read()
         if step.kind == "read" and element:
             return self._read(step, screen, locator)
-        if step.kind == "fill" and self._asked_for is not self.current:
-            self._asked_for = self.current  # a step is taken again if its field was out of reach
-            self._values |= self._session.secrets.ask(template.names(step.value))
+        if step.kind == "fill":
+            self._secrets.ask(step, self.current)
         if step.kind == "fill" and element:
             self._conversions.before_entry(step, element, screen)
         if element and self.allowance:

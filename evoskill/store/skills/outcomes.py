@@ -3,11 +3,10 @@
 from sqlmodel import Session, select
 
 from evoskill.model.confidence import is_suspect
+from evoskill.model.skill import IN_SERVICE
 from evoskill.store.skills import grounds, rows, transitions
 from evoskill.store.skills.transitions import FAILED_IN_USE, STOPPED_IN_USE
 from evoskill.store.sql.tables import FeedbackRow, SkillRow
-
-_IN_SERVICE = ("active", "dormant")
 
 
 def count(
@@ -31,7 +30,7 @@ def count(
     if _is_provisional(session, row):
         if succeeded is False and (not stopped or is_suspect(after)):
             _reject(session, row, use.run_id, stopped=stopped)
-    elif row.state in _IN_SERVICE and is_suspect(after):
+    elif row.state in IN_SERVICE and is_suspect(after):
         if succeeded is False and not had_failed:
             why = f"it failed twice in a row, last in run {use.run_id}"
             transitions.change_state(session, row, "suspect", why)
@@ -46,7 +45,7 @@ def count(
 
 def _is_provisional(session: Session, row: SkillRow) -> bool:
     skill = rows.stored(row, rows.version_of(session, row)).skill
-    return row.state == "trial" or (row.state in _IN_SERVICE and bool(skill.remainder))
+    return row.state == "trial" or (row.state in IN_SERVICE and bool(skill.remainder))
 
 
 def _reject(session: Session, row: SkillRow, run_id: str, *, stopped: bool) -> None:

@@ -3,12 +3,12 @@
 from sqlmodel import Session, col, select
 
 from evoskill.errors import InputError
+from evoskill.model.skill import OUT_OF_USE
 from evoskill.store.skills import aliases, grounds, rollback, rows, transitions
 from evoskill.store.sql.tables import RunRow, SkillRow, VersionRow
 
 WITHDRAWN, REINSTATED = "verdict changed", "verdict restored"
 """Kinds of event."""
-_OUT = ("rejected", "retired")
 
 
 def follow_verdict(session: Session, run_id: str, *, dry_run: bool) -> list[SkillRow]:
@@ -39,7 +39,7 @@ def _withdraw(session: Session, row: SkillRow, version: VersionRow, why: str) ->
         transitions.withdraw(session, row, why, WITHDRAWN)
         return
     version.rejection = why
-    if version.version == row.version and row.state not in _OUT:
+    if version.version == row.version and row.state not in OUT_OF_USE:
         transitions.set_state(row, "rejected", why)
     transitions.update_confidence(session, row)
     transitions.log(session, row, WITHDRAWN, why, version.version)
@@ -83,7 +83,7 @@ def follow_retirement(session: Session, retired: SkillRow) -> None:
     for row in session.exec(query).all():
         if row.waiting and has_it(row, row.waiting):
             transitions.withdraw(session, row, why)
-        if row.state in _OUT or not has_it(row, row.version):
+        if row.state in OUT_OF_USE or not has_it(row, row.version):
             continue
         earlier = [n for n in rollback.served_versions(session, row) if n < row.version]
         if not earlier or has_it(row, earlier[-1]) or not rows.version_of(session, row).absorbs:

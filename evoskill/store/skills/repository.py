@@ -13,7 +13,7 @@ from evoskill.errors import InputError, LibraryError
 from evoskill.model.base import now
 from evoskill.model.confidence import is_suspect
 from evoskill.model.evidence import Evidence
-from evoskill.model.skill import Skill, State, StateCode, StoredSkill
+from evoskill.model.skill import IN_SERVICE, OUT_OF_USE, Skill, State, StateCode, StoredSkill
 from evoskill.store.skills import grounds, outcomes, propagation, rollback, rows, transitions
 from evoskill.store.skills.transitions import NewVersion
 from evoskill.store.sql.database import Database
@@ -21,10 +21,7 @@ from evoskill.store.sql.queries import among
 from evoskill.store.sql.tables import EventRow, FeedbackRow, SkillRow, VersionRow
 
 log = logging.getLogger("evoskill")
-IN_SERVICE: tuple[State, ...] = ("active", "dormant")
-"""A dormant skill is not offered, but still runs, and wakes, when its task or scene comes up."""
 USABLE: tuple[State, ...] = (*IN_SERVICE, "trial")
-_OUT = ("rejected", "retired")
 _REJECTED = "a person rejected it"
 _USE_RESOLUTION = timedelta(hours=1)  # of the time of last use; it spares most runs a write
 _MAX_IDLE_DAYS = 100_000  # many more would overflow a date
@@ -140,7 +137,9 @@ class Skills:
             if event.kind in kinds
         )
         # The verdict that ended its trial may have been taken back.
-        return [s for s in found if not s.in_use or (s.version.reason and s.version.state in _OUT)]
+        return [
+            s for s in found if not s.in_use or (s.version.reason and s.version.state in OUT_OF_USE)
+        ]
 
     def disowned(self, name_or_id: str) -> list[Skill]:
         """Its versions that were made from a passing run which is now marked as failed."""

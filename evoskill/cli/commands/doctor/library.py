@@ -7,7 +7,7 @@ from functools import cache
 from time import time
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from evoskill.cli.commands.backup import flush_outbox, missing_requests, queue_missing_requests
+from evoskill.cli.commands.backup import flush_outbox, queue_missing_requests
 from evoskill.cli.io.console import count
 from evoskill.errors import EvoskillError, LibraryError, NotFoundError
 
@@ -130,7 +130,7 @@ def _record_damage(store: "Store", _: "Settings") -> Iterator[Damage]:
 
 def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:
     from evoskill.curation.health import dead_runs
-    from evoskill.runtime.lifecycle.feedback import close_abandoned
+    from evoskill.runtime.lifecycle.feedback import close_abandoned, missing_requests
     from evoskill.store.outbox.spool import Outbox
 
     outbox = Outbox(store.location)
@@ -151,6 +151,7 @@ def _unfinished_work(store: "Store", settings: "Settings") -> Iterator[Damage]:
 
     if dead:
         yield Damage("dead runs", f"{count(len(dead), 'run')} never ended", close)
+
     if requests := missing_requests(store):
         detail = f"{count(len(requests), 'skill')} waiting for a review that is not in the queue"
         yield Damage("review", detail, lambda: queue_missing_requests(store))
