@@ -18,6 +18,7 @@ from evoskill.model.requests.names import COUNTER_NAME, TOKEN_NAME
 from evoskill.model.urls import origin_of, path_of, path_pattern, query_of
 from evoskill.model.write import Write
 from evoskill.surfaces.browser import bridge, engine_io
+from evoskill.surfaces.browser.handshake import Handshake, made_up
 from evoskill.surfaces.browser.network import READ_METHODS
 from evoskill.surfaces.browser.sent import Forms, body_in
 from evoskill.surfaces.browser.socket_playback import Conversation, Payload, likeness
@@ -87,6 +88,7 @@ class Playback:
                 key = _key(exchange.method, exchange.url)
                 self._places.setdefault(key, []).append(place)
                 self._counted.setdefault(_without_counters(key), []).append(place)
+        self._handshake = Handshake()
         self._open: list[tuple[Conversation, _Say]] = []
         self._polled: list[tuple[Conversation, engine_io.Session]] = []
         self._served: set[int] = set()
@@ -99,7 +101,7 @@ class Playback:
         key = _key(method, url)
         places = self._places.get(key) or self._counted.get(_without_counters(key), [])
         if method in READ_METHODS:
-            places = places or self._asked_nearly(key)
+            places = places or self._asked_nearly(key) or self._signing_on_alike(method, url)
         else:
             places = self._called_most_alike(places, call)
         if not places:
@@ -111,7 +113,23 @@ class Playback:
         else:
             place = next((i for i in places if i not in self._served), places[-1])
         self._played(place)
-        return self._exchanges[place]
+        self._handshake.note(self._exchanges[place].url, url)
+        return self._handshake.echoed(self._exchanges[place])
+
+    def _signing_on_alike(self, method: str, url: str) -> list[int]:
+        """The reads that differ only in what the page makes up for each sign-on."""
+        if not (names := made_up(url).keys()):
+            return []
+
+        def rest(method: str, url: str) -> list[str]:
+            return [part for part in _key(method, url) if part.partition("=")[0] not in names]
+
+        asked = rest(method, url)
+        return [
+            place
+            for place, e in enumerate(self._exchanges)
+            if made_up(e.url).keys() == names and rest(e.method, e.url) == asked
+        ]
 
     def _called_most_alike(self, places: list[int], call: Write | None) -> list[int]:
         """An old recording names no action and no arguments, and plays in order."""

@@ -43,6 +43,7 @@ class Traffic:
         self.fetching = 0
 
     def follow(self, stack: ExitStack) -> None:
+        self._bodies.keep()  # the first page may leave at once, as for a sign-on
         listen(stack, self._context, "response", self._keep)
 
     def expect(self, request: Request) -> None:

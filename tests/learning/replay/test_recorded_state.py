@@ -101,3 +101,17 @@ def test_whatever_is_stored_under_a_secrets_name_is_blanked(local):
     body = json.dumps({"local": local}).encode()
     stored = Exchange(STORED, HOME, 200, "application/json", body=body)
     assert b"Gr" not in credentials.strip([stored], [], Redactor())[0].body
+
+
+def test_a_sign_on_gets_back_the_state_that_it_made_up_and_a_filter_is_no_such_state():
+    back = f"{HOME}/back?state="
+    playback = Playback([
+        Exchange("GET", f"{HOME}/auth?app=erp&state=k3J9%2FxQ2mZ", 302, location=f"{back}k3J9%2FxQ2mZ"),
+        Exchange("GET", f"{HOME}/list?state=open", 200),
+    ])  # fmt: skip
+    assert (
+        playback.reply("GET", f"{HOME}/auth?app=erp&state=Zz81%2BaB77").location
+        == f"{back}Zz81%2BaB77"
+    )
+    assert playback.reply("GET", f"{HOME}/auth?app=crm&state=Zz81%2BaB77") is None
+    assert playback.reply("GET", f"{HOME}/list?state=closed") is None
