@@ -1,6 +1,6 @@
 """Finding out which values are secrets, and painting them out of screenshots."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from io import BytesIO
 from urllib.parse import unquote, urlencode, urlsplit
 
@@ -16,12 +16,13 @@ from evoskill.model.screen import Box, Screen
 from evoskill.model.task import Task
 from evoskill.model.text import mentions
 from evoskill.model.trajectory import Step, StoredTask
-from evoskill.model.urls import query_of
+from evoskill.model.urls import origin_of, query_of
 from evoskill.model.write import Write
 
 _MIN_PASSWORD_LENGTH = 4  # fewer characters are more likely a password in mid-typing
 _PAINT_MARGIN = 3  # pixels around a secret's box
 _JPEG_QUALITY = 80
+_GRANT_PROOFS = ("code", "code_verifier", "device_code", "assertion", "client_assertion")  # OAuth
 
 
 def redactor_for(task: Task) -> Redactor:
@@ -131,14 +132,30 @@ def stored_task(task: Task, redactor: Redactor) -> StoredTask:
     )
 
 
-def without_credentials(write: Write, typed: Collection[str] = ()) -> Write:
+def handed_over(steps: Iterable[Step], said: str) -> set[str]:
+    """The credentials with which one origin has sent the browser on to another."""
+    replies = ((w.url, w.reply.location) for step in steps for w in step.writes if w.reply)
+    onward = (to for url, to in replies if "://" in to and origin_of(to) != origin_of(url))
+    return {unquote(token) for to in onward for token in credentials_in(to, said)}
+
+
+def without_credentials(
+    write: Write, typed: Collection[str] = (), tokens: Collection[str] = ()
+) -> Write:
     """The write without the tokens and passwords that the page itself put into it.
 
-    What was `typed` is no token, though its field be called `secretary`.
+    What was `typed` is no token, though its field be called `secretary`. `tokens` are known to
+    be such, under any name.
     """
 
     def keep(name: str, value: str) -> bool:
-        return not names_secret(name) or not value or value.startswith("⟦") or value in typed
+        is_proof = value in tokens or (name in _GRANT_PROOFS and "grant_type" in write.fields)
+        return (
+            not (is_proof or names_secret(name))
+            or not value
+            or value.startswith("⟦")
+            or value in typed
+        )
 
     fields = {k: v if keep(k, v) else marker("token") for k, v in write.fields.items()}
     reply = write.reply

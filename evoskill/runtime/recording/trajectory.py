@@ -14,6 +14,7 @@ from evoskill.runtime import traces
 from evoskill.runtime.recording.logins import further_login_steps
 from evoskill.runtime.recording.pages import judged_by_page
 from evoskill.runtime.recording.secrets import (
+    handed_over,
     learn_password,
     said_in,
     secret_boxes,
@@ -160,8 +161,9 @@ class TrajectoryRecorder:
             text, value = (_masked_password(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key
             step = step.but(action=step.action.but(text=text, key=key), value=value)
-        typed = self.typed if step.writes else ()
-        step = step.but(writes=[without_credentials(write, typed) for write in step.writes])
+        if step.writes:
+            typed, tokens = self.typed, handed_over(self.steps, said)
+            step = step.but(writes=[without_credentials(w, typed, tokens) for w in step.writes])
         return with_masked_addresses(without_held_passwords(step), said)
 
     def _save(self, step: Step) -> None:

@@ -8,6 +8,8 @@ from urllib.parse import quote
 from PIL import Image
 
 from evoskill import Task
+from evoskill.model.write import Write
+from evoskill.runtime.recording.secrets import without_credentials
 from tests.support.teaching import click, idle, library_bytes, scripted, stored_run, yes
 
 SECRET = "Zx9/p@ss wörd"
@@ -132,3 +134,11 @@ def test_credentials_in_addresses_and_camel_case_parameters_are_secrets(
     library.wrap(lambda episode: click(episode, "a")).run(task, page=page)
     assert "GET /?access_token=querySECRET123" in site.requests
     assert b"SECRET123" not in library_bytes(tmp_path / "library")
+
+
+def test_the_proofs_of_an_oauth_grant_are_not_kept_and_another_code_is():
+    fields = {"code": "SplxlOBeZQQYbYS6", "code_verifier": "dBjftJeZ4CVP"}
+    plain = Write(method="POST", url="https://a.test/t", fields=fields)
+    grant = plain.but(fields=fields | {"grant_type": "authorization_code"})
+    assert without_credentials(plain).fields == fields
+    assert [without_credentials(grant).fields[name] for name in fields] == ["⟦token⟧"] * 2
