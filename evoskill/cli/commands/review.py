@@ -161,6 +161,8 @@ def approve(
     with open_store(library) as store:
         with deciding(store, dry_run=dry_run) as decision:
             request = decide(store, request_id, "standing" if standing else "approved")
+            if dry_run and standing:
+                decision.consequences.append(f"Approved from now on: {scope(request)}.")
         if request.kind == "enable_skill":
             say(f"The skill {store.skills.get(request.skill).name} is enabled.")
         elif standing:

@@ -25,8 +25,10 @@ def deciding(store: "Store", *, dry_run: bool = False) -> Iterator["Deciding"]:
     with decisions.deciding(store, dry_run=dry_run) as decision:
         yield decision
     if dry_run:
-        say("Nothing was changed.", "This would follow:" if decision.consequences else "")
-        print_consequences(decision.consequences)
+        # The answer to an action's request moves no skill, and is its own consequence.
+        following = decision.consequences or ([decision.summary] if decision.summary else [])
+        say("Nothing was changed.", "This would follow:" if following else "")
+        print_consequences(following)
         raise typer.Exit
 
 
