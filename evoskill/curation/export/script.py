@@ -256,6 +256,7 @@ class _Body:
             "download": "True" * step.downloads,
             "download_type": step.download_type and literal(step.download_type),
             "change": "True" * (step.changes and not (step.writes or filters)),
+            "login": "True" * bool(step.login and step.writes),
         }
         if guards or any(flags.values()):
             one_each = [line for guard in guards for line in f"{guard},".split("\n")] + [
