@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, get_args
 
 from evoskill.language import wording
 from evoskill.language.conditions import Operator as Operator
@@ -39,6 +39,20 @@ ITEM = "item"
 """The slot for a list's item, in the steps of a loop."""
 COMPARED = "compared"
 """The name of the reading on which a learned decision rests."""
+Mistake = Literal[
+    "other record", "other control", "same control", "idle click", "too early", "out of view"
+]
+"""What a lifted lesson mends, on any screen of its application."""
+_LIFTED: dict[str, str] = {
+    "other record": "When an action lands in another row than that of the record meant: "
+    "use that record's row, which may be on a later page.",
+    "other control": "When an action misses the control that it names: use that control, "
+    "which may be out of view or under a message.",
+    "idle click": "When a click lands in a field with nothing left to enter, or closes its own "
+    "menu: click the other control of that name.",
+    "too early": "When the page has not yet answered a click or a search: wait until it has.",
+    "out of view": "When the control for the task's next step is out of view: scroll to it.",
+}
 _OPERATORS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "equal to"}
 
 
@@ -270,8 +284,9 @@ class Trigger(Data):
     hit: Target | None = None
     """What the action is about to land on, for agents that state no intent."""
     placement: Literal["before", "instead", "after"]
-    symptom: Literal["", "covered", "busy"] = ""
-    """If given, it applies only when an action's control is covered, or the page is at work."""
+    symptom: Literal["", "covered", "busy"] | Mistake = ""
+    """If given, it applies only when an action's control is covered, when the page is at work, or
+    when the agent makes that mistake."""
 
 
 class Ending(Data):
@@ -320,6 +335,11 @@ class Skill(Data):
         return highest(step.risk for step in self.steps)
 
     @property
+    def is_lifted(self) -> bool:
+        """Whether it is a lesson for a kind of mistake, in any task of its application."""
+        return self.trigger is not None and self.trigger.symptom in get_args(Mistake)
+
+    @property
     def writes(self) -> list[WriteSpec]:
         return [write for step in self.steps for write in step.writes]
 
@@ -364,6 +384,11 @@ class Skill(Data):
             return "When a page says that it is loading: wait until it is done."
         if trigger.symptom == "covered":
             return f"When a prompt covers the control that is meant: {steps}."
+        if trigger.symptom in _LIFTED:
+            return _LIFTED[trigger.symptom]
+        if trigger.symptom and trigger.hit and (right := self.steps[0].target):
+            meant, wrong = quote(template.show(trigger.intent, values)), trigger.hit.describe()
+            return f"On any screen, for {meant}: use {right.describe()}, and not the {wrong}."
         moment = "first"
         if trigger.intent or trigger.hit:
             meant = quote(template.show(trigger.intent, values))

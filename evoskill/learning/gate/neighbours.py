@@ -11,6 +11,7 @@ from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
+from evoskill.runtime.agent.lifted_lessons import would_fire
 from evoskill.store.store import Store
 
 _MAX_TASKS = 2
@@ -27,7 +28,8 @@ def neighbouring_tasks(
             continue
         run = store.runs.get(summary.id)
         atomics = atomics_in(run, skills, examples.settings.encoder)
-        if any(atomics.triggered(step.screen, step.action, step.target) for step in run.steps):
+        triggers = any(atomics.triggered(s.screen, s.action, s.target) for s in run.steps)
+        if triggers or any(would_fire(skill, run) for skill in skills if skill.is_lifted):
             template = TaskTemplate.of_run(run)
             for task in examples.tasks_for(template, [run])[:1]:
                 found.setdefault(template.text, task)

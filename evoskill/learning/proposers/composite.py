@@ -226,7 +226,7 @@ def _link_atomic_calls(context: SandboxContext, skill: Skill, source: Run) -> Sk
     names = {
         (last.kind, last.target.describe()): stored.name
         for stored in (by_id[step.skill] for step in source.steps if step.skill in by_id)
-        if (last := stored.skill.steps[-1]).target
+        if (last := stored.skill.steps[-1]).target and not stored.skill.is_lifted
     }
     steps = [
         step.but(calls=names.get((step.kind, step.target.describe()), "")) if step.target else step

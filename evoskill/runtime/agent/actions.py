@@ -10,6 +10,7 @@ from evoskill.model.text import plain, quote
 from evoskill.model.urls import origin_of
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
+from evoskill.runtime.agent.lifted_lessons import LiftedLessons
 from evoskill.runtime.agent.starter_skills import StarterSkills
 from evoskill.runtime.errors import RunHalted, SkillStopped
 from evoskill.runtime.guards.anchor import Anchor
@@ -47,6 +48,7 @@ class ActionHandler:
         self._last_pixels: bytes | None = None
         self._irreversible_guard = IrreversibleActionGuard(session)
         self._starter_skills = StarterSkills(session, atomic_skills)
+        self._lifted_lessons = LiftedLessons(session, atomic_skills.lifted)
 
     def act(self, action: Action) -> ActResult:
         session, first = self._session, len(self._session.recorder.steps)
@@ -74,6 +76,7 @@ class ActionHandler:
             if trigger and not trigger.intent and not trigger.hit:
                 with suppress(SkillStopped):
                     self.screen = self._apply(bound, self.screen, [])
+        self.screen = self._lifted_lessons.follow_up(self.screen, [])
 
     def _refused(self, action: Action, refusal: Exception, first: int) -> ActResult:
         """Record a refusal, which counts towards the limit on actions with no effect."""
@@ -116,14 +119,37 @@ class ActionHandler:
             (b for b in _with_placement(triggered, "instead") if _redirects(b, screen, target)),
             None,
         )
+        meant = None
         if redirect:
             screen = self._apply(redirect, screen, applied, intent=action.intent)
         else:
+            screen, meant = self._aim_anew(action, screen, target, applied)
+            if meant:
+                action, target = action.but(x=None, y=None, ref=meant.ref), meant
+            first = len(session.recorder.steps)
             screen = self._perform(action, screen, target, pixels)
         for bound in _with_placement(triggered, "after"):
             screen = self._apply(bound, screen, applied, before=before)
-        self.screen = self._starter_skills.wait_until_idle(screen, before)
-        return self._report(first, redirect is not None, applied)
+        screen = self._starter_skills.wait_until_idle(screen, before)
+        self.screen = self._lifted_lessons.follow_up(screen, applied)
+        return self._report(first, bool(redirect or meant), applied)
+
+    def _aim_anew(
+        self, action: Action, screen: Screen, target: Element | None, applied: list[str]
+    ) -> tuple[Screen, Element | None]:
+        """Let the lifted lessons choose another control. Whatever they move voids the anchor."""
+        steps = self._session.recorder.steps
+        first = len(steps)
+        try:
+            after, meant = self._lifted_lessons.aim(screen, action, target, applied)
+        except SkillStopped:
+            self.screen, self.anchor = self._session.look(), None
+            raise
+        if meant or len(steps) > first:
+            self.screen, self.anchor = after, None
+        if len(steps) > first and not meant:
+            raise Refusal("The control that was meant is out of reach. Look at the screen again.")
+        return after, meant
 
     def _clear(
         self, action: Action, screen: Screen, target: Element | None, applied: list[str]
@@ -302,21 +328,23 @@ class ActionHandler:
         """What the steps from index `first` on came to, for the agent."""
         session = self._session
         steps = session.recorder.steps[first:]
-        effects = [str(step.effect) for step in steps[-1:] if step.action.kind != "read"]
+        # A scroll or a wait that came to nothing must not hide what the action did.
+        telling = [s for s in steps if s.source == "agent" or s.effect.changed][-1:] or steps[-1:]
+        effects = [str(step.effect) for step in telling if step.action.kind != "read"]
         for step in steps:
             effects += map(_describe_dialog, step.dialogs)
             effects += [f"{w} was answered {w.reply or 'nothing'} ({w.outcome})" for w in step.sent]
             effects += [f"downloaded {quote(name)}" for name in step.downloads]
         objections = (session.firewall.objection_to(w) for step in steps for w in step.writes)
         refusals = [objection for objection in objections if objection]
-        refusals += [step.error for step in steps if step.error]
+        refusals += [step.error for step in steps if step.error and not step.seeking]
         self.reported_dialogs = [dialog for step in steps for dialog in step.dialogs]
         status: Literal["done", "redirected", "refused"] = "redirected" if redirected else "done"
         return ActResult(
             status="refused" if refusals else status,
             reason=" ".join(refusals + applied),
             effect="; ".join(effects),
-            value=steps[-1].value if steps and steps[-1].action.kind == "read" else None,
+            value=next((step.value for step in steps if step.action.kind == "read"), None),
             hint=self._atomic_skills.fresh_hints(self.screen),
         )
 

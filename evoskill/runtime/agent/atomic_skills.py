@@ -27,6 +27,12 @@ class AtomicSkills:
         self._skill_set, self._encoder_name = skill_set, encoder_name
         self._hinted: set[str] = set()
 
+    @property
+    def lifted(self) -> list[BoundSkill]:
+        """The lessons for kinds of mistake. With many skills, the first screen loads them."""
+        skills = self._skill_set.atomics_for(Screen())
+        return [bound for bound in skills if bound.skill.is_lifted and not bound.on_trial]
+
     def on(self, screen: Screen, symptom: str = "") -> Iterator[BoundSkill]:
         """The skills whose trigger fits the screen. With a `symptom`, the starter skills for it."""
         for bound in self._skill_set.atomics_for(screen):
@@ -83,7 +89,7 @@ class AtomicSkills:
         """Prompt text: the atomic skills of this task and screen, and similar tasks' pitfalls."""
         skill_set = self._skill_set
         of_task = [bound for bound in skill_set.atomics if bound.same_task]
-        lines = self._as_hints([*self.on(screen), *of_task])
+        lines = self._as_hints([*self.on(screen), *of_task, *self.lifted])
         for bound in (*skill_set.composites, *skill_set.related[:_MAX_RELATED]):
             lines += bound.skill.pitfalls
         lines = list(dict.fromkeys(lines))[:_MAX_HINTS]

@@ -104,6 +104,8 @@ def row_of(session: Session, skill: Skill) -> SkillRow | None:
 def name_for(skill: Skill) -> str:
     """A name from the first words of the task, or of an atomic skill's cause and target."""
     text = " ".join(part for part in template.parse(skill.task) if isinstance(part, str))
+    if skill.trigger and skill.is_lifted:
+        return f"any-task-{skill.trigger.symptom}".replace(" ", "-")
     if skill.trigger:
         step = skill.steps[0]
         text = (

@@ -10,6 +10,7 @@ from evoskill.learning.proposers.context import SandboxContext
 from evoskill.learning.proposers.correction import lesson_of
 from evoskill.learning.proposers.llm.proposer import model_repair
 from evoskill.learning.proposers.protocol import Batch
+from evoskill.learning.proposers.repair.lifting import untried_lifts
 from evoskill.learning.proposers.repair.search import Repair
 from evoskill.learning.replay.baseline import Baseline
 from evoskill.learning.replay.replay import draft_id
@@ -106,7 +107,9 @@ class Repairer:
             starts.append((player, start))
             if repair := self._by_correction(task, player, given):
                 return repair
-            if repair := search.repair(task, player, start, builder, given, limit):
+            lifts = untried_lifts(context.store, context.atomics, task) if player is agent else []
+            lifts = [lift for lift in lifts if lift.key not in {skill.key for skill in given}]
+            if repair := search.repair(task, player, start, builder, given, limit, lifts):
                 return repair
         if not starts:
             return None

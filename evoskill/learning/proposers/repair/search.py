@@ -16,6 +16,7 @@ from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
 from evoskill.providers.text_encoder import load_encoder
+from evoskill.runtime.agent.lifted_lessons import would_fire
 from evoskill.runtime.hooks import Agent
 
 _MAX_EDITS = 5
@@ -72,9 +73,12 @@ class RepairSearch:
 
     def repair(
         self, task: Task, agent: Agent, failed: Run, builder: AtomicSkillBuilder,
-        given: tuple[Skill, ...] = (), limit: int | None = None,
+        given: tuple[Skill, ...] = (), limit: int | None = None, lifts: Sequence[Skill] = (),
     ) -> Repair | None:  # fmt: skip
-        """Best first. An edit that gets the run further is built upon, for a second fault."""
+        """Best first. An edit that gets the run further is built upon, for a second fault.
+
+        The `lifts` of other tasks' lessons come before any edit.
+        """
         encoder, order = load_encoder(self._settings.encoder), count()
         queue: list[tuple[float, int, tuple[Skill, ...], float]] = []
         seen = {frozenset(skill.key for skill in given)}
@@ -93,6 +97,16 @@ class RepairSearch:
                     heapq.heappush(queue, (-edit.score * weight, next(order), tried, reached))
 
         expand(given, failed, 1)
+        if any(would_fire(lift, failed) for lift in lifts) and not self.spent:
+            self._tell("trying what other tasks have taught")
+            run = self.attempt(task, agent, lifts, given)
+            fired = (*given, *(lift for lift in lifts if took_part(lift, run)))
+            if run.passed and fired != given:
+                return self._minimal(task, agent, Repair(fired, run), len(given))
+            if fired != given and _progress(run, builder.values) > _progress(
+                failed, builder.values
+            ):
+                expand(fired, run, _WEIGHTS["clear gain"])
         while queue and not self.spent and self.runs < last:
             priority, _, skills, reached = heapq.heappop(queue)
             self._tell(f"trying: {skills[-1].describe()}")
@@ -113,8 +127,11 @@ class RepairSearch:
         return None
 
     def _minimal(self, task: Task, agent: Agent, repair: Repair, needed: int) -> Repair:
-        """Drop each edit that the task passes without. The last one was needed by construction."""
-        for skill in repair.skills[needed:-1]:
+        """Drop each edit that the task passes without. The last was needed, unless it is a lift."""
+        added = repair.skills[needed:]
+        for skill in added if added[-1].is_lifted else added[:-1]:
+            if len(repair.skills) == needed + 1:
+                break
             fewer = tuple(other for other in repair.skills if other is not skill)
             if (run := self.attempt(task, agent, fewer)).passed:
                 repair = Repair(fewer, run)

@@ -1,0 +1,267 @@
+"""Recognising an agent's mistake from what it says that it means, and from the screen.
+
+Nothing here knows an application, and nothing acts. A rule takes effect only through a lifted
+lesson that the gate has admitted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from evoskill.language import wording
+from evoskill.model.action import Action
+from evoskill.model.screen import TOGGLE_ROLES, Element, Screen
+from evoskill.model.skill import Skill
+from evoskill.model.task import Task
+from evoskill.model.text import is_telling, mentions, plain, quoted, words
+from evoskill.model.trajectory import Step
+from evoskill.runtime.locate import pagination, scenes
+from evoskill.runtime.locate.match import find, same_effect
+
+_AIMED = ("click", "hover", "fill", "select", "check")
+_MIN_OTHER_ROWS = 2  # of a list that is no table
+_ALIGNED = 3  # pixels
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An action that an agent is about to take, and the control that it would land on."""
+
+    task: Task
+    earlier: Sequence[Step]
+    screen: Screen
+    action: Action
+    hit: Element | None
+
+    @property
+    def is_aimed(self) -> bool:
+        """Whether the agent chose a target, and said which."""
+        return self.action.kind in _AIMED and bool(self.action.intent) and self.hit is not None
+
+    @cached_property
+    def record(self) -> list[str]:
+        """The task's values by which the intent names a row."""
+        task, intent = self.task, self.action.intent
+        given = {*task.values.values(), *(q for t in (task.text, *task.steps) for q in quoted(t))}
+        named = [v for v in given if is_telling(v) and mentions(intent, v)]
+        named = [v for v in named if not any(v != other and v in other for other in named)]
+        return sorted(v for v in named if v != self.action.text and not self._is_label(v))
+
+    def _is_label(self, value: str) -> bool:
+        """As "Edit" is, which every row has, or the name of a button beside the list."""
+        called = [e for e in self.screen.named(value) if not e.hidden]
+        if self.hit and self.hit.column and any(not e.column for e in called):
+            return True
+        return len({e.row for e in called}) > _MIN_OTHER_ROWS
+
+    def share(self, control: Element) -> float:
+        """How much of the control's name the intent says, apart from the record's."""
+        own = self.own_words(control.caption)
+        return len(own & self.own_words(self.action.intent)) / len(own) if own else 0
+
+    def own_words(self, text: str) -> set[str]:
+        of_record = {word for value in self.record for word in words(value)}
+        return set(words(text)) - of_record - wording.filler(self.screen.language)
+
+    def suits(self, control: Element) -> bool:
+        """Whether the action can be taken on it."""
+        if control.disabled or not control.is_control:
+            return False
+        return {
+            "fill": control.takes_text and not control.readonly,
+            "select": control.input == "select",
+            "check": control.role in TOGGLE_ROLES,
+        }.get(self.action.kind, True)
+
+
+# Another record
+
+
+def is_other_record(attempt: Attempt) -> bool:
+    """Whether the intent names a record, and the action lands in a list's row of another."""
+    screen, hit = attempt.screen, attempt.hit
+    if not (attempt.is_aimed and hit and attempt.record and _is_listed(screen, hit)):
+        return False
+    if rows := rows_of(attempt.record, screen, hit):
+        return hit.row not in rows
+    texts = [hit.title, *(cell.text for cell in screen.cells(hit))]
+    if any(mentions(text, value) for text in texts for value in attempt.record):
+        return False
+    # "Copy the row of Bolt for Acme" means Bolt's row.
+    others = {cell.text for row, cells in screen.rows.items() if row != hit.row for cell in cells}
+    own = (text for text in texts[1:] if is_telling(text) and text not in others)
+    return not any(mentions(attempt.action.intent, text) for text in own)
+
+
+def _is_listed(screen: Screen, e: Element) -> bool:
+    """Whether it is in a record's row, unlike a heading, a pager, a menu or a form's line."""
+    if not e.row or e.landmark == "navigation" or e.role in pagination.CHOICES:
+        return False
+    if e.column:
+        cells = screen.cells(e)
+        is_heading = 2 * sum(plain(c.text) == plain(c.column) for c in cells) > len(cells)
+        return not is_heading and not pagination.is_pager(screen, e)
+    beneath = {
+        other.row
+        for other in screen.shown
+        if other.role == e.role and abs(other.box.x - e.box.x) < _ALIGNED
+        and (other.layer, other.section) == (e.layer, e.section)
+    }  # fmt: skip
+    return not e.input and len(beneath - {"", e.row}) >= _MIN_OTHER_ROWS
+
+
+def rows_of(record: Sequence[str], screen: Screen, like: Element) -> list[str]:
+    """The rows, of a list such as `like` is in, that have each value as a whole cell or name."""
+    listed: dict[str, set[str]] = {}
+    for e in screen.shown:
+        if e.row and (bool(e.column), e.dialog) == (bool(like.column), like.dialog):
+            listed.setdefault(e.row, {cell.text for cell in screen.cells(e)}).add(e.name)
+    return [row for row, texts in listed.items() if texts.issuperset(record)]
+
+
+def control_in_row(attempt: Attempt, screen: Screen, row: str) -> Element | None:
+    """That row's control which the intent names, or else the counterpart of the one hit."""
+    hit = attempt.hit
+    assert hit is not None
+    own = [e for e in screen.elements if e.row == row]
+    if named := _best_named(attempt, [e for e in own if attempt.suits(e)]):
+        return named
+    is_data = any(mentions(hit.title, cell.text) for cell in attempt.screen.cells(hit))
+    alike = [e for e in own if (e.role, e.column, e.input) == (hit.role, hit.column, hit.input)]
+    same = [e for e in alike if (plain(e.title), e.icon) == (plain(hit.title), hit.icon)]
+    if is_data and not same:  # its name is the record's own
+        shown = [e for e in alike if not e.hidden]
+        same = [e for e in shown if e.title in attempt.record] or shown
+    return _only(same)
+
+
+def _best_named(attempt: Attempt, controls: Sequence[Element]) -> Element | None:
+    shares = {e.ref: attempt.share(e) for e in controls}
+    best = max(shares.values(), default=0)
+    named = [e for e in controls if shares[e.ref] == best > 0.5]
+    return _only([e for e in named if not e.hidden] or named)
+
+
+def _only(controls: Sequence[Element]) -> Element | None:
+    """The first, if they all do the same."""
+    is_one = controls and all(same_effect(controls[0], other) for other in controls[1:])
+    return controls[0] if is_one else None
+
+
+# Another control
+
+
+def named_control(attempt: Attempt) -> Element | None:
+    """The one control that the intent names, if the action lands on something else."""
+    screen, hit = attempt.screen, attempt.hit
+    if not (attempt.is_aimed and hit):
+        return None
+    if attempt.record and hit.row in rows_of(attempt.record, screen, hit):
+        in_row = [e for e in screen.elements if e.row == hit.row and attempt.suits(e)]
+        # What opens a menu, or is only hovered over, may be the way to the control.
+        leads_there = hit.expanded is not None or attempt.action.kind == "hover"
+        return None if leads_there or attempt.share(hit) > 0.5 else _best_named(attempt, in_row)
+    filler = wording.filler(screen.language)
+    meant = set(words(attempt.action.intent)) - filler
+
+    def names(e: Element) -> list[set[str]]:
+        return [set(words(text)) - filler for text in (e.name, e.label, e.caption) if text]
+
+    if not meant or meant in names(hit) or (hit.is_control and not hit.caption):
+        return None
+    in_dialog = any(e.dialog for e in screen.controls)
+    within_reach = [e for e in screen.controls if attempt.suits(e) and bool(e.dialog) == in_dialog]
+    named = [e for e in within_reach if meant in names(e)]
+    if not named and all(meant.isdisjoint(name) for name in names(hit)):
+        unseen = (e for e in within_reach if e.offscreen or e.covered)
+        named = [e for e in unseen if any(meant < name for name in names(e))]
+        # "Delete" for "Delete selected" is fair. "Account" for "Close account" is not.
+        asked = attempt.action.intent
+        named = [e for e in named if plain(e.caption).startswith(plain(asked))]
+    if hit.expanded is False and not any(meant.isdisjoint(name) for name in names(hit)):
+        return None  # a menu of a like name may hold it
+    return _only([e for e in named if not e.column or plain(e.column) == plain(e.title) or e.input])
+
+
+def namesake(attempt: Attempt) -> Element | None:
+    """For a click that can do nothing of use, the one other control of the same name."""
+    hit, action = attempt.hit, attempt.action
+    if not (attempt.is_aimed and hit and action.kind == "click"):
+        return None
+    is_plain_field = hit.role == "textbox" and hit.takes_text and not hit.readonly
+    if not (hit.expanded or (is_plain_field and _has_entered_all(attempt))):
+        return None
+    said = set(words(action.intent))
+    called = {plain(text) for text in (hit.name, hit.label) if text and set(words(text)) <= said}
+    others = [
+        e for e in attempt.screen.controls
+        if e.ref != hit.ref and not (e.input or e.covered or e.disabled)
+    ]  # fmt: skip
+    same = [e for e in others if plain(e.name) in called]
+    # A field's caption may be short for the column that it filters.
+    headings = (e for e in others if plain(e.name) == plain(e.column) and not hit.expanded)
+    return _only(same or [e for e in headings if any(mentions(plain(e.name), c) for c in called)])
+
+
+def _has_entered_all(attempt: Attempt) -> bool:
+    """If not, the click may be meant to give the field the focus."""
+    task, done = attempt.task, [step for step in attempt.earlier if not step.error]
+    used = {step.action.text for step in done} | {s.target.title for s in done if s.target}
+    values = {*task.values.values(), *quoted(task.text)}
+    types_blindly = any(step.action.kind == "type" for step in done)
+    return bool(values) and values <= used and not (types_blindly or task.secrets)
+
+
+def lesson_control(attempt: Attempt, lesson: Skill) -> Element | None:
+    """The control that a lesson has in place of the one hit, if this screen has them both."""
+    trigger, right, screen = lesson.trigger, lesson.steps[0].target, attempt.screen
+    if not (attempt.is_aimed and attempt.hit and trigger and trigger.hit and right):
+        return None
+    if trigger.action not in ("", attempt.action.kind):
+        return None
+    if not scenes.text_matches(trigger.intent, attempt.action.intent, {}):
+        return None
+    wrong, match = find(trigger.hit, screen, {}, strict=True), find(right, screen, {}, strict=True)
+    is_repeat = wrong.state == "found" and wrong.element and wrong.element.ref == attempt.hit.ref
+    control = match.element if is_repeat and match.state == "found" else None
+    return (
+        control if control and control.ref != attempt.hit.ref and attempt.suits(control) else None
+    )
+
+
+def meant_control(attempt: Attempt, lesson: Skill) -> Element | None:
+    """What the lesson has the action land on instead, if that is on this screen."""
+    match lesson.trigger and lesson.trigger.symptom:
+        case "other control":
+            return named_control(attempt)
+        case "idle click":
+            return namesake(attempt)
+        case "same control":
+            return lesson_control(attempt, lesson)
+    return None
+
+
+# After an action
+
+
+def is_unanswered(step: Step, after: Screen) -> bool:
+    """Whether a click has brought no control, or a search has left the list as it was."""
+    before, target = step.screen, step.target
+    if step.error or step.sent or step.downloads or step.dialogs or target is None:
+        return False
+    if after.url.partition("#")[0] != before.url.partition("#")[0] or not target.is_control:
+        return False
+    if step.action.kind == "fill":
+        searches = "search" in (target.input, target.landmark) or wording.SEARCH.search(
+            target.title
+        )
+        submitted = any(e.submits and e.form == target.form for e in after.controls)
+        return bool(searches) and not submitted and listed(after) == listed(before) != []
+    is_entry = target.input or target.checked is not None or target.role == "option"
+    known = {e.ref for e in before.controls}
+    return step.action.kind == "click" and not is_entry and known >= {e.ref for e in after.controls}
+
+
+def listed(screen: Screen) -> list[object]:
+    """The cells of the screen's tables."""
+    return [cells for cells in screen.rows.values() if any(c.column[:1] != "#" for c in cells)]
