@@ -44,3 +44,5 @@ class Candidate:
     """The skill that it was carried over from, whose checks it must keep."""
     serves_beside: StoredSkill | None = None
     """The skill for the application's earlier UI, which stays in service."""
+    beside: Sequence[Skill] = ()
+    """For an atomic skill: those that are replayed with it, though they are not being judged."""

@@ -11,6 +11,7 @@ from evoskill.learning.proposers.composite import CompositeProposer
 from evoskill.learning.proposers.context import SandboxContext
 from evoskill.learning.proposers.protocol import Batch, Proposer
 from evoskill.learning.proposers.redesign.proposer import RedesignProposer, template_of
+from evoskill.learning.proposers.repair.lifting import LiftProposer
 from evoskill.learning.proposers.repair.proposer import RepairProposer
 from evoskill.learning.tasks.slots import to_template
 from evoskill.model.trajectory import Run
@@ -20,6 +21,7 @@ from evoskill.runtime.lifecycle import feedback
 PROPOSERS: Sequence[Proposer[SandboxContext]] = (
     RedesignProposer(),
     RepairProposer(),
+    LiftProposer(),
     CompositeProposer(),
 )
 

@@ -21,7 +21,7 @@ _STRUCTURE = frozenset(
     {"id", "ref", "row", "layer", "form", "role", "kind", "input", "source", "status", "outcome",
      "method", "mode", "judge", "button", "modifiers", "skill", "skills", "stopped_skill", "hinted",
      "served_by", "risk", "cause", "secret_names", "origin", "subject", "sign", "repeat_key",
-     "entry_key", "begun_by", "studied_with"}
+     "entry_key", "begun_by", "studied_with", "steered_by"}
 )  # fmt: skip
 _ENUMERATED = (("dialog", "accept"), ("dialog", "dismiss"))
 

@@ -229,6 +229,8 @@ class Run(Data):
     agent_calls: int = 0
     skills: list[str] = []
     """The skills that fired."""
+    steered_by: list[str] = []
+    """The lifted lessons among them."""
     hinted: list[str] = []
     """The skills whose lesson the agent read on their trigger screen."""
     read_hints: bool = False

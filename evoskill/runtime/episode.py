@@ -18,6 +18,7 @@ from evoskill.runtime import traces
 from evoskill.runtime.agent.actions import ActionHandler
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.agent.parts import Parts, open_parameters
+from evoskill.runtime.agent.routes import route_in
 from evoskill.runtime.errors import RunHalted
 from evoskill.runtime.guards.anchor import Anchor
 from evoskill.runtime.session import Session
@@ -115,9 +116,11 @@ class _EpisodeBase:
 
     @property
     def skills(self) -> list[SkillOffer]:
+        """The skills for similar tasks, and then the routes to the screens that they know."""
+        offers, routes = self._parts.offers, self._parts.routes
         return [
-            SkillOffer(name, bound.skill.describe(), open_parameters(bound))
-            for name, bound in self._parts.offers.items()
+            *(SkillOffer(n, b.skill.describe(), open_parameters(b)) for n, b in offers.items()),
+            *(SkillOffer(n, route_in(b).describe(), []) for n, b in routes.items()),
         ]
 
     def finish(

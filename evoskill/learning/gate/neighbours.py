@@ -1,6 +1,6 @@
 """The other tasks that an atomic skill could break."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from evoskill.learning.replay.examples import SandboxExamples
 from evoskill.learning.replay.replay import draft_id
@@ -18,14 +18,19 @@ _MAX_TASKS = 2
 _RECENT_RUNS = 40
 
 
+def other_passes(store: Store, group: TaskGroup) -> Iterator[Run]:
+    """The summaries of recent runs in which an agent did another task of the application."""
+    for summary in store.runs.summaries(status="success", limit=_RECENT_RUNS):
+        if summary.origin == group.origin and not group.matches(summary) and summary.agent_calls:
+            yield summary
+
+
 def neighbouring_tasks(
     store: Store, examples: SandboxExamples, group: TaskGroup, skills: Sequence[Skill]
 ) -> list[Task]:
     """Tasks outside the group that have passed, in which one of the skills would have fired."""
     found: dict[str, Task] = {}
-    for summary in store.runs.summaries(status="success", limit=_RECENT_RUNS):
-        if summary.origin != group.origin or group.matches(summary) or not summary.agent_calls:
-            continue
+    for summary in other_passes(store, group):
         run = store.runs.get(summary.id)
         atomics = atomics_in(run, skills, examples.settings.encoder)
         triggers = any(atomics.triggered(s.screen, s.action, s.target) for s in run.steps)

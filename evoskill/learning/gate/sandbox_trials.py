@@ -122,7 +122,8 @@ class SandboxExperiment:
         """Atomic skills are replayed together, since a task may have several faults."""
         if self._replayer.agent is None:
             return [Trials((), evidence_of(self.basis, ())) for _ in batch]
-        skills = [*self._baselines.known, *(candidate.skill for candidate in batch)]
+        new = {skill.key: skill for c in batch for skill in (*c.beside, c.skill)}
+        skills = [*self._baselines.known, *new.values()]
         baselines = [self._baselines.of(task) for task in self._tasks_for(batch)]
         self._baselines.tell("replaying with the new skill")
         repeats = [

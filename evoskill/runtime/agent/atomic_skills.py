@@ -9,6 +9,7 @@ from evoskill.model.skill import ENTRIES
 from evoskill.model.text import plain
 from evoskill.providers.text_encoder import load_encoder, similarities
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
+from evoskill.runtime.agent.routes import known_routes, rest_of, route_in
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.match import find
 
@@ -86,13 +87,15 @@ class AtomicSkills:
         return similarities(encoder, meant, [action.intent])[0] >= _SAME_INTENT
 
     def hints(self, screen: Screen) -> str:
-        """Prompt text: the atomic skills of this task and screen, and similar tasks' pitfalls."""
+        """Prompt text: this task's and screen's lessons, and similar tasks' pitfalls and routes."""
         skill_set = self._skill_set
         of_task = [bound for bound in skill_set.atomics if bound.same_task]
         lines = self._as_hints([*self.on(screen), *of_task, *self.lifted])
         for bound in (*skill_set.composites, *skill_set.related[:_MAX_RELATED]):
             lines += bound.skill.pitfalls
         lines = list(dict.fromkeys(lines))[:_MAX_HINTS]
+        ahead = (rest_of(route_in(b), screen) for b in known_routes(skill_set.related).values())
+        lines += [route.describe() for route in ahead if route]
         return "\n".join([_PREFACE, *(f"- {line}" for line in lines)]) if lines else ""
 
     def fresh_hints(self, screen: Screen) -> str:

@@ -59,7 +59,9 @@ class LiftedLessons:
             )
 
     def _note(self, bound: BoundSkill, applied: list[str]) -> None:
+        recorder = self._session.recorder
         self._session.fired(bound.id)
+        recorder.update_run(steered_by=sorted({*recorder.run.steered_by, bound.id}))
         applied.append(f"Skill {bound.name}: {bound.skill.describe()}")
 
     def aim(

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from evoskill.language import wording
 from evoskill.model.action import Action
+from evoskill.model.requests.names import says_change
 from evoskill.model.screen import TOGGLE_ROLES, Element, Screen
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
@@ -124,8 +125,12 @@ def control_in_row(attempt: Attempt, screen: Screen, row: str) -> Element | None
     hit = attempt.hit
     assert hit is not None
     own = [e for e in screen.elements if e.row == row]
-    if named := _best_named(attempt, [e for e in own if attempt.suits(e)]):
+    fitting = [e for e in own if attempt.suits(e)]
+    if named := _best_named(attempt, fitting):
         return named
+    by_record = [e for e in fitting if e.title in attempt.record and not e.hidden]
+    if by_record and not attempt.own_words(attempt.action.intent):
+        return _only(by_record)
     is_data = any(mentions(hit.title, cell.text) for cell in attempt.screen.cells(hit))
     alike = [e for e in own if (e.role, e.column, e.input) == (hit.role, hit.column, hit.input)]
     same = [e for e in alike if (plain(e.title), e.icon) == (plain(hit.title), hit.icon)]
@@ -165,7 +170,8 @@ def named_control(attempt: Attempt) -> Element | None:
     meant = set(words(attempt.action.intent)) - filler
 
     def names(e: Element) -> list[set[str]]:
-        return [set(words(text)) - filler for text in (e.name, e.label, e.caption) if text]
+        texts = (e.name, e.label, e.caption, "" if e.input else e.value)
+        return [set(words(text)) - filler for text in texts if text]
 
     if not meant or meant in names(hit) or (hit.is_control and not hit.caption):
         return None
@@ -173,14 +179,16 @@ def named_control(attempt: Attempt) -> Element | None:
     within_reach = [e for e in screen.controls if attempt.suits(e) and bool(e.dialog) == in_dialog]
     named = [e for e in within_reach if meant in names(e)]
     if not named and all(meant.isdisjoint(name) for name in names(hit)):
-        unseen = (e for e in within_reach if e.offscreen or e.covered)
-        named = [e for e in unseen if any(meant < name for name in names(e))]
-        # "Delete" for "Delete selected" is fair. "Account" for "Close account" is not.
-        asked = attempt.action.intent
-        named = [e for e in named if plain(e.caption).startswith(plain(asked))]
+        # "Total" for "Total with tax" is fair. "Save" for "Save as template" is not.
+        asked = f"{plain(attempt.action.intent)} "
+        named = [e for e in within_reach if plain(e.caption).startswith(asked) and _is_harmless(e)]
     if hit.expanded is False and not any(meant.isdisjoint(name) for name in names(hit)):
         return None  # a menu of a like name may hold it
     return _only([e for e in named if not e.column or plain(e.column) == plain(e.title) or e.input])
+
+
+def _is_harmless(control: Element) -> bool:
+    return not control.submits and not control.input and not says_change(control.caption)
 
 
 def namesake(attempt: Attempt) -> Element | None:
@@ -245,21 +253,20 @@ def meant_control(attempt: Attempt, lesson: Skill) -> Element | None:
 
 
 def is_unanswered(step: Step, after: Screen) -> bool:
-    """Whether a click has brought no control, or a search has left the list as it was."""
+    """Whether a click or a hover has brought no control, or a search has left the list as it was."""
     before, target = step.screen, step.target
     if step.error or step.sent or step.downloads or step.dialogs or target is None:
         return False
     if after.url.partition("#")[0] != before.url.partition("#")[0] or not target.is_control:
         return False
-    if step.action.kind == "fill":
-        searches = "search" in (target.input, target.landmark) or wording.SEARCH.search(
-            target.title
-        )
-        submitted = any(e.submits and e.form == target.form for e in after.controls)
-        return bool(searches) and not submitted and listed(after) == listed(before) != []
-    is_entry = target.input or target.checked is not None or target.role == "option"
-    known = {e.ref for e in before.controls}
-    return step.action.kind == "click" and not is_entry and known >= {e.ref for e in after.controls}
+    brought_none = {e.ref for e in before.controls} >= {e.ref for e in after.controls}
+    if not (target.input or target.checked is not None or target.role == "option"):
+        return step.action.kind in ("click", "hover") and brought_none
+    if target.column and target.checked is not None:  # a ticked row brings a bar of actions
+        return brought_none
+    searches = "search" in (target.input, target.landmark) or wording.SEARCH.search(target.title)
+    is_sent_later = any(e.submits and e.form == target.form for e in after.controls)
+    return bool(searches) and not is_sent_later and listed(after) == listed(before) != []
 
 
 def listed(screen: Screen) -> list[object]:

@@ -27,7 +27,7 @@ def next_direction(task: Task, steps: Sequence[Step]) -> str | None:
 
 
 def unseen_control(task: Task, steps: Sequence[Step], screen: Screen) -> Element | None:
-    """The control that the next step names, if it has to be scrolled to."""
+    """The control that the next step names, if it is scrolled away or under a fixed bar."""
     direction = next_direction(task, steps)
     # Scrolling closes many a dropdown.
     if not direction or any(e.role == "option" and not e.offscreen for e in screen.controls):
@@ -38,7 +38,7 @@ def unseen_control(task: Task, steps: Sequence[Step], screen: Screen) -> Element
     if any(not (e.offscreen or e.covered) for e in named) or len({e.title for e in named}) != 1:
         return None
     # Which row is meant is a matter for another lesson.
-    return next((e for e in named if e.offscreen and (len(named) == 1 or not e.column)), None)
+    return next((e for e in named if len(named) == 1 or not e.column), None)
 
 
 def _named(direction: str, controls: Sequence[Element]) -> list[Element]:

@@ -15,7 +15,10 @@ from evoskill.model.text import quote
 from evoskill.retrieval.matching.aliases import alias_for
 from evoskill.retrieval.skill_set import BoundSkill, SkillSet
 from evoskill.runtime.agent.actions import ActionHandler
+from evoskill.runtime.agent.routes import known_routes, rest_of, route_in
 from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.locate import scenes
+from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.recording.secrets import stored_task
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills.executor import Executor
@@ -59,6 +62,8 @@ class Parts:
         self._session, self._handler, self._skills = session, handler, skills
         self.offers = {bound.name: bound for bound in skills.related}
         """Those that are like the task. Any other that is in service may be used too."""
+        self.routes = known_routes(skills.related)
+        """The ways to the screens that those know."""
         self._used: list[tuple[BoundSkill, bool]] = []
         """Each use, and whether it ran to its end."""
         self._completed: Executor | None = None
@@ -69,6 +74,8 @@ class Parts:
     def use(self, name: str, values: Mapping[str, object]) -> ActResult:
         session = self._session
         if (offered := self._find(name)) is None:
+            if name in self.routes:
+                return session.redactor(self._follow(self.routes[name]))
             return ActResult(status="refused", reason=f"No skill {quote(name)} is on offer.")
         params = {key: value for key, value in values.items() if key in open_parameters(offered)}
         try:
@@ -101,6 +108,32 @@ class Parts:
             session.fired(bound.id)
             self._used.append((bound, result.ok))
         return session.redactor(result)
+
+    def _follow(self, bound: BoundSkill) -> ActResult:
+        """Take a route from where the agent is. That is no use of the skill which knows it."""
+        session, handler, whole = self._session, self._handler, route_in(bound)
+        handler.anchor = self._completed = None
+        self._used.append((bound, False))
+        try:
+            session.check_running()
+            screen = session.look()
+            if route := rest_of(whole, screen):
+                screen = Executor(session, bound).run(screen, route.steps)
+            elif scenes.mismatch(whole.to, screen, {}):
+                raise SkillStopped(
+                    f"to start on {whole.steps[0].scene.describe()}", f"saw {screen}"
+                )
+            handler.screen, _ = Waiter(session).until(
+                screen, lambda now: not scenes.mismatch(whole.to, now, {})
+            )
+            if problem := scenes.mismatch(whole.to, handler.screen, {}):
+                raise problem
+        except SkillStopped as stop:
+            return ActResult(status="refused", reason=f"The route ended early: {stop}.")
+        except RunHalted as halt:
+            session.halt(halt)
+            return ActResult(status="refused", reason=halt.reason, stop=True)
+        return ActResult(status="done", effect=f"This is {handler.screen}.")
 
     def missing_proof(self) -> str | None:
         """Why the latest use has not proved the skill's own task done. Raises RunHalted."""

@@ -114,7 +114,10 @@ def outcomes_of(run: Run) -> dict[str, bool]:
     if run.begun_by and run.status == "failed" and not (run.judge or run.environment_failed):
         outcomes[run.begun_by] = False
     if run.status == "success" or (run.status == "failed" and run.judge):
-        outcomes |= {id_: run.passed for id_ in run.skills if id_ != run.stopped_skill}
+        # A lifted lesson meets many tasks that fail for other reasons. Only harm tells against it.
+        wrote = any(write.outcome != "refused" for write in run.writes)
+        spared = [run.stopped_skill, *(() if run.passed or wrote else run.steered_by)]
+        outcomes |= {id_: run.passed for id_ in run.skills if id_ not in spared}
     return outcomes
 
 

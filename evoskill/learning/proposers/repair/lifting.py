@@ -1,15 +1,17 @@
 """Lifting a proved lesson from its task and screen to its kind of mistake."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from evoskill.learning.gate.neighbours import other_passes
+from evoskill.learning.proposers.context import SandboxContext
+from evoskill.learning.proposers.protocol import Batch
 from evoskill.model import template
 from evoskill.model.risk import Risk
-from evoskill.model.skill import ANY_ORIGIN, Mistake, Skill, SkillStep, StoredSkill, Trigger
+from evoskill.model.skill import ANY_ORIGIN, Mistake, Skill, SkillStep, Trigger
 from evoskill.model.target import Scene, Target
-from evoskill.model.task import Task
 from evoskill.model.text import plain
 from evoskill.model.trajectory import Cause
-from evoskill.retrieval.matching.exact import bind
 from evoskill.store.store import Store
 
 LIFTING = "lifting"
@@ -20,13 +22,34 @@ _CAUSES: dict[Mistake, Cause] = {
 }  # fmt: skip
 
 
-def untried_lifts(store: Store, lessons: Sequence[StoredSkill], task: Task) -> list[Skill]:
-    """The lifted forms of other tasks' lessons, on which the gate has not yet ruled.
+class LiftProposer:
+    """Lifts the lessons that a study has just proved, if other tasks' runs can show them harmless.
 
-    The task that taught a lesson cannot show that it holds beyond that task.
+    A lift stands in for its lesson in the replays, so it must mend the task by itself.
     """
-    others = (stored.skill for stored in lessons if bind(stored.skill, task) is None)
-    lifts = {lift.key: lift for lesson in others for lift in lifts_of(lesson)}
+
+    def propose(self, context: SandboxContext) -> Iterator[Batch]:
+        admitted = (r.candidate for r, _ in context.outcomes if r.decision.outcome == "admit")
+        proved = [c for c in admitted if c.skill.kind == "atomic" and c.source]
+        lifts = untried_lifts(context.store, [c.skill for c in proved])
+        if not lifts or not any(other_passes(context.store, context.group)):
+            return
+        keys = {lift.key for lift in lifts}
+        kept = [c.skill for c in proved if keys.isdisjoint(s.key for s in lifts_of(c.skill))]
+        assert proved[0].source
+        batch = [
+            replace(context.candidate(lift, proved[0].source), beside=[*kept, *lifts])
+            for lift in lifts
+        ]
+        # One that was of no use here may yet mend another task.
+        rulings = context.gate.evaluate(batch)
+        if judged := [r.candidate for r in rulings if r.decision.code in ("proved", "harmed")]:
+            yield judged
+
+
+def untried_lifts(store: Store, lessons: Iterable[Skill]) -> list[Skill]:
+    """The lifted forms of these lessons, on which the gate has not yet ruled."""
+    lifts = {lift.key: lift for lesson in lessons for lift in lifts_of(lesson)}
     known = ((lift, store.skills.find_existing(lift)) for lift in lifts.values())
     return [lift for lift, stored in known if stored is None or stored.state == "candidate"]
 
@@ -67,11 +90,12 @@ def _holds_on_any_screen(lesson: Skill, wrong: Target, right: Target) -> bool:
 
 
 def _lifted(lesson: Skill, mistake: Mistake) -> Skill:
+    """What it does follows from the mistake, so its one step is never taken."""
     follows = mistake in ("too early", "out of view")
     trigger = Trigger(scene=Scene(), placement="after" if follows else "instead", symptom=mistake)
     return Skill(
         kind="atomic", origin=lesson.origin, task="", cause=_CAUSES[mistake], proposer=LIFTING,
-        trigger=trigger, steps=[SkillStep(kind="wait" if mistake == "too early" else "scroll")],
+        trigger=trigger, steps=[SkillStep(kind="wait")],
         source_run=lesson.source_run,
     )  # fmt: skip
 

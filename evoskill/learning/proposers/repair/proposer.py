@@ -19,6 +19,7 @@ from evoskill.learning.tasks.template import TaskTemplate
 from evoskill.model.skill import Skill
 from evoskill.model.task import Task
 from evoskill.model.trajectory import Run
+from evoskill.retrieval.matching.exact import bind
 from evoskill.runtime.hooks import Agent
 
 _HINTED_TRIES = 3  # an agent that only reads hints is an expensive way to try an edit
@@ -107,8 +108,7 @@ class Repairer:
             starts.append((player, start))
             if repair := self._by_correction(task, player, given):
                 return repair
-            lifts = untried_lifts(context.store, context.atomics, task) if player is agent else []
-            lifts = [lift for lift in lifts if lift.key not in {skill.key for skill in given}]
+            lifts = self._lifts(task, given) if player is agent else []
             if repair := search.repair(task, player, start, builder, given, limit, lifts):
                 return repair
         if not starts:
@@ -117,6 +117,12 @@ class Repairer:
         attempt, known = partial(search.attempt, task, player, given=given), context.baselines.known
         found = model_repair(context.settings, context.report, start, builder, known, attempt)
         return found and Repair((*given, *found.skills), found.run)
+
+    def _lifts(self, task: Task, given: tuple[Skill, ...]) -> list[Skill]:
+        """The lifted forms of other tasks' lessons that are not yet in service."""
+        context, taken = self._context, {skill.key for skill in given}
+        others = (stored.skill for stored in context.atomics if bind(stored.skill, task) is None)
+        return [lift for lift in untried_lifts(context.store, others) if lift.key not in taken]
 
     def _by_correction(self, task: Task, player: Agent, given: tuple[Skill, ...]) -> Repair | None:
         """What people said should have been done is tried before any search."""
