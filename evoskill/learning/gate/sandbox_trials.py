@@ -242,5 +242,6 @@ def _composite_attempt(run: Run, skill: Skill) -> Attempt:
         return attempt
     reason = attempt.reason
     if not (served or run.environment_failed):
-        reason = run.skill_stop or "It did not apply to that task."
+        halted = run.reason if attempt.fired else ""
+        reason = run.skill_stop or halted or "It did not apply to that task."
     return replace(attempt, passed=False, went_wrong=attempt.wrote or served, reason=reason)

@@ -253,7 +253,7 @@ def meant_control(attempt: Attempt, lesson: Skill) -> Element | None:
 
 
 def is_unanswered(step: Step, after: Screen) -> bool:
-    """Whether a click or a hover has brought no control, or a search has left the list as it was."""
+    """Whether an input has brought no control, or a search has left the list as it was."""
     before, target = step.screen, step.target
     if step.error or step.sent or step.downloads or step.dialogs or target is None:
         return False

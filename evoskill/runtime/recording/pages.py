@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from evoskill.model.requests.result import sounds_wrong
-from evoskill.model.screen import Screen
+from evoskill.model.screen import Element, Screen
 from evoskill.model.text import timeless
 from evoskill.model.write import Write
 
@@ -25,9 +25,22 @@ def form_came_back(before: Screen, after: Screen, *, may_be_blank: bool = False)
     fields = [e for e in before.controls if e.input and e.title]
     filled = {(e.title, e.value) for e in fields if e.value and e.takes_text}
     again = [e for e in after.controls if e.input and not before.element(e.ref)]
+    if _other_tab_came_back(before, after, again):
+        return True
     if may_be_blank or before.is_login or not filled:
         return not {e.title for e in fields}.isdisjoint(e.title for e in again)
     return not filled.isdisjoint((e.title, e.value) for e in again)
+
+
+def _other_tab_came_back(before: Screen, after: Screen, again: list[Element]) -> bool:
+    """A form in tabs may come back on another of them. It then has every entry that was sent."""
+
+    def entries(fields: Iterable[Element]) -> set[tuple[str, str]]:
+        return {(e.field, e.value) for e in fields if e.takes_text and e.field and e.value}
+
+    unseen = entries(e for e in before.elements if e.hidden)
+    has_all = entries(before.elements) <= entries(after.elements)
+    return has_all and not unseen.isdisjoint(entries(again))
 
 
 def judged_by_page(write: Write, before: Screen, after: Screen) -> Write:
