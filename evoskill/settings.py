@@ -67,6 +67,9 @@ class Settings(BaseSettings):
     dormant_days: float = Field(
         90, gt=0, description="Time unused after which a skill goes dormant."
     )
+    shortcuts: bool = Field(
+        True, description="Open a proved address in place of a skill's first, navigating steps."
+    )
     starter_pack: bool = Field(True, description="Use the cross-application skills that ship.")
     encoder: str = Field(
         "Xenova/all-MiniLM-L6-v2",

@@ -3,10 +3,12 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import median
+from statistics import mean, median
+from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks import backstage
 from benchmarks.apps import Application
 from benchmarks.browser import VIEWPORT, fresh_page, launch, leave
 from benchmarks.plan import EXAMPLE_SEEDS, FINAL_SEEDS, Plan
@@ -15,13 +17,13 @@ from benchmarks.solutions import SOLUTIONS
 from benchmarks.speed.ratio import Ratio, interleaved, publish
 from benchmarks.stage import PATIENCE, task_of
 from benchmarks.tasks import Template
-from evoskill import Episode, Library, Sandbox, Task
+from evoskill import Episode, Library, RunResult, Sandbox, Task
 
 TEMPLATES = {
     "oscar4": ("add-partner", "search-products", "change-price", "open-order"),
     "wagtail7": ("add-supplier", "change-phone"),
 }
-ROUNDS = 3
+ROUNDS = 5
 
 
 def taught(library: Library, app: Application, template: Template) -> None:
@@ -39,18 +41,30 @@ def taught(library: Library, app: Application, template: Template) -> None:
     library.learn(sandbox, agent=script, approve=approve)
 
 
-def timed(library: Library, app: Application, template: Template, page: Page) -> list[float]:
-    """The median milliseconds of the skill and of the script, each judged by the database."""
-    wrapped, done = library.wrap(None, approve=approve), []
+class Times(NamedTuple):
+    """Median milliseconds."""
 
-    def served(seed: int) -> None:
-        wrapped.run(task_of(template, seed, app.url), page=page)
+    by_steps: float
+    script: float
+    by_shortcut: float | None = None
+
+
+def timed(libraries: list[Library], app: Application, template: Template, page: Page) -> Times:
+    """The first library takes no shortcuts. The database judges every run."""
+    done: list[int] = []
+
+    def served(library: Library, seed: int) -> RunResult:
+        task = task_of(template, seed, app.url)
+        result = library.wrap(None, approve=approve).run(task, page=page)
+        if result.status != "success":
+            raise SystemExit(f"{template.id} ended as {result.status}: {result.reason}")
+        return result
 
     def scripted(seed: int) -> None:
         page.goto(app.url + template.instance(seed).start)
         SOLUTIONS[template.id](page, template.values(seed))
 
-    def side(way: Callable[[int], None], number: int) -> None:
+    def side(way: Callable[[int], object], number: int) -> None:
         done.append(FINAL_SEEDS[number % len(FINAL_SEEDS)])
         way(done[-1])
 
@@ -61,30 +75,42 @@ def timed(library: Library, app: Application, template: Template, page: Page) ->
         leave(page)
         app.reset()
 
-    sides = [partial(side, way) for way in (served, scripted)]
+    plain, short = libraries
+    ways: list[Callable[[int], object]] = [partial(served, plain), scripted]
+    judge_and_reset()
+    if backstage.run_of(short, served(short, FINAL_SEEDS[0])).steps[0].action.kind == "navigate":
+        ways.append(partial(served, short))
+    sides = [partial(side, way) for way in ways]
     times = interleaved(sides, ROUNDS, warm_up=1, before=judge_and_reset)
     judge_and_reset()
-    return [median(own) for own in times]
+    return Times(*map(median, times))
 
 
-def measure(name: str, browser: Browser) -> Iterator[list[float]]:
+def measure(name: str, browser: Browser) -> Iterator[Times]:
     templates = [t for t in Plan().templates(name) if t.id.partition(".")[2] in TEMPLATES[name]]
     with (
         Application(name, log="speed.log") as app,
         tempfile.TemporaryDirectory() as folder,
         Library(folder, gate_variations=[]) as library,
+        Library(folder, shortcuts=False) as plain,
         fresh_page(browser, app.storage_state()) as page,
     ):
         for template in templates:
             taught(library, app, template)
-            skill, script = timed(library, app, template, page)
-            print(f"{template.id}: {skill:.0f} ms against {script:.0f} ms", flush=True)
-            yield [skill, script]
+            times = timed([plain, library], app, template, page)
+            print(template.id, times, flush=True)
+            yield times
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:
         chromium = launch(playwright)
-        pairs = [pair for name in TEMPLATES for pair in measure(name, chromium)]
-    ours, theirs = (sum(side) / len(pairs) for side in zip(*pairs, strict=True))
-    publish("served", Ratio("A run that a skill serves", ours, "Its script", theirs, target=1.2))
+        tasks = [times for name in TEMPLATES for times in measure(name, chromium)]
+    short = [(t.by_shortcut, t.script) for t in tasks if t.by_shortcut]
+    by_steps, script = mean(t.by_steps for t in tasks), mean(t.script for t in tasks)
+    by_shortcut, its_script = map(mean, zip(*short, strict=True))
+    publish(
+        "served",
+        Ratio("A run that a skill serves, by the same steps", by_steps, "Its script", script, 1),
+        Ratio(f"With a shortcut ({len(short)} tasks)", by_shortcut, "Its script", its_script, 0.7),
+    )

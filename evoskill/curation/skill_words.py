@@ -30,7 +30,9 @@ def basis(evidence: Evidence) -> str:
     if not evidence.trials and evidence.basis == "recording":
         return "Weaker: compiled from a run, and not replayed."
     values = "with other values too" if evidence.other_values else "with the recorded values only"
-    return _BASES[evidence.basis] + (f", {values}." if evidence.trials else ".")
+    said = _BASES[evidence.basis] + (f", {values}." if evidence.trials else ".")
+    shortcut = f" It also passed from {evidence.shortcut}, which it opens as a shortcut."
+    return said + shortcut if evidence.shortcut else said
 
 
 def score(evidence: Evidence | None) -> str:

@@ -18,7 +18,7 @@ _IRRELEVANT = {
     "recording_days", "recording_megabytes", "claude_base_url", "openai_base_url",
     "run_days", "screenshot_days", "trace_values",
     "claude_client", "openai_client",
-    "matcher", "reviewer", "keep_login",
+    "matcher", "reviewer", "keep_login", "shortcuts",
     "browser_url", "browser_protocol", "browser_headers", "max_browsers",
 }  # fmt: skip
 

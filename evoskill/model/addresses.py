@@ -87,8 +87,12 @@ def with_masked_addresses(record: T, said: str = "") -> T:
         if type(value) is str:
             return masked(value, said) if "=" in value or "@" in value else value
         if isinstance(value, BaseModel):
-            own = ((name, item) for name, item in value.__dict__.items() if item)
-            changes = {name: new for name, item in own if (new := walk(item)) is not item}
+            changes = {
+                name: new
+                for name, item in value.__dict__.items()
+                if item and ("=" in item or "@" in item if type(item) is str else item is not True)
+                if (new := walk(item)) is not item
+            }
             return value.model_copy(update=changes) if changes else value
         if isinstance(value, dict):
             copied = {walk(key): walk(item) for key, item in value.items()}

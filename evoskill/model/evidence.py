@@ -32,6 +32,8 @@ class Evidence(Data):
     other_values: bool = False
     doubtful_step: int | None = None
     """The step, from 0, for which it was refused, or at which a replay stopped."""
+    shortcut: str = ""
+    """An address, without its origin, from which a replay did the task without its first steps."""
 
     @property
     def weak(self) -> bool:

@@ -3,6 +3,7 @@
 from itertools import takewhile
 from typing import NamedTuple
 
+from evoskill.model import template
 from evoskill.model.risk import Risk
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.target import Scene
@@ -13,6 +14,12 @@ class Route(NamedTuple):
 
     steps: list[SkillStep]
     to: Scene
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether each page on it has one address, with no id or value in that."""
+        paths = [scene.path for scene in (*(step.scene for step in self.steps), self.to)]
+        return all(path and template.parse(path) == (template.show(path),) for path in paths)
 
     def describe(self) -> str:
         steps = "; ".join(step.describe() for step in self.steps)

@@ -202,6 +202,8 @@ class Screen(Data):
     """It was made from a screenshot, and lacks what is scrolled away."""
     unsure: list[str] = []
     """Texts that may have been misread."""
+    left_out: str = ""
+    """Given for a glance, which lacks tables, captions, and the rows of which this is a digest."""
     in_login: bool = False
     """It is a further page of a log-in, such as the one that asks for a code."""
 
@@ -270,7 +272,8 @@ class Screen(Data):
             (e.role, timeless(e.name), e.value, e.checked, e.expanded, e.current, e.disabled)
             for e in self.shown
         ]
-        return blake2b(repr((self.url, self.tab, said)).encode(), digest_size=8).hexdigest()
+        whole = (self.url, self.tab, said, *filter(None, [self.left_out]))
+        return blake2b(repr(whole).encode(), digest_size=8).hexdigest()
 
     def element(self, ref: str) -> Element | None:
         return next((e for e in self.elements if e.ref == ref), None)

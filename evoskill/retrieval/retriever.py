@@ -124,6 +124,7 @@ class LibrarySkillSet(SkillSet):
                 same_task=True,
                 on_trial=_on_trial(c.summary),
                 alias=c.match.alias,
+                shortcut=c.summary.shortcut if c.match.exact and _is_proved(c.summary) else "",
             )
             for c in able or runnable.values()
         ]

@@ -30,6 +30,8 @@ class BoundSkill:
     on_trial: bool = False
     alias: Alias | None = None
     """The wording by which it was reached, if that is not its own."""
+    shortcut: str = ""
+    """As in `Evidence`."""
 
     @classmethod
     def to(cls, task: Task, skill: Skill, id_: str, name: str = "") -> "BoundSkill":

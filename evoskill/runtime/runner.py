@@ -11,7 +11,6 @@ from typing import Literal
 
 from evoskill.errors import InputError, LibraryError
 from evoskill.language import wording
-from evoskill.model.action import Action
 from evoskill.model.base import new_id
 from evoskill.model.listing import incomplete
 from evoskill.model.screen import Screen
@@ -43,6 +42,7 @@ from evoskill.runtime.skills.composite_run import CompositeRun
 from evoskill.runtime.skills.executor import Executor
 from evoskill.runtime.skills.free_wording import FreeWording
 from evoskill.runtime.skills.handover import SkillProgress, route_of
+from evoskill.runtime.skills.opening import open_task
 from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
 from evoskill.runtime.writes.unresolved import check_unresolved_writes
@@ -165,20 +165,18 @@ class Runner:
 
     def _execute(self) -> None:
         check_unresolved_writes(self._session, self._origin)
-        screen = self._open()
+        first = next(filter(self._may_run, self._composites()[:1]), None)
+        is_only = first and len(self._composites()) == 1 and first.id not in self._config.drafts
+        screen, skipped = open_task(self._session, first if is_only else None)
         if self._config.on_opening:
             self._config.on_opening(self._session.picture(before=screen))
         handover = None
-        first = next(filter(self._may_run, self._composites()[:1]), None)
         logs_in_itself = first is not None and first.skill.steps[0].login
         if screen.is_login and self._config.hooks.login and not logs_in_itself:
             screen = self._login.renew(self._task.url)
-        self._skill_set.refine(screen, self._surface.screenshot)
-        bound = self._choose(screen)
-        if self._config.store and not self._config.shadow and (not bound or bound.skill.remainder):
-            bound = self._match_freely() or bound
+        bound = first if skipped else self._skill_for(screen)
         if bound and self._may_run(bound):
-            handover = self._composite.run(bound, screen)
+            handover = self._composite.run(bound, screen, skipped=skipped)
             if handover is None:
                 return
             screen = self._session.look()
@@ -191,6 +189,14 @@ class Runner:
             self._unconfirmed = bound
         if self._config.agent is not None:
             self._call_agent(self._config.agent, screen, handover)
+
+    def _skill_for(self, screen: Screen) -> BoundSkill | None:
+        """The skill for the task on its first screen: by wording, by meaning, or by the matcher."""
+        self._skill_set.refine(screen, self._surface.screenshot)
+        bound = self._choose(screen)
+        if self._config.store and not self._config.shadow and (not bound or bound.skill.remainder):
+            return self._match_freely() or bound
+        return bound
 
     def _match_freely(self) -> BoundSkill | None:
         """The matcher's choice. Without one, the run says which skill came closest."""
@@ -225,19 +231,11 @@ class Runner:
             return False
         return bool(bound.skill.steps)
 
-    def _open(self) -> Screen:
-        session, url = self._session, self._task.url
-        if url:
-            session.await_rate_limit(url)
-            self._surface.perform(Action(kind="navigate", url=url))
-        self._surface.settle()
-        return session.look()
-
     def _call_agent(self, agent: Agent, screen: Screen, handover: SkillProgress | None) -> None:
         session, config = self._session, self._config
         session.firewall.hand_over()
         handler = ActionHandler(session, self._atomic_skills, self._login, set(config.drafts))
-        handler.screen = screen
+        handler.screen = session.look() if screen.left_out else screen
         parts = Parts(session, handler, SkillSet() if config.shadow else self._skill_set)
         kind = (
             AsyncEpisode

@@ -20,6 +20,7 @@ from evoskill.model.text import plain, quote, timeless
 from evoskill.model.trajectory import Run, RunCode, Source
 from evoskill.model.urls import origin_of, path_pattern
 from evoskill.runtime.errors import RunHalted, SkillStopped
+from evoskill.runtime.glances import Glances
 from evoskill.runtime.guards import overlays
 from evoskill.runtime.guards.limits import Limits
 from evoskill.runtime.guards.rate_limit import RateLimiter
@@ -37,6 +38,8 @@ from evoskill.surfaces.awaiting import resolve
 from evoskill.surfaces.protocol import HasFrames, Surface, SurfaceError
 
 log = logging.getLogger("evoskill")
+GoesOn = Callable[[Screen, bool], bool]
+"""Given a screen, and whether the page has reacted to the input: whether the next step can come."""
 ENTERING = ("type", "fill", "select")
 EVENT_POLL = 0.02  # seconds between turns of the browser's event loop, while waiting
 _LAST_EVENTS = 0.05  # seconds for a person's last inputs to be reported
@@ -73,6 +76,7 @@ class Session:
         self.recorder = TrajectoryRecorder(run, task, redactor, store.runs if store else None)
         self.secrets = TaskSecrets(task, redactor)
         self.limits = Limits(settings)
+        self.glances = Glances(surface)
         self.pictures = Pictures(surface, redactor)
         approvals, journal = (store.approvals, store.journal) if store else (None, None)
         self.approver = Approver(
@@ -162,7 +166,7 @@ class Session:
             self.await_rate_limit()
             self.surface.perform(Action(kind="reload"))
             self.surface.settle()
-        screen = self.surface.screen(anew=anew)
+        screen = self.glances.screen(anew=anew)
         if lacks_file(screen.language):
             _warn_of_language(code_of(screen.language))
         if challenge := overlays.captcha(screen):
@@ -230,8 +234,9 @@ class Session:
         return answered.result()
 
     def perform(
-        self, source: Source, action: Action, screen: Screen, target: Element | None, **more: Any
-    ) -> Screen:
+        self, source: Source, action: Action, screen: Screen, target: Element | None, *,
+        goes_on: GoesOn | None = None, **more: Any,
+    ) -> Screen:  # fmt: skip
         """Carry out and record one action. Returns the screen that it led to."""
         self.check_running()
         action = self._with_permitted_files(action)
@@ -251,8 +256,9 @@ class Session:
         try:
             with self.surface.vetting():
                 self._input(action, screen, target)
-                self.surface.settle(briefly=source == "skill" and action.kind == "fill")
+                after = self.settle(goes_on, briefly=source == "skill" and action.kind == "fill")
                 if self.recorder.steps[-1].writes:
+                    after = None
                     self.surface.await_writes()
                     self.surface.settle()
                 if self._cancellation():  # the page may yet send what this action set off
@@ -263,9 +269,22 @@ class Session:
             raise
         if target and target.input == "password" and (entry := self.surface.entry(target)):
             self.recorder.amend(value=entry.value)
-        after = self.surface.screen()
+        after = after or self.glances.screen()
         self.recorder.end(after)
         return after
+
+    def settle(self, goes_on: GoesOn | None = None, *, briefly: bool = False) -> Screen | None:
+        """Wait for what the last input set off. Returns a screen if `goes_on` cut that short."""
+        enough: list[Screen] = []
+
+        def ready(reacted: bool) -> bool:
+            screen = self.glances.screen()
+            enough[:] = [screen] if goes_on and goes_on(screen, reacted) else []
+            return bool(enough)
+
+        looks = goes_on or self.glances.active
+        ended_early = self.surface.settle(briefly=briefly, ready=ready if looks else None)
+        return enough[0] if ended_early else None
 
     def _input(self, action: Action, screen: Screen, target: Element | None) -> None:
         """A secret that is meant for a row of boxes goes into them piece by piece."""

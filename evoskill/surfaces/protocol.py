@@ -15,6 +15,10 @@ from evoskill.model.write import Write
 
 DialogPolicy = Callable[[Dialog], Dialog]
 """Gives a dialog back with its answer."""
+Sought = list[str] | None
+"""For a glance, the texts whose rows must be on the screen. None asks for the whole of it."""
+Ready = Callable[[bool], bool]
+"""Looks whether the next step can be taken. It is told if the page has reacted to the input."""
 
 
 class SurfaceError(Exception):
@@ -125,8 +129,11 @@ class Surface(Protocol):
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
         """The address and text of the data that a GET or a socket has brought since `moment`."""
 
-    def screen(self, *, anew: bool = False) -> Screen:
-        """Unless `anew`, the last look may serve again if nothing has given a sign of change."""
+    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
+        """Unless `anew`, the last look may serve again if nothing has given a sign of change.
+
+        With `sought`, it may be a glance.
+        """
 
     def screenshot(self) -> bytes:
         """A JPEG of the viewport, one pixel to a unit of `Screen`."""
@@ -158,8 +165,8 @@ class Surface(Protocol):
     def scroll_on(self, *, from_top: bool = False) -> bool:
         """Scroll the main list by most of its height. False at its end."""
 
-    def settle(self, *, briefly: bool = False) -> None:
-        """Wait for what the last input set off."""
+    def settle(self, *, briefly: bool = False, ready: Ready | None = None) -> bool:
+        """Wait for what the last input set off. Returns whether `ready` cut that short."""
 
     def await_writes(self) -> None:
         """Wait for an answer to each write. One that gets none is reported as unknown."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.decision import GateDecision, GatePolicy, TrialPair, decide, trial_rows
@@ -36,6 +36,14 @@ class Experiment(Protocol):
 
     def vary(self, candidate: Candidate, trials: Trials) -> list[TrialPair]:
         """Further trials, in changed environments, of a composite that has passed."""
+
+
+@runtime_checkable
+class ProvesShortcuts(Protocol):
+    """An experiment on the application itself, where an address may depend on earlier pages."""
+
+    def shortcut(self, candidate: Candidate, trials: Trials) -> str:
+        """The address from which a composite that has passed does so too. It may be empty."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +91,8 @@ class Gate:
         if not (vary and kind == "composite" and decision.outcome == "admit"):
             return ruling
         varied = self.experiment.vary(candidate, trials)
-        return replace(
-            ruling,
-            decision=decide(kind, [*trials.pairs, *varied], policy),
-            evidence=trials.evidence.but(varied=trial_rows(varied)),
-        )
+        decision = decide(kind, [*trials.pairs, *varied], policy)
+        evidence = trials.evidence.but(varied=trial_rows(varied))
+        if decision.outcome == "admit" and isinstance(self.experiment, ProvesShortcuts):
+            evidence = evidence.but(shortcut=self.experiment.shortcut(candidate, trials))
+        return replace(ruling, decision=decision, evidence=evidence)

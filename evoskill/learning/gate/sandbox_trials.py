@@ -7,6 +7,7 @@ from typing import Literal
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
 from evoskill.learning.gate.gate import Trials
+from evoskill.learning.gate.shortcuts import shortcut_in
 from evoskill.learning.gate.variations import run_variations
 from evoskill.learning.replay.baseline import Baseline, Baselines
 from evoskill.learning.replay.replay import Replay, draft_id, took_part, wrote_wrongly
@@ -71,6 +72,20 @@ class SandboxExperiment:
             return replace(_attempt(run, skill), went_wrong=went_wrong)
 
         return run_variations(passed, self._replayer.settings.gate_variations, attempt)
+
+    def shortcut(self, candidate: Candidate, trials: Trials) -> str:
+        skill = candidate.skill
+        wins = [pair for pair in trials.pairs if pair.with_it[0].passed and not pair.passes_idly]
+        if not (wins and self._replayer.settings.shortcuts) or skill.remainder:
+            return ""
+        number = wins[-1].number
+        if not (address := shortcut_in(trials.replays[number].run, skill)):
+            return ""
+        self._baselines.tell("replaying the skill from a shortcut")
+        run = self._replay(self._tasks_for([candidate])[number], [skill], shortcut=address).run
+        was_taken = bool(run.steps) and run.steps[0].action.kind == "navigate"
+        is_same = run.outputs == trials.replays[number].run.outputs
+        return address if was_taken and is_same and _composite_attempt(run, skill).passed else ""
 
     def _alone(self, candidate: Candidate) -> Trials:
         """A composite, with no agent, task by task until one of them settles the matter."""
@@ -148,15 +163,15 @@ class SandboxExperiment:
 
     def _replay(
         self, task: Task, skills: Sequence[Skill], *, with_agent: bool = False, repeat: int = 0,
-        variations: Sequence[Variation] = (),
+        variations: Sequence[Variation] = (), shortcut: str = "",
     ) -> Replay:  # fmt: skip
         # The sandbox judges a replay, so a skill's own postcondition does not bear on it.
         acting = [s.but(postcondition=Scene(), visible_proof=False) for s in skills]
-        key = repr((task, acting, with_agent, repeat, variations))
+        key = repr((task, acting, with_agent, repeat, variations, shortcut))
         if key not in self._made:
             agent = self._replayer.agent if with_agent else None
             self._made[key] = self._replayer.replay(
-                task, agent=agent, skills=skills, variations=variations
+                task, agent=agent, skills=skills, variations=variations, shortcut=shortcut
             )
         return self._made[key]
 

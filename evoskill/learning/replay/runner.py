@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from time import monotonic
 from typing import Any, Literal
@@ -48,6 +48,8 @@ class Environment:
     """Seconds, where less than the setting will do."""
     prepare: Callable[[Page], None] | None = None
     """Is given the new page, before anything is loaded in it."""
+    shortcut: str = ""
+    """The address that the composite may open in place of its first steps."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,8 @@ class ConfinedRunner:
         at_hand, settings, openings = SkillSet(), self.settings, list[bytes]()
         for skill in (*skills, *drafts):
             name = self.names.get(draft_id(skill), "under test")
-            at_hand.add(BoundSkill.to(task, skill, draft_id(skill), name))
+            under_test = BoundSkill.to(task, skill, draft_id(skill), name)
+            at_hand.add(replace(under_test, shortcut=environment.shortcut))
         if environment.patience:
             patience = min(environment.patience, settings.patience)
             settings = settings.model_copy(update={"patience": patience})

@@ -38,6 +38,7 @@ class SandboxReplayer:
         drafts: Sequence[Skill] = (),
         variations: Sequence[Variation] = (),
         patience: float | None = None,
+        shortcut: str = "",
     ) -> Replay:
         sandbox = self.examples.sandbox
         try:
@@ -48,7 +49,7 @@ class SandboxReplayer:
             ) from error
         environment = Environment(
             "sandbox", Hooks(check=sandbox.check, login=sandbox.login), self.examples.reachable,
-            sandbox.context, sandbox.command, variations, patience,
+            sandbox.context, sandbox.command, variations, patience, shortcut=shortcut,
         )  # fmt: skip
         self._made.append(self._runner.replay(task, environment, agent, skills, drafts))
         return self._made[-1]

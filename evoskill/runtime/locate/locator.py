@@ -52,6 +52,10 @@ class Locator:
             screen = self._session.look()
         while True:
             problem, match = self._problem(screen)
+            if problem and screen.left_out:
+                self._session.glances.widen()
+                screen = self._session.look()
+                continue
             if self._should_search_sections(screen, match):
                 screen = self._search_sections(screen)
                 self._waiter.renew()

@@ -22,7 +22,7 @@ class Pictures:
 
     def take(self, raw: bytes | None = None, before: Screen | None = None) -> bytes:
         """A screenshot, or `raw`, which was taken just after the screen `before` was read."""
-        if before is None and self._redactor.secrets:
+        if (before is None or before.left_out) and self._redactor.secrets:
             before = self._surface.screen()
         raw = raw or self._surface.screenshot()
         boxes = secret_boxes(before, self._redactor) if before else []

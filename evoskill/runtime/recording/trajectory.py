@@ -27,6 +27,7 @@ from evoskill.store.runs import FINAL
 from evoskill.store.store import RunSink
 
 _TYPING = ("type", "fill")
+_NO_SCREEN = Screen()
 
 
 class TrajectoryRecorder:
@@ -37,6 +38,8 @@ class TrajectoryRecorder:
         self.steps: list[Step] = []
         self._open_since: float | None = None
         self._shown: set[str] = set()
+        self._screens: dict[int, tuple[Screen, object, Screen]] = {}
+        """By step: its screen, the secrets that were known, and the screen without them."""
         if runs:
             runs.save(run)
 
@@ -156,7 +159,8 @@ class TrajectoryRecorder:
         return run.but(task=task, steps=[self._redact_step(step, said) for step in self.steps])
 
     def _redact_step(self, step: Step, said: str) -> Step:
-        step = self._redactor(without_pieces(step, self._redactor))
+        step, screen = without_pieces(step, self._redactor), self._redact_screen(step, said)
+        step = self._redactor(step.but(screen=_NO_SCREEN))
         if step.target and step.target.input == "password":
             text, value = (_masked_password(entry) for entry in (step.action.text, step.value))
             key = "•" if len(step.action.key or "") == 1 else step.action.key
@@ -164,7 +168,17 @@ class TrajectoryRecorder:
         if step.writes:
             typed, tokens = self.typed, handed_over(self.steps, said)
             step = step.but(writes=[without_credentials(w, typed, tokens) for w in step.writes])
-        return with_masked_addresses(without_held_passwords(step), said)
+        step = without_held_passwords(step.but(screen=screen))
+        return with_masked_addresses(step.but(screen=_NO_SCREEN), said).but(screen=screen)
+
+    def _redact_screen(self, step: Step, said: str) -> Screen:
+        """It is most of a step, so it is redacted again only for a new secret."""
+        known = self._redactor.known
+        raw, secrets, clean = self._screens.get(step.index, (None, None, _NO_SCREEN))
+        if raw is not step.screen or secrets is not known:
+            clean = with_masked_addresses(self._redactor(step.screen), said)
+            self._screens[step.index] = step.screen, known, clean
+        return clean
 
     def _save(self, step: Step) -> None:
         if self._runs:

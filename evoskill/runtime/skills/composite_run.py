@@ -1,7 +1,9 @@
 """A composite skill's part in a run, and the evidence that it leaves for the verdict."""
 
+from collections.abc import Sequence
+
 from evoskill.model.screen import Screen
-from evoskill.model.skill import COMPARED
+from evoskill.model.skill import COMPARED, SkillStep
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.agent.atomic_skills import AtomicSkills
 from evoskill.runtime.agent.parts import UnseenChanges
@@ -30,9 +32,13 @@ class CompositeRun:
         """The screen on which it has just checked its postcondition."""
 
     def run(
-        self, bound: BoundSkill, screen: Screen, *, retried: bool = False
-    ) -> SkillProgress | None:
-        """Run a composite skill. Returns how far it got, or None if it did the whole task."""
+        self, bound: BoundSkill, screen: Screen, *, retried: bool = False,
+        skipped: Sequence[SkillStep] = (),
+    ) -> SkillProgress | None:  # fmt: skip
+        """Returns how far the skill got, or None if it did the whole task.
+
+        `skipped` are its first steps, if a shortcut has led past them.
+        """
         session, recorder = self._session, self._session.recorder
         session.firewall.default_origin(bound.skill.origin)
         session.firewall.add_values(*bound.values.values())
@@ -56,9 +62,11 @@ class CompositeRun:
             atomics=self._atomic_skills.on,
         )
         fitted = executor.fits(screen)
+        executor.done += skipped
+        rest = [s for s in bound.skill.steps if not s.login][len(skipped) :] if skipped else None
         try:
             with session.firewall.confirming(bound):
-                screen = executor.run(screen)
+                screen = executor.run(screen, rest)
         except SkillStopped as stop:
             if isinstance(stop, LoggedOut) and self._login.possible and not retried:
                 screen = self._login.renew(session.task.url)
@@ -96,13 +104,23 @@ class CompositeRun:
         self._session.firewall.finish_skill(executor.allowance)
         if session.hooks.check is None:
             proof, evidence = executor.proof, self._evidence
-            self.final = final = proof.await_outcome(screen)
+            self.final = final = self._outcome(executor, screen)
             evidence.proof_checked = True
             evidence.missing_proof = proof.missing(final) or trial.unverified_parameter(bound)
             evidence.new_error = bool(proof.new_errors(final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._session.surface.settle()
         return None
+
+    def _outcome(self, executor: Executor, screen: Screen) -> Screen:
+        """A glance has every message, and so serves if it proves success."""
+        session, proof = self._session, executor.proof
+        if screen.left_out and not session.task.expectation and not proof.missing(screen):
+            with session.glances.seeking(executor.sought):
+                screen = proof.await_outcome(screen)
+            if not proof.missing(screen):
+                return screen
+        return proof.await_outcome(session.look() if screen.left_out else screen)
 
     def _guard_first_part(self, bound: BoundSkill) -> None:
         """An agent that reads no hint starts over, and may then save an entry made twice."""

@@ -25,7 +25,7 @@ from evoskill.runtime.locate.match import find
 from evoskill.runtime.locate.waiting import Waiter, is_busy
 from evoskill.runtime.recording.pages import new_errors
 from evoskill.runtime.session import Session
-from evoskill.runtime.skills import outputs
+from evoskill.runtime.skills import outputs, pace
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.skills.conversions import Conversions
 from evoskill.runtime.skills.fields import FieldChecks, choice_in
@@ -34,10 +34,11 @@ from evoskill.runtime.skills.login_steps import SecretEntries, is_past_login
 from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
-from evoskill.surfaces.protocol import SurfaceError, UnreachableError
+from evoskill.surfaces.protocol import Sought, SurfaceError, UnreachableError
 
 _QUIET = 0.35  # seconds of an idle screen that end a page's answer to an input
 _DEBOUNCE = 1.5  # seconds that a page may wait before it answers what was typed
+_FRESH = 0.05  # seconds for which a reading serves a write, if the page gives no sign of change
 _MAX_DISMISSALS = 4  # overlays closed in one skill
 
 
@@ -105,6 +106,8 @@ class Executor:
         try:
             with session.firewall.restricted_to(self.allowance), session.surface.vetting():
                 for step, following in zip(steps, [*steps[1:], None], strict=True):
+                    if step.conditions and screen.left_out:
+                        screen = session.look()
                     if step.when and step.when.says:  # a page that is on its way says nothing yet
                         session.surface.settle()
                         screen, _ = Waiter(session).until(session.look(), lambda s: not is_busy(s))
@@ -115,11 +118,24 @@ class Executor:
                     self.current = step
                     self._before_step()
                     attempt = self._attempt_login if step.login else self._attempt
-                    screen = attempt(step, following, screen)
+                    with session.glances.seeking(self.sought):
+                        screen = attempt(step, following, self._screen_for(step, screen))
         except SurfaceError as error:
             raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
         self.current = None
         return screen
+
+    @property
+    def sought(self) -> Sought:
+        """What its glances keep. A draft's screens are compiled from, and so are read whole."""
+        return pace.sought_by(self._bound.skill, self._values) if self.allowance else None
+
+    def _screen_for(self, step: SkillStep, screen: Screen) -> Screen:
+        """The screen, read as the step's later ones will be."""
+        glances = self._session.glances
+        if pace.needs_whole_page(step) or screen.drawn:
+            glances.widen()
+        return screen if bool(screen.left_out) == glances.active else self._session.look()
 
     def after(self, before: Screen, screen: Screen) -> Screen:
         """Run a skill that follows an action, which was taken on `before`."""
@@ -293,7 +309,7 @@ class Executor:
             screen, element = self._before_write(step, screen, element, locator)
         before = screen
         if self.allowance:
-            screen = self._perform_declared(step, screen, element, self.allowance)
+            screen = self._perform_declared(step, following, screen, element, self.allowance)
         else:
             screen = self._perform(step, screen, element)
             if step.tentative:
@@ -323,8 +339,9 @@ class Executor:
         return is_same and not self._session.recorder.steps[-1].sent
 
     def _perform_declared(
-        self, step: SkillStep, screen: Screen, element: Element | None, allowance: Allowance
-    ) -> Screen:
+        self, step: SkillStep, following: SkillStep | None, screen: Screen,
+        element: Element | None, allowance: Allowance,
+    ) -> Screen:  # fmt: skip
         """Perform a step with only its declared writes allowed, and judge their replies."""
         first = len(self._session.recorder.steps)
         excused = self._session.named_roles.excuses
@@ -333,14 +350,17 @@ class Executor:
         required = (spec for spec in step.writes if not excused(spec))
         with allowance.expecting(required, step.optional_writes):
             try:
-                screen = self._perform(step, screen, element)
+                screen = self._perform(step, screen, element, following)
                 return self.write_results.collect(step, allowance, first, screen)
             except (SkillStopped, SurfaceError):
                 if step.writes:
                     self.write_results.collect_interrupted(step, allowance, first)
                 raise
 
-    def _perform(self, step: SkillStep, screen: Screen, element: Element | None) -> Screen:
+    def _perform(
+        self, step: SkillStep, screen: Screen, element: Element | None,
+        following: SkillStep | None = None,
+    ) -> Screen:  # fmt: skip
         session = self._session
         if step.kind == "fill" and element and element.readonly and self._field_checks.days(step):
             self.acted = True
@@ -364,12 +384,19 @@ class Executor:
             self.write_results.unexpected_dialogs.append(dialog)
             return dialog.but(accepted=dialog.kind == "alert")
 
+        def goes_on(now: Screen, reacted: bool) -> bool:
+            assert following
+            return pace.may_follow(step, following, screen, now, self._values, reacted=reacted)
+
         self.acted = True
         screen = screen.but(in_login=True) if step.login and not screen.is_login else screen
         with session.surface.answering(answer):
-            screen = session.perform("skill", action, screen, element, skill=self._bound.id)
+            after = session.perform(
+                "skill", action, screen, element, skill=self._bound.id,
+                goes_on=goes_on if following else None,
+            )  # fmt: skip
         self.write_results.check_dialogs(step)
-        return screen
+        return after
 
     def _aimed(self, drag: Action, drop: Drop, screen: Screen, dragged: Element) -> Action:
         """The drag with the point at which it ends."""
@@ -389,11 +416,13 @@ class Executor:
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session, meant = self._session, timeless(screen.record(element))
-        if step.is_irreversible and not session.firewall.approved and self.allowance:
-            self._field_checks.read_back(screen)
-            session.approve(step.describe(self._values), screen, element, self._bound.name)
-        session.surface.settle()
-        screen, element = locator.locate(session.look(anew=True))
+        with session.glances.seeking(None):
+            if step.is_irreversible and not session.firewall.approved and self.allowance:
+                if screen.left_out:
+                    screen, element = locator.locate(session.look())
+                self._field_checks.read_back(screen)
+                session.approve(step.describe(self._values), screen, element, self._bound.name)
+            screen, element = locator.locate(self._still_screen())
         if step.target and step.target.nth and timeless(screen.record(element)) != meant:
             raise SkillStopped(
                 f"the record {quote(meant)}", "the list has moved", blames_skill=False
@@ -402,6 +431,14 @@ class Executor:
         if not session.settings.same_system(step.origin or session.origin, origin_of(screen.url)):
             raise SkillStopped(f"a page of {session.origin}", f"this is {origin_of(screen.url)}")
         return screen, element
+
+    def _still_screen(self) -> Screen:
+        """A new reading of the page at rest. It is taken while the stillness is awaited."""
+        session = self._session
+        session.look(anew=True)
+        read_at = monotonic()
+        session.surface.settle()
+        return session.look(anew=monotonic() - read_at > _FRESH)
 
     def _await_change(self, before: Screen, screen: Screen, following: SkillStep | None) -> Screen:
         """Wait for the screen to change, or for the next step's record to show."""

@@ -79,7 +79,7 @@ class WriteResults:
         if waits or any(w.outcome == "pending" for w in self._made(allowance, first)):
             session.surface.await_writes()
             session.surface.settle()
-            screen = session.surface.screen()
+            screen = session.glances.screen()
         made = self._made(allowance, first)
         if step.writes:
             self.last_written = first

@@ -59,7 +59,11 @@ class SkillSummary(NamedTuple):
     @property
     def validation(self) -> float:
         """The confidence that its validation gave it."""
-        return _confidence(self.evidence) if self.evidence else 0
+        return _evidence(self.evidence).confidence if self.evidence else 0
+
+    @property
+    def shortcut(self) -> str:
+        return _evidence(self.evidence).shortcut if self.evidence else ""
 
 
 @lru_cache(maxsize=512)
@@ -68,8 +72,8 @@ def _parsed(body: str) -> Skill:
 
 
 @lru_cache(maxsize=512)
-def _confidence(evidence: str) -> float:
-    return Evidence.model_validate_json(evidence).confidence
+def _evidence(evidence: str) -> Evidence:
+    return Evidence.model_validate_json(evidence)
 
 
 _COLUMNS = (

@@ -44,6 +44,12 @@ def soon(owner: object, work: Callable[[], object]) -> None:
         loop.call_soon(lambda: greenlet(quietly).switch())
 
 
+def sleep(owner: Any, seconds: float) -> None:
+    """Let events arrive. Unlike `wait_for_timeout`, this costs no round trip to the driver."""
+    run: Callable[[Any], object] = resolve if isinstance(owner, _Blocking) else owner._sync
+    run(asyncio.sleep(seconds))
+
+
 class _Blocking:
     """An object of Playwright's async API, with the manners of its sync twin."""
 

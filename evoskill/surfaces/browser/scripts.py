@@ -8,8 +8,8 @@ from typing import Any
 from playwright.sync_api import Frame
 
 _FILES = (
-    "passwords", "dom", "widgets", "describe", "rows", "tables", "captions", "snapshot",
-    "messages", "changes", "input", "drag", "appearance", "capture",
+    "passwords", "dom", "widgets", "describe", "rows", "tables", "captions", "glance",
+    "snapshot", "messages", "changes", "input", "drag", "appearance", "capture",
 )  # fmt: skip
 _EXPORTS = (
     "snapshot, snapshotUnless, stamp, aim, subjectAt, entry, elementOf, selectAll, assign, "

@@ -34,9 +34,18 @@ from evoskill.surfaces.browser.tabs import Tabs, listen
 from evoskill.surfaces.browser.traffic import Traffic
 from evoskill.surfaces.browser.wire import Wire
 from evoskill.surfaces.browser.workers import ServiceWorkers
-from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
+from evoskill.surfaces.protocol import (
+    DialogPolicy,
+    Entry,
+    Ready,
+    Sought,
+    SurfaceError,
+    UnreachableError,
+    Watcher,
+)
 
-_TICK = 0.01
+_TICK, _INSTANT = 0.01, 0.002
+_UNASKED = 0.1  # seconds for which a wait takes it on trust that the page lives
 _STILL = 0.04  # no change in the document for this long means that it has reacted
 _RESTLESS = 0.6  # a page with a clock or an animation never is still
 _LOOKS = 6  # and on a slow machine, one that is merely drawing answers few looks in that time
@@ -61,6 +70,7 @@ class BrowserSurface:
         self._stack, self._bodies = ExitStack(), Bodies()
         self._acted = self._sent = monotonic()
         """When the latest input began, and when it had been delivered."""
+        self._answered = monotonic()
         self._touched: Element | None = None
         self._tabs_due = 0
         self._picture = ("", b"")
@@ -212,13 +222,13 @@ class BrowserSurface:
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
         return self._network.reads_since(moment) + self._sockets.reads_since(moment)
 
-    def screen(self, *, anew: bool = False) -> Screen:
+    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
         for tries_left in reversed(range(20)):
             self._await_page()
             page = self._tabs.active
             try:
                 with _translated():
-                    return self._frames.read(page, self._tabs.index(page), anew=anew)
+                    return self._frames.read(page, self._tabs.index(page), anew=anew, sought=sought)
             except SurfaceError as error:
                 if not tries_left or not any(w in str(error) for w in ("navigat", "closed")):
                     raise
@@ -345,46 +355,53 @@ class BrowserSurface:
             call(frame, "scrollList", {"ref": table.ref, "top": top})
         self._sent = monotonic()
 
-    def settle(self, *, briefly: bool = False) -> None:
+    def settle(self, *, briefly: bool = False, ready: Ready | None = None) -> bool:
         try:
-            self._settle(0 if briefly else _STILL)
+            return self._settle(0 if briefly else _STILL, ready)
         finally:
             self._capture.muted = False
 
-    def _settle(self, still: float) -> None:
+    def _settle(self, still: float, ready: Ready | None = None) -> bool:
         """Until the action's requests are over, and the document has been `still` for so long."""
         began = calm_since = monotonic()
         touched, self._touched, looks = self._touched, None, 0
         is_unread = follows_input = began - self._sent < _TICK
+        is_entry = bool(ready and touched and (touched.input or touched.checked is not None))
         if still and follows_input:  # a page that is about to leave cannot be asked
-            self.pause(_TICK)
+            self._wait(lambda: not self._network.navigating, _INSTANT if is_entry else _TICK)
         while monotonic() - began < self._timeout:
             if self._await_page() or (still and self._wait(self._fetching, self._timeout)):
                 calm_since, looks, is_unread = monotonic(), 0, follows_input
                 continue
             looks += 1
-            state, calm = self._document_state(touched), monotonic() - calm_since
+            state = self._document_state(touched, turn=is_entry and bool(still))
+            calm = monotonic() - calm_since
             if state is None or not state["loaded"]:
                 if calm > _LONG_POLL:
-                    return
+                    break
                 self._tick(calm_since)
             elif not (self._network.navigating or (still and self._fetching())):
-                quiet = monotonic() - max(
-                    self._sent, self._network.last_end, self._sockets.last_answer
-                )
-                missing = still - min(state["still"], quiet)
+                asked = max(self._network.last_end, self._sockets.last_answer)
+                missing = still - min(state["still"], monotonic() - max(self._sent, asked))
                 if missing <= 0 or (calm > _RESTLESS and looks >= _LOOKS):
-                    return
+                    break
                 if is_unread and not state["moving"]:
-                    is_unread, missing = False, max(_TICK / 2, missing - self._look_ahead())
-                self.pause(missing)
+                    is_unread, reading = False, monotonic()
+                    reacted = max(asked, reading - state["still"]) > self._acted
+                    if self._look_ahead(ready, reacted=reacted):
+                        return True
+                    missing -= monotonic() - reading
+                self.pause(max(missing, _INSTANT))
+        return False
 
-    def _look_ahead(self) -> float:
-        """Read the page while waiting to see if it stays still. Returns how long that took."""
-        began, page = monotonic(), self._tabs.active
-        with suppress(Error):
+    def _look_ahead(self, ready: Ready | None, *, reacted: bool) -> bool:
+        """Read the page while waiting to see if it stays still. Whether it need not."""
+        page = self._tabs.active
+        with suppress(Error, SurfaceError):
+            if ready:
+                return ready(reacted) and not (self._network.navigating or self._fetching())
             self._frames.read(page, self._tabs.index(page), anew=False)
-        return monotonic() - began
+        return False
 
     def _await_requests(self) -> bool:
         if waited := self._wait(self._fetching, _LONG_POLL):
@@ -396,14 +413,14 @@ class BrowserSurface:
         is_asking = self._network.reading_since(since) or self._sockets.waiting_since(since)
         return monotonic() - self._acted < _CHATTY and is_asking
 
-    def _document_state(self, touched: Element | None) -> Any:
+    def _document_state(self, touched: Element | None, *, turn: bool) -> Any:
         """None while it navigates."""
         frame, state = self._tabs.active.main_frame, None
         if touched and touched.frame:
             with suppress(UnreachableError):
                 frame = self._frames.of(touched)
         with suppress(Error):
-            state = call(frame, "calm")
+            state = call(frame, "calm", turn)
         if state and state["missed"]:
             raise UnreachableError(f"{touched} moved before the click, which was held back")
         return state
@@ -436,7 +453,7 @@ class BrowserSurface:
         began, waited = monotonic(), False
         with suppress(Error, SurfaceError):
             while busy() and (spent := monotonic() - began) < seconds:
-                self._tabs.active.wait_for_timeout(max(1, spent * 100))
+                self.pause(max(_INSTANT / 2, spent / 10))
                 waited = True
         return waited
 
@@ -444,7 +461,7 @@ class BrowserSurface:
         """Whether there was anything to wait for."""
         began, deadline, waited = monotonic(), self._clock.now() + seconds, False
         while busy() and self._clock.now() < deadline:
-            self._tick(began)
+            self.pause(min(_TICK * 6, max(_INSTANT * 2, (monotonic() - began) / 25)))
             waited = True
         return waited
 
@@ -453,9 +470,14 @@ class BrowserSurface:
         self.pause(min(_TICK * 6, max(_TICK, (monotonic() - waiting_since) / 25)))
 
     def pause(self, seconds: float) -> None:
+        """Mostly without a word to the browser. Asking it now and then shows that it is there."""
         page = self._tabs.active
         try:
-            page.wait_for_timeout(seconds * 1000)
+            if monotonic() + seconds - self._answered < _UNASKED:
+                bridge.sleep(page, seconds)
+            else:
+                page.wait_for_timeout(seconds * 1000)
+                self._answered = monotonic()
         except Error as error:
             if not (page.is_closed() and self._tabs.open):
                 raise SurfaceError(error.message.splitlines()[0]) from None

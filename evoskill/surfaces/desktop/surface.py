@@ -22,7 +22,15 @@ from evoskill.surfaces.desktop.presses import Presses
 from evoskill.surfaces.desktop.recorder import Recorder
 from evoskill.surfaces.pixels.input import PixelInput
 from evoskill.surfaces.pixels.perception import Pane, Perception, element_at
-from evoskill.surfaces.protocol import DialogPolicy, Entry, SurfaceError, UnreachableError, Watcher
+from evoskill.surfaces.protocol import (
+    DialogPolicy,
+    Entry,
+    Ready,
+    Sought,
+    SurfaceError,
+    UnreachableError,
+    Watcher,
+)
 
 _TICK, _STILL, _RESTLESS = 0.05, 0.25, 3
 _CURSOR = 3  # the width of a change that is only a blinking cursor
@@ -100,7 +108,7 @@ class DesktopSurface:
     def read_canvases(self) -> None:
         pass
 
-    def screen(self, *, anew: bool = False) -> Screen:
+    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
         return self._screen_of(self._display.view())
 
     def _screen_of(self, view: View) -> Screen:
@@ -204,12 +212,13 @@ class DesktopSurface:
     def scroll_on(self, *, from_top: bool = False) -> bool:
         return self._hands.scroll_on(from_top=from_top, whole_page=False)
 
-    def settle(self, *, briefly: bool = False) -> None:
+    def settle(self, *, briefly: bool = False, ready: Ready | None = None) -> bool:
         self._report_inputs(all_of_them=True)
         if not self._settled:
             self._await_stillness()
         if self._recorder:
             self._recorder.muted = False
+        return False
 
     def _await_stillness(self) -> None:
         began = changed = monotonic()

@@ -17,7 +17,7 @@ from evoskill.model.screen import CANVAS, Element, Screen
 from evoskill.model.urls import origin_of, path_of
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.surface import BrowserSurface, _translated
-from evoskill.surfaces.protocol import Entry, Surface
+from evoskill.surfaces.protocol import Entry, Ready, Sought, Surface
 
 if TYPE_CHECKING:
     from evoskill.surfaces.pixels.input import PixelInput
@@ -129,8 +129,8 @@ class CanvasPage(_Seeing):
     def read_canvases(self) -> None:
         self._reads = _can_read_canvases()
 
-    def screen(self, *, anew: bool = False) -> Screen:
-        screen = super().screen(anew=anew)
+    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
+        screen = super().screen(anew=anew, sought=None if self._reads else sought)
         if not self._reads and screen is not self._judged:
             self._judged = screen
             area = sum(e.box.width * e.box.height for e in _canvases(screen))
@@ -189,10 +189,13 @@ class CanvasPage(_Seeing):
         self._shot = (0, b"")
         super().perform(action, target)
 
-    def _settle(self, still: float) -> None:
+    def _settle(self, still: float, ready: Ready | None = None) -> bool:
+        if not self._reads:
+            return super()._settle(still, ready)
         super()._settle(still)
-        if self._reads and _canvases(super().screen()):
+        if _canvases(super().screen()):
             self._await_stillness()
+        return False
 
 
 class DrawnPage(_Seeing):
@@ -201,7 +204,7 @@ class DrawnPage(_Seeing):
     def read_canvases(self) -> None:
         pass
 
-    def screen(self, *, anew: bool = False) -> Screen:
+    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
         from evoskill.surfaces.pixels.perception import Pane
 
         self._await_page()
@@ -236,17 +239,18 @@ class DrawnPage(_Seeing):
     def scroll_on(self, *, from_top: bool = False) -> bool:
         return self._hands.scroll_on(from_top=from_top, whole_page=True)
 
-    def _settle(self, still: float) -> None:
+    def _settle(self, still: float, ready: Ready | None = None) -> bool:
         began = monotonic()
         if self._shot[0] > self._acted and began - self._shot[0] < _FRESH and self._calm:
-            return
+            return False
         self.pause(_STILL)
         while monotonic() - began < self._timeout:
             self._await_page()
             self._wait(self._fetching, self._timeout)
             self._await_stillness()
             if self._calm:
-                return
+                break
+        return False
 
     @property
     def _calm(self) -> bool:

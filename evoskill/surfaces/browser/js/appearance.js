@@ -16,9 +16,7 @@ function appearance() {
       if (el.checkVisibility({visibilityProperty: true})) seen.push(text.replace(CLOCK_TIME, ''), Math.round(x), Math.round(y));
     }
   }
-  let hash = 0;
-  for (const char of seen.join('\n')) hash = (Math.imul(hash, 31) + char.codePointAt(0)) | 0;
-  return `${documentId} ${inputsSeen} ${hash}`;
+  return `${documentId} ${inputsSeen} ${hashOf(seen.join('\n'))}`;
 }
 
 // Calls `rested` whenever the page has come to rest on something new, for a while.

@@ -5,10 +5,14 @@ const WORDY = /attr\(|var\(|"[^"]{4,}"/;
 const scannedSheets = new WeakMap();
 
 function wordySelectors(sheet) {
-  const within = rules => [...rules].flatMap(rule => [
-    ...(rule.selectorText && WORDY.test(rule.style.content) ? [rule.selectorText.replace(PSEUDO, '')] : []),
-    ...(rule.cssRules?.length ? within(rule.cssRules) : []),
-  ]);
+  function within(rules, found = []) {
+    for (let at = 0, count = rules.length; at < count; at++) {
+      const rule = rules[at], selector = rule.selectorText;
+      if (/:(?:before|after)/.test(selector) && WORDY.test(rule.style.content)) found.push(selector.replace(PSEUDO, ''));
+      if (rule.cssRules?.length) within(rule.cssRules, found);
+    }
+    return found;
+  }
   try {
     const count = sheet.cssRules.length;
     if (scannedSheets.get(sheet)?.count !== count) scannedSheets.set(sheet, {count, selectors: within(sheet.cssRules)});

@@ -19,6 +19,9 @@ for (const type of ['pointerdown', 'keydown', 'input']) {
   addEventListener(type, () => { state.touched = performance.now(); }, {capture: true, passive: true});
 }
 
+// A page that has been told to leave is not still, though it has yet to change.
+window.navigation?.addEventListener('navigate', () => { state.changed = performance.now(); });
+
 const observer = new MutationObserver(records => {
   const now = performance.now();
   if (records.length < 50 && records.map(record => isRestless(record, now)).every(Boolean)) return;

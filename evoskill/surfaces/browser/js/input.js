@@ -159,7 +159,9 @@ function* identitiesOnScreen() {
   }
 }
 
-function calm() {
+// With `turn`, what the page has put off until its next task comes first.
+async function calm(turn) {
+  if (turn && !document.hidden) await new Promise(done => setTimeout(done));
   watchDocument();
   const missed = state.missed;
   state.disarm?.();

@@ -127,7 +127,7 @@ function indentOf(el, box) {
   return Math.max(0, Math.round(range.getBoundingClientRect().x - box.x));
 }
 
-const snapshot = (list = '') => whileUnchanged(() => readPage(list));
+const snapshot = (list = '', sought = null) => whileUnchanged(() => readPage(list, sought && glanceFor(sought)));
 
 const inLongList = remembered(el => {
   const parent = parentOf(el);
@@ -136,7 +136,7 @@ const inLongList = remembered(el => {
   return isOneOfMany || inLongList(parent);
 });
 
-function readPage(list) {
+function readPage(list, glance) {
   const elements = [], taken = new Set(), rows = {}, finder = rowFinder(), frame = frameKey();
   const width = innerWidth, height = innerHeight, scrolled = scrollX;
   const editors = new Set([...document.querySelectorAll('textarea,[role=textbox]')].map(hostOf));
@@ -189,6 +189,7 @@ function readPage(list) {
   function visit(el, outer) {
     const tag = tagOf(el);
     if (UNSEEN.has(tag) || (outer.hidden && hiddenCount > MAX_HIDDEN && !controlRole(el))) return;
+    if (glance?.leavesOut(el)) return;
     let style = outer.undisplayed ? null : styleOf(el);
     if (style?.display === 'none') style = null;
     const context = contextWithin(el, style, outer);
@@ -210,7 +211,8 @@ function readPage(list) {
 
   if (document.body) visit(document.body, {});
   const language = document.documentElement?.lang.slice(0, 35) || '';
-  const messages = [...messagesShown], tables = tablesOf(frame, list, taken);
-  return {url: location.href, title: document.title, language, width, height, elements, rows, tables, messages, busy, truncated,
-          captions: captions()};
+  const screen = {url: location.href, title: document.title, language, width, height, elements, rows, busy, truncated,
+                  messages: [...messagesShown]};
+  if (glance) return {...screen, tables: [], captions: [], left_out: glance.digest()};
+  return {...screen, tables: tablesOf(frame, list, taken), captions: captions()};
 }

@@ -1,0 +1,100 @@
+"""Opening a task's first page, or the page that its skill's first steps would lead to."""
+
+import logging
+from typing import NamedTuple
+
+from evoskill.model.action import Action
+from evoskill.model.routes import Route, routes_of
+from evoskill.model.screen import Screen
+from evoskill.model.skill import SkillStep
+from evoskill.model.urls import origin_of, path_fits, query_of
+from evoskill.retrieval.skill_set import BoundSkill
+from evoskill.runtime.locate import scenes
+from evoskill.runtime.locate.waiting import Waiter
+from evoskill.runtime.session import Session
+from evoskill.runtime.skills import pace
+from evoskill.surfaces.protocol import SurfaceError
+
+log = logging.getLogger("evoskill")
+_PATIENCE = 1  # seconds of an idle screen after which a shortcut has led nowhere
+
+
+class Opened(NamedTuple):
+    """The first screen of a run."""
+
+    screen: Screen
+    skipped: list[SkillStep]
+    """The skill's steps that a shortcut has replaced."""
+
+
+def open_task(session: Session, bound: BoundSkill | None) -> Opened:
+    """`bound` is the task's only skill, if it has one. A glance will do where that can begin."""
+    url = session.task.url
+    if bound and url and session.settings.shortcuts and (route := _replaced(bound, url)):
+        if screen := _by_shortcut(session, bound, url, route):
+            return Opened(screen, route.steps)
+        log.info("The shortcut of %s led elsewhere, so its steps are taken.", bound.name)
+    if bound is None:
+        _go(session, url)
+        session.surface.settle()
+        return Opened(session.look(), [])
+    step = bound.skill.steps[0]
+    screen = _open_for(session, bound, step, url)
+    can_begin = not screen.left_out or pace.usable_target(step, screen, bound.values)
+    return Opened(screen if can_begin else session.look(), [])
+
+
+def _replaced(bound: BoundSkill, start: str) -> Route | None:
+    """The steps that its shortcut replaces, if the task starts where they do."""
+    if not bound.shortcut or query_of(start):
+        return None
+    for route in routes_of(bound.skill):
+        first, last = route.steps[0].scene.path or "", route.to.path or ""
+        if route.is_fixed and path_fits(first, start, {}) and path_fits(last, bound.shortcut, {}):
+            return route
+    return None
+
+
+def _by_shortcut(session: Session, bound: BoundSkill, start: str, route: Route) -> Screen | None:
+    """The screen for the step after the route. None if the address does not give that."""
+    url, values = origin_of(start) + bound.shortcut, bound.values
+    step = [step for step in bound.skill.steps if not step.login][len(route.steps)]
+    names_record = step.target is None or step.target.parameters
+    is_always_there = not (names_record or step.optional or pace.needs_whole_page(step))
+
+    def has_arrived(now: Screen) -> bool:
+        if is_always_there:
+            return pace.usable_target(step, now, values) is not None
+        return not scenes.mismatch(step.scene, now, values)
+
+    try:
+        screen: Screen | None = _open_for(session, bound, step, url)
+    except SurfaceError:
+        return None
+    waiter = Waiter(session)
+    while screen and not has_arrived(screen):
+        screen = None if screen.is_login else waiter.wait(screen, _PATIENCE)
+    if screen is None or session.page_statuses.get(url.partition("#")[0], 0) >= 400:
+        return None
+    action = Action(kind="navigate", url=url)
+    session.recorder.begin("skill", action, Screen(url=start), skill=bound.id)
+    session.recorder.end(screen)
+    return screen
+
+
+def _open_for(session: Session, bound: BoundSkill, step: SkillStep, url: str | None) -> Screen:
+    def goes_on(screen: Screen, _: bool) -> bool:
+        target = pace.usable_target(step, screen, bound.values)
+        return target is not None and pace.needs_no_script(step, target)
+
+    _go(session, url)
+    sought = None if pace.needs_whole_page(step) else pace.sought_by(bound.skill, bound.values)
+    with session.glances.seeking(sought):
+        session.settle(goes_on)
+        return session.look()
+
+
+def _go(session: Session, url: str | None) -> None:
+    if url:
+        session.await_rate_limit(url)
+        session.surface.perform(Action(kind="navigate", url=url))

@@ -1,0 +1,43 @@
+// A glance is a snapshot without the rows of long tables that cannot concern a skill's step.
+const LONG_TABLE = 8, LONGEST_RECORD = 1500;
+// A row with any of these is more than a record: it has a field, a message, or a page's layout in it.
+const MORE_THAN_A_RECORD = ':is(input:not([type=checkbox],[type=radio],[type=hidden]),select,textarea,[contenteditable],:checked,' +
+  'h1,h2,h3,h4,h5,h6,[role=heading],table,iframe,canvas,dialog,.modal,[role$=dialog],[role=status],[role=alert],[aria-busy=true],' +
+  ['error', 'invalid', 'alert', 'toast', 'snackbar', 'flash', 'success'].map(word => `[class*=${word} i]`).join() + ')';
+const folded = text => text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+function hashOf(text) {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return hash;
+}
+
+const foldedTexts = new WeakMap();
+function saidBy(row) {
+  const text = row.textContent, known = foldedTexts.get(row);
+  if (known?.text === text) return known;
+  foldedTexts.set(row, {text, said: text.length < LONGEST_RECORD && folded(text), hash: hashOf(timeless(text))});
+  return foldedTexts.get(row);
+}
+
+// `sought` are the task's values. The digest changes with the rows that are left out.
+function glanceFor(sought) {
+  const wanted = sought.map(folded), kept = new Set(), holders = new Set();
+  let digest = 0;
+  const keepAround = el => closest(el, node => kept.has(node) || !kept.add(node));
+  function isLongTable(holder) {
+    if (!holder || holder.childElementCount <= LONG_TABLE) return false;
+    if (!holders.has(holder)) holder.querySelectorAll(MORE_THAN_A_RECORD).forEach(keepAround);
+    return !!holders.add(holder);
+  }
+  keepAround(focusedElement());
+  function leavesOut(row) {
+    if (!isTableRow(row) || !row.previousElementSibling?.previousElementSibling || !row.nextElementSibling) return false;
+    if (!isLongTable(row.parentElement) || kept.has(row)) return false;
+    const {said, hash} = saidBy(row);
+    if (!said || wanted.some(value => said.includes(value))) return false;
+    digest = (Math.imul(digest, 31) + hash + row.checkVisibility()) | 0;
+    return true;
+  }
+  return {leavesOut, digest: () => `#${(digest >>> 0).toString(36)}`};
+}
