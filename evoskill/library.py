@@ -17,6 +17,7 @@ from evoskill.runtime.guards.rate_limit import RateLimiter
 from evoskill.runtime.hooks import Agent, Approve, Check, Help, Hooks, PageHook
 from evoskill.runtime.lifecycle import verdicts
 from evoskill.runtime.lifecycle.connection import StoreConnection
+from evoskill.runtime.skills.confirmed_shortcuts import ConfirmedShortcuts
 from evoskill.settings import load_settings
 from evoskill.store.store import Store
 from evoskill.surfaces import awaiting
@@ -44,6 +45,7 @@ class Library:
         self._connection = StoreConnection(self._settings)
         self._resources = ExitStack()
         self._resources.enter_context(own_words)
+        self._shortcuts = ConfirmedShortcuts()
         self._rate_limiter = RateLimiter(self._settings.requests_per_minute)
         self._host = HostPool(self._settings)
         self._learning = threading.RLock()

@@ -228,7 +228,7 @@ class WrappedAgent:
                 task, self._agent, skills_for, settings, library._rate_limiter, hooks, store,
                 shadow=self._shadow, run_id=job.run_id, request_id=job.request_id,
                 holds_all_writes=bool(job.request_id) and not self._ids_are_own,
-                kept_login=job.kept_login, backstop=job.backstop,
+                kept_login=job.kept_login, backstop=job.backstop, shortcuts=library._shortcuts,
             )  # fmt: skip
             runner = Runner(config, surface())
             library._running.add(runner.run_id)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import manual
 
-MODULES = ("served", "form", "step", "retrieval", "listing", "memory")
+MODULES = ("served", "form", "learning", "step", "retrieval", "listing", "memory")
 """In the order of the table."""
 RESULTS = Path(__file__).with_name("results.json")
 Side = Callable[[int], object]

@@ -24,6 +24,7 @@ TEMPLATES = {
     "wagtail7": ("add-supplier", "change-phone"),
 }
 ROUNDS = 5
+_CONFIRMING = 2  # runs by the steps: one gets the application's cookies, and one confirms
 
 
 def taught(library: Library, app: Application, template: Template) -> None:
@@ -52,6 +53,7 @@ class Times(NamedTuple):
 def timed(libraries: list[Library], app: Application, template: Template, page: Page) -> Times:
     """The first library takes no shortcuts. The database judges every run."""
     done: list[int] = []
+    latest: list[RunResult] = []
 
     def served(library: Library, seed: int) -> RunResult:
         task = task_of(template, seed, app.url)
@@ -69,7 +71,7 @@ def timed(libraries: list[Library], app: Application, template: Template, page: 
         way(done[-1])
 
     def judge_and_reset(_: int = 0) -> None:
-        values = template.values(done[-1]) if done else None
+        values = template.values(done.pop()) if done else None
         if values and not template.check(values, app.database, page, patience=PATIENCE).passed:
             raise SystemExit(f"{template.id} was not done, so its time says nothing.")
         leave(page)
@@ -78,7 +80,10 @@ def timed(libraries: list[Library], app: Application, template: Template, page: 
     plain, short = libraries
     ways: list[Callable[[int], object]] = [partial(served, plain), scripted]
     judge_and_reset()
-    if backstage.run_of(short, served(short, FINAL_SEEDS[0])).steps[0].action.kind == "navigate":
+    for number in range(_CONFIRMING + 1):
+        side(lambda seed: latest.append(served(short, seed)), number)
+        judge_and_reset()
+    if backstage.run_of(short, latest[-1]).steps[0].action.kind == "navigate":
         ways.append(partial(served, short))
     sides = [partial(side, way) for way in ways]
     times = interleaved(sides, ROUNDS, warm_up=1, before=judge_and_reset)

@@ -39,10 +39,11 @@ from evoskill.runtime.recording.traffic import save_recording
 from evoskill.runtime.session import EVENT_POLL, Session
 from evoskill.runtime.skills import shadow, trial
 from evoskill.runtime.skills.composite_run import CompositeRun
+from evoskill.runtime.skills.confirmed_shortcuts import ConfirmedShortcuts
 from evoskill.runtime.skills.executor import Executor
 from evoskill.runtime.skills.free_wording import FreeWording
 from evoskill.runtime.skills.handover import SkillProgress, route_of
-from evoskill.runtime.skills.opening import open_task
+from evoskill.runtime.skills.opening import Opening
 from evoskill.runtime.verdict import RunEvidence, decide
 from evoskill.runtime.writes.irreversible import IrreversibleWrites
 from evoskill.runtime.writes.unresolved import check_unresolved_writes
@@ -84,6 +85,8 @@ class RunConfig:
     """Given for a run in a browser context that ends with it."""
     backstop: Backstop | None = None
     """Given for a run whose browser can be taken from it."""
+    shortcuts: ConfirmedShortcuts | None = None
+    """Given for a live run."""
 
 
 class Runner:
@@ -115,6 +118,7 @@ class Runner:
         self._atomic_skills = AtomicSkills(
             SkillSet() if config.shadow else self._skill_set, config.settings.encoder
         )
+        self._opening = Opening(session, config.shortcuts)
         self._evidence = RunEvidence(writes=[])
         self._composite = CompositeRun(
             session, self._evidence, self._login, self._atomic_skills, config.drafts
@@ -146,6 +150,7 @@ class Runner:
                     what = "application" if desktop_app(self._origin) else "browser"
                     self._evidence.crash = "surface_failed", f"The {what} failed: {error}"
                 run = self._conclude()
+                self._opening.conclude(run)
                 if config.kept_login:
                     config.kept_login.conclude(run)
                 worth_learning = not run.served_by or run.status == "failed"
@@ -167,7 +172,7 @@ class Runner:
         check_unresolved_writes(self._session, self._origin)
         first = next(filter(self._may_run, self._composites()[:1]), None)
         is_only = first and len(self._composites()) == 1 and first.id not in self._config.drafts
-        screen, skipped = open_task(self._session, first if is_only else None)
+        screen, skipped = self._opening.open(first if is_only else None), self._opening.skipped
         if self._config.on_opening:
             self._config.on_opening(self._session.picture(before=screen))
         handover = None

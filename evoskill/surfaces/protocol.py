@@ -187,6 +187,14 @@ class ShowsLists(Protocol):
 
 
 @runtime_checkable
+class KeepsCookies(Protocol):
+    """A surface that an application knows again."""
+
+    def visitor(self, url: str) -> str:
+        """A digest of the cookies with which it would open the address."""
+
+
+@runtime_checkable
 class HasFrames(Protocol):
     """A surface on which an element may belong to another site than its screen."""
 

@@ -7,12 +7,12 @@ from typing import Literal
 from evoskill.learning.candidate import Candidate
 from evoskill.learning.gate.decision import Attempt, TrialPair, evidence_of
 from evoskill.learning.gate.gate import Trials
-from evoskill.learning.gate.shortcuts import shortcut_in
 from evoskill.learning.gate.variations import run_variations
 from evoskill.learning.replay.baseline import Baseline, Baselines
 from evoskill.learning.replay.replay import Replay, draft_id, took_part, wrote_wrongly
 from evoskill.learning.replay.sandbox import SandboxReplayer
 from evoskill.model import comparison, lists, template
+from evoskill.model.shortcuts import shortcut_in
 from evoskill.model.skill import Skill
 from evoskill.model.target import Scene
 from evoskill.model.task import Task

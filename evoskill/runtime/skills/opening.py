@@ -1,47 +1,61 @@
 """Opening a task's first page, or the page that its skill's first steps would lead to."""
 
 import logging
-from typing import NamedTuple
 
 from evoskill.model.action import Action
 from evoskill.model.routes import Route, routes_of
 from evoskill.model.screen import Screen
 from evoskill.model.skill import SkillStep
+from evoskill.model.trajectory import Run
 from evoskill.model.urls import origin_of, path_fits, query_of
 from evoskill.retrieval.skill_set import BoundSkill
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.waiting import Waiter
 from evoskill.runtime.session import Session
 from evoskill.runtime.skills import pace
-from evoskill.surfaces.protocol import SurfaceError
+from evoskill.runtime.skills.confirmed_shortcuts import ConfirmedShortcuts
+from evoskill.surfaces.protocol import KeepsCookies, SurfaceError
 
 log = logging.getLogger("evoskill")
 _PATIENCE = 1  # seconds of an idle screen after which a shortcut has led nowhere
 
 
-class Opened(NamedTuple):
-    """The first screen of a run."""
+class Opening:
+    """Gives a run its first screen. In a replay, `confirmed` is None and a shortcut is taken."""
 
-    screen: Screen
-    skipped: list[SkillStep]
-    """The skill's steps that a shortcut has replaced."""
+    def __init__(self, session: Session, confirmed: ConfirmedShortcuts | None) -> None:
+        self._session, self._confirmed = session, confirmed
+        self._with_shortcut: tuple[BoundSkill, str] | None = None
+        self.skipped: list[SkillStep] = []
+        """The skill's steps that a shortcut has replaced."""
 
+    def open(self, bound: BoundSkill | None) -> Screen:
+        """`bound` is the task's only skill, if any. A glance will do where that can begin."""
+        session, url = self._session, self._session.task.url
+        if bound is None:
+            _go(session, url)
+            session.surface.settle()
+            return session.look()
+        if url and (route := _replaced(bound, url)) and self._may_take_shortcut(bound, url):
+            if screen := _by_shortcut(session, bound, url, route):
+                self.skipped = route.steps
+                return screen
+            log.info("The shortcut of %s led elsewhere, so its steps are taken.", bound.name)
+        step = bound.skill.steps[0]
+        screen = _open_for(session, bound, step, url)
+        can_begin = not screen.left_out or pace.usable_target(step, screen, bound.values)
+        return screen if can_begin else session.look()
 
-def open_task(session: Session, bound: BoundSkill | None) -> Opened:
-    """`bound` is the task's only skill, if it has one. A glance will do where that can begin."""
-    url = session.task.url
-    if bound and url and session.settings.shortcuts and (route := _replaced(bound, url)):
-        if screen := _by_shortcut(session, bound, url, route):
-            return Opened(screen, route.steps)
-        log.info("The shortcut of %s led elsewhere, so its steps are taken.", bound.name)
-    if bound is None:
-        _go(session, url)
-        session.surface.settle()
-        return Opened(session.look(), [])
-    step = bound.skill.steps[0]
-    screen = _open_for(session, bound, step, url)
-    can_begin = not screen.left_out or pace.usable_target(step, screen, bound.values)
-    return Opened(screen if can_begin else session.look(), [])
+    def _may_take_shortcut(self, bound: BoundSkill, url: str) -> bool:
+        surface = self._session.surface
+        if not (self._session.settings.shortcuts and isinstance(surface, KeepsCookies)):
+            return False
+        self._with_shortcut = bound, surface.visitor(url)
+        return self._confirmed is None or self._confirmed.holds(*self._with_shortcut)
+
+    def conclude(self, run: Run) -> None:
+        if self._confirmed and self._with_shortcut:
+            self._confirmed.note(*self._with_shortcut, run)
 
 
 def _replaced(bound: BoundSkill, start: str) -> Route | None:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
+from hashlib import sha256
 from time import monotonic
 from typing import Any
 
@@ -218,6 +219,11 @@ class BrowserSurface:
             self._wait(lambda: self._traffic.fetching > 0, 1.5)
         exchanges, tokens = self._traffic.result()
         return exchanges, [*tokens, *self._frames.passwords]
+
+    def visitor(self, url: str) -> str:
+        with _translated():
+            cookies = self._tabs.first.context.cookies(url)
+        return sha256(repr(sorted((c["name"], c["value"]) for c in cookies)).encode()).hexdigest()
 
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
         return self._network.reads_since(moment) + self._sockets.reads_since(moment)
