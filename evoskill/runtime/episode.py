@@ -194,9 +194,9 @@ class Episode(_EpisodeBase):
         """Put a question of the agent's own to `approve`. A no ends the run."""
         return self._confirm(summary)
 
-    def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
+    def use_skill(self, name: str, values: Mapping[str, object] | None = None) -> ActResult:
         """Run one of `skills`, or any other of the application's, from the current screen."""
-        return self._parts.use(name, values)
+        return self._parts.use(name, values or {})
 
 
 class AsyncEpisode(_EpisodeBase):
@@ -213,6 +213,6 @@ class AsyncEpisode(_EpisodeBase):
         """Put a question of the agent's own to `approve`. A no ends the run."""
         return await awaiting.run_sync(self._confirm, summary)
 
-    async def use_skill(self, name: str, values: Mapping[str, object]) -> ActResult:
+    async def use_skill(self, name: str, values: Mapping[str, object] | None = None) -> ActResult:
         """Run one of `skills`, or any other of the application's, from the current screen."""
-        return await awaiting.run_sync(self._parts.use, name, values)
+        return await awaiting.run_sync(self._parts.use, name, values or {})

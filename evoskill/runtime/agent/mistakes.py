@@ -83,15 +83,22 @@ def is_other_record(attempt: Attempt) -> bool:
     screen, hit = attempt.screen, attempt.hit
     if not (attempt.is_aimed and hit and attempt.record and _is_listed(screen, hit)):
         return False
+    if _names_own_row(attempt, hit):
+        return False
     if rows := rows_of(attempt.record, screen, hit):
         return hit.row not in rows
     texts = [hit.title, *(cell.text for cell in screen.cells(hit))]
-    if any(mentions(text, value) for text in texts for value in attempt.record):
-        return False
-    # "Copy the row of Bolt for Acme" means Bolt's row.
+    return not any(mentions(text, value) for text in texts for value in attempt.record)
+
+
+def _names_own_row(attempt: Attempt, hit: Element) -> bool:
+    """So "Copy the row of Bolt for Acme" means Bolt's row, whether or not Acme has one."""
+    screen, rest = attempt.screen, attempt.action.intent
+    for value in attempt.record:
+        rest = rest.replace(value, " ")
     others = {cell.text for row, cells in screen.rows.items() if row != hit.row for cell in cells}
-    own = (text for text in texts[1:] if is_telling(text) and text not in others)
-    return not any(mentions(attempt.action.intent, text) for text in own)
+    own = (cell.text for cell in screen.cells(hit) if is_telling(cell.text))
+    return any(mentions(rest, text) for text in own if text not in others)
 
 
 def _is_listed(screen: Screen, e: Element) -> bool:

@@ -73,5 +73,5 @@ def test_another_skills_route_is_a_hint_and_a_part(lesson):
 
     adding.text = "Export the list of suppliers"
     result = adding.replay(agent)
-    assert adding.site.writes == [("export", {})]
+    assert adding.site.writes == [("export", {})], seen
     assert ('click link "Suppliers"' in seen[0], seen[1], result.skills) == (True, "done", [])

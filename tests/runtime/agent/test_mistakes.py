@@ -34,6 +34,7 @@ LIST = Screen(
     [
         ("Bolt", "Edit Acme", "Acme", True),
         ("Acme Two", "Edit Acme", "Acme", True),
+        ("Acme", "Edit Acme Two", "Acme Two", True),
         ("Bolt", "Edit Dunn", "Dunn", True),
         ("Acme", "Edit Acme", "Acme", False),
         ("Bolt", "Edit", "Acme", False),

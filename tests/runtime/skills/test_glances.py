@@ -50,7 +50,7 @@ def test_the_tasks_row_is_found_among_those_that_are_left_out(phones, name, cell
 def test_a_twin_far_down_the_list_is_seen(phones, twin):
     shadow = "<script>$('x-name')?.attachShadow({mode: 'open'}).append('Cy J')</script>"
     names = [*NAMES[:25], "twin", *NAMES[25:]]
-    phones.site.pages["/"] = listing(names, lambda n: f"# {twin}"[2:] if n == "twin" else n)
+    phones.site.pages["/"] = listing(names, lambda n: twin if n == "twin" else n)
     phones.site.pages["/"] += shadow
     result = phones.replay(None, name="Cy J", phone="777")
     assert (result.status, phones.site.writes) == ("failed", [])

@@ -4,7 +4,7 @@ import pytest
 
 from evoskill import Library, Sandbox
 from evoskill.runtime.skills.confirmed_shortcuts import LIFETIME
-from tests.support.teaching import scripted, stored_run, yes
+from tests.support.teaching import Lesson, scripted, stored_run, yes
 
 
 def form(verb):
@@ -57,6 +57,10 @@ def test_a_shortcut_is_proved_confirmed_by_a_live_run_and_then_taken(lesson, tmp
     steps = stored_run(adding.library, adding.replay(None, name="Dunn")).steps
     assert [step.action.kind for step in steps] == ["navigate", "fill", "click"]
 
+    with Library(tmp_path / "library", shortcuts=False) as plain:
+        by_steps = Lesson(plain, adding.page, adding.site, adding.text)
+        assert [pages_opened(by_steps), pages_opened(by_steps)] == [BY_STEPS, BY_STEPS]
+
     confirmed = adding.library._shortcuts
     later = confirmed.clock() + LIFETIME
     confirmed.clock = lambda: later
@@ -69,10 +73,6 @@ def test_a_shortcut_is_proved_confirmed_by_a_live_run_and_then_taken(lesson, tmp
         assert adding.replay(None, name="Eng").status == "failed"
         assert "GET /north/new" not in adding.site.requests
         assert adding.site.writes == []
-
-    adding.site.pages = dict(PAGES)
-    with Library(tmp_path / "library", shortcuts=False) as adding.library:
-        assert [pages_opened(adding), pages_opened(adding)] == [BY_STEPS, BY_STEPS]
 
 
 def only_after_the_list(site, refusal):

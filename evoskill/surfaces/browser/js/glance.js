@@ -12,11 +12,17 @@ function hashOf(text) {
   return hash;
 }
 
+const NAMING = ['aria-label', 'title', 'alt', 'value'];
 const foldedTexts = new WeakMap();
+
+// `said` is false where a row's markup does not tell all that it may be known by.
 function saidBy(row) {
   const text = row.textContent, known = foldedTexts.get(row);
   if (known?.text === text) return known;
-  foldedTexts.set(row, {text, said: text.length < LONGEST_RECORD && folded(text), hash: hashOf(timeless(text))});
+  const parts = [row, ...row.querySelectorAll('*')];
+  const isPlain = text.length < LONGEST_RECORD && !parts.some(el => el.shadowRoot || el.localName === 'slot');
+  const names = parts.flatMap(el => el.hasAttributes() ? NAMING.map(name => el.getAttribute(name)) : []);
+  foldedTexts.set(row, {text, said: isPlain && folded(text + names.join('')), hash: hashOf(timeless(text))});
   return foldedTexts.get(row);
 }
 
