@@ -44,6 +44,8 @@ THROUGH, OUT_OF = Meaning("through"), Meaning("out_of")
 NEXT_MONTH = Meaning("next_month")
 PREVIOUS_MONTH = Meaning("previous_month")
 TOTAL = Meaning("total")
+IN_ROW = Meaning("in_row")
+"""How an agent's intent says which record it means."""
 NO_RESULTS = Meaning("no_results", place="whole")
 
 # How a desktop's button begins.

@@ -50,7 +50,8 @@ class Triage:
         fresh = sorted([*fresh, *again], key=lambda run: run.started, reverse=True)
         groups = group_runs([run for run in fresh if self._worth_studying(run)])
         fresh_ids = {run.id for run in fresh}
-        passed = [r for r in self.history if r.passed and r.agent_calls and r.id not in fresh_ids]
+        studied = (r for r in self.history if r.id not in fresh_ids and not r.by_shortcut)
+        passed = [r for r in studied if r.passed and r.agent_calls]
         for group in groups:
             limit = _EARLIER_DECISIONS if group.template.has_condition else _EARLIER_EXAMPLES
             earlier = [run for run in passed if group.matches(run)][:limit]
@@ -91,7 +92,8 @@ class Triage:
         if any(s.state in _IN_FORCE for s in self._composites_for(group)):
             return []
         failed = (r for r in self.history if r.status == "failed" and r.id not in fresh_ids)
-        found = [r for r in failed if is_open(r) and not r.taught and group.matches(r)]
+        found = [r for r in failed if is_open(r) and not (r.taught or r.by_shortcut)]
+        found = [run for run in found if group.matches(run)]
         return [self.store.runs.get(run.id) for run in found[:_EARLIER_EXAMPLES]]
 
     def lacks_skill(self, group: TaskGroup) -> bool:
@@ -121,6 +123,9 @@ class Triage:
             run.status == "unverified" and (run.served_by or not self.examples)
         ):
             self.await_verdict(run)
+        elif run.by_shortcut:  # a skill compiled from it would open that address for any user
+            remedy = "Run the task again. After a stop, or in a new process, it takes the steps."
+            conclude(run, "It began at a shortcut, and so does not show the way there.", remedy)
         else:
             return True
         return False

@@ -275,6 +275,10 @@ class Screen(Data):
         whole = (self.url, self.tab, said, *filter(None, [self.left_out]))
         return blake2b(repr(whole).encode(), digest_size=8).hexdigest()
 
+    def compares_with(self, other: "Screen") -> bool:
+        """A glance and a whole screen differ even where the page has not changed."""
+        return bool(self.left_out) == bool(other.left_out)
+
     def element(self, ref: str) -> Element | None:
         return next((e for e in self.elements if e.ref == ref), None)
 

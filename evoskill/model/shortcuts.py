@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evoskill.model.routes import routes_of
 from evoskill.model.skill import Skill
 from evoskill.model.trajectory import Run, Step
-from evoskill.model.urls import origin_of, query_of
+from evoskill.model.urls import query_of
 
 
 def shortcut_in(run: Run, skill: Skill) -> str:
@@ -31,9 +31,14 @@ def _only_follows_links(run: Run, steps: Sequence[Step]) -> bool:
         if after.url == step.screen.url:
             if not _opens_menu(step, run.steps[step.index + 1]):
                 return False
-        elif step.target.href != after.url or origin_of(after.url) != run.origin:
+        elif step.target.href != after.url or not _lies_under(after.url, step.screen.url):
             return False
     return True
+
+
+def _lies_under(url: str, earlier: str) -> bool:
+    """A page whose address is lost on the way may have set what later ones act on: a project."""
+    return url.startswith(earlier.rstrip("/") + "/")
 
 
 def _opens_menu(step: Step, following: Step) -> bool:

@@ -229,6 +229,8 @@ class Run(Data):
     agent_calls: int = 0
     skills: list[str] = []
     """The skills that fired."""
+    by_shortcut: bool = False
+    """Its first step opened an address in place of a skill's first steps."""
     steered_by: list[str] = []
     """The lifted lessons among them."""
     hinted: list[str] = []

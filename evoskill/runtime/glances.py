@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from evoskill.model.screen import Screen
-from evoskill.surfaces.protocol import Sought, Surface
+from evoskill.surfaces.protocol import Surface
 
 
 class Glances:
@@ -12,27 +12,27 @@ class Glances:
 
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
-        self._sought: Sought = None
-        self._whole_at: str | None = None
-        """The address at which a glance has not been enough."""
+        self._url, self._here, self._further = "", False, False
 
     @contextmanager
-    def seeking(self, sought: Sought) -> Iterator[None]:
-        """Meanwhile, looks are glances that keep the rows with one of these texts."""
-        outer = self._sought, self._whole_at
-        self._sought, self._whole_at = sought, None
+    def allowed(self, *, here: bool, further: bool) -> Iterator[None]:
+        """Whether looks are glances meanwhile: at this address, and at those that it leads to."""
+        outer = self._url, self._here, self._further
+        self._url, self._here, self._further = self._surface.url, here, further
         try:
             yield
         finally:
-            self._sought, self._whole_at = outer
+            self._url, self._here, self._further = outer
 
     def widen(self) -> None:
         """Read the whole page, until it leads to another."""
-        self._whole_at = self._surface.url
+        self._url, self._here = self._surface.url, False
 
     @property
     def active(self) -> bool:
-        return self._sought is not None and self._whole_at != self._surface.url
+        if self._here == self._further:
+            return self._here
+        return self._here if self._surface.url == self._url else self._further
 
     def screen(self, *, anew: bool = False) -> Screen:
-        return self._surface.screen(anew=anew, sought=self._sought if self.active else None)
+        return self._surface.screen(anew=anew, glance=self.active)

@@ -15,8 +15,6 @@ from evoskill.model.write import Write
 
 DialogPolicy = Callable[[Dialog], Dialog]
 """Gives a dialog back with its answer."""
-Sought = list[str] | None
-"""For a glance, the texts whose rows must be on the screen. None asks for the whole of it."""
 Ready = Callable[[bool], bool]
 """Looks whether the next step can be taken. It is told if the page has reacted to the input."""
 
@@ -129,10 +127,10 @@ class Surface(Protocol):
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
         """The address and text of the data that a GET or a socket has brought since `moment`."""
 
-    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
+    def screen(self, *, anew: bool = False, glance: bool = False) -> Screen:
         """Unless `anew`, the last look may serve again if nothing has given a sign of change.
 
-        With `sought`, it may be a glance.
+        With `glance`, it may leave out the rows of long tables.
         """
 
     def screenshot(self) -> bytes:

@@ -32,7 +32,8 @@ def write(name: str, clean: Scrubbed) -> dict[str, str]:
         f"Does the task {tasks[0]} in a web application. Use when asked to {' or '.join(tasks)}."
     )
     if skill.trigger:
-        about = f"{skill.describe()} Use when working on that screen in a browser."
+        where = "in that application" if skill.is_lifted else "on that screen"
+        about = f"{skill.describe()} Use when working {where} in a browser."
     # The format's parsers end the front matter at the first three dashes, wherever they stand.
     description = re.sub("-{3,}", "–", shorten(one_line(about), _DESCRIPTION))
     description = description.replace("<", "‹").replace(">", "›")  # the format allows no tags

@@ -78,6 +78,7 @@ out_of: of
 numbered_page: go to page
 next_month: next*, !next year
 previous_month: prev*, !previous year
+in_row: in the (row|line) (of|for|with)
 no_results: no[ matching] (results|data|records|rows|items|entries|matches)[ (found|available|to display|to show)], nothing found
 total: total[s], (grand|sub)[ ]total[s], sum, (total|sum of) (amount|value|cost|price|quantity|due),
   average

@@ -128,7 +128,8 @@ def _follows_a_filter(entry: Operation, op: Operation, step: SkillStep) -> bool:
         forms = {e.row for e in screen.controls if e.takes_text}
         return [screen.rows.get(key) for key in keys if key not in forms]
 
-    return listed(entry.first.screen) != listed(op.paged_from or op.step.screen)
+    before, after = entry.first.screen, op.paged_from or op.step.screen
+    return before.compares_with(after) and listed(before) != listed(after)
 
 
 def _on_any_path(step: SkillStep) -> SkillStep:
@@ -223,7 +224,10 @@ def _changes_screen(op: Operation) -> bool:
     # A click on plain text may only close a pop-up, which another time is not open.
     is_text = op.target is not None and op.target.role in ("heading", "text")
     dismisses = is_text and not (op.step.effect.appeared or op.step.effect.navigated or op.writes)
-    return not (focuses or dismisses) and op.step.screen.state != op.after.state
+    changed = op.step.screen.state != op.after.state
+    if not op.step.screen.compares_with(op.after):
+        changed = bool(op.step.effect.appeared or op.step.effect.navigated)
+    return not (focuses or dismisses) and changed
 
 
 def _value(op: Operation, values: Values, origin: str) -> str:

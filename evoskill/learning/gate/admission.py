@@ -225,7 +225,8 @@ def _unchecked(skill: Skill, served: StoredSkill | None) -> str | None:
     """What a file may claim that no replay vouches for, beyond the version that has served."""
 
     def leeway(s: Skill) -> set[str]:
-        return {*s.background, *s.incidental, *origins_of(s)[1:]}
+        optional = (str(write) for step in s.steps for write in step.optional_writes)
+        return {*optional, *s.background, *s.incidental, *origins_of(s)[1:]}
 
     trusted = leeway(served.skill) if served else set()
     beyond = sorted(leeway(skill) - trusted)

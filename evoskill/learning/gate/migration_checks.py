@@ -35,6 +35,8 @@ def compare_checks(skill: Skill, values: Values, old: Skill, old_values: Values)
             return f"It would no longer read {step.output!r}."
         if step.when and step.when not in [other.when for other in skill.steps]:
             return f"It would no longer act only {step.when.describe()}."
+        if step.requires and all(step.requires not in other.conditions for other in skill.steps):
+            return f"It would no longer go on only {step.requires.describe()}."
     return None
 
 

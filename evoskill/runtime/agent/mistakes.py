@@ -55,10 +55,22 @@ class Attempt:
             return True
         return len({e.row for e in called}) > _MIN_OTHER_ROWS
 
+    @cached_property
+    def meant(self) -> set[str]:
+        """The words with which the intent names a control."""
+        return self.own_words(wording.IN_ROW.sub(" ", self.action.intent))
+
+    @property
+    def says_row(self) -> bool:
+        """Whether the intent gives the record as the row to act in, and not as a value to enter."""
+        found = wording.IN_ROW.search(self.action.intent)
+        after = plain(self.action.intent[found.end() :]) if found else ""
+        return any(after.startswith(plain(value)) for value in self.record)
+
     def share(self, control: Element) -> float:
-        """How much of the control's name the intent says, apart from the record's."""
+        """How much of the control's name the intent says. Nothing, if it says more than that."""
         own = self.own_words(control.caption)
-        return len(own & self.own_words(self.action.intent)) / len(own) if own else 0
+        return len(self.meant) / len(own) if own and self.meant <= own else 0
 
     def own_words(self, text: str) -> set[str]:
         of_record = {word for value in self.record for word in words(value)}
@@ -83,17 +95,26 @@ def is_other_record(attempt: Attempt) -> bool:
     screen, hit = attempt.screen, attempt.hit
     if not (attempt.is_aimed and hit and attempt.record and _is_listed(screen, hit)):
         return False
-    if _names_own_row(attempt, hit):
+    # "Move it to Closed" names a value that another row may have already.
+    says_no_more = attempt.meant <= attempt.own_words(hit.caption)
+    if not (attempt.says_row or says_no_more) or _is_named_too(attempt, hit):
         return False
-    if rows := rows_of(attempt.record, screen, hit):
+    rows = rows_of(attempt.record, screen, hit)
+    holding = {c.column for c in screen.cells(hit) if _has_any(c.text, attempt.record)}
+    if not (holding or _has_any(hit.title, attempt.record)):
         return hit.row not in rows
-    texts = [hit.title, *(cell.text for cell in screen.cells(hit))]
-    return not any(mentions(text, value) for text in texts for value in attempt.record)
+    # "Acme Two" is not Acme's row if the same column has Acme itself.
+    exact = {c.column for row in rows for c in screen.rows.get(row, []) if c.text in attempt.record}
+    return hit.row not in rows and not holding.isdisjoint(exact)
 
 
-def _names_own_row(attempt: Attempt, hit: Element) -> bool:
-    """So "Copy the row of Bolt for Acme" means Bolt's row, whether or not Acme has one."""
-    screen, rest = attempt.screen, attempt.action.intent
+def _has_any(text: str, values: Sequence[str]) -> bool:
+    return any(mentions(text, value) for value in values)
+
+
+def _is_named_too(attempt: Attempt, hit: Element) -> bool:
+    """Whether the task or the intent names the row that is hit, as "Copy Bolt for Acme" does."""
+    screen, rest = attempt.screen, f"{attempt.task.text}\n{attempt.action.intent}"
     for value in attempt.record:
         rest = rest.replace(value, " ")
     others = {cell.text for row, cells in screen.rows.items() if row != hit.row for cell in cells}
@@ -136,7 +157,7 @@ def control_in_row(attempt: Attempt, screen: Screen, row: str) -> Element | None
     if named := _best_named(attempt, fitting):
         return named
     by_record = [e for e in fitting if e.title in attempt.record and not e.hidden]
-    if by_record and not attempt.own_words(attempt.action.intent):
+    if by_record and not attempt.meant:
         return _only(by_record)
     is_data = any(mentions(hit.title, cell.text) for cell in attempt.screen.cells(hit))
     alike = [e for e in own if (e.role, e.column, e.input) == (hit.role, hit.column, hit.input)]
@@ -172,7 +193,7 @@ def named_control(attempt: Attempt) -> Element | None:
         in_row = [e for e in screen.elements if e.row == hit.row and attempt.suits(e)]
         # What opens a menu, or is only hovered over, may be the way to the control.
         leads_there = hit.expanded is not None or attempt.action.kind == "hover"
-        return None if leads_there or attempt.share(hit) > 0.5 else _best_named(attempt, in_row)
+        return None if leads_there or attempt.share(hit) else _best_named(attempt, in_row)
     filler = wording.filler(screen.language)
     meant = set(words(attempt.action.intent)) - filler
 
@@ -189,6 +210,8 @@ def named_control(attempt: Attempt) -> Element | None:
         # "Total" for "Total with tax" is fair. "Save" for "Save as template" is not.
         asked = f"{plain(attempt.action.intent)} "
         named = [e for e in within_reach if plain(e.caption).startswith(asked) and _is_harmless(e)]
+    if any(meant < name for name in names(hit)):  # "Delete" may be short for "Delete line"
+        named = [e for e in named if not (hit.column or wording.IRREVERSIBLE.search(e.caption))]
     if hit.expanded is False and not any(meant.isdisjoint(name) for name in names(hit)):
         return None  # a menu of a like name may hold it
     return _only([e for e in named if not e.column or plain(e.column) == plain(e.title) or e.input])
@@ -204,13 +227,13 @@ def namesake(attempt: Attempt) -> Element | None:
     if not (attempt.is_aimed and hit and action.kind == "click"):
         return None
     is_plain_field = hit.role == "textbox" and hit.takes_text and not hit.readonly
-    if not (hit.expanded or (is_plain_field and _has_entered_all(attempt))):
+    if not attempt.meant or not (hit.expanded or (is_plain_field and _has_entered_all(attempt))):
         return None
-    said = set(words(action.intent))
-    called = {plain(text) for text in (hit.name, hit.label) if text and set(words(text)) <= said}
+    said = attempt.own_words(action.intent)
+    called = {plain(text) for text in (hit.name, hit.label) if said == attempt.own_words(text)}
     others = [
         e for e in attempt.screen.controls
-        if e.ref != hit.ref and not (e.input or e.covered or e.disabled)
+        if e.ref != hit.ref and not (e.input or e.covered or e.disabled or says_change(e.name))
     ]  # fmt: skip
     same = [e for e in others if plain(e.name) in called]
     # A field's caption may be short for the column that it filters.

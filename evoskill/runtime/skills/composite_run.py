@@ -104,23 +104,13 @@ class CompositeRun:
         self._session.firewall.finish_skill(executor.allowance)
         if session.hooks.check is None:
             proof, evidence = executor.proof, self._evidence
-            self.final = final = self._outcome(executor, screen)
+            self.final = final = proof.await_outcome(screen)
             evidence.proof_checked = True
             evidence.missing_proof = proof.missing(final) or trial.unverified_parameter(bound)
             evidence.new_error = bool(proof.new_errors(final))
         else:  # the check judges, but should not be called on a page that is still on its way
             self._session.surface.settle()
         return None
-
-    def _outcome(self, executor: Executor, screen: Screen) -> Screen:
-        """A glance has every message, and so serves if it proves success."""
-        session, proof = self._session, executor.proof
-        if screen.left_out and not session.task.expectation and not proof.missing(screen):
-            with session.glances.seeking(executor.sought):
-                screen = proof.await_outcome(screen)
-            if not proof.missing(screen):
-                return screen
-        return proof.await_outcome(session.look() if screen.left_out else screen)
 
     def _guard_first_part(self, bound: BoundSkill) -> None:
         """An agent that reads no hint starts over, and may then save an entry made twice."""

@@ -1,6 +1,7 @@
 """Running a skill: each step is checked before and after, and any doubt is a stop."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
@@ -34,7 +35,7 @@ from evoskill.runtime.skills.login_steps import SecretEntries, is_past_login
 from evoskill.runtime.skills.proof import Proof
 from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
-from evoskill.surfaces.protocol import Sought, SurfaceError, UnreachableError
+from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
 _QUIET = 0.35  # seconds of an idle screen that end a page's answer to an input
 _DEBOUNCE = 1.5  # seconds that a page may wait before it answers what was typed
@@ -118,24 +119,24 @@ class Executor:
                     self.current = step
                     self._before_step()
                     attempt = self._attempt_login if step.login else self._attempt
-                    with session.glances.seeking(self.sought):
-                        screen = attempt(step, following, self._screen_for(step, screen))
+                    with self._glancing(step, following, screen):
+                        is_alike = bool(screen.left_out) == session.glances.active
+                        screen = attempt(step, following, screen if is_alike else session.look())
+                screen = session.look() if screen.left_out else screen
         except SurfaceError as error:
             raise SkillStopped(self._goal(), str(error), blames_skill=False) from None
         self.current = None
         return screen
 
-    @property
-    def sought(self) -> Sought:
-        """What its glances keep. A draft's screens are compiled from, and so are read whole."""
-        return pace.sought_by(self._bound.skill, self._values) if self.allowance else None
-
-    def _screen_for(self, step: SkillStep, screen: Screen) -> Screen:
-        """The screen, read as the step's later ones will be."""
-        glances = self._session.glances
-        if pace.needs_whole_page(step) or screen.drawn:
-            glances.widen()
-        return screen if bool(screen.left_out) == glances.active else self._session.look()
+    def _glancing(
+        self, step: SkillStep, following: SkillStep | None, screen: Screen
+    ) -> AbstractContextManager[None]:
+        """A draft's screens are compiled from, and a last one is judged, so those are whole."""
+        skill, may = self._bound.skill, self.allowance is not None and not screen.drawn
+        # A write reads the whole page in any case, once its target has been found.
+        here = pace.glances_at(skill, step) and bool(following or step.writes)
+        further = pace.glances_at(skill, following) and not step.writes
+        return self._session.glances.allowed(here=may and here, further=may and further)
 
     def after(self, before: Screen, screen: Screen) -> Screen:
         """Run a skill that follows an action, which was taken on `before`."""
@@ -416,13 +417,13 @@ class Executor:
     ) -> tuple[Screen, Element | None]:
         """Read every entry back, get approval, and make sure that nothing has moved meanwhile."""
         session, meant = self._session, timeless(screen.record(element))
-        with session.glances.seeking(None):
-            if step.is_irreversible and not session.firewall.approved and self.allowance:
-                if screen.left_out:
-                    screen, element = locator.locate(session.look())
-                self._field_checks.read_back(screen)
-                session.approve(step.describe(self._values), screen, element, self._bound.name)
-            screen, element = locator.locate(self._still_screen())
+        session.glances.widen()
+        if step.is_irreversible and not session.firewall.approved and self.allowance:
+            if screen.left_out:
+                screen, element = locator.locate(session.look())
+            self._field_checks.read_back(screen)
+            session.approve(step.describe(self._values), screen, element, self._bound.name)
+        screen, element = locator.locate(self._still_screen())
         if step.target and step.target.nth and timeless(screen.record(element)) != meant:
             raise SkillStopped(
                 f"the record {quote(meant)}", "the list has moved", blames_skill=False

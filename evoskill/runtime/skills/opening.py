@@ -73,8 +73,7 @@ def _by_shortcut(session: Session, bound: BoundSkill, start: str, route: Route) 
     """The screen for the step after the route. None if the address does not give that."""
     url, values = origin_of(start) + bound.shortcut, bound.values
     step = [step for step in bound.skill.steps if not step.login][len(route.steps)]
-    names_record = step.target is None or step.target.parameters
-    is_always_there = not (names_record or step.optional or pace.needs_whole_page(step))
+    is_always_there = step.target and not (step.optional or pace.needs_whole_page(step))
 
     def has_arrived(now: Screen) -> bool:
         if is_always_there:
@@ -93,6 +92,7 @@ def _by_shortcut(session: Session, bound: BoundSkill, start: str, route: Route) 
     action = Action(kind="navigate", url=url)
     session.recorder.begin("skill", action, Screen(url=start), skill=bound.id)
     session.recorder.end(screen)
+    session.recorder.update_run(by_shortcut=True)
     return screen
 
 
@@ -102,8 +102,8 @@ def _open_for(session: Session, bound: BoundSkill, step: SkillStep, url: str | N
         return target is not None and pace.needs_no_script(step, target)
 
     _go(session, url)
-    sought = None if pace.needs_whole_page(step) else pace.sought_by(bound.skill, bound.values)
-    with session.glances.seeking(sought):
+    glances = pace.glances_at(bound.skill, step)
+    with session.glances.allowed(here=glances, further=glances):
         session.settle(goes_on)
         return session.look()
 

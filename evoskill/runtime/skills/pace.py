@@ -7,27 +7,25 @@ from evoskill.model.template import Values
 from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.match import find
 from evoskill.runtime.locate.waiting import is_busy
-from evoskill.surfaces.protocol import Sought
 
 _WHOLE_PAGE = ("read", "wait", "drag", "scroll")
 
 
-def sought_by(skill: Skill, values: Values) -> Sought:
-    """The texts by which a skill can name a record. None if it must always see every row."""
-    if skill.kind != "composite" or any(step.rows for step in skill.steps):
-        return None
-    secrets = {p.name for p in skill.parameters if p.secret}
-    return sorted(value for name, value in values.items() if name not in secrets and value)
+def glances_at(skill: Skill, step: SkillStep | None) -> bool:
+    """Whether a glance will do to find the step's target. None is the skill's end."""
+    reads_rows = any(each.rows for each in skill.steps)
+    may = skill.kind == "composite" and not reads_rows
+    return may and step is not None and not needs_whole_page(step)
 
 
 def needs_whole_page(step: SkillStep) -> bool:
-    """Whether it rests on rows that have none of the task's values, or on a row being absent."""
+    """Whether it picks a record, which must have no twin, or rests on a list in another way."""
     target = step.target
-    by_others = target and (target.nth or target.parent or (target.row and not target.parameters))
+    picks = target and (target.nth or target.parent or target.row or target.parameters)
     watches_list = step.changes and step.kind == "fill"
     changes_unseen = step.risk is not Risk.READ_ONLY and not step.writes
     searches = step.seek or step.conditions or step.login
-    return step.kind in _WHOLE_PAGE or bool(by_others or watches_list or changes_unseen or searches)
+    return step.kind in _WHOLE_PAGE or bool(picks or watches_list or changes_unseen or searches)
 
 
 def may_follow(

@@ -7,7 +7,7 @@ from playwright.sync_api import ElementHandle, Error, Frame, Page
 
 from evoskill.model.screen import Element, Landing, Screen
 from evoskill.surfaces.browser.scripts import call
-from evoskill.surfaces.protocol import Sought, UnreachableError
+from evoskill.surfaces.protocol import UnreachableError
 
 Point = tuple[float, float]
 _MAX_FRAMES = 20
@@ -39,7 +39,7 @@ class Frames:
         self._inner: dict[Frame, str | None] = {}
         """The stamp of each inner frame at the latest look. None if it was not shown."""
         self._list = ""
-        self._sought: Sought = None
+        self._glance = False
         self.passwords: set[str] = set()
         """What the pages themselves have put into password fields."""
 
@@ -47,19 +47,19 @@ class Frames:
         if markup != self._list:
             self._list, self._stamp = markup, ""
 
-    def read(self, page: Page, tab: int, *, anew: bool, sought: Sought = None) -> Screen:
+    def read(self, page: Page, tab: int, *, anew: bool, glance: bool = False) -> Screen:
         """Unless `anew`, a page that has given no sign of change is not read again."""
-        is_alike = tab == self._latest.tab and sought == self._sought
+        is_alike = tab == self._latest.tab and glance == self._glance
         known = self._stamp if not anew and is_alike and self._inner_frames_rest(page) else ""
-        answer = self._snapshot(page.main_frame, known, sought)
+        answer = self._snapshot(page.main_frame, known, glance=glance)
         if "snapshot" in answer:
             self._stamp = ""
             self._latest = self._with_frames(page, answer["snapshot"], tab)
-            self._stamp, self._sought = answer["stamp"], sought
+            self._stamp, self._glance = answer["stamp"], glance
         return self._latest
 
-    def _snapshot(self, frame: Frame, known: str, sought: Sought = None) -> Any:
-        asked = {"known": known, "list": self._list, "sought": sought}
+    def _snapshot(self, frame: Frame, known: str, *, glance: bool = False) -> Any:
+        asked = {"known": known, "list": self._list, "glance": glance}
         answer = call(frame, "snapshotUnless", asked) or {"snapshot": None}
         self.passwords.update(answer.get("passwords") or ())
         return answer

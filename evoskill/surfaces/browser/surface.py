@@ -39,7 +39,6 @@ from evoskill.surfaces.protocol import (
     DialogPolicy,
     Entry,
     Ready,
-    Sought,
     SurfaceError,
     UnreachableError,
     Watcher,
@@ -228,13 +227,13 @@ class BrowserSurface:
     def reads_since(self, moment: float) -> list[tuple[str, str]]:
         return self._network.reads_since(moment) + self._sockets.reads_since(moment)
 
-    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
+    def screen(self, *, anew: bool = False, glance: bool = False) -> Screen:
         for tries_left in reversed(range(20)):
             self._await_page()
             page = self._tabs.active
             try:
                 with _translated():
-                    return self._frames.read(page, self._tabs.index(page), anew=anew, sought=sought)
+                    return self._frames.read(page, self._tabs.index(page), anew=anew, glance=glance)
             except SurfaceError as error:
                 if not tries_left or not any(w in str(error) for w in ("navigat", "closed")):
                     raise

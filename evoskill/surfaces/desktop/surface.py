@@ -26,7 +26,6 @@ from evoskill.surfaces.protocol import (
     DialogPolicy,
     Entry,
     Ready,
-    Sought,
     SurfaceError,
     UnreachableError,
     Watcher,
@@ -108,7 +107,7 @@ class DesktopSurface:
     def read_canvases(self) -> None:
         pass
 
-    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
+    def screen(self, *, anew: bool = False, glance: bool = False) -> Screen:
         return self._screen_of(self._display.view())
 
     def _screen_of(self, view: View) -> Screen:

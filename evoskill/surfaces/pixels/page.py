@@ -17,7 +17,7 @@ from evoskill.model.screen import CANVAS, Element, Screen
 from evoskill.model.urls import origin_of, path_of
 from evoskill.settings import Settings
 from evoskill.surfaces.browser.surface import BrowserSurface, _translated
-from evoskill.surfaces.protocol import Entry, Ready, Sought, Surface
+from evoskill.surfaces.protocol import Entry, Ready, Surface
 
 if TYPE_CHECKING:
     from evoskill.surfaces.pixels.input import PixelInput
@@ -129,8 +129,8 @@ class CanvasPage(_Seeing):
     def read_canvases(self) -> None:
         self._reads = _can_read_canvases()
 
-    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
-        screen = super().screen(anew=anew, sought=None if self._reads else sought)
+    def screen(self, *, anew: bool = False, glance: bool = False) -> Screen:
+        screen = super().screen(anew=anew, glance=glance and not self._reads)
         if not self._reads and screen is not self._judged:
             self._judged = screen
             area = sum(e.box.width * e.box.height for e in _canvases(screen))
@@ -204,7 +204,7 @@ class DrawnPage(_Seeing):
     def read_canvases(self) -> None:
         pass
 
-    def screen(self, *, anew: bool = False, sought: Sought = None) -> Screen:
+    def screen(self, *, anew: bool = False, glance: bool = False) -> Screen:
         from evoskill.surfaces.pixels.perception import Pane
 
         self._await_page()

@@ -14,11 +14,9 @@ def control(name, role="button", **more):
     return Element(**{"ref": name, "role": role, "name": name} | more)
 
 
-def attempt(screen, hit, intent, earlier=(), **params):
+def attempt(screen, hit, intent, earlier=(), text="Do it", **params):
     action = Action(kind="click", ref=hit, intent=intent)
-    return mistakes.Attempt(
-        Task("Do it", params=params), earlier, screen, action, screen.element(hit)
-    )
+    return mistakes.Attempt(Task(text, params=params), earlier, screen, action, screen.element(hit))
 
 
 NAMES = ("Acme", "Bolt", "Acme Two", "Cole")
@@ -43,6 +41,10 @@ LIST = Screen(
         ("Bolt", "Copy the row of Bolt for Dunn", "Dunn", False),
         ("Bolt", "Copy the row of Bolt for Acme", "Acme", False),
         ("Bolt", "Edit", "Edit", False),
+        ("Bolt", 'the options menu in the row of "Acme"', "Acme", True),
+        ("Bolt", "Edit this one, and move it to Acme", "Acme", False),
+        ("Bolt", "Edit the first that is not Acme", "Acme", False),
+        ("Bolt", "Edit, to change the city to Riga", "Riga", False),
     ],
 )
 def test_another_record(hit, intent, name, is_mistake):
@@ -128,3 +130,50 @@ def test_the_next_written_step(hit, at):
 def test_a_control_out_of_view(elements, unseen):
     found = unseen_control(DIRECTIONS, [], Screen(elements=elements))
     assert (found and found.ref) == unseen
+
+
+def staff(*rows):
+    return Screen(
+        elements=[control("Assign", ref=name, row=name, column="Actions") for name, _ in rows],
+        rows={
+            name: [Cell(column="Name", text=name), Cell(column="Boss", text=boss)]
+            for name, boss in rows
+        },
+    )
+
+
+@pytest.mark.parametrize(("own", "text"), [("T101", "Assign T101"), ("Ed Ray (ed)", "Do it")])
+def test_a_value_in_another_column_does_not_outweigh_the_row_that_is_named(own, text):
+    screen = staff((own, "Ada Park"), ("T102", "Ed Ray"), ("T103", "Ada Park"))
+    assert not mistakes.is_other_record(attempt(screen, own, "Assign Ed Ray", (), text, n="Ed Ray"))
+
+
+@pytest.mark.parametrize(
+    ("hit", "intent", "meant"),
+    [
+        ("name", "Remove in the row of Acme", "remove"),
+        ("name", "Open Acme to remove the old phone number", None),
+        ("line", "Delete", None),
+        ("draft", "Delete", None),
+    ],
+)
+def test_a_harmless_or_narrow_click_is_not_turned_into_a_wider_one(hit, intent, meant):
+    own = {"row": "Acme", "column": "Actions"}
+    controls = [
+        control("Acme", "link", ref="name", **own), control("Remove", ref="remove", **own),
+        control("Delete line", ref="line", **own), control("Delete draft", ref="draft"),
+        control("Delete"),
+    ]  # fmt: skip
+    screen = LIST.but(elements=controls)
+    found = mistakes.named_control(attempt(screen, hit, intent, name="Acme"))
+    assert (found and found.ref) == meant
+
+
+@pytest.mark.parametrize(
+    ("name", "intent", "meant"),
+    [("Reports", "Reports", "item"), ("Reports", "Close Reports", None), ("Save", "Save", None)],
+)
+def test_a_click_that_closes_its_own_menu(name, intent, meant):
+    screen = Screen(elements=[control(name, expanded=True), control(name, "link", ref="item")])
+    found = mistakes.namesake(attempt(screen, name, intent))
+    assert (found and found.ref) == meant

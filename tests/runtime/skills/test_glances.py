@@ -1,15 +1,17 @@
-"""A step reads only the rows that can concern it, and a write still rests on the whole page."""
+"""A step that concerns no row skips long tables. Picking a record and writing do not."""
+
+import json
 
 import pytest
 
-from tests.support.teaching import stored_run
+from tests.support.teaching import click, stored_run
 
 NAMES = [f"{first} {last}" for first in ("Ada", "Bo", "Cy", "Di", "Ed") for last in "FGHIJK"]
 
 
-def listing(names, cell=lambda name: name):
+def listing(names):
     rows = "".join(
-        f"<tr><td>{cell(name)}<td>Town<td><a href='/edit?id={n}'>Edit</a>"
+        f"<tr><td>{name}<td>Town<td><a href='/edit?id={n}'>Edit</a>"
         for n, name in enumerate(names, 100)
     )
     return f"<h1>Suppliers</h1><table><tr><th>Name<th>City<th>Actions{rows}</table>"
@@ -32,28 +34,23 @@ def phones(lesson):
     return lesson("Set the phone of {name} to {phone}", pages).teach(edit, name="Bo H", phone="555")
 
 
-@pytest.mark.parametrize(
-    ("name", "cell"),
-    [
-        ("Zoë O'Neil", lambda name: name),
-        ("Zed Park", lambda name: "<b>{}</b>\n  <i>{}</i>".format(*name.split())),
-        ("Zed Park", lambda name: f"<input readonly value='{name}'>"),
-    ],
-)
-def test_the_tasks_row_is_found_among_those_that_are_left_out(phones, name, cell):
-    phones.site.pages["/"] = listing([*NAMES[:20], name, *NAMES[20:]], cell)
-    assert phones.replay(None, name=name, phone="777").status == "success"
-    assert phones.site.writes == [("save", {"id": 120, "phone": "777"})]
+def in_batches(names):
+    rows = listing(names).partition("Actions")[2].removesuffix("</table>").split("<tr>")[1:]
+    return f"""{listing([])}<script>const rows = {json.dumps(rows)};
+    (function more() {{
+      for (const row of rows.splice(0, 3)) $('tbody').insertAdjacentHTML('beforeend', row);
+      if (rows.length) requestAnimationFrame(more);
+    }})()</script>"""
 
 
-@pytest.mark.parametrize("twin", ["Cy J", "<b>Cy</b> J", "<x-name></x-name>"])
-def test_a_twin_far_down_the_list_is_seen(phones, twin):
-    shadow = "<script>$('x-name')?.attachShadow({mode: 'open'}).append('Cy J')</script>"
-    names = [*NAMES[:25], "twin", *NAMES[25:]]
-    phones.site.pages["/"] = listing(names, lambda n: twin if n == "twin" else n)
-    phones.site.pages["/"] += shadow
-    result = phones.replay(None, name="Cy J", phone="777")
-    assert (result.status, phones.site.writes) == ("failed", [])
+@pytest.mark.parametrize("page_of", [listing, in_batches])
+def test_a_step_that_picks_a_record_sees_the_whole_list(phones, page_of):
+    phones.site.pages["/"] = page_of(NAMES)
+    assert phones.replay(None, name="Ada G", phone="777").status == "success"
+    assert phones.site.writes == [("save", {"id": 101, "phone": "777"})]
+    phones.site.pages["/"] = page_of([*NAMES[:25], "Ada G", *NAMES[25:]])
+    result = phones.replay(None, name="Ada G", phone="777")
+    assert (result.code, phones.site.writes) == ("ambiguous", [])
 
 
 FORM = """<label>Name <input id=n></label><label>City <input id=c></label>
@@ -74,8 +71,15 @@ def adding(lesson):
 def test_entries_rest_on_a_glance_and_the_write_on_the_whole_page(adding):
     result = adding.replay(None, name="Gus", city="Riga")
     assert (result.status, len(adding.site.writes)) == ("success", 1)
-    screens = [step.screen for step in stored_run(adding.library, result).steps]
-    assert [len(screen.rows) > len(NAMES) for screen in screens] == [False, False, True]
+    run = stored_run(adding.library, result)
+    screens = [*(step.screen for step in run.steps), run.final]
+    assert [len(screen.rows) > len(NAMES) for screen in screens] == [False, False, True, True]
+
+
+def test_rows_that_a_glance_left_out_are_not_learned_as_a_filters_answer(adding):
+    adding.site.pages["/"] = adding.site.pages["/"].replace(">Save<", ">Create<")
+    draft = adding.draft(lambda episode: click(episode, "text=Create"), name="Gus", city="Riga")
+    assert [step.changes for step in draft.skill.steps[:2]] == [False, False]
 
 
 def test_an_entry_that_the_page_changes_a_moment_later_is_not_sent(adding):

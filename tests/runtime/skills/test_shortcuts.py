@@ -4,7 +4,7 @@ import pytest
 
 from evoskill import Library, Sandbox
 from evoskill.runtime.skills.confirmed_shortcuts import LIFETIME
-from tests.support.teaching import Lesson, scripted, stored_run, yes
+from tests.support.teaching import Lesson, click, scripted, stored_run, yes
 
 
 def form(verb):
@@ -14,9 +14,9 @@ def form(verb):
 
 PAGES = {
     "/": "<h1>Home</h1><a href=/suppliers>Suppliers</a>",
-    "/suppliers": "<h1>Suppliers</h1><a href=/north/new>Add supplier</a>",
-    "/north/new": form("north"),
-    "/south/new": form("south"),
+    "/suppliers": "<h1>Suppliers</h1><a href=/suppliers/north>Add supplier</a>",
+    "/suppliers/north": form("north"),
+    "/suppliers/south": form("south"),
 }
 
 
@@ -47,13 +47,13 @@ def pages_opened(adding, name="Cole"):
     return [r[4:] for r in adding.site.requests if r.startswith("GET") and "favicon" not in r]
 
 
-BY_STEPS = ["/", "/suppliers", "/north/new"]
+BY_STEPS = ["/", "/suppliers", "/suppliers/north"]
 
 
 def test_a_shortcut_is_proved_confirmed_by_a_live_run_and_then_taken(lesson, tmp_path):
     adding = learned(lesson)
-    assert adding.stored.evidence.shortcut == "/north/new"
-    assert [pages_opened(adding), pages_opened(adding)] == [BY_STEPS, ["/north/new"]]
+    assert adding.stored.evidence.shortcut == "/suppliers/north"
+    assert [pages_opened(adding), pages_opened(adding)] == [BY_STEPS, ["/suppliers/north"]]
     steps = stored_run(adding.library, adding.replay(None, name="Dunn")).steps
     assert [step.action.kind for step in steps] == ["navigate", "fill", "click"]
 
@@ -64,14 +64,14 @@ def test_a_shortcut_is_proved_confirmed_by_a_live_run_and_then_taken(lesson, tmp
     confirmed = adding.library._shortcuts
     later = confirmed.clock() + LIFETIME
     confirmed.clock = lambda: later
-    assert [pages_opened(adding), pages_opened(adding)] == [BY_STEPS, ["/north/new"]]
+    assert [pages_opened(adding), pages_opened(adding)] == [BY_STEPS, ["/suppliers/north"]]
 
     # Another user's link leads elsewhere, and the first user's form would take the entry.
     adding.page.context.add_cookies([{"name": "user", "value": "bo", "url": adding.site.url}])
     adding.site.pages["/suppliers"] = PAGES["/suppliers"].replace("north", "south")
     for _ in range(2):
         assert adding.replay(None, name="Eng").status == "failed"
-        assert "GET /north/new" not in adding.site.requests
+        assert "GET /suppliers/north" not in adding.site.requests
         assert adding.site.writes == []
 
 
@@ -83,16 +83,35 @@ def only_after_the_list(site, refusal):
 def test_the_steps_are_taken_if_the_address_no_longer_serves(lesson, refusal):
     adding = learned(lesson)
     pages_opened(adding)
-    adding.site.pages["/north/new"] = only_after_the_list(lambda: adding.site, refusal)
+    adding.site.pages["/suppliers/north"] = only_after_the_list(lambda: adding.site, refusal)
     opened = pages_opened(adding)
-    assert (opened[0], opened[-3:]) == ("/north/new", BY_STEPS)
+    assert (opened[0], opened[-3:]) == ("/suppliers/north", BY_STEPS)
 
 
 def test_a_page_that_rests_on_the_one_before_it_gets_no_shortcut(lesson):
     pages = PAGES | {
         "/suppliers": PAGES["/suppliers"] + "<script>sessionStorage.region = 'north'</script>",
-        "/north/new": form("' + (sessionStorage.region ?? 'north/none') + '"),
+        "/suppliers/north": form("' + (sessionStorage.region ?? 'north/none') + '"),
     }
     adding = learned(lesson, pages)
     assert adding.stored.evidence.shortcut == ""
     assert [pages_opened(adding), pages_opened(adding)] == [BY_STEPS, BY_STEPS]
+
+
+def test_a_page_that_may_choose_a_context_is_not_skipped(lesson):
+    pages = PAGES | {
+        "/suppliers": PAGES["/suppliers"].replace("/suppliers/north", "/new"),
+        "/new": form("north"),
+    }
+    assert learned(lesson, pages).stored.evidence.shortcut == "/suppliers"
+
+
+def test_no_skill_is_learned_with_a_shortcuts_address_in_it(lesson):
+    adding = learned(lesson)
+    pages_opened(adding)
+    adding.site.pages["/suppliers/north"] = form("north").replace("Save", "Create")
+    hooks = {"approve": yes, "check": lambda task, page: bool(adding.site.writes)}
+    result = adding.replay(lambda episode: click(episode, "text=Create"), hooks, name="Gus")
+    assert (result.status, result.agent_calls) == ("success", 1)
+    report = adding.library.learn()
+    assert (report.skills, "began at a shortcut" in str(report)) == ([], True)

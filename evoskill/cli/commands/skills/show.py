@@ -184,6 +184,8 @@ def _print_summary(
 
 def print_procedure(stored: StoredSkill, names: dict[str, str]) -> None:
     """`names` are those of the skill's lookups and incidental writes, by kind."""
+    if stored.skill.is_lifted:  # its description says all that it does
+        return
     request_text.print_declared(stored.skill, names)
     heading("Steps")
     steps = stored.skill.steps

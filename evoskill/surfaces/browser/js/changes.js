@@ -51,7 +51,7 @@ function stamp(kind) {
   return looks.get(kind).name;
 }
 
-function snapshotUnless({known, list, sought}) {
+function snapshotUnless({known, list, glance}) {
   const name = stamp('screen');
-  return name === known ? {stamp: name} : {stamp: name, snapshot: snapshot(list, sought), passwords: [...filledByPage]};
+  return name === known ? {stamp: name} : {stamp: name, snapshot: snapshot(list, glance), passwords: [...filledByPage]};
 }

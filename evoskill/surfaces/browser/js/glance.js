@@ -1,10 +1,9 @@
-// A glance is a snapshot without the rows of long tables that cannot concern a skill's step.
+// A glance is a snapshot without most rows of long tables. It serves a step that concerns no row.
 const LONG_TABLE = 8, LONGEST_RECORD = 1500;
 // A row with any of these is more than a record: it has a field, a message, or a page's layout in it.
 const MORE_THAN_A_RECORD = ':is(input:not([type=checkbox],[type=radio],[type=hidden]),select,textarea,[contenteditable],:checked,' +
   'h1,h2,h3,h4,h5,h6,[role=heading],table,iframe,canvas,dialog,.modal,[role$=dialog],[role=status],[role=alert],[aria-busy=true],' +
   ['error', 'invalid', 'alert', 'toast', 'snackbar', 'flash', 'success'].map(word => `[class*=${word} i]`).join() + ')';
-const folded = text => text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 function hashOf(text) {
   let hash = 0;
@@ -12,23 +11,9 @@ function hashOf(text) {
   return hash;
 }
 
-const NAMING = ['aria-label', 'title', 'alt', 'value'];
-const foldedTexts = new WeakMap();
-
-// `said` is false where a row's markup does not tell all that it may be known by.
-function saidBy(row) {
-  const text = row.textContent, known = foldedTexts.get(row);
-  if (known?.text === text) return known;
-  const parts = [row, ...row.querySelectorAll('*')];
-  const isPlain = text.length < LONGEST_RECORD && !parts.some(el => el.shadowRoot || el.localName === 'slot');
-  const names = parts.flatMap(el => el.hasAttributes() ? NAMING.map(name => el.getAttribute(name)) : []);
-  foldedTexts.set(row, {text, said: isPlain && folded(text + names.join('')), hash: hashOf(timeless(text))});
-  return foldedTexts.get(row);
-}
-
-// `sought` are the task's values. The digest changes with the rows that are left out.
-function glanceFor(sought) {
-  const wanted = sought.map(folded), kept = new Set(), holders = new Set();
+// The digest changes with the rows that are left out.
+function newGlance() {
+  const kept = new Set(), holders = new Set();
   let digest = 0;
   const keepAround = el => closest(el, node => kept.has(node) || !kept.add(node));
   function isLongTable(holder) {
@@ -40,9 +25,9 @@ function glanceFor(sought) {
   function leavesOut(row) {
     if (!isTableRow(row) || !row.previousElementSibling?.previousElementSibling || !row.nextElementSibling) return false;
     if (!isLongTable(row.parentElement) || kept.has(row)) return false;
-    const {said, hash} = saidBy(row);
-    if (!said || wanted.some(value => said.includes(value))) return false;
-    digest = (Math.imul(digest, 31) + hash + row.checkVisibility()) | 0;
+    const text = row.textContent;
+    if (!text.trim() || text.length > LONGEST_RECORD) return false;
+    digest = (Math.imul(digest, 31) + hashOf(timeless(text)) + row.checkVisibility()) | 0;
     return true;
   }
   return {leavesOut, digest: () => `#${(digest >>> 0).toString(36)}`};

@@ -127,7 +127,7 @@ function indentOf(el, box) {
   return Math.max(0, Math.round(range.getBoundingClientRect().x - box.x));
 }
 
-const snapshot = (list = '', sought = null) => whileUnchanged(() => readPage(list, sought && glanceFor(sought)));
+const snapshot = (list = '', glance = false) => whileUnchanged(() => readPage(list, glance ? newGlance() : null));
 
 const inLongList = remembered(el => {
   const parent = parentOf(el);
