@@ -20,7 +20,7 @@ ANY_LANGUAGE = "und"
 """The code for symbols, and for words that belong to no one language."""
 _NO_LANGUAGE = ("", ANY_LANGUAGE, "mul", "zxx")
 _EDGE = f"(?:(?<!{LETTER})|(?!{LETTER}))"
-_JOINED = rf"[^\W\d{phrases.UNSPACED}]"
+_JOINED = rf"(?-i:[^\W\d{phrases.UNSPACED}])"
 _SENTENCE_EDGE = f"(?!(?<={_JOINED})-?{_JOINED})(?!(?<={_JOINED}-){_JOINED})"
 _FRAMES: dict[Place, str] = {
     "anywhere": f"{_EDGE}(?:%s){_EDGE}",

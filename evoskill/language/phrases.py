@@ -8,7 +8,8 @@ from unicodedata import normalize
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED = f"{CJK}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 """The scripts in which a word may touch the next: those of East Asia, Thai, Lao, Burmese, Khmer."""
-LETTER = rf"[^\W\d_{UNSPACED}]"
+# To fold the case of so large a class would take most of the time that a pattern needs to compile.
+LETTER = rf"(?-i:[^\W\d_{UNSPACED}])"
 VALUE = "[\ue000-\ue7ff]"
 """In a masked sentence, each slot, quotation, number and date is one of these characters."""
 _ENTRY = re.compile(r"\s*(!?/.+?/(?=\s*(?:,|$))|[^,]+)")  # an expression may have a comma

@@ -53,8 +53,12 @@ class SandboxStudy:
                 "A search for a repair of this very failure has already come to nothing.",
                 f"{TEACH}, or search again with `evoskill explore`.",
             )
-        firsts = [context.baselines.of(task).runs[0] for task in tasks]
-        if all(run.environment_failed for run in firsts):
+        newest = next(iter(group.runs), None)
+        if newest and len(tasks) > 1 and not group.failed and _is_agents_own_pass(newest):
+            context.baselines.live_pass = newest
+        baselines = map(context.baselines.known_of, tasks)
+        firsts = [baseline.runs[0] for baseline in baselines if not baseline.is_live]
+        if firsts and all(run.environment_failed for run in firsts):
             why = f"The sandbox or the model did not answer: {firsts[0].outage or firsts[0].reason}"
             raise Unlearnable(why, SEE_TO_THAT, again=True)
 
@@ -98,3 +102,7 @@ class SandboxStudy:
         examples = [task.text for task in own if context.template.bind(task) is not None]
         said = (meant[:3], getattr(agent, "__qualname__", type(agent).__name__), means, examples)
         return sha256(repr(said).encode()).hexdigest()[:16]
+
+
+def _is_agents_own_pass(run: Run) -> bool:
+    return run.passed and bool(run.steps) and all(step.source == "agent" for step in run.steps)

@@ -63,6 +63,7 @@ def gist(template: str) -> str:
     return " ".join(word for word in words(text) if word not in _COURTESIES)
 
 
+@lru_cache(maxsize=4096)
 def has_slots(template: str) -> bool:
     return any(isinstance(part, Slot) for part in parse(template))
 

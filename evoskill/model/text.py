@@ -76,7 +76,7 @@ def is_telling(value: str) -> bool:
 
 
 def mentions(text: str, value: str) -> bool:
-    return bool(value) and re.search(whole(value), text) is not None
+    return bool(value) and value in text and re.search(whole(value), text) is not None
 
 
 def is_quoted(text: str, part: str) -> bool:

@@ -59,17 +59,18 @@ def describe_target(
 
     def singles_out(candidate: Target) -> bool:
         """Whether it finds the element, and would find no other if the element were gone."""
+        found = find(candidate, screen, values)
+        hit = found.element is not None and (
+            found.element.ref == element.ref or same_effect(found.element, element)
+        )
+        if not hit or found.state == "ambiguous":
+            return False
         others = [
             e for e in screen.elements if e.ref != element.ref and not same_effect(e, element)
         ]
         if {"parent", "place"} & {*candidate.must}:  # those count on it, so its room stays
             others = [e.but(frame="gone") if e.ref == element.ref else e for e in screen.elements]
-        found = find(candidate, screen, values)
-        hit = found.element is not None and (
-            found.element.ref == element.ref or same_effect(found.element, element)
-        )
-        rest = find(candidate, screen.but(elements=others), values)
-        return hit and found.state != "ambiguous" and rest.state in ("absent", "hidden")
+        return find(candidate, screen.but(elements=others), values).state in ("absent", "hidden")
 
     fixed = [] if target.row else _identifying_cells(screen, element, values)
     # In a table the row is part of what was meant, even if there happened to be only one.

@@ -90,12 +90,14 @@ class SandboxExperiment:
     def _alone(self, candidate: Candidate) -> Trials:
         """A composite, with no agent, task by task until one of them settles the matter."""
         skill, pairs, replays = candidate.skill, list[TrialPair](), list[Replay]()
-        baselines = [self._baselines.of(task) for task in self._tasks_for([candidate])]
+        baselines = [self._baselines.known_of(task) for task in self._tasks_for([candidate])]
         self._baselines.tell("replaying the skill alone")
         has_won = False
         for number, baseline in enumerate(baselines):
             replays.append(self._replay(baseline.task, [skill]))
             attempt = _composite_attempt(replays[-1].run, skill)
+            if not attempt.passed or any(step.rows for step in skill.steps):
+                baseline = self._baselines.of(baseline.task)  # what the sandbox's own data gives
             if not self._every_task and _stopped_at_twins(replays[-1].run, skill):
                 attempt = replace(attempt, inconclusive=True)
             if attempt.passed and (other := _other_rows(replays[-1].run, skill, baseline.runs)):

@@ -124,7 +124,11 @@ class SandboxContext(LearningContext):
         if batch[0].skill.kind == "composite":
             return self.tasks_of(batch[0].skill)
         skills, examples = [candidate.skill for candidate in batch], self.replayer.examples
-        return [*self.tasks(), *neighbouring_tasks(self.store, examples, self.group, skills)]
+        own = self.tasks()
+        if all(skill.is_lifted for skill in skills) and self.admitted:
+            # The lesson that they stand in for has been tried on them all.
+            own = [task for task in own if self.baselines.of(task).pass_rate < 1][-1:]
+        return [*own, *neighbouring_tasks(self.store, examples, self.group, skills)]
 
     def _doubt(self, candidate: Candidate, passed: list[Run]) -> str | None:
         sources = [*self.passing_runs, *self.group.passed]

@@ -20,6 +20,8 @@ class Baseline:
     runs: list[Run]
     feasible: bool
     """It is known that the task can be done in this sandbox."""
+    is_live: bool = False
+    """Its one run is the live one in which the agent passed, and no replay."""
 
     @property
     def pass_rate(self) -> float:
@@ -54,9 +56,19 @@ class Baselines:
         self.passing: list[Run] = []
         """Every replay that has passed, with a new skill or without."""
         self.failing: list[Run] = []
+        self.live_pass: Run | None = None
+        """A run in which the agent alone did one of the tasks."""
+
+    def known_of(self, task: Task) -> Baseline:
+        """As `of`, but a live pass stands in until the task has to be replayed."""
+        live = self.live_pass
+        is_its = live and (live.task.text, live.task.to_task().values) == (task.text, task.values)
+        if live and is_its and _key(task) not in self._runs:
+            return Baseline(task, [live], feasible=False, is_live=True)
+        return self.of(task)
 
     def of(self, task: Task) -> Baseline:
-        key = repr((task.text, task.values, task.url))
+        key = _key(task)
         if key not in self._runs:
             self.tell("replaying without a new skill")
             runs = self._runs[key] = [self._replay(task)]
@@ -72,3 +84,7 @@ class Baselines:
     def _replay(self, task: Task) -> Run:
         agent = None if self._idle else self._replayer.agent
         return self._replayer.replay(task, agent=agent, skills=self.known).run
+
+
+def _key(task: Task) -> str:
+    return repr((task.text, task.values, task.url))

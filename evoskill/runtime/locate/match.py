@@ -139,6 +139,7 @@ def _by_position(target: Target, screen: Screen, values: Values, passed: int) ->
     return Match("absent", None, problem)
 
 
+@lru_cache(maxsize=1024)
 def compatible_roles(a: str, b: str) -> bool:
     return a == b or any(a in family and b in family for family in _ROLE_FAMILIES)
 

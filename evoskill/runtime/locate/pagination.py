@@ -221,4 +221,6 @@ def same_list(first: Screen, later: Screen) -> bool:
         return [re.sub(r"page \d+.*", "", plain(h)).strip() for h in screen.headings[:1]]
 
     numbered = re.fullmatch(rf"{re.escape(path(first))}(?:/\w+)?/\d+", path(later))
-    return (path(first) == path(later) or bool(numbered)) and title(first) == title(later)
+    # The list of record 2 has not lost its id on page 2.
+    is_same = path_of(first.url) == path_of(later.url) or path(first) == path(later)
+    return (is_same or bool(numbered)) and title(first) == title(later)

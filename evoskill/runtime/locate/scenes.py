@@ -1,6 +1,7 @@
 """Is this the screen, and the record, that a step was learned on?"""
 
 import re
+from functools import lru_cache
 
 from evoskill.model import template
 from evoskill.model.screen import Screen
@@ -18,7 +19,12 @@ def text_matches(wanted: str, text: str, values: Values) -> bool:
     """A value matches exactly. Fixed wording matches whatever its case, punctuation and count."""
     if template.has_slots(wanted):
         return template.matches(wanted, text, values)
-    return plain(template.render(wanted, {})) == plain(text)
+    return _plain_wording(wanted) == plain(text)
+
+
+@lru_cache(maxsize=4096)
+def _plain_wording(fixed: str) -> str:
+    return plain(template.render(fixed, {}))
 
 
 def _unescaped(echo: str) -> str:

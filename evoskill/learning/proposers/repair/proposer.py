@@ -40,7 +40,7 @@ class RepairProposer:
                 context.template = whole
 
     def _repair_all(self, context: SandboxContext) -> Batch:
-        repairer, baselines = Repairer(context), map(context.baselines.of, context.tasks())
+        repairer, baselines = Repairer(context), map(context.baselines.known_of, context.tasks())
         failing = [b for b in baselines if b.pass_rate < 1 and not b.runs[0].environment_failed]
         while failing and not context.repairs:
             repairer.repair(failing.pop(0))
