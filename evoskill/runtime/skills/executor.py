@@ -9,7 +9,6 @@ from time import monotonic
 from evoskill.errors import InputError
 from evoskill.model import lists, template
 from evoskill.model.action import Action
-from evoskill.model.requests.result import sounds_wrong
 from evoskill.model.risk import Risk
 from evoskill.model.screen import Dialog, Element, Landing, Screen
 from evoskill.model.skill import ENTRIES, SkillStep, needs_of
@@ -24,9 +23,9 @@ from evoskill.runtime.locate import scenes
 from evoskill.runtime.locate.locator import Locator
 from evoskill.runtime.locate.match import find
 from evoskill.runtime.locate.waiting import Waiter, is_busy
-from evoskill.runtime.recording.pages import new_errors
 from evoskill.runtime.session import Session
-from evoskill.runtime.skills import outputs, pace
+from evoskill.runtime.skills import pace
+from evoskill.runtime.skills.answers import await_answer, await_change, await_reading
 from evoskill.runtime.skills.branches import Branches
 from evoskill.runtime.skills.conversions import Conversions
 from evoskill.runtime.skills.fields import FieldChecks, choice_in
@@ -37,8 +36,6 @@ from evoskill.runtime.skills.write_results import WriteResults
 from evoskill.runtime.writes.allowance import Allowance
 from evoskill.surfaces.protocol import SurfaceError, UnreachableError
 
-_QUIET = 0.35  # seconds of an idle screen that end a page's answer to an input
-_DEBOUNCE = 1.5  # seconds that a page may wait before it answers what was typed
 _FRESH = 0.05  # seconds for which a reading serves a write, if the page gives no sign of change
 _MAX_DISMISSALS = 4  # overlays closed in one skill
 
@@ -256,25 +253,10 @@ class Executor:
                 screen, lambda now: find(target, now, self._values).state != "disabled"
             )
         else:
-            screen = self._await_answer(self._before or screen, screen, entered=entered)
+            screen = await_answer(session, self._before or screen, screen, entered=entered)
         session.recorder.end(screen)
         self.done.append(step)
         return screen
-
-    def _await_answer(self, before: Screen, screen: Screen, *, entered: bool) -> Screen:
-        """Wait until the page has answered an input and come to rest, or clearly will not."""
-
-        def answered(now: Screen) -> bool:
-            """An entry changes the screen by itself; the answer to it is in the list."""
-            listed = now.url != before.url or [*now.rows.values()] != [*before.rows.values()]
-            return (listed if entered else now.state != before.state) and not is_busy(now)
-
-        waiter = Waiter(self._session)
-        unanswered_limit = _DEBOUNCE if entered else None
-        while later := waiter.wait(screen, _QUIET if answered(screen) else unanswered_limit):
-            screen = later
-        self._session.surface.settle()
-        return self._session.look()
 
     def _take(
         self, step: SkillStep, following: SkillStep | None, screen: Screen,
@@ -325,9 +307,11 @@ class Executor:
                 screen = self._perform(step, screen, element)
             screen = self._field_checks.confirm(step, screen, element)
         if step.changes and step.kind == "fill":
-            screen = self._await_answer(before, screen, entered=True)
+            screen = await_answer(self._session, before, screen, entered=True)
         elif step.changes and not step.writes and not _checks_filter(following):
-            screen = self._await_change(before, screen, following)
+            screen = await_change(
+                self._session, before, screen, following, self._values, goal=self._goal()
+            )
         return screen
 
     def _was_reset(self, before: Screen, screen: Screen, field: Element) -> bool:
@@ -441,52 +425,9 @@ class Executor:
         session.surface.settle()
         return session.look(anew=monotonic() - read_at > _FRESH)
 
-    def _await_change(self, before: Screen, screen: Screen, following: SkillStep | None) -> Screen:
-        """Wait for the screen to change, or for the next step's record to show."""
-        target, state = following.target if following else None, before.state
-
-        def moved_on(now: Screen) -> bool:
-            if now.state != state:
-                return True
-            if target is None or not target.parameters:
-                return False
-            return find(target, now, self._values).state == "found"
-
-        screen, changed = Waiter(self._session).until(screen, moved_on)
-        if not changed:
-            raise SkillStopped(
-                f"a change after the step {self._goal()}", f"{screen} stayed as it was"
-            )
-        values = self._values.values()
-        errors = [e for e in new_errors(before, screen, values) if sounds_wrong(e, values)]
-        if errors and screen.url == before.url and following is None:
-            raise SkillStopped(
-                self._goal(), f"the page says {quote(errors[0])}", blames_skill=False
-            )
-        return screen
-
     def _read(self, step: SkillStep, screen: Screen, locator: Locator) -> Screen:
-        """Read an output, once two looks agree on it and the page is idle."""
-        session, waiter, previous = self._session, Waiter(self._session), None
-        while True:
-            screen, element = locator.locate(screen)
-            assert element is not None
-            problem = SkillStopped("a value that stays", f"{element} keeps changing")
-            try:
-                text = outputs.read(element, step.value, step.pattern, step.choices)
-            except SkillStopped as invalid:
-                problem, text = invalid, None
-            if (
-                text is not None
-                and text == previous
-                and session.surface.quiet_for
-                and not is_busy(screen)
-            ):
-                break
-            previous = text
-            if (later := waiter.wait(screen)) is None:
-                raise problem
-            screen = later
+        session = self._session
+        screen, element, text = await_reading(session, step, screen, locator)
         action = Action(kind="read", ref=element.ref, name=step.output, pattern=step.pattern)
         session.recorder.begin(
             "skill", action, screen, target=element, value=text, skill=self._bound.id

@@ -62,3 +62,19 @@ def test_an_arrow_after_the_numbers(x, y, leads_on):
     arrow = at(y, "button", "right", x)
     screen = Screen(elements=[at(520, "link", "1", 100), at(520, "link", "2", 140), arrow])
     assert pagination.follows_numbers(screen, arrow) == leads_on
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "is_same"),
+    [
+        ("/folders/2/", "/folders/2/?p=2", True),
+        ("/orders", "/orders/2", True),
+        ("/orders", "/customers/2", False),
+    ],
+)
+def test_a_pages_number_is_told_from_an_id(first, later, is_same):
+    def page(path, current):
+        numbers = [at(520, "link", str(n), x=40 * n, current=n == current) for n in (1, 2, 3)]
+        return Screen(url=f"http://shop.test{path}", elements=numbers)
+
+    assert pagination.same_list(page(first, 1), page(later, 2)) == is_same
