@@ -229,14 +229,14 @@ def namesake(attempt: Attempt) -> Element | None:
     is_plain_field = hit.role == "textbox" and hit.takes_text and not hit.readonly
     if not attempt.meant or not (hit.expanded or (is_plain_field and _has_entered_all(attempt))):
         return None
-    said = attempt.own_words(action.intent)
-    called = {plain(text) for text in (hit.name, hit.label) if said == attempt.own_words(text)}
+    names = {plain(text): attempt.own_words(text) for text in (hit.name, hit.label) if text}
+    called = {name for name, own in names.items() if own and own <= attempt.meant}
     others = [
         e for e in attempt.screen.controls
         if e.ref != hit.ref and not (e.input or e.covered or e.disabled or says_change(e.name))
     ]  # fmt: skip
-    same = [e for e in others if plain(e.name) in called]
-    # A field's caption may be short for the column that it filters.
+    same = [e for e in others if names.get(plain(e.name)) == attempt.meant]
+    # A field's caption may be short for the column that it filters, and to sort does no harm.
     headings = (e for e in others if plain(e.name) == plain(e.column) and not hit.expanded)
     return _only(same or [e for e in headings if any(mentions(plain(e.name), c) for c in called)])
 
