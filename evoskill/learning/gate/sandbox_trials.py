@@ -260,5 +260,7 @@ def _composite_attempt(run: Run, skill: Skill) -> Attempt:
     reason = attempt.reason
     if not (served or run.environment_failed):
         halted = run.reason if attempt.fired else ""
+        if any(write.outcome == "unknown" for write in run.writes):  # though the check may pass
+            halted = "The reply to its write did not show that it was accepted."
         reason = run.skill_stop or halted or "It did not apply to that task."
     return replace(attempt, passed=False, went_wrong=attempt.wrote or served, reason=reason)

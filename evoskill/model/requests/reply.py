@@ -1,7 +1,7 @@
 """A reply, and its likeness to one that was accepted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import Field
 
@@ -32,6 +32,8 @@ class Reply(Data):
 
     status: int
     location: str = ""
+    carried: list[str] = []
+    """The names in its query that only lead back to the page or filter that the run had."""
     fields: dict[str, str] | None = None
     """The flattened body, where a format can read it."""
     complaint: str = ""
@@ -40,6 +42,13 @@ class Reply(Data):
     """The text of a piece of HTML that came back. It is not stored."""
     drawn: bool = False
     """It stands for a desktop application that went on working, which proves no more than a 200."""
+
+    def coming_from(self, visited: Sequence[str]) -> "Reply":
+        """With `carried`. `visited` are the run's addresses, from its start to its first write."""
+        start, *later = visited or [""]
+        same = (query_of(url).items() for url in later if path_of(url) == path_of(self.location))
+        added = {pair for pairs in same for pair in pairs} - query_of(start).items()
+        return self.but(carried=sorted(dict(added & query_of(self.location).items())))
 
     def __str__(self) -> str:
         if self.drawn:
@@ -81,7 +90,7 @@ class ReplyShape(Data):
         return cls(
             status=reply.status,
             location=_location(reply.location, values) if reply.location else None,
-            query=_query(reply.location, values) if reply.location else None,
+            query=_query(reply.location, values, reply.carried) if reply.location else None,
             keys=outline.keys[:_MAX_PATHS],
             verdicts=dict(list(outline.verdicts.items())[:_MAX_PATHS]),
             message=template.loosen_counts(template.generalise(_message(reply), values)),
@@ -108,9 +117,10 @@ class ReplyShape(Data):
         """What the reply says against the accepted one, as opposed to merely leaving unsaid."""
         if self.location is not None and not path_fits(self.location, reply.location, values):
             return f"it does not lead to {template.show(self.location, values)}"
-        if self.query is not None and (seen := _query(reply.location, values)) != self.query:
-            changed = sorted(dict(seen.items() ^ self.query.items()))
-            return f"the query of its redirect differs in {quote(changed[0])}"
+        if self.query is not None:
+            seen = _query(reply.location, values, set(reply.carried) - self.query.keys())
+            if changed := sorted(dict(seen.items() ^ self.query.items())):
+                return f"the query of its redirect differs in {quote(changed[0])}"
         return next(self._contradictions(reply, values), None)
 
     def excuses(self, reply: Reply, values: Values) -> bool:
@@ -189,13 +199,14 @@ def _location(url: str, values: Values) -> str:
     return "/".join(template.ID if re.fullmatch(r"[\w.-]*\d[\w.-]*", s) else s for s in segments)
 
 
-def _query(url: str, values: Values) -> dict[str, str]:
+def _query(url: str, values: Values, without: Collection[str]) -> dict[str, str]:
     given = {value.lower() for value in values.values()}
     return {
         name: value
         if is_plain_word(value) and value not in given and not names_secret(name)
         else ""
         for name, value in query_of(url).items()
+        if name not in without
     }
 
 

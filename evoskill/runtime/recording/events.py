@@ -94,6 +94,9 @@ class SessionWatcher:
 
     def on_write(self, write: Write) -> None:
         session = self._session
+        if write.reply and write.reply.location:
+            visited = session.recorder.addresses_before_writing()
+            write = write.but(reply=write.reply.coming_from(visited))
         session.firewall.record(write)
         steps = session.recorder.steps[-1:]
         if write.reply and any(own.id == write.id for step in steps for own in step.sent):

@@ -113,6 +113,11 @@ class TrajectoryRecorder:
             self.learn_password(step.value or "")
         self._save(self.steps[-1])
 
+    def addresses_before_writing(self) -> list[str]:
+        """Later ones may hold the answer to a write, such as an error's flag."""
+        last = next((step.index for step in self.steps if step.sent), len(self.steps))
+        return [step.screen.url for step in self.steps[: last + 1]]
+
     def put_write(self, write: Write) -> bool:
         """Add the write to the latest step, or update it. False if there is no step yet."""
         for step in reversed(self.steps):

@@ -133,3 +133,22 @@ def test_a_released_shape_keeps_its_meaning():
     assert shape.difference(reply(payload({"ok": True, "id": 4})), {}) is None
     assert shape.difference(reply(payload({"ok": False})), {})
     assert shape.difference(reply(payload(None)), {})
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "visited", "is_alike"),
+    [
+        ("", "?p=2", ["/list", "/list?p=2", "/edit"], True),
+        ("?saved=1", "?p=2&saved=1", ["/list", "/list?p=2", "/edit"], True),
+        ("?saved=1", "?p=2", ["/list", "/list?p=2", "/edit"], False),
+        ("", "?p=2&error=1", ["/list", "/list?p=2", "/edit"], False),
+        ("", "?error=1", ["/list?error=1", "/list?error=1", "/edit"], False),
+        ("", "?error=1", ["/list", "/other?error=1"], False),
+    ],
+)
+def test_a_redirect_may_lead_back_to_the_page_that_the_run_came_from(then, now, visited, is_alike):
+    first = Reply(status=302, location=f"http://shop.test/list{then}")
+    later = Reply(status=302, location=f"http://shop.test/list{now}")
+    later = later.coming_from([f"http://shop.test{path}" for path in visited])
+    for learned, met in ((first, later), (later, first)):
+        assert (ReplyShape.of(learned, {}).difference(met, {}) is None) == is_alike

@@ -51,14 +51,22 @@ def test_custom_dropdown_of_plain_divs(lesson):
     assert_saved(taught, "Red", team="Red")
 
 
-def test_autocomplete_that_listens_for_keys(lesson):
+def pasted_then_end(field, text):
+    field.fill(text)
+    field.press("End")
+
+
+@pytest.mark.parametrize(
+    "enter", [lambda field, text: field.press_sequentially(text), pasted_then_end]
+)
+def test_autocomplete_that_listens_for_keys(lesson, enter):
     html = """<label>Town <input id=t onkeyup="setTimeout(suggest, 200)"></label><ul id=u></ul><script>
     const suggest = () => $('#u').innerHTML = ['East Bath', 'Bath', 'Leeds']
       .filter(n => n.includes($('#t').value)).map(n => `<li role=option>${n}</li>`).join('');
     $('#u').onclick = e => { window.town = e.target.innerText; $('#u').innerHTML = '' }</script>"""
 
     def script(page, town):
-        page.get_by_label("Town").press_sequentially(town)
+        enter(page.get_by_label("Town"), town)
         page.get_by_role("option", name=town).click()
         save(page)
 

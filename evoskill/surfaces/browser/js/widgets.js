@@ -54,6 +54,8 @@ addEventListener('keydown', event => {
   noteTyping();
   const plain = event.key?.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
   const el = event.composedPath()[0];
+  // A key that only moves the caret is no step, and yet wakes a page that listens for keys.
+  if (/^(?:Home|End|ArrowLeft|ArrowRight)$/.test(event.key) && typings.get(el) === 'inserted') typings.set(el, '');
   latestKey = plain ? {event, el, before: el.value} : null;
 }, true);
 addEventListener('beforeinput', event => {
