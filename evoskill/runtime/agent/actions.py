@@ -46,6 +46,8 @@ class ActionHandler:
         """The native dialogs that the result of the latest action tells of."""
         self._last_logged_in_url: str | None = None
         self._last_pixels: bytes | None = None
+        self._stops: dict[tuple[str, str], SkillStopped] = {}
+        """By skill and screen, where one has waited in vain. It does not wait there again."""
         self._irreversible_guard = IrreversibleActionGuard(session)
         self._starter_skills = StarterSkills(session, atomic_skills)
         self._lifted_lessons = LiftedLessons(session, atomic_skills.lifted)
@@ -307,11 +309,17 @@ class ActionHandler:
         """Run an atomic skill. If it acts, a line for the agent is added to `applied`."""
         session, first = self._session, len(self._session.recorder.steps)
         executor = Executor(session, bound, draft=bound.on_trial or bound.id in self._drafts)
+        if known := self._stops.get((bound.id, screen.state)):
+            raise known
         try:
             with ExitStack() as stack:
                 if bound.on_trial:
                     stack.enter_context(session.firewall.skill_on_trial(lambda: executor.acted))
                 return executor.after(before, screen) if before else executor.run(screen)
+        except SkillStopped as stop:
+            if len(session.recorder.steps) == first:
+                self._stops[bound.id, screen.state] = stop
+            raise
         finally:
             if executor.acted:
                 applied.append(f"Skill {bound.name}: {bound.skill.describe(bound.values)}")

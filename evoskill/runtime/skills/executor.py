@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from time import monotonic
 
@@ -103,7 +104,7 @@ class Executor:
         self._check_values(steps)
         try:
             with session.firewall.restricted_to(self.allowance), session.surface.vetting():
-                for step, following in zip(steps, [*steps[1:], None], strict=True):
+                for step, following in zip_longest(steps, steps[1:]):
                     if step.conditions and screen.left_out:
                         screen = session.look()
                     if step.when and step.when.says:  # a page that is on its way says nothing yet
@@ -145,6 +146,10 @@ class Executor:
 
     def _check_values(self, steps: list[SkillStep]) -> None:
         """Stop before the first step if a value is missing or unusable."""
+        if not steps:
+            raise SkillStopped(
+                "something to do", "the task's list is empty", blames_skill=False, code="bad_value"
+            )
         made = {name for step in self._bound.skill.steps for name in step.server_keys}
         if missing := sorted(needs_of(steps) - self._values.keys() - made):
             secret = any(p.secret for p in self._bound.skill.parameters if p.name == missing[0])

@@ -7,8 +7,9 @@ import pytest
 from evoskill import Sandbox, Task
 from evoskill.model import lists
 from evoskill.model.evidence import Evidence
-from evoskill.model.skill import Condition, Parameter, SkillStep
+from evoskill.model.skill import Condition, Parameter, Skill, SkillStep
 from evoskill.model.target import Target
+from evoskill.model.urls import origin_of
 from tests.support.teaching import idle, scripted, yes
 
 JSON = {"Content-Type": "application/json"}
@@ -107,6 +108,18 @@ def test_a_loop_is_written_out_for_each_item_and_a_path_only_opens_its_menus():
         assert [(s.kind, s.target.name) for s in steps] == [
             *zip(kinds, ("{menu.0}", "{menu.1}"), strict=True)
         ]
+
+
+def test_a_skill_that_is_only_a_loop_stops_at_an_empty_list(lesson):
+    taught = lesson("Offer {colours}", PALETTE)
+    tick = SkillStep(kind="click", target=Target(role="checkbox", name="{item}"), each="colours")
+    skill = Skill(
+        kind="composite", origin=origin_of(taught.site.url), task="Offer {colours}", steps=[tick],
+        parameters=[Parameter(name="colours", example="red, blue", separator=",")],
+    )  # fmt: skip
+    taught.library._store.skills.add(skill, Evidence(basis="sandbox"), "active")
+    result = taught.library.wrap(None).run(Task("Offer none", taught.site.url), page=taught.page)
+    assert (result.status, result.code) == ("failed", "bad_value")
 
 
 def test_a_place_is_counted_over_the_pages(lesson):
