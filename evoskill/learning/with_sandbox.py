@@ -101,7 +101,8 @@ class SandboxStudy:
         own = context.replayer.examples.own
         examples = [task.text for task in own if context.template.bind(task) is not None]
         said = (meant[:3], getattr(agent, "__qualname__", type(agent).__name__), means, examples)
-        return sha256(repr(said).encode()).hexdigest()[:16]
+        # A lesson from another task may have mended the fault at which a search had stuck.
+        return sha256(repr((*said, *run.steered_by)).encode()).hexdigest()[:16]
 
 
 def _is_agents_own_pass(run: Run) -> bool:

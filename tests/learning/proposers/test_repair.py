@@ -56,6 +56,9 @@ def test_a_search_that_came_to_nothing_is_not_paid_for_twice(lesson):
     course.run(NAME_AND_SAVE, "Cy Moss")
     report = course.learn(NAME_AND_SAVE, names=["Ada Park"])
     assert report.replays == 0 and "evoskill explore" in report.notes[0].remedy
+    steered = course.run(NAME_AND_SAVE, "Di Fox")
+    course.library._store.runs.amend(steered.run_id, steered_by=["a-later-lesson"])
+    assert course.learn(NAME_AND_SAVE, names=["Ada Park"]).agent_runs > 1
 
 
 def test_the_gate_records_where_a_skill_stops_and_rejects_one_that_goes_wrong(lesson, tmp_path):
