@@ -1,11 +1,12 @@
 """Applying the lessons for kinds of mistake, which hold in any task of their application.
 
-They only steer: they page, scroll, wait, close a message, and aim the agent's own action anew. That
-action then meets the guards as any other does.
+They only steer: they page, scroll, wait, leave a search box, close a message, and aim the agent's
+own action anew. That action then meets the guards as any other does.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import dist
 
 from evoskill.language import wording
@@ -39,6 +40,7 @@ def would_fire(lesson: Skill, run: Run) -> bool:
         if (
             (symptom == "other record" and mistakes.is_other_record(attempt))
             or (symptom == "too early" and mistakes.is_unanswered(step, after))
+            or (symptom == "too early" and mistakes.leaves_search(attempt))
             or (symptom == "out of view" and unseen_control(task, [*earlier, step], after))
             or mistakes.meant_control(attempt, lesson)
         ):
@@ -73,6 +75,25 @@ class LiftedLessons:
         """
         session = self._session
         attempt = Attempt(session.task, session.recorder.steps, screen, action, hit)
+        for bound in self._for("too early"):
+            if hit and mistakes.leaves_search(attempt):
+                self._note(bound, applied)
+                after = self._leave_search(bound, screen)
+                if not (same := mistakes.redrawn(hit, screen, after)):
+                    return after, None
+                after, meant = self._correct(replace(attempt, screen=after, hit=same), applied)
+                return after, meant or same
+        return self._correct(attempt, applied)
+
+    def _leave_search(self, bound: BoundSkill, screen: Screen) -> Screen:
+        tab, waiter = Action(kind="press", key="Tab"), Waiter(self._session)
+        screen = self._session.perform("skill", tab, screen, screen.focus, skill=bound.id)
+        while later := waiter.wait(screen, _AT_REST):
+            screen = later
+        return screen
+
+    def _correct(self, attempt: Attempt, applied: list[str]) -> tuple[Screen, Element | None]:
+        screen = attempt.screen
         for bound in self._for("other record"):
             if mistakes.is_other_record(attempt):
                 self._note(bound, applied)

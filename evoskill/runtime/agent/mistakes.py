@@ -279,7 +279,35 @@ def meant_control(attempt: Attempt, lesson: Skill) -> Element | None:
     return None
 
 
-# After an action
+# Too early
+
+
+def leaves_search(attempt: Attempt) -> bool:
+    """Whether a click in a list's row takes the focus from the search that has just narrowed it.
+
+    The browser reports an entry as changed only then, so the page may draw the list once more.
+    """
+    screen, hit, field = attempt.screen, attempt.hit, attempt.screen.focus
+    last = next((s for s in reversed(attempt.earlier) if s.action.kind != "wait"), None)
+    if not (attempt.action.kind in ("click", "check") and hit and field and last and last.target):
+        return False
+    is_entry = last.action.kind in ("fill", "type") and last.target.ref == field.ref
+    # In a field with suggestions, Tab may choose one. A link's page outlasts any redrawing.
+    is_plain = field.role != "combobox" and not field.expanded and hit.role != "link"
+    has_narrowed = listed(screen) != listed(last.screen)
+    return is_entry and is_plain and _searches(field) and has_narrowed and _is_listed(screen, hit)
+
+
+def redrawn(control: Element, before: Screen, screen: Screen) -> Element | None:
+    """The one control that is the same as this, in a row that says the same."""
+
+    def identity(e: Element, on: Screen) -> object:
+        return e.role, e.title, e.icon, e.column, e.checked, on.cells(e)
+
+    same = [e for e in screen.controls if identity(e, screen) == identity(control, before)]
+    if kept := next((e for e in same if e.ref == control.ref), None):
+        return kept
+    return same[0] if len(same) == 1 else None
 
 
 def is_unanswered(step: Step, after: Screen) -> bool:
@@ -294,9 +322,12 @@ def is_unanswered(step: Step, after: Screen) -> bool:
         return step.action.kind in ("click", "hover") and brought_none
     if target.column and target.checked is not None:  # a ticked row brings a bar of actions
         return brought_none
-    searches = "search" in (target.input, target.landmark) or wording.SEARCH.search(target.title)
     is_sent_later = any(e.submits and e.form == target.form for e in after.controls)
-    return bool(searches) and not is_sent_later and listed(after) == listed(before) != []
+    return _searches(target) and not is_sent_later and listed(after) == listed(before) != []
+
+
+def _searches(field: Element) -> bool:
+    return "search" in (field.input, field.landmark) or bool(wording.SEARCH.search(field.title))
 
 
 def listed(screen: Screen) -> list[object]:

@@ -7,7 +7,7 @@ from evoskill.learning.proposers.repair.lifting import _lifted
 from evoskill.model.evidence import Evidence
 from evoskill.model.skill import Skill, SkillStep
 from evoskill.model.urls import origin_of
-from tests.support.teaching import click, yes
+from tests.support.teaching import centre, click, yes
 
 
 @pytest.fixture
@@ -94,6 +94,35 @@ def test_a_late_answer_is_waited_for(run, mistake, sent):
     html = """<button id=m onclick="setTimeout(() => $('#e').hidden = false, 1000)">More</button>
     <button id=e hidden onclick="post('export')">Export</button>"""
     assert run(mistake, html, clicks_if_in_view("#m", "#e")) == sent
+
+
+SEARCHED = """<input type=search id=q oninput="draw(NAMES)" onchange="setTimeout(draw, 200, LATER)">
+<button id=f onclick="post('flag', [...document.querySelectorAll(':checked')].map(e => e.value))">
+Flag</button><table><thead><tr><th>Choose<th>Name<tbody id=rows></table><script>
+const NAMES = ['Ada Park', 'Ed Ray', 'Ed Lind'], LATER = %s;
+function draw(names) {
+  rows.innerHTML = names.filter(name => name.includes(q.value))
+    .map(name => `<tr><td><input type=checkbox value="${name}"><td>${name}`).join('');
+}
+draw(NAMES)</script>"""
+
+
+@pytest.mark.parametrize(
+    ("mistake", "later", "flagged"),
+    [
+        (None, ["Ed Ray", "Ed Lind"], []),
+        ("too early", ["Ed Lind", "Ed Ray"], ["Ed Ray"]),
+        ("too early", ["Ed Lind"], []),
+    ],
+)
+def test_a_tick_outlasts_the_redrawing_that_leaving_a_search_sets_off(run, mistake, later, flagged):
+    def agent(episode):
+        episode.act({"kind": "fill", "text": "Ed", **centre(episode, "#q")})
+        click(episode, "[value='Ed Ray']")
+        episode.act({"kind": "wait", "seconds": 0.3})
+        click(episode, "#f")
+
+    assert run(mistake, SEARCHED % later, agent) == [("flag", flagged)]
 
 
 @pytest.mark.parametrize(("mistake", "sent"), [(None, []), ("out of view", [("save", {})])])
