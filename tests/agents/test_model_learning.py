@@ -101,8 +101,9 @@ def test_a_failure_becomes_a_replay_a_hint_and_a_tool(models, page, serve, provi
         assert site.writes == [("add", {"name": "Cy Moreau"})]
 
         def use_skill(request):
-            [name] = [t["name"] for t in request["tools"] if t.get("name", "").startswith("skill_")]
-            return player.turn(player.call(name, name="Di Okoro"))
+            names = [t["name"] for t in request["tools"] if t.get("name", "").startswith("skill_")]
+            assert names == ["skill_add-supplier", "skill_go-to-new-supplier"]
+            return player.turn(player.call(names[0], name="Di Okoro"))
 
         site.reset()
         server.play(
