@@ -37,7 +37,8 @@ def _cell(outcomes: dict[str, str]) -> str:
 def main() -> int:
     os.environ.setdefault("FAULT_KILLS", "100")
     findings = Findings()
-    status = pytest.main(["-q", "-rs", *(str(ROOT / test) for test in _TESTS)], [findings])
+    options = ["-q", "-rs", *(str(ROOT / test) for test in _TESTS)]
+    status = pytest.main([*options, "--long"], [findings]) or pytest.main(options, [findings])
     if status == 0:
         rows = ([fault, _cell(outcomes)] for fault, outcomes in findings.rows.items())
         publish("team.md", "faults", table(["Fault", "What came of it"], rows))
