@@ -28,6 +28,7 @@ _FRAMES: dict[Place, str] = {
     "whole": r"\A\W*(?:%s)\W*\Z",
     "sentence": f"{_SENTENCE_EDGE}(?:%s){_SENTENCE_EDGE}",
 }
+_UNSPACED = re.compile(f"[{phrases.UNSPACED}]")
 _CACHED_LENGTH = 200  # characters of a text whose result is kept
 _added: list[tuple[str, Words]] = []
 _lock = Lock()
@@ -94,8 +95,12 @@ def _phrases(keys: tuple[str, ...], codes: Codes | None) -> tuple[Phrase, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _compiled(place: Place, patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(_FRAMES[place] % "|".join(patterns) if patterns else "(?!)", re.I)
+def _compiled(place: Place, patterns: tuple[str, ...], for_unspaced: bool) -> re.Pattern[str]:
+    source = _FRAMES[place] % "|".join(patterns) if patterns else "(?!)"
+    if not for_unspaced:
+        # Their ranges take most of the time to compile, and only matter to a text that has them.
+        source = source.replace(f"{phrases.UNSPACED}]", "]")
+    return re.compile(source, re.I)
 
 
 class Meaning:
@@ -146,9 +151,11 @@ def _pattern(
     text = normalize("NFC", text)
     lower = phrases.folded(text)
     likely = [phrase for phrase in _phrases(keys, codes) if phrase.needle in lower]
+    unspaced = _UNSPACED.search(text) is not None
     if exceptions := tuple(phrase.pattern for phrase in likely if phrase.is_exception):
-        text = _compiled("anywhere", exceptions).sub(lambda found: "\0" * len(found[0]), text)
-    return _compiled(place, tuple(p.pattern for p in likely if not p.is_exception)), text
+        hidden = _compiled("anywhere", exceptions, unspaced)
+        text = hidden.sub(lambda found: "\0" * len(found[0]), text)
+    return _compiled(place, tuple(p.pattern for p in likely if not p.is_exception), unspaced), text
 
 
 def _search(
