@@ -294,8 +294,9 @@ def leaves_search(attempt: Attempt) -> bool:
     is_entry = last.action.kind in ("fill", "type") and last.target.ref == field.ref
     # In a field with suggestions, Tab may choose one. A link's page outlasts any redrawing.
     is_plain = field.role != "combobox" and not field.expanded and hit.role != "link"
-    has_narrowed = listed(screen) != listed(last.screen)
-    return is_entry and is_plain and _searches(field) and has_narrowed and _is_listed(screen, hit)
+    if not (is_entry and is_plain and _searches(field) and _is_listed(screen, hit)):
+        return False
+    return listed(screen) != listed(last.screen)
 
 
 def redrawn(control: Element, before: Screen, screen: Screen) -> Element | None:
