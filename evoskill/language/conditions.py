@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from evoskill.language import lexicon
@@ -55,21 +56,28 @@ class Grammar:
         """A side of a task that asks for no action."""
         self.record = meaning("record")
         """The noun for a record: "claim" in "Approve the claim {claim}"."""
-        self.filler = lexicon.word_set("condition_filler", codes)
+        self._codes = codes
+
+    @property
+    def filler(self) -> frozenset[str]:
         """Words of a condition that do not say which value it means."""
+        return lexicon.word_set("condition_filler", self._codes)
 
-    @classmethod
-    def of(cls, sentence: str) -> "Grammar":
+    @staticmethod
+    def of(sentence: str) -> "Grammar":
         """That of all the languages which the sentence may be in."""
-        return cls(HOME | languages_of(sentence))
+        return _grammar(HOME | languages_of(sentence))
 
-    @classmethod
-    def opening(cls, sentence: str) -> "Grammar | None":
+    @staticmethod
+    def opening(sentence: str) -> "Grammar | None":
         """That of the one language in which the sentence opens a condition."""
         if _OPENS.of(HOME).search(sentence):
-            return cls(HOME)
+            return _grammar(HOME)
         codes = [code for code in languages_of(sentence) if _OPENS.of([code]).search(sentence)]
-        return cls(codes) if len(codes) == 1 else None
+        return _grammar(frozenset(codes)) if len(codes) == 1 else None
+
+
+_grammar = lru_cache(maxsize=64)(Grammar)
 
 
 def signs_in(sentence: str) -> Iterator[re.Match[str]]:

@@ -150,7 +150,8 @@ def _pattern(
     """A pattern of the entries that the text may have, and the text with its exceptions hidden."""
     text = normalize("NFC", text)
     lower = phrases.folded(text)
-    likely = [phrase for phrase in _phrases(keys, codes) if phrase.needle in lower]
+    words = phrases.words(lower)
+    likely = [p for p in _phrases(keys, codes) if p.needle in (words if p.is_word else lower)]
     unspaced = _UNSPACED.search(text) is not None
     if exceptions := tuple(phrase.pattern for phrase in likely if phrase.is_exception):
         hidden = _compiled("anywhere", exceptions, unspaced)

@@ -13,6 +13,7 @@ LETTER = rf"(?-i:[^\W\d_{UNSPACED}])"
 VALUE = "[\ue000-\ue7ff]"
 """In a masked sentence, each slot, quotation, number and date is one of these characters."""
 _ENTRY = re.compile(r"\s*(!?/.+?/(?=\s*(?:,|$))|[^,]+)")  # an expression may have a comma
+_WORD = re.compile(f"{LETTER}+")
 _TOKEN = re.compile(r"\.\.\.|.", re.S)
 _GAP = rf"(?!{LETTER})[^.;!?。]{{0,40}}?(?<!{LETTER})"
 _SYNTAX = {
@@ -30,10 +31,16 @@ class Phrase(NamedTuple):
     needle: str
     """What any text that it matches has, once `folded`. This spares compiling most entries."""
     is_exception: bool
+    is_word: bool = False
+    """Whether it is its needle alone, which such a text then has among its `words`."""
 
 
 def folded(text: str) -> str:
     return text.replace("İ", "i").lower().replace("ı", "i")
+
+
+def words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
 
 
 def entries(listed: str | list[str]) -> list[str]:
@@ -48,7 +55,9 @@ def parse(entry: str) -> Phrase:
     if len(text) > 2 and text[0] == text[-1] == "/":
         return Phrase(text[1:-1].replace("§", VALUE), "", text != entry)
     text = normalize("NFC", text)
-    return Phrase(_pattern(text), _needle(text), text != entry)
+    needle = _needle(text)
+    is_word = needle == text.lower() and _WORD.fullmatch(text) is not None
+    return Phrase(_pattern(text), needle, text != entry, is_word)
 
 
 def _pattern(text: str) -> str:
