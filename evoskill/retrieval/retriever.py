@@ -114,7 +114,8 @@ class LibrarySkillSet(SkillSet):
         candidates.sort(key=lambda c: (c.summary.is_partial, _on_trial(c.summary)))
         runnable = {c.summary.id: c for c in candidates if self._may_serve(c)}
         # One that ignores its task's condition only stops, and must not stand in another's way.
-        able = [c for c in runnable.values() if not unevaluated_condition(c.summary.skill)]
+        rivals = runnable.values() if len(runnable) > 1 else ()
+        able = [c for c in rivals if not unevaluated_condition(c.summary.skill)]
         self.composites[:] = [
             BoundSkill(
                 c.summary.id,
