@@ -58,6 +58,7 @@ def test_every_entry_can_be_read_and_its_needle_hides_no_match(code):
     [
         ("write off", ["Write off", "write-off", "/write_off"], ["writeoff", "rewrite off"]),
         ("storn*", ["Stornieren"], ["Teilstorno"]),
+        ("void", ["VOID", "void_it", "void2", "请void订单"], ["avoid", "voided", "请avoid订单"]),
         ("close [the|my] book[s]", ["Close books", "close my book"], ["close your book"]),
         ("lege ... ab", ["Lege es ab"], ["Legende ab", "Lege Kabel"]),
         ("^ab$", ["Ab!"], ["ab Lager"]),
