@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become a line and an exit status."""
 
+import atexit
 import gc
 import io
 import logging
@@ -29,6 +30,7 @@ def main(args: Sequence[str] | None = None) -> int:
     if args is None:  # run as a program, so process-wide settings may change
         args = sys.argv[1:]
         gc.set_threshold(_GC_THRESHOLD)
+        atexit.register(gc.freeze)  # spares the collection of everything as Python exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a page's text may not fit the locale
     log, handler = logging.getLogger("evoskill"), _WarningHandler(logging.WARNING)
