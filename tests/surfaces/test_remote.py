@@ -23,8 +23,9 @@ from evoskill.cli.commands.doctor.install import _check_remote_browser
 from evoskill.errors import BrowserError, InputError
 from evoskill.runtime.guards import backstop
 from evoskill.settings import Settings
-from evoskill.surfaces.browser.launch import QUIET_FLAGS, installed_browser
+from evoskill.surfaces.browser.launch import QUIET_FLAGS
 from evoskill.surfaces.browser.pages import open_page
+from tests.support.browser_program import browser_program
 from tests.support.relay import Relay
 
 KEY = "hunter2"
@@ -62,7 +63,7 @@ def listening(command, port):
 
 def chromium(port, tab="data:,own"):
     flags = [f"--remote-debugging-port={port}", f"--user-data-dir={Path('profile').resolve()}"]
-    program = installed_browser(Settings())
+    program = browser_program()
     return listening([program, "--headless", "--no-sandbox", *QUIET_FLAGS, *flags, tab], port)
 
 
@@ -136,7 +137,7 @@ def test_a_run_on_a_playwright_server_moves_files(serve):
     port = free_port()
     options = {
         "host": "127.0.0.1", "port": port, "wsPath": KEY,
-        "executablePath": installed_browser(Settings()),
+        "executablePath": browser_program(),
     }  # fmt: skip
     script = (
         'echo "$1" > "$2" && exec "$0" -m playwright launch-server --browser chromium --config "$2"'

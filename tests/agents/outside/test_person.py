@@ -13,9 +13,8 @@ from playwright.sync_api import sync_playwright
 from evoskill import Library, Task
 from evoskill.agents import Person
 from evoskill.runtime.lifecycle import review
-from evoskill.settings import Settings
-from evoskill.surfaces.browser.launch import installed_browser
 from tests.agents.outside.suppliers import PAGES, ROOT, add, free_port, steps_of
+from tests.support.browser_program import browser_program
 
 EVOSKILL = Path(sys.executable).with_name("evoskill")
 
@@ -24,7 +23,7 @@ EVOSKILL = Path(sys.executable).with_name("evoskill")
 def window(tmp_path, monkeypatch):
     """Makes the visible browser a headless one. `with window() as page` reaches its page."""
     port, wrapper = free_port(), tmp_path / "browser.sh"
-    real = shlex.quote(installed_browser(Settings()))
+    real = shlex.quote(browser_program())
     wrapper.write_text(
         f'#!/bin/sh\necho "$@" >> {shlex.quote(str(tmp_path))}/arguments\n'
         f'exec {real} "$@" --headless --remote-debugging-port={port}\n'
