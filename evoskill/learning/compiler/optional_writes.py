@@ -15,13 +15,14 @@ from evoskill.model.requests.call import FRAME
 from evoskill.model.requests.identity import without_counters
 from evoskill.model.requests.names import says_change, selectors, spaced
 from evoskill.model.risk import Risk, risk_of
-from evoskill.model.screen import Element
+from evoskill.model.screen import Element, Screen
 from evoskill.model.skill import SkillStep
 from evoskill.model.template import Values
 from evoskill.model.text import words
 from evoskill.model.trajectory import Run, Step
 from evoskill.model.urls import is_id, path_of, path_pattern
 from evoskill.model.write import Write, WriteSpec
+from evoskill.runtime.locate.pagination import CHOICES
 from evoskill.runtime.writes.roles import has_own_name, is_named_as_change
 
 _PICKED = ("text", "clickable", "treeitem")
@@ -127,8 +128,7 @@ def _only_leads_on(step: Step, run: Run, task: TaskWords, *, surely: bool) -> bo
     if target is None or step.action.kind != "click" or step.dialogs or target.checked is not None:
         return False
     following = next((s.target for s in run.steps[step.index + 1 :][:1]), None)
-    layers = {e.layer for e in step.screen.shown}
-    opens = following is not None and following.layer not in layers | {""}
+    opens = following is not None and _was_closed(following, step.screen)
     is_field = target.takes_text or (target.role == "combobox" and not target.input)
     is_value = bool(target.name) and not label
     if is_field:
@@ -136,6 +136,14 @@ def _only_leads_on(step: Step, run: Run, task: TaskWords, *, surely: bool) -> bo
     is_item = target.role in _PICKED and target.name and target.row
     is_plain_item = is_item and not (says_change(label) or task.names(step))
     return not surely and bool(opens or is_value or is_plain_item)
+
+
+def _was_closed(target: Element, earlier: Screen) -> bool:
+    """Whether it is in a layer, a menu or a list of choices that the earlier screen lacked."""
+    if target.layer not in {"", *(e.layer for e in earlier.shown)}:
+        return True
+    was_shown = any((e.role, e.name) == (target.role, target.name) for e in earlier.shown)
+    return target.role in CHOICES and not was_shown
 
 
 def _is_record(target: Element) -> bool:

@@ -52,6 +52,25 @@ def test_only_what_the_page_does_for_itself_is_optional(target, write, is_option
     assert {w.id for w in run.writes} == {commit.id, *[write.id] * (not is_optional)}
 
 
+@pytest.mark.parametrize(
+    ("following", "was_shown", "is_optional"),
+    [
+        (Element(role="button", name="Edit", layer="dialog"), False, True),
+        (Element(role="menuitem", name="Edit"), False, True),
+        (Element(role="option", name="Edit"), False, True),
+        (Element(role="menuitem", name="Edit"), True, False),
+        (Element(role="button", name="Edit"), False, False),
+    ],
+)
+def test_a_write_is_optional_if_its_click_only_opens_something(following, was_shown, is_optional):
+    write, commit = sent("POST /counts", firm=7), sent("POST /notes", text="Call back")
+    opening = click(0, Element(role="button", name="More"), write)
+    opening = opening.but(screen=opening.screen.but(elements=[following] * was_shown))
+    run = Run(task=TASK, steps=[opening, click(1, following), click(2, SAVE, commit)])
+    required = with_optional_marked(run, {"note": "Call back"}).writes
+    assert {w.id for w in required} == {commit.id, *[write.id] * (not is_optional)}
+
+
 def test_the_only_write_of_a_changing_task_is_never_optional():
     run = Run(task=TASK, steps=[click(0, RECORD, sent("POST /presets", sort="name"))])
     assert with_optional_marked(run, {}).writes == run.writes
