@@ -75,3 +75,21 @@ def test_a_wrong_menu_is_closed_again_and_not_opened_in_the_next_run(lesson):
             strays,
             [("sync", {})],
         )
+
+
+def test_a_field_that_is_about_to_appear_is_awaited_before_anything_is_opened_for_it(lesson):
+    form = """<label>Reason <input id=r name=reason></label>
+    <button onclick="post('reject', {reason: r.value})">Send</button>"""
+    old = f'<button onclick="f.hidden = false">Reject</button><div id=f hidden>{form}</div>'
+    new = f"""<button onclick="d.showModal(); setTimeout(() => f.hidden = false, 500)">Reject</button>
+    <dialog id=d><button aria-expanded=false onclick="d.close()">Help</button><div id=f hidden>{form}</div></dialog>"""
+
+    def script(page, reason):
+        page.get_by_text("Reject").click()
+        page.get_by_label("Reason").fill(reason)
+        page.get_by_text("Send").click()
+
+    taught = lesson("Reject as {reason}", old).teach(script, reason="too late")
+    follower, _ = followed(taught, {"/": new}, reason="over budget")
+    assert taught.site.writes == [("reject", {"reason": "over budget"})]
+    assert not follower.met_dead_end

@@ -160,7 +160,7 @@ class MigrationAgent:
         for _ in range(_MAX_TRIES):
             screen, waiter = self._driver.look(), self._driver.waiter()
             options = options_on(screen)
-            while not (options and options[0][1].score >= SURE_SCORE) and (
+            while not (options and options[0][1].is_sure) and (
                 later := waiter.wait(screen, _SETTLED)
             ):
                 if later != screen:

@@ -60,6 +60,12 @@ class StepOption(NamedTuple):
     reveals: float | None = None
     """Set if it only opens something: the score that an option found in there must reach."""
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether to take it before the screen has settled: what is hidden may be fading in."""
+        for_hidden = self.reveals is not None or (self.element and self.element.hidden)
+        return self.score >= SURE_SCORE and not for_hidden
+
 
 class StepOptions:
     """Lists the options for one old step on one screen.
