@@ -60,6 +60,9 @@ class Watcher(Protocol):
     ) -> None:
         """The latest input went on: more was typed, or a click became a drag."""
 
+    def on_stopped(self, ref: str) -> None:
+        """The latest input, a click, was stopped before it reached the application."""
+
     def on_rest(self) -> None:
         """Inputs are being watched, and the screen has come to rest before the next."""
 

@@ -10,7 +10,7 @@ from typing import Any
 from evoskill.model import downloads
 from evoskill.model.action import Action
 from evoskill.model.screen import Dialog, Element, Landing, Screen
-from evoskill.model.trajectory import Read
+from evoskill.model.trajectory import Read, Step
 from evoskill.model.urls import origin_of
 from evoskill.model.write import Write
 from evoskill.runtime.errors import RunHalted
@@ -69,13 +69,8 @@ class SessionWatcher:
         self, ref: str, entry: Entry | None, landings: Sequence[Landing] = (), **action: Any
     ) -> None:
         session = self._session
-        last = session.recorder.last
-        if (
-            session.user_hook_running
-            or last is None
-            or last.source != "page"
-            or last.action.ref != ref
-        ):
+        last = self._latest_input(ref)
+        if last is None:
             return
         if last.action.kind == "upload" and entry:
             action = {"files": entry.value.split("\n")}
@@ -91,6 +86,17 @@ class SessionWatcher:
                 entry.value, lambda: session.origin_at(last.target)
             ):
                 session.halt(RunHalted("failed", why))
+
+    def on_stopped(self, ref: str) -> None:
+        if self._latest_input(ref):
+            self._session.recorder.amend(error="the click was stopped before it reached the page")
+
+    def _latest_input(self, ref: str) -> Step | None:
+        """The latest step, if it is an input on the page itself, at `ref`."""
+        last = self._session.recorder.last
+        if self._session.user_hook_running or last is None:
+            return None
+        return last if last.source == "page" and last.action.ref == ref else None
 
     def on_write(self, write: Write) -> None:
         session = self._session

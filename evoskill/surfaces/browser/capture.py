@@ -86,6 +86,9 @@ class Capture:
             if page == self._tabs.active:
                 self._watcher.on_rest()
             return
+        if "stopped" in message:
+            self._watcher.on_stopped(message["stopped"])
+            return
         if "amend" in message:
             entry = Entry(**message["entry"]) if message.get("entry") else None
             landings = [Landing(**landing) for landing in message.get("landings", ())]

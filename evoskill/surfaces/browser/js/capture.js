@@ -59,7 +59,7 @@ function capture(binding) {
     if (closest(hit, node => tagOf(node) === 'select')) return;
     click(event, hit);
     const {el} = state.current;
-    pressed = {x: event.clientX, y: event.clientY, el, home: el && ancestorsOf(el)};
+    pressed = {x: event.clientX, y: event.clientY, el, home: el && ancestorsOf(el), input: state.current};
     selectedAll = null;
   });
   function dragged({clientX: x, clientY: y}, ended) {
@@ -69,8 +69,17 @@ function capture(binding) {
   on('pointerup', event => {
     const far = pressed && Math.hypot(event.clientX - pressed.x, event.clientY - pressed.y) > 12;
     if (far && !(pressed.el && inputKind(pressed.el)) && getSelection().isCollapsed) dragged(event, true);
+    if (pressed) setTimeout(reportIfStopped, 0, pressed.input, event);
     pressed = null;
   });
+  // A driver stops its own click at the window if the page has moved under it, and tries again.
+  for (const type of ['pointerdown', 'pointerup', 'click']) {
+    document.addEventListener(type, () => { if (state.current) state.current.arrived = true; }, true);
+  }
+  function reportIfStopped(input, release) {
+    if (input.arrived || !release.defaultPrevented || input !== state.current || !window[binding]) return;
+    send({stopped: input.el ? refOf(input.el) : ''});
+  }
   on('dragstart', event => pressed && dragged(event, false));
   on('drop', event => pressed && dragged(event, true));
   on('dragend', () => { pressed = null; });
